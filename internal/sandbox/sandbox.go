@@ -1,0 +1,137 @@
+// Package sandbox starts a real, throwaway Kubernetes control plane on loopback
+// for the demo and the tests. The control plane itself is the program in the
+// top-level sandbox directory, which this package builds once and caches.
+//
+// A cluster has RBAC, dual-stack Services, and the EndpointSlice, garbage
+// collector, namespace and role aggregation controllers. It has no nodes, so
+// Pods can be created but never run.
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	// startTimeout is generous, because a busy machine starts several at once.
+	startTimeout = 2 * time.Minute
+	stopTimeout  = 10 * time.Second
+	logTailBytes = 4096
+)
+
+// Options says how to start a Cluster. The zero value suits tests.
+type Options struct {
+	// PretendLoadBalancer gives each LoadBalancer Service an address from
+	// 192.0.2.0/24: its spec.loadBalancerIP, if it has one.
+	PretendLoadBalancer bool
+	// Progress is told when the sandbox has to be built first. The default is
+	// standard error.
+	Progress io.Writer
+}
+
+// Cluster is a running control plane. It ends with Stop, or with this process.
+type Cluster struct {
+	// Kubeconfig is the path of an administrator's kubeconfig.
+	Kubeconfig string
+	// Config is the same administrator, with no client-side rate limit.
+	Config *rest.Config
+	// Client uses Config. It knows the built-in kinds and unstructured objects.
+	Client client.Client
+
+	stop func() error
+}
+
+// Start returns an empty cluster that is ready for use. The context bounds only
+// the start.
+func Start(ctx context.Context, opts Options) (*Cluster, error) {
+	if opts.Progress == nil {
+		opts.Progress = os.Stderr
+	}
+	binary, err := Build(ctx, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	cluster := &Cluster{}
+	cmd := exec.Command(binary, fmt.Sprint("-pretend-load-balancer=", opts.PretendLoadBalancer))
+	if err := cluster.launch(ctx, cmd); err != nil {
+		return nil, fmt.Errorf("start the sandbox: %w", err)
+	}
+	if err := cluster.connect(); err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to the sandbox: %w", err), cluster.Stop())
+	}
+	return cluster, nil
+}
+
+// Stop ends the cluster and removes its files. It returns an error, with the
+// end of the log, if the cluster had failed. Calling it again does nothing more.
+func (c *Cluster) Stop() error { return c.stop() }
+
+func (c *Cluster) launch(ctx context.Context, cmd *exec.Cmd) error {
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	log := &tail{}
+	cmd.Stderr = log
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	c.stop = sync.OnceValue(func() error {
+		_ = stdin.Close() // the request to stop
+		kill := time.AfterFunc(stopTimeout, func() { _ = cmd.Process.Kill() })
+		defer kill.Stop()
+		if err := cmd.Wait(); err != nil {
+			return fmt.Errorf("the sandbox failed (%w); its log ends:\n%s", err, log.bytes)
+		}
+		return nil
+	})
+
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	keep := context.AfterFunc(ctx, func() { _ = stdin.Close() })
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	if !keep() || err != nil {
+		if err := c.Stop(); err != nil {
+			return err
+		}
+		return errors.Join(ctx.Err(), fmt.Errorf("stopped before it was ready; its log ends:\n%s", log.bytes))
+	}
+	c.Kubeconfig = strings.TrimSpace(line)
+	return nil
+}
+
+func (c *Cluster) connect() (err error) {
+	c.Config, err = clientcmd.BuildConfigFromFlags("", c.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	c.Config.QPS = -1
+	c.Config.WarningHandlerWithContext = rest.NoWarnings{}
+	c.Client, err = client.New(c.Config, client.Options{})
+	return err
+}
+
+// tail keeps the end of what is written to it.
+type tail struct{ bytes []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.bytes = append(t.bytes, p...)
+	t.bytes = t.bytes[max(0, len(t.bytes)-logTailBytes):]
+	return len(p), nil
+}
