@@ -1,0 +1,39 @@
+package v1alpha1
+
+// The prefixes that annotations are read under. For each key the first prefix
+// present wins, in this order.
+const (
+	Prefix                 = "zonesmith.dev/"
+	PrefixNSX              = "nsx.vmware.com/"
+	PrefixNSXDNS           = "dns.nsx.vmware.com/"
+	PrefixExternalDNS      = "external-dns.kubernetes.io/"
+	PrefixExternalDNSAlpha = "external-dns.alpha.kubernetes.io/"
+)
+
+// Annotations on objects that ask for names.
+const (
+	// AnnotationHostname lists the names to publish.
+	AnnotationHostname = Prefix + "hostname"
+	// AnnotationTarget lists addresses, or a host name, to publish in place of
+	// the object's own.
+	AnnotationTarget = Prefix + "target"
+	// AnnotationTTL is the records' TTL, in seconds or as a duration.
+	AnnotationTTL = Prefix + "ttl"
+	// AnnotationSkip publishes nothing for the object, unless it is "false".
+	AnnotationSkip = Prefix + "skip"
+	// AnnotationController leaves the object to another controller, unless it is
+	// "dns-controller" or "zonesmith".
+	AnnotationController = Prefix + "controller"
+	// AnnotationView lists the views to publish in. It has no other prefix.
+	AnnotationView = Prefix + "view"
+	// AnnotationShared, if "true", pools the object's targets with those of others
+	// that say so too. It has no other prefix.
+	AnnotationShared = Prefix + "shared"
+	// AnnotationSharedWith lists namespaces that may share the names that the
+	// object holds. It has no other prefix.
+	AnnotationSharedWith = Prefix + "shared-with"
+)
+
+// AnnotationAllowDeletions, on a DNSZone, releases the deletions that its brake
+// has stopped. Its value is the token in the zone's status.
+const AnnotationAllowDeletions = Prefix + "allow-deletions"

@@ -1,0 +1,125 @@
+package v1alpha1
+
+// Backend says where a zone's records live. It has exactly one member, and always
+// the same one.
+//
+// +kubebuilder:validation:MinProperties=1
+// +kubebuilder:validation:MaxProperties=1
+// +kubebuilder:validation:XValidation:rule="has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136) == has(oldSelf.rfc2136)",message="the kind of backend is immutable; make a new DNSZone"
+type Backend struct {
+	// Builtin keeps the records in the cluster, and Zonesmith answers for them.
+	//
+	// +optional
+	Builtin *BuiltinBackend `json:"builtin,omitempty"`
+
+	// RFC2136 keeps the records on a DNS server that takes dynamic updates.
+	//
+	// +optional
+	RFC2136 *RFC2136Backend `json:"rfc2136,omitempty"`
+}
+
+// BuiltinBackend is Zonesmith's own name server.
+type BuiltinBackend struct {
+	// NameServers are the host names in the zone's NS records; the first is also
+	// the SOA's. The default is the placeholder ns.zonesmith.invalid.
+	//
+	// +kubebuilder:validation:MaxItems=13
+	// +kubebuilder:validation:items:MaxLength=254
+	// +listType=atomic
+	// +optional
+	NameServers []string `json:"nameServers,omitempty"`
+
+	// ClientCIDRs limits the zone to clients in these ranges. Of several views of
+	// one domain, a client sees the one with the narrowest range around it.
+	//
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	// +optional
+	ClientCIDRs []CIDR `json:"clientCIDRs,omitempty"`
+}
+
+// RFC2136Backend is a DNS server that is read by zone transfer and written by
+// dynamic update.
+type RFC2136Backend struct {
+	// Servers are tried in order, each as host or host:port. They must all serve
+	// the same zone.
+	//
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=260
+	// +listType=atomic
+	Servers []string `json:"servers"`
+
+	// TSIG signs every request. Without it the servers must trust our address.
+	//
+	// +optional
+	TSIG *TSIG `json:"tsig,omitempty"`
+
+	// TLS, even if empty, connects over TLS. The default port is then 853.
+	//
+	// +optional
+	TLS *TLS `json:"tls,omitempty"`
+
+	// RequestsPerSecond limits the updates and transfers of all zones on the same
+	// first server together. The default is no limit.
+	//
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	RequestsPerSecond int32 `json:"requestsPerSecond,omitempty"`
+}
+
+// TSIG is a key that signs DNS messages.
+type TSIG struct {
+	// KeyName is the name that the server knows the key by.
+	//
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=254
+	KeyName string `json:"keyName"`
+
+	// Algorithm is the key's algorithm.
+	//
+	// +kubebuilder:default=hmac-sha256
+	// +kubebuilder:validation:Enum=hmac-sha1;hmac-sha224;hmac-sha256;hmac-sha384;hmac-sha512
+	// +optional
+	Algorithm string `json:"algorithm,omitempty"`
+
+	// SecretRef holds the key in base64, as tsig-keygen prints it.
+	SecretRef SecretKeyRef `json:"secretRef"`
+}
+
+// TLS says how a server's certificate is checked, and gives our own.
+type TLS struct {
+	// ServerName is the name that the certificate must have. The default is the
+	// server's host.
+	//
+	// +optional
+	ServerName string `json:"serverName,omitempty"`
+
+	// SecretRef may hold ca.crt, to trust in place of the system's roots, and
+	// tls.crt with tls.key, to present to the server.
+	//
+	// +optional
+	SecretRef *SecretRef `json:"secretRef,omitempty"`
+}
+
+// SecretRef names a Secret in Zonesmith's own namespace.
+type SecretRef struct {
+	// Name is the Secret's name.
+	//
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+}
+
+// SecretKeyRef names one key of a Secret in Zonesmith's own namespace.
+type SecretKeyRef struct {
+	SecretRef `json:",inline"`
+
+	// Key is the key within the Secret.
+	//
+	// +kubebuilder:default=secret
+	// +kubebuilder:validation:MinLength=1
+	// +optional
+	Key string `json:"key,omitempty"`
+}

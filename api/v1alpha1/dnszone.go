@@ -1,0 +1,328 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// DefaultView is the view of a zone that names none.
+const DefaultView = "default"
+
+// DNSZone is a domain, the backend that holds its records, and the rules for
+// using it. Deleting it leaves the records where they are.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Cluster,categories=zonesmith
+// +kubebuilder:printcolumn:name=Domain,type=string,JSONPath=`.spec.domain`
+// +kubebuilder:printcolumn:name=View,type=string,JSONPath=`.spec.view`
+// +kubebuilder:printcolumn:name=Names,type=integer,JSONPath=`.status.names`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type DNSZone struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec DNSZoneSpec `json:"spec"`
+	// +optional
+	Status DNSZoneStatus `json:"status,omitzero"`
+}
+
+// DNSZoneList is a list of DNSZones.
+//
+// +kubebuilder:object:root=true
+type DNSZoneList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []DNSZone `json:"items"`
+}
+
+// DNSZoneSpec is what an admin says about a zone.
+//
+// +kubebuilder:validation:XValidation:rule="self.?markers.?prefix == oldSelf.?markers.?prefix && self.?markers.?suffix == oldSelf.?markers.?suffix && self.?markers.?wildcardReplacement == oldSelf.?markers.?wildcardReplacement",message="the naming of markers (prefix, suffix, wildcardReplacement) is immutable, because records marked the old way would look foreign"
+type DNSZoneSpec struct {
+	// Domain is the zone's apex, such as example.com.
+	//
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=254
+	// +kubebuilder:validation:Pattern=`^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$`
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="domain is immutable; make a new DNSZone"
+	Domain string `json:"domain"`
+
+	// View tells apart zones that share a domain, such as an internal and a public
+	// one. A zone that names none is in the view "default".
+	//
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	View string `json:"view,omitempty"`
+
+	// DefaultTTL is the TTL, in seconds, of records that ask for none.
+	//
+	// +kubebuilder:default=300
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	DefaultTTL *int32 `json:"defaultTTL,omitempty"`
+
+	// Allow says who may use the zone. A name needs one rule that admits it.
+	//
+	// +kubebuilder:validation:MaxItems=1024
+	// +listType=atomic
+	// +optional
+	Allow []AllowRule `json:"allow,omitempty"`
+
+	// Backend is where the records live. The default is the built-in name server.
+	//
+	// +kubebuilder:default={builtin: {}}
+	// +optional
+	Backend *Backend `json:"backend,omitempty"`
+
+	// Markers says how the backend's records are marked as ours. It is needed to
+	// take over from ExternalDNS.
+	//
+	// +optional
+	Markers *Markers `json:"markers,omitempty"`
+
+	// Policy UpsertOnly deletes nothing. A name that is no longer asked for keeps
+	// its records, and stays with its namespace.
+	//
+	// +kubebuilder:default=Sync
+	// +optional
+	Policy Policy `json:"policy,omitempty"`
+
+	// Merge Always pools the targets of all objects that ask for a name, with no
+	// opt-in and across namespaces, as ExternalDNS does.
+	//
+	// +kubebuilder:default=OptIn
+	// +optional
+	Merge Merge `json:"merge,omitempty"`
+
+	// ReserveFor is how long a freed name is kept for the namespace that held it.
+	//
+	// +kubebuilder:default="10m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="reserveFor must be a duration such as 0s or 10m"
+	// +optional
+	ReserveFor *metav1.Duration `json:"reserveFor,omitempty"`
+
+	// DeletionBrake stops mass deletions that no edit of a holder explains.
+	//
+	// +kubebuilder:default={}
+	// +optional
+	DeletionBrake *DeletionBrake `json:"deletionBrake,omitempty"`
+}
+
+// AllowRule grants some namespaces the use of a zone, or of a part of it.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.namespaces) || has(self.namespaceSelector) || has(self.nodes)",message="a rule needs namespaces, namespaceSelector ({} selects all) or nodes"
+type AllowRule struct {
+	// Namespaces lists namespaces that the rule is for.
+	//
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +listType=atomic
+	// +optional
+	Namespaces []string `json:"namespaces,omitempty"`
+
+	// NamespaceSelector selects further namespaces by their labels; {} selects all.
+	//
+	// +optional
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+
+	// Nodes makes the rule apply to Nodes, which have no namespace.
+	//
+	// +optional
+	Nodes bool `json:"nodes,omitempty"`
+
+	// Subdomains limits the rule to these names and all below them. "{namespace}"
+	// stands for the object's namespace. The default is the whole zone.
+	//
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:items:MaxLength=254
+	// +listType=atomic
+	// +optional
+	Subdomains []string `json:"subdomains,omitempty"`
+
+	// Wildcards admits names whose first label is "*".
+	//
+	// +optional
+	Wildcards bool `json:"wildcards,omitempty"`
+
+	// Apex admits the zone's own name.
+	//
+	// +optional
+	Apex bool `json:"apex,omitempty"`
+
+	// RecordTypes lists the types admitted. The default is A, AAAA, CNAME and SRV.
+	//
+	// +kubebuilder:validation:MinItems=1
+	// +listType=atomic
+	// +optional
+	RecordTypes []RecordType `json:"recordTypes,omitempty"`
+
+	// TargetCIDRs lists the address ranges that names may point into. With neither
+	// this nor targetDomains any target is admitted; with either, only those listed.
+	//
+	// +kubebuilder:validation:MinItems=1
+	// +listType=atomic
+	// +optional
+	TargetCIDRs []CIDR `json:"targetCIDRs,omitempty"`
+
+	// TargetDomains lists the domains that names may point into.
+	//
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:items:MaxLength=254
+	// +listType=atomic
+	// +optional
+	TargetDomains []string `json:"targetDomains,omitempty"`
+
+	// MaxNames is how many names each namespace may hold in the zone, not counting
+	// those that a rule without a quota admits. Lowering it takes no name away.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxNames *int32 `json:"maxNames,omitempty"`
+}
+
+// RecordType is a type of record that can be published.
+//
+// +kubebuilder:validation:Enum=A;AAAA;CAA;CNAME;HTTPS;MX;NS;PTR;SRV;SVCB;TXT
+type RecordType string
+
+// CIDR is a range of addresses, such as 192.0.2.0/24.
+//
+// +kubebuilder:validation:Format=cidr
+// +kubebuilder:validation:MaxLength=49
+type CIDR string
+
+// Policy says whether Zonesmith deletes records.
+//
+// +kubebuilder:validation:Enum=Sync;UpsertOnly
+type Policy string
+
+// The policies.
+const (
+	PolicySync       Policy = "Sync"
+	PolicyUpsertOnly Policy = "UpsertOnly"
+)
+
+// Merge says when the targets of several objects are pooled under one name.
+//
+// +kubebuilder:validation:Enum=OptIn;Always
+type Merge string
+
+// The ways to merge.
+const (
+	MergeOptIn  Merge = "OptIn"
+	MergeAlways Merge = "Always"
+)
+
+// DeletionBrake stops unexplained deletions that, added up over an hour, exceed
+// both of its limits or would empty a zone of three names or more.
+type DeletionBrake struct {
+	// Names is how many names may go.
+	//
+	// +kubebuilder:default=10
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Names *int32 `json:"names,omitempty"`
+
+	// Percent is how much of the zone's names may go.
+	//
+	// +kubebuilder:default=30
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	Percent *int32 `json:"percent,omitempty"`
+}
+
+// Markers describes the TXT records, in ExternalDNS's format, that prove a record
+// to be ours.
+//
+// +kubebuilder:validation:XValidation:rule="self.?prefix.orValue('') == '' || self.?suffix.orValue('') == ''",message="set prefix or suffix, not both"
+type Markers struct {
+	// OwnerID is written into each marker. The default is the --owner-id flag.
+	//
+	// +optional
+	OwnerID OwnerID `json:"ownerID,omitempty"`
+
+	// PreviousOwnerIDs are owners whose records become ours when an object claims
+	// them. Until then they are never deleted.
+	//
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	PreviousOwnerIDs []OwnerID `json:"previousOwnerIDs,omitempty"`
+
+	// Prefix is ExternalDNS's --txt-prefix. Setting it or suffix, even to "",
+	// selects ExternalDNS's naming. The default is "_zs-%{record_type}.".
+	//
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	Prefix *string `json:"prefix,omitempty"`
+
+	// Suffix is ExternalDNS's --txt-suffix.
+	//
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	Suffix *string `json:"suffix,omitempty"`
+
+	// WildcardReplacement stands for "*" in a marker's name. The default is
+	// "_wildcard" with the default naming, and none with ExternalDNS's.
+	//
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	WildcardReplacement *string `json:"wildcardReplacement,omitempty"`
+
+	// EncryptionKeyRef holds ExternalDNS's --txt-encrypt-aes-key: 32 bytes, raw or
+	// in base64.
+	//
+	// +optional
+	EncryptionKeyRef *SecretKeyRef `json:"encryptionKeyRef,omitempty"`
+}
+
+// OwnerID tells one installation's records from another's.
+//
+// +kubebuilder:validation:MaxLength=128
+// +kubebuilder:validation:Pattern=`^[!#-+\--\[\]-~]+$`
+type OwnerID string
+
+// DNSZoneStatus is how a zone is doing.
+type DNSZoneStatus struct {
+	// Conditions holds Ready.
+	//
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// Names is how many names in the backend are ours.
+	//
+	// +optional
+	Names int32 `json:"names"`
+
+	// OwnerID is the owner ID in force.
+	//
+	// +optional
+	OwnerID string `json:"ownerID,omitempty"`
+
+	// BrakedDeletions is set while the brake holds deletions back.
+	//
+	// +optional
+	BrakedDeletions *BrakedDeletions `json:"brakedDeletions,omitempty"`
+}
+
+// BrakedDeletions is a set of deletions that waits for an admin.
+type BrakedDeletions struct {
+	// Token releases exactly this set, as the value of the annotation
+	// zonesmith.dev/allow-deletions.
+	Token string `json:"token"`
+
+	// Count is how many names would go.
+	Count int32 `json:"count"`
+
+	// Names lists the first 100 of them.
+	//
+	// +listType=atomic
+	Names []string `json:"names"`
+}

@@ -1,0 +1,132 @@
+package v1alpha1
+
+// ConditionReady is the type of the one condition that Zonesmith writes.
+const ConditionReady = "Ready"
+
+// Reasons of the condition on an object that asks for names.
+const (
+	// ReasonConfigured means that the backends have accepted every name.
+	ReasonConfigured = "DNSRecordConfigured"
+	// ReasonPending means that a name waits for something that needs no edit.
+	ReasonPending = "DNSRecordPending"
+	// ReasonFailed means that a name was refused.
+	ReasonFailed = "DNSRecordFailed"
+)
+
+// Reasons of the condition on a DNSZone.
+const (
+	// ReasonZoneReady means that the zone has been read and takes writes.
+	ReasonZoneReady = "ZoneReady"
+	// ReasonInvalidSpec means that the spec has a fault that the schema let by.
+	ReasonInvalidSpec = "InvalidSpec"
+	// ReasonDuplicateZone means that an older zone has the same domain and view,
+	// or the same place in a backend.
+	ReasonDuplicateZone = "DuplicateZone"
+	// ReasonSecretMissing means that a Secret, or a key in it, is not there.
+	ReasonSecretMissing = "SecretMissing"
+	// ReasonBadCredentials means that the key is malformed or was not accepted.
+	ReasonBadCredentials = "BadCredentials"
+	// ReasonTransferRefused means that the server will not show us the zone.
+	ReasonTransferRefused = "TransferRefused"
+	// ReasonServerUnreachable means that no server answers.
+	ReasonServerUnreachable = "ServerUnreachable"
+	// ReasonZoneNotFound means that the backend does not have the zone.
+	ReasonZoneNotFound = "ZoneNotFound"
+	// ReasonThrottled means that the backend asks us to slow down.
+	ReasonThrottled = "Throttled"
+	// ReasonBackendError means any other failure of the backend.
+	ReasonBackendError = "BackendError"
+	// ReasonDeletionsBraked means that the brake has stopped a mass deletion.
+	// Creations and updates go on.
+	ReasonDeletionsBraked = "DeletionsBraked"
+)
+
+// Outcome is what became of one claimed name.
+type Outcome string
+
+// The outcomes.
+const (
+	// Published means that the backend has accepted the name's records.
+	Published Outcome = "Published"
+	// Skipped means that the name is left to whoever serves it.
+	Skipped Outcome = "Skipped"
+	// Pending means that the name waits for something that needs no edit.
+	Pending Outcome = "Pending"
+	// Refused means that the name waits for someone to change something.
+	Refused Outcome = "Refused"
+)
+
+// Cause is why a name has its outcome, and the reason of the Event that says so.
+type Cause string
+
+// Causes of a name that is published or skipped.
+const (
+	// CausePublished means that nothing is in the way.
+	CausePublished Cause = "Published"
+	// CauseNoZone means that the name lies outside every zone.
+	CauseNoZone Cause = "NoZone"
+)
+
+// Causes of a name that is pending.
+const (
+	// CauseNoAddress means that the object has no address yet.
+	CauseNoAddress Cause = "NoAddress"
+	// CauseAddressHeld means that the address is gone, and the last one still answers.
+	CauseAddressHeld Cause = "AddressHeld"
+	// CauseSyncing means that the zone or the cluster has not been read yet.
+	CauseSyncing Cause = "Syncing"
+	// CauseWriting means that the records are on their way to the backend.
+	CauseWriting Cause = "Writing"
+	// CauseBackendError means that the zone's backend fails, and is tried again.
+	CauseBackendError Cause = "BackendError"
+	// CauseWithheld means that the name is free, but waits for another name of an
+	// object that gets all or nothing.
+	CauseWithheld Cause = "Withheld"
+)
+
+// Causes of a name that is refused.
+const (
+	// CauseInvalidName means that the text is not a host name.
+	CauseInvalidName Cause = "InvalidName"
+	// CauseInvalidTarget means that the name cannot point there.
+	CauseInvalidTarget Cause = "InvalidTarget"
+	// CauseTooManyNames means that the object lists more than 1,000 names.
+	CauseTooManyNames Cause = "TooManyNames"
+	// CauseNotAllowed means that no rule admits the name.
+	CauseNotAllowed Cause = "NotAllowed"
+	// CauseQuotaExceeded means that the namespace holds all the names it may.
+	CauseQuotaExceeded Cause = "QuotaExceeded"
+	// CauseNameTaken means that another object, or someone else's record, has the name.
+	CauseNameTaken Cause = "NameTaken"
+	// CauseNameReserved means that the name is kept for the namespace that last held it.
+	CauseNameReserved Cause = "NameReserved"
+	// CauseUnsupported means that the zone's backend cannot store the records.
+	CauseUnsupported Cause = "Unsupported"
+	// CauseBackendRefused means that the zone's backend turned the records down.
+	CauseBackendRefused Cause = "BackendRefused"
+)
+
+// Causes of a warning, which changes no outcome.
+const (
+	// CauseInvalidTTL means that the zone's default TTL is used instead.
+	CauseInvalidTTL Cause = "InvalidTTL"
+	// CauseInvalidAnnotation means that an annotation was ignored.
+	CauseInvalidAnnotation Cause = "InvalidAnnotation"
+	// CauseTargetsDropped means that only some of the targets are published.
+	CauseTargetsDropped Cause = "TargetsDropped"
+)
+
+// Outcome returns what a cause makes of a name.
+func (c Cause) Outcome() Outcome {
+	switch c {
+	case CausePublished, CauseInvalidTTL, CauseInvalidAnnotation, CauseTargetsDropped:
+		return Published
+	case CauseNoZone:
+		return Skipped
+	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld:
+		return Pending
+	case CauseInvalidName, CauseInvalidTarget, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
+		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused:
+	}
+	return Refused
+}

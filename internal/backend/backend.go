@@ -1,0 +1,72 @@
+// Package backend is the contract between the publisher and the places where
+// a zone's records live.
+//
+// A backend is a thin adapter for one zone. Batching, splitting, retries, rate
+// limits and markers are the same for all, and live above it.
+package backend
+
+import (
+	"context"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// Backend stores the records of one zone. It is called from one goroutine at a
+// time, and no call outlasts its context. Errors wrap one of this package's
+// where one fits, and never contain a secret.
+type Backend interface {
+	// Traits says what the backend can do. It does no I/O and never changes.
+	Traits() Traits
+
+	// Read returns the whole zone or an error, never a part of it. It writes
+	// nothing. If since is not empty and the zone is still at that version, it
+	// may return ErrUnchanged instead.
+	Read(ctx context.Context, since Version) (Contents, error)
+
+	// Normalize returns sets as Read would after they were written: TTLs within
+	// range, and without what the backend does not store. It writes nothing,
+	// keeps the owners, and does not modify its argument.
+	Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error)
+
+	// Apply makes all the changes or none. Each is for another name, has
+	// normalized sets and is not empty, and its Old is what the last Read and the
+	// Applies since have left. Success means that the zone holds each New.
+	//
+	// After ErrRefused, ErrStale or a ThrottledError nothing was changed. After
+	// any other error that is unknown until the next Read.
+	Apply(ctx context.Context, changes []record.Change) error
+
+	// Close releases connections.
+	Close() error
+}
+
+// Contents is everything in a zone.
+type Contents struct {
+	// Sets are in no particular order. They leave out the SOA and what a server
+	// derives for DNSSEC.
+	Sets    []record.Set
+	Version Version
+}
+
+// Version changes whenever a zone does. It is empty where a backend cannot tell.
+type Version string
+
+// Traits is what a backend declares about itself.
+type Traits struct {
+	record.Abilities
+
+	// Owners means that the backend stores each set's Owner. One that does not
+	// is wrapped in markers.
+	Owners bool
+	// Conditional means that Apply returns ErrStale rather than overwrite or
+	// join records that Old does not list.
+	Conditional bool
+	// MaxChanges is the most changes that one Apply takes, at least 1.
+	MaxChanges int
+
+	// Account names whose request budget the calls draw on. Zones with the same
+	// account share one rate limit, and all wait when one is throttled.
+	Account string
+	// CallsPerSecond is that budget; 0 means no limit.
+	CallsPerSecond float64
+}

@@ -1,0 +1,46 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Errors that choose what the publisher does next.
+var (
+	// ErrUnchanged means that the zone is still at the version asked about.
+	ErrUnchanged = errors.New("the zone has not changed")
+	// ErrRefused means that the backend will not take these changes: one is bad,
+	// or together they are too large. The batch is split. The text reaches the
+	// claimant, so it names no server and no other name.
+	ErrRefused = errors.New("refused")
+	// ErrStale means that the zone no longer holds what a change's Old says. It
+	// is read again.
+	ErrStale = errors.New("the zone was changed by someone else")
+)
+
+// Errors that an admin must mend. The zone's status names them, and the call is
+// tried again with back-off.
+var (
+	// ErrUnreachable means that no server answered.
+	ErrUnreachable = errors.New("no server answers")
+	// ErrCredentials means that the key, password or token was not accepted.
+	ErrCredentials = errors.New("the credentials were not accepted")
+	// ErrReadRefused means that the server will not show us the zone.
+	ErrReadRefused = errors.New("reading the zone was refused")
+	// ErrNoZone means that the backend has no such zone, or one for another domain.
+	ErrNoZone = errors.New("the backend does not have this zone")
+)
+
+// ThrottledError means that the backend asks us to slow down, and did nothing.
+type ThrottledError struct {
+	// RetryAfter is how long it asks us to wait; 0 if it did not say.
+	RetryAfter time.Duration
+}
+
+func (e *ThrottledError) Error() string {
+	if e.RetryAfter == 0 {
+		return "throttled"
+	}
+	return fmt.Sprintf("throttled for %s", e.RetryAfter)
+}

@@ -1,0 +1,49 @@
+package claim
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// Obstacle is why a name is not published as asked. The zero value is none.
+type Obstacle struct {
+	Cause v1alpha1.Cause
+	// Message names the cause and the remedy. The claimant's namespace reads
+	// it, so it says nothing of other namespaces.
+	Message string
+}
+
+// Obstaclef makes an obstacle with a formatted message.
+func Obstaclef(cause v1alpha1.Cause, format string, args ...any) Obstacle {
+	return Obstacle{Cause: cause, Message: fmt.Sprintf(format, args...)}
+}
+
+// None reports whether nothing is in the way.
+func (o Obstacle) None() bool { return o.Cause == "" }
+
+// Outcome returns what the obstacle makes of a name.
+func (o Obstacle) Outcome() v1alpha1.Outcome {
+	if o.None() {
+		return v1alpha1.Published
+	}
+	return o.Cause.Outcome()
+}
+
+// Verdict is the outcome for one claimed name.
+type Verdict struct {
+	// Name is empty if the text was no name, or the whole claim is meant.
+	Name record.Name
+	Obstacle
+}
+
+// Quote makes a user's text safe to show: escaped, and cut to the length of the
+// longest name.
+func Quote(text string) string {
+	if len(text) > record.MaxNameLength {
+		return strconv.Quote(text[:record.MaxNameLength]) + "..."
+	}
+	return strconv.Quote(text)
+}

@@ -1,0 +1,575 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: dnszones.zonesmith.dev
+spec:
+  group: zonesmith.dev
+  names:
+    categories:
+    - zonesmith
+    kind: DNSZone
+    listKind: DNSZoneList
+    plural: dnszones
+    singular: dnszone
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.domain
+      name: Domain
+      type: string
+    - jsonPath: .spec.view
+      name: View
+      type: string
+    - jsonPath: .status.names
+      name: Names
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          DNSZone is a domain, the backend that holds its records, and the rules for
+          using it. Deleting it leaves the records where they are.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: DNSZoneSpec is what an admin says about a zone.
+            properties:
+              allow:
+                description: Allow says who may use the zone. A name needs one rule
+                  that admits it.
+                items:
+                  description: AllowRule grants some namespaces the use of a zone,
+                    or of a part of it.
+                  properties:
+                    apex:
+                      description: Apex admits the zone's own name.
+                      type: boolean
+                    maxNames:
+                      description: |-
+                        MaxNames is how many names each namespace may hold in the zone, not counting
+                        those that a rule without a quota admits. Lowering it takes no name away.
+                      format: int32
+                      minimum: 0
+                      type: integer
+                    namespaceSelector:
+                      description: NamespaceSelector selects further namespaces by
+                        their labels; {} selects all.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    namespaces:
+                      description: Namespaces lists namespaces that the rule is for.
+                      items:
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    nodes:
+                      description: Nodes makes the rule apply to Nodes, which have
+                        no namespace.
+                      type: boolean
+                    recordTypes:
+                      description: RecordTypes lists the types admitted. The default
+                        is A, AAAA, CNAME and SRV.
+                      items:
+                        description: RecordType is a type of record that can be published.
+                        enum:
+                        - A
+                        - AAAA
+                        - CAA
+                        - CNAME
+                        - HTTPS
+                        - MX
+                        - NS
+                        - PTR
+                        - SRV
+                        - SVCB
+                        - TXT
+                        type: string
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    subdomains:
+                      description: |-
+                        Subdomains limits the rule to these names and all below them. "{namespace}"
+                        stands for the object's namespace. The default is the whole zone.
+                      items:
+                        maxLength: 254
+                        type: string
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    targetCIDRs:
+                      description: |-
+                        TargetCIDRs lists the address ranges that names may point into. With neither
+                        this nor targetDomains any target is admitted; with either, only those listed.
+                      items:
+                        description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                        format: cidr
+                        maxLength: 49
+                        type: string
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    targetDomains:
+                      description: TargetDomains lists the domains that names may
+                        point into.
+                      items:
+                        maxLength: 254
+                        type: string
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    wildcards:
+                      description: Wildcards admits names whose first label is "*".
+                      type: boolean
+                  type: object
+                  x-kubernetes-validations:
+                  - message: a rule needs namespaces, namespaceSelector ({} selects
+                      all) or nodes
+                    rule: has(self.namespaces) || has(self.namespaceSelector) || has(self.nodes)
+                maxItems: 1024
+                type: array
+                x-kubernetes-list-type: atomic
+              backend:
+                default:
+                  builtin: {}
+                description: Backend is where the records live. The default is the
+                  built-in name server.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  builtin:
+                    description: Builtin keeps the records in the cluster, and Zonesmith
+                      answers for them.
+                    properties:
+                      clientCIDRs:
+                        description: |-
+                          ClientCIDRs limits the zone to clients in these ranges. Of several views of
+                          one domain, a client sees the one with the narrowest range around it.
+                        items:
+                          description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                          format: cidr
+                          maxLength: 49
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      nameServers:
+                        description: |-
+                          NameServers are the host names in the zone's NS records; the first is also
+                          the SOA's. The default is the placeholder ns.zonesmith.invalid.
+                        items:
+                          maxLength: 254
+                          type: string
+                        maxItems: 13
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    type: object
+                  rfc2136:
+                    description: RFC2136 keeps the records on a DNS server that takes
+                      dynamic updates.
+                    properties:
+                      requestsPerSecond:
+                        description: |-
+                          RequestsPerSecond limits the updates and transfers of all zones on the same
+                          first server together. The default is no limit.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      servers:
+                        description: |-
+                          Servers are tried in order, each as host or host:port. They must all serve
+                          the same zone.
+                        items:
+                          maxLength: 260
+                          minLength: 1
+                          type: string
+                        maxItems: 16
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      tls:
+                        description: TLS, even if empty, connects over TLS. The default
+                          port is then 853.
+                        properties:
+                          secretRef:
+                            description: |-
+                              SecretRef may hold ca.crt, to trust in place of the system's roots, and
+                              tls.crt with tls.key, to present to the server.
+                            properties:
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          serverName:
+                            description: |-
+                              ServerName is the name that the certificate must have. The default is the
+                              server's host.
+                            type: string
+                        type: object
+                      tsig:
+                        description: TSIG signs every request. Without it the servers
+                          must trust our address.
+                        properties:
+                          algorithm:
+                            default: hmac-sha256
+                            description: Algorithm is the key's algorithm.
+                            enum:
+                            - hmac-sha1
+                            - hmac-sha224
+                            - hmac-sha256
+                            - hmac-sha384
+                            - hmac-sha512
+                            type: string
+                          keyName:
+                            description: KeyName is the name that the server knows
+                              the key by.
+                            maxLength: 254
+                            minLength: 1
+                            type: string
+                          secretRef:
+                            description: SecretRef holds the key in base64, as tsig-keygen
+                              prints it.
+                            properties:
+                              key:
+                                default: secret
+                                description: Key is the key within the Secret.
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - keyName
+                        - secretRef
+                        type: object
+                    required:
+                    - servers
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: the kind of backend is immutable; make a new DNSZone
+                  rule: has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136)
+                    == has(oldSelf.rfc2136)
+              defaultTTL:
+                default: 300
+                description: DefaultTTL is the TTL, in seconds, of records that ask
+                  for none.
+                format: int32
+                minimum: 0
+                type: integer
+              deletionBrake:
+                default: {}
+                description: DeletionBrake stops mass deletions that no edit of a
+                  holder explains.
+                properties:
+                  names:
+                    default: 10
+                    description: Names is how many names may go.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  percent:
+                    default: 30
+                    description: Percent is how much of the zone's names may go.
+                    format: int32
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                type: object
+              domain:
+                description: Domain is the zone's apex, such as example.com.
+                maxLength: 254
+                minLength: 1
+                pattern: ^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$
+                type: string
+                x-kubernetes-validations:
+                - message: domain is immutable; make a new DNSZone
+                  rule: self == oldSelf
+              markers:
+                description: |-
+                  Markers says how the backend's records are marked as ours. It is needed to
+                  take over from ExternalDNS.
+                properties:
+                  encryptionKeyRef:
+                    description: |-
+                      EncryptionKeyRef holds ExternalDNS's --txt-encrypt-aes-key: 32 bytes, raw or
+                      in base64.
+                    properties:
+                      key:
+                        default: secret
+                        description: Key is the key within the Secret.
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name is the Secret's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  ownerID:
+                    description: OwnerID is written into each marker. The default
+                      is the --owner-id flag.
+                    maxLength: 128
+                    pattern: ^[!#-+\--\[\]-~]+$
+                    type: string
+                  prefix:
+                    description: |-
+                      Prefix is ExternalDNS's --txt-prefix. Setting it or suffix, even to "",
+                      selects ExternalDNS's naming. The default is "_zs-%{record_type}.".
+                    maxLength: 128
+                    type: string
+                  previousOwnerIDs:
+                    description: |-
+                      PreviousOwnerIDs are owners whose records become ours when an object claims
+                      them. Until then they are never deleted.
+                    items:
+                      description: OwnerID tells one installation's records from another's.
+                      maxLength: 128
+                      pattern: ^[!#-+\--\[\]-~]+$
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  suffix:
+                    description: Suffix is ExternalDNS's --txt-suffix.
+                    maxLength: 128
+                    type: string
+                  wildcardReplacement:
+                    description: |-
+                      WildcardReplacement stands for "*" in a marker's name. The default is
+                      "_wildcard" with the default naming, and none with ExternalDNS's.
+                    maxLength: 63
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set prefix or suffix, not both
+                  rule: self.?prefix.orValue('') == '' || self.?suffix.orValue('')
+                    == ''
+              merge:
+                default: OptIn
+                description: |-
+                  Merge Always pools the targets of all objects that ask for a name, with no
+                  opt-in and across namespaces, as ExternalDNS does.
+                enum:
+                - OptIn
+                - Always
+                type: string
+              policy:
+                default: Sync
+                description: |-
+                  Policy UpsertOnly deletes nothing. A name that is no longer asked for keeps
+                  its records, and stays with its namespace.
+                enum:
+                - Sync
+                - UpsertOnly
+                type: string
+              reserveFor:
+                default: 10m
+                description: ReserveFor is how long a freed name is kept for the namespace
+                  that held it.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: reserveFor must be a duration such as 0s or 10m
+                  rule: duration(self) >= duration('0s')
+              view:
+                description: |-
+                  View tells apart zones that share a domain, such as an internal and a public
+                  one. A zone that names none is in the view "default".
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+            required:
+            - domain
+            type: object
+            x-kubernetes-validations:
+            - message: the naming of markers (prefix, suffix, wildcardReplacement)
+                is immutable, because records marked the old way would look foreign
+              rule: self.?markers.?prefix == oldSelf.?markers.?prefix && self.?markers.?suffix
+                == oldSelf.?markers.?suffix && self.?markers.?wildcardReplacement
+                == oldSelf.?markers.?wildcardReplacement
+          status:
+            description: DNSZoneStatus is how a zone is doing.
+            properties:
+              brakedDeletions:
+                description: BrakedDeletions is set while the brake holds deletions
+                  back.
+                properties:
+                  count:
+                    description: Count is how many names would go.
+                    format: int32
+                    type: integer
+                  names:
+                    description: Names lists the first 100 of them.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  token:
+                    description: |-
+                      Token releases exactly this set, as the value of the annotation
+                      zonesmith.dev/allow-deletions.
+                    type: string
+                required:
+                - count
+                - names
+                - token
+                type: object
+              conditions:
+                description: Conditions holds Ready.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              names:
+                description: Names is how many names in the backend are ours.
+                format: int32
+                type: integer
+              ownerID:
+                description: OwnerID is the owner ID in force.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,65 @@
+package record
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/miekg/dns"
+)
+
+// RRs returns the set's records as the DNS library has them.
+func (s Set) RRs() ([]dns.RR, error) {
+	rrs := make([]dns.RR, len(s.Targets))
+	for i, t := range s.Targets {
+		rr, err := parseRR(s.Type, t.Value)
+		if err != nil {
+			return nil, fmt.Errorf("value %q of %s: %w", t.Value, s.Name, err)
+		}
+		rr.Header().Name, rr.Header().Ttl = s.Name.FQDN(), s.TTL
+		rrs[i] = rr
+	}
+	return rrs, nil
+}
+
+// FromRRs groups records into sorted sets. Where the TTLs of one set differ the
+// lowest counts (RFC 2181, section 5.2).
+func FromRRs(rrs []dns.RR) []Set {
+	type key struct {
+		name Name
+		typ  Type
+	}
+	index := make(map[key]int, len(rrs))
+	var sets []Set
+	for _, rr := range rrs {
+		h := rr.Header()
+		k := key{StoredName(h.Name), Type(dns.Type(h.Rrtype).String())}
+		i, ok := index[k]
+		if !ok {
+			i, index[k] = len(sets), len(sets)
+			sets = append(sets, Set{Name: k.name, Type: k.typ, TTL: h.Ttl})
+		}
+		sets[i].TTL = min(sets[i].TTL, h.Ttl)
+		sets[i].Targets = append(sets[i].Targets, targetOf(rr))
+	}
+	for i := range sets {
+		sets[i].Targets = SortTargets(sets[i].Targets)
+	}
+	return Sort(sets)
+}
+
+// targetOf spells a record's data canonically. Letter case counts in text, but
+// not in host names.
+func targetOf(rr dns.RR) Target {
+	// The header is four fields that end in tabs; a tab in a name is escaped.
+	fields := strings.SplitN(rr.String(), "\t", 5)
+	value := fields[len(fields)-1]
+	switch rr.(type) {
+	case *dns.CNAME, *dns.DNAME, *dns.MX, *dns.NS, *dns.PTR, *dns.SRV:
+		value = strings.ToLower(value)
+	case *dns.HTTPS, *dns.SVCB:
+		parts := strings.SplitN(value, " ", 3)
+		parts[1] = strings.ToLower(parts[1])
+		value = strings.Join(parts, " ")
+	}
+	return Target{Value: value}
+}

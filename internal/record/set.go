@@ -1,0 +1,112 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Type is a record type in upper case. Foreign records may have any type.
+type Type string
+
+// The types that Zonesmith publishes or has rules for.
+const (
+	A     Type = "A"
+	AAAA  Type = "AAAA"
+	CAA   Type = "CAA"
+	CNAME Type = "CNAME"
+	DNAME Type = "DNAME"
+	HTTPS Type = "HTTPS"
+	MX    Type = "MX"
+	NS    Type = "NS"
+	PTR   Type = "PTR"
+	SOA   Type = "SOA"
+	SRV   Type = "SRV"
+	SVCB  Type = "SVCB"
+	TXT   Type = "TXT"
+)
+
+// Types lists the types that can be published.
+func Types() []Type { return []Type{A, AAAA, CAA, CNAME, HTTPS, MX, NS, PTR, SRV, SVCB, TXT} }
+
+// Steers reports whether records of this type decide where the name's traffic
+// goes. Whoever has one of them has the name.
+func (t Type) Steers() bool { return t == A || t == AAAA || t == CNAME || t == HTTPS }
+
+// Set is all the records of one name, type and set identifier.
+type Set struct {
+	Name Name
+	Type Type
+	// ID tells apart sets of one name and type that a routing policy chooses
+	// between.
+	ID  string
+	TTL uint32
+	// Targets are sorted by value and distinct. A set that was read from a
+	// backend has none if only its marker is left.
+	Targets []Target
+	// Alias means that the one target is a host name, which the backend
+	// resolves to addresses itself.
+	Alias    bool
+	Settings Settings
+	Owner    Owner
+}
+
+// Equal reports whether two sets are the same in every respect.
+func (s Set) Equal(o Set) bool {
+	return s.SameRecords(o) && s.Owner == o.Owner
+}
+
+// SameRecords reports whether two sets are the same but for their owners.
+func (s Set) SameRecords(o Set) bool {
+	return s.Name == o.Name && s.Type == o.Type && s.ID == o.ID && s.TTL == o.TTL &&
+		s.Alias == o.Alias && s.Settings == o.Settings && slices.Equal(s.Targets, o.Targets)
+}
+
+// Live reports whether the set has records, and is more than a leftover marker.
+func (s Set) Live() bool { return len(s.Targets) > 0 }
+
+// Values returns the targets' values.
+func (s Set) Values() []string {
+	values := make([]string, len(s.Targets))
+	for i, t := range s.Targets {
+		values[i] = t.Value
+	}
+	return values
+}
+
+// String reads like a zone file line: "web.example.com 300 A 192.0.2.1, 192.0.2.2".
+func (s Set) String() string {
+	text := fmt.Sprintf("%s %d %s %s", s.Name, s.TTL, s.Type, strings.Join(s.Values(), ", "))
+	if s.ID != "" {
+		text += fmt.Sprintf(" (set %q)", s.ID)
+	}
+	return text
+}
+
+// Compare orders sets by name, type and identifier, which together tell one
+// set from another.
+func Compare(a, b Set) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
+}
+
+// Sort puts sets in the order of Compare, and returns them.
+func Sort(sets []Set) []Set {
+	slices.SortFunc(sets, Compare)
+	return sets
+}
+
+// Equal reports whether two sorted lists hold equal sets.
+func Equal(a, b []Set) bool { return slices.EqualFunc(a, b, Set.Equal) }
+
+// ByName groups sets by their name, each group sorted.
+func ByName(sets []Set) map[Name][]Set {
+	groups := make(map[Name][]Set, len(sets))
+	for _, s := range sets {
+		groups[s.Name] = append(groups[s.Name], s)
+	}
+	for _, group := range groups {
+		Sort(group)
+	}
+	return groups
+}

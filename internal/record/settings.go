@@ -1,0 +1,48 @@
+package record
+
+// Settings are what some providers keep beside a set's records. The zero value
+// asks for nothing; a backend's Normalize clears what it does not store.
+type Settings struct {
+	Routing Routing
+	// AliasZone is the provider's ID for the zone that an alias points into.
+	AliasZone string
+	// EvaluateTargetHealth makes an alias follow its target's health.
+	EvaluateTargetHealth Toggle
+	// Proxied sends traffic through the provider's proxy.
+	Proxied Toggle
+}
+
+// Routing says how a provider chooses between sets of one name and type.
+type Routing struct {
+	Policy RoutingPolicy
+	Weight int64
+	// Region belongs to latency routing.
+	Region string
+	// Primary belongs to failover routing.
+	Primary bool
+	// Continent, Country and Subdivision belong to geolocation routing.
+	Continent, Country, Subdivision string
+	HealthCheckID                   string
+}
+
+// RoutingPolicy is a way of choosing between sets; empty means none.
+type RoutingPolicy string
+
+// The routing policies.
+const (
+	Weighted    RoutingPolicy = "Weighted"
+	Latency     RoutingPolicy = "Latency"
+	Failover    RoutingPolicy = "Failover"
+	Geolocation RoutingPolicy = "Geolocation"
+	MultiValue  RoutingPolicy = "MultiValue"
+)
+
+// Toggle is a setting that is on, off, or left to the backend.
+type Toggle uint8
+
+// The states of a Toggle.
+const (
+	Unset Toggle = iota
+	On
+	Off
+)

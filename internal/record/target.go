@@ -1,0 +1,110 @@
+package record
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/miekg/dns"
+)
+
+// Target is one record of a set.
+type Target struct {
+	// Value is the record's data in canonical zone file syntax, host names with
+	// their final dot: `192.0.2.1`, `10 mail.example.com.`, `"some text"`.
+	Value string
+	// AvailabilityZone is where the target runs, if that is known.
+	AvailabilityZone string
+}
+
+// AddressTarget returns the A or AAAA target for an address.
+func AddressTarget(addr netip.Addr) (Type, Target) {
+	addr = addr.Unmap().WithZone("")
+	if addr.Is4() {
+		return A, Target{Value: addr.String()}
+	}
+	return AAAA, Target{Value: addr.String()}
+}
+
+// HostTarget returns the CNAME, NS or PTR target for a host name.
+func HostTarget(host Name) Target { return Target{Value: host.FQDN()} }
+
+// SortTargets sorts targets by value, drops repeats and returns the rest.
+func SortTargets(targets []Target) []Target {
+	slices.SortStableFunc(targets, func(a, b Target) int { return cmp.Compare(a.Value, b.Value) })
+	return slices.CompactFunc(targets, func(a, b Target) bool { return a.Value == b.Value })
+}
+
+// ParseTarget reads the data of one record in zone file syntax.
+func ParseTarget(t Type, text string) (Target, error) {
+	rr, err := parseRR(t, text)
+	if err != nil {
+		return Target{}, err
+	}
+	// Only a trip through the wire form settles how escapes are spelled.
+	wire := make([]byte, dns.Len(rr)+1)
+	n, err := dns.PackRR(rr, wire, 0, nil, false)
+	if err == nil {
+		rr, _, err = dns.UnpackRR(wire[:n], 0)
+	}
+	if err != nil {
+		return Target{}, fmt.Errorf("it does not fit in a %s record: %w", t, err)
+	}
+	return targetOf(rr), nil
+}
+
+// parseRR makes a record at the root from its data alone.
+func parseRR(t Type, text string) (dns.RR, error) {
+	// A line end would let the text add records or directives of its own.
+	if strings.ContainsAny(text, "\r\n") {
+		return nil, errors.New("it spans several lines; give one value for each record")
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("it is empty")
+	}
+	parser := dns.NewZoneParser(strings.NewReader(". 0 IN "+string(t)+" "+text+"\n"), ".", "")
+	rr, ok := parser.Next()
+	switch {
+	case !ok:
+		return nil, fmt.Errorf("it is not the data of a %s record", t)
+	case parser.Comment() != "":
+		return nil, errors.New(`it has a ";" outside quotes`)
+	}
+	return rr, nil
+}
+
+// Destinations returns the addresses and host names that the set's records
+// send clients to.
+func (s Set) Destinations() (addrs []netip.Addr, hosts []Name) {
+	for _, t := range s.Targets {
+		fields := strings.Fields(t.Value)
+		switch {
+		case s.Alias, s.Type == CNAME, s.Type == NS, s.Type == PTR, s.Type == MX, s.Type == SRV:
+			hosts = append(hosts, StoredName(fields[len(fields)-1]))
+		case s.Type == A, s.Type == AAAA:
+			addr, _ := netip.ParseAddr(t.Value) // The zero Addr lies in no range.
+			addrs = append(addrs, addr)
+		case s.Type == HTTPS, s.Type == SVCB:
+			hosts = append(hosts, StoredName(fields[1]))
+			addrs = append(addrs, hints(fields[2:])...)
+		}
+	}
+	// The root stands for "here" or "nowhere".
+	return addrs, slices.DeleteFunc(hosts, func(host Name) bool { return host == "" })
+}
+
+// hints returns the addresses among the parameters of a service binding.
+func hints(params []string) (addrs []netip.Addr) {
+	for _, param := range params {
+		if key, list, _ := strings.Cut(param, "="); key == "ipv4hint" || key == "ipv6hint" {
+			for text := range strings.SplitSeq(strings.Trim(list, `"`), ",") {
+				addr, _ := netip.ParseAddr(text)
+				addrs = append(addrs, addr)
+			}
+		}
+	}
+	return addrs
+}
