@@ -53,7 +53,7 @@ func run(loadBalancer bool) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	defer func() { err = errors.Join(err, remove(dir)) }()
 	// Relative paths keep etcd's socket within the 104 bytes that macOS allows.
 	if err := os.Chdir(dir); err != nil {
 		return err
@@ -67,6 +67,16 @@ func run(loadBalancer bool) (err error) {
 	case err := <-failed:
 		return err
 	}
+}
+
+// remove tries more than once, because etcd may be creating files in dir.
+func remove(dir string) (err error) {
+	for range 10 {
+		if err = os.RemoveAll(dir); err == nil {
+			break
+		}
+	}
+	return err
 }
 
 // serve runs the control plane in the working directory until it fails.

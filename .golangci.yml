@@ -1,0 +1,33 @@
+# A short list, obeyed without waivers. It covers the sandbox module too.
+version: "2"
+
+linters:
+  default: none
+  enable: [depguard, errcheck, errorlint, exhaustive, govet, revive, staticcheck, unparam, unused]
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    depguard:
+      rules:
+        pure:
+          files:
+            - "**/internal/record/**"
+            - "**/internal/claim/**"
+            - "**/internal/source/**"
+            - "**/internal/ledger/**"
+          deny:
+            - {pkg: k8s.io/client-go, desc: "this package is pure: it takes values, not a client"}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: "this package is pure: it takes values, not a client"}
+            - {pkg: log, desc: "this package is pure: it returns what happened, and its caller logs"}
+            - {pkg: k8s.io/klog, desc: "this package is pure: it returns what happened, and its caller logs"}
+            - {pkg: github.com/go-logr, desc: "this package is pure: it returns what happened, and its caller logs"}
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/zonesmith/zonesmith]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

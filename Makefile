@@ -1,0 +1,65 @@
+# One setting for every build, so that they all share Go's build cache.
+export CGO_ENABLED := 0
+
+PACKAGES ?= ./...
+MODULES := . sandbox tools
+GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml
+
+# Each step uses every core already.
+.NOTPARALLEL:
+.PHONY: help build demo test race generate lint vet verify check sandbox
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
+
+build: ## Build bin/zonesmith
+	go build -o bin/ ./cmd/...
+
+demo: ## Show Zonesmith on a local control plane; ONCE=1 exits after the walk
+	@echo 'Building the demo; the first time takes a few minutes.'
+	@go build -o bin/ ./test/demo
+	@exec bin/demo $(if $(filter-out 0,$(ONCE)),-once)
+
+# -count=1 because a cached result would not report what it skipped.
+test: sandbox ## Run the tests, or those of PACKAGES; needs only Go
+	@skipped=$$(mktemp) && trap 'rm -f "$$skipped"' EXIT; \
+	ZONESMITH_SKIPPED=$$skipped go test -count=1 $(PACKAGES); status=$$?; \
+	if [ -s "$$skipped" ]; then echo "Skipped the tests that need: $$(sort -u "$$skipped" | paste -s -d ' ' -)"; fi; \
+	exit $$status
+
+race: sandbox ## Run the tests, and the zonesmith they start, with the race detector
+	CGO_ENABLED=1 go test -race -count=1 $(PACKAGES)
+
+generate: bin/controller-gen ## Write the deep-copy code and the CRDs from api/
+	bin/controller-gen object paths=./api/...
+	rm -f internal/crds/*.yaml
+	bin/controller-gen crd paths=./api/... output:crd:dir=internal/crds
+
+lint: bin/golangci-lint ## Run golangci-lint on both modules
+	bin/golangci-lint run ./...
+	cd sandbox && ../bin/golangci-lint run ./...
+
+vet: ## Run go vet on both modules
+	go vet ./...
+	go vet -C sandbox ./...
+
+verify: ## Fail if a generated file or a go.mod is out of date
+	@before=$$(cksum $(GENERATED)); $(MAKE) -s generate || exit; \
+	[ "$$before" = "$$(cksum $(GENERATED))" ] || { echo 'Generated files were out of date: commit the new ones.' >&2; exit 1; }
+	@for module in $(MODULES); do \
+		go mod tidy -C $$module -diff || { echo "Run: go mod tidy -C $$module" >&2; exit 1; }; \
+	done
+
+check: test verify vet lint race ## Everything that CI checks
+
+sandbox:
+	@echo 'Checking that the sandbox is built.'
+	@go run ./internal/sandbox/prebuild
+
+bin/controller-gen: tools/go.mod
+	go build -C tools -o ../$@ sigs.k8s.io/controller-tools/cmd/controller-gen
+	@touch $@
+
+bin/golangci-lint: tools/go.mod
+	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	@touch $@
