@@ -1,0 +1,68 @@
+// Package e2e tests the real zonesmith binary against a real API server. Each
+// file in testdata is a script: see [github.com/rogpeppe/go-internal/testscript]
+// for the language. To run one:
+//
+//	go test ./test/e2e -run TestScripts/scenario
+//
+// A script has a cluster to itself, with the CRDs and the system namespace in
+// place. $KUBECONFIG leads there, $DNS, $HEALTH and $METRICS are the addresses
+// that "start" listens on, and "exec zonesmith" runs the binary.
+//
+// OBJECT is kind/namespace/name, or kind/name for a cluster-scoped kind; the
+// kind is singular or plural, with its group if need be (events.events.k8s.io).
+//
+// # Changing things
+//
+// With "!", these expect the API server to refuse, and put its words in stderr.
+//
+//	apply FILE...                     server-side apply; ${VAR} in a file is expanded
+//	delete OBJECT...                  waits until they are gone
+//	patch [-status] OBJECT PATCH      a merge patch, in JSON or YAML
+//	annotate OBJECT KEY=VALUE|KEY-... a VALUE in double quotes may hold \n and the like
+//	label OBJECT KEY=VALUE|KEY-...
+//	address NAMESPACE/NAME [IP|HOST...]
+//	    sets a Service's load balancer status, or clears it
+//	service [-copies=N] NAMESPACE/NAME [IP|HOST...] [KEY=VALUE...]
+//	    creates a LoadBalancer Service with those addresses and annotations, and
+//	    its namespace if need be. Copies are made all at once: NAME-1 to NAME-N,
+//	    each with the IP after the last one's.
+//
+// # Running Zonesmith
+//
+//	start [as=REPLICA] [FLAG...]      "zonesmith run"; waits for /readyz
+//	! start [as=REPLICA] [FLAG...]    expects exit status 1 and one line, for stderr
+//	shutdown [as=REPLICA]             SIGTERM; expects status 0; the log is in stderr
+//	crash [as=REPLICA]                kill -9
+//
+// A named replica has $DNS_REPLICA and so on. Addresses last across restarts. A
+// script fails if Zonesmith exits by itself, and a failure shows the logs.
+//
+// # Waiting for a state
+//
+// These wait until they hold, or with "!" until they do not. A * in OBJECT's
+// namespace or name selects several objects, which must all match, unless
+// -count says exactly how many.
+//
+//	condition [-count=N] OBJECT TYPE [STATUS [REASON [REGEXP]]]
+//	! condition OBJECT TYPE           the object exists, and has no such condition
+//	field [-count=N] OBJECT JSONPATH REGEXP
+//	    REGEXP must match the whole value; a missing field is empty
+//	object [-count=N] OBJECT          it exists
+//	event [-count=N] OBJECT REASON [REGEXP]
+//	    here -count is the number of times it happened
+//	resolves [-tcp] [-ttl=N] [-server=ADDRESS] NAME TYPE VALUE...
+//	    the whole answer, in any order. In place of values: NXDOMAIN, NODATA,
+//	    REFUSED, SERVFAIL or REFERRAL. A record of another type is written as in
+//	    CNAME:lb.example.net. It takes no "!": say what the answer is.
+//
+// # Showing that something never happens
+//
+//	probe [-tcp] [-server=ADDRESS] NAME TYPE ANSWER...
+//	    keeps asking in the background. Each ANSWER is one that may be seen, with
+//	    commas between its values; NOREPLY allows for a server that is down.
+//	probed                            ends the probes; fails if one saw anything else
+//	snapshot                          waits for the cluster to be at rest, and notes its state
+//	unchanged [DURATION]
+//	    fails if, from the snapshot until DURATION (1s) from now, the API server is
+//	    asked for any write but a Lease's, even one that changes nothing
+package e2e

@@ -1,0 +1,171 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/txtar"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/zonesmith/zonesmith/test/rig"
+)
+
+var update = flag.Bool("update", false, "rewrite the files in scripts that cmp finds different")
+
+func TestScripts(t *testing.T) {
+	bin := t.TempDir()
+	binary, err := rig.Build(t.Context(), bin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clusters := newPool(t, binary.Install)
+
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		UpdateScripts:       *update,
+		RequireExplicitExec: true,
+		RequireUniqueNames:  true,
+		Setup: func(env *testscript.Env) error {
+			t := env.T().(testing.TB)
+			s := &script{t: t, ctx: t.Context(), binary: binary, cluster: clusters.borrow(t), replicas: map[string]*replica{}}
+			t.Cleanup(s.finish)
+			env.Values[scriptKey{}] = s
+			env.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+			env.Setenv("KUBECONFIG", s.cluster.Kubeconfig)
+			_, err := s.replica("", env.Setenv)
+			return err
+		},
+		// doc.go describes these.
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"apply":     refusable((*script).apply),
+			"delete":    refusable((*script).delete),
+			"patch":     refusable((*script).patch),
+			"annotate":  refusable((*script).annotate),
+			"label":     refusable((*script).label),
+			"address":   refusable((*script).address),
+			"service":   refusable((*script).service),
+			"start":     negatable((*script).start),
+			"shutdown":  plain((*script).shutdown),
+			"crash":     plain((*script).crash),
+			"condition": negatable((*script).condition),
+			"field":     negatable((*script).field),
+			"object":    negatable((*script).object),
+			"event":     negatable((*script).event),
+			"resolves":  plain((*script).resolves),
+			"probe":     plain((*script).probe),
+			"probed":    plain((*script).probed),
+			"snapshot":  plain((*script).snapshot),
+			"unchanged": plain((*script).unchanged),
+		},
+	})
+}
+
+// testscript's own "stop" reads as if it stopped Zonesmith, but it ends the
+// script there and passes it.
+func TestNoScriptStopsEarly(t *testing.T) {
+	files, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found no scripts (error: %v)", err)
+	}
+	stop := regexp.MustCompile(`(?m)^\s*(stop|kill)\b`)
+	for _, file := range files {
+		archive, err := txtar.ParseFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stop.Match(archive.Comment) {
+			t.Errorf(`%s: use "shutdown" or "crash", not "stop" or "kill"`, file)
+		}
+	}
+}
+
+// script is the state of one running script. Its commands return what went
+// wrong in the cluster, and end the script themselves if they are misused.
+type script struct {
+	*testscript.TestScript
+	t        testing.TB
+	ctx      context.Context
+	binary   rig.Binary
+	cluster  *cluster
+	replicas map[string]*replica
+	probes   []*probe
+	writes   map[string]string
+}
+
+type scriptKey struct{}
+
+func (s *script) finish() {
+	if len(s.probes) > 0 && !s.t.Failed() {
+		s.t.Error(`a probe was started, but no "probed" checks it`)
+	}
+	s.finishReplicas()
+}
+
+// negatable makes a command of a function that knows what "!" means for it.
+func negatable(command func(s *script, negated bool, args []string) error) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		s := ts.Value(scriptKey{}).(*script)
+		s.TestScript = ts
+		ts.Check(command(s, negated, args))
+	}
+}
+
+// plain makes a command that takes no "!".
+func plain(command func(*script, []string) error) func(*testscript.TestScript, bool, []string) {
+	return negatable(func(s *script, negated bool, args []string) error {
+		if negated {
+			s.Fatalf(`this command takes no "!"`)
+		}
+		return command(s, args)
+	})
+}
+
+// refusable makes a command for which "!" expects a refusal by the API server.
+func refusable(command func(*script, []string) error) func(*testscript.TestScript, bool, []string) {
+	return negatable(func(s *script, negated bool, args []string) error {
+		err := command(s, args)
+		if !negated {
+			return err
+		}
+		var refusal apierrors.APIStatus
+		if !errors.As(err, &refusal) {
+			s.Fatalf("the API server did not refuse; the error is: %v", err)
+		}
+		_, err = fmt.Fprintln(s.Stderr(), err)
+		return err
+	})
+}
+
+// parse returns the arguments after the flags, of which there may be none, and
+// ends the script if there are fewer than least or more than most.
+func (s *script) parse(flags *flag.FlagSet, args []string, least, most int) []string {
+	if flags != nil {
+		flags.SetOutput(io.Discard)
+		s.Check(flags.Parse(args))
+		args = flags.Args()
+	}
+	if len(args) < least || len(args) > most {
+		s.Fatalf("wrong number of arguments: see doc.go")
+	}
+	return args
+}
+
+// many is parse's limit for a command that has none.
+const many = math.MaxInt
+
+func newFlags() *flag.FlagSet { return flag.NewFlagSet("", flag.ContinueOnError) }
+
+func (s *script) regexp(pattern string) *regexp.Regexp {
+	compiled, err := regexp.Compile(pattern)
+	s.Check(err)
+	return compiled
+}
