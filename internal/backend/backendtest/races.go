@@ -1,0 +1,104 @@
+package backendtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+var errUnconditional = fmt.Errorf("%w: the backend's writes are not conditional", errSkipped)
+
+// races change the zone between a writer's Read and its Apply.
+func races() []scenario {
+	ours, moved := set("web", record.A, "192.0.2.1"), set("web", record.A, "192.0.2.2")
+	theirs, both := set("web", record.A, "198.51.100.1"), set("web", record.A, "192.0.2.1", "198.51.100.1")
+	aaaa, cname := set("web", record.AAAA, "2001:db8::1"), set("web", record.CNAME, "lb.example.net.")
+	return []scenario{
+		againstRival("stale create", wish{}, wish{theirs}, wish{ours}),
+		againstRival("stale create beside an AAAA", wish{}, wish{aaaa}, wish{ours}),
+		againstRival("stale update", wish{ours}, wish{theirs}, wish{moved}),
+		againstRival("stale update of a grown set", wish{ours}, wish{both}, wish{moved}),
+		againstRival("stale update of a removed set", wish{ours}, wish{}, wish{moved}),
+		againstRival("stale delete", wish{ours}, wish{theirs}, wish{}),
+		againstPerson("stale create over a foreign A", theirs, wish{ours}),
+		againstPerson("stale create beside a foreign AAAA", aaaa, wish{ours}),
+		againstPerson("stale create beside a foreign CNAME", cname, wish{ours}),
+		againstPerson("stale CNAME beside a foreign TXT", set("web", record.TXT, `"theirs"`), wish{cname}),
+		againstRival("stale change in a batch", wish{}, wish{theirs},
+			wish{set("a", record.A, "192.0.2.1"), ours, set("z", record.A, "192.0.2.1")}),
+	}
+}
+
+// againstRival has another backend go from before to meanwhile. The writer's
+// change from before to after must fail, and succeed once it has read again.
+func againstRival(name string, before, meanwhile, after wish) scenario {
+	return scenario{name, func(ctx context.Context, e *exam) error {
+		switch traits := e.witness.Traits(); {
+		case !traits.Conditional:
+			return errUnconditional
+		case len(after) > traits.MaxChanges:
+			return fmt.Errorf("%w: the backend takes no batch of %d", errSkipped, len(after))
+		}
+		states, err := e.states(before, meanwhile, after)
+		if err != nil {
+			return err
+		}
+		if err := e.publish(ctx, e.writer, states[0]); err != nil {
+			return err
+		}
+		rival, err := e.newWriter(ctx)
+		if err == nil {
+			err = e.publish(ctx, rival, states[1])
+		}
+		if err != nil {
+			return fmt.Errorf("the rival's write: %w", err)
+		}
+		if err := e.expectStale(ctx, states[2], rival.sets()); err != nil {
+			return err
+		}
+		if err := e.writer.read(ctx); err != nil {
+			return err
+		}
+		return e.publish(ctx, e.writer, states[2])
+	}}
+}
+
+// againstPerson plants a set at a name that the writer takes to be free.
+func againstPerson(name string, planted line, after wish) scenario {
+	return scenario{name, func(ctx context.Context, e *exam) error {
+		if !e.witness.Traits().Conditional {
+			return errUnconditional
+		}
+		ours, err := e.sets(after)
+		if err != nil {
+			return err
+		}
+		zone, err := e.plant(ctx, wish{planted})
+		if err != nil {
+			return err
+		}
+		return e.expectStale(ctx, ours, zone)
+	}}
+}
+
+// expectStale checks that the writer cannot publish ours, and that trying leaves
+// the zone as it is.
+func (e *exam) expectStale(ctx context.Context, ours, zone []record.Set) error {
+	changes, err := e.writer.plan(ctx, ours)
+	if err != nil {
+		return err
+	}
+	switch err := e.writer.apply(ctx, changes); {
+	case err == nil:
+		return errors.New("a stale write succeeded, want ErrStale")
+	case !errors.Is(err, backend.ErrStale):
+		return fmt.Errorf("a stale write failed, but not with ErrStale: %w", err)
+	}
+	if err := e.expect(ctx, zone); err != nil {
+		return fmt.Errorf("after ErrStale: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package backendtest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// wish is everything of ours that a zone is to hold.
+type wish []line
+
+// Host names in values lie outside the zone, because some servers insist that
+// those inside it have addresses.
+func scenarios() []scenario {
+	return slices.Concat(types(), names(), texts(), transitions(), neighbours(), races(), []scenario{paging()})
+}
+
+func types() []scenario {
+	return []scenario{
+		lifecycle("web", record.A, "192.0.2.1", "192.0.2.2", "192.0.2.10"),
+		lifecycle("web", record.AAAA, "2001:db8::1", "2001:DB8:0:0:1:0:0:2", "2001:db8::a"),
+		lifecycle("web", record.CAA, `0 issue "ca.example.net"`, `0 issuewild ";"`, `128 iodef "mailto:ca@example.net"`),
+		lifecycle("web", record.HTTPS, `1 . alpn=h2`, `2 cdn.example.net. alpn=h2,h3 port=8443`, `3 . ipv4hint=192.0.2.1`),
+		lifecycle("web", record.MX, "10 mx1.example.net.", "20 mx2.example.net.", "5 mx1.example.net."),
+		lifecycle("child", record.NS, "ns1.example.net.", "ns2.example.net.", "ns3.example.net."),
+		lifecycle("1", record.PTR, "a.example.net.", "b.example.net.", "c.example.net."),
+		lifecycle("_http._tcp.web", record.SRV, "0 50 80 a.example.net.", "0 50 8080 a.example.net.", "10 0 80 b.example.net."),
+		lifecycle("_8443._api.web", record.SVCB, `1 a.example.net. port=8443`, `2 b.example.net. alpn=h2`, `3 c.example.net.`),
+		lifecycle("web", record.TXT, `"one"`, `"two"`, `"three"`),
+		steps("CNAME",
+			wish{set("web", record.CNAME, "a.example.net.")},
+			wish{set("web", record.CNAME, "b.example.net.")},
+			wish{}),
+	}
+}
+
+// lifecycle creates, changes, grows, shrinks, removes and recreates one set.
+func lifecycle(name string, typ record.Type, a, b, c string) scenario {
+	return steps(string(typ),
+		wish{set(name, typ, a)},
+		wish{set(name, typ, b)},
+		wish{set(name, typ, a, b, c)},
+		wish{set(name, typ, a, c)},
+		wish{},
+		wish{set(name, typ, a)})
+}
+
+func names() []scenario {
+	addresses := func(title string, names ...string) scenario {
+		var first, second wish
+		for _, name := range names {
+			first = append(first, set(name, record.A, "192.0.2.1"))
+			second = append(second, set(name, record.A, "192.0.2.2"))
+		}
+		return steps(title, first, second, second[1:], wish{})
+	}
+	return []scenario{
+		addresses("apex", "@"),
+		addresses("wildcards", "*.apps", "*", "apps", "web.apps"),
+		addresses("63-byte labels", strings.Repeat("a", 63), strings.Repeat("b", 63)+"."+strings.Repeat("c", 63)),
+		addresses("names above and below each other", "web", "a.web", "b.a.web", "a-web"),
+		addresses("international name", "xn--bcher-kva"),
+		steps("mail at the apex",
+			wish{set("@", record.MX, "10 mx.example.net."), set("@", record.TXT, `"v=spf1 -all"`)},
+			wish{set("@", record.MX, "10 mx.example.net.")}),
+		steps("underscore names",
+			wish{set("_acme-challenge.web", record.TXT, `"token"`), set("s1._domainkey", record.CNAME, "s1.example.net.")}),
+	}
+}
+
+func texts() []scenario {
+	text := func(values ...string) wish { return wish{set("text", record.TXT, values...)} }
+	full := `"` + strings.Repeat("k", 255) + `" `
+	return []scenario{
+		steps("long TXT", text(full), text(full+`"tail"`), text(strings.Repeat(full, 7)+`"tail"`)),
+		steps("quoted TXT",
+			text(`"say \"hello\""`),
+			text(`"back\\slash; semicolon, comma"`),
+			text(`"  spaces  "`),
+			text(`"b\195\188cher"`)),
+		steps("letter case in TXT", text(`"token"`), text(`"Token"`)),
+		steps("strings and records in TXT", text(`"a" "b"`), text(`"a"`, `"b"`), text(`"ab"`)),
+	}
+}
+
+func transitions() []scenario {
+	a, aaaa := set("web", record.A, "192.0.2.1"), set("web", record.AAAA, "2001:db8::1")
+	cname := set("web", record.CNAME, "lb.example.net.")
+	return []scenario{
+		steps("TTL", wish{a}, wish{a.withTTL(60)}, wish{a.withTTL(0)}, wish{a.withTTL(86400)}),
+		steps("TTL of a CNAME", wish{cname.withTTL(0)}, wish{cname}),
+		steps("A to CNAME and back", wish{a}, wish{cname}, wish{a}),
+		steps("dual stack", wish{a}, wish{a, aaaa}, wish{cname}, wish{a, aaaa}, wish{aaaa}),
+		steps("availability zones", wish{a.in("eu-west-1a")}, wish{a.in("eu-west-1b")}, wish{a}),
+		steps("holders",
+			wish{a},
+			wish{a.heldBy("Service", "shop", "heir")},
+			wish{a.heldBy("Ingress", "blog", "www.v2")},
+			wish{a.heldBy("Node", "", "worker-1")},
+			wish{a.heldBy("", "", "")},
+			wish{cname.heldBy("Service", "blog", "web")}),
+	}
+}
+
+func neighbours() []scenario {
+	a := set("web", record.A, "192.0.2.1")
+	foreign := wish{
+		set("web", record.TXT, `"site-verification=1"`),
+		set("web", record.MX, "10 mx.example.net."),
+		set("below.web", record.A, "198.51.100.1"),
+		set("legacy", record.A, "198.51.100.2", "198.51.100.3"),
+		set("_check", record.CNAME, "check.example.net."),
+	}
+	beside := steps("foreign records", wish{a}, wish{set("web", record.A, "192.0.2.2")}, wish{}, wish{a})
+	return []scenario{{beside.name, func(ctx context.Context, e *exam) error {
+		if _, err := e.plant(ctx, foreign); err != nil {
+			return err
+		}
+		if err := e.writer.read(ctx); err != nil {
+			return err
+		}
+		return beside.play(ctx, e)
+	}}}
+}
+
+// paging has one name more than a whole number of any usual page or batch.
+func paging() scenario {
+	many := make(wish, 1201)
+	for i := range many {
+		many[i] = set(fmt.Sprintf("host-%04d", i), record.A, fmt.Sprintf("192.0.2.%d", i%256))
+	}
+	return steps("1,201 records", many, many[1:len(many)-1])
+}
+
+// steps publishes one wish after another.
+func steps(name string, wishes ...wish) scenario {
+	return scenario{name, func(ctx context.Context, e *exam) error {
+		states, err := e.states(wishes...)
+		if err != nil {
+			return err
+		}
+		for i, sets := range states {
+			if err := e.publish(ctx, e.writer, sets); err != nil {
+				return fmt.Errorf("step %d: %w", i+1, err)
+			}
+		}
+		return nil
+	}}
+}
+
+// states parses a scenario's wishes up front, so that it is skipped before it
+// has written anything.
+func (e *exam) states(wishes ...wish) ([][]record.Set, error) {
+	states := make([][]record.Set, len(wishes))
+	for i, w := range wishes {
+		var err error
+		if states[i], err = e.sets(w); err != nil {
+			return nil, err
+		}
+	}
+	return states, nil
+}
