@@ -1,0 +1,94 @@
+// Package nameserver is the authoritative DNS server of the built-in backend.
+//
+// A [Catalog] holds the zones as an immutable snapshot. A change derives the next
+// snapshot from the last and copies one path of a tree; a query takes no lock,
+// and its answer is a pure function of the snapshot, the question and the
+// client's address. A [Server] adds the sockets. It never recurses.
+package nameserver
+
+import (
+	"net/netip"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	iradix "github.com/hashicorp/go-immutable-radix/v2"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// Zone says that a view of a domain is served, and to whom.
+type Zone struct {
+	Domain record.Name
+	View   string
+	// NameServers are the NS records at the apex, and the first is the SOA's. With
+	// none, a placeholder stands in.
+	NameServers []record.Name
+	// Clients are the ranges that see this view. With none, it is for every client
+	// that no other view of the domain takes.
+	Clients []netip.Prefix
+}
+
+// Catalog is what a Server answers from. It is safe for concurrent use.
+type Catalog struct {
+	writing sync.Mutex
+	current atomic.Pointer[snapshot]
+}
+
+// NewCatalog returns a catalog that is empty and not yet loaded.
+func NewCatalog() *Catalog {
+	c := &Catalog{}
+	c.current.Store(&snapshot{zones: iradix.New[[]*zone](), contents: iradix.New[contents]()})
+	return c
+}
+
+// SetZones replaces the zones that are served. Give the oldest first: it wins
+// where two views fit a client equally well.
+func (c *Catalog) SetZones(zones []Zone) {
+	tree := iradix.New[[]*zone]().Txn()
+	for _, z := range zones {
+		key := keyOf(z.Domain)
+		views, _ := tree.Get(key)
+		tree.Insert(key, append(views, newZone(z)))
+	}
+	c.update(func(s *snapshot) { s.zones = tree.Commit() })
+}
+
+// Put replaces all the sets of one name, and the serial of its zone, in one step.
+// With no sets it removes the name. A set that [Check] refuses is left out.
+//
+// Records are kept whether or not their zone is served, so a zone that comes back
+// is whole.
+func (c *Catalog) Put(domain record.Name, view string, name record.Name, sets []record.Set, serial uint32) {
+	var n node
+	for _, set := range record.Sort(slices.Clone(sets)) {
+		if rrs, err := compile(domain, set); err == nil && len(rrs) > 0 {
+			n = append(n, rrs)
+		}
+	}
+	id := contentsKey(domain, view)
+	c.update(func(s *snapshot) {
+		next := s.contentsOf(id)
+		next.serial = serial
+		if len(n) > 0 {
+			next.names, _, _ = next.names.Insert(keyOf(name), n)
+		} else {
+			next.names, _, _ = next.names.Delete(keyOf(name))
+		}
+		s.contents, _, _ = s.contents.Insert(id, next)
+	})
+}
+
+// SetLoaded declares that the zones and their records are complete. Until then
+// the answer is SERVFAIL, because a resolver would remember NXDOMAIN.
+func (c *Catalog) SetLoaded() {
+	c.update(func(s *snapshot) { s.loaded = true })
+}
+
+func (c *Catalog) update(edit func(*snapshot)) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	next := *c.current.Load()
+	edit(&next)
+	c.current.Store(&next)
+}
