@@ -38,7 +38,9 @@ type DNSZoneList struct {
 
 // DNSZoneSpec is what an admin says about a zone.
 //
-// +kubebuilder:validation:XValidation:rule="self.?markers.?prefix == oldSelf.?markers.?prefix && self.?markers.?suffix == oldSelf.?markers.?suffix && self.?markers.?wildcardReplacement == oldSelf.?markers.?wildcardReplacement",message="the naming of markers (prefix, suffix, wildcardReplacement) is immutable, because records marked the old way would look foreign"
+// +kubebuilder:validation:XValidation:rule="self.?markers.?prefix.hasValue() == oldSelf.?markers.?prefix.hasValue() && (!self.?markers.?prefix.hasValue() || self.markers.prefix == oldSelf.markers.prefix)",message="markers.prefix is immutable, because records marked the old way would look foreign"
+// +kubebuilder:validation:XValidation:rule="self.?markers.?suffix.hasValue() == oldSelf.?markers.?suffix.hasValue() && (!self.?markers.?suffix.hasValue() || self.markers.suffix == oldSelf.markers.suffix)",message="markers.suffix is immutable, because records marked the old way would look foreign"
+// +kubebuilder:validation:XValidation:rule="self.?markers.?wildcardReplacement.hasValue() == oldSelf.?markers.?wildcardReplacement.hasValue() && (!self.?markers.?wildcardReplacement.hasValue() || self.markers.wildcardReplacement == oldSelf.markers.wildcardReplacement)",message="markers.wildcardReplacement is immutable, because records marked the old way would look foreign"
 type DNSZoneSpec struct {
 	// Domain is the zone's apex, such as example.com.
 	//

@@ -466,11 +466,19 @@ spec:
             - domain
             type: object
             x-kubernetes-validations:
-            - message: the naming of markers (prefix, suffix, wildcardReplacement)
-                is immutable, because records marked the old way would look foreign
-              rule: self.?markers.?prefix == oldSelf.?markers.?prefix && self.?markers.?suffix
-                == oldSelf.?markers.?suffix && self.?markers.?wildcardReplacement
-                == oldSelf.?markers.?wildcardReplacement
+            - message: markers.prefix is immutable, because records marked the old
+                way would look foreign
+              rule: self.?markers.?prefix.hasValue() == oldSelf.?markers.?prefix.hasValue()
+                && (!self.?markers.?prefix.hasValue() || self.markers.prefix == oldSelf.markers.prefix)
+            - message: markers.suffix is immutable, because records marked the old
+                way would look foreign
+              rule: self.?markers.?suffix.hasValue() == oldSelf.?markers.?suffix.hasValue()
+                && (!self.?markers.?suffix.hasValue() || self.markers.suffix == oldSelf.markers.suffix)
+            - message: markers.wildcardReplacement is immutable, because records marked
+                the old way would look foreign
+              rule: self.?markers.?wildcardReplacement.hasValue() == oldSelf.?markers.?wildcardReplacement.hasValue()
+                && (!self.?markers.?wildcardReplacement.hasValue() || self.markers.wildcardReplacement
+                == oldSelf.markers.wildcardReplacement)
           status:
             description: DNSZoneStatus is how a zone is doing.
             properties:
