@@ -13,6 +13,7 @@ linters:
           files:
             - "**/internal/record/**"
             - "**/internal/claim/**"
+            - "**/internal/policy/**"
             - "**/internal/source/**"
             - "**/internal/ledger/**"
           deny:

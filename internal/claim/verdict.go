@@ -2,6 +2,7 @@ package claim
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -30,6 +31,22 @@ func (o Obstacle) Outcome() v1alpha1.Outcome {
 		return v1alpha1.Published
 	}
 	return o.Cause.Outcome()
+}
+
+// Severity orders obstacles: none, skipped, pending, refused. A pending one that
+// will pass by itself in a moment ranks below the rest.
+func (o Obstacle) Severity() int {
+	order := []v1alpha1.Outcome{v1alpha1.Published, v1alpha1.Skipped, v1alpha1.Pending, v1alpha1.Refused}
+	severity := 2 * slices.Index(order, o.Outcome())
+	if o.Fleeting() {
+		severity--
+	}
+	return severity
+}
+
+// Fleeting reports whether the obstacle is only work that is under way.
+func (o Obstacle) Fleeting() bool {
+	return o.Cause == v1alpha1.CauseSyncing || o.Cause == v1alpha1.CauseWriting
 }
 
 // Verdict is the outcome for one claimed name.

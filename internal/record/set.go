@@ -66,6 +66,12 @@ func (s Set) SameRecords(o Set) bool {
 // Live reports whether the set has records, and is more than a leftover marker.
 func (s Set) Live() bool { return len(s.Targets) > 0 }
 
+// Has reports whether one of the targets has a value.
+func (s Set) Has(value string) bool {
+	_, found := slices.BinarySearchFunc(s.Targets, value, func(t Target, v string) int { return cmp.Compare(t.Value, v) })
+	return found
+}
+
 // Values returns the targets' values.
 func (s Set) Values() []string {
 	values := make([]string, len(s.Targets))

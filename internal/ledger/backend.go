@@ -1,0 +1,219 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// The methods in this file are a publisher's side of the ledger. They do nothing
+// for a zone that the ledger does not have.
+
+// Want is what one name should become. It is never modified: when the name's
+// needs change, another Want takes its place.
+type Want struct {
+	Name record.Name
+	// Stored is what the backend holds, and Kept the part of it to leave alone.
+	Stored, Kept []record.Set
+	// Sets are ours to write.
+	Sets []record.Set
+}
+
+// Change returns the change that fulfils the want, given its Sets in the form
+// that the backend stores.
+func (w *Want) Change(normalized []record.Set) record.Change {
+	return record.Change{Name: w.Name, Old: w.Stored, New: record.Sort(slices.Concat(w.Kept, normalized))}
+}
+
+// Observe says that a zone's backend can do this much, and holds exactly these
+// sets.
+func (l *Ledger) Observe(zone string, abilities record.Abilities, stored map[record.Name][]record.Set) {
+	z := l.zones[zone]
+	if z == nil {
+		return
+	}
+	first := !z.read
+	z.read, z.abilities = true, abilities
+	for name, e := range z.entries {
+		if stored[name] == nil && (first || e.stored != nil) {
+			l.observe(e, nil)
+		}
+	}
+	for name, sets := range stored {
+		if name.Within(z.Domain) && (first || !record.Equal(z.entry(name).stored, sets)) {
+			l.observe(z.entry(name), sets)
+		}
+	}
+	if first {
+		// A claim that is refused as a whole is placed only where it has names already.
+		for c := range l.unplaced.Clone() {
+			if !c.Refusal.None() {
+				l.place(c, unexplained)
+			}
+		}
+	}
+	l.effects.Zones.Insert(zone)
+}
+
+// observe takes in sets that may not be of our writing.
+func (l *Ledger) observe(e *entry, sets []record.Set) {
+	l.store(e, sets)
+	e.outdated = true
+	if e.holder() == nil && e.departure == unexplained {
+		e.recovery = found
+	}
+}
+
+func (l *Ledger) store(e *entry, sets []record.Set) {
+	e.stored = sets
+	if live := e.live(); live != e.counted {
+		if e.counted = live; live {
+			e.zone.owned++
+		} else {
+			e.zone.owned--
+		}
+	}
+	l.stir(e)
+	l.effects.Zones.Insert(e.zone.Name)
+}
+
+// Fail says why a zone's backend fails, in words that any claimant may read. The
+// empty fault says that it works again.
+func (l *Ledger) Fail(zone, fault string) {
+	z := l.zones[zone]
+	if z == nil || z.fault == fault {
+		return
+	}
+	z.fault = fault
+	if !z.read {
+		for _, e := range z.entries {
+			l.reconsider(e)
+		}
+	}
+	for item := z.writes.Front(); item != nil; item = item.Next() {
+		l.reconsider(item.Value.(*entry))
+	}
+}
+
+// Wants returns the zone's oldest wants, at most limit of them. They are
+// returned again until they are accepted, refused or replaced.
+func (l *Ledger) Wants(zone string, limit int) []*Want {
+	z := l.zones[zone]
+	if z == nil {
+		return nil
+	}
+	var wants []*Want
+	for item := z.writes.Front(); item != nil && len(wants) < limit; item = item.Next() {
+		wants = append(wants, item.Value.(*entry).want)
+	}
+	return wants
+}
+
+// Accept says that the backend has fulfilled a want, and now holds stored.
+func (l *Ledger) Accept(zone string, want *Want, stored []record.Set) {
+	z := l.zones[zone]
+	if z == nil {
+		return
+	}
+	e := z.entry(want.Name)
+	z.dequeue(e)
+	if e.want == want {
+		e.want, e.refusal = nil, ""
+		if len(want.Sets) == 0 {
+			e.departure = unexplained
+		}
+	} else {
+		// Its successor starts from records that are no longer there.
+		e.outdated = true
+	}
+	l.store(e, stored)
+}
+
+// Refuse says that the backend will not fulfil a want, in words that its
+// claimants may read. It is set aside until RetryRefused.
+func (l *Ledger) Refuse(zone string, want *Want, reason string) {
+	z := l.zones[zone]
+	if z == nil {
+		return
+	}
+	if e := z.entries[want.Name]; e != nil && e.want == want {
+		z.dequeue(e)
+		z.refused.Insert(e)
+		e.refusal = reason
+		l.reconsider(e)
+	}
+}
+
+// RetryRefused has Wants return the refused wants again.
+func (l *Ledger) RetryRefused(zone string) {
+	if z := l.zones[zone]; z != nil {
+		for _, e := range byName(z.refused) {
+			z.toWrite(e)
+		}
+	}
+}
+
+// Tally counts a zone's names.
+type Tally struct {
+	// Owned names have records of ours; Refused ones have a want that was set aside.
+	Owned, Refused int
+	// SweepVersion changes whenever the answer of Sweep does.
+	SweepVersion int
+}
+
+// Tally returns the zone's counts.
+func (l *Ledger) Tally(zone string) Tally {
+	z := l.zones[zone]
+	if z == nil {
+		return Tally{}
+	}
+	return Tally{Owned: z.owned, Refused: len(z.refused), SweepVersion: z.sweepVersion}
+}
+
+// Sweep returns the deletions that no watched edit of a holder explains, sorted
+// by name. Wants leaves them out until AllowSweep.
+func (l *Ledger) Sweep(zone string) []*Want {
+	var wants []*Want
+	if z := l.zones[zone]; z != nil {
+		for _, e := range byName(z.sweep) {
+			wants = append(wants, e.want)
+		}
+	}
+	return wants
+}
+
+// AllowSweep lets the deletions that Sweep returns go ahead.
+func (l *Ledger) AllowSweep(zone string) {
+	if z := l.zones[zone]; z != nil {
+		for _, e := range byName(z.sweep) {
+			e.departure = explained
+			z.toWrite(e)
+		}
+	}
+}
+
+// toWrite queues the entry's want. One that replaces another keeps its place.
+func (z *zone) toWrite(e *entry) {
+	if e.write == nil {
+		z.dequeue(e)
+		e.write = z.writes.PushBack(e)
+	}
+}
+
+func (z *zone) toSweep(e *entry) {
+	z.dequeue(e)
+	z.sweep.Insert(e)
+	z.sweepVersion++
+}
+
+func (z *zone) dequeue(e *entry) {
+	if e.write != nil {
+		z.writes.Remove(e.write)
+		e.write = nil
+	}
+	if z.sweep.Has(e) {
+		z.sweep.Delete(e)
+		z.sweepVersion++
+	}
+	z.refused.Delete(e)
+}

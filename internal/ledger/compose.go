@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// compose works out what the backend should hold at an entry, and queues a want
+// if that, or what it does hold, has changed.
+func (l *Ledger) compose(e *entry) {
+	wanted, kept := l.wish(e)
+	if !e.outdated && record.Equal(wanted, e.wanted) && record.Equal(kept, e.kept) {
+		return
+	}
+	e.wanted, e.kept, e.outdated = wanted, kept, false
+	// A want that is out may be in flight, so even one to do nothing must replace it.
+	if len(wanted) == 0 && len(kept) == len(e.stored) && e.want == nil {
+		return
+	}
+
+	e.want, e.refusal = &Want{Name: e.name, Stored: e.stored, Kept: kept, Sets: wanted}, ""
+	deletes := len(wanted) == 0 && len(filter(kept, record.Set.Live)) < len(filter(e.stored, record.Set.Live))
+	if deletes && e.departure == unexplained {
+		e.zone.toSweep(e)
+	} else {
+		e.zone.toWrite(e)
+	}
+	l.effects.Zones.Insert(e.zone.Name)
+}
+
+// wish returns the sets that we want at an entry, and the stored sets that are to
+// be left alone.
+func (l *Ledger) wish(e *entry) (wanted, kept []record.Set) {
+	z := e.zone
+	switch {
+	case !l.governs(e) || l.frozen.Has(e):
+		return nil, e.stored
+	case e.holder() == nil && z.UpsertOnly:
+		// Should the policy change, that is what would delete these records.
+		e.departure = unexplained
+		return nil, e.stored
+	case e.holder() == nil:
+		// A previous owner's records are never swept.
+		return nil, filter(e.stored, func(s record.Set) bool { return s.Owner.ID != z.OwnerID })
+	}
+
+	wanted = e.pool()
+	if z.UpsertOnly {
+		// Only a set that a wanted one replaces may go.
+		for _, s := range e.ours() {
+			if s.Live() && !slices.ContainsFunc(wanted, func(w record.Set) bool { return replaces(w, s) }) {
+				wanted = append(wanted, s)
+			}
+		}
+	}
+	for i := range wanted {
+		wanted[i].Owner = record.Owner{ID: z.OwnerID, Holder: e.holder().by.Object}
+	}
+	return record.Sort(wanted), filter(e.foreign(), record.Set.Live)
+}
+
+func replaces(wanted, stored record.Set) bool {
+	sideBySide := wanted.Type == stored.Type && wanted.ID != stored.ID && wanted.ID != "" && stored.ID != ""
+	return !sideBySide && (collides(wanted, stored) || collides(stored, wanted) || wanted.Alias && stored.Alias)
+}
+
+// pool merges the sets of all who are seated. The first to bring a set decides
+// its TTL and settings.
+func (e *entry) pool() []record.Set {
+	var sets []record.Set
+	for _, a := range e.seats {
+		for _, s := range e.fitting(a.sets) {
+			if i := slices.IndexFunc(sets, func(t record.Set) bool { return record.Compare(s, t) == 0 }); i >= 0 {
+				sets[i].Targets = append(sets[i].Targets, s.Targets...)
+				continue
+			}
+			s.TTL = e.zone.DefaultTTL
+			if a.request.TTL != nil {
+				s.TTL = *a.request.TTL
+			}
+			// The claim's slice is shared: an append must copy it.
+			s.Targets = slices.Clip(s.Targets)
+			sets = append(sets, s)
+		}
+	}
+	for i, s := range sets {
+		if len(e.seats) > 1 {
+			s.Targets = record.SortTargets(slices.Clone(s.Targets))
+		}
+		sets[i] = e.fit(s)
+	}
+	return sets
+}
+
+// fit returns a set as the entry can hold it: a CNAME at the apex is an alias,
+// and of too many targets the first in sort order stay.
+func (e *entry) fit(s record.Set) record.Set {
+	can := e.zone.abilities
+	s.Alias = can.Aliases && (s.Alias || s.Type == record.CNAME && e.parent == nil)
+	if can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets {
+		s.Targets = s.Targets[:can.MaxTargets]
+	}
+	return s
+}

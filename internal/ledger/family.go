@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"github.com/zonesmith/zonesmith/internal/claim"
+)
+
+// A name and the underscore names that speak for it are a family, and a family
+// belongs to one namespace: whichever got a member first.
+
+// keeper returns the namespace that has the name, though it may have no holder
+// that we know of.
+func (e *entry) keeper() (namespace string, kept bool) {
+	switch {
+	case e.holder() != nil:
+		return e.holder().by.Object.Namespace, true
+	case e.reservation != nil:
+		return e.reservation.namespace, true
+	case e.recovery == found && e.live():
+		return e.ours()[0].Owner.Holder.Namespace, true
+	}
+	return "", false
+}
+
+// subjectAgrees leaves an underscore name to whoever has the name it speaks for.
+func subjectAgrees(_ *Ledger, a *ask) claim.Obstacle {
+	subject := a.at.subject
+	if subject == nil {
+		return claim.Obstacle{}
+	}
+	if _, foreign := subject.usurper(); foreign {
+		return taken(a, "it speaks for %s, which someone else made", subject.name)
+	}
+	if holder := subject.holder(); holder != nil && !holder.trusts(a.by.Object.Namespace) {
+		return taken(a, "it speaks for %s, which is held by another namespace", subject.name)
+	}
+	return claim.Obstacle{}
+}
+
+// familyAgrees keeps a newcomer out of a family whose subject has no holder, but
+// of which another namespace has a member.
+func familyAgrees(_ *Ledger, a *ask) claim.Obstacle {
+	subject := a.at
+	if a.at.subject != nil {
+		subject = a.at.subject
+	}
+	if subject.holder() != nil || a.at.zone.MergeAlways {
+		return claim.Obstacle{}
+	}
+	stranger := func(e *entry) bool {
+		namespace, kept := e.keeper()
+		return e != a.at && kept && namespace != a.by.Object.Namespace && (a.at != subject || !a.trusts(namespace))
+	}
+	if stranger(subject) {
+		return taken(a, "it speaks for %s, which is kept for another namespace", subject.name)
+	}
+	for speaker := range subject.speakers {
+		if stranger(speaker) {
+			return taken(a, "another namespace has an underscore name that speaks for %s; choose another name", subject.name)
+		}
+	}
+	return claim.Obstacle{}
+}

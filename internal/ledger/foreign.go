@@ -1,0 +1,87 @@
+package ledger
+
+import (
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// usurper returns a foreign set that takes the whole name. One that someone put
+// beside our records takes nothing down.
+func (e *entry) usurper() (record.Set, bool) {
+	if !e.live() {
+		for _, s := range e.foreign() {
+			if s.Live() && (s.Type.Steers() || s.Owner.ID != "") {
+				return s, true
+			}
+		}
+	}
+	return record.Set{}, false
+}
+
+func notForeign(_ *Ledger, a *ask) claim.Obstacle {
+	switch s, found := a.at.usurper(); {
+	case !found:
+		return claim.Obstacle{}
+	case s.Owner.ID != "":
+		return taken(a, "it belongs to the owner ID %s; if that was this cluster's, an admin can list it in the DNSZone's markers.previousOwnerIDs",
+			claim.Quote(s.Owner.ID))
+	default:
+		return taken(a, "someone else made its %s record; choose another name, or have that record removed", s.Type)
+	}
+}
+
+// collides reports whether a set of ours cannot stand beside another at one name.
+func collides(ours, other record.Set) bool {
+	cname := func(s record.Set) bool { return s.Type == record.CNAME && !s.Alias }
+	return ours.Type == other.Type || cname(ours) || cname(other) || ours.Type == record.NS
+}
+
+// obstructor returns the foreign set that leaves no room for s.
+func (e *entry) obstructor(s record.Set) (record.Set, bool) {
+	for _, other := range e.stored {
+		if other.Live() && !e.zone.Owns(other) && collides(e.fit(s), other) {
+			return other, true
+		}
+	}
+	return record.Set{}, false
+}
+
+// fitting returns the sets that foreign ones leave room for.
+func (e *entry) fitting(sets []record.Set) []record.Set {
+	return filter(sets, func(s record.Set) bool {
+		_, obstructed := e.obstructor(s)
+		return !obstructed
+	})
+}
+
+func collision(a *ask) claim.Obstacle {
+	for _, s := range a.request.Sets {
+		if other, obstructed := a.at.obstructor(s); obstructed {
+			return taken(a, "someone else's %s record leaves no room for the %s record; choose another name, or have that one removed",
+				other.Type, s.Type)
+		}
+	}
+	return claim.Obstacle{}
+}
+
+// hidesOthers reports whether any name below the ask's is not its namespace's.
+func hidesOthers(a *ask) bool {
+	for e := range a.at.subtree() {
+		if namespace, kept := e.keeper(); e != a.at && (len(e.foreign()) > 0 || kept && namespace != a.by.Object.Namespace) {
+			return true
+		}
+	}
+	return false
+}
+
+func notDelegated(_ *Ledger, a *ask) claim.Obstacle {
+	if a.at.parent != nil && has(a.at.foreign(), record.NS) {
+		return taken(a, "it is delegated to other name servers")
+	}
+	for above := a.at.parent; above != nil; above = above.parent {
+		if above.delegates {
+			return taken(a, "it lies under %s, which is delegated to other name servers", above.name)
+		}
+	}
+	return claim.Obstacle{}
+}

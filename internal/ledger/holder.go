@@ -1,0 +1,181 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// departure says whether a watched edit or deletion of its holder is why a name
+// was freed. If not, deleting its records is for the brake to judge.
+type departure bool
+
+const (
+	explained   departure = true
+	unexplained departure = false
+)
+
+// reservation keeps a freed name for the namespace that held it.
+type reservation struct {
+	namespace string
+	// since is zero until Settle has seen the reservation.
+	since time.Time
+}
+
+// review brings an entry's seats up to date, and has its other asks judged again.
+// It gives the name to nobody new, unless the backend says that they have it.
+func (l *Ledger) review(e *entry) {
+	e.inReview = false
+	l.toCompose.Insert(e)
+	if l.governs(e) {
+		l.recover(e)
+		for _, a := range slices.Clone(e.seats) {
+			l.checkSeat(a)
+		}
+		if r := e.reservation; r != nil && r.since.IsZero() {
+			r.since = l.now
+		}
+		l.setAlarm(e)
+	}
+	l.charge(e)
+	for _, a := range e.asks {
+		l.wake(a.by)
+	}
+}
+
+// checkSeat has a seated ask follow its request, or takes its seat away.
+func (l *Ledger) checkSeat(a *ask) {
+	e := a.at
+	a.obstacle = unusable(a)
+	usable := a.obstacle.None() && len(e.fitting(a.request.Sets)) > 0
+	if a.obstacle.None() {
+		a.obstacle = collision(a)
+	}
+
+	switch {
+	case usable:
+		delegated := has(a.sets, record.NS)
+		a.sets, a.holdUntil, a.lapse = a.request.Sets, time.Time{}, explained
+		if has(a.sets, record.NS) != delegated {
+			l.stir(e)
+		}
+	case !a.mayKeepLastSets():
+		l.unseat(a, unexplained)
+	case !a.obstacle.None():
+		a.holdUntil = time.Time{}
+	default:
+		l.holdAddress(a)
+	}
+
+	if a.seated && !firstObstacle(l, a, stayRules).None() {
+		l.unseat(a, unexplained)
+	}
+}
+
+// mayKeepLastSets reports whether there are any, and the zone still admits them.
+func (a *ask) mayKeepLastSets() bool {
+	_, denial := a.at.zone.Admit(a.by.ns.Namespace, a.at.name, a.sets)
+	return denial == nil && len(a.at.fitting(a.sets)) > 0
+}
+
+func (l *Ledger) holdAddress(a *ask) {
+	if a.holdUntil.IsZero() {
+		a.holdUntil = l.now.Add(l.addressHold)
+	}
+	if !l.now.Before(a.holdUntil) {
+		l.unseat(a, a.lapse)
+		return
+	}
+	a.obstacle = claim.Obstaclef(v1alpha1.CauseAddressHeld,
+		"hostname %q has lost its address; the last one is held for up to %s", a.at.name, l.addressHold)
+}
+
+func (l *Ledger) seat(a *ask, sets []record.Set) {
+	e := a.at
+	a.seated, a.sets, a.obstacle = true, sets, claim.Obstacle{}
+	e.seats = append(e.seats, a)
+	e.reservation, e.recovery, e.departure = nil, recovered, unexplained
+	l.stir(e)
+}
+
+// unseat takes an ask's seat away. A holder is succeeded by a sharer, one of its
+// own namespace if possible; with none, the name is freed.
+func (l *Ledger) unseat(a *ask, why departure) {
+	if !a.seated {
+		return
+	}
+	e, namespace := a.at, a.by.Object.Namespace
+	held := e.holder() == a
+	a.seated, a.sets, a.holdUntil, a.lapse = false, nil, time.Time{}, unexplained
+	e.seats = slices.DeleteFunc(e.seats, func(b *ask) bool { return b == a })
+	switch {
+	case len(e.seats) == 0:
+		e.reservation, e.departure = &reservation{namespace: namespace}, why
+	case held:
+		if i := slices.IndexFunc(e.seats, func(b *ask) bool { return b.by.Object.Namespace == namespace }); i > 0 {
+			e.seats[0], e.seats[i] = e.seats[i], e.seats[0]
+		}
+	}
+	l.stir(e)
+}
+
+// charge counts the name against its holder's quota, and against no other.
+func (l *Ledger) charge(e *entry) {
+	var due *quota
+	if h := e.holder(); h != nil && h.quota != policy.NoQuota {
+		due = e.zone.quota(h.by.Object.Namespace)
+	}
+	if due == e.charged {
+		return
+	}
+	if freed := e.charged; freed != nil {
+		freed.used--
+		for c := range freed.waiting {
+			l.wake(c)
+		}
+		clear(freed.waiting)
+	}
+	if e.charged = due; due != nil {
+		due.used++
+	}
+}
+
+// reservedUntil returns when the reservation ends. There is no end while an
+// UpsertOnly zone keeps the records.
+func (e *entry) reservedUntil() (time.Time, bool) {
+	if e.reservation == nil || e.zone.UpsertOnly && e.live() {
+		return time.Time{}, false
+	}
+	return e.reservation.since.Add(e.zone.ReserveFor), true
+}
+
+// setAlarm sees to it that the entry is reviewed at its next deadline.
+func (l *Ledger) setAlarm(e *entry) {
+	at, _ := e.reservedUntil()
+	for _, a := range e.seats {
+		if !a.holdUntil.IsZero() && (at.IsZero() || a.holdUntil.Before(at)) {
+			at = a.holdUntil
+		}
+	}
+	// An earlier alarm will do: it sets the next one when it rings.
+	if !at.IsZero() && (e.alarm.IsZero() || at.Before(e.alarm)) {
+		e.alarm = at
+		l.alarms.push(alarm{at, e})
+	}
+}
+
+func (l *Ledger) ring(a alarm) {
+	e := a.entry
+	if !e.alarm.Equal(a.at) {
+		return
+	}
+	e.alarm = time.Time{}
+	if until, ends := e.reservedUntil(); ends && !until.After(l.now) {
+		e.reservation = nil
+	}
+	l.stir(e)
+}

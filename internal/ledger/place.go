@@ -1,0 +1,246 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+type claimant struct {
+	claim.Claim
+	ns *namespace
+	// asks are in the order of the requests, but for derived ones, which come last.
+	asks []*ask
+	// strays are the requests that no zone admits.
+	strays  []stray
+	toAdmit bool
+}
+
+type stray struct {
+	request  *claim.Request
+	obstacle claim.Obstacle
+}
+
+// ask is one request in one zone whose rules admit it.
+type ask struct {
+	by      *claimant
+	request *claim.Request
+	at      *entry
+	// parent is the ask that a derived one depends on.
+	parent *ask
+	quota  policy.Quota
+
+	seated   bool
+	obstacle claim.Obstacle
+	// sets are what a seated ask publishes: the request's, or the last usable ones.
+	sets []record.Set
+	// holdUntil is set while the last address is held, and lapse is the departure
+	// that its end will be.
+	holdUntil time.Time
+	lapse     departure
+}
+
+func byAge(a, b *claimant) int {
+	return cmp.Or(a.Created.Compare(b.Created), a.Object.Compare(b.Object))
+}
+
+// SetClaim adds an object's claim or replaces it. One that asks for nothing
+// removes it.
+func (l *Ledger) SetClaim(next claim.Claim) {
+	if len(next.Requests) == 0 && next.Refusal.None() {
+		l.RemoveClaim(next.Object)
+		return
+	}
+	c := l.claimants[next.Object]
+	if c == nil {
+		c = &claimant{ns: l.namespace(next.Object.Namespace)}
+		l.claimants[next.Object] = c
+		c.ns.claimants.Insert(c)
+	} else if reflect.DeepEqual(c.Claim, next) {
+		return
+	}
+	c.Claim = next
+	l.place(c, explained)
+}
+
+// RemoveClaim says that an object is gone, or asks for nothing.
+func (l *Ledger) RemoveClaim(object record.Object) {
+	c := l.claimants[object]
+	if c == nil {
+		return
+	}
+	c.Requests, c.Refusal = nil, claim.Obstacle{}
+	l.place(c, explained)
+	delete(l.claimants, object)
+	c.ns.claimants.Delete(c)
+	c.ns.suspects.Delete(c)
+	if !c.ns.known {
+		l.thaw()
+	}
+	l.forgetIfEmpty(c.ns)
+}
+
+// place finds the zones of each of a claimant's names, and withdraws it from the
+// names that it no longer asks for or is no longer allowed.
+func (l *Ledger) place(c *claimant, why departure) {
+	l.steps++
+	p := placement{l: l, c: c, old: make(map[*entry]*ask, len(c.asks)), placed: map[spot]*ask{}}
+	for _, a := range c.asks {
+		p.old[a.at] = a
+	}
+	before := c.asks
+	c.asks, c.strays = nil, nil
+	if c.ns.known {
+		p.views = slices.Sorted(maps.Keys(l.views))
+		for _, derived := range []bool{false, true} {
+			for i := range c.Requests {
+				if r := &c.Requests[i]; (r.Origin == claim.Derived) == derived {
+					p.place(r)
+				}
+			}
+		}
+	}
+	for _, a := range before {
+		if p.old[a.at] == a {
+			l.withdraw(a, why)
+		}
+	}
+
+	l.unplaced.Delete(c)
+	if len(c.strays) > 0 || p.passedOver {
+		l.unplaced.Insert(c)
+	}
+	l.wake(c)
+	l.touch(c)
+}
+
+// placement is the scratch space of one call to place.
+type placement struct {
+	l     *Ledger
+	c     *claimant
+	views []string
+	// old are the former asks that have not been made again.
+	old    map[*entry]*ask
+	placed map[spot]*ask
+	// passedOver says that a request got neither an ask nor a stray.
+	passedOver bool
+	// allowed caches the list of allowed domains in a refusal.
+	allowed string
+}
+
+type spot struct {
+	view string
+	name record.Name
+}
+
+func (p *placement) place(r *claim.Request) {
+	c := p.c
+	if r.Name == "" {
+		c.strays = append(c.strays, stray{r, r.Refusal})
+		return
+	}
+
+	var inZone, admitted bool
+	var denial *policy.Denial
+	for _, view := range p.views {
+		z := p.l.zoneFor(view, r.Name)
+		parent := p.placed[spot{view, r.Parent}]
+		if z == nil || r.Origin == claim.Derived && parent == nil {
+			continue
+		}
+		inZone = true
+		if len(c.Views) > 0 && !slices.Contains(c.Views, view) {
+			continue
+		}
+		quota, denied := z.Admit(c.ns.Namespace, r.Name, r.Sets)
+		switch {
+		case denied != nil:
+			if denial == nil || denial.Detail == "" {
+				denial = denied
+			}
+		case c.Refusal.None() || p.has(z.entries[r.Name]):
+			admitted = true
+			p.ask(z, r, parent, quota)
+		}
+	}
+
+	switch {
+	case admitted:
+	case !c.Refusal.None(), !inZone && r.Origin != claim.Asked:
+		p.passedOver = true
+	case !inZone && !c.AllOrNothing:
+		c.strays = append(c.strays, stray{r, claim.Obstaclef(v1alpha1.CauseNoZone,
+			"hostname %q was skipped: it lies in no DNS zone", r.Name)})
+	default:
+		c.strays = append(c.strays, stray{r, p.notAllowed(r.Name, denial, inZone)})
+	}
+}
+
+// has reports whether the claimant has a name already, in memory or in the backend.
+func (p *placement) has(e *entry) bool {
+	a := p.old[e]
+	return a != nil && a.seated || e != nil && e.storedFor(p.c.Object)
+}
+
+func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quota) {
+	if p.placed[spot{z.View, r.Name}] != nil {
+		return
+	}
+	e := z.entry(r.Name)
+	a := p.old[e]
+	delete(p.old, e)
+	if a == nil {
+		a = &ask{by: p.c, at: e}
+		e.asks = append(e.asks, a)
+	}
+	a.request, a.parent, a.quota = r, parent, quota
+	p.c.asks = append(p.c.asks, a)
+	p.placed[spot{z.View, r.Name}] = a
+	e.invite(a)
+	p.l.stir(e)
+}
+
+func (l *Ledger) withdraw(a *ask, why departure) {
+	l.unseat(a, why)
+	a.at.asks = slices.DeleteFunc(a.at.asks, func(b *ask) bool { return b == a })
+	a.at.zone.quota(a.by.Object.Namespace).waiting.Delete(a.by)
+	l.stir(a.at)
+}
+
+func (p *placement) notAllowed(name record.Name, denial *policy.Denial, inZone bool) claim.Obstacle {
+	if denial != nil && denial.OfRecords {
+		return claim.Obstaclef(v1alpha1.CauseNotAllowed, "hostname %q may not %s", name, denial.Detail)
+	}
+	if p.allowed == "" {
+		p.allowed = listDomains(allowedDomains(p.l.grants(p.c.ns)))
+	}
+	var detail string
+	switch {
+	case denial != nil && denial.Detail != "":
+		detail = ": " + denial.Detail
+	case denial == nil && inZone:
+		detail = fmt.Sprintf(": it lies in no zone of the view %s", claim.Quote(strings.Join(p.c.Views, ",")))
+	}
+	return claim.Obstaclef(v1alpha1.CauseNotAllowed,
+		"hostname %q does not match any allowed DNS domain in the namespace (%s)%s", name, p.allowed, detail)
+}
+
+func listDomains(domains []string) string {
+	const most = 10
+	switch {
+	case len(domains) == 0:
+		return "none is allowed; an admin can grant one in a DNSZone"
+	case len(domains) > most:
+		return fmt.Sprintf("allowed: %s and %d more in DNSAccess default", strings.Join(domains[:most], ", "), len(domains)-most)
+	}
+	return "allowed: " + strings.Join(domains, ", ")
+}

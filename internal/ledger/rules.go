@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// rule returns what stands in an ask's way, if anything does. The first
+// obstacle wins.
+type rule func(*Ledger, *ask) claim.Obstacle
+
+// stayRules are what an ask must pass to keep its seat.
+var stayRules = []rule{
+	notDelegated,
+	notForeign,
+	subjectAgrees,
+	holderAgrees,
+}
+
+// joinRules are what it must pass to get one. They include the stayRules, so
+// nobody is seated only to be unseated.
+var joinRules = slices.Concat(
+	[]rule{zoneRead, func(_ *Ledger, a *ask) claim.Obstacle { return unusable(a) }},
+	stayRules,
+	[]rule{
+		func(_ *Ledger, a *ask) claim.Obstacle { return collision(a) },
+		holderKnown,
+		notReserved,
+		familyAgrees,
+		hasAddress,
+	},
+)
+
+func firstObstacle(l *Ledger, a *ask, rules []rule) claim.Obstacle {
+	for _, rule := range rules {
+		if obstacle := rule(l, a); !obstacle.None() {
+			return obstacle
+		}
+	}
+	return claim.Obstacle{}
+}
+
+// conflict words every way of being too late for a name alike, since scripts
+// match on the phrase.
+func conflict(cause v1alpha1.Cause, a *ask, format string, args ...any) claim.Obstacle {
+	return claim.Obstaclef(cause, "FQDN %s is configured with different values in DNS zone %s: %s",
+		a.at.name, a.at.zone.Domain, fmt.Sprintf(format, args...))
+}
+
+func taken(a *ask, format string, args ...any) claim.Obstacle {
+	return conflict(v1alpha1.CauseNameTaken, a, format, args...)
+}
+
+// describe names a holder, but only to its own namespace.
+func describe(holder record.Object, to *ask) string {
+	switch {
+	case holder == record.Object{}:
+		return "an object that its marker does not name"
+	case holder.Namespace != to.by.Object.Namespace:
+		return "another namespace"
+	}
+	return holder.String()
+}
+
+func zoneRead(_ *Ledger, a *ask) claim.Obstacle {
+	switch z := a.at.zone; {
+	case z.read:
+		return claim.Obstacle{}
+	case z.fault != "":
+		return backendError(a)
+	default:
+		return claim.Obstaclef(v1alpha1.CauseSyncing, "hostname %q waits until DNS zone %s has been read", a.at.name, z.Domain)
+	}
+}
+
+func backendError(a *ask) claim.Obstacle {
+	return claim.Obstaclef(v1alpha1.CauseBackendError, "hostname %q waits for the backend of DNS zone %s (%s); an admin finds more in DNSZone %s",
+		a.at.name, a.at.zone.Domain, a.at.zone.fault, a.at.zone.Name)
+}
+
+// unusable returns why the request's records could not be published, whoever
+// held the name.
+func unusable(a *ask) claim.Obstacle {
+	e, can := a.at, a.at.zone.abilities
+	invalid := func(why string) claim.Obstacle {
+		return claim.Obstaclef(v1alpha1.CauseInvalidTarget, "hostname %q %s", e.name, why)
+	}
+	unsupported := func(why string) claim.Obstacle {
+		return claim.Obstaclef(v1alpha1.CauseUnsupported, "hostname %q cannot be stored in DNS zone %s: %s", e.name, e.zone.Domain, why)
+	}
+	if !a.request.Refusal.None() {
+		return a.request.Refusal
+	}
+	for _, s := range a.request.Sets {
+		switch {
+		case s.Type == record.CNAME && s.Has(e.name.FQDN()):
+			return invalid("would be a CNAME to itself; give another target")
+		case s.Type == record.CNAME && e.parent == nil && !can.Aliases:
+			return invalid("is the zone's apex, which cannot be a CNAME; give addresses as the target")
+		case s.Type == record.NS && e.parent == nil:
+			return invalid("is the zone's apex, whose NS records belong to the zone's admin")
+		case (s.Type == record.CNAME || s.Type == record.NS) && len(a.request.Sets) > 1:
+			return invalid(fmt.Sprintf("cannot have other records beside %s records", s.Type))
+		case s.Type == record.NS && !has(a.sets, record.NS) && hidesOthers(a):
+			return taken(a, "a delegation here would hide other people's names below it")
+		case !slices.Contains(can.Types, s.Type):
+			return unsupported(fmt.Sprintf("its backend has no %s records", s.Type))
+		case s.ID != "" && !can.SetIDs:
+			return unsupported("its backend has no set identifiers; remove set-identifier")
+		case can.Check != nil:
+			if err := can.Check(e.fit(s)); err != nil {
+				return unsupported(err.Error())
+			}
+		}
+	}
+	return claim.Obstacle{}
+}
+
+// holderKnown lets an ask by at a frozen name only if it asks for just what is
+// there, and could share it.
+func holderKnown(l *Ledger, a *ask) claim.Obstacle {
+	holder, absent := l.absentee(a.at)
+	if !absent {
+		return claim.Obstacle{}
+	}
+	if _, watched := l.synced[holder.Kind]; watched {
+		return claim.Obstaclef(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", a.at.name, holder.Kind)
+	}
+	ours := a.at.ours()
+	neighbour := holder == record.Object{} || holder.Namespace == a.by.Object.Namespace || a.at.zone.MergeAlways
+	if neighbour && covers(ours, a.request.Sets) && covers(a.request.Sets, ours) {
+		return claim.Obstacle{}
+	}
+	return taken(a, "it is held by %s, which Zonesmith does not watch; choose another name, or have its records removed", describe(holder, a))
+}
+
+func notReserved(_ *Ledger, a *ask) claim.Obstacle {
+	e := a.at
+	if e.reservation == nil || e.reservation.namespace == a.by.Object.Namespace || e.zone.MergeAlways {
+		return claim.Obstacle{}
+	}
+	if _, ends := e.reservedUntil(); !ends {
+		return conflict(v1alpha1.CauseNameReserved, a, "its records are kept for another namespace; choose another name")
+	}
+	return conflict(v1alpha1.CauseNameReserved, a,
+		"another namespace has freed it and may take it back within %s; wait, or choose another name", e.zone.ReserveFor)
+}
+
+func hasAddress(_ *Ledger, a *ask) claim.Obstacle {
+	if len(a.request.Sets) > 0 {
+		return claim.Obstacle{}
+	}
+	return claim.Obstaclef(v1alpha1.CauseNoAddress, "hostname %q waits for an address", a.at.name)
+}

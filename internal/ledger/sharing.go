@@ -1,0 +1,70 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// trusts reports whether a namespace counts as the ask's own.
+func (a *ask) trusts(namespace string) bool {
+	return namespace == a.by.Object.Namespace || a.at.zone.MergeAlways || slices.Contains(a.by.SharedWith, namespace)
+}
+
+// pools reports whether the ask agrees to pool its targets.
+func (a *ask) pools() bool { return a.by.Shared || a.at.zone.MergeAlways }
+
+// offer returns the sets that the ask publishes, or would if it were seated.
+func (a *ask) offer() []record.Set {
+	if a.seated {
+		return a.sets
+	}
+	return a.request.Sets
+}
+
+// holderAgrees lets an ask share a name with those who have it.
+func holderAgrees(_ *Ledger, a *ask) claim.Obstacle {
+	holder := a.at.holder()
+	switch {
+	case holder == nil || holder == a:
+		return claim.Obstacle{}
+	case !holder.trusts(a.by.Object.Namespace):
+		return taken(a, "it is held by another namespace; choose another name")
+	case len(a.offer()) == 0:
+		return claim.Obstacle{}
+	}
+
+	// Sets of one identifier answer to the first ask that brought it.
+	id := a.offer()[0].ID
+	leader := holder
+	if i := slices.IndexFunc(a.at.seats, func(b *ask) bool { return b.sets[0].ID == id }); i >= 0 {
+		leader = a.at.seats[i]
+	}
+	switch {
+	case !mixable(holder.sets, a.offer()):
+	case leader == a, leader.sets[0].ID != id, sameTargets(leader.sets, a.offer()):
+		return claim.Obstacle{}
+	case has(a.offer(), record.CNAME):
+	case leader.pools() && a.pools():
+		return claim.Obstacle{}
+	default:
+		return taken(a, `it is held by %s; choose another name, or pool the targets by giving both %s: "true"`,
+			describe(holder.by.Object, a), v1alpha1.AnnotationShared)
+	}
+	return taken(a, "it is held by %s, with records that cannot be pooled with these; choose another name", describe(holder.by.Object, a))
+}
+
+// mixable reports whether two asks' sets are of sorts that can stand at one name.
+func mixable(a, b []record.Set) bool {
+	return has(a, record.CNAME) == has(b, record.CNAME) && has(a, record.NS) == has(b, record.NS) &&
+		(a[0].ID == "") == (b[0].ID == "")
+}
+
+func sameTargets(a, b []record.Set) bool {
+	return slices.EqualFunc(a, b, func(s, t record.Set) bool {
+		return record.Compare(s, t) == 0 &&
+			slices.EqualFunc(s.Targets, t.Targets, func(x, y record.Target) bool { return x.Value == y.Value })
+	})
+}

@@ -1,0 +1,78 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// Report returns the verdict on each of an object's names. It is empty for an
+// object that asks for none.
+func (l *Ledger) Report(object record.Object) claim.Report {
+	c := l.claimants[object]
+	if c == nil {
+		return claim.Report{}
+	}
+	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings)}
+	for _, a := range c.asks {
+		for _, s := range a.sets {
+			if fitted := a.at.fit(s); len(fitted.Targets) < len(s.Targets) {
+				report.Warnings = append(report.Warnings, claim.Obstaclef(v1alpha1.CauseTargetsDropped,
+					"hostname %q has more %s records than DNS zone %s can hold; the first %d in sort order are published",
+					s.Name, s.Type, a.at.zone.Domain, len(fitted.Targets)))
+			}
+		}
+	}
+	return report
+}
+
+// verdicts are in the order of the requests. A name in several views has the
+// worst of its verdicts.
+func (c *claimant) verdicts() []claim.Verdict {
+	switch {
+	case !c.Refusal.None():
+		return []claim.Verdict{{Obstacle: c.Refusal}}
+	case !c.ns.known:
+		return []claim.Verdict{{Obstacle: claim.Obstaclef(v1alpha1.CauseSyncing, "the namespace has not been read yet")}}
+	}
+
+	worst := make(map[*claim.Request]claim.Obstacle, len(c.Requests))
+	for _, s := range c.strays {
+		worst[s.request] = s.obstacle
+	}
+	for _, a := range c.asks {
+		if a.parent != nil && !a.parent.seated {
+			continue // The parent's verdict says it all.
+		}
+		obstacle := a.verdict()
+		if sofar, judged := worst[a.request]; !judged || obstacle.Severity() > sofar.Severity() {
+			worst[a.request] = obstacle
+		}
+	}
+
+	verdicts := make([]claim.Verdict, 0, len(worst))
+	for i := range c.Requests {
+		if obstacle, judged := worst[&c.Requests[i]]; judged {
+			verdicts = append(verdicts, claim.Verdict{Name: c.Requests[i].Name, Obstacle: obstacle})
+		}
+	}
+	return verdicts
+}
+
+func (a *ask) verdict() claim.Obstacle {
+	switch e := a.at; {
+	case !a.seated || !a.obstacle.None():
+		return a.obstacle
+	case e.want == nil:
+		return claim.Obstacle{}
+	case e.refusal != "":
+		return claim.Obstaclef(v1alpha1.CauseBackendRefused,
+			"hostname %q was not accepted by the backend of DNS zone %s: %s", e.name, e.zone.Domain, e.refusal)
+	case e.zone.fault != "":
+		return backendError(a)
+	default:
+		return claim.Obstacle{Cause: v1alpha1.CauseWriting, Message: `hostname "` + string(e.name) + `" waits for the backend to accept it`}
+	}
+}
