@@ -1,0 +1,97 @@
+package source
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+)
+
+// annotations reads an object's annotations by our keys, under whichever prefix
+// they were written.
+type annotations map[string]string
+
+// prefixes returns those that a key is read under, in order of precedence.
+func prefixes(key string) []string {
+	const ours, current, alpha = v1alpha1.Prefix, v1alpha1.PrefixExternalDNS, v1alpha1.PrefixExternalDNSAlpha
+	switch key {
+	case v1alpha1.AnnotationView, v1alpha1.AnnotationShared, v1alpha1.AnnotationSharedWith:
+		return []string{ours}
+	case v1alpha1.AnnotationHostname:
+		return []string{ours, v1alpha1.PrefixNSX, current, alpha}
+	case v1alpha1.AnnotationSkip:
+		return []string{ours, v1alpha1.PrefixNSX, v1alpha1.PrefixNSXDNS, current, alpha}
+	}
+	return []string{ours, current, alpha}
+}
+
+// lookup returns a key's value, trimmed, and the prefix it was found under. The
+// prefix is empty if the key is absent.
+func (a annotations) lookup(key string) (value, prefix string) {
+	if len(a) == 0 {
+		return "", ""
+	}
+	for _, prefix := range prefixes(key) {
+		if value, ok := a[prefix+strings.TrimPrefix(key, v1alpha1.Prefix)]; ok {
+			return strings.TrimSpace(value), prefix
+		}
+	}
+	return "", ""
+}
+
+// split reads a list as people type one.
+func split(list string) []string {
+	return strings.FieldsFunc(list, func(c rune) bool { return c == ',' || c == ';' || unicode.IsSpace(c) })
+}
+
+// words returns a list's items in lower case.
+func (a annotations) words(key string) []string {
+	value, _ := a.lookup(key)
+	if value == "" {
+		return nil
+	}
+	return split(strings.ToLower(value))
+}
+
+func (a annotations) flag(key string) (on bool, warning claim.Obstacle) {
+	switch value, _ := a.lookup(key); strings.ToLower(value) {
+	case "true":
+		return true, claim.Obstacle{}
+	case "false", "":
+		return false, claim.Obstacle{}
+	default:
+		return false, claim.Obstaclef(v1alpha1.CauseInvalidAnnotation, `%s: %s is ignored; write "true" or "false"`, key, claim.Quote(value))
+	}
+}
+
+// skipped reports whether the object opts out, or is meant for another controller.
+func (a annotations) skipped() bool {
+	if value, prefix := a.lookup(v1alpha1.AnnotationSkip); prefix != "" && !strings.EqualFold(value, "false") {
+		return true
+	}
+	controller, prefix := a.lookup(v1alpha1.AnnotationController)
+	return prefix != "" && controller != "dns-controller" && controller != "zonesmith"
+}
+
+// ttl returns nil for the zone's default.
+func (a annotations) ttl() (_ *uint32, warning claim.Obstacle) {
+	value, _ := a.lookup(v1alpha1.AnnotationTTL)
+	if value == "" {
+		return nil, claim.Obstacle{}
+	}
+	seconds, err := strconv.ParseInt(value, 10, 64)
+	if err != nil {
+		duration, _ := time.ParseDuration(strings.ToLower(value))
+		seconds = int64(duration / time.Second)
+	}
+	if seconds < 1 || seconds > math.MaxInt32 {
+		return nil, claim.Obstaclef(v1alpha1.CauseInvalidTTL,
+			"ttl %s is ignored and the zone's default is used; give seconds from 1 to %d, or a duration such as 1m",
+			claim.Quote(value), math.MaxInt32)
+	}
+	return new(uint32(seconds)), claim.Obstacle{}
+}
