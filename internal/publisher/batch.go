@@ -1,0 +1,139 @@
+package publisher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+const (
+	// maxStales is how often a stale batch has the zone read again before it counts
+	// as refused, so that one name that is always stale cannot hold up the rest.
+	maxStales = 2
+	// quietLookahead is how many wants to fetch while none needs a write, as after
+	// a restart.
+	quietLookahead = 1024
+)
+
+// job is a want and the change that fulfils it.
+type job struct {
+	want   *ledger.Want
+	change record.Change
+}
+
+// publish accepts the wants that the backend fulfils already, and writes one batch
+// of the rest.
+func (p *Publisher) publish(ctx context.Context, wants []*ledger.Want) error {
+	var done, batch []job
+	for _, want := range wants {
+		sets := want.Sets
+		var err error
+		if len(sets) > 0 {
+			sets, err = p.Backend.Normalize(ctx, sets)
+		}
+		switch j := (job{want, want.Change(sets)}); {
+		case errors.Is(err, backend.ErrRefused):
+			p.refuse(want, err)
+		case err != nil:
+			return fmt.Errorf("normalize %s: %w", want.Name, err)
+		case j.change.Empty():
+			done = append(done, j)
+		default:
+			batch = append(batch, j)
+		}
+		if len(batch) == p.traits.MaxChanges {
+			break
+		}
+	}
+	p.accept(done)
+
+	p.lookahead = p.traits.MaxChanges
+	if len(batch) == 0 {
+		p.lookahead = max(p.lookahead, quietLookahead)
+		return nil
+	}
+	err := p.write(ctx, batch)
+	if errors.Is(err, backend.ErrStale) {
+		p.stales++
+		return nil
+	}
+	p.stales = 0
+	return err
+}
+
+// write applies a batch. One that is refused is halved until the culprits stand alone.
+func (p *Publisher) write(ctx context.Context, batch []job) error {
+	if err := p.account.wait(ctx); err != nil {
+		return err
+	}
+	changes := make([]record.Change, len(batch))
+	for i, j := range batch {
+		changes[i] = j.change
+	}
+	err := p.Backend.Apply(ctx, changes)
+
+	_, throttled := errors.AsType[*backend.ThrottledError](err)
+	refused := errors.Is(err, backend.ErrRefused) || errors.Is(err, backend.ErrStale) && p.stales >= maxStales
+	switch {
+	case err == nil:
+		p.accept(batch)
+		for _, j := range batch {
+			p.logChange(j.change)
+		}
+		return nil
+	case refused && len(batch) == 1:
+		p.refuse(batch[0].want, err)
+		return nil
+	case refused:
+		half := len(batch) / 2
+		if err := p.write(ctx, batch[:half]); err != nil {
+			return err
+		}
+		return p.write(ctx, batch[half:])
+	case !throttled:
+		p.doubt.Store(true)
+	}
+	return fmt.Errorf("write to the zone: %w", err)
+}
+
+func (p *Publisher) accept(jobs []job) {
+	if len(jobs) == 0 {
+		return
+	}
+	p.Clerk.Update(func(l *ledger.Ledger) {
+		for _, j := range jobs {
+			l.Accept(p.Zone, j.want, j.change.New)
+		}
+	})
+}
+
+func (p *Publisher) refuse(want *ledger.Want, err error) {
+	reason := err.Error()
+	if !errors.Is(err, backend.ErrRefused) {
+		// Only a refusal's text is meant for the claimant.
+		reason = backend.ErrStale.Error()
+	}
+	p.Clerk.Update(func(l *ledger.Ledger) { l.Refuse(p.Zone, want, reason) })
+	p.Log.Warn("The backend refused a change", "name", want.Name, "error", err)
+}
+
+// logChange says in one line what changed, and for whom.
+func (p *Publisher) logChange(c record.Change) {
+	var holder record.Object
+	var before, after []string
+	for _, edit := range c.Edits() {
+		if edit.Old != nil {
+			holder, before = edit.Old.Owner.Holder, append(before, edit.Old.String())
+		}
+		if edit.New != nil {
+			holder, after = edit.New.Owner.Holder, append(after, edit.New.String())
+		}
+	}
+	p.Log.Info("Changed a name", "name", c.Name, "holder", holder.String(),
+		"old", strings.Join(before, "; "), "new", strings.Join(after, "; "))
+}

@@ -1,0 +1,267 @@
+// Package publisher makes one zone's backend hold what the ledger wants.
+//
+// It writes nothing before it has read the zone completely, writes at once when
+// idle, and batches whatever queued up meanwhile. It reads again only after an
+// error that leaves doubt, and at the resync interval. Each zone has its own
+// publisher, so a slow one delays no other.
+package publisher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/clerk"
+	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// Config is what a publisher works with.
+type Config struct {
+	// Zone is the zone's name in the ledger.
+	Zone  string
+	Clerk *clerk.Clerk
+	// Backend stores owners, by itself or through markers.
+	Backend  backend.Backend
+	Accounts *Accounts
+	Brake    *Brake
+	Resync   time.Duration
+	// DryRun logs the changes and makes none.
+	DryRun bool
+	Log    *slog.Logger
+	// Notify is called when Status has something new to say.
+	Notify func()
+}
+
+// Status is how a publisher is doing.
+type Status struct {
+	// Read says that the zone has been read at least once.
+	Read bool
+	// Err is the failure that is being retried.
+	Err error
+	// Braked is nil unless the brake holds deletions back.
+	Braked *Braked
+}
+
+// Publisher publishes one zone. Its methods are safe for concurrent use.
+type Publisher struct {
+	Config
+	traits backend.Traits
+	wake   chan struct{}
+	// doubt says that the backend may not hold what the ledger thinks it does.
+	doubt atomic.Bool
+
+	mu     sync.Mutex
+	status Status
+
+	// The rest belongs to Run.
+	account *account
+	version backend.Version
+	// resyncErr is why the last resync failed. Writes go on regardless.
+	resyncErr error
+	// resync and retry are when to read again, and to offer refused changes again.
+	resync, retry time.Time
+	// These grow while failures, failed resyncs and refusals repeat.
+	failures, resyncs, refusals backoff
+	// stales counts the batches in a row that were found stale.
+	stales int
+	// lookahead is how many wants to fetch at a time.
+	lookahead int
+	// sweeping says that deletions which the brake let by are still queued.
+	sweeping bool
+}
+
+// New returns a publisher that does nothing until Run.
+func New(config Config) *Publisher {
+	if config.DryRun {
+		config.Backend = dryRun{config.Backend}
+		config.Log = config.Log.With("dryRun", true)
+	}
+	traits := config.Backend.Traits()
+	p := &Publisher{
+		Config:    config,
+		traits:    traits,
+		wake:      make(chan struct{}, 1),
+		failures:  backoff{first: 100 * time.Millisecond, most: 30 * time.Second},
+		resyncs:   backoff{first: time.Second, most: min(config.Resync, 30*time.Second)},
+		refusals:  backoff{first: 10 * time.Second, most: config.Resync},
+		lookahead: traits.MaxChanges,
+	}
+	p.doubt.Store(true)
+	return p
+}
+
+// dryRun is the one place where a dry run is enforced: Apply, a backend's only
+// method that writes, is never reached.
+type dryRun struct{ backend.Backend }
+
+func (dryRun) Apply(context.Context, []record.Change) error { return nil }
+
+// Wake says that the ledger or the brake may have something new.
+func (p *Publisher) Wake() {
+	select {
+	case p.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Reread says that someone else has changed the zone.
+func (p *Publisher) Reread() {
+	p.doubt.Store(true)
+	p.Wake()
+}
+
+// Status returns how the publisher is doing.
+func (p *Publisher) Status() Status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.status
+}
+
+// Run publishes until the context ends.
+func (p *Publisher) Run(ctx context.Context) {
+	p.account = p.Accounts.join(p)
+	defer p.account.leave(p)
+	for {
+		more, err := p.step(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil {
+			p.report(err)
+			p.backOff(ctx, err)
+			continue
+		}
+		p.report(p.resyncErr)
+		p.failures.reset()
+		if !more {
+			p.idle(ctx)
+		}
+	}
+}
+
+// step reads the zone if that is due, and writes one batch.
+func (p *Publisher) step(ctx context.Context) (more bool, err error) {
+	if p.doubt.Swap(false) {
+		if err := p.read(ctx, ""); err != nil {
+			p.doubt.Store(true)
+			return false, err
+		}
+	} else if !time.Now().Before(p.resync) {
+		if p.resyncErr = p.read(ctx, p.version); p.resyncErr != nil {
+			p.resync = time.Now().Add(p.resyncs.next())
+		}
+	}
+
+	wants, more := p.fetch()
+	return more, p.publish(ctx, wants)
+}
+
+func (p *Publisher) read(ctx context.Context, since backend.Version) error {
+	if err := p.account.wait(ctx); err != nil {
+		return err
+	}
+	contents, err := p.Backend.Read(ctx, since)
+	switch {
+	case errors.Is(err, backend.ErrUnchanged):
+	case err != nil:
+		return fmt.Errorf("read the zone: %w", err)
+	default:
+		stored := record.ByName(contents.Sets)
+		p.Clerk.Update(func(l *ledger.Ledger) { l.Observe(p.Zone, p.traits.Abilities, stored) })
+		p.version = contents.Version
+		p.setStatus(func(s *Status) { s.Read = true })
+	}
+	p.resync, p.resyncErr = time.Now().Add(p.Resync), nil
+	p.resyncs.reset()
+	return nil
+}
+
+// fetch returns the next wants, and whether there may be work after them. It first
+// adds the deletions that the brake lets by and the refusals that are due again.
+func (p *Publisher) fetch() (wants []*ledger.Want, more bool) {
+	now := time.Now()
+	braked := p.Status().Braked
+	p.Clerk.Update(func(l *ledger.Ledger) {
+		if !p.sweeping {
+			braked, p.sweeping = p.Brake.judge(l, p.Zone, now)
+		}
+		refused := l.Tally(p.Zone).Refused > 0
+		switch {
+		case refused && p.retry.IsZero():
+			p.retry = now.Add(p.refusals.next())
+		case refused && !now.Before(p.retry):
+			p.retry = time.Time{}
+			l.RetryRefused(p.Zone)
+		}
+		wants = l.Wants(p.Zone, p.lookahead)
+		if !refused && len(wants) == 0 {
+			p.retry = time.Time{}
+			p.refusals.reset()
+		}
+	})
+	if braked != nil && braked != p.Status().Braked {
+		p.Log.Warn("Deletions are braked", "names", len(braked.Names), "token", braked.Token)
+	}
+	p.setStatus(func(s *Status) { s.Braked = braked })
+
+	more = len(wants) > 0 || p.sweeping
+	p.sweeping = p.sweeping && len(wants) > 0
+	return wants, more
+}
+
+func (p *Publisher) idle(ctx context.Context) {
+	due := p.resync
+	if !p.retry.IsZero() && p.retry.Before(due) {
+		due = p.retry
+	}
+	select {
+	case <-ctx.Done():
+	case <-p.wake:
+	case <-time.After(time.Until(due)):
+	}
+}
+
+func (p *Publisher) backOff(ctx context.Context, err error) {
+	delay := p.failures.next()
+	if throttled, ok := errors.AsType[*backend.ThrottledError](err); ok {
+		delay = max(delay, min(throttled.RetryAfter, longestThrottle))
+		p.account.pause(delay)
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(delay):
+	}
+}
+
+// report tells the zone's status, its claimants and the log of a new kind of
+// failure, or of its end. A repeat is news to nobody.
+func (p *Publisher) report(err error) {
+	reason := Reason(err)
+	if reason == Reason(p.Status().Err) && err != nil {
+		return
+	}
+	p.Clerk.Update(func(l *ledger.Ledger) { l.Fail(p.Zone, reason) })
+	if err != nil {
+		p.Log.Error("The backend fails, and will be tried again", "reason", reason, "error", err)
+	} else if p.Status().Err != nil {
+		p.Log.Info("The backend works again")
+	}
+	p.setStatus(func(s *Status) { s.Err = err })
+}
+
+func (p *Publisher) setStatus(change func(*Status)) {
+	p.mu.Lock()
+	before := p.status
+	change(&p.status)
+	changed := p.status.Read != before.Read || p.status.Braked != before.Braked || Reason(p.status.Err) != Reason(before.Err)
+	p.mu.Unlock()
+	if changed {
+		p.Notify()
+	}
+}
