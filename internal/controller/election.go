@@ -1,0 +1,79 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+// The lease, and its timing.
+const (
+	leaseName     = "zonesmith"
+	leaseDuration = 15 * time.Second
+	renewDeadline = 10 * time.Second
+	retryPeriod   = time.Second
+)
+
+// campaign leads whenever this replica has the lease. Losing it ends the term but
+// not the process, which still has queries to answer.
+func (r *replica) campaign(ctx context.Context) error {
+	host, _ := os.Hostname() // It only helps people to tell who leads.
+	identity := resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())}
+	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock,
+		r.SystemNamespace, leaseName, identity, r.cluster.config, renewDeadline)
+	if err != nil {
+		return fmt.Errorf("set up the lease: %w", err)
+	}
+	for ctx.Err() == nil {
+		if err := r.term(ctx, lock); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// term waits for the lease, and leads until it is lost or the context ends.
+func (r *replica) term(ctx context.Context, lock resourcelock.Interface) error {
+	elected := make(chan context.Context, 1)
+	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+		Lock:            lock,
+		LeaseDuration:   leaseDuration,
+		RenewDeadline:   renewDeadline,
+		RetryPeriod:     retryPeriod,
+		ReleaseOnCancel: true,
+		Callbacks: leaderelection.LeaderCallbacks{
+			OnStartedLeading: func(lease context.Context) { elected <- lease },
+			OnStoppedLeading: func() {},
+		},
+	})
+	if err != nil {
+		return fmt.Errorf("set up the election: %w", err)
+	}
+
+	// The lease is given up only after the last write, so it outlives ctx.
+	election, resign := context.WithCancel(context.WithoutCancel(ctx))
+	resigned := make(chan struct{})
+	go func() {
+		defer close(resigned)
+		elector.Run(election)
+	}()
+	defer func() {
+		resign()
+		<-resigned
+	}()
+
+	select {
+	case <-ctx.Done():
+		return nil
+	case lease := <-elected:
+		lease, end := context.WithCancel(lease)
+		defer end()
+		defer context.AfterFunc(ctx, end)()
+		return r.lead(lease)
+	}
+}

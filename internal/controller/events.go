@@ -1,0 +1,100 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+)
+
+// maxEventMessage is the limit of the Events API.
+const maxEventMessage = 1024
+
+type event struct {
+	cause   v1alpha1.Cause
+	message string
+}
+
+// eventsOf returns one event for the verdicts, and one for each warning.
+func eventsOf(report claim.Report) []event {
+	summary := report.Summary()
+	verdict := event{summary.Cause, summary.Message}
+	if summary.Cause == v1alpha1.CausePublished {
+		names := make([]string, len(report.Verdicts))
+		for i, v := range report.Verdicts {
+			names[i] = string(v.Name)
+		}
+		verdict.message = "Published " + strings.Join(names, ", ")
+	}
+	events := []event{verdict}
+	for _, warning := range report.Warnings {
+		events = append(events, event{warning.Cause, warning.Message})
+	}
+	for i, e := range events {
+		if len(e.message) > maxEventMessage {
+			events[i].message = strings.ToValidUTF8(e.message[:maxEventMessage-len("...")], "") + "..."
+		}
+	}
+	return events
+}
+
+// warns reports whether someone should look.
+func (e event) warns() bool {
+	switch e.cause {
+	case v1alpha1.CausePublished, v1alpha1.CauseNoAddress, v1alpha1.CauseSyncing, v1alpha1.CauseWriting:
+		return false
+	default:
+		return true
+	}
+}
+
+// emit creates an Event. It does without client-go's recorder, which drops and
+// merges the Events of an object that changes often. One that is lost is not
+// worth a retry: the condition says the same.
+func (r *reporter) emit(ctx context.Context, kind watchedKind, obj client.Object, e event) {
+	eventType, level := corev1.EventTypeNormal, slog.LevelDebug
+	if e.warns() {
+		eventType, level = corev1.EventTypeWarning, slog.LevelInfo
+	}
+	r.log.Log(ctx, level, "Told an object", "kind", kind.kind, "object", client.ObjectKeyFromObject(obj),
+		"cause", e.cause, "message", e.message)
+
+	now := metav1.Now()
+	err := r.cluster.client.Create(ctx, &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: cmp.Or(obj.GetNamespace(), metav1.NamespaceDefault),
+			Name:      fmt.Sprintf("%s.%x", strings.TrimRight(fmt.Sprintf("%.200s", obj.GetName()), ".-"), now.UnixNano()),
+		},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: kind.apiVersion,
+			Kind:       string(kind.kind),
+			Namespace:  obj.GetNamespace(),
+			Name:       obj.GetName(),
+			UID:        obj.GetUID(),
+		},
+		Type:           eventType,
+		Reason:         string(e.cause),
+		Message:        e.message,
+		Source:         corev1.EventSource{Component: fieldManager},
+		FirstTimestamp: now,
+		LastTimestamp:  now,
+		Count:          1,
+	})
+	if err != nil && !namespaceGone(err) && ctx.Err() == nil {
+		r.log.Warn("Cannot create an Event", "object", client.ObjectKeyFromObject(obj), "error", err)
+	}
+}
+
+// namespaceGone reports whether a creation failed because its namespace is deleted.
+func namespaceGone(err error) bool {
+	return apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+}

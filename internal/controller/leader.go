@@ -1,0 +1,126 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zonesmith/zonesmith/internal/clerk"
+	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/policy"
+)
+
+// sourcePatience is how long the zones wait at start for a source that is slow to
+// list. After that they go on, and leave alone the names that it holds.
+const sourcePatience = 10 * time.Second
+
+// leader is all that exists for one term of leadership.
+type leader struct {
+	*replica
+	clerk    *clerk.Clerk
+	zones    *zoneKeeper
+	reporter *reporter
+	access   *accessWriter
+	// running counts the goroutines of the term.
+	running sync.WaitGroup
+}
+
+// lead publishes names until the context ends, and returns after the last write.
+func (r *replica) lead(ctx context.Context) error {
+	l := &leader{replica: r}
+	l.clerk = clerk.New(ledger.New(r.AddressHold), l.dispatch)
+	l.zones, l.reporter, l.access = newZoneKeeper(l), newReporter(l), newAccessWriter(l)
+	r.leader.Store(l)
+
+	term, end := context.WithCancel(ctx)
+	defer func() {
+		end()
+		l.running.Wait()
+		l.clerk.Stop()
+		r.leader.Store(nil)
+		r.log.Info("Stopped publishing")
+	}()
+	if err := l.start(term); ctx.Err() == nil && err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// start fills the ledger before anything is written, so that free names go to the
+// oldest claimant rather than to the first one listed.
+func (l *leader) start(ctx context.Context) error {
+	filled := make(chan struct{})
+	for _, w := range []runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker} {
+		l.running.Go(func() { w.run(ctx, filled) })
+	}
+	if err := l.zones.watch(ctx, filled); err != nil {
+		return err
+	}
+	if err := l.watchNamespaces(ctx); err != nil {
+		return err
+	}
+	if err := l.access.watch(ctx); err != nil {
+		return err
+	}
+
+	var syncing sync.WaitGroup
+	for _, kind := range l.sources {
+		l.clerk.Update(func(book *ledger.Ledger) { book.Watch(kind.kind) })
+		registration, err := l.watchSource(ctx, kind)
+		if err != nil {
+			return err
+		}
+		syncing.Go(func() {
+			if awaitSync(ctx, registration) == nil {
+				l.clerk.Update(func(book *ledger.Ledger) { book.Synced(kind.kind) })
+			}
+		})
+	}
+	synced := make(chan struct{})
+	l.running.Go(func() {
+		syncing.Wait()
+		close(synced)
+	})
+	select {
+	case <-synced:
+	case <-time.After(sourcePatience):
+		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
+	}
+	close(filled)
+	l.log.Info("Publishing")
+	return nil
+}
+
+func (l *leader) watchNamespaces(ctx context.Context) error {
+	registration, err := watch(ctx, l.cluster, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
+		name := cmp.Or(after, before).Name
+		l.clerk.Update(func(book *ledger.Ledger) {
+			if after == nil {
+				book.RemoveNamespace(name)
+				return
+			}
+			book.SetNamespace(policy.Namespace{Name: name, Labels: after.Labels})
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return awaitSync(ctx, registration)
+}
+
+// dispatch passes on what a change to the ledger affects, DNS first.
+func (l *leader) dispatch(effects ledger.Effects) {
+	for zone := range effects.Zones {
+		l.zones.wake(zone)
+	}
+	for object := range effects.Objects {
+		l.reporter.worker.Add(object)
+	}
+	for namespace := range effects.Namespaces {
+		l.access.schedule(namespace)
+	}
+}

@@ -1,0 +1,144 @@
+// Package controller connects Zonesmith to Kubernetes. It feeds the ledger from
+// watches, runs a publisher for each zone, and writes the verdicts back as
+// conditions and Events.
+//
+// Every replica keeps its caches warm and answers DNS. Only the leader has a
+// ledger, made afresh for each term, and only the leader writes.
+package controller
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/builtin"
+	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/source"
+)
+
+// Options are the flags of zonesmith run.
+type Options struct {
+	SystemNamespace string
+	// An address of "0" turns its server off.
+	DNSAddress, MetricsAddress, HealthAddress string
+	LeaderElect                               bool
+	// OwnerID is empty for the UID of kube-system.
+	OwnerID string
+	// Sources is empty for the default ones.
+	Sources       []string
+	Source        source.Options
+	ConditionType string
+	AddressHold   time.Duration
+	Resync        time.Duration
+	DryRun        bool
+}
+
+// replica is one running Zonesmith.
+type replica struct {
+	Options
+	log     *slog.Logger
+	cluster *cluster
+	sources []watchedKind
+	catalog *nameserver.Catalog
+	ready   atomic.Bool
+	// leader is nil while this replica stands by.
+	leader atomic.Pointer[leader]
+}
+
+// Run runs Zonesmith until the context ends. An error at start is one line that
+// says what to do, and nothing is logged before it.
+func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Logger) error {
+	sources, err := selectSources(options.Sources)
+	if err != nil {
+		return err
+	}
+	servers, err := listen(options)
+	if err != nil {
+		return err
+	}
+	defer servers.close()
+	cluster, err := connect(ctx, config, options)
+	if err != nil {
+		return err
+	}
+	if options.OwnerID == "" {
+		if options.OwnerID, err = cluster.identity(ctx); err != nil {
+			return err
+		}
+	}
+
+	r := &replica{Options: options, log: log, cluster: cluster, sources: sources, catalog: nameserver.NewCatalog()}
+	log.Info("Starting", "ownerID", options.OwnerID, "dns", servers.dnsAddress(), "dryRun", options.DryRun)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error { return cluster.cache.Start(groupCtx) })
+	group.Go(func() error { return servers.run(groupCtx, r.catalog, r.ready.Load) })
+	group.Go(func() error { return r.run(groupCtx) })
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (r *replica) run(ctx context.Context) error {
+	// A standby that has read everything already can take over at once.
+	warm := []client.Object{&corev1.Namespace{}, &corev1.Secret{}, &v1alpha1.DNSAccess{}}
+	for _, kind := range r.sources {
+		warm = append(warm, kind.newObject())
+	}
+	for _, obj := range warm {
+		if _, err := r.cluster.informer(ctx, obj); err != nil {
+			return err
+		}
+	}
+	if err := r.fillCatalog(ctx); err != nil {
+		return err
+	}
+	r.ready.Store(true)
+
+	// A dry run must not take the lease from a Zonesmith that does the work.
+	if !r.LeaderElect || r.DryRun {
+		return r.lead(ctx)
+	}
+	return r.campaign(ctx)
+}
+
+// fillCatalog has the name server follow the built-in zones and their records. It
+// returns once it has them all.
+func (r *replica) fillCatalog(ctx context.Context) error {
+	records, err := builtin.Follow(ctx, r.cluster.cache, r.catalog, func(domain record.Name, view string) {
+		if l := r.leader.Load(); l != nil {
+			l.zones.reread(domain, view)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("watch DNSRecords: %w", err)
+	}
+	zones, err := watch(ctx, r.cluster, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+		if !zoneEdited(before, after) {
+			return
+		}
+		all, err := r.cluster.zones(ctx, r.OwnerID)
+		if err != nil {
+			r.log.Error("Cannot list the zones", "error", err)
+			return
+		}
+		r.catalog.SetZones(served(all))
+	})
+	if err != nil {
+		return err
+	}
+	if err := awaitSync(ctx, records, zones); err != nil {
+		return err
+	}
+	r.catalog.SetLoaded()
+	return nil
+}

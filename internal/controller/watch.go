@@ -1,0 +1,58 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// informer starts caching a kind, and does not wait for it: a kind that cannot be
+// listed must hold up no other.
+func (c *cluster) informer(ctx context.Context, obj client.Object) (cache.Informer, error) {
+	informer, err := c.cache.GetInformer(ctx, obj, cache.BlockUntilSynced(false))
+	if err != nil {
+		return nil, fmt.Errorf("watch %T: %w", obj, err)
+	}
+	return informer, nil
+}
+
+// watch calls handle for each object of a kind and each change to one, until the
+// context ends. Before is nil for a new object, and after for a deleted one.
+func watch[T client.Object](ctx context.Context, c *cluster, kind T, handle func(before, after T)) (toolscache.ResourceEventHandlerRegistration, error) {
+	informer, err := c.informer(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	var none T
+	registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+		AddFunc:    func(obj any) { handle(none, obj.(T)) },
+		UpdateFunc: func(before, after any) { handle(before.(T), after.(T)) },
+		DeleteFunc: func(obj any) {
+			if missed, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
+				obj = missed.Obj
+			}
+			handle(obj.(T), none)
+		},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("watch %T: %w", kind, err)
+	}
+	// Removal fails only for a handle that the informer never gave out.
+	context.AfterFunc(ctx, func() { _ = informer.RemoveEventHandler(registration) })
+	return registration, nil
+}
+
+// awaitSync returns once each handler has seen every object that was there at first.
+func awaitSync(ctx context.Context, registrations ...toolscache.ResourceEventHandlerRegistration) error {
+	for _, registration := range registrations {
+		select {
+		case <-registration.HasSyncedChecker().Done():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package controller
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
+)
+
+// runner is a worker of any key.
+type runner interface {
+	run(ctx context.Context, begin <-chan struct{})
+}
+
+// worker handles each key that is added to it, never twice at once, and again
+// with back-off after an error.
+type worker[K comparable] struct {
+	workqueue.TypedRateLimitingInterface[K]
+	goroutines int
+	handle     func(context.Context, K) error
+	log        *slog.Logger
+}
+
+func newWorker[K comparable](name string, goroutines int, log *slog.Logger, handle func(context.Context, K) error) *worker[K] {
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 30*time.Second)
+	return &worker[K]{
+		TypedRateLimitingInterface: workqueue.NewTypedRateLimitingQueueWithConfig(backoff,
+			workqueue.TypedRateLimitingQueueConfig[K]{Name: name}),
+		goroutines: goroutines,
+		handle:     handle,
+		log:        log.With("worker", name),
+	}
+}
+
+// run handles keys from when begin is closed until the context ends.
+func (w *worker[K]) run(ctx context.Context, begin <-chan struct{}) {
+	context.AfterFunc(ctx, w.ShutDown)
+	select {
+	case <-ctx.Done():
+		return
+	case <-begin:
+	}
+	var running sync.WaitGroup
+	for range w.goroutines {
+		running.Go(func() {
+			for w.next(ctx) {
+			}
+		})
+	}
+	running.Wait()
+}
+
+func (w *worker[K]) next(ctx context.Context) bool {
+	key, closed := w.Get()
+	if closed || ctx.Err() != nil {
+		return false
+	}
+	defer w.Done(key)
+	switch err := w.handle(ctx, key); {
+	case err == nil || ctx.Err() != nil:
+		w.Forget(key)
+	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
+		// The cache was behind, which is no news.
+		w.AddRateLimited(key)
+	default:
+		w.log.Error("A write to the cluster failed, and will be tried again", "key", key, "error", err)
+		w.AddRateLimited(key)
+	}
+	return true
+}

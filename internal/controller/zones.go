@@ -1,0 +1,186 @@
+package controller
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"strings"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/publisher"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// zoneKeeper keeps the ledger's zones equal to the DNSZones, and a publisher
+// running for each.
+type zoneKeeper struct {
+	*leader
+	// worker has one key, since what becomes of one zone depends on the others.
+	worker   *worker[struct{}]
+	status   *worker[string]
+	accounts publisher.Accounts
+	// filled is closed when publishers may start.
+	filled <-chan struct{}
+	// runs has every DNSZone by name. The map is replaced, never modified.
+	runs atomic.Pointer[map[string]zoneRun]
+}
+
+// zoneRun is one zone and what works on it.
+type zoneRun struct {
+	zone
+	brake *publisher.Brake
+	// inputs are what the backend was opened with.
+	inputs backendInputs
+	// A zone that is fit has either a publisher, or the fault that kept its backend shut.
+	publisher *publisher.Publisher
+	shut      *zoneFault
+	// stop ends the publisher, and returns after its last write.
+	stop func()
+}
+
+func newZoneKeeper(l *leader) *zoneKeeper {
+	k := &zoneKeeper{leader: l}
+	k.worker = newWorker("zones", 1, l.log, func(ctx context.Context, _ struct{}) error { return k.reconcile(ctx) })
+	k.status = newWorker("zone-status", 1, l.log, k.writeStatus)
+	k.runs.Store(&map[string]zoneRun{})
+	return k
+}
+
+// watch returns once the ledger has the zones that there are now.
+func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
+	k.filled = filled
+	_, err := watch(ctx, k.cluster, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+		if zoneEdited(before, after) {
+			k.worker.Add(struct{}{})
+		} else {
+			k.status.AddAfter(after.Name, countInterval)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := watch(ctx, k.cluster, &corev1.Secret{}, func(_, _ *corev1.Secret) { k.worker.Add(struct{}{}) }); err != nil {
+		return err
+	}
+	return k.reconcile(ctx)
+}
+
+func (k *zoneKeeper) reconcile(ctx context.Context) error {
+	zones, err := k.cluster.zones(ctx, k.OwnerID)
+	if err != nil {
+		return err
+	}
+	old, next := maps.Clone(*k.runs.Load()), make(map[string]zoneRun, len(zones))
+	for _, z := range zones {
+		run := zoneRun{zone: z, brake: &publisher.Brake{}, stop: func() {}}
+		if last, ok := old[z.Name]; ok && last.continuedBy(z) {
+			run = last
+			run.zone = z
+			delete(old, z.Name)
+		}
+		if z.unfit == nil {
+			if inputs := k.backendInputs(ctx, &z); !reflect.DeepEqual(inputs, run.inputs) {
+				run.stop()
+				run.inputs, run.publisher, run.shut, run.stop = inputs, nil, nil, func() {}
+			}
+		}
+		next[z.Name] = run
+	}
+	for _, run := range old {
+		run.stop()
+	}
+
+	// One step, so that no name is judged by half of the zones.
+	k.clerk.Update(func(book *ledger.Ledger) {
+		for name := range old {
+			book.RemoveZone(name)
+		}
+		for _, z := range zones {
+			if z.unfit == nil {
+				book.SetZone(z.Zone)
+				next[z.Name].brake.Configure(z.Brake, strings.TrimSpace(z.object.Annotations[v1alpha1.AnnotationAllowDeletions]))
+			}
+		}
+	})
+
+	for name, run := range next {
+		if run.unfit == nil && run.publisher == nil && run.shut == nil {
+			next[name] = k.start(ctx, run)
+		}
+	}
+	k.runs.Store(&next)
+	for name := range next {
+		k.wake(name)
+		k.status.Add(name)
+	}
+	return nil
+}
+
+// continuedBy reports whether z is the same zone as the run's, perhaps with other
+// rules or credentials.
+func (run zoneRun) continuedBy(z zone) bool {
+	return run.unfit == nil && z.unfit == nil && run.object.UID == z.object.UID && run.View == z.View
+}
+
+// start opens the zone's backend, and publishes to it.
+func (k *zoneKeeper) start(ctx context.Context, run zoneRun) zoneRun {
+	log := k.log.With("zone", run.Name)
+	b, fault := k.openBackend(&run.zone, run.inputs)
+	if fault != nil {
+		log.Error("Cannot open the backend", "reason", fault.reason, "error", fault.message)
+		k.clerk.Update(func(book *ledger.Ledger) { book.Fail(run.Name, fault.reason) })
+		run.shut = fault
+		return run
+	}
+	name := run.Name
+	p := publisher.New(publisher.Config{
+		Zone:     name,
+		Clerk:    k.clerk,
+		Backend:  b,
+		Accounts: &k.accounts,
+		Brake:    run.brake,
+		Resync:   k.Resync,
+		DryRun:   k.DryRun,
+		Log:      log,
+		Notify:   func() { k.status.Add(name) },
+	})
+	ctx, cancel := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	k.running.Go(func() {
+		defer close(stopped)
+		select {
+		case <-ctx.Done():
+		case <-k.filled:
+			p.Run(ctx)
+		}
+		if err := b.Close(); err != nil {
+			log.Debug("Cannot close the backend", "error", err)
+		}
+	})
+	run.publisher, run.stop = p, func() {
+		cancel()
+		<-stopped
+	}
+	return run
+}
+
+// wake says that the ledger has something new for a zone.
+func (k *zoneKeeper) wake(name string) {
+	if p := (*k.runs.Load())[name].publisher; p != nil {
+		p.Wake()
+		k.status.AddAfter(name, countInterval)
+	}
+}
+
+// reread has a built-in zone repaired after someone else has changed its store.
+func (k *zoneKeeper) reread(domain record.Name, view string) {
+	for _, run := range *k.runs.Load() {
+		if run.publisher != nil && run.builtin() && run.Domain == domain && run.View == view {
+			run.publisher.Reread()
+		}
+	}
+}

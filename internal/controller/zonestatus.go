@@ -1,0 +1,98 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/publisher"
+)
+
+const (
+	// countInterval bounds how often a zone's status is written for its count of names.
+	countInterval = time.Second
+	// maxBrakedNames bounds the list of braked names in a zone's status.
+	maxBrakedNames = 100
+	// maxZoneMessage bounds the condition's message, which may quote a server.
+	maxZoneMessage = 4096
+)
+
+func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
+	run, known := (*k.runs.Load())[name]
+	if !known {
+		return nil
+	}
+	var obj v1alpha1.DNSZone
+	if err := k.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, &obj); err != nil || zoneEdited(run.object, &obj) {
+		// The status is written when the edit has been taken in.
+		return client.IgnoreNotFound(err)
+	}
+	var tally ledger.Tally
+	var progress publisher.Status
+	if run.publisher != nil {
+		progress = run.publisher.Status()
+		k.clerk.View(func(book *ledger.Ledger) { tally = book.Tally(name) })
+	}
+
+	fault := cmp.Or(run.unfit, run.shut, backendFault(progress.Err), run.flaw, brakeFault(name, progress.Braked))
+	if fault == nil && !progress.Read {
+		return nil // Nothing is known yet, so what the last leader wrote stands.
+	}
+	summary := claim.Summary{Ready: true, Reason: v1alpha1.ReasonZoneReady}
+	if fault != nil {
+		summary = claim.Summary{Reason: fault.reason, Message: strings.ToValidUTF8(fmt.Sprintf("%.*s", maxZoneMessage, fault.message), "?")}
+	}
+
+	status := obj.Status.DeepCopy()
+	meta.SetStatusCondition(&status.Conditions, readyCondition(v1alpha1.ConditionReady, summary, obj.Generation, nil))
+	status.OwnerID = run.OwnerID
+	if progress.Read || run.unfit != nil {
+		status.Names, status.BrakedDeletions = int32(tally.Owned), brakedDeletions(progress.Braked)
+	}
+	if equality.Semantic.DeepEqual(*status, obj.Status) {
+		return nil
+	}
+	patch := client.MergeFromWithOptions(obj.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	obj.Status = *status
+	if err := k.cluster.client.Status().Patch(ctx, &obj, patch); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("write the zone's status: %w", err)
+	}
+	return nil
+}
+
+func backendFault(err error) *zoneFault {
+	if err == nil {
+		return nil
+	}
+	return faultf(publisher.Reason(err), "%v", err)
+}
+
+func brakeFault(zone string, braked *publisher.Braked) *zoneFault {
+	if braked == nil {
+		return nil
+	}
+	return faultf(v1alpha1.ReasonDeletionsBraked,
+		"%d names would be deleted though no edit of their holders asks for it; status.brakedDeletions lists them. "+
+			"Undo the cause, or allow it with `kubectl annotate --overwrite dnszone %s %s=%s`. Creations and updates go on",
+		len(braked.Names), zone, v1alpha1.AnnotationAllowDeletions, braked.Token)
+}
+
+func brakedDeletions(braked *publisher.Braked) *v1alpha1.BrakedDeletions {
+	if braked == nil {
+		return nil
+	}
+	deletions := &v1alpha1.BrakedDeletions{Token: braked.Token, Count: int32(len(braked.Names))}
+	for _, name := range braked.Names[:min(len(braked.Names), maxBrakedNames)] {
+		deletions.Names = append(deletions.Names, string(name))
+	}
+	return deletions
+}

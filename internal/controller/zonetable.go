@@ -1,0 +1,129 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// zone is a DNSZone, parsed and set beside the others.
+type zone struct {
+	policy.Zone
+	object *v1alpha1.DNSZone
+	// unfit is why the zone is not used at all.
+	unfit *zoneFault
+	// flaw is a fault in its rules. The zone works with the rest, but deletes nothing.
+	flaw *zoneFault
+}
+
+// zoneFault is why a zone is not Ready.
+type zoneFault struct {
+	reason  string
+	message string
+}
+
+func faultf(reason, format string, args ...any) *zoneFault {
+	return &zoneFault{reason, fmt.Sprintf(format, args...)}
+}
+
+// zoneEdited tells a change that matters from a write to the status.
+func zoneEdited(before, after *v1alpha1.DNSZone) bool {
+	return before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
+		before.Annotations[v1alpha1.AnnotationAllowDeletions] != after.Annotations[v1alpha1.AnnotationAllowDeletions]
+}
+
+func (c *cluster) zones(ctx context.Context, ownerID string) ([]zone, error) {
+	var list v1alpha1.DNSZoneList
+	if err := c.cache.List(ctx, &list); err != nil {
+		return nil, fmt.Errorf("list the DNSZones: %w", err)
+	}
+	return rankZones(list.Items, ownerID), nil
+}
+
+// rankZones returns the zones oldest first. Of two with one domain and view, or one
+// place in a backend, the younger is unfit.
+func rankZones(objects []v1alpha1.DNSZone, ownerID string) []zone {
+	slices.SortFunc(objects, func(a, b v1alpha1.DNSZone) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	type spot struct {
+		domain record.Name
+		where  string
+	}
+	takenBy := map[spot]string{}
+
+	zones := make([]zone, len(objects))
+	for i := range objects {
+		z := &zones[i]
+		z.object = &objects[i]
+		var err error
+		if z.Zone, err = policy.Parse(z.object, ownerID); z.Domain == "" {
+			z.unfit = faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
+			continue
+		} else if err != nil {
+			z.flaw = faultf(v1alpha1.ReasonInvalidSpec, "%v. That rule admits nothing, and nothing is deleted until it is mended", err)
+			z.UpsertOnly = true
+		}
+
+		wheres := append([]string{"the view " + z.View}, places(z.object.Spec.Backend)...)
+		for _, where := range wheres {
+			if older, taken := takenBy[spot{z.Domain, where}]; taken && z.unfit == nil {
+				z.unfit = faultf(v1alpha1.ReasonDuplicateZone,
+					"the older DNSZone %s has %s in %s already; delete one of the two, or add these rules to that one", older, z.Domain, where)
+			}
+		}
+		if z.unfit == nil {
+			for _, where := range wheres {
+				takenBy[spot{z.Domain, where}] = z.Name
+			}
+		}
+	}
+	return zones
+}
+
+// served returns the zones that our own name server answers for.
+func served(zones []zone) []nameserver.Zone {
+	var served []nameserver.Zone
+	for _, z := range zones {
+		if z.unfit != nil || !z.builtin() {
+			continue
+		}
+		// A fault is reported when the backend is opened. The zone answers meanwhile.
+		if s, _ := z.serving(); s.Domain != "" {
+			served = append(served, s)
+		}
+	}
+	return served
+}
+
+func (z *zone) builtin() bool {
+	return z.object.Spec.Backend == nil || z.object.Spec.Backend.Builtin != nil
+}
+
+// serving returns what the name server needs to know of a built-in zone. That is
+// nothing if it is unclear who may see the zone.
+func (z *zone) serving() (nameserver.Zone, error) {
+	s := nameserver.Zone{Domain: z.Domain, View: z.View}
+	if z.object.Spec.Backend == nil {
+		return s, nil
+	}
+	spec := z.object.Spec.Backend.Builtin
+	var err error
+	if s.Clients, err = policy.ParseCIDRs(spec.ClientCIDRs); err != nil {
+		return nameserver.Zone{}, fmt.Errorf("spec.backend.builtin.clientCIDRs: %w", err)
+	}
+	for _, text := range spec.NameServers {
+		name, err := policy.ParseDomain(text)
+		if err != nil {
+			return s, fmt.Errorf("spec.backend.builtin.nameServers: %w", err)
+		}
+		s.NameServers = append(s.NameServers, name)
+	}
+	return s, nil
+}
