@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/policy"
@@ -45,7 +47,9 @@ func (l *Ledger) admit(c *claimant) {
 			l.unseat(a, a.parent.at.departure)
 			a.obstacle = withheld(a)
 		case !a.seated:
-			a.obstacle = l.judge(a, 0)
+			if a.obstacle = firstObstacle(l, a, joinRules); a.obstacle.None() && a.metered() {
+				a.obstacle = withinQuota(a, 0)
+			}
 			l.take(a)
 		}
 	}
@@ -53,27 +57,30 @@ func (l *Ledger) admit(c *claimant) {
 
 // admitTogether takes names all or nothing, in each view by itself.
 func (l *Ledger) admitTogether(c *claimant, asks []*ask) {
-	blockedEverywhere := false
-	for _, s := range c.strays {
-		blockedEverywhere = blockedEverywhere || s.request.Origin == claim.Asked
-	}
+	astray := slices.ContainsFunc(c.strays, func(s stray) bool { return s.request.Origin == claim.Asked })
 	blocked := map[string]bool{}
-	taking := map[*zone]policy.Quota{}
 	for _, a := range asks {
 		if !a.seated {
-			a.obstacle = l.judge(a, taking[a.at.zone])
-			if a.obstacle.None() && a.metered() {
-				taking[a.at.zone]++
-			}
+			a.obstacle = firstObstacle(l, a, joinRules)
 		}
-		if blocks(a.obstacle) {
-			blocked[a.at.zone.View] = true
+		blocked[a.at.zone.View] = blocked[a.at.zone.View] || astray || blocks(a.obstacle)
+	}
+
+	// A quota is judged only for names that would otherwise be taken.
+	overQuota := map[string]bool{}
+	taking := map[*zone]policy.Quota{}
+	for _, a := range asks {
+		if z := a.at.zone; !a.seated && a.obstacle.None() && !blocked[z.View] && a.metered() {
+			a.obstacle = withinQuota(a, taking[z])
+			taking[z]++
+			overQuota[z.View] = overQuota[z.View] || !a.obstacle.None()
 		}
 	}
+
 	for _, a := range asks {
-		switch {
+		switch view := a.at.zone.View; {
 		case a.seated || !a.obstacle.None():
-		case blockedEverywhere || blocked[a.at.zone.View]:
+		case blocked[view] || overQuota[view]:
 			a.obstacle = withheld(a)
 		default:
 			l.take(a)
@@ -91,25 +98,6 @@ func withheld(a *ask) claim.Obstacle {
 	return claim.Obstaclef(v1alpha1.CauseWithheld,
 		"hostname %q is not published until the object's other names can be", a.at.name)
 }
-
-// judge returns what keeps an ask from a seat. The claimant is about to take
-// other names in the zone, as many as taking says.
-func (l *Ledger) judge(a *ask, taking policy.Quota) claim.Obstacle {
-	if obstacle := firstObstacle(l, a, joinRules); !obstacle.None() || !a.metered() {
-		return obstacle
-	}
-	q := a.at.zone.quota(a.by.Object.Namespace)
-	if q.used+taking < a.quota {
-		return claim.Obstacle{}
-	}
-	q.waiting.Insert(a.by)
-	return claim.Obstaclef(v1alpha1.CauseQuotaExceeded,
-		"hostname %q is over the namespace's quota of %d names in DNS zone %s; give up another name, or ask for a higher maxNames",
-		a.at.name, a.quota, a.at.zone.Domain)
-}
-
-// metered reports whether seating the ask would use up quota.
-func (a *ask) metered() bool { return a.quota != policy.NoQuota && a.at.holder() == nil }
 
 // take seats an ask that nothing stands in the way of. At a frozen name that
 // means only that the records already say what it asks for.

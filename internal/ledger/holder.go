@@ -6,7 +6,6 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/policy"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -36,11 +35,11 @@ func (l *Ledger) review(e *entry) {
 		for _, a := range slices.Clone(e.seats) {
 			l.checkSeat(a)
 		}
-		if r := e.reservation; r != nil && r.since.IsZero() {
-			r.since = l.now
-		}
-		l.setAlarm(e)
 	}
+	if r := e.reservation; r != nil && r.since.IsZero() {
+		r.since = l.now
+	}
+	l.setAlarm(e)
 	l.charge(e)
 	for _, a := range e.asks {
 		l.wake(a.by)
@@ -121,27 +120,6 @@ func (l *Ledger) unseat(a *ask, why departure) {
 		}
 	}
 	l.stir(e)
-}
-
-// charge counts the name against its holder's quota, and against no other.
-func (l *Ledger) charge(e *entry) {
-	var due *quota
-	if h := e.holder(); h != nil && h.quota != policy.NoQuota {
-		due = e.zone.quota(h.by.Object.Namespace)
-	}
-	if due == e.charged {
-		return
-	}
-	if freed := e.charged; freed != nil {
-		freed.used--
-		for c := range freed.waiting {
-			l.wake(c)
-		}
-		clear(freed.waiting)
-	}
-	if e.charged = due; due != nil {
-		due.used++
-	}
 }
 
 // reservedUntil returns when the reservation ends. There is no end while an

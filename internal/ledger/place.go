@@ -212,7 +212,9 @@ func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quo
 func (l *Ledger) withdraw(a *ask, why departure) {
 	l.unseat(a, why)
 	a.at.asks = slices.DeleteFunc(a.at.asks, func(b *ask) bool { return b == a })
-	a.at.zone.quota(a.by.Object.Namespace).waiting.Delete(a.by)
+	if q := a.at.zone.quotas[a.by.Object.Namespace]; q != nil {
+		q.waiting.Delete(a.by)
+	}
 	l.stir(a.at)
 }
 

@@ -73,7 +73,8 @@ func (l *Ledger) recover(e *entry) {
 
 	namespace := ours[0].Owner.Holder.Namespace
 	asks := slices.SortedFunc(slices.Values(e.asks), func(a, b *ask) int { return byAge(a.by, b.by) })
-	matches := func(a *ask) bool { return covers(ours, a.request.Sets) && covers(a.request.Sets, ours) }
+	shows := func(a *ask) bool { return covers(ours, e.fitting(a.request.Sets)) }
+	matches := func(a *ask) bool { return shows(a) && covers(a.request.Sets, ours) }
 	heir := firstOf(asks,
 		func(a *ask) bool { return e.storedFor(a.by.Object) },
 		// ExternalDNS does not keep the holder in its markers up to date.
@@ -81,7 +82,7 @@ func (l *Ledger) recover(e *entry) {
 		matches,
 		// What is left of a pool.
 		func(a *ask) bool {
-			return covers(ours, a.request.Sets) && a.pools() && a.by.Object.Namespace == namespace
+			return shows(a) && a.pools() && a.by.Object.Namespace == namespace
 		},
 	)
 	if heir == nil {
@@ -97,7 +98,7 @@ func (l *Ledger) recover(e *entry) {
 	l.checkSeat(heir)
 	// Only the holder is stored. Those who shared the name show in its targets.
 	for _, a := range asks {
-		if e.holder() != nil && !a.seated && covers(ours, a.request.Sets) && firstObstacle(l, a, stayRules).None() {
+		if e.holder() != nil && !a.seated && shows(a) && firstObstacle(l, a, stayRules).None() {
 			l.seat(a, a.request.Sets)
 		}
 	}

@@ -33,21 +33,6 @@ type zone struct {
 	sweepVersion int
 }
 
-// quota is one namespace's use of one zone.
-type quota struct {
-	used    policy.Quota
-	waiting sets.Set[*claimant]
-}
-
-func (z *zone) quota(namespace string) *quota {
-	q := z.quotas[namespace]
-	if q == nil {
-		q = &quota{waiting: sets.New[*claimant]()}
-		z.quotas[namespace] = q
-	}
-	return q
-}
-
 // SetZone adds a zone or changes its rules. It replaces any other zone of the
 // same name, or of the same domain and view.
 func (l *Ledger) SetZone(config policy.Zone) {
