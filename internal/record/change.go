@@ -8,6 +8,10 @@ import "slices"
 type Change struct {
 	Name     Name
 	Old, New []Set
+	// Given lists sets that the change relies on but does not touch, such as its
+	// markers. A backend that can make a write depend on them does; the others
+	// ignore them.
+	Given []Set
 }
 
 // Edit is the creation (no Old), replacement or removal (no New) of one set.
