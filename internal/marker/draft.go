@@ -1,0 +1,119 @@
+package marker
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// markerTTL is what most providers give ExternalDNS's markers.
+const markerTTL = 300
+
+// draft changes a zone in place, and remembers what stood at each name it
+// touches. That gives the inner backend's changes, or the way back.
+type draft struct {
+	*zone
+	before map[record.Name]node
+	// relied holds, for each record name, the markers that made it ours to change.
+	relied map[record.Name][]marker
+}
+
+func newDraft(z *zone) *draft {
+	return &draft{zone: z, before: map[record.Name]node{}, relied: map[record.Name][]marker{}}
+}
+
+// put stores a set, or removes it if it has no targets.
+func (d *draft) put(set record.Set) {
+	n := d.nodes[set.Name]
+	if _, touched := d.before[set.Name]; !touched {
+		d.before[set.Name] = n
+	}
+	stored := slices.DeleteFunc(slices.Clone(n.stored), func(s record.Set) bool { return record.Compare(s, set) == 0 })
+	if set.Live() {
+		stored = record.Sort(append(stored, set))
+	}
+	d.replace(set.Name, d.newNode(stored))
+}
+
+// putRecords stores a set, along with any markers that share its TXT records.
+func (d *draft) putRecords(set record.Set) {
+	set.Owner = record.Owner{}
+	if markers := d.markersAt(set.Name, set.ID); set.Type == record.TXT && len(markers) > 0 {
+		targets := slices.Clone(set.Targets)
+		for _, m := range markers {
+			targets = append(targets, record.Target{Value: m.value})
+		}
+		if !set.Live() {
+			set = d.stored(subject{set.Name, set.Type}, set.ID)
+		}
+		set.Targets = record.SortTargets(targets)
+	}
+	d.put(set)
+}
+
+func (d *draft) removeMarker(m marker) { d.swapMarker(m, "") }
+
+// swapMarker puts value, if any, in the place of m's, if any. Other values of
+// the TXT set stay.
+func (d *draft) swapMarker(m marker, value string) {
+	txt := d.stored(subject{m.at, record.TXT}, m.id)
+	if !txt.Live() {
+		txt.TTL = markerTTL
+	}
+	txt.Targets = slices.DeleteFunc(slices.Clone(txt.Targets), func(t record.Target) bool { return t.Value == m.value })
+	if value != "" {
+		txt.Targets = record.SortTargets(append(txt.Targets, record.Target{Value: value}))
+	}
+	d.put(txt)
+}
+
+func (d *draft) replace(name record.Name, n node) {
+	if len(n.stored) == 0 {
+		delete(d.nodes, name)
+	} else {
+		d.nodes[name] = n
+	}
+}
+
+func (d *draft) undo() {
+	for name, n := range d.before {
+		d.replace(name, n)
+	}
+}
+
+// writtenMarkers returns the new and changed sets that hold a marker.
+func (d *draft) writtenMarkers() (sets []record.Set) {
+	for name := range d.before {
+		for _, set := range d.nodes[name].stored {
+			if set.Type == record.TXT && len(d.markersAt(name, set.ID)) > 0 && !d.unchanged(set) {
+				sets = append(sets, set)
+			}
+		}
+	}
+	return record.Sort(sets)
+}
+
+// changes returns what the inner backend must do, sorted by name.
+func (d *draft) changes() (changes []record.Change) {
+	for _, name := range slices.Sorted(maps.Keys(d.before)) {
+		change := record.Change{Name: name, Old: d.before[name].stored, New: d.nodes[name].stored}
+		// A marker that is changed is in some change's Old already.
+		for _, m := range d.relied[name] {
+			if set := d.stored(subject{m.at, record.TXT}, m.id); set.Live() && d.unchanged(set) {
+				change.Given = append(change.Given, set)
+			}
+		}
+		change.Given = slices.CompactFunc(record.Sort(change.Given), record.Set.Equal)
+		if !change.Empty() {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// unchanged reports whether a stored set was there, just so, before the draft.
+func (d *draft) unchanged(set record.Set) bool {
+	n, touched := d.before[set.Name]
+	return !touched || slices.ContainsFunc(n.stored, set.Equal)
+}
