@@ -1,0 +1,209 @@
+package dnstest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"text/template"
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+const (
+	startTimeout = time.Minute
+	logLines     = 30
+)
+
+// zoneHeader names a server outside the zone, so that no glue is needed.
+const zoneHeader = `$TTL 300
+@ SOA ns.example.net. hostmaster.example.net. 1 3600 600 86400 60
+@ NS ns.example.net.
+`
+
+// Server is a running, or stopped, DNS server.
+type Server struct {
+	// Addr is where the server listens. It stays the same across restarts.
+	Addr netip.AddrPort
+	// TLSAddr is where it listens for TLS, and Certificate is what it presents
+	// there, in PEM: self-signed, for 127.0.0.1.
+	TLSAddr     netip.AddrPort
+	Certificate []byte
+	// Access may be changed, and then takes effect at the next Restart.
+	Access
+
+	program Program
+	options Options
+	dir     string
+	admin   Key // signs Edit and Dump
+	process *os.Process
+	exited  chan struct{}
+}
+
+// Start returns once the server answers for all its zones. The context bounds
+// only that; the server runs until Close.
+func (p Program) Start(ctx context.Context, options Options) (*Server, error) {
+	if options.Key == (Key{}) {
+		options.Key = NewKey()
+	}
+	if len(options.Zones) == 0 {
+		options.Zones = map[record.Name]string{"example.com": ""}
+	}
+	addr, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	// A test's own directory can be too long a path for a control socket.
+	dir, err := os.MkdirTemp("", "dnstest")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Addr: addr, Access: options.Access, program: p, options: options, dir: dir, admin: newKey("admin")}
+	if err = s.writeZones(); err == nil {
+		err = s.Restart(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Restart stops the server if it runs, and starts it with the records it had.
+func (s *Server) Restart(ctx context.Context) error {
+	s.Stop()
+	if err := s.start(ctx); err != nil {
+		s.Stop()
+		return fmt.Errorf("start %s: %w\n%s", s.program.Name, err, s.Log())
+	}
+	return nil
+}
+
+// Stop ends the server as a crash would.
+func (s *Server) Stop() {
+	if s.process != nil {
+		_ = s.process.Kill() // It fails only if the process is gone.
+		<-s.exited
+		s.process = nil
+	}
+}
+
+// Close stops the server and removes its files.
+func (s *Server) Close() error {
+	s.Stop()
+	return os.RemoveAll(s.dir)
+}
+
+// Log returns the last lines that the server has logged.
+func (s *Server) Log() string {
+	text, _ := os.ReadFile(s.path("log")) // There is none before the first start.
+	lines := strings.SplitAfter(string(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-logLines):], "")
+}
+
+func (s *Server) start(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	args, err := s.program.configure(ctx, s)
+	if err != nil {
+		return err
+	}
+	if s.options.TLS && !s.TLSAddr.IsValid() {
+		return errors.New("it cannot serve TLS")
+	}
+	log, err := os.OpenFile(s.path("log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = s.dir, log, log, dieWithParent()
+	err = cmd.Start()
+	_ = log.Close() // The server has its own copy.
+	if err != nil {
+		return err
+	}
+	s.process, s.exited = cmd.Process, make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // The log says why.
+		close(s.exited)
+	}()
+	return s.awaitZones(ctx)
+}
+
+func (s *Server) awaitZones(ctx context.Context) error {
+	poll := time.Tick(10 * time.Millisecond)
+	for zone := range s.options.Zones {
+		for err := s.serves(ctx, zone); err != nil; err = s.serves(ctx, zone) {
+			select {
+			case <-poll:
+			case <-s.exited:
+				return errors.New("it exited")
+			case <-ctx.Done():
+				return fmt.Errorf("wait for %s: %w", zone, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s *Server) writeZones() error {
+	for zone, records := range s.options.Zones {
+		text := "$ORIGIN " + zone.FQDN() + "\n" + zoneHeader + records + "\n"
+		if err := os.WriteFile(s.path(string(zone)+".zone"), []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settings is what the configuration templates see.
+type settings struct {
+	Options
+	Dir           string
+	Port, TLSPort uint16
+	Admin         Key
+}
+
+// render writes one of the server's files from a template.
+func (s *Server) render(name, text string) error {
+	data := settings{Options: s.options, Dir: s.dir, Port: s.Addr.Port(), TLSPort: s.TLSAddr.Port(), Admin: s.admin}
+	data.Access = s.Access
+	var out bytes.Buffer
+	if err := template.Must(template.New(name).Parse(text)).Execute(&out, data); err != nil {
+		return err
+	}
+	return os.WriteFile(s.path(name), out.Bytes(), 0o600)
+}
+
+// freePort looks below the range that the kernel hands out, so that no
+// connection takes the port while the server is stopped.
+func freePort() (addr netip.AddrPort, err error) {
+	for range 100 {
+		addr = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), 10000+rand.N[uint16](22000))
+		if err = tryPort(addr); err == nil {
+			break
+		}
+	}
+	return addr, err
+}
+
+func tryPort(addr netip.AddrPort) error {
+	tcp, err := net.Listen("tcp", addr.String())
+	if err != nil {
+		return err
+	}
+	udp, err := net.ListenPacket("udp", addr.String())
+	if err == nil {
+		err = udp.Close()
+	}
+	return errors.Join(err, tcp.Close())
+}
