@@ -1,0 +1,152 @@
+package rfc2136
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// typeSigningState is the private type in which BIND notes how far it has signed.
+const typeSigningState = 65534
+
+// derivedTypes are maintained by the server itself.
+var derivedTypes = []uint16{
+	dns.TypeSOA, dns.TypeZONEMD, dns.TypeRRSIG, dns.TypeNSEC, dns.TypeNSEC3, dns.TypeNSEC3PARAM,
+	dns.TypeDNSKEY, dns.TypeCDS, dns.TypeCDNSKEY, typeSigningState,
+}
+
+// floor is the serial last read, plus one for each update of ours since. The
+// zero floor admits every serial.
+type floor struct {
+	serial uint32
+	known  bool
+}
+
+// admits compares serials on a circle, as RFC 1982 has it.
+func (f floor) admits(serial uint32) bool { return !f.known || int32(serial-f.serial) >= 0 }
+
+func version(serial uint32) backend.Version {
+	return backend.Version(strconv.FormatUint(uint64(serial), 10))
+}
+
+// Read implements backend.Backend. The version is the zone's serial, so finding
+// that nothing has changed takes one query.
+func (b *Backend) Read(ctx context.Context, since backend.Version) (contents backend.Contents, err error) {
+	if b.touched {
+		since = "" // Not every server moves the serial when it should.
+	}
+	var firstBehind, anyCurrent bool
+	read := func(s *server) error {
+		serial, err := b.querySerial(ctx, s)
+		switch {
+		case err != nil:
+			return err
+		case !b.floor.admits(serial):
+			firstBehind = firstBehind || s == b.servers[0]
+			return errBehind
+		case version(serial) == since:
+			return backend.ErrUnchanged
+		}
+		anyCurrent = true
+		contents, err = b.transfer(ctx, s)
+		return err
+	}
+	err = b.failOver(ctx, 0, read)
+	if !conclusive(err) && firstBehind && !anyCurrent && ctx.Err() == nil {
+		// Nobody has a newer copy than the primary: the zone itself went back, as
+		// after a restore.
+		b.floor = floor{}
+		err = b.failOver(ctx, 0, read)
+	}
+	return contents, err
+}
+
+func (b *Backend) querySerial(ctx context.Context, s *server) (uint32, error) {
+	req, err := newRequest(new(dns.Msg).SetQuestion(b.zone.apex().FQDN(), dns.TypeSOA))
+	if err != nil {
+		return 0, err
+	}
+	r, err := s.ask(ctx, req)
+	if err != nil {
+		return 0, err
+	}
+	if err := b.key.refusal(r); err != nil {
+		return 0, err
+	}
+	if !r.failed() && r.Authoritative && len(r.answers) > 0 {
+		if soa, ok := b.zone.soa(r.answers[0]); ok {
+			return soa.Serial, nil
+		}
+	}
+	return 0, fmt.Errorf("%w: the server gives no SOA of its own for %s (%s); check that it has loaded the zone and lets us query it",
+		backend.ErrNoZone, b.zone, r.code())
+}
+
+// transfer reads the whole zone from one server.
+func (b *Backend) transfer(ctx context.Context, s *server) (backend.Contents, error) {
+	defer s.hangUp() // Some servers do, and the next update must not race with that.
+	req, err := newRequest(new(dns.Msg).SetAxfr(b.zone.apex().FQDN()))
+	if err != nil {
+		return backend.Contents{}, err
+	}
+	t := transfer{zone: b.zone}
+	switch err := s.exchange(ctx, req, t.take); {
+	case t.opening != nil && errors.Is(err, backend.ErrUnreachable):
+		return backend.Contents{}, errCutShort
+	case err != nil:
+		return backend.Contents{}, err
+	case !b.floor.admits(t.opening.Serial):
+		return backend.Contents{}, errBehind
+	}
+	b.floor, b.touched = floor{serial: t.opening.Serial, known: true}, false
+	return backend.Contents{Sets: record.FromRRs(t.records), Version: version(t.opening.Serial)}, nil
+}
+
+// transfer collects the records between a zone's opening and closing SOA.
+type transfer struct {
+	zone    zone
+	opening *dns.SOA
+	records []dns.RR
+}
+
+func (t *transfer) take(r reply) (last bool, err error) {
+	switch {
+	case t.opening != nil && r.failed():
+		return false, errCutShort
+	case t.opening == nil && (r.failed() || len(r.answers) == 0):
+		return false, fmt.Errorf("%w: the server does not transfer %s to us (%s); allow zone transfers for the TSIG key",
+			backend.ErrReadRefused, t.zone, r.code())
+	}
+	for _, rr := range r.answers {
+		soa, isSOA := t.zone.soa(rr)
+		switch {
+		case t.opening == nil && !isSOA:
+			return false, errGarbled
+		case t.opening == nil:
+			t.opening = soa
+		case isSOA && soa.Serial != t.opening.Serial:
+			return false, errCutShort
+		case isSOA:
+			return true, nil
+		case !slices.Contains(derivedTypes, rr.Header().Rrtype) && record.StoredName(rr.Header().Name).Within(t.zone.apex()):
+			t.records = append(t.records, keepCase(rr))
+		}
+	}
+	return false, nil
+}
+
+// keepCase hides the type of a service binding, so that its target is not put in
+// lower case. Servers compare it byte for byte, and no prerequisite would match.
+func keepCase(rr dns.RR) dns.RR {
+	if t := rr.Header().Rrtype; t == dns.TypeHTTPS || t == dns.TypeSVCB {
+		return struct{ dns.RR }{rr}
+	}
+	return rr
+}

@@ -1,0 +1,126 @@
+// Package rfc2136 keeps a zone on DNS servers that are read by zone transfer
+// and written by dynamic update.
+//
+// A batch of changes is one update message, whose prerequisites say what the zone must
+// still hold. So the server applies all of it or none, nobody else's record is
+// overwritten or joined, and a message that is sent twice takes effect once.
+package rfc2136
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+const (
+	// maxChanges ordinary changes fit in one message with room to spare.
+	maxChanges = 450
+	// maxTTL is the largest that servers do not read as 0 (RFC 2181, section 8).
+	maxTTL = math.MaxInt32
+)
+
+// Config says where a zone is and how to get in.
+type Config struct {
+	Domain record.Name
+	// Servers are tried in order, each as host or host:port. The first should be
+	// the primary: only it is believed when the zone's serial goes back.
+	Servers []string
+	// Key, if set, signs every request and must have signed every reply.
+	Key *Key
+	// TLS, if set, is used for every connection.
+	TLS *tls.Config
+	// CallsPerSecond is the budget of all zones with the same first server.
+	CallsPerSecond float64
+}
+
+// Backend is one zone on one or more servers.
+type Backend struct {
+	zone    zone
+	key     *Key
+	traits  backend.Traits
+	servers []*server
+
+	// current is the server that last served us, where the next update goes.
+	current int
+	// floor is the lowest serial that a copy with all we know of can have.
+	floor floor
+	// touched means that an update was tried since the last transfer.
+	touched bool
+}
+
+var _ backend.Backend = (*Backend)(nil)
+
+// New does no I/O: a server is dialled when it is first needed.
+func New(config Config) (*Backend, error) {
+	addresses, err := Addresses(config.Servers, config.TLS != nil)
+	if err != nil {
+		return nil, err
+	}
+	if config.Domain == "" {
+		return nil, errors.New("the zone has no domain")
+	}
+	b := &Backend{zone: zone(config.Domain), key: config.Key}
+	for _, address := range addresses {
+		b.servers = append(b.servers, newServer(address, config.Key, config.TLS))
+	}
+	b.traits = backend.Traits{
+		Abilities:      record.Abilities{Types: record.Types(), Check: b.zone.check},
+		Conditional:    true,
+		MaxChanges:     maxChanges,
+		Account:        "rfc2136 " + addresses[0],
+		CallsPerSecond: config.CallsPerSecond,
+	}
+	return b, nil
+}
+
+// Traits implements backend.Backend.
+func (b *Backend) Traits() backend.Traits { return b.traits }
+
+// Normalize implements backend.Backend. It does no I/O.
+func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
+	stored := make([]record.Set, len(sets))
+	for i, set := range sets {
+		targets := slices.Clone(set.Targets)
+		for j := range targets {
+			targets[j].AvailabilityZone = ""
+		}
+		stored[i] = record.Set{Name: set.Name, Type: set.Type, TTL: min(set.TTL, maxTTL), Targets: targets, Owner: set.Owner}
+	}
+	return stored, nil
+}
+
+// Close implements backend.Backend.
+func (b *Backend) Close() error {
+	for _, s := range b.servers {
+		s.hangUp()
+	}
+	return nil
+}
+
+// failOver calls each server in turn, from the given one round, until one gives
+// an answer that is about the zone and not about the server.
+func (b *Backend) failOver(ctx context.Context, from int, call func(*server) error) error {
+	var failed failures
+	for i := range b.servers {
+		at := (from + i) % len(b.servers)
+		err := call(b.servers[at])
+		switch {
+		case conclusive(err):
+			b.current = at
+			return err
+		case ctx.Err() != nil:
+			return ctx.Err()
+		}
+		failed = append(failed, failure{b.servers[at].address, err})
+	}
+	return failed
+}
+
+func conclusive(err error) bool {
+	return err == nil || errors.Is(err, backend.ErrUnchanged) || rejected(err)
+}

@@ -1,0 +1,149 @@
+package rfc2136
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// takers are the types that take a whole name: if one has appeared, the name is
+// no longer ours to add to.
+var takers = []record.Type{record.A, record.AAAA, record.CNAME, record.HTTPS, record.NS}
+
+// update builds an update message. The first error sticks.
+type update struct {
+	message *dns.Msg
+	err     error
+}
+
+func (z zone) newUpdate() *update {
+	return &update{message: new(dns.Msg).SetUpdate(z.apex().FQDN())}
+}
+
+// update returns the message that makes the changes, if the zone is as they say.
+func (z zone) update(changes []record.Change) (*request, error) {
+	u := z.newUpdate()
+	for _, change := range changes {
+		edits := change.Edits()
+		if err := z.checkEdits(change, edits); err != nil {
+			return nil, err
+		}
+		for _, given := range change.Given {
+			u.require(given)
+		}
+		u.requireRoom(change, edits)
+		for _, edit := range edits {
+			u.edit(edit)
+		}
+	}
+	return u.request()
+}
+
+// readBack returns a message that writes nothing, and succeeds only if the
+// changes have been made. Unlike a query it passes by caches and wildcards, and
+// a secondary forwards it to the primary.
+func (z zone) readBack(changes []record.Change) (*request, error) {
+	u := z.newUpdate()
+	for _, change := range changes {
+		for _, edit := range change.Edits() {
+			if edit.New != nil {
+				u.require(*edit.New)
+			} else {
+				u.message.RRsetNotUsed(rrset(edit.Old.Name, edit.Old.Type))
+			}
+		}
+	}
+	return u.request()
+}
+
+// mayBeIgnored reports whether NOERROR fails to prove a change. That is so when
+// a CNAME replaces other records: a server drops it silently if any are left,
+// and no prerequisite says "these and nothing else".
+func mayBeIgnored(change record.Change) bool {
+	return len(change.Old) > 0 && has(change.New, record.CNAME) && !has(change.Old, record.CNAME)
+}
+
+func (z zone) checkEdits(change record.Change, edits []record.Edit) error {
+	if len(change.New) > 1 && has(change.New, record.CNAME) {
+		return errors.New("a CNAME cannot stand beside other records")
+	}
+	for _, edit := range edits {
+		set := edit.New
+		if set == nil {
+			set = edit.Old
+		}
+		if err := z.check(*set); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// requireRoom demands that nothing has appeared in the way of the sets that a
+// change creates.
+func (u *update) requireRoom(change record.Change, edits []record.Edit) {
+	if len(change.Old) == 0 {
+		u.message.NameNotUsed(rrset(change.Name, ""))
+		return
+	}
+	var absent []record.Type
+	for _, edit := range edits {
+		switch {
+		case edit.Old != nil:
+		case edit.New.Type == record.CNAME:
+			absent = append(absent, record.Types()...)
+		default:
+			absent = append(append(absent, takers...), edit.New.Type)
+		}
+	}
+	slices.Sort(absent)
+	for _, t := range slices.Compact(absent) {
+		if !has(change.Old, t) {
+			u.message.RRsetNotUsed(rrset(change.Name, t))
+		}
+	}
+}
+
+func (u *update) edit(edit record.Edit) {
+	if edit.Old != nil {
+		u.require(*edit.Old)
+		// A CNAME replaces the one before it. Were that removed first, Knot would
+		// drop the new one for standing beside the name's DNSSEC records.
+		if edit.New == nil || edit.New.Type != record.CNAME {
+			u.message.RemoveRRset(rrset(edit.Old.Name, edit.Old.Type))
+		}
+	}
+	if edit.New != nil {
+		u.message.Insert(u.records(*edit.New))
+	}
+}
+
+// require demands that a set has exactly these targets.
+func (u *update) require(set record.Set) { u.message.Used(u.records(set)) }
+
+func (u *update) records(set record.Set) []dns.RR {
+	rrs, err := set.RRs()
+	if err != nil && u.err == nil {
+		u.err = errors.New("a value is not valid for its record type")
+	}
+	return rrs
+}
+
+func (u *update) request() (*request, error) {
+	if u.err != nil {
+		return nil, u.err
+	}
+	return newRequest(u.message)
+}
+
+// rrset names a set in the way the DNS library takes it.
+func rrset(name record.Name, t record.Type) []dns.RR {
+	return []dns.RR{&dns.ANY{Hdr: dns.RR_Header{Name: name.FQDN(), Rrtype: dns.StringToType[string(t)]}}}
+}
+
+func has(sets []record.Set, t record.Type) bool {
+	return slices.ContainsFunc(sets, func(set record.Set) bool { return set.Type == t })
+}

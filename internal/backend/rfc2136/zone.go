@@ -1,0 +1,37 @@
+package rfc2136
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// zone is a domain, with the rules for what may stand in it.
+type zone record.Name
+
+func (z zone) apex() record.Name { return record.Name(z) }
+
+// soa returns rr if it is the zone's own SOA.
+func (z zone) soa(rr dns.RR) (*dns.SOA, bool) {
+	soa, ok := rr.(*dns.SOA)
+	return soa, ok && record.StoredName(soa.Hdr.Name) == z.apex()
+}
+
+// check refuses the sets that a server would answer NOERROR for, and then
+// ignore in whole or in part (RFC 2136, section 3.4.2).
+func (z zone) check(set record.Set) error {
+	switch {
+	case !set.Name.Within(z.apex()):
+		return fmt.Errorf("it is not in the zone %s", z)
+	case set.Name == z.apex() && set.Type == record.NS:
+		return errors.New("the zone's own NS records are for the server's admin to set; use another name")
+	case set.Name == z.apex() && set.Type == record.CNAME:
+		return errors.New("a CNAME cannot stand at the apex; give addresses instead")
+	case set.Type == record.CNAME && len(set.Targets) > 1:
+		return errors.New("a CNAME has only one target; choose one")
+	}
+	return nil
+}
