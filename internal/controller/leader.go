@@ -13,9 +13,9 @@ import (
 	"github.com/zonesmith/zonesmith/internal/policy"
 )
 
-// sourcePatience is how long the zones wait at start for a source that is slow to
-// list. After that they go on, and leave alone the names that it holds.
-const sourcePatience = 10 * time.Second
+// listPatience is how long a term waits at its start for a kind that is slow to
+// list. After that it goes on, and leaves alone whatever depends on that kind.
+const listPatience = 10 * time.Second
 
 // leader is all that exists for one term of leadership.
 type leader struct {
@@ -87,7 +87,7 @@ func (l *leader) start(ctx context.Context) error {
 	})
 	select {
 	case <-synced:
-	case <-time.After(sourcePatience):
+	case <-time.After(listPatience):
 		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
 	}
 	close(filled)

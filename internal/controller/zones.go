@@ -8,8 +8,11 @@ import (
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -23,6 +26,7 @@ type zoneKeeper struct {
 	worker   *worker[struct{}]
 	status   *worker[string]
 	accounts publisher.Accounts
+	secrets  toolscache.ResourceEventHandlerRegistration
 	// filled is closed when publishers may start.
 	filled <-chan struct{}
 	// runs has every DNSZone by name. The map is replaced, never modified.
@@ -33,8 +37,6 @@ type zoneKeeper struct {
 type zoneRun struct {
 	zone
 	brake *publisher.Brake
-	// inputs are what the backend was opened with.
-	inputs backendInputs
 	// A zone that is fit has either a publisher, or the fault that kept its backend shut.
 	publisher *publisher.Publisher
 	shut      *zoneFault
@@ -63,10 +65,34 @@ func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
 	if err != nil {
 		return err
 	}
-	if _, err := watch(ctx, k.cluster, &corev1.Secret{}, func(_, _ *corev1.Secret) { k.worker.Add(struct{}{}) }); err != nil {
+	k.secrets, err = watch(ctx, k.cluster, &corev1.Secret{}, func(_, _ *corev1.Secret) { k.worker.Add(struct{}{}) })
+	if err != nil {
 		return err
 	}
+	// If Secrets cannot be listed, only the zones that need one wait for them.
+	patience, cancel := context.WithTimeout(ctx, listPatience)
+	defer cancel()
+	if awaitSync(patience, k.secrets) != nil {
+		k.log.Warn("Secrets have not been listed; zones that need one wait", "namespace", k.SystemNamespace)
+		k.running.Go(func() {
+			if awaitSync(ctx, k.secrets) == nil {
+				k.worker.Add(struct{}{})
+			}
+		})
+	}
 	return k.reconcile(ctx)
+}
+
+// readSecrets returns those of the named Secrets that there are.
+func (k *zoneKeeper) readSecrets(ctx context.Context, names []string) open.Secrets {
+	secrets := open.Secrets{Namespace: k.SystemNamespace, Data: map[string]map[string][]byte{}}
+	for _, name := range names {
+		var secret corev1.Secret
+		if k.secrets.HasSynced() && k.cluster.cache.Get(ctx, client.ObjectKey{Namespace: k.SystemNamespace, Name: name}, &secret) == nil {
+			secrets.Data[name] = secret.Data
+		}
+	}
+	return secrets
 }
 
 func (k *zoneKeeper) reconcile(ctx context.Context) error {
@@ -76,16 +102,15 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	}
 	old, next := maps.Clone(*k.runs.Load()), make(map[string]zoneRun, len(zones))
 	for _, z := range zones {
+		z.inputs.Secrets = k.readSecrets(ctx, z.inputs.SecretNames())
 		run := zoneRun{zone: z, brake: &publisher.Brake{}, stop: func() {}}
 		if last, ok := old[z.Name]; ok && last.continuedBy(z) {
-			run = last
-			run.zone = z
 			delete(old, z.Name)
-		}
-		if z.unfit == nil {
-			if inputs := k.backendInputs(ctx, &z); !reflect.DeepEqual(inputs, run.inputs) {
-				run.stop()
-				run.inputs, run.publisher, run.shut, run.stop = inputs, nil, nil, func() {}
+			run.brake = last.brake
+			if reflect.DeepEqual(z.inputs, last.inputs) {
+				run.publisher, run.shut, run.stop = last.publisher, last.shut, last.stop
+			} else {
+				last.stop()
 			}
 		}
 		next[z.Name] = run
@@ -129,11 +154,11 @@ func (run zoneRun) continuedBy(z zone) bool {
 // start opens the zone's backend, and publishes to it.
 func (k *zoneKeeper) start(ctx context.Context, run zoneRun) zoneRun {
 	log := k.log.With("zone", run.Name)
-	b, fault := k.openBackend(&run.zone, run.inputs)
-	if fault != nil {
-		log.Error("Cannot open the backend", "reason", fault.reason, "error", fault.message)
-		k.clerk.Update(func(book *ledger.Ledger) { book.Fail(run.Name, fault.reason) })
-		run.shut = fault
+	b, err := open.Backend(run.inputs, open.Cluster{Client: k.cluster.client, Namespace: k.SystemNamespace})
+	if err != nil {
+		run.shut = openFault(err)
+		log.Error("Cannot open the backend", "reason", run.shut.reason, "error", err)
+		k.clerk.Update(func(book *ledger.Ledger) { book.Fail(run.Name, run.shut.reason) })
 		return run
 	}
 	name := run.Name
@@ -179,7 +204,7 @@ func (k *zoneKeeper) wake(name string) {
 // reread has a built-in zone repaired after someone else has changed its store.
 func (k *zoneKeeper) reread(domain record.Name, view string) {
 	for _, run := range *k.runs.Load() {
-		if run.publisher != nil && run.builtin() && run.Domain == domain && run.View == view {
+		if run.publisher != nil && run.inputs.Backend.Builtin != nil && run.Domain == domain && run.View == view {
 			run.publisher.Reread()
 		}
 	}

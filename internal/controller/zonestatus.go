@@ -3,6 +3,7 @@ package controller
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -12,6 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/publisher"
@@ -67,6 +70,16 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 		return fmt.Errorf("write the zone's status: %w", err)
 	}
 	return nil
+}
+
+func openFault(err error) *zoneFault {
+	switch {
+	case errors.Is(err, open.ErrSecretMissing):
+		return faultf(v1alpha1.ReasonSecretMissing, "%v", err)
+	case errors.Is(err, backend.ErrCredentials):
+		return faultf(v1alpha1.ReasonBadCredentials, "%v", err)
+	}
+	return faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
 }
 
 func backendFault(err error) *zoneFault {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/policy"
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -16,6 +17,7 @@ import (
 type zone struct {
 	policy.Zone
 	object *v1alpha1.DNSZone
+	inputs open.Inputs
 	// unfit is why the zone is not used at all.
 	unfit *zoneFault
 	// flaw is a fault in its rules. The zone works with the rest, but deletes nothing.
@@ -71,7 +73,8 @@ func rankZones(objects []v1alpha1.DNSZone, ownerID string) []zone {
 			z.UpsertOnly = true
 		}
 
-		wheres := append([]string{"the view " + z.View}, places(z.object.Spec.Backend)...)
+		z.inputs = open.InputsOf(z.object.Spec, z.Zone)
+		wheres := z.inputs.Places()
 		for _, where := range wheres {
 			if older, taken := takenBy[spot{z.Domain, where}]; taken && z.unfit == nil {
 				z.unfit = faultf(v1alpha1.ReasonDuplicateZone,
@@ -91,39 +94,9 @@ func rankZones(objects []v1alpha1.DNSZone, ownerID string) []zone {
 func served(zones []zone) []nameserver.Zone {
 	var served []nameserver.Zone
 	for _, z := range zones {
-		if z.unfit != nil || !z.builtin() {
-			continue
-		}
-		// A fault is reported when the backend is opened. The zone answers meanwhile.
-		if s, _ := z.serving(); s.Domain != "" {
+		if s, ok := z.inputs.Served(); ok && z.unfit == nil {
 			served = append(served, s)
 		}
 	}
 	return served
-}
-
-func (z *zone) builtin() bool {
-	return z.object.Spec.Backend == nil || z.object.Spec.Backend.Builtin != nil
-}
-
-// serving returns what the name server needs to know of a built-in zone. That is
-// nothing if it is unclear who may see the zone.
-func (z *zone) serving() (nameserver.Zone, error) {
-	s := nameserver.Zone{Domain: z.Domain, View: z.View}
-	if z.object.Spec.Backend == nil {
-		return s, nil
-	}
-	spec := z.object.Spec.Backend.Builtin
-	var err error
-	if s.Clients, err = policy.ParseCIDRs(spec.ClientCIDRs); err != nil {
-		return nameserver.Zone{}, fmt.Errorf("spec.backend.builtin.clientCIDRs: %w", err)
-	}
-	for _, text := range spec.NameServers {
-		name, err := policy.ParseDomain(text)
-		if err != nil {
-			return s, fmt.Errorf("spec.backend.builtin.nameServers: %w", err)
-		}
-		s.NameServers = append(s.NameServers, name)
-	}
-	return s, nil
 }

@@ -1,0 +1,117 @@
+// Package open makes the backend that a DNSZone describes. It is the one place
+// that knows every kind of backend.
+package open
+
+import (
+	"errors"
+	"fmt"
+
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/marker"
+	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// Inputs are all that a backend is made from, but for the cluster. While they stay
+// deeply equal it need not be made again.
+type Inputs struct {
+	Domain  record.Name
+	View    string
+	OwnerID string
+	Backend v1alpha1.Backend
+	Markers v1alpha1.Markers
+	// Secrets should have those of SecretNames that exist.
+	Secrets Secrets
+}
+
+// Cluster is where built-in zones are stored.
+type Cluster struct {
+	// Client must not read from a cache.
+	Client    client.Client
+	Namespace string
+}
+
+// InputsOf returns a zone's inputs, as yet without Secrets.
+func InputsOf(spec v1alpha1.DNSZoneSpec, zone policy.Zone) Inputs {
+	return Inputs{
+		Domain:  zone.Domain,
+		View:    zone.View,
+		OwnerID: zone.OwnerID,
+		Backend: ptr.Deref(spec.Backend, v1alpha1.Backend{Builtin: &v1alpha1.BuiltinBackend{}}),
+		Markers: ptr.Deref(spec.Markers, v1alpha1.Markers{}),
+	}
+}
+
+// kind is one member of a DNSZone's backend.
+type kind interface {
+	secretNames() []string
+	places() []string
+	open(Inputs, Cluster) (backend.Backend, error)
+}
+
+func (in Inputs) kind() kind {
+	switch spec := in.Backend; {
+	case spec.Builtin != nil:
+		return builtinKind{}
+	case spec.RFC2136 != nil:
+		return rfc2136Kind{spec.RFC2136}
+	}
+	return unknownKind{}
+}
+
+// SecretNames lists the Secrets that the zone refers to.
+func (in Inputs) SecretNames() []string {
+	names := in.kind().secretNames()
+	if ref := in.Markers.EncryptionKeyRef; ref != nil {
+		names = append(names, ref.Name)
+	}
+	return names
+}
+
+// Places says where the zone's domain is kept, in words that follow "in". Two zones
+// of one domain that share a place would undo each other's work.
+func (in Inputs) Places() []string {
+	return append([]string{"the view " + in.View}, in.kind().places()...)
+}
+
+// Backend returns a backend that stores owners, in markers if it must. It does no
+// I/O. An error wraps ErrSecretMissing or backend.ErrCredentials, or else is a
+// fault in the spec.
+func Backend(in Inputs, cluster Cluster) (backend.Backend, error) {
+	b, err := in.kind().open(in, cluster)
+	if err != nil || b.Traits().Owners {
+		return b, err
+	}
+	config, err := in.markers()
+	if err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return marker.Wrap(b, config), nil
+}
+
+func (in Inputs) markers() (marker.Config, error) {
+	spec := in.Markers
+	naming, err := marker.ParseNaming(spec.Prefix, spec.Suffix, spec.WildcardReplacement)
+	if err != nil {
+		return marker.Config{}, fmt.Errorf("spec.markers: %w", err)
+	}
+	config := marker.Config{Domain: in.Domain, OwnerID: in.OwnerID, Naming: naming}
+	if spec.EncryptionKeyRef != nil {
+		config.Key, err = parseSecret(in.Secrets, *spec.EncryptionKeyRef, marker.ParseKey)
+	}
+	return config, err
+}
+
+// unknownKind is a backend that newer CRDs have, and this program does not.
+type unknownKind struct{}
+
+func (unknownKind) secretNames() []string { return nil }
+func (unknownKind) places() []string      { return nil }
+
+func (unknownKind) open(Inputs, Cluster) (backend.Backend, error) {
+	return nil, errors.New("spec.backend: this version of Zonesmith does not know the backend; upgrade it")
+}

@@ -1,0 +1,59 @@
+package open
+
+import (
+	"fmt"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rfc2136"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+type rfc2136Kind struct{ *v1alpha1.RFC2136Backend }
+
+func (k rfc2136Kind) secretNames() (names []string) {
+	if k.TSIG != nil {
+		names = append(names, k.TSIG.SecretRef.Name)
+	}
+	if k.TLS != nil && k.TLS.SecretRef != nil {
+		names = append(names, k.TLS.SecretRef.Name)
+	}
+	return names
+}
+
+// places includes the key, since that is how a server tells its own views apart.
+func (k rfc2136Kind) places() []string {
+	addresses, _ := rfc2136.Addresses(k.Servers, k.TLS != nil) // open reports the error.
+	places := make([]string, len(addresses))
+	for i, address := range addresses {
+		places[i] = "the server " + address
+		if k.TSIG != nil {
+			places[i] += fmt.Sprintf(" (key %s)", record.StoredName(k.TSIG.KeyName))
+		}
+	}
+	return places
+}
+
+func (k rfc2136Kind) open(in Inputs, _ Cluster) (backend.Backend, error) {
+	config := rfc2136.Config{Domain: in.Domain, Servers: k.Servers, CallsPerSecond: float64(k.RequestsPerSecond)}
+	var err error
+	if k.TSIG != nil {
+		config.Key, err = parseSecret(in.Secrets, k.TSIG.SecretRef, func(secret []byte) (*rfc2136.Key, error) {
+			return rfc2136.ParseKey(k.TSIG.KeyName, k.TSIG.Algorithm, secret)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if k.TLS != nil {
+		if config.TLS, err = in.Secrets.tlsConfig(k.TLS.SecretRef); err != nil {
+			return nil, err
+		}
+		config.TLS.ServerName = k.TLS.ServerName
+	}
+	b, err := rfc2136.New(config)
+	if err != nil {
+		return nil, fmt.Errorf("spec.backend.rfc2136: %w", err)
+	}
+	return b, nil
+}

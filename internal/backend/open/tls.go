@@ -1,0 +1,42 @@
+package open
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend"
+)
+
+// caKey is where a Secret has the certificates to trust.
+const caKey = "ca.crt"
+
+// tlsConfig reads ca.crt, and tls.crt with tls.key, from a Secret that may have
+// either or both. With no Secret it trusts the system's roots.
+func (s Secrets) tlsConfig(ref *v1alpha1.SecretRef) (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if ref == nil {
+		return config, nil
+	}
+	data, err := s.get(*ref)
+	if err != nil {
+		return nil, err
+	}
+	if ca, found := data[caKey]; found {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(ca) {
+			return nil, fmt.Errorf("%w: %s in the Secret %s/%s has no certificate in PEM", backend.ErrCredentials, caKey, s.Namespace, ref.Name)
+		}
+	}
+	if cert, key := data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey]; cert != nil || key != nil {
+		pair, err := tls.X509KeyPair(cert, key)
+		if err != nil {
+			return nil, fmt.Errorf("%w: tls.crt and tls.key in the Secret %s/%s: %w", backend.ErrCredentials, s.Namespace, ref.Name, err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
