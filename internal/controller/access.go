@@ -13,6 +13,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/loop"
 )
 
 // accessInterval bounds how often one DNSAccess is written.
@@ -21,18 +22,18 @@ const accessInterval = 250 * time.Millisecond
 // accessWriter keeps the DNSAccess of each namespace current.
 type accessWriter struct {
 	*leader
-	worker *worker[string]
+	worker *loop.Worker[string]
 }
 
 func newAccessWriter(l *leader) *accessWriter {
 	w := &accessWriter{leader: l}
-	w.worker = newWorker("access", 2, l.log, w.write)
+	w.worker = loop.NewWorker("access", 2, l.log, w.write)
 	return w
 }
 
 // watch has edits and deletions by others undone.
 func (w *accessWriter) watch(ctx context.Context) error {
-	_, err := watch(ctx, w.cluster, &v1alpha1.DNSAccess{}, func(before, after *v1alpha1.DNSAccess) {
+	_, err := loop.Watch(ctx, w.cluster.cache, &v1alpha1.DNSAccess{}, func(before, after *v1alpha1.DNSAccess) {
 		w.schedule(cmp.Or(after, before).Namespace)
 	})
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/clerk"
 	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/policy"
 )
 
@@ -54,8 +55,8 @@ func (r *replica) lead(ctx context.Context) error {
 // oldest claimant rather than to the first one listed.
 func (l *leader) start(ctx context.Context) error {
 	filled := make(chan struct{})
-	for _, w := range []runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker} {
-		l.running.Go(func() { w.run(ctx, filled) })
+	for _, w := range []loop.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker} {
+		l.running.Go(func() { w.Run(ctx, filled) })
 	}
 	if err := l.zones.watch(ctx, filled); err != nil {
 		return err
@@ -75,7 +76,7 @@ func (l *leader) start(ctx context.Context) error {
 			return err
 		}
 		syncing.Go(func() {
-			if awaitSync(ctx, registration) == nil {
+			if loop.AwaitSync(ctx, registration) == nil {
 				l.clerk.Update(func(book *ledger.Ledger) { book.Synced(kind.kind) })
 			}
 		})
@@ -96,7 +97,7 @@ func (l *leader) start(ctx context.Context) error {
 }
 
 func (l *leader) watchNamespaces(ctx context.Context) error {
-	registration, err := watch(ctx, l.cluster, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
+	registration, err := loop.Watch(ctx, l.cluster.cache, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
 		name := cmp.Or(after, before).Name
 		l.clerk.Update(func(book *ledger.Ledger) {
 			if after == nil {
@@ -109,7 +110,7 @@ func (l *leader) watchNamespaces(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return awaitSync(ctx, registration)
+	return loop.AwaitSync(ctx, registration)
 }
 
 // dispatch passes on what a change to the ledger affects, DNS first.

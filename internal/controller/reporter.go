@@ -16,6 +16,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -32,7 +33,7 @@ const (
 // reporter tells objects their verdicts, in a condition and in Events.
 type reporter struct {
 	*leader
-	worker *worker[record.Object]
+	worker *loop.Worker[record.Object]
 
 	mu sync.Mutex
 	// told has an item for each object that asks for names. Only the goroutine that
@@ -52,7 +53,7 @@ type told struct {
 
 func newReporter(l *leader) *reporter {
 	r := &reporter{leader: l, told: map[record.Object]*told{}}
-	r.worker = newWorker("conditions", 4, l.log, r.report)
+	r.worker = loop.NewWorker("conditions", 4, l.log, r.report)
 	return r
 }
 

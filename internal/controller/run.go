@@ -20,6 +20,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
+	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/source"
@@ -95,7 +96,7 @@ func (r *replica) run(ctx context.Context) error {
 		warm = append(warm, kind.newObject())
 	}
 	for _, obj := range warm {
-		if _, err := r.cluster.informer(ctx, obj); err != nil {
+		if _, err := loop.Informer(ctx, r.cluster.cache, obj); err != nil {
 			return err
 		}
 	}
@@ -122,7 +123,7 @@ func (r *replica) fillCatalog(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("watch DNSRecords: %w", err)
 	}
-	zones, err := watch(ctx, r.cluster, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+	zones, err := loop.Watch(ctx, r.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
 		if !zoneEdited(before, after) {
 			return
 		}
@@ -136,7 +137,7 @@ func (r *replica) fillCatalog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := awaitSync(ctx, records, zones); err != nil {
+	if err := loop.AwaitSync(ctx, records, zones); err != nil {
 		return err
 	}
 	r.catalog.SetLoaded()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/source"
 )
@@ -77,7 +78,7 @@ func selectSources(names []string) ([]watchedKind, error) {
 // watchSource keeps the ledger's claims of one kind current. It does so in the
 // watch's own goroutine: no queue stands between an edit and the publisher.
 func (l *leader) watchSource(ctx context.Context, kind watchedKind) (toolscache.ResourceEventHandlerRegistration, error) {
-	return watch(ctx, l.cluster, kind.newObject(), func(before, after client.Object) {
+	return loop.Watch(ctx, l.cluster.cache, kind.newObject(), func(before, after client.Object) {
 		obj := cmp.Or(after, before)
 		c := claim.Claim{Object: record.Object{Kind: kind.kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}}
 		if after != nil {

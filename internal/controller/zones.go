@@ -14,6 +14,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
@@ -23,8 +24,8 @@ import (
 type zoneKeeper struct {
 	*leader
 	// worker has one key, since what becomes of one zone depends on the others.
-	worker   *worker[struct{}]
-	status   *worker[string]
+	worker   *loop.Worker[struct{}]
+	status   *loop.Worker[string]
 	accounts publisher.Accounts
 	secrets  toolscache.ResourceEventHandlerRegistration
 	// filled is closed when publishers may start.
@@ -46,8 +47,8 @@ type zoneRun struct {
 
 func newZoneKeeper(l *leader) *zoneKeeper {
 	k := &zoneKeeper{leader: l}
-	k.worker = newWorker("zones", 1, l.log, func(ctx context.Context, _ struct{}) error { return k.reconcile(ctx) })
-	k.status = newWorker("zone-status", 1, l.log, k.writeStatus)
+	k.worker = loop.NewWorker("zones", 1, l.log, func(ctx context.Context, _ struct{}) error { return k.reconcile(ctx) })
+	k.status = loop.NewWorker("zone-status", 1, l.log, k.writeStatus)
 	k.runs.Store(&map[string]zoneRun{})
 	return k
 }
@@ -55,7 +56,7 @@ func newZoneKeeper(l *leader) *zoneKeeper {
 // watch returns once the ledger has the zones that there are now.
 func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
 	k.filled = filled
-	_, err := watch(ctx, k.cluster, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+	_, err := loop.Watch(ctx, k.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
 		if zoneEdited(before, after) {
 			k.worker.Add(struct{}{})
 		} else {
@@ -65,17 +66,17 @@ func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
 	if err != nil {
 		return err
 	}
-	k.secrets, err = watch(ctx, k.cluster, &corev1.Secret{}, func(_, _ *corev1.Secret) { k.worker.Add(struct{}{}) })
+	k.secrets, err = loop.Watch(ctx, k.cluster.cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { k.worker.Add(struct{}{}) })
 	if err != nil {
 		return err
 	}
 	// If Secrets cannot be listed, only the zones that need one wait for them.
 	patience, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
-	if awaitSync(patience, k.secrets) != nil {
+	if loop.AwaitSync(patience, k.secrets) != nil {
 		k.log.Warn("Secrets have not been listed; zones that need one wait", "namespace", k.SystemNamespace)
 		k.running.Go(func() {
-			if awaitSync(ctx, k.secrets) == nil {
+			if loop.AwaitSync(ctx, k.secrets) == nil {
 				k.worker.Add(struct{}{})
 			}
 		})

@@ -1,4 +1,6 @@
-package controller
+// Package loop has the two halves of a control loop: watches that see changes,
+// and workers that act on them.
+package loop
 
 import (
 	"context"
@@ -9,20 +11,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// informer starts caching a kind, and does not wait for it: a kind that cannot be
+// Informer starts caching a kind, and does not wait for it: a kind that cannot be
 // listed must hold up no other.
-func (c *cluster) informer(ctx context.Context, obj client.Object) (cache.Informer, error) {
-	informer, err := c.cache.GetInformer(ctx, obj, cache.BlockUntilSynced(false))
+func Informer(ctx context.Context, c cache.Informers, obj client.Object) (cache.Informer, error) {
+	informer, err := c.GetInformer(ctx, obj, cache.BlockUntilSynced(false))
 	if err != nil {
 		return nil, fmt.Errorf("watch %T: %w", obj, err)
 	}
 	return informer, nil
 }
 
-// watch calls handle for each object of a kind and each change to one, until the
+// Watch calls handle for each object of a kind and each change to one, until the
 // context ends. Before is nil for a new object, and after for a deleted one.
-func watch[T client.Object](ctx context.Context, c *cluster, kind T, handle func(before, after T)) (toolscache.ResourceEventHandlerRegistration, error) {
-	informer, err := c.informer(ctx, kind)
+func Watch[T client.Object](ctx context.Context, c cache.Informers, kind T, handle func(before, after T)) (toolscache.ResourceEventHandlerRegistration, error) {
+	informer, err := Informer(ctx, c, kind)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +47,8 @@ func watch[T client.Object](ctx context.Context, c *cluster, kind T, handle func
 	return registration, nil
 }
 
-// awaitSync returns once each handler has seen every object that was there at first.
-func awaitSync(ctx context.Context, registrations ...toolscache.ResourceEventHandlerRegistration) error {
+// AwaitSync returns once each handler has seen every object that was there at first.
+func AwaitSync(ctx context.Context, registrations ...toolscache.ResourceEventHandlerRegistration) error {
 	for _, registration := range registrations {
 		select {
 		case <-registration.HasSyncedChecker().Done():

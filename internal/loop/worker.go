@@ -1,4 +1,4 @@
-package controller
+package loop
 
 import (
 	"context"
@@ -10,23 +10,24 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-// runner is a worker of any key.
-type runner interface {
-	run(ctx context.Context, begin <-chan struct{})
+// Runner is a Worker of any key.
+type Runner interface {
+	Run(ctx context.Context, begin <-chan struct{})
 }
 
-// worker handles each key that is added to it, never twice at once, and again
+// Worker handles each key that is added to it, never twice at once, and again
 // with back-off after an error.
-type worker[K comparable] struct {
+type Worker[K comparable] struct {
 	workqueue.TypedRateLimitingInterface[K]
 	goroutines int
 	handle     func(context.Context, K) error
 	log        *slog.Logger
 }
 
-func newWorker[K comparable](name string, goroutines int, log *slog.Logger, handle func(context.Context, K) error) *worker[K] {
+// NewWorker returns a worker that logs and counts under a name.
+func NewWorker[K comparable](name string, goroutines int, log *slog.Logger, handle func(context.Context, K) error) *Worker[K] {
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 30*time.Second)
-	return &worker[K]{
+	return &Worker[K]{
 		TypedRateLimitingInterface: workqueue.NewTypedRateLimitingQueueWithConfig(backoff,
 			workqueue.TypedRateLimitingQueueConfig[K]{Name: name}),
 		goroutines: goroutines,
@@ -35,8 +36,8 @@ func newWorker[K comparable](name string, goroutines int, log *slog.Logger, hand
 	}
 }
 
-// run handles keys from when begin is closed until the context ends.
-func (w *worker[K]) run(ctx context.Context, begin <-chan struct{}) {
+// Run handles keys from when begin is closed until the context ends.
+func (w *Worker[K]) Run(ctx context.Context, begin <-chan struct{}) {
 	context.AfterFunc(ctx, w.ShutDown)
 	select {
 	case <-ctx.Done():
@@ -53,7 +54,7 @@ func (w *worker[K]) run(ctx context.Context, begin <-chan struct{}) {
 	running.Wait()
 }
 
-func (w *worker[K]) next(ctx context.Context) bool {
+func (w *Worker[K]) next(ctx context.Context) bool {
 	key, closed := w.Get()
 	if closed || ctx.Err() != nil {
 		return false
