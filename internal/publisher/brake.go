@@ -35,6 +35,8 @@ type Brake struct {
 	// braked is the answer to the question last asked.
 	asked  brakeQuestion
 	braked *Braked
+	// ownedWhenBraked is the zone's size when the brake went on.
+	ownedWhenBraked int
 }
 
 type brakeSettings struct {
@@ -69,8 +71,7 @@ func (b *Brake) Configure(limits policy.Brake, token string) {
 }
 
 // judge lets the zone's unexplained deletions go ahead as a whole, or returns them.
-// What it has stopped stays stopped until the set or the settings change: neither
-// time nor a growing zone releases it.
+// Neither time nor a growing zone releases what it has stopped.
 func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, allowed bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -79,13 +80,16 @@ func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, 
 	if question == b.asked {
 		return b.braked, false
 	}
+	if b.braked == nil {
+		b.ownedWhenBraked = tally.Owned
+		b.recent = slices.DeleteFunc(b.recent, func(s sweep) bool { return now.Sub(s.at) >= brakeWindow })
+	}
 	b.asked, b.braked = question, nil
 
 	wants := l.Sweep(zone)
 	if len(wants) == 0 {
 		return nil, false
 	}
-	b.recent = slices.DeleteFunc(b.recent, func(s sweep) bool { return now.Sub(s.at) >= brakeWindow })
 	next, braked := sweep{now, len(wants), tally.Owned}, describe(zone, wants)
 	switch {
 	case braked.Token == b.settings.token && braked.Token != b.spent:
@@ -102,7 +106,7 @@ func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, 
 
 // exceeds measures the sweeps of the last hour against the zone at its largest.
 func (b *Brake) exceeds(next sweep) bool {
-	names, owned := next.names, next.owned
+	names, owned := next.names, b.ownedWhenBraked
 	for _, s := range b.recent {
 		names, owned = names+s.names, max(owned, s.owned)
 	}
