@@ -1,0 +1,106 @@
+package publisher_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/ledger"
+)
+
+// abandon plants names of ours whose holders are gone.
+func (f *fixture) abandon(labels ...string) {
+	for _, label := range labels {
+		f.Plant(ownedSet(label))
+	}
+}
+
+// allow gives the brake a token, as the zone's annotation does.
+func (f *fixture) allow(token string) {
+	f.config.Brake.Configure(f.policy.Brake, token)
+	f.publisher.Wake()
+	f.pass(0)
+}
+
+func TestWhichSweepsAreBraked(t *testing.T) {
+	for _, c := range []struct {
+		wanted, abandoned int
+		braked            bool
+	}{
+		{0, 2, false},
+		{0, 3, true},
+		{1, 10, false},
+		{1, 11, true},
+		{28, 12, false},
+		{27, 12, true},
+	} {
+		test(t, func(f *fixture) {
+			f.abandon(labels("wanted", c.wanted)...)
+			f.abandon(labels("gone", c.abandoned)...)
+			f.claim("192.0.2.1", labels("wanted", c.wanted)...)
+			f.start()
+			left := c.wanted
+			if c.braked {
+				left += c.abandoned
+			}
+			expect(f, fmt.Sprintf("%+v: braked", c), f.publisher.Status().Braked != nil, c.braked)
+			expect(f, fmt.Sprintf("%+v: names", c), len(f.Sets()), left)
+		})
+	}
+}
+
+func TestWatchedDeletionsAreNeverBraked(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.start()
+		f.claim("192.0.2.1", labels("n", 50)...)
+		f.update(func(l *ledger.Ledger) {
+			for _, label := range labels("n", 50) {
+				l.RemoveClaim(service(label))
+			}
+		})
+		expect(f, "names", len(f.Sets()), 0)
+	})
+}
+
+func TestOnlyItsTokenReleasesABrakedSet(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.abandon(labels("gone", 20)...)
+		f.start()
+		first := f.publisher.Status().Braked.Token
+
+		f.claim("192.0.2.2", labels("new", 100)...)
+		f.pass(3 * time.Hour)
+		f.allow("delete-everything")
+		f.allow("")
+		expect(f, "names", len(f.Sets()), 120)
+
+		f.abandon(labels("more", 50)...)
+		f.pass(resync)
+		f.allow(first)
+		expect(f, "names after the token of a smaller set", len(f.Sets()), 170)
+
+		second := f.publisher.Status().Braked.Token
+		f.allow(second)
+		expect(f, "names", len(f.Sets()), 100)
+		expect(f, "braked", f.publisher.Status().Braked, nil)
+
+		f.abandon(labels("gone", 20)...)
+		f.abandon(labels("more", 50)...)
+		f.pass(resync)
+		expect(f, "names after the same set again", len(f.Sets()), 170)
+	})
+}
+
+func TestSmallSweepsAddUpOverAnHour(t *testing.T) {
+	for gap, braked := range map[time.Duration]bool{resync: true, time.Hour: false} {
+		test(t, func(f *fixture) {
+			f.claim("192.0.2.1", labels("wanted", 5)...)
+			f.start()
+			for _, prefix := range []string{"a", "b"} {
+				f.abandon(labels(prefix, 6)...)
+				f.pass(gap)
+			}
+			expect(f, fmt.Sprint("braked after ", gap), f.publisher.Status().Braked != nil, braked)
+		})
+	}
+}
