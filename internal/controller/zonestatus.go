@@ -99,6 +99,16 @@ func brakeFault(zone string, braked *publisher.Braked) *zoneFault {
 		len(braked.Names), zone, v1alpha1.AnnotationAllowDeletions, braked.Token)
 }
 
+// brakedToken returns the token of the deletions that the status shows as braked,
+// unless the zone has been edited since.
+func brakedToken(obj *v1alpha1.DNSZone) string {
+	ready := meta.FindStatusCondition(obj.Status.Conditions, v1alpha1.ConditionReady)
+	if obj.Status.BrakedDeletions == nil || ready == nil || ready.ObservedGeneration != obj.Generation {
+		return ""
+	}
+	return obj.Status.BrakedDeletions.Token
+}
+
 func brakedDeletions(braked *publisher.Braked) *v1alpha1.BrakedDeletions {
 	if braked == nil {
 		return nil

@@ -21,14 +21,15 @@ const (
 )
 
 // Brake stops mass deletions in one zone. It outlives the zone's publishers, so
-// that a new key or server does not make it forget. The zero value is ready for
-// Configure.
+// that a new key or server does not make it forget.
 type Brake struct {
 	mu       sync.Mutex
 	settings brakeSettings
 	// spent is the token that was used last. It stays in the zone's annotation, and
 	// must not release the same names again on a later day.
 	spent string
+	// inherited is the token of what an earlier leader had stopped.
+	inherited string
 	// recent are the sweeps that were let by.
 	recent []sweep
 
@@ -60,12 +61,19 @@ type Braked struct {
 	Names []record.Name
 }
 
+// NewBrake returns a brake to Configure. If it is asked about the very set that has
+// the token stopped, it stops it too: it cannot know what an earlier leader knew.
+func NewBrake(stopped string) *Brake { return &Brake{inherited: stopped} }
+
 // Configure sets the limits, and the token that the admin has given, if any.
 func (b *Brake) Configure(limits policy.Brake, token string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if token != b.spent {
 		b.spent = ""
+	}
+	if b.braked != nil && limits != b.settings.limits {
+		b.inherited = ""
 	}
 	b.settings = brakeSettings{limits, token}
 }
@@ -93,8 +101,8 @@ func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, 
 	next, braked := sweep{now, len(wants), tally.Owned}, describe(zone, wants)
 	switch {
 	case braked.Token == b.settings.token && braked.Token != b.spent:
-		b.spent, b.recent = braked.Token, nil
-	case b.exceeds(next):
+		b.spent, b.recent, b.inherited = braked.Token, nil, ""
+	case braked.Token == b.inherited || b.exceeds(next):
 		b.braked = braked
 		return braked, false
 	default:
@@ -112,7 +120,7 @@ func (b *Brake) exceeds(next sweep) bool {
 	}
 	limits := b.settings.limits
 	tooMany := names > limits.Names && 100*names > limits.Percent*owned
-	empties := next.names >= next.owned && owned >= smallestGuarded
+	empties := next.names >= min(next.owned, b.ownedWhenBraked) && owned >= smallestGuarded
 	return tooMany || empties
 }
 

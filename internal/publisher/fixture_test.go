@@ -59,7 +59,7 @@ func newFixture(t *testing.T) *fixture {
 			}
 		}),
 		Accounts: &publisher.Accounts{},
-		Brake:    &publisher.Brake{},
+		Brake:    publisher.NewBrake(""),
 		Resync:   resync,
 		Log:      slog.New(slog.DiscardHandler),
 		Notify:   func() {},
