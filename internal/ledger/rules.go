@@ -111,7 +111,8 @@ func unusable(a *ask) claim.Obstacle {
 			return unsupported(fmt.Sprintf("its backend has no %s records", s.Type))
 		case s.ID != "" && !can.SetIDs:
 			return unsupported("its backend has no set identifiers; remove set-identifier")
-		case can.Check != nil:
+		case can.Check != nil && (!s.Type.Steers() || !has(e.ours(), s.Type)):
+			// Records that were taken over follow their address, even where we could not have made them.
 			if err := can.Check(e.fit(s)); err != nil {
 				return unsupported(err.Error())
 			}
