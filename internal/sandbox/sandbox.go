@@ -19,9 +19,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 const (
@@ -123,7 +125,7 @@ func (c *Cluster) connect() (err error) {
 	}
 	c.Config.QPS = -1
 	c.Config.WarningHandlerWithContext = rest.NoWarnings{}
-	c.Client, err = client.New(c.Config, client.Options{})
+	c.Client, err = client.New(c.Config, client.Options{Log: logr.New(ctrllog.NullLogSink{})})
 	return err
 }
 

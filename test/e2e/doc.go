@@ -34,8 +34,20 @@
 //	shutdown [as=REPLICA]             SIGTERM; expects status 0; the log is in stderr
 //	crash [as=REPLICA]                kill -9
 //
-// A named replica has $DNS_REPLICA and so on. Addresses last across restarts. A
+// A replica named b has $DNS_b and so on. Addresses last across restarts. A
 // script fails if Zonesmith exits by itself, and a failure shows the logs.
+//
+// # A real DNS server
+//
+// A ZONE is the name of a file with its records, such as example.com. The script
+// is skipped if the server is not installed.
+//
+//	dnsserver start bind|knot|powerdns ZONE...
+//	    $SERVER is its address, and $TSIG the secret of its key "zonesmith"
+//	dnsserver stop
+//	dnsserver restart [-new-key] [-refuse-transfers]
+//	dnsserver edit ZONE LINE...       someone else's update: "add www 300 A 192.0.2.1"
+//	dnsserver holds ZONE FILE         waits until FILE lists just what the zone holds
 //
 // # Waiting for a state
 //
@@ -64,5 +76,5 @@
 //	snapshot                          waits for the cluster to be at rest, and notes its state
 //	unchanged [DURATION]
 //	    fails if, from the snapshot until DURATION (1s) from now, the API server is
-//	    asked for any write but a Lease's, even one that changes nothing
+//	    asked for any write but a Lease's or a dry run, even one that changes nothing
 package e2e

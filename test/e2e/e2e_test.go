@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/zonesmith/zonesmith/internal/dnstest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
@@ -56,6 +57,7 @@ func TestScripts(t *testing.T) {
 			"start":     negatable((*script).start),
 			"shutdown":  plain((*script).shutdown),
 			"crash":     plain((*script).crash),
+			"dnsserver": plain((*script).dnsserver),
 			"condition": negatable((*script).condition),
 			"field":     negatable((*script).field),
 			"object":    negatable((*script).object),
@@ -97,6 +99,7 @@ type script struct {
 	binary   rig.Binary
 	cluster  *cluster
 	replicas map[string]*replica
+	server   *dnstest.Server
 	probes   []*probe
 	writes   map[string]string
 }

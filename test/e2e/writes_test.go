@@ -23,7 +23,7 @@ func (s *script) countWrites() map[string]string {
 	s.Check(err)
 	counts := map[string]string{}
 	for _, match := range writeCounter.FindAllStringSubmatch(string(metrics), -1) {
-		if !strings.Contains(match[1], `resource="leases"`) {
+		if !strings.Contains(match[1], `resource="leases"`) && !strings.Contains(match[1], `dry_run="All"`) {
 			counts[match[1]] = match[2]
 		}
 	}
