@@ -34,6 +34,6 @@ const (
 	AnnotationSharedWith = Prefix + "shared-with"
 )
 
-// AnnotationAllowDeletions, on a DNSZone, releases the deletions that its brake
+// AnnotationAllowDeletions on a DNSZone releases the deletions that its brake
 // has stopped. Its value is the token in the zone's status.
 const AnnotationAllowDeletions = Prefix + "allow-deletions"

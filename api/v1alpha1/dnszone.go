@@ -241,7 +241,7 @@ type DeletionBrake struct {
 // Markers describes the TXT records, in ExternalDNS's format, that prove a record
 // to be ours.
 //
-// +kubebuilder:validation:XValidation:rule="self.?prefix.orValue('') == '' || self.?suffix.orValue('') == ''",message="set prefix or suffix, not both"
+// +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !has(self.suffix) || size(self.prefix) == 0 || size(self.suffix) == 0",message="set prefix or suffix, not both"
 type Markers struct {
 	// OwnerID is written into each marker. The default is the --owner-id flag.
 	//

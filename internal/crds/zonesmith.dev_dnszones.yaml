@@ -426,8 +426,8 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: set prefix or suffix, not both
-                  rule: self.?prefix.orValue('') == '' || self.?suffix.orValue('')
-                    == ''
+                  rule: '!has(self.prefix) || !has(self.suffix) || size(self.prefix)
+                    == 0 || size(self.suffix) == 0'
               merge:
                 default: OptIn
                 description: |-
