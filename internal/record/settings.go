@@ -10,14 +10,32 @@ type Settings struct {
 	EvaluateTargetHealth Toggle
 	// Proxied sends traffic through the provider's proxy.
 	Proxied Toggle
+	// Unmodelled marks a stored set that has something which no other field tells,
+	// such as a disabled record. It then equals no set that is asked for.
+	Unmodelled bool
+
+	// Comment, Tags, CustomHostnames and RegionKey are Cloudflare's. A tag reads
+	// "name:value".
+	Comment               string
+	Tags, CustomHostnames List
+	RegionKey             string
+	// Metadata are the tags of a record set in Azure.
+	Metadata Pairs
+	// Properties are for a webhook provider, under the names that ExternalDNS gives
+	// them, such as "webhook/weight".
+	Properties Pairs
 }
 
 // Routing says how a provider chooses between sets of one name and type.
 type Routing struct {
 	Policy RoutingPolicy
 	Weight int64
-	// Region belongs to latency routing.
+	// Region belongs to latency routing, or is the place of a geoproximity set.
 	Region string
+	// LocalZoneGroup and Coordinates, as "latitude,longitude", are its other kinds
+	// of place, and Bias widens or narrows its reach.
+	LocalZoneGroup, Coordinates string
+	Bias                        int8
 	// Primary belongs to failover routing.
 	Primary bool
 	// Continent, Country and Subdivision belong to geolocation routing.
@@ -30,11 +48,12 @@ type RoutingPolicy string
 
 // The routing policies.
 const (
-	Weighted    RoutingPolicy = "Weighted"
-	Latency     RoutingPolicy = "Latency"
-	Failover    RoutingPolicy = "Failover"
-	Geolocation RoutingPolicy = "Geolocation"
-	MultiValue  RoutingPolicy = "MultiValue"
+	Weighted     RoutingPolicy = "Weighted"
+	Latency      RoutingPolicy = "Latency"
+	Failover     RoutingPolicy = "Failover"
+	Geolocation  RoutingPolicy = "Geolocation"
+	Geoproximity RoutingPolicy = "Geoproximity"
+	MultiValue   RoutingPolicy = "MultiValue"
 )
 
 // Toggle is a setting that is on, off, or left to the backend.
