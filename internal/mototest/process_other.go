@@ -1,0 +1,8 @@
+//go:build !linux
+
+package mototest
+
+import "syscall"
+
+// dieWithParent has no equivalent here; the terminal's Ctrl-C reaches the server.
+func dieWithParent() *syscall.SysProcAttr { return nil }
