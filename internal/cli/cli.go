@@ -3,35 +3,22 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zonesmith/zonesmith/internal/crds"
+	"github.com/zonesmith/zonesmith/internal/program"
 )
 
 // Main runs the command and returns its exit code. An error is one line on stderr.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
-		Use:           "zonesmith",
-		Short:         "Zonesmith gives Kubernetes workloads DNS names",
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:   "zonesmith",
+		Short: "Zonesmith gives Kubernetes workloads DNS names",
 	}
 	root.AddCommand(runCommand(), crdsCommand())
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
-	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	if err := root.ExecuteContext(ctx); err != nil {
-		_, _ = fmt.Fprintln(stderr, "zonesmith:", strings.Join(strings.Fields(err.Error()), " "))
-		return 1
-	}
-	return 0
+	return program.Execute(ctx, root, args, stdout, stderr)
 }
 
 func crdsCommand() *cobra.Command {

@@ -12,13 +12,14 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/controller"
+	"github.com/zonesmith/zonesmith/internal/program"
 )
 
 func runCommand() *cobra.Command {
 	var (
 		o       controller.Options
-		cluster clusterFlags
-		logging logFlags
+		cluster program.ClusterFlags
+		logging program.LogFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -33,11 +34,11 @@ func runCommand() *cobra.Command {
 			if err := checkRunOptions(o); err != nil {
 				return err
 			}
-			log, err := logging.install(cmd.ErrOrStderr())
+			log, err := logging.Install(cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
-			config, err := cluster.config()
+			config, err := cluster.Config()
 			if err != nil {
 				return err
 			}
@@ -45,8 +46,8 @@ func runCommand() *cobra.Command {
 		},
 	}
 	f := cmd.Flags()
-	cluster.register(f)
-	logging.register(f)
+	cluster.Register(f)
+	logging.Register(f)
 	f.StringVar(&o.SystemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.DNSAddress, "dns-address", ":5353", "where the built-in name server listens, over UDP and TCP; 0 turns it off")
 	f.StringVar(&o.MetricsAddress, "metrics-address", ":8080", "where /metrics is served; 0 turns it off")

@@ -22,9 +22,12 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
 	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/program"
 	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/source"
 )
+
+const leaseName = "zonesmith"
 
 // Options are the flags of zonesmith run.
 type Options struct {
@@ -109,7 +112,7 @@ func (r *replica) run(ctx context.Context) error {
 	if !r.LeaderElect || r.DryRun {
 		return r.lead(ctx)
 	}
-	return r.campaign(ctx)
+	return program.Campaign(ctx, r.cluster.config, r.SystemNamespace, leaseName, r.lead)
 }
 
 // fillCatalog has the name server follow the built-in zones and their records. It

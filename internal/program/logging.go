@@ -1,4 +1,4 @@
-package cli
+package program
 
 import (
 	"fmt"
@@ -11,17 +11,19 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-type logFlags struct {
+// LogFlags choose how much is logged, and in what form.
+type LogFlags struct {
 	level, format string
 }
 
-func (l *logFlags) register(f *pflag.FlagSet) {
+// Register adds --log-level and --log-format.
+func (l *LogFlags) Register(f *pflag.FlagSet) {
 	f.StringVar(&l.level, "log-level", "info", "debug, info, warn or error")
 	f.StringVar(&l.format, "log-format", "text", "text or json")
 }
 
-// install returns the logger, and makes the Kubernetes libraries use it too.
-func (l *logFlags) install(w io.Writer) (*slog.Logger, error) {
+// Install returns the logger, and makes the Kubernetes libraries use it too.
+func (l *LogFlags) Install(w io.Writer) (*slog.Logger, error) {
 	var level slog.Level
 	if level.UnmarshalText([]byte(l.level)) != nil {
 		return nil, fmt.Errorf("--log-level is %q; give debug, info, warn or error", l.level)

@@ -1,4 +1,4 @@
-package cli
+package program
 
 import (
 	"errors"
@@ -10,17 +10,19 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// clusterFlags choose a cluster as kubectl does, or else the one that the pod runs in.
-type clusterFlags struct {
+// ClusterFlags choose a cluster as kubectl does, or else the one that the pod runs in.
+type ClusterFlags struct {
 	kubeconfig, context string
 }
 
-func (c *clusterFlags) register(f *pflag.FlagSet) {
+// Register adds --kubeconfig and --context.
+func (c *ClusterFlags) Register(f *pflag.FlagSet) {
 	f.StringVar(&c.kubeconfig, "kubeconfig", "", "kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's service account)")
 	f.StringVar(&c.context, "context", "", "kubeconfig context (default: the current one)")
 }
 
-func (c *clusterFlags) config() (*rest.Config, error) {
+// Config returns the way to the chosen cluster.
+func (c *ClusterFlags) Config() (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.WarnIfAllMissing, rules.MigrationRules = c.kubeconfig, false, nil
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context}).ClientConfig()

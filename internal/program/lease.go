@@ -1,4 +1,4 @@
-package controller
+package program
 
 import (
 	"context"
@@ -7,30 +7,30 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 )
 
-// The lease, and its timing.
+// The timing of a lease.
 const (
-	leaseName     = "zonesmith"
 	leaseDuration = 15 * time.Second
 	renewDeadline = 10 * time.Second
 	retryPeriod   = time.Second
 )
 
-// campaign leads whenever this replica has the lease. Losing it ends the term but
-// not the process, which still has queries to answer.
-func (r *replica) campaign(ctx context.Context) error {
+// Campaign calls lead whenever this replica has the named lease. Losing it ends
+// lead's context but not the campaign: the process may have queries to answer.
+func Campaign(ctx context.Context, config *rest.Config, namespace, name string, lead func(context.Context) error) error {
 	host, _ := os.Hostname() // It only helps people to tell who leads.
 	identity := resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())}
 	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock,
-		r.SystemNamespace, leaseName, identity, r.cluster.config, renewDeadline)
+		namespace, name, identity, config, renewDeadline)
 	if err != nil {
 		return fmt.Errorf("set up the lease: %w", err)
 	}
 	for ctx.Err() == nil {
-		if err := r.term(ctx, lock); err != nil {
+		if err := term(ctx, lock, lead); err != nil {
 			return err
 		}
 	}
@@ -38,7 +38,7 @@ func (r *replica) campaign(ctx context.Context) error {
 }
 
 // term waits for the lease, and leads until it is lost or the context ends.
-func (r *replica) term(ctx context.Context, lock resourcelock.Interface) error {
+func term(ctx context.Context, lock resourcelock.Interface, lead func(context.Context) error) error {
 	elected := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock:            lock,
@@ -74,6 +74,6 @@ func (r *replica) term(ctx context.Context, lock resourcelock.Interface) error {
 		lease, end := context.WithCancel(lease)
 		defer end()
 		defer context.AfterFunc(ctx, end)()
-		return r.lead(lease)
+		return lead(lease)
 	}
 }
