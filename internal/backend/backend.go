@@ -25,7 +25,8 @@ type Backend interface {
 
 	// Normalize returns sets as Read would after they were written: TTLs within
 	// range, and without what the backend does not store. It writes nothing,
-	// keeps the owners, and does not modify its argument.
+	// keeps the owners, and does not modify its argument. An alias, which is asked
+	// for as a CNAME, may become an A and an AAAA set.
 	Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error)
 
 	// Apply makes all the changes or none. Each is for another name, has
@@ -69,4 +70,6 @@ type Traits struct {
 	Account string
 	// CallsPerSecond is that budget; 0 means no limit.
 	CallsPerSecond float64
+	// Pace is set by a backend whose calls can take several requests.
+	Pace *Pace
 }

@@ -127,6 +127,9 @@ func (p *Publisher) Status() Status {
 func (p *Publisher) Run(ctx context.Context) {
 	p.account = p.Accounts.join(p)
 	defer p.account.leave(p)
+	if p.traits.Pace != nil {
+		p.traits.Pace.Follow(p.account.wait)
+	}
 	for {
 		more, err := p.step(ctx)
 		if ctx.Err() != nil {

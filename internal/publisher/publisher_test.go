@@ -204,6 +204,20 @@ func TestZonesOfOneAccountShareItsBudget(t *testing.T) {
 	})
 }
 
+func TestPagesDrawOnTheAccountsBudget(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.traits.CallsPerSecond, f.traits.Pace = 5, &backend.Pace{}
+		f.start()
+		began := time.Now()
+		for range 10 {
+			if err := f.traits.Pace.Wait(f.t.Context()); err != nil {
+				f.t.Fatal(err)
+			}
+		}
+		expect(f, "the time for ten more pages", time.Since(began), 2*time.Second)
+	})
+}
+
 func TestAThrottleIsWaitedOutByTheWholeAccount(t *testing.T) {
 	test(t, func(f *fixture) {
 		sibling := newFixture(f.t)
