@@ -182,7 +182,7 @@ func TestViews(t *testing.T) {
 
 func TestWhatABackendCannotStoreIsRefused(t *testing.T) {
 	w := newWorld(t, open)
-	w.abilities = record.Abilities{Types: []record.Type{record.A, record.CNAME}, MaxTargets: 2, Check: func(s record.Set) error {
+	w.abilities = record.Abilities{Types: []record.Type{record.A, record.CNAME}, MaxTargets: 2, CheckNew: func(s record.Set) error {
 		if s.Name == nameOf("marker") {
 			return errors.New("that is a marker's name")
 		}

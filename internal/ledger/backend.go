@@ -22,7 +22,11 @@ type Want struct {
 // Change returns the change that fulfils the want, given its Sets in the form
 // that the backend stores.
 func (w *Want) Change(normalized []record.Set) record.Change {
-	return record.Change{Name: w.Name, Old: w.Stored, New: record.Sort(slices.Concat(w.Kept, normalized))}
+	// The AAAA that a backend adds to an alias yields to one that is someone else's.
+	ours := filter(normalized, func(s record.Set) bool {
+		return !s.Alias || !slices.ContainsFunc(w.Kept, func(kept record.Set) bool { return collides(s, kept) })
+	})
+	return record.Change{Name: w.Name, Old: w.Stored, New: record.Sort(slices.Concat(w.Kept, ours))}
 }
 
 // Observe says that a zone's backend can do this much, and holds exactly these

@@ -61,8 +61,10 @@ func (l *Ledger) wish(e *entry) (wanted, kept []record.Set) {
 }
 
 func replaces(wanted, stored record.Set) bool {
-	sideBySide := wanted.Type == stored.Type && wanted.ID != stored.ID && wanted.ID != "" && stored.ID != ""
-	return !sideBySide && (collides(wanted, stored) || collides(stored, wanted) || wanted.Alias && stored.Alias)
+	// An alias stands for the addresses of both families.
+	addresses := func(s record.Set) bool { return slot(s) == record.A || slot(s) == record.AAAA }
+	return collides(wanted, stored) || collides(stored, wanted) ||
+		(wanted.Alias || stored.Alias) && addresses(wanted) && addresses(stored) && !sideBySide(wanted, stored)
 }
 
 // pool merges the sets of all who are seated. The first to bring a set decides
@@ -93,11 +95,15 @@ func (e *entry) pool() []record.Set {
 	return sets
 }
 
-// fit returns a set as the entry can hold it: a CNAME at the apex is an alias,
-// and of too many targets the first in sort order stay.
+// fit returns a set as the entry can hold it: a CNAME is an alias at the apex and
+// where the backend prefers one, and of too many targets the first in sort order stay.
 func (e *entry) fit(s record.Set) record.Set {
 	can := e.zone.abilities
-	s.Alias = can.Aliases && (s.Alias || s.Type == record.CNAME && e.parent == nil)
+	if s.Type == record.CNAME && s.Live() && !s.Alias {
+		s.Alias = e.parent == nil || can.PrefersAlias != nil && can.PrefersAlias(record.StoredName(s.Targets[0].Value))
+	}
+	s.Alias = s.Alias && can.Aliases
+	s.Settings, _ = s.Settings.Limit(can.Privileges)
 	if can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets {
 		s.Targets = s.Targets[:can.MaxTargets]
 	}

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // A name and the underscore names that speak for it are a family, and a family
@@ -27,7 +28,8 @@ func subjectAgrees(_ *Ledger, a *ask) claim.Obstacle {
 	if subject == nil {
 		return claim.Obstacle{}
 	}
-	if _, foreign := subject.usurper(); foreign {
+	// A set without an identifier stands beside no peer's.
+	if _, foreign := subject.usurper(record.Set{}); foreign {
 		return taken(a, "it speaks for %s, which someone else made", subject.name)
 	}
 	if holder := subject.holder(); holder != nil && !holder.trusts(a.by.Object.Namespace) {

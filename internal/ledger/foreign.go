@@ -1,16 +1,22 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // usurper returns a foreign set that takes the whole name. One that someone put
 // beside our records takes nothing down.
-func (e *entry) usurper() (record.Set, bool) {
+//
+// Nor does a peer's set keep out sets that can stand beside it.
+func (e *entry) usurper(offer ...record.Set) (record.Set, bool) {
 	if !e.live() {
 		for _, s := range e.foreign() {
-			if s.Live() && (s.Type.Steers() || s.Owner.ID != "") {
+			welcome := s.ID != "" && slices.Contains(e.zone.PeerOwnerIDs, s.Owner.ID) &&
+				!slices.ContainsFunc(offer, func(o record.Set) bool { return !sideBySide(e.fit(o), s) })
+			if s.Live() && (s.Type.Steers() || s.Owner.ID != "") && !welcome {
 				return s, true
 			}
 		}
@@ -19,9 +25,14 @@ func (e *entry) usurper() (record.Set, bool) {
 }
 
 func notForeign(_ *Ledger, a *ask) claim.Obstacle {
-	switch s, found := a.at.usurper(); {
+	switch s, found := a.at.usurper(a.offer()...); {
 	case !found:
 		return claim.Obstacle{}
+	case s.ID != "" && slices.Contains(a.at.zone.PeerOwnerIDs, s.Owner.ID):
+		return taken(a, "the owner ID %s has the set %s there; %s", claim.Quote(s.Owner.ID), claim.Quote(s.ID), toStandBeside)
+	case s.ID != "" && s.Owner.ID != "":
+		return taken(a, "it belongs to the owner ID %s; an admin can list that in the DNSZone's markers.peerOwnerIDs, to route between its sets and ours, or in markers.previousOwnerIDs",
+			claim.Quote(s.Owner.ID))
 	case s.Owner.ID != "":
 		return taken(a, "it belongs to the owner ID %s; if that was this cluster's, an admin can list it in the DNSZone's markers.previousOwnerIDs",
 			claim.Quote(s.Owner.ID))
@@ -32,8 +43,16 @@ func notForeign(_ *Ledger, a *ask) claim.Obstacle {
 
 // collides reports whether a set of ours cannot stand beside another at one name.
 func collides(ours, other record.Set) bool {
-	cname := func(s record.Set) bool { return s.Type == record.CNAME && !s.Alias }
-	return ours.Type == other.Type || cname(ours) || cname(other) || ours.Type == record.NS
+	overlap := slot(ours) == slot(other) || slot(ours) == record.CNAME || slot(other) == record.CNAME
+	return overlap && !sideBySide(ours, other) || ours.Type == record.NS
+}
+
+// slot is the type whose place a set takes. An alias answers with addresses.
+func slot(s record.Set) record.Type {
+	if s.Alias && s.Type == record.CNAME {
+		return record.A
+	}
+	return s.Type
 }
 
 // obstructor returns the foreign set that leaves no room for s.

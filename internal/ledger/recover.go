@@ -94,12 +94,19 @@ func (l *Ledger) recover(e *entry) {
 		return
 	}
 
-	l.seat(heir, lastSets(ours))
+	l.seat(heir, lastSets(heir, ours))
 	l.checkSeat(heir)
 	// Only the holder is stored. Those who shared the name show in its targets.
 	for _, a := range asks {
 		if e.holder() != nil && !a.seated && shows(a) && firstObstacle(l, a, stayRules).None() {
-			l.seat(a, a.request.Sets)
+			sets := a.request.Sets
+			if !unusable(a).None() {
+				// A restart must not let by what was refused before it.
+				sets = filter(lastSets(a, ours), func(s record.Set) bool { return covers(sets, []record.Set{s}) })
+			}
+			if len(sets) > 0 {
+				l.seat(a, sets)
+			}
 		}
 	}
 }
@@ -114,13 +121,22 @@ func firstOf(asks []*ask, tests ...func(*ask) bool) *ask {
 	return nil
 }
 
-// lastSets returns stored sets as a request would have them.
-func lastSets(stored []record.Set) []record.Set {
+// lastSets returns stored sets as the ask would have requested them: only those of
+// its identifiers, if it tells any, and an alias as one CNAME.
+func lastSets(a *ask, stored []record.Set) []record.Set {
 	sets := filter(stored, record.Set.Live)
+	if own := filter(sets, func(s record.Set) bool {
+		return slices.ContainsFunc(a.request.Sets, func(r record.Set) bool { return r.ID == s.ID })
+	}); len(own) > 0 {
+		sets = own
+	}
 	for i := range sets {
 		sets[i].TTL, sets[i].Owner = 0, record.Owner{}
+		if sets[i].Alias {
+			sets[i].Type = record.CNAME
+		}
 	}
-	return sets
+	return slices.CompactFunc(record.Sort(sets), func(s, t record.Set) bool { return record.Compare(s, t) == 0 })
 }
 
 // covers reports whether part has targets, and whole has them all. Types are not

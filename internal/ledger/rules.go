@@ -111,14 +111,34 @@ func unusable(a *ask) claim.Obstacle {
 			return unsupported(fmt.Sprintf("its backend has no %s records", s.Type))
 		case s.ID != "" && !can.SetIDs:
 			return unsupported("its backend has no set identifiers; remove set-identifier")
-		case can.Check != nil && (!s.Type.Steers() || !has(e.ours(), s.Type)):
-			// Records that were taken over follow their address, even where we could not have made them.
-			if err := can.Check(e.fit(s)); err != nil {
-				return unsupported(err.Error())
-			}
+		}
+		s = e.fit(s)
+		if _, wanting := s.Settings.Limit(e.zone.Privileges); wanting != "" {
+			return claim.Obstaclef(v1alpha1.CauseNotAllowed,
+				"hostname %q may not use the annotation %s; remove it, or have an admin list it in spec.allowAnnotations of DNSZone %s",
+				e.name, wanting, e.zone.Name)
+		}
+		if err := e.check(s); err != nil {
+			return unsupported(err.Error())
 		}
 	}
 	return claim.Obstacle{}
+}
+
+// check asks the backend whether it could store a fitted set.
+func (e *entry) check(s record.Set) error {
+	can := e.zone.abilities
+	if can.Check != nil {
+		if err := can.Check(s); err != nil {
+			return err
+		}
+	}
+	// Records that were taken over follow their address, even where we could not have made them.
+	there := func(stored record.Set) bool { return stored.Live() && slot(stored) == slot(s) }
+	if can.CheckNew == nil || s.Type.Steers() && slices.ContainsFunc(e.ours(), there) {
+		return nil
+	}
+	return can.CheckNew(s)
 }
 
 // holderKnown lets an ask by at a frozen name only if it asks for just what is

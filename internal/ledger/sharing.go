@@ -42,11 +42,13 @@ func holderAgrees(_ *Ledger, a *ask) claim.Obstacle {
 	if i := slices.IndexFunc(a.at.seats, func(b *ask) bool { return b.sets[0].ID == id }); i >= 0 {
 		leader = a.at.seats[i]
 	}
-	switch {
-	case !mixable(holder.sets, a.offer()):
+	switch rival := routingRival(a); {
+	case rival != nil:
+		return taken(a, "%s has the set %s there; %s", describe(rival.by.Object, a), claim.Quote(rival.sets[0].ID), toStandBeside)
+	case !a.at.mixable(holder.sets, a.offer()):
 	case leader == a, leader.sets[0].ID != id, sameTargets(leader.sets, a.offer()):
 		return claim.Obstacle{}
-	case has(a.offer(), record.CNAME):
+	case slices.ContainsFunc(slices.Concat(leader.sets, a.offer()), func(s record.Set) bool { return s.Type == record.CNAME }):
 	case leader.pools() && a.pools():
 		return claim.Obstacle{}
 	default:
@@ -57,9 +59,37 @@ func holderAgrees(_ *Ledger, a *ask) claim.Obstacle {
 }
 
 // mixable reports whether two asks' sets are of sorts that can stand at one name.
-func mixable(a, b []record.Set) bool {
-	return has(a, record.CNAME) == has(b, record.CNAME) && has(a, record.NS) == has(b, record.NS) &&
+func (e *entry) mixable(a, b []record.Set) bool {
+	cname := func(sets []record.Set) bool { return slot(e.fit(sets[0])) == record.CNAME }
+	return (cname(a) == cname(b) || sameTargets(a, b)) && has(a, record.NS) == has(b, record.NS) &&
 		(a[0].ID == "") == (b[0].ID == "")
+}
+
+const toStandBeside = "to stand beside it, give another set-identifier and the same routing policy, " +
+	"with a region, location or failover role of its own, and do not mix a CNAME with addresses or aliases"
+
+// sideBySide reports whether one routing policy can choose between two fitted sets.
+func sideBySide(a, b record.Set) bool {
+	x, y := a.Settings.Routing, b.Settings.Routing
+	x.HealthCheckID, y.HealthCheckID = "", ""
+	exclusive := x.Policy == record.Latency || x.Policy == record.Failover || x.Policy == record.Geolocation
+	return a.ID != "" && b.ID != "" && a.ID != b.ID && x.Policy == y.Policy && (x != y || !exclusive) &&
+		(slot(a) == record.CNAME) == (slot(b) == record.CNAME)
+}
+
+// routingRival returns an ask that was seated earlier, with another identifier,
+// beside which this one cannot stand. A backend would refuse them both.
+func routingRival(a *ask) *ask {
+	ours := a.at.fit(a.offer()[0])
+	for _, b := range a.at.seats {
+		if b == a || ours.ID == "" {
+			break
+		}
+		if theirs := a.at.fit(b.sets[0]); theirs.ID != "" && theirs.ID != ours.ID && !sideBySide(ours, theirs) {
+			return b
+		}
+	}
+	return nil
 }
 
 func sameTargets(a, b []record.Set) bool {

@@ -44,6 +44,7 @@ type world struct {
 	claims     map[record.Object]claim.Claim
 	stored     map[string]map[record.Name][]record.Set
 	abilities  record.Abilities
+	normalize  func([]record.Set) []record.Set
 	born       map[record.Object]time.Time
 
 	// writes are the changes made so far; braked holds sweeps back.
@@ -63,6 +64,7 @@ func newWorld(t testingT, spec string) *world {
 		claims:     map[record.Object]claim.Claim{},
 		stored:     map[string]map[record.Name][]record.Set{},
 		abilities:  record.Abilities{Types: record.Types(), SetIDs: true},
+		normalize:  slices.Clone[[]record.Set],
 		born:       map[record.Object]time.Time{},
 	}
 	w.restart()
@@ -129,7 +131,7 @@ func (w *world) publish() {
 func (w *world) fulfil(zone string, wants []*Want) {
 	w.t.Helper()
 	for _, want := range wants {
-		change := want.Change(want.Sets)
+		change := want.Change(w.normalize(want.Sets))
 		if !record.Equal(change.Old, w.stored[zone][want.Name]) {
 			w.t.Fatalf("the want for %s starts from %v, but the backend has %v", want.Name, change.Old, w.stored[zone][want.Name])
 		}

@@ -172,7 +172,7 @@ func TestEncryption(t *testing.T) {
 	}
 
 	sealed.Name = "copy." + domain
-	if err := f.backend.Traits().Check(sealed); err == nil {
+	if err := f.backend.Traits().CheckNew(sealed); err == nil {
 		t.Error("a copy of an encrypted marker may be published")
 	}
 	f.mustPublish(nil)

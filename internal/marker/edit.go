@@ -50,7 +50,7 @@ func (d *draft) write(old *record.Set, set record.Set) error {
 	if err := d.mark(was, set); err != nil {
 		return err
 	}
-	if set.Type == record.CNAME && set.Live() {
+	if set.Type == record.CNAME && set.Live() && !set.Alias {
 		if err := d.clearFor(set); err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func (m *marked) Traits() backend.Traits {
 	traits := m.Backend.Traits()
 	traits.Owners = true
 	traits.MaxChanges = max(1, traits.MaxChanges/namesPerChange)
-	traits.Check = m.rules.check
+	traits.CheckNew = m.rules.check
 	return traits
 }
 

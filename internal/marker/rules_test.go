@@ -40,7 +40,7 @@ func TestCheck(t *testing.T) {
 	}
 	for _, test := range tests {
 		f := newFixture(t, marker.Config{Naming: namings[test.naming]}, nil)
-		switch err := f.backend.Traits().Check(parse(test.set)[0]); {
+		switch err := f.backend.Traits().CheckNew(parse(test.set)[0]); {
 		case err == nil && test.want == "":
 		case err == nil, test.want == "", !strings.Contains(err.Error(), test.want):
 			t.Errorf("%s naming, %s: got %v, want %q", test.naming, test.set, err, test.want)

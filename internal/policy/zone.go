@@ -31,9 +31,12 @@ type Zone struct {
 	View       string
 	DefaultTTL uint32
 	Rules      []Rule
+	// Privileges are those that the zone consents to.
+	Privileges []record.Privilege
 
 	OwnerID          string
 	PreviousOwnerIDs []string
+	PeerOwnerIDs     []string
 
 	UpsertOnly  bool
 	MergeAlways bool

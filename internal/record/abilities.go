@@ -6,12 +6,19 @@ type Abilities struct {
 	Types []Type
 	// Aliases means that a host name can be the target at the apex.
 	Aliases bool
+	// PrefersAlias, if set, picks the host names that get an alias unasked.
+	PrefersAlias func(target Name) bool
+	// Privileges are those that the backend acts on. Settings that need any other
+	// never reach it, and so need no consent.
+	Privileges []Privilege
 	// SetIDs means that several sets of one name and type can stand side by side.
 	SetIDs bool
 	// MaxTargets is the most targets in one set; 0 means no limit of its own.
 	MaxTargets int
-	// Check, if set, returns why a set cannot be stored for some other reason,
-	// such as that it would stand in a marker's way. It is pure and safe for
-	// concurrent use, and the claimant reads its text.
+	// Check, if set, returns why a set cannot be stored for some other reason. It
+	// is pure and safe for concurrent use, and the claimant reads its text.
 	Check func(Set) error
+	// CheckNew is like Check, but spares addresses and CNAMEs that are there
+	// already, as when they were taken over from where no marker of ours could stand.
+	CheckNew func(Set) error
 }

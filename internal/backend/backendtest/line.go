@@ -78,8 +78,13 @@ func storable(can record.Abilities, s record.Set) error {
 		return fmt.Errorf("the backend has no %s records", s.Type)
 	case can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets:
 		return fmt.Errorf("the backend takes %d targets in a set", can.MaxTargets)
-	case can.Check != nil:
-		return can.Check(s)
+	}
+	for _, check := range []func(record.Set) error{can.Check, can.CheckNew} {
+		if check != nil {
+			if err := check(s); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
