@@ -47,7 +47,7 @@ func (l *Ledger) admit(c *claimant) {
 			l.unseat(a, a.parent.at.departure)
 			a.obstacle = withheld(a)
 		case !a.seated:
-			if a.obstacle = firstObstacle(l, a, joinRules); a.obstacle.None() && a.metered() {
+			if a.obstacle = l.judge(a); a.obstacle.None() && a.metered() {
 				a.obstacle = withinQuota(a, 0)
 			}
 			l.take(a)
@@ -61,7 +61,7 @@ func (l *Ledger) admitTogether(c *claimant, asks []*ask) {
 	blocked := map[string]bool{}
 	for _, a := range asks {
 		if !a.seated {
-			a.obstacle = firstObstacle(l, a, joinRules)
+			a.obstacle = l.judge(a)
 		}
 		blocked[a.at.zone.View] = blocked[a.at.zone.View] || astray || blocks(a.obstacle)
 	}
@@ -99,10 +99,9 @@ func withheld(a *ask) claim.Obstacle {
 		"hostname %q is not published until the object's other names can be", a.at.name)
 }
 
-// take seats an ask that nothing stands in the way of. At a frozen name that
-// means only that the records already say what it asks for.
+// take seats an ask that nothing stands in the way of, unless it needs no seat.
 func (l *Ledger) take(a *ask) {
-	if a.obstacle.None() && !l.frozen.Has(a.at) {
+	if a.obstacle.None() && !a.served() {
 		l.seat(a, a.request.Sets)
 		l.charge(a.at)
 	}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -145,7 +146,22 @@ func (l *Ledger) Refuse(zone string, want *Want, reason string) {
 		z.refused.Insert(e)
 		e.refusal = reason
 		l.reconsider(e)
+		l.effects.Zones.Insert(zone)
 	}
+}
+
+// Undeletable returns the names that the backend refuses to delete, sorted. They
+// have no claimant to be told.
+func (l *Ledger) Undeletable(zone string) []record.Name {
+	var names []record.Name
+	if z := l.zones[zone]; z != nil {
+		for _, e := range byName(z.refused) {
+			if e.holder() == nil {
+				names = append(names, e.name)
+			}
+		}
+	}
+	return names
 }
 
 // RetryRefused has Wants return the refused wants again.
@@ -184,6 +200,29 @@ func (l *Ledger) Sweep(zone string) []*Want {
 		}
 	}
 	return wants
+}
+
+// Twin returns another zone that may be this one by another way, as when a server has
+// two addresses: it has the same domain and owner ID, and the holder of a name in the
+// sweep asks for that name there. Then the sweep could delete that zone's records.
+func (l *Ledger) Twin(zone string) (twin string, found bool) {
+	z := l.zones[zone]
+	if z == nil || z.abilities.Private {
+		return "", false
+	}
+	for _, view := range slices.Sorted(maps.Keys(l.views)) {
+		other := l.views[view][z.Domain]
+		if other == nil || other == z || other.OwnerID != z.OwnerID || other.abilities.Private {
+			continue
+		}
+		for e := range z.sweep {
+			there := other.entries[e.name]
+			if e.recovery == abandoned && there != nil && slices.ContainsFunc(there.asks, func(a *ask) bool { return e.storedFor(a.by.Object) }) {
+				return other.Name, true
+			}
+		}
+	}
+	return "", false
 }
 
 // AllowSweep lets the deletions that Sweep returns go ahead.

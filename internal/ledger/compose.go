@@ -42,7 +42,7 @@ func (l *Ledger) wish(e *entry) (wanted, kept []record.Set) {
 		return nil, e.stored
 	case e.holder() == nil:
 		// A previous owner's records are never swept.
-		return nil, filter(e.stored, func(s record.Set) bool { return s.Owner.ID != z.OwnerID })
+		return nil, filter(e.stored, func(s record.Set) bool { return s.Owner.ID != z.OwnerID || !z.manages(s) })
 	}
 
 	wanted = e.pool()

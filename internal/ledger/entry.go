@@ -128,17 +128,17 @@ func (e *entry) holder() *ask {
 	return e.seats[0]
 }
 
-// ours returns the stored sets that the zone owns.
-func (e *entry) ours() []record.Set { return filter(e.stored, e.zone.Owns) }
+// ours returns the stored sets that are ours to change.
+func (e *entry) ours() []record.Set { return filter(e.stored, e.zone.manages) }
 
 // foreign returns the stored sets that are someone else's.
 func (e *entry) foreign() []record.Set {
-	return filter(e.stored, func(s record.Set) bool { return !e.zone.Owns(s) })
+	return filter(e.stored, func(s record.Set) bool { return !e.zone.manages(s) })
 }
 
 // live reports whether the name has records of ours, not just markers.
 func (e *entry) live() bool {
-	return slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Live() && e.zone.Owns(s) })
+	return slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Live() && e.zone.manages(s) })
 }
 
 func filter(all []record.Set, keep func(record.Set) bool) []record.Set {

@@ -24,10 +24,26 @@ func (e *entry) usurper(offer ...record.Set) (record.Set, bool) {
 	return record.Set{}, false
 }
 
+// served reports whether a holder that we do not watch has just the records that the
+// ask wants, and could share them. The ask is then published with no seat.
+func (a *ask) served() bool {
+	e := a.at
+	s, usurped := e.usurper()
+	if !usurped || !e.zone.read || !e.zone.Owns(s) {
+		return false
+	}
+	holder, theirs := s.Owner.Holder, filter(e.stored, e.zone.Owns)
+	neighbour := holder == record.Object{} || holder.Namespace == a.by.Object.Namespace || e.zone.MergeAlways
+	return neighbour && covers(theirs, a.request.Sets) && covers(a.request.Sets, theirs)
+}
+
 func notForeign(_ *Ledger, a *ask) claim.Obstacle {
 	switch s, found := a.at.usurper(a.offer()...); {
 	case !found:
 		return claim.Obstacle{}
+	case a.at.zone.Owns(s):
+		return taken(a, "it is held by %s, which Zonesmith does not watch; choose another name, or have its records removed",
+			describe(s.Owner.Holder, a))
 	case s.ID != "" && slices.Contains(a.at.zone.PeerOwnerIDs, s.Owner.ID):
 		return taken(a, "the owner ID %s has the set %s there; %s", claim.Quote(s.Owner.ID), claim.Quote(s.ID), toStandBeside)
 	case s.ID != "" && s.Owner.ID != "":
@@ -58,7 +74,7 @@ func slot(s record.Set) record.Type {
 // obstructor returns the foreign set that leaves no room for s.
 func (e *entry) obstructor(s record.Set) (record.Set, bool) {
 	for _, other := range e.stored {
-		if other.Live() && !e.zone.Owns(other) && collides(e.fit(s), other) {
+		if other.Live() && !e.zone.manages(other) && collides(e.fit(s), other) {
 			return other, true
 		}
 	}

@@ -36,6 +36,9 @@ func (l *Ledger) review(e *entry) {
 			l.checkSeat(a)
 		}
 	}
+	for i, a := range e.seats {
+		a.rank = i
+	}
 	if r := e.reservation; r != nil && r.since.IsZero() {
 		r.since = l.now
 	}

@@ -276,3 +276,75 @@ func TestARestoredGrantGivesABrakedNameBackToItsHolder(t *testing.T) {
 	})
 	w.hears("a/web", "Published")
 }
+
+func TestCopyingAnAddressTakesNoNameThatIsKeptOrBraked(t *testing.T) {
+	for _, policy := range []string{"Sync", "UpsertOnly"} {
+		w := newWorld(t, open+"policy: "+policy)
+		w.braked = true
+		w.claim("a/web", "web", ".1")
+		w.edit("a/web", "", "")
+		w.restart()
+		w.claim("b/copycat", "web", ".1")
+		w.hears("b/copycat", "NameReserved")
+		if policy == "UpsertOnly" {
+			w.restart()
+			w.hears("b/copycat", "NameReserved")
+		}
+		w.claim("a/web", "web", ".2")
+		w.has("web .2 a/web")
+	}
+}
+
+func TestKeptNamesComeBackOnlyWithinTheQuota(t *testing.T) {
+	w := newWorld(t, "{domain: example.com, policy: UpsertOnly, allow: [{namespaces: [a], maxNames: 1}]}")
+	w.claim("a/web", "one", ".1")
+	w.claim("a/web", "two", ".1")
+	w.claim("a/web", "one two", ".1")
+	w.hears("a/web", "QuotaExceeded Published")
+}
+
+func TestANameKeepsItsHolderWhenItMovesToAChildZoneAndBack(t *testing.T) {
+	const child = "domain: int.example.com\nallow: [{namespaceSelector: {}}]"
+	w := newWorld(t, open)
+	w.claim("b/older", "other", ".2")
+	w.claim("b/guest", "other", ".2")
+	w.claim("a/web", "web.int", ".1", sharedWith("b"))
+	w.claim("b/older", "web.int", ".2")
+	w.claim("b/guest", "web.int", ".1")
+	w.zone("child", child)
+	w.zoneHas("child", "web.int .1 a/web")
+
+	w.claim("a/web", "web.int db.int", ".1")
+	w.claim("b/older", "db.int", ".2")
+	w.removeZone("child")
+	w.has("db.int .1 a/web", "web.int .1 a/web")
+}
+
+func TestRecordsOfAnUnwatchedHolderStayBesideOurs(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web", ".1")
+	w.plant("web", "TXT=mail", "us DNSEndpoint:b/mail")
+	w.restart()
+	w.claim("a/web", "web", ".2")
+	w.has("web .2 a/web", "web mail b/mail")
+	w.remove("a/web")
+	w.has("web mail b/mail")
+
+	w.l.Synced("DNSEndpoint")
+	w.publish()
+	w.has()
+}
+
+func TestASweepThatAnotherViewContestsIsPointedOut(t *testing.T) {
+	w := newWorld(t, open)
+	w.braked = true
+	w.claim("a/web", "web", ".1")
+	w.stored["twin"] = w.stored["z"]
+	w.zone("twin", "{domain: example.com, view: other}")
+	if twin, _ := w.l.Twin("twin"); twin != "z" {
+		t.Errorf("the twin is %q", twin)
+	}
+	if twin, found := w.l.Twin("z"); found {
+		t.Errorf("a zone with no sweep has the twin %q", twin)
+	}
+}

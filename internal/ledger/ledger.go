@@ -17,6 +17,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -40,7 +41,7 @@ type Ledger struct {
 	// unplaced claimants have a name that no zone admits, which any change to the
 	// zones may put right.
 	unplaced sets.Set[*claimant]
-	// frozen entries have a holder that we know nothing about.
+	// frozen entries have a holder that has not been listed yet.
 	frozen sets.Set[*entry]
 
 	// The work left for Settle.
@@ -93,16 +94,27 @@ func New(addressHold time.Duration) *Ledger {
 
 // Watch says that claims of a kind are on their way. Until Synced, names that
 // its objects hold are left as they are, and their claimants wait.
-func (l *Ledger) Watch(kind record.Kind) {
-	l.synced[kind] = false
-	l.thaw()
-}
+func (l *Ledger) Watch(kind record.Kind) { l.setSynced(kind, false) }
 
 // Synced says that every claim of a kind has been set: from now on an object
 // without a claim asks for nothing.
-func (l *Ledger) Synced(kind record.Kind) {
-	l.synced[kind] = true
+func (l *Ledger) Synced(kind record.Kind) { l.setSynced(kind, true) }
+
+func (l *Ledger) setSynced(kind record.Kind, synced bool) {
+	_, watched := l.synced[kind]
+	l.synced[kind] = synced
 	l.thaw()
+	if watched {
+		return
+	}
+	// The records that the kind holds have just become ours to change.
+	for _, z := range l.zones {
+		for _, e := range z.entries {
+			if slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Owner.Holder.Kind == kind }) {
+				l.observe(e, e.stored)
+			}
+		}
+	}
 }
 
 func (l *Ledger) thaw() {

@@ -39,7 +39,9 @@ type ask struct {
 	parent *ask
 	quota  policy.Quota
 
-	seated   bool
+	seated bool
+	// rank is its place among the seats at the last review.
+	rank     int
 	obstacle claim.Obstacle
 	// sets are what a seated ask publishes: the request's, or the last usable ones.
 	sets []record.Set
@@ -47,6 +49,14 @@ type ask struct {
 	// that its end will be.
 	holdUntil time.Time
 	lapse     departure
+	// moved is the seat that the claimant had in another zone, until it has one here.
+	moved *formerSeat
+}
+
+type formerSeat struct {
+	// rank is 0 for the holder's.
+	rank int
+	sets []record.Set
 }
 
 func byAge(a, b *claimant) int {
@@ -131,6 +141,8 @@ type placement struct {
 	// old are the former asks that have not been made again.
 	old    map[*entry]*ask
 	placed map[spot]*ask
+	// seats are those of old, by where they are. It is made on first use.
+	seats map[spot]*formerSeat
 	// passedOver says that a request got neither an ask nor a stray.
 	passedOver bool
 	// allowed caches the list of allowed domains in a refusal.
@@ -200,6 +212,7 @@ func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quo
 	delete(p.old, e)
 	if a == nil {
 		a = &ask{by: p.c, at: e}
+		a.moved = p.formerSeat(z.View, r.Name)
 		e.asks = append(e.asks, a)
 	}
 	a.request, a.parent, a.quota = r, parent, quota
@@ -207,6 +220,21 @@ func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quo
 	p.placed[spot{z.View, r.Name}] = a
 	e.invite(a)
 	p.l.stir(e)
+}
+
+// formerSeat returns the seat that the claimant has at a name in another zone of the view.
+func (p *placement) formerSeat(view string, name record.Name) *formerSeat {
+	if p.seats == nil {
+		p.seats = map[spot]*formerSeat{}
+		for e, a := range p.old {
+			seat := a.moved
+			if a.seated {
+				seat = &formerSeat{rank: a.rank, sets: a.sets}
+			}
+			p.seats[spot{e.zone.View, e.name}] = seat
+		}
+	}
+	return p.seats[spot{view, name}]
 }
 
 func (l *Ledger) withdraw(a *ask, why departure) {

@@ -25,7 +25,7 @@ func (z *zone) quota(namespace string) *quota {
 }
 
 // metered reports whether seating the ask would use up quota. Sharing a name does not.
-func (a *ask) metered() bool { return a.quota != policy.NoQuota && a.at.holder() == nil }
+func (a *ask) metered() bool { return a.quota != policy.NoQuota && a.at.holder() == nil && !a.served() }
 
 // withinQuota judges a metered ask, whose claimant is about to take so many other
 // names in the zone.

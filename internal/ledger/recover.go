@@ -16,52 +16,48 @@ const (
 	found
 	// abandoned: their holder does not ask for them, and nobody has taken them up.
 	abandoned
-	// revisited: abandoned, but an object has come that may take them up.
+	// revisited: the name is free, but an object has come that they may belong to.
 	revisited
 )
 
 // storedFor reports whether the backend says that an object holds the name.
 func (e *entry) storedFor(object record.Object) bool {
-	return slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Owner.Holder == object && e.zone.Owns(s) })
+	return slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Owner.Holder == object && e.zone.manages(s) })
 }
 
 // invite reopens the search for a holder when one may have turned up late, as
 // after a restore, or when a withdrawn grant comes back before the records went.
 func (e *entry) invite(a *ask) {
-	switch {
-	case e.holder() != nil:
-	case e.recovery == abandoned:
+	returns := e.recovery == recovered && a.request.Sets != nil && e.storedFor(a.by.Object)
+	if e.holder() == nil && (returns || e.recovery == abandoned) {
 		e.recovery = revisited
-	case e.recovery == recovered && a.request.Sets != nil && e.storedFor(a.by.Object):
-		e.recovery = found
 	}
 }
 
-// absentee returns a stored holder of whom we cannot tell whether it still asks
-// for the name. Such a name is neither deleted nor handed over.
+// absentee returns a stored holder that has not been listed yet. Its name is neither
+// deleted nor handed over.
 func (l *Ledger) absentee(e *entry) (record.Object, bool) {
 	if e.recovery != found {
 		return record.Object{}, false
 	}
 	for _, s := range e.ours() {
 		holder := s.Owner.Holder
-		c := l.claimants[holder]
-		unknown := c == nil && !l.synced[holder.Kind] || c != nil && !c.ns.known
-		// A leftover marker of a kind that will never sync protects no record.
-		if _, watched := l.synced[holder.Kind]; unknown && (s.Live() || watched) {
+		synced, watched := l.synced[holder.Kind]
+		if c := l.claimants[holder]; c == nil && watched && !synced || c != nil && !c.ns.known {
 			return holder, true
 		}
 	}
 	return record.Object{}, false
 }
 
-// recover seats those whom the stored records belong to.
+// recover seats those who had the name before: in another zone, or in the backend.
 func (l *Ledger) recover(e *entry) {
 	if _, absent := l.absentee(e); absent {
 		l.frozen.Insert(e)
 		return
 	}
 	l.frozen.Delete(e)
+	l.seatMovers(e)
 	if e.recovery != found && e.recovery != revisited {
 		return
 	}
@@ -71,44 +67,103 @@ func (l *Ledger) recover(e *entry) {
 		return
 	}
 
-	namespace := ours[0].Owner.Holder.Namespace
 	asks := slices.SortedFunc(slices.Values(e.asks), func(a, b *ask) int { return byAge(a.by, b.by) })
-	shows := func(a *ask) bool { return covers(ours, e.fitting(a.request.Sets)) }
-	matches := func(a *ask) bool { return shows(a) && covers(a.request.Sets, ours) }
-	heir := firstOf(asks,
-		func(a *ask) bool { return e.storedFor(a.by.Object) },
-		// ExternalDNS does not keep the holder in its markers up to date.
-		func(a *ask) bool { return matches(a) && a.by.Object.Namespace == namespace },
-		matches,
-		// What is left of a pool.
-		func(a *ask) bool {
-			return shows(a) && a.pools() && a.by.Object.Namespace == namespace
-		},
-	)
-	if heir == nil {
+	heir := e.heir(asks, ours)
+	if heir == nil || e.recovery == revisited && heir.metered() && !withinQuota(heir, 0).None() {
 		if e.recovery == found && e.live() {
-			e.reservation = &reservation{namespace: namespace}
+			e.reservation = &reservation{namespace: ours[0].Owner.Holder.Namespace}
 		}
 		e.recovery = abandoned
 		l.stir(e)
 		return
 	}
+	l.seatHeirs(heir, asks, ours)
+}
 
-	l.seat(heir, lastSets(heir, ours))
-	l.checkSeat(heir)
-	// Only the holder is stored. Those who shared the name show in its targets.
-	for _, a := range asks {
-		if e.holder() != nil && !a.seated && shows(a) && firstObstacle(l, a, stayRules).None() {
-			sets := a.request.Sets
-			if !unusable(a).None() {
-				// A restart must not let by what was refused before it.
-				sets = filter(lastSets(a, ours), func(s record.Set) bool { return covers(sets, []record.Set{s}) })
-			}
-			if len(sets) > 0 {
-				l.seat(a, sets)
-			}
+// seatMovers gives a name that has moved to a child zone, or back to its parent, to
+// those who had it there.
+func (l *Ledger) seatMovers(e *entry) {
+	var movers []*ask
+	for _, a := range e.asks {
+		if a.moved != nil {
+			movers = append(movers, a)
 		}
 	}
+	slices.SortFunc(movers, func(a, b *ask) int { return a.moved.rank - b.moved.rank })
+	for _, a := range movers {
+		l.reseat(a, a.moved.sets)
+		a.moved = nil
+	}
+}
+
+// reseat seats an ask with the sets that it last had, if it may stay.
+func (l *Ledger) reseat(a *ask, sets []record.Set) {
+	l.seat(a, sets)
+	l.checkSeat(a)
+}
+
+// shows reports whether the stored sets have all the targets that the ask brings.
+func (a *ask) shows(stored []record.Set) bool { return covers(stored, a.at.fitting(a.request.Sets)) }
+
+// heir returns the ask that stored sets belong to, if there is one.
+func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
+	z, owner := e.zone, ours[0].Owner
+	neighbour := func(a *ask) bool { return a.by.Object.Namespace == owner.Holder.Namespace }
+	matches := func(a *ask) bool { return a.shows(ours) && covers(a.request.Sets, ours) }
+	// Anyone can copy an address, so a match crosses namespaces only where the marker
+	// is in doubt: ExternalDNS does not keep the holder in its markers up to date.
+	inDoubt := owner.ID != z.OwnerID || e.recovery == found && (!z.UpsertOnly || z.ExternalDNSNaming)
+	return firstOf(asks,
+		func(a *ask) bool { return e.storedFor(a.by.Object) },
+		func(a *ask) bool { return neighbour(a) && matches(a) },
+		func(a *ask) bool { return inDoubt && matches(a) },
+		// What is left of a pool.
+		func(a *ask) bool { return neighbour(a) && a.pools() && a.shows(ours) },
+	)
+}
+
+// seatHeirs seats the holder of stored sets and those who shared them. Only the
+// holder is stored, so the others are known by their targets.
+func (l *Ledger) seatHeirs(heir *ask, asks []*ask, ours []record.Set) {
+	e := heir.at
+	sharers := slices.DeleteFunc(slices.Clone(asks), func(a *ask) bool { return a == heir || !a.shows(ours) })
+	// rest is what may be the last address of one that has none now.
+	rest := lastSets(heir, ours)
+	for _, a := range sharers {
+		if heir.pools() && a.pools() && heir.trusts(a.by.Object.Namespace) {
+			rest = without(rest, a.request.Sets)
+		}
+	}
+	if len(rest) > 0 {
+		l.reseat(heir, rest)
+	} else {
+		l.reseat(heir, lastSets(heir, ours))
+	}
+	if !heir.seated {
+		return
+	}
+
+	rest = without(rest, heir.sets)
+	for _, a := range asks {
+		switch {
+		case a.seated || e.holder() == nil || !firstObstacle(l, a, stayRules).None():
+		case slices.Contains(sharers, a):
+			l.reseat(a, filter(lastSets(a, ours), func(s record.Set) bool { return covers(a.request.Sets, []record.Set{s}) }))
+		case len(rest) > 0 && a.pools() && len(a.request.Sets) == 0 && a.request.Refusal.None():
+			l.reseat(a, rest)
+		}
+	}
+}
+
+// without returns the sets less the targets that others have.
+func without(sets, others []record.Set) []record.Set {
+	rest := slices.Clone(sets)
+	for i, s := range rest {
+		rest[i].Targets = slices.DeleteFunc(slices.Clone(s.Targets), func(t record.Target) bool {
+			return covers(others, []record.Set{{ID: s.ID, Targets: []record.Target{t}}})
+		})
+	}
+	return filter(rest, record.Set.Live)
 }
 
 // firstOf returns the first ask that passes the first test that any passes.

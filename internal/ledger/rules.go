@@ -35,6 +35,14 @@ var joinRules = slices.Concat(
 	},
 )
 
+// judge returns what keeps an ask from being published.
+func (l *Ledger) judge(a *ask) claim.Obstacle {
+	if a.served() {
+		return claim.Obstacle{}
+	}
+	return firstObstacle(l, a, joinRules)
+}
+
 func firstObstacle(l *Ledger, a *ask, rules []rule) claim.Obstacle {
 	for _, rule := range rules {
 		if obstacle := rule(l, a); !obstacle.None() {
@@ -141,22 +149,11 @@ func (e *entry) check(s record.Set) error {
 	return can.CheckNew(s)
 }
 
-// holderKnown lets an ask by at a frozen name only if it asks for just what is
-// there, and could share it.
 func holderKnown(l *Ledger, a *ask) claim.Obstacle {
-	holder, absent := l.absentee(a.at)
-	if !absent {
-		return claim.Obstacle{}
-	}
-	if _, watched := l.synced[holder.Kind]; watched {
+	if holder, absent := l.absentee(a.at); absent {
 		return claim.Obstaclef(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", a.at.name, holder.Kind)
 	}
-	ours := a.at.ours()
-	neighbour := holder == record.Object{} || holder.Namespace == a.by.Object.Namespace || a.at.zone.MergeAlways
-	if neighbour && covers(ours, a.request.Sets) && covers(a.request.Sets, ours) {
-		return claim.Obstacle{}
-	}
-	return taken(a, "it is held by %s, which Zonesmith does not watch; choose another name, or have its records removed", describe(holder, a))
+	return claim.Obstacle{}
 }
 
 func notReserved(_ *Ledger, a *ask) claim.Obstacle {

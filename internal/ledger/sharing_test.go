@@ -113,3 +113,18 @@ func TestUnderscoreNamesBelongWithTheirSubject(t *testing.T) {
 	w.claim("b/dmarc", "_dmarc", "TXT=policy")
 	w.hears("b/dmarc", "Published")
 }
+
+func TestARestartTellsAPoolsTargetsApart(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/holder", "web", ".1", shared)
+	w.claim("a/member", "web", ".2", shared)
+	w.claim("a/member", "web", "", shared)
+	w.costs(0, w.restart)
+	w.hears("a/member", "AddressHeld")
+
+	w.claim("a/member", "web", ".2", shared)
+	w.claim("a/holder", "web", "web.example.com.", shared)
+	w.costs(0, w.restart)
+	w.remove("a/member")
+	w.has("web .1 a/holder")
+}

@@ -16,6 +16,8 @@ type zone struct {
 	policy.Zone
 	entries map[record.Name]*entry
 	quotas  map[string]*quota
+	// kinds is the ledger's own map of the watched kinds.
+	kinds map[record.Kind]bool
 
 	// read says that the entries hold all that the backend does.
 	read      bool
@@ -31,6 +33,13 @@ type zone struct {
 	refused sets.Set[*entry]
 	// sweepVersion changes when sweep does.
 	sweepVersion int
+}
+
+// manages reports whether a stored set is ours to change. Records of our owner ID
+// are not if we do not watch their holder: we cannot know what it wants.
+func (z *zone) manages(s record.Set) bool {
+	_, watched := z.kinds[s.Owner.Holder.Kind]
+	return z.Owns(s) && (watched || !s.Live())
 }
 
 // SetZone adds a zone or changes its rules. It replaces any other zone of the
@@ -50,6 +59,8 @@ func (l *Ledger) SetZone(config policy.Zone) {
 
 	ownersChanged := z.OwnerID != config.OwnerID || !slices.Equal(z.PreviousOwnerIDs, config.PreviousOwnerIDs)
 	l.touchGrantees(z)
+	// A backend may present its records differently to another owner.
+	z.read = z.read && z.OwnerID == config.OwnerID
 	z.Zone = config
 	if ownersChanged {
 		for _, e := range z.entries {
@@ -64,6 +75,7 @@ func (l *Ledger) addZone(config policy.Zone) *zone {
 		Zone:    config,
 		entries: map[record.Name]*entry{},
 		quotas:  map[string]*quota{},
+		kinds:   l.synced,
 		sweep:   sets.New[*entry](),
 		refused: sets.New[*entry](),
 	}

@@ -37,6 +37,8 @@ type Zone struct {
 	OwnerID          string
 	PreviousOwnerIDs []string
 	PeerOwnerIDs     []string
+	// ExternalDNSNaming means that the markers may have been written by ExternalDNS.
+	ExternalDNSNaming bool
 
 	UpsertOnly  bool
 	MergeAlways bool
@@ -69,6 +71,7 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 			Percent: int(ptr.Deref(brake.Percent, defaultBrakePercent)),
 		},
 	}
+	z.ExternalDNSNaming = markers.Prefix != nil || markers.Suffix != nil
 	if spec.ReserveFor != nil {
 		z.ReserveFor = spec.ReserveFor.Duration
 	}

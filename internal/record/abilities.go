@@ -13,6 +13,8 @@ type Abilities struct {
 	Privileges []Privilege
 	// SetIDs means that several sets of one name and type can stand side by side.
 	SetIDs bool
+	// Private means that no other zone can lead to the same records.
+	Private bool
 	// MaxTargets is the most targets in one set; 0 means no limit of its own.
 	MaxTargets int
 	// Check, if set, returns why a set cannot be stored for some other reason. It

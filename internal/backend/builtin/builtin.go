@@ -69,8 +69,9 @@ func New(config Config) *Backend {
 func (b *Backend) Traits() backend.Traits {
 	return backend.Traits{
 		Abilities: record.Abilities{
-			Types: record.Types(),
-			Check: func(set record.Set) error { return nameserver.Check(b.zone.domain, set) },
+			Types:   record.Types(),
+			Private: true,
+			Check:   func(set record.Set) error { return nameserver.Check(b.zone.domain, set) },
 		},
 		Owners:      true,
 		Conditional: true,
