@@ -39,6 +39,8 @@ const (
 	// ReasonDeletionsBraked means that the brake has stopped a mass deletion.
 	// Creations and updates go on.
 	ReasonDeletionsBraked = "DeletionsBraked"
+	// ReasonDeletionsRefused means that the backend will not delete some names of ours.
+	ReasonDeletionsRefused = "DeletionsRefused"
 )
 
 // Outcome is what became of one claimed name.

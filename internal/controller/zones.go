@@ -104,7 +104,7 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	old, next := maps.Clone(*k.runs.Load()), make(map[string]zoneRun, len(zones))
 	for _, z := range zones {
 		z.inputs.Secrets = k.readSecrets(ctx, z.inputs.SecretNames())
-		run := zoneRun{zone: z, brake: publisher.NewBrake(brakedToken(z.object)), stop: func() {}}
+		run := zoneRun{zone: z, brake: publisher.NewBrake(z.object.Status.BrakedDeletions != nil), stop: func() {}}
 		if last, ok := old[z.Name]; ok && last.continuedBy(z) {
 			delete(old, z.Name)
 			run.brake = last.brake

@@ -18,6 +18,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/publisher"
+	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 const (
@@ -40,13 +41,14 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 		return client.IgnoreNotFound(err)
 	}
 	var tally ledger.Tally
+	var undeletable []record.Name
 	var progress publisher.Status
 	if run.publisher != nil {
 		progress = run.publisher.Status()
-		k.clerk.View(func(book *ledger.Ledger) { tally = book.Tally(name) })
+		k.clerk.View(func(book *ledger.Ledger) { tally, undeletable = book.Tally(name), book.Undeletable(name) })
 	}
 
-	fault := cmp.Or(run.unfit, run.shut, backendFault(progress.Err), run.flaw, brakeFault(name, progress.Braked))
+	fault := cmp.Or(run.unfit, run.shut, backendFault(progress.Err), run.flaw, brakeFault(name, progress.Braked), deletionFault(undeletable))
 	if fault == nil && !progress.Read {
 		return nil // Nothing is known yet, so what the last leader wrote stands.
 	}
@@ -93,20 +95,22 @@ func brakeFault(zone string, braked *publisher.Braked) *zoneFault {
 	if braked == nil {
 		return nil
 	}
+	var twin string
+	if braked.Twin != "" {
+		twin = fmt.Sprintf(". Beware: DNSZone %s wants some of them, and may be the same zone on the same server", braked.Twin)
+	}
 	return faultf(v1alpha1.ReasonDeletionsBraked,
 		"%d names would be deleted though no edit of their holders asks for it; status.brakedDeletions lists them. "+
-			"Undo the cause, or allow it with `kubectl annotate --overwrite dnszone %s %s=%s`. Creations and updates go on",
-		len(braked.Names), zone, v1alpha1.AnnotationAllowDeletions, braked.Token)
+			"Undo the cause, or allow it with `kubectl annotate --overwrite dnszone %s %s=%s`. Creations and updates go on%s",
+		len(braked.Names), zone, v1alpha1.AnnotationAllowDeletions, braked.Token, twin)
 }
 
-// brakedToken returns the token of the deletions that the status shows as braked,
-// unless the zone has been edited since.
-func brakedToken(obj *v1alpha1.DNSZone) string {
-	ready := meta.FindStatusCondition(obj.Status.Conditions, v1alpha1.ConditionReady)
-	if obj.Status.BrakedDeletions == nil || ready == nil || ready.ObservedGeneration != obj.Generation {
-		return ""
+func deletionFault(names []record.Name) *zoneFault {
+	if len(names) == 0 {
+		return nil
 	}
-	return obj.Status.BrakedDeletions.Token
+	return faultf(v1alpha1.ReasonDeletionsRefused, "the backend refuses to delete %d names, and will be asked again; the log says why: %v",
+		len(names), names[:min(len(names), 10)])
 }
 
 func brakedDeletions(braked *publisher.Braked) *v1alpha1.BrakedDeletions {

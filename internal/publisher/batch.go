@@ -54,7 +54,7 @@ func (p *Publisher) publish(ctx context.Context, wants []*ledger.Want) error {
 
 	p.lookahead = p.traits.MaxChanges
 	if len(batch) == 0 {
-		p.lookahead = max(p.lookahead, quietLookahead)
+		p.lookahead, p.stales = max(p.lookahead, quietLookahead), 0
 		return nil
 	}
 	err := p.write(ctx, batch)

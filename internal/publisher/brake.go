@@ -25,19 +25,18 @@ const (
 type Brake struct {
 	mu       sync.Mutex
 	settings brakeSettings
+	// on stays set until the sweep is empty, its token is given or the limits change.
+	// Were what is left judged afresh, undoing half of a mistake could delete the rest.
+	on bool
 	// spent is the token that was used last. It stays in the zone's annotation, and
 	// must not release the same names again on a later day.
 	spent string
-	// inherited is the token of what an earlier leader had stopped.
-	inherited string
 	// recent are the sweeps that were let by.
 	recent []sweep
 
 	// braked is the answer to the question last asked.
 	asked  brakeQuestion
 	braked *Braked
-	// ownedWhenBraked is the zone's size when the brake went on.
-	ownedWhenBraked int
 }
 
 type brakeSettings struct {
@@ -59,11 +58,12 @@ type sweep struct {
 type Braked struct {
 	Token string
 	Names []record.Name
+	// Twin is set if another zone may lead to the same records, and wants some of them.
+	Twin string
 }
 
-// NewBrake returns a brake to Configure. If it is asked about the very set that has
-// the token stopped, it stops it too: it cannot know what an earlier leader knew.
-func NewBrake(stopped string) *Brake { return &Brake{inherited: stopped} }
+// NewBrake returns a brake to Configure; on says that an earlier leader left it so.
+func NewBrake(on bool) *Brake { return &Brake{on: on} }
 
 // Configure sets the limits, and the token that the admin has given, if any.
 func (b *Brake) Configure(limits policy.Brake, token string) {
@@ -73,13 +73,12 @@ func (b *Brake) Configure(limits policy.Brake, token string) {
 		b.spent = ""
 	}
 	if b.braked != nil && limits != b.settings.limits {
-		b.inherited = ""
+		b.on = false
 	}
 	b.settings = brakeSettings{limits, token}
 }
 
 // judge lets the zone's unexplained deletions go ahead as a whole, or returns them.
-// Neither time nor a growing zone releases what it has stopped.
 func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, allowed bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -88,22 +87,22 @@ func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, 
 	if question == b.asked {
 		return b.braked, false
 	}
-	if b.braked == nil {
-		b.ownedWhenBraked = tally.Owned
-		b.recent = slices.DeleteFunc(b.recent, func(s sweep) bool { return now.Sub(s.at) >= brakeWindow })
-	}
 	b.asked, b.braked = question, nil
 
 	wants := l.Sweep(zone)
 	if len(wants) == 0 {
+		b.on = false
 		return nil, false
 	}
+	b.recent = slices.DeleteFunc(b.recent, func(s sweep) bool { return now.Sub(s.at) >= brakeWindow })
 	next, braked := sweep{now, len(wants), tally.Owned}, describe(zone, wants)
+	var twinned bool
+	braked.Twin, twinned = l.Twin(zone)
 	switch {
 	case braked.Token == b.settings.token && braked.Token != b.spent:
-		b.spent, b.recent, b.inherited = braked.Token, nil, ""
-	case braked.Token == b.inherited || b.exceeds(next):
-		b.braked = braked
+		b.on, b.spent, b.recent = false, braked.Token, nil
+	case b.on || twinned || b.exceeds(next):
+		b.on, b.braked = true, braked
 		return braked, false
 	default:
 		b.recent = append(b.recent, next)
@@ -114,13 +113,13 @@ func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, 
 
 // exceeds measures the sweeps of the last hour against the zone at its largest.
 func (b *Brake) exceeds(next sweep) bool {
-	names, owned := next.names, b.ownedWhenBraked
+	names, owned := next.names, next.owned
 	for _, s := range b.recent {
 		names, owned = names+s.names, max(owned, s.owned)
 	}
 	limits := b.settings.limits
 	tooMany := names > limits.Names && 100*names > limits.Percent*owned
-	empties := next.names >= min(next.owned, b.ownedWhenBraked) && owned >= smallestGuarded
+	empties := next.names >= next.owned && owned >= smallestGuarded
 	return tooMany || empties
 }
 

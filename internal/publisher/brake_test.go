@@ -104,3 +104,32 @@ func TestSmallSweepsAddUpOverAnHour(t *testing.T) {
 		})
 	}
 }
+
+func TestUndoingHalfOfAMistakeDoesNotDeleteTheRest(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.abandon(labels("n", 8)...)
+		f.start()
+		for _, label := range labels("n", 8) {
+			expect(f, "braked", f.publisher.Status().Braked != nil, true)
+			f.claim("192.0.2.1", label)
+		}
+		expect(f, "writes", f.Writes(), 0)
+		expect(f, "braked", f.publisher.Status().Braked, nil)
+
+		f.abandon("stray")
+		f.pass(resync)
+		expect(f, "names after a small sweep", len(f.Sets()), 8)
+	})
+}
+
+func TestHigherLimitsReleaseTheBrake(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.abandon(labels("n", 12)...)
+		f.claim("192.0.2.1", "n0")
+		f.start()
+		expect(f, "names", len(f.Sets()), 12)
+		f.policy.Brake.Names = 11
+		f.allow("")
+		expect(f, "names", len(f.Sets()), 1)
+	})
+}

@@ -59,7 +59,7 @@ func newFixture(t *testing.T) *fixture {
 			}
 		}),
 		Accounts: &publisher.Accounts{},
-		Brake:    publisher.NewBrake(""),
+		Brake:    publisher.NewBrake(false),
 		Resync:   resync,
 		Log:      slog.New(slog.DiscardHandler),
 		Notify:   func() {},

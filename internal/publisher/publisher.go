@@ -21,6 +21,10 @@ import (
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
+// blip is how long a failure that may pass by itself is kept from the claimants, of
+// whom there may be thousands to tell.
+const blip = 3 * time.Second
+
 // Config is what a publisher works with.
 type Config struct {
 	// Zone is the zone's name in the ledger.
@@ -68,6 +72,7 @@ type Publisher struct {
 	resync, retry time.Time
 	// These grow while failures, failed resyncs and refusals repeat.
 	failures, resyncs, refusals backoff
+	failingSince, reportedAt    time.Time
 	// stales counts the batches in a row that were found stale.
 	stales int
 	// lookahead is how many wants to fetch at a time.
@@ -242,27 +247,35 @@ func (p *Publisher) backOff(ctx context.Context, err error) {
 	}
 }
 
-// report tells the zone's status, its claimants and the log of a new kind of
-// failure, or of its end. A repeat is news to nobody.
+// report tells the zone's status, the log and the claimants of a failure, or of its end.
 func (p *Publisher) report(err error) {
-	reason := Reason(err)
-	if reason == Reason(p.Status().Err) && err != nil {
-		return
+	reason, last := Reason(err), Reason(p.Status().Err)
+	// A text that differs at each try must not rewrite the status at each.
+	if reason != last || time.Since(p.reportedAt) >= time.Minute {
+		p.setStatus(func(s *Status) { s.Err = err })
+		p.reportedAt = time.Now()
 	}
-	p.Clerk.Update(func(l *ledger.Ledger) { l.Fail(p.Zone, reason) })
-	if err != nil {
-		p.Log.Error("The backend fails, and will be tried again", "reason", reason, "error", err)
-	} else if p.Status().Err != nil {
+	switch {
+	case reason == last:
+	case err == nil:
 		p.Log.Info("The backend works again")
+	default:
+		p.Log.Error("The backend fails, and will be tried again", "reason", reason, "error", err)
 	}
-	p.setStatus(func(s *Status) { s.Err = err })
+
+	if last == "" {
+		p.failingSince = time.Now()
+	}
+	if !mayPass(reason) || time.Since(p.failingSince) >= blip {
+		p.Clerk.Update(func(l *ledger.Ledger) { l.Fail(p.Zone, reason) })
+	}
 }
 
 func (p *Publisher) setStatus(change func(*Status)) {
 	p.mu.Lock()
 	before := p.status
 	change(&p.status)
-	changed := p.status.Read != before.Read || p.status.Braked != before.Braked || Reason(p.status.Err) != Reason(before.Err)
+	changed := p.status.Read != before.Read || p.status.Braked != before.Braked || fmt.Sprint(p.status.Err) != fmt.Sprint(before.Err)
 	p.mu.Unlock()
 	if changed {
 		p.Notify()

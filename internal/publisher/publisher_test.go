@@ -117,7 +117,7 @@ func TestAWriteWhoseReplyIsLostIsNotMadeTwice(t *testing.T) {
 		f.start()
 		f.onWrite(func(call memory.Call) error { return errors.Join(call.Proceed(), context.DeadlineExceeded) })
 		f.claim("192.0.2.1", "web")
-		expect(f, "the cause", f.cause("web"), v1alpha1.CauseBackendError)
+		expect(f, "the cause", f.cause("web"), v1alpha1.CauseWriting)
 		f.pass(time.Second)
 		expect(f, "the cause", f.cause("web"), v1alpha1.CausePublished)
 		expect(f, "writes", f.Writes(), 1)
@@ -234,5 +234,38 @@ func TestAThrottleIsWaitedOutByTheWholeAccount(t *testing.T) {
 		f.pass(time.Second)
 		expect(f, "writes", f.Writes()+sibling.Writes(), 2)
 		expect(f, "reads", f.Reads(), 1)
+	})
+}
+
+func TestClaimantsAreNotToldOfABlip(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.failReads(backend.ErrUnreachable)
+		f.claim("192.0.2.1", "web")
+		f.start()
+		f.pass(2 * time.Second)
+		expect(f, "the reason", f.reason(), v1alpha1.ReasonServerUnreachable)
+		expect(f, "the cause", f.cause("web"), v1alpha1.CauseSyncing)
+	})
+}
+
+func TestRacesLostFarApartDoNotAddUp(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.start()
+		for _, label := range labels("n", 5) {
+			f.Plant(addressSet(label, "198.51.100.9"))
+			f.claim("192.0.2.1", label)
+			expect(f, "the cause", f.cause(label), v1alpha1.CauseNameTaken)
+		}
+	})
+}
+
+func TestARefusedDeletionIsKnown(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.Plant(ownedSet("deleted"))
+		f.onWrite(func(memory.Call) error { return backend.ErrRefused })
+		f.start()
+		f.config.Clerk.View(func(l *ledger.Ledger) {
+			expect(f, "undeletable", fmt.Sprint(l.Undeletable(f.config.Zone)), "[deleted.example.com]")
+		})
 	})
 }

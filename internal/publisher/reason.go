@@ -26,3 +26,8 @@ func Reason(err error) string {
 	}
 	return v1alpha1.ReasonBackendError
 }
+
+// mayPass reports whether a failure may end without anyone's help.
+func mayPass(reason string) bool {
+	return reason == v1alpha1.ReasonServerUnreachable || reason == v1alpha1.ReasonThrottled || reason == v1alpha1.ReasonBackendError
+}
