@@ -15,7 +15,8 @@ import (
 // The timing of a lease.
 const (
 	leaseDuration = 15 * time.Second
-	renewDeadline = 10 * time.Second
+	// Failing to renew, and then to release, must take less than the lease lasts.
+	renewDeadline = 8 * time.Second
 	retryPeriod   = time.Second
 )
 
