@@ -116,7 +116,9 @@ func neighbours() []scenario {
 	}
 	beside := steps("foreign records", wish{a}, wish{set("web", record.A, "192.0.2.2")}, wish{}, wish{a})
 	return []scenario{{beside.name, func(ctx context.Context, e *exam) error {
-		if _, err := e.plant(ctx, foreign); err != nil {
+		// A backend that lacks one of the types has the other neighbours all the same.
+		lacked := func(l line) bool { return !slices.Contains(e.witness.Traits().Types, l.typ) }
+		if _, err := e.plant(ctx, slices.DeleteFunc(slices.Clone(foreign), lacked)); err != nil {
 			return err
 		}
 		if err := e.writer.read(ctx); err != nil {
