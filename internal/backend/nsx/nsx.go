@@ -1,0 +1,113 @@
+// Package nsx keeps a zone's records in a project DNS zone of VMware NSX 9.2 or
+// later, through the Policy API. Each set is one NSX record, with its owner in
+// the record's tags.
+//
+// A record that is changed keeps its ID and other people's tags. So those that
+// nsx-operator wrote can be adopted just by reading their tags as ours.
+package nsx
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// callsPerSecond keeps within NSX's default of 100 requests a second for one
+// user: a call takes two or more.
+const callsPerSecond = 25
+
+// Config describes one zone.
+type Config struct {
+	Connection
+	Zone   ZonePath
+	Domain record.Name
+	// AdoptCluster, if set, gives nsx-operator's records for that cluster the OwnerID.
+	AdoptCluster string
+	OwnerID      string
+}
+
+// Backend is one zone in NSX.
+type Backend struct {
+	config Config
+	client *client
+	// known has the zone's records as they were last seen or written. It says
+	// which IDs a name has; their revisions are fetched before each write.
+	known map[record.Name][]dnsRecord
+}
+
+// New returns a backend. It does no I/O.
+func New(config Config) *Backend {
+	return &Backend{config: config, client: newClient(config.Connection), known: map[record.Name][]dnsRecord{}}
+}
+
+// Traits does not promise conditional writes. No record is overwritten unseen,
+// but NSX cannot make a write depend on there being no other record at the name.
+func (b *Backend) Traits() backend.Traits {
+	return backend.Traits{
+		Abilities: record.Abilities{Types: types, Check: func(s record.Set) error {
+			_, err := valuesOf(s)
+			return err
+		}},
+		Owners:         true,
+		MaxChanges:     maxLeaves,
+		Account:        "nsx " + b.config.Managers[0] + " " + b.config.Username,
+		CallsPerSecond: callsPerSecond,
+	}
+}
+
+// Read checks the zone's domain and lists its records. NSX has no version for them.
+func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents, error) {
+	switch domain, err := b.client.domain(ctx, b.config.Zone); {
+	case err != nil:
+		return backend.Contents{}, err
+	case domain != b.config.Domain:
+		return backend.Contents{}, fmt.Errorf("%w: %s is the zone of %s, not of %s", backend.ErrNoZone, b.config.Zone, domain, b.config.Domain)
+	}
+	if err := b.list(ctx); err != nil {
+		return backend.Contents{}, err
+	}
+	var contents backend.Contents
+	for name, records := range b.known {
+		contents.Sets = append(contents.Sets, b.config.setsOf(name, records)...)
+	}
+	return contents, nil
+}
+
+func (b *Backend) list(ctx context.Context) error {
+	records, err := b.client.records(ctx, b.config.Zone)
+	if err != nil {
+		return fmt.Errorf("list the records: %w", err)
+	}
+	b.known = make(map[record.Name][]dnsRecord, len(records))
+	for _, r := range records {
+		b.remember(r)
+	}
+	return nil
+}
+
+func (b *Backend) remember(r dnsRecord) {
+	if r.ZonePath == b.config.Zone.String() && !r.Deleted {
+		name := b.config.nameOf(r)
+		b.known[name] = append(b.known[name], r)
+	}
+}
+
+// Normalize brings TTLs within NSX's range, and drops all but values and owners.
+func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
+	normal := make([]record.Set, len(sets))
+	for i, s := range sets {
+		normal[i] = record.Set{Name: s.Name, Type: s.Type, TTL: min(max(s.TTL, minTTL), maxTTL), Owner: s.Owner}
+		for _, t := range s.Targets {
+			normal[i].Targets = append(normal[i].Targets, record.Target{Value: t.Value})
+		}
+	}
+	return normal, nil
+}
+
+// Close logs out, and releases connections.
+func (b *Backend) Close() error {
+	b.client.close()
+	return nil
+}
