@@ -16,6 +16,7 @@ linters:
             - "**/internal/policy/**"
             - "**/internal/source/**"
             - "**/internal/ledger/**"
+            - "**/internal/nsxgrant/**"
           deny:
             - {pkg: k8s.io/client-go, desc: "this package is pure: it takes values, not a client"}
             - {pkg: sigs.k8s.io/controller-runtime, desc: "this package is pure: it takes values, not a client"}

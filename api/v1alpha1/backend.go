@@ -5,7 +5,7 @@ package v1alpha1
 //
 // +kubebuilder:validation:MinProperties=1
 // +kubebuilder:validation:MaxProperties=1
-// +kubebuilder:validation:XValidation:rule="has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136) == has(oldSelf.rfc2136)",message="the kind of backend is immutable; make a new DNSZone"
+// +kubebuilder:validation:XValidation:rule="has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136) == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx)",message="the kind of backend is immutable; make a new DNSZone"
 type Backend struct {
 	// Builtin keeps the records in the cluster, and Zonesmith answers for them.
 	//
@@ -16,6 +16,11 @@ type Backend struct {
 	//
 	// +optional
 	RFC2136 *RFC2136Backend `json:"rfc2136,omitempty"`
+
+	// NSX keeps the records in a project DNS zone of VMware NSX.
+	//
+	// +optional
+	NSX *NSXBackend `json:"nsx,omitempty"`
 }
 
 // BuiltinBackend is Zonesmith's own name server.

@@ -116,7 +116,7 @@ type DNSZoneSpec struct {
 
 // AllowRule grants some namespaces the use of a zone, or of a part of it.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.namespaces) || has(self.namespaceSelector) || has(self.nodes)",message="a rule needs namespaces, namespaceSelector ({} selects all) or nodes"
+// +kubebuilder:validation:XValidation:rule="has(self.namespaces) || has(self.namespaceSelector) || has(self.nodes) || has(self.nsxGrants)",message="a rule needs namespaces, namespaceSelector ({} selects all), nodes or nsxGrants"
 type AllowRule struct {
 	// Namespaces lists namespaces that the rule is for.
 	//
@@ -135,6 +135,12 @@ type AllowRule struct {
 	//
 	// +optional
 	Nodes bool `json:"nodes,omitempty"`
+
+	// NSXGrants makes the rule apply to the namespaces whose VPCNetworkConfiguration
+	// lists the zone's backend.nsx.zonePath. It needs the flag --nsx-grants.
+	//
+	// +optional
+	NSXGrants bool `json:"nsxGrants,omitempty"`
 
 	// Subdomains limits the rule to these names and all below them. "{namespace}"
 	// stands for the object's namespace. The default is the whole zone.

@@ -20,6 +20,7 @@ func runCommand() *cobra.Command {
 		o       controller.Options
 		cluster program.ClusterFlags
 		logging program.LogFlags
+		nsx     nsxFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -32,6 +33,9 @@ func runCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := checkRunOptions(o); err != nil {
+				return err
+			}
+			if err := nsx.apply(&o); err != nil {
 				return err
 			}
 			log, err := logging.Install(cmd.ErrOrStderr())
@@ -48,6 +52,7 @@ func runCommand() *cobra.Command {
 	f := cmd.Flags()
 	cluster.Register(f)
 	logging.Register(f)
+	nsx.register(f)
 	f.StringVar(&o.SystemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.DNSAddress, "dns-address", ":5353", "where the built-in name server listens, over UDP and TCP; 0 turns it off")
 	f.StringVar(&o.MetricsAddress, "metrics-address", ":8080", "where /metrics is served; 0 turns it off")

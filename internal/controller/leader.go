@@ -11,7 +11,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/clerk"
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/loop"
-	"github.com/zonesmith/zonesmith/internal/policy"
 )
 
 // listPatience is how long a term waits at its start for a kind that is slow to
@@ -25,6 +24,7 @@ type leader struct {
 	zones    *zoneKeeper
 	reporter *reporter
 	access   *accessWriter
+	grants   *grantKeeper
 	// running counts the goroutines of the term.
 	running sync.WaitGroup
 }
@@ -34,6 +34,7 @@ func (r *replica) lead(ctx context.Context) error {
 	l := &leader{replica: r}
 	l.clerk = clerk.New(ledger.New(r.AddressHold), l.dispatch)
 	l.zones, l.reporter, l.access = newZoneKeeper(l), newReporter(l), newAccessWriter(l)
+	l.grants = newGrantKeeper(l)
 	r.leader.Store(l)
 
 	term, end := context.WithCancel(ctx)
@@ -55,8 +56,11 @@ func (r *replica) lead(ctx context.Context) error {
 // oldest claimant rather than to the first one listed.
 func (l *leader) start(ctx context.Context) error {
 	filled := make(chan struct{})
-	for _, w := range []loop.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker} {
+	for _, w := range []loop.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker, l.grants.paths, l.grants.infos} {
 		l.running.Go(func() { w.Run(ctx, filled) })
+	}
+	if err := l.grants.watch(ctx); err != nil {
+		return err
 	}
 	if err := l.zones.watch(ctx, filled); err != nil {
 		return err
@@ -101,10 +105,11 @@ func (l *leader) watchNamespaces(ctx context.Context) error {
 		name := cmp.Or(after, before).Name
 		l.clerk.Update(func(book *ledger.Ledger) {
 			if after == nil {
+				l.grants.table.RemoveNamespace(name)
 				book.RemoveNamespace(name)
 				return
 			}
-			book.SetNamespace(policy.Namespace{Name: name, Labels: after.Labels})
+			book.SetNamespace(l.grants.bind(after))
 		})
 	})
 	if err != nil {
@@ -123,5 +128,6 @@ func (l *leader) dispatch(effects ledger.Effects) {
 	}
 	for namespace := range effects.Namespaces {
 		l.access.schedule(namespace)
+		l.grants.scheduleInfo(namespace)
 	}
 }

@@ -44,6 +44,8 @@ type Options struct {
 	AddressHold   time.Duration
 	Resync        time.Duration
 	DryRun        bool
+	// NSXGrants is nil without --nsx-grants, and else the backend of every granted zone, but for its path.
+	NSXGrants *v1alpha1.NSXBackend
 }
 
 // replica is one running Zonesmith.
@@ -73,6 +75,11 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 	cluster, err := connect(ctx, config, options)
 	if err != nil {
 		return err
+	}
+	if options.NSXGrants != nil {
+		if err := cluster.checkOperatorKinds(); err != nil {
+			return err
+		}
 	}
 	if options.OwnerID == "" {
 		if options.OwnerID, err = cluster.identity(ctx); err != nil {

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
@@ -86,18 +85,14 @@ func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
 
 // readSecrets returns those of the named Secrets that there are.
 func (k *zoneKeeper) readSecrets(ctx context.Context, names []string) open.Secrets {
-	secrets := open.Secrets{Namespace: k.SystemNamespace, Data: map[string]map[string][]byte{}}
-	for _, name := range names {
-		var secret corev1.Secret
-		if k.secrets.HasSynced() && k.cluster.cache.Get(ctx, client.ObjectKey{Namespace: k.SystemNamespace, Name: name}, &secret) == nil {
-			secrets.Data[name] = secret.Data
-		}
+	if !k.secrets.HasSynced() {
+		names = nil // The cache would wait for its list.
 	}
-	return secrets
+	return open.ReadSecrets(ctx, k.cluster.cache, k.SystemNamespace, names)
 }
 
 func (k *zoneKeeper) reconcile(ctx context.Context) error {
-	zones, err := k.cluster.zones(ctx, k.OwnerID)
+	zones, err := k.cluster.zones(ctx, k.OwnerID, k.grants.unsavedZones()...)
 	if err != nil {
 		return err
 	}

@@ -40,12 +40,13 @@ func zoneEdited(before, after *v1alpha1.DNSZone) bool {
 		before.Annotations[v1alpha1.AnnotationAllowDeletions] != after.Annotations[v1alpha1.AnnotationAllowDeletions]
 }
 
-func (c *cluster) zones(ctx context.Context, ownerID string) ([]zone, error) {
+// zones ranks the cluster's DNSZones together with any that exist only in memory.
+func (c *cluster) zones(ctx context.Context, ownerID string, unsaved ...v1alpha1.DNSZone) ([]zone, error) {
 	var list v1alpha1.DNSZoneList
 	if err := c.cache.List(ctx, &list); err != nil {
 		return nil, fmt.Errorf("list the DNSZones: %w", err)
 	}
-	return rankZones(list.Items, ownerID), nil
+	return rankZones(append(list.Items, unsaved...), ownerID), nil
 }
 
 // rankZones returns the zones oldest first. Of two with one domain and view, or one

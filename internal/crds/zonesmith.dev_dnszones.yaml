@@ -138,6 +138,11 @@ spec:
                       description: Nodes makes the rule apply to Nodes, which have
                         no namespace.
                       type: boolean
+                    nsxGrants:
+                      description: |-
+                        NSXGrants makes the rule apply to the namespaces whose VPCNetworkConfiguration
+                        lists the zone's backend.nsx.zonePath. It needs the flag --nsx-grants.
+                      type: boolean
                     recordTypes:
                       description: RecordTypes lists the types admitted. The default
                         is A, AAAA, CNAME and SRV.
@@ -196,8 +201,9 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: a rule needs namespaces, namespaceSelector ({} selects
-                      all) or nodes
+                      all), nodes or nsxGrants
                     rule: has(self.namespaces) || has(self.namespaceSelector) || has(self.nodes)
+                      || has(self.nsxGrants)
                 maxItems: 1024
                 type: array
                 x-kubernetes-list-type: atomic
@@ -235,6 +241,66 @@ spec:
                         maxItems: 13
                         type: array
                         x-kubernetes-list-type: atomic
+                    type: object
+                  nsx:
+                    description: NSX keeps the records in a project DNS zone of VMware
+                      NSX.
+                    properties:
+                      adoptCluster:
+                        description: |-
+                          AdoptCluster makes the records that nsx-operator wrote for this cluster ours,
+                          as they are. It is the value of their tag nsx-op/cluster.
+                        maxLength: 256
+                        type: string
+                      credentialsSecretRef:
+                        description: |-
+                          CredentialsSecretRef holds username and password, or token, or tls.crt and
+                          tls.key. It may hold ca.crt, to trust in place of the system's roots.
+                        properties:
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      managers:
+                        description: |-
+                          Managers are the addresses of one NSX, each as https://HOST or https://HOST:PORT.
+                          The next is used when one fails.
+                        items:
+                          maxLength: 270
+                          minLength: 1
+                          type: string
+                        maxItems: 16
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      thumbprints:
+                        description: |-
+                          Thumbprints are the SHA-256 or SHA-1 digests of the managers' certificates, in
+                          hexadecimal. If any is given, only those certificates are trusted.
+                        items:
+                          maxLength: 128
+                          type: string
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      zonePath:
+                        description: |-
+                          ZonePath is the zone's policy path:
+                          /orgs/ORG/projects/PROJECT/dns-services/SERVICE/zones/ZONE.
+                        maxLength: 1024
+                        pattern: ^/orgs/[^/\s]+/projects/[^/\s]+/dns-services/[^/\s]+/zones/[^/\s]+$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: zonePath is immutable; make a new DNSZone
+                          rule: self == oldSelf
+                    required:
+                    - credentialsSecretRef
+                    - managers
+                    - zonePath
                     type: object
                   rfc2136:
                     description: RFC2136 keeps the records on a DNS server that takes
@@ -330,7 +396,7 @@ spec:
                 x-kubernetes-validations:
                 - message: the kind of backend is immutable; make a new DNSZone
                   rule: has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136)
-                    == has(oldSelf.rfc2136)
+                    == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx)
               defaultTTL:
                 default: 300
                 description: DefaultTTL is the TTL, in seconds, of records that ask

@@ -50,6 +50,7 @@ func (l *Ledger) Observe(zone string, abilities record.Abilities, stored map[rec
 		}
 	}
 	if first {
+		l.placeUngranted(z)
 		// A claim that is refused as a whole is placed only where it has names already.
 		for c := range l.unplaced.Clone() {
 			if !c.Refusal.None() {

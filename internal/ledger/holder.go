@@ -80,7 +80,7 @@ func (l *Ledger) checkSeat(a *ask) {
 
 // mayKeepLastSets reports whether there are any, and the zone still admits them.
 func (a *ask) mayKeepLastSets() bool {
-	_, denial := a.at.zone.Admit(a.by.ns.Namespace, a.at.name, a.sets)
+	_, denial := a.at.zone.AdmitHeld(a.by.ns.Namespace, a.at.name, a.sets)
 	return denial == nil && len(a.at.fitting(a.sets)) > 0
 }
 

@@ -39,12 +39,12 @@ func (l *Ledger) namespace(name string) *namespace {
 	return ns
 }
 
-// SetNamespace adds a namespace or changes its labels.
+// SetNamespace adds a namespace or changes its labels or its NSX grant.
 func (l *Ledger) SetNamespace(config policy.Namespace) {
 	ns := l.namespace(config.Name)
 	ns.removed = false
 	l.effects.Namespaces.Insert(config.Name)
-	if ns.known && maps.Equal(ns.Labels, config.Labels) {
+	if ns.known && maps.Equal(ns.Labels, config.Labels) && ns.NSX.Equal(config.NSX) {
 		return
 	}
 	if !ns.known && len(ns.claimants) > 0 {

@@ -173,7 +173,7 @@ func (p *placement) place(r *claim.Request) {
 		if len(c.Views) > 0 && !slices.Contains(c.Views, view) {
 			continue
 		}
-		quota, denied := z.Admit(c.ns.Namespace, r.Name, r.Sets)
+		quota, denied := p.admit(z, r.Name, r.Sets)
 		switch {
 		case denied != nil:
 			if denial == nil || denial.Detail == "" {
@@ -259,6 +259,8 @@ func (p *placement) notAllowed(name record.Name, denial *policy.Denial, inZone b
 		detail = ": " + denial.Detail
 	case denial == nil && inZone:
 		detail = fmt.Sprintf(": it lies in no zone of the view %s", claim.Quote(strings.Join(p.c.Views, ",")))
+	case p.c.ns.NSX.Fault != "":
+		detail = ": " + p.c.ns.NSX.Fault
 	}
 	return claim.Obstaclef(v1alpha1.CauseNotAllowed,
 		"hostname %q does not match any allowed DNS domain in the namespace (%s)%s", name, p.allowed, detail)

@@ -58,6 +58,9 @@ func (z *Zone) Admit(ns Namespace, name record.Name, sets []record.Set) (Quota, 
 			closest, furthest = denial, passed
 		}
 	}
+	if quota < 0 && closest.Detail == "" && ns.Name != "" && ns.NSX.Equal(NSXGrant{}) && z.FollowsNSX() {
+		closest = &Denial{Detail: "the zone has a rule with nsxGrants, but Zonesmith runs without --nsx-grants"}
+	}
 	if quota < 0 {
 		return 0, closest
 	}

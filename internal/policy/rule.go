@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -21,6 +22,7 @@ const namespacePlaceholder = "{namespace}"
 type Namespace struct {
 	Name   string
 	Labels labels.Set
+	NSX    NSXGrant
 }
 
 // Rule is one item of a zone's allow list.
@@ -28,6 +30,8 @@ type Rule struct {
 	namespaces []string
 	selector   labels.Selector
 	nodes      bool
+	// nsxZonePath, if set, selects the namespaces that are granted that zone.
+	nsxZonePath string
 
 	// subdomains are canonical names, but for the placeholder.
 	subdomains      []string
@@ -39,7 +43,7 @@ type Rule struct {
 }
 
 // parseRule returns errors that begin with the field's name.
-func parseRule(allow v1alpha1.AllowRule, domain record.Name) (Rule, error) {
+func parseRule(allow v1alpha1.AllowRule, domain record.Name, backend *v1alpha1.Backend) (Rule, error) {
 	r := Rule{
 		namespaces: allow.Namespaces,
 		nodes:      allow.Nodes,
@@ -48,6 +52,12 @@ func parseRule(allow v1alpha1.AllowRule, domain record.Name) (Rule, error) {
 		subdomains: []string{string(domain)},
 		types:      []record.Type{record.A, record.AAAA, record.CNAME, record.SRV},
 		quota:      NoQuota,
+	}
+	if allow.NSXGrants {
+		if backend == nil || backend.NSX == nil {
+			return Rule{}, errors.New("nsxGrants: it needs a zone with backend.nsx")
+		}
+		r.nsxZonePath = backend.NSX.ZonePath
 	}
 	var err error
 	if r.selector, err = metav1.LabelSelectorAsSelector(allow.NamespaceSelector); err != nil {
@@ -116,7 +126,7 @@ func (r *Rule) appliesTo(ns Namespace) bool {
 	if ns.Name == "" {
 		return r.nodes
 	}
-	return slices.Contains(r.namespaces, ns.Name) || r.selector.Matches(ns.Labels)
+	return slices.Contains(r.namespaces, ns.Name) || r.selector.Matches(ns.Labels) || ns.NSX.covers(r.nsxZonePath)
 }
 
 // subdomainsFor fills in the placeholder. A subdomain that has one is not for Nodes.

@@ -85,7 +85,7 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 	}
 	var faults []error
 	for i, allow := range spec.Allow {
-		rule, err := parseRule(allow, z.Domain)
+		rule, err := parseRule(allow, z.Domain, spec.Backend)
 		if err != nil {
 			faults = append(faults, fmt.Errorf("spec.allow[%d].%w", i, err))
 			continue

@@ -14,6 +14,9 @@ const KindService record.Kind = "Service"
 // Service returns the claim of a Service. Only those of type LoadBalancer get names.
 func Service(svc *corev1.Service, options Options) claim.Claim {
 	d, ok := begin(KindService, svc, options)
+	if options.SkipGatewayServices && ownedByGateway(svc) {
+		return d.Claim
+	}
 	if ok && svc.Spec.Type == corev1.ServiceTypeLoadBalancer {
 		var addresses []string
 		for _, ingress := range svc.Status.LoadBalancer.Ingress {

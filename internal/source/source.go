@@ -16,6 +16,8 @@ import (
 type Options struct {
 	// StrictNames makes names under ExternalDNS's keys all or nothing too.
 	StrictNames bool
+	// SkipGatewayServices gives no names to a Service that a Gateway owns.
+	SkipGatewayServices bool
 }
 
 // draft is a claim being put together from an object.

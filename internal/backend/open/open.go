@@ -59,6 +59,8 @@ func (in Inputs) kind() kind {
 		return builtinKind{}
 	case spec.RFC2136 != nil:
 		return rfc2136Kind{spec.RFC2136}
+	case spec.NSX != nil:
+		return nsxKind{spec.NSX}
 	}
 	return unknownKind{}
 }

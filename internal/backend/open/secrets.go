@@ -2,8 +2,12 @@ package open
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
@@ -17,9 +21,28 @@ type Secrets struct {
 	Namespace string
 	// Data has each Secret's data by its name.
 	Data map[string]map[string][]byte
+	// unread says why a Secret that may well exist is not in Data.
+	unread map[string]string
+}
+
+// ReadSecrets returns those of the named Secrets that can be read.
+func ReadSecrets(ctx context.Context, reader client.Reader, namespace string, names []string) Secrets {
+	s := Secrets{Namespace: namespace, Data: map[string]map[string][]byte{}, unread: map[string]string{}}
+	for _, name := range names {
+		var secret corev1.Secret
+		if err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &secret); err == nil {
+			s.Data[name] = secret.Data
+		} else if client.IgnoreNotFound(err) != nil {
+			s.unread[name] = err.Error()
+		}
+	}
+	return s
 }
 
 func (s Secrets) get(ref v1alpha1.SecretRef) (map[string][]byte, error) {
+	if why, unread := s.unread[ref.Name]; unread {
+		return nil, fmt.Errorf("%w: cannot read %s/%s: %s", ErrSecretMissing, s.Namespace, ref.Name, why)
+	}
 	data, found := s.Data[ref.Name]
 	if !found {
 		return nil, fmt.Errorf("%w: create %s in the namespace %s", ErrSecretMissing, ref.Name, s.Namespace)
