@@ -17,7 +17,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Use:   "zonesmith",
 		Short: "Zonesmith gives Kubernetes workloads DNS names",
 	}
-	root.AddCommand(runCommand(), crdsCommand())
+	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand())
 	return program.Execute(ctx, root, args, stdout, stderr)
 }
 

@@ -1,0 +1,139 @@
+// Package cleanup removes our records from a zone's backend, and nothing else.
+package cleanup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// Scope says what is to go.
+type Scope struct {
+	Domain record.Name
+	// OwnerIDs are those whose sets go.
+	OwnerIDs []string
+	// Children are the domains of zones below this one. Their names stay.
+	Children []record.Name
+}
+
+// Plan is the removals, and what stays though someone's marker is on it.
+type Plan struct {
+	// Changes are sorted by name.
+	Changes []record.Change
+	// InChildren counts the sets that stay only because they lie in a child zone.
+	InChildren int
+	// Others counts the sets of other owners, by owner ID.
+	Others map[string]int
+}
+
+// NewPlan works out the removals from all that a zone holds.
+func NewPlan(stored []record.Set, scope Scope) Plan {
+	plan := Plan{Others: map[string]int{}}
+	byName := record.ByName(stored)
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		change := record.Change{Name: name, Old: byName[name]}
+		for _, s := range change.Old {
+			switch {
+			case s.Owner.ID == "" || !name.Within(scope.Domain):
+			case !slices.Contains(scope.OwnerIDs, s.Owner.ID):
+				plan.Others[s.Owner.ID]++
+			case slices.ContainsFunc(scope.Children, name.Within):
+				plan.InChildren++
+			default:
+				continue
+			}
+			change.New = append(change.New, s)
+		}
+		if !change.Empty() {
+			plan.Changes = append(plan.Changes, change)
+		}
+	}
+	return plan
+}
+
+// Removed returns the sets that go.
+func (p Plan) Removed() (sets []record.Set) {
+	for _, change := range p.Changes {
+		for _, edit := range change.Edits() {
+			sets = append(sets, *edit.Old)
+		}
+	}
+	return sets
+}
+
+const (
+	// maxThrottles is how often one batch waits as told before we give up.
+	maxThrottles                = 8
+	shortestPause, longestPause = time.Second, time.Minute
+)
+
+// Apply makes the plan's changes, in the backend that it was read from, and returns
+// how many sets went. A name that is refused holds up no other; any other failure
+// ends it.
+func (p Plan) Apply(ctx context.Context, b backend.Backend) (removed int, _ error) {
+	r := remover{backend: b, budget: rate.NewLimiter(rate.Inf, 1)}
+	if limit := b.Traits().CallsPerSecond; limit > 0 {
+		r.budget.SetLimit(rate.Limit(limit))
+	}
+	for batch := range slices.Chunk(p.Changes, b.Traits().MaxChanges) {
+		if err := r.remove(ctx, batch); err != nil {
+			return r.removed, err
+		}
+	}
+	if len(r.refusals) > 0 {
+		return r.removed, fmt.Errorf("names that could not be removed: %d; the first is %w", len(r.refusals), r.refusals[0])
+	}
+	return r.removed, nil
+}
+
+type remover struct {
+	backend  backend.Backend
+	budget   *rate.Limiter
+	removed  int
+	refusals []error
+}
+
+// remove halves a batch that is refused.
+func (r *remover) remove(ctx context.Context, batch []record.Change) error {
+	switch err := r.applyPatiently(ctx, batch); {
+	case err == nil:
+		r.removed += len(Plan{Changes: batch}.Removed())
+		return nil
+	case !errors.Is(err, backend.ErrRefused):
+		return err
+	case len(batch) == 1:
+		r.refusals = append(r.refusals, fmt.Errorf("%s: %w", batch[0].Name, err))
+		return nil
+	}
+	half := len(batch) / 2
+	if err := r.remove(ctx, batch[:half]); err != nil {
+		return err
+	}
+	return r.remove(ctx, batch[half:])
+}
+
+func (r *remover) applyPatiently(ctx context.Context, batch []record.Change) error {
+	for throttles := 0; ; throttles++ {
+		if err := r.budget.Wait(ctx); err != nil {
+			return err
+		}
+		err := r.backend.Apply(ctx, batch)
+		throttled, ok := errors.AsType[*backend.ThrottledError](err)
+		if !ok || throttles == maxThrottles {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(max(throttled.RetryAfter, shortestPause<<throttles), longestPause)):
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/cleanup"
+	"github.com/zonesmith/zonesmith/internal/program"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+type cleanupFlags struct {
+	cluster                  program.ClusterFlags
+	file                     string
+	systemNamespace, ownerID string
+	previousOwners, yes      bool
+}
+
+func cleanupCommand() *cobra.Command {
+	var o cleanupFlags
+	cmd := &cobra.Command{
+		Use:   "cleanup [ZONE] [-f FILE]",
+		Short: "List our records in a zone, and with --yes remove them",
+		Example: `  # See what would go from the DNSZone "example"
+  zonesmith cleanup example
+
+  # Remove the records of a DNSZone that has been deleted
+  zonesmith cleanup -f zone.yaml --yes`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name := cmp.Or(args...)
+			if name == "" && o.file == "" {
+				return errors.New("name a DNSZone, or give its manifest with -f")
+			}
+			target, err := findCleanupTarget(cmd.Context(), o, name, cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			return target.clean(cmd.Context(), o, cmd.OutOrStdout())
+		},
+	}
+	f := cmd.Flags()
+	o.cluster.Register(f)
+	f.StringVarP(&o.file, "filename", "f", "", "manifest of the DNSZone, in place of the one in the cluster; - is standard input")
+	f.StringVar(&o.systemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets, DNSRecords and lease")
+	f.StringVar(&o.ownerID, "owner-id", "", "the --owner-id that Zonesmith ran with (default: the zone's status.ownerID, or the UID of kube-system)")
+	f.BoolVar(&o.previousOwners, "previous-owners", false, "include the records of the zone's previousOwnerIDs, and of an adopted nsx-operator")
+	f.BoolVar(&o.yes, "yes", false, "remove what is listed")
+	return cmd
+}
+
+func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer) (err error) {
+	inputs, adopted := t.inputs.WithoutAdoption()
+	previous := slices.Concat(t.zone.PreviousOwnerIDs, adopted)
+	scope := cleanup.Scope{Domain: t.zone.Domain, OwnerIDs: []string{t.zone.OwnerID}, Children: t.children}
+	if o.previousOwners {
+		scope.OwnerIDs = append(scope.OwnerIDs, previous...)
+	}
+
+	b, err := open.Backend(inputs, t.cluster)
+	if err != nil {
+		return fmt.Errorf("cannot open the backend of %s: %w", t.zone.Name, err)
+	}
+	defer func() { err = errors.Join(err, b.Close()) }()
+	contents, err := b.Read(ctx, "")
+	if err != nil {
+		return fmt.Errorf("cannot read the zone %s: %w", t.zone.Domain, err)
+	}
+	plan := cleanup.NewPlan(contents.Sets, scope)
+	// Nothing goes unless the list could be shown.
+	if _, err := io.WriteString(out, t.describe(plan, previous)); err != nil || len(plan.Changes) == 0 {
+		return err
+	}
+	if !o.yes {
+		_, err := fmt.Fprintln(out, "Nothing was removed. Add --yes to remove what is listed.")
+		return err
+	}
+	removed, err := plan.Apply(ctx, b)
+	if err != nil {
+		return fmt.Errorf("removed %d of %s, so run the command again once this is mended: %w", removed, countSets(len(plan.Removed())), err)
+	}
+	_, err = fmt.Fprintf(out, "Removed %s.\n", countSets(removed))
+	return err
+}
+
+// describe lists what goes, and says what stays and why.
+func (t *cleanupTarget) describe(plan cleanup.Plan, previous []string) string {
+	var text strings.Builder
+	removed := plan.Removed()
+	if len(removed) == 0 {
+		fmt.Fprintf(&text, "%s has no records of the owner ID %q to remove.\n", t.zone.Domain, t.zone.OwnerID)
+	} else {
+		fmt.Fprintf(&text, "%s\n%s to remove from %s, markers included.\n", setTable(removed), countSets(len(removed)), t.zone.Domain)
+	}
+	for _, id := range slices.Sorted(maps.Keys(plan.Others)) {
+		hint := ""
+		if slices.Contains(previous, id) {
+			hint = "; add --previous-owners to include them"
+		}
+		fmt.Fprintf(&text, "Left alone: %s of the owner ID %q%s.\n", countSets(plan.Others[id]), id, hint)
+	}
+	if plan.InChildren > 0 {
+		fmt.Fprintf(&text, "Left alone: %s within child zones.\n", countSets(plan.InChildren))
+	}
+	if t.inUse && len(removed) > 0 {
+		who := "Zonesmith, whenever it runs,"
+		if t.running {
+			who = "Zonesmith is running, and"
+		}
+		remedy := "save its manifest, delete it, and use -f"
+		if t.granted {
+			remedy = "withdraw the zone's grants, or stop Zonesmith for good"
+		}
+		fmt.Fprintf(&text, "Warning: the DNSZone %s exists. %s will put back the names that objects ask for. To be rid of them, %s.\n",
+			t.zone.Name, who, remedy)
+	}
+	return text.String()
+}
+
+func setTable(sets []record.Set) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	// Writing to a Builder does not fail.
+	row := func(cells ...string) { _, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) }
+	row("NAME", "TYPE", "HOLDER", "OWNER ID", "VALUES")
+	for _, s := range sets {
+		holder := cmp.Or(strings.TrimSpace(s.Owner.Holder.String()), "-")
+		values := cmp.Or(strings.Join(s.Values(), ", "), "(only a marker)")
+		row(printable(string(s.Name)), string(s.Type), printable(holder), printable(s.Owner.ID), printable(values))
+	}
+	_ = table.Flush()
+	return text.String()
+}
+
+// printable quotes text from a backend that could steer a terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+func countSets(n int) string {
+	if n == 1 {
+		return "1 record set"
+	}
+	return fmt.Sprintf("%d record sets", n)
+}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/controller"
+	"github.com/zonesmith/zonesmith/internal/manifest"
+	"github.com/zonesmith/zonesmith/internal/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// cleanupTarget is a zone, and how it stands in the cluster.
+type cleanupTarget struct {
+	zone     policy.Zone
+	inputs   open.Inputs
+	cluster  open.Cluster
+	children []record.Name
+	// inUse says that the cluster has the DNSZone, and running that a Zonesmith leads.
+	inUse, running bool
+	// granted says that --nsx-grants made the DNSZone, and would make it again.
+	granted bool
+}
+
+func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin io.Reader) (*cleanupTarget, error) {
+	var filed []v1alpha1.DNSZone
+	var obj *v1alpha1.DNSZone
+	var err error
+	if o.file != "" {
+		if filed, err = readZones(o.file, stdin); err != nil {
+			return nil, err
+		}
+		if obj, err = pickZone(filed, name, o.file); err != nil {
+			return nil, err
+		}
+	}
+	config, err := o.cluster.Config()
+	if err != nil {
+		return nil, err
+	}
+	visitor, err := controller.Visit(config, o.systemNamespace)
+	if err != nil {
+		return nil, err
+	}
+	var live v1alpha1.DNSZoneList
+	// After an uninstall the CRDs are gone too.
+	if err := visitor.List(ctx, &live); err != nil && !meta.IsNoMatchError(err) {
+		return nil, fmt.Errorf("cannot list the DNSZones at %s; check that the cluster is up, or name another with --kubeconfig: %w", config.Host, err)
+	}
+	if obj == nil {
+		if obj, err = pickZone(live.Items, name, "the cluster"); err != nil {
+			return nil, fmt.Errorf("%w; for one that was deleted, give its manifest with -f", err)
+		}
+	}
+
+	ownerID := cmp.Or(o.ownerID, obj.Status.OwnerID)
+	if ownerID == "" {
+		if ownerID, err = visitor.Identity(ctx); err != nil {
+			return nil, err
+		}
+	}
+	t := &cleanupTarget{cluster: open.Cluster{Client: visitor, Namespace: o.systemNamespace}, running: visitor.Running(ctx)}
+	// A fault in the rules is no reason to keep the records.
+	if t.zone, err = policy.Parse(obj, ownerID); t.zone.Domain == "" {
+		return nil, fmt.Errorf("DNSZone %s: %w", obj.Name, err)
+	}
+	t.inputs = open.InputsOf(obj.Spec, t.zone)
+	t.inputs.Secrets = open.ReadSecrets(ctx, visitor, o.systemNamespace, t.inputs.SecretNames())
+	return t, t.compare(live.Items, filed, ownerID)
+}
+
+// compare finds the zone's children, and any DNSZone that has its records in use.
+func (t *cleanupTarget) compare(live, filed []v1alpha1.DNSZone, ownerID string) error {
+	for i, obj := range slices.Concat(live, filed) {
+		other, _ := policy.Parse(&obj, cmp.Or(obj.Status.OwnerID, ownerID))
+		ready := meta.FindStatusCondition(obj.Status.Conditions, v1alpha1.ConditionReady)
+		duplicate := ready != nil && ready.Reason == v1alpha1.ReasonDuplicateZone
+		switch {
+		case other.View == t.zone.View && other.Domain != t.zone.Domain && other.Domain.Within(t.zone.Domain):
+			t.children = append(t.children, other.Domain)
+		case i >= len(live) || duplicate || !t.inputs.SameRecords(open.InputsOf(obj.Spec, other)):
+		case t.inputs.Backend.Builtin == nil && other.OwnerID != t.zone.OwnerID:
+			// It works in the same place, on records of its own.
+		case other.Name == t.zone.Name:
+			t.inUse, t.granted = true, nsxgrant.Made(&obj)
+		default:
+			return fmt.Errorf("the records of %s there belong to the DNSZone %s now; to remove them all the same, run `zonesmith cleanup %[2]s`",
+				t.zone.Domain, other.Name)
+		}
+	}
+	return nil
+}
+
+// readZones returns the DNSZones among a file's objects.
+func readZones(file string, stdin io.Reader) (zones []v1alpha1.DNSZone, err error) {
+	var objects []manifest.Object
+	if file == "-" {
+		objects, err = manifest.Read("standard input", stdin)
+	} else {
+		objects, err = manifest.ReadFile(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range objects {
+		if o.Kind != "DNSZone" || o.APIVersion != v1alpha1.GroupVersion.String() {
+			continue
+		}
+		zone, err := manifest.Decode[v1alpha1.DNSZone](o)
+		if err != nil {
+			return nil, err
+		}
+		if err := open.CheckOneBackend(zone.Spec.Backend); err != nil {
+			return nil, fmt.Errorf("%s: %w", o.Where, err)
+		}
+		zones = append(zones, *zone)
+	}
+	if len(zones) == 0 && len(objects) > 0 {
+		first := objects[0]
+		return nil, fmt.Errorf("%s: this is a %.100q of %.100q, and the file has no DNSZone of %s", first.Where, first.Kind, first.APIVersion, v1alpha1.GroupVersion)
+	}
+	return zones, nil
+}
+
+// pickZone returns the zone of that name, or with no name the only one.
+func pickZone(zones []v1alpha1.DNSZone, name, where string) (*v1alpha1.DNSZone, error) {
+	var names []string
+	var matches []*v1alpha1.DNSZone
+	for i, zone := range zones {
+		if names = append(names, printable(zone.Name)); name == "" || zone.Name == name {
+			matches = append(matches, &zones[i])
+		}
+	}
+	switch list := strings.Join(names, ", "); {
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(zones) == 0:
+		return nil, fmt.Errorf("%s has no DNSZone", where)
+	case len(matches) == 0:
+		return nil, fmt.Errorf("%s has no DNSZone %q, only %.500s", where, name, list)
+	default:
+		return nil, fmt.Errorf("%s has several DNSZones (%.500s); name one that it has once", where, list)
+	}
+}
