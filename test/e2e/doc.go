@@ -49,6 +49,24 @@
 //	dnsserver edit ZONE LINE...       someone else's update: "add www 300 A 192.0.2.1"
 //	dnsserver holds ZONE FILE         waits until FILE lists just what the zone holds
 //
+// # A stand-in for NSX
+//
+// The cluster has nsx-operator's kinds in any case. Each file in testdata/scenario
+// sets up another run of the main scenario.
+//
+//	nsx start
+//	    creates the Secret "nsx". $NSX and $NSX_2 are the managers, $NSX_DNS answers
+//	    for the records, and $ZONES/ID is the path of a zone.
+//	nsx zone PATH DOMAIN
+//	nsx plant FILE                    someone else's records; zone_path is an ID under $ZONES
+//	nsx remove RECORD_NAME...
+//	nsx fail [PATH...]                these zones, and no others, cannot be read
+//	nsx expire                        ends all sessions
+//	nsx stop                          ends the manager $NSX
+//	nsx writes N                      there have been that many
+//	nsx holds [ID/RECORD_NAME=VALUE,...]...
+//	    waits until these are all the records
+//
 // # Waiting for a state
 //
 // These wait until they hold, or with "!" until they do not. A * in OBJECT's

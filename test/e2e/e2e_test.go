@@ -17,6 +17,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/internal/sandbox"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
@@ -28,10 +29,12 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	clusters := newPool(t, binary.Install)
+	clusters := newPool(t, func(ctx context.Context, c *sandbox.Cluster) error {
+		return errors.Join(binary.Install(ctx, c), installOperatorKinds(ctx, c))
+	})
 
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata",
+		Files:               scriptFiles(t),
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
@@ -58,6 +61,7 @@ func TestScripts(t *testing.T) {
 			"shutdown":  plain((*script).shutdown),
 			"crash":     plain((*script).crash),
 			"dnsserver": plain((*script).dnsserver),
+			"nsx":       plain((*script).nsxCommand),
 			"condition": negatable((*script).condition),
 			"field":     negatable((*script).field),
 			"object":    negatable((*script).object),
@@ -100,6 +104,7 @@ type script struct {
 	cluster  *cluster
 	replicas map[string]*replica
 	server   *dnstest.Server
+	nsx      *nsxServer
 	probes   []*probe
 	writes   map[string]string
 }
