@@ -1,6 +1,6 @@
 package v1alpha1
 
-// LabelNSXGrants, if "true", marks a DNSZone that --nsx-grants has made. Zonesmith
+// LabelNSXGrants is "true" on a DNSZone that --nsx-grants has made. Zonesmith
 // keeps its backend equal to the flags, and deletes it once it is unused.
 const LabelNSXGrants = Prefix + "nsx-grants"
 

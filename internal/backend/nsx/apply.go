@@ -17,6 +17,7 @@ import (
 // Revisions alone would not do: a write does not return the new ones, and NSX is
 // not known to check them for a deletion, nor to refuse to create what exists.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
+	b.client.prepaid = true
 	var edits []record.Edit
 	for _, change := range changes {
 		edits = append(edits, change.Edits()...)

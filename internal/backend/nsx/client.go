@@ -54,6 +54,9 @@ type client struct {
 	Connection
 	http    *http.Client
 	current int
+	pace    backend.Pace
+	// prepaid says that the caller has waited for the next request already.
+	prepaid bool
 	// session is with the current manager, and nil before a login.
 	session *session
 	// refusal is the last login's, and stands until nextLogin.
@@ -145,6 +148,12 @@ func managerFailed(err error) bool {
 
 // ask sends a request to the current manager, and turns to the next if that fails.
 func (c *client) ask(ctx context.Context, r request) ([]byte, error) {
+	if !c.prepaid {
+		if err := c.pace.Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+	c.prepaid = false
 	hadSession := c.session != nil
 	body, err := c.askInSession(ctx, r)
 	if hadSession && replied(err, (*apiError).expired) {

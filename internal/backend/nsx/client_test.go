@@ -1,6 +1,7 @@
 package nsx
 
 import (
+	"context"
 	"crypto/sha1"
 	"errors"
 	"fmt"
@@ -171,6 +172,19 @@ func TestThrottling(t *testing.T) {
 		if throttled, ok := errors.AsType[*backend.ThrottledError](err); !ok || throttled.RetryAfter != want {
 			t.Errorf("got %v, want to be throttled for %s", err, want)
 		}
+	}
+}
+
+func TestFurtherRequestsDrawOnTheBudget(t *testing.T) {
+	f := newFixture(t, nsxtest.Options{ShortPages: 2})
+	b, waits := f.open(), 0
+	f.apply(b, createMany(5)...)
+	b.Traits().Pace.Follow(func(context.Context) error {
+		waits++
+		return nil
+	})
+	if f.read(b); waits != 3 {
+		t.Errorf("waited %d times for three pages", waits)
 	}
 }
 

@@ -14,9 +14,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
-// callsPerSecond keeps within NSX's default of 100 requests a second for one
-// user: a call takes two or more.
-const callsPerSecond = 25
+// callsPerSecond keeps within NSX's default of 100 requests a second for one user.
+const callsPerSecond = 80
 
 // Config describes one zone.
 type Config struct {
@@ -54,11 +53,13 @@ func (b *Backend) Traits() backend.Traits {
 		MaxChanges:     maxLeaves,
 		Account:        "nsx " + b.config.Managers[0] + " " + b.config.Username,
 		CallsPerSecond: callsPerSecond,
+		Pace:           &b.client.pace,
 	}
 }
 
 // Read checks the zone's domain and lists its records. NSX has no version for them.
 func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents, error) {
+	b.client.prepaid = true
 	switch domain, err := b.client.domain(ctx, b.config.Zone); {
 	case err != nil:
 		return backend.Contents{}, err
