@@ -33,6 +33,7 @@
 //	! start [as=REPLICA] [FLAG...]    expects exit status 1 and one line, for stderr
 //	shutdown [as=REPLICA]             SIGTERM; expects status 0; the log is in stderr
 //	crash [as=REPLICA]                kill -9
+//	logged [as=REPLICA] REGEXP        waits until the log of this run matches
 //
 // A replica named b has $DNS_b and so on. Addresses last across restarts. A
 // script fails if Zonesmith exits by itself, and a failure shows the logs.

@@ -59,6 +59,7 @@ func TestScripts(t *testing.T) {
 			"service":   refusable((*script).service),
 			"start":     negatable((*script).start),
 			"shutdown":  plain((*script).shutdown),
+			"logged":    plain((*script).logged),
 			"crash":     plain((*script).crash),
 			"dnsserver": plain((*script).dnsserver),
 			"nsx":       plain((*script).nsxCommand),

@@ -74,6 +74,20 @@ func (s *script) start(negated bool, args []string) error {
 	return err
 }
 
+func (s *script) logged(args []string) error {
+	r, args := s.chosenReplica(args)
+	pattern := s.regexp(s.parse(nil, args, 1, 1)[0])
+	if r.running == nil {
+		s.Fatalf("it is not running")
+	}
+	return rig.Eventually(s.ctx, func() error {
+		if !pattern.MatchString(r.running.Log()) {
+			return errors.New("the log does not match")
+		}
+		return nil
+	})
+}
+
 func (s *script) shutdown(args []string) error { return s.end(args, (*rig.Process).Stop) }
 func (s *script) crash(args []string) error    { return s.end(args, (*rig.Process).Kill) }
 
