@@ -53,7 +53,12 @@ func ParseTarget(t Type, text string) (Target, error) {
 	if err != nil {
 		return Target{}, fmt.Errorf("it does not fit in a %s record: %w", t, err)
 	}
-	return targetOf(rr), nil
+	// The generic syntax, \# 0, can make a record with no data, which cannot be spelled.
+	target := targetOf(rr)
+	if _, err := parseRR(t, target.Value); err != nil {
+		return Target{}, err
+	}
+	return target, nil
 }
 
 // parseRR makes a record at the root from its data alone.

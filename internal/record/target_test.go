@@ -17,6 +17,13 @@ func TestParseTargetSpellsEachValueOneWay(t *testing.T) {
 		{HTTPS, "1 SVC.example.net alpn=h2", `1 svc.example.net. alpn="h2"`},
 		{A, "192.0.2.300", ""},
 		{A, " ", ""},
+		{MX, `\# 0`, ""},
+		{MX, "()", ""},
+		{HTTPS, `\# 0`, ""},
+		{HTTPS, "1", ""},
+		{SRV, "0 0 80", ""},
+		{TXT, `\# 0`, ""},
+		{CAA, `\# 0`, ""},
 		{A, "192.0.2.1\nevil 300 IN A 192.0.2.2", ""},
 		{TXT, "v=DKIM1; p=key", ""},
 	} {
