@@ -14,6 +14,9 @@ const (
 const (
 	// AnnotationHostname lists the names to publish.
 	AnnotationHostname = Prefix + "hostname"
+	// AnnotationInternalHostname lists names for a Service's cluster IPs, or a
+	// Pod's own.
+	AnnotationInternalHostname = Prefix + "internal-hostname"
 	// AnnotationTarget lists addresses, or a host name, to publish in place of
 	// the object's own.
 	AnnotationTarget = Prefix + "target"
@@ -24,6 +27,23 @@ const (
 	// AnnotationController leaves the object to another controller, unless it is
 	// "dns-controller" or "zonesmith".
 	AnnotationController = Prefix + "controller"
+	// AnnotationAccess chooses the "public" or the "private" addresses of a
+	// NodePort Service's Nodes.
+	AnnotationAccess = Prefix + "access"
+	// AnnotationEndpointsType has a headless Service publish its endpoints'
+	// "NodeExternalIP" or "HostIP".
+	AnnotationEndpointsType = Prefix + "endpoints-type"
+	// AnnotationIngressHostnameSource limits an Ingress's names to
+	// "defined-hosts-only" or "annotation-only".
+	AnnotationIngressHostnameSource = Prefix + "ingress-hostname-source"
+	// AnnotationGatewayHostnameSource does the same for a route.
+	AnnotationGatewayHostnameSource = Prefix + "gateway-hostname-source"
+	// AnnotationSetIdentifier lets the object's records stand beside others of the
+	// same name and type, where the backend has routing policies.
+	AnnotationSetIdentifier = Prefix + "set-identifier"
+	// AnnotationAlias, if "true", publishes a host name as an alias rather than a
+	// CNAME, where the backend has them.
+	AnnotationAlias = Prefix + "alias"
 	// AnnotationView lists the views to publish in. It has no other prefix.
 	AnnotationView = Prefix + "view"
 	// AnnotationShared, if "true", pools the object's targets with those of others

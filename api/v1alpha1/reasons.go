@@ -3,6 +3,13 @@ package v1alpha1
 // ConditionReady is the type of the one condition that Zonesmith writes.
 const ConditionReady = "Ready"
 
+// ConditionDNSRecordReady stands in for it on Gateways and routes, where Ready has
+// another meaning.
+const ConditionDNSRecordReady = "DNSRecordReady"
+
+// RouteController is the controllerName of our entry in a route's status.parents.
+const RouteController = "zonesmith.dev/dns"
+
 // Reasons of the condition on an object that asks for names.
 const (
 	// ReasonConfigured means that the backends have accepted every name.
@@ -67,6 +74,8 @@ const (
 	CausePublished Cause = "Published"
 	// CauseNoZone means that the name lies outside every zone.
 	CauseNoZone Cause = "NoZone"
+	// CauseNoListener means that no listener of a route's Gateways serves the name.
+	CauseNoListener Cause = "NoListener"
 )
 
 // Causes of a name that is pending.
@@ -114,6 +123,8 @@ const (
 	CauseInvalidTTL Cause = "InvalidTTL"
 	// CauseInvalidAnnotation means that an annotation was ignored.
 	CauseInvalidAnnotation Cause = "InvalidAnnotation"
+	// CauseInvalidTemplate means that a zone's nameTemplate gives the object no name.
+	CauseInvalidTemplate Cause = "InvalidTemplate"
 	// CauseTargetsDropped means that only some of the targets are published.
 	CauseTargetsDropped Cause = "TargetsDropped"
 )
@@ -121,9 +132,9 @@ const (
 // Outcome returns what a cause makes of a name.
 func (c Cause) Outcome() Outcome {
 	switch c {
-	case CausePublished, CauseInvalidTTL, CauseInvalidAnnotation, CauseTargetsDropped:
+	case CausePublished, CauseInvalidTTL, CauseInvalidAnnotation, CauseInvalidTemplate, CauseTargetsDropped:
 		return Published
-	case CauseNoZone:
+	case CauseNoZone, CauseNoListener:
 		return Skipped
 	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld:
 		return Pending

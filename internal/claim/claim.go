@@ -32,7 +32,8 @@ type Claim struct {
 	Refusal Obstacle
 	// Warnings are about input that was understood only in part.
 	Warnings []Obstacle
-	// Inputs are the other objects that the claim was computed from.
+	// Inputs are the other objects that the claim was computed from, or looked
+	// for. EndpointSlices go by their Service's name, and no name means all Nodes.
 	Inputs []record.Object
 }
 
@@ -43,14 +44,22 @@ type Request struct {
 	Origin Origin
 	// Parent is the name that a Derived name was made from.
 	Parent record.Name
-	// Sets are the sorted records asked for, with neither TTL nor owner. There
-	// are none while the object has no target.
+	// Sets are the sorted records asked for, with no owner, and no TTL unless one
+	// differs from the request's. There are none while the object has no target.
 	Sets []record.Set
 	// TTL is nil for the zone's default.
 	TTL *uint32
 	// Refusal, if set, says what is wrong with the name or its targets. A name
 	// that the object holds keeps its records meanwhile.
 	Refusal Obstacle
+	// Void, if set, says why the name leads nowhere, as when a route's Gateway is
+	// gone. The name is reported, but neither taken nor kept.
+	Void Obstacle
+	// Optional means that nobody spelled the name out. Where a zone does not allow
+	// it, or cannot store it, it is left out in silence.
+	Optional bool
+	// Views, if set, limits this one name to these views.
+	Views []string
 }
 
 // Origin says how an object came to ask for a name.

@@ -15,6 +15,9 @@ const maxMessage = 8 << 10
 type Report struct {
 	Verdicts []Verdict
 	Warnings []Obstacle
+	// Written says that this ledger has changed records for the object, rather
+	// than found them all in place.
+	Written bool
 }
 
 // Summary is a report in the form of a condition.

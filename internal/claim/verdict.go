@@ -54,6 +54,8 @@ type Verdict struct {
 	// Name is empty if the text was no name, or the whole claim is meant.
 	Name record.Name
 	Obstacle
+	// Derived says that the name was made from another.
+	Derived bool
 }
 
 // Quote makes a user's text safe to show: escaped, and cut to the length of the

@@ -57,7 +57,9 @@ func (l *Ledger) admit(c *claimant) {
 
 // admitTogether takes names all or nothing, in each view by itself.
 func (l *Ledger) admitTogether(c *claimant, asks []*ask) {
-	astray := slices.ContainsFunc(c.strays, func(s stray) bool { return s.request.Origin == claim.Asked })
+	astray := slices.ContainsFunc(c.strays, func(s stray) bool {
+		return s.request.Origin == claim.Asked && s.obstacle.Outcome() == v1alpha1.Refused
+	})
 	blocked := map[string]bool{}
 	for _, a := range asks {
 		if !a.seated {

@@ -123,6 +123,11 @@ func (l *Ledger) Accept(zone string, want *Want, stored []record.Set) {
 	}
 	e := z.entry(want.Name)
 	z.dequeue(e)
+	if !record.Equal(want.Stored, stored) {
+		for _, a := range e.seats {
+			a.by.written = true
+		}
+	}
 	if e.want == want {
 		e.want, e.refusal = nil, ""
 		if len(want.Sets) == 0 {

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/internal/record"
 )
@@ -77,10 +80,7 @@ func (e *entry) pool() []record.Set {
 				sets[i].Targets = append(sets[i].Targets, s.Targets...)
 				continue
 			}
-			s.TTL = e.zone.DefaultTTL
-			if a.request.TTL != nil {
-				s.TTL = *a.request.TTL
-			}
+			s.TTL = cmp.Or(s.TTL, ptr.Deref(a.request.TTL, e.zone.DefaultTTL))
 			// The claim's slice is shared: an append must copy it.
 			s.Targets = slices.Clip(s.Targets)
 			sets = append(sets, s)
@@ -107,5 +107,5 @@ func (e *entry) fit(s record.Set) record.Set {
 	if can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets {
 		s.Targets = s.Targets[:can.MaxTargets]
 	}
-	return s
+	return s.WithinMessage()
 }

@@ -23,6 +23,8 @@ type claimant struct {
 	// strays are the requests that no zone admits.
 	strays  []stray
 	toAdmit bool
+	// written says that a backend has taken a change to one of its names.
+	written bool
 }
 
 type stray struct {
@@ -63,11 +65,16 @@ func byAge(a, b *claimant) int {
 	return cmp.Or(a.Created.Compare(b.Created), a.Object.Compare(b.Object))
 }
 
-// SetClaim adds an object's claim or replaces it. One that asks for nothing
-// removes it.
-func (l *Ledger) SetClaim(next claim.Claim) {
-	if len(next.Requests) == 0 && next.Refusal.None() {
-		l.RemoveClaim(next.Object)
+// SetClaim adds an object's claim or replaces it. One that says nothing removes it.
+func (l *Ledger) SetClaim(next claim.Claim) { l.setClaim(next, explained) }
+
+// SetClaimUnexplained is SetClaim for a change that no watched edit of the object
+// explains. The brake judges the deletions that follow from it.
+func (l *Ledger) SetClaimUnexplained(next claim.Claim) { l.setClaim(next, unexplained) }
+
+func (l *Ledger) setClaim(next claim.Claim, why departure) {
+	if len(next.Requests)+len(next.Warnings) == 0 && next.Refusal.None() {
+		l.removeClaim(next.Object, why)
 		return
 	}
 	c := l.claimants[next.Object]
@@ -79,17 +86,19 @@ func (l *Ledger) SetClaim(next claim.Claim) {
 		return
 	}
 	c.Claim = next
-	l.place(c, explained)
+	l.place(c, why)
 }
 
 // RemoveClaim says that an object is gone, or asks for nothing.
-func (l *Ledger) RemoveClaim(object record.Object) {
+func (l *Ledger) RemoveClaim(object record.Object) { l.removeClaim(object, explained) }
+
+func (l *Ledger) removeClaim(object record.Object, why departure) {
 	c := l.claimants[object]
 	if c == nil {
 		return
 	}
 	c.Requests, c.Refusal = nil, claim.Obstacle{}
-	l.place(c, explained)
+	l.place(c, why)
 	delete(l.claimants, object)
 	c.ns.claimants.Delete(c)
 	c.ns.suspects.Delete(c)
@@ -103,7 +112,7 @@ func (l *Ledger) RemoveClaim(object record.Object) {
 // names that it no longer asks for or is no longer allowed.
 func (l *Ledger) place(c *claimant, why departure) {
 	l.steps++
-	p := placement{l: l, c: c, old: make(map[*entry]*ask, len(c.asks)), placed: map[spot]*ask{}}
+	p := placement{l: l, c: c, why: why, old: make(map[*entry]*ask, len(c.asks)), placed: map[spot]*ask{}}
 	for _, a := range c.asks {
 		p.old[a.at] = a
 	}
@@ -137,6 +146,7 @@ func (l *Ledger) place(c *claimant, why departure) {
 type placement struct {
 	l     *Ledger
 	c     *claimant
+	why   departure
 	views []string
 	// old are the former asks that have not been made again.
 	old    map[*entry]*ask
@@ -166,7 +176,7 @@ func (p *placement) place(r *claim.Request) {
 	for _, view := range p.views {
 		z := p.l.zoneFor(view, r.Name)
 		parent := p.placed[spot{view, r.Parent}]
-		if z == nil || r.Origin == claim.Derived && parent == nil {
+		if z == nil || r.Origin == claim.Derived && parent == nil || len(r.Views) > 0 && !slices.Contains(r.Views, view) {
 			continue
 		}
 		inZone = true
@@ -179,6 +189,8 @@ func (p *placement) place(r *claim.Request) {
 			if denial == nil || denial.Detail == "" {
 				denial = denied
 			}
+		case !r.Void.None():
+			admitted = true
 		case c.Refusal.None() || p.has(z.entries[r.Name]):
 			admitted = true
 			p.ask(z, r, parent, quota)
@@ -186,6 +198,8 @@ func (p *placement) place(r *claim.Request) {
 	}
 
 	switch {
+	case !r.Void.None() && admitted, r.Void.Outcome() == v1alpha1.Skipped && inZone:
+		c.strays = append(c.strays, stray{r, r.Void})
 	case admitted:
 	case !c.Refusal.None(), !inZone && r.Origin != claim.Asked:
 		p.passedOver = true
@@ -214,6 +228,10 @@ func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quo
 		a = &ask{by: p.c, at: e}
 		a.moved = p.formerSeat(z.View, r.Name)
 		e.asks = append(e.asks, a)
+	}
+	if a.seated && len(a.request.Sets) > 0 && len(r.Sets) == 0 {
+		// What took the address away is what ends the name, once the hold is over.
+		a.lapse = p.why
 	}
 	a.request, a.parent, a.quota = r, parent, quota
 	p.c.asks = append(p.c.asks, a)

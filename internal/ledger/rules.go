@@ -111,7 +111,7 @@ func unusable(a *ask) claim.Obstacle {
 			return invalid("is the zone's apex, which cannot be a CNAME; give addresses as the target")
 		case s.Type == record.NS && e.parent == nil:
 			return invalid("is the zone's apex, whose NS records belong to the zone's admin")
-		case (s.Type == record.CNAME || s.Type == record.NS) && len(a.request.Sets) > 1:
+		case (s.Type == record.CNAME || s.Type == record.NS) && slices.ContainsFunc(a.request.Sets, func(t record.Set) bool { return t.Type != s.Type }):
 			return invalid(fmt.Sprintf("cannot have other records beside %s records", s.Type))
 		case s.Type == record.NS && !has(a.sets, record.NS) && hidesOthers(a):
 			return taken(a, "a delegation here would hide other people's names below it")

@@ -15,7 +15,7 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 	if c == nil {
 		return claim.Report{}
 	}
-	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings)}
+	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings), Written: c.written}
 	for _, a := range c.asks {
 		for _, s := range a.sets {
 			if fitted := a.at.fit(s); len(fitted.Targets) < len(s.Targets) {
@@ -54,11 +54,17 @@ func (c *claimant) verdicts() []claim.Verdict {
 
 	verdicts := make([]claim.Verdict, 0, len(worst))
 	for i := range c.Requests {
-		if obstacle, judged := worst[&c.Requests[i]]; judged {
-			verdicts = append(verdicts, claim.Verdict{Name: c.Requests[i].Name, Obstacle: obstacle})
+		r := &c.Requests[i]
+		if obstacle, judged := worst[r]; judged && !forgone(r, obstacle) {
+			verdicts = append(verdicts, claim.Verdict{Name: r.Name, Obstacle: obstacle, Derived: r.Origin == claim.Derived})
 		}
 	}
 	return verdicts
+}
+
+// forgone reports whether an obstacle says only that an optional name is not to be had.
+func forgone(r *claim.Request, o claim.Obstacle) bool {
+	return r.Optional && (o.Cause == v1alpha1.CauseNotAllowed || o.Cause == v1alpha1.CauseUnsupported)
 }
 
 func (a *ask) verdict() claim.Obstacle {

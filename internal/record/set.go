@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 )
@@ -65,6 +66,33 @@ func (s Set) SameRecords(o Set) bool {
 
 // Live reports whether the set has records, and is more than a leftover marker.
 func (s Set) Live() bool { return len(s.Targets) > 0 }
+
+// maxSetBytes lets a set and its replacement share one DNS message of 65,535 bytes,
+// as a conditional update needs.
+const maxSetBytes = 30_000
+
+// WithinMessage returns the set with as many of its targets as fit in a DNS
+// message, the first in sort order, and at least one.
+func (s Set) WithinMessage() Set {
+	// A compressed name, the type, class, TTL and length.
+	const overhead = 12
+	size := 0
+	for i, t := range s.Targets {
+		switch s.Type {
+		case A:
+			size += overhead + net.IPv4len
+		case AAAA:
+			size += overhead + net.IPv6len
+		default:
+			size += overhead + len(t.Value)
+		}
+		if size > maxSetBytes && i > 0 {
+			s.Targets = s.Targets[:i]
+			break
+		}
+	}
+	return s
+}
 
 // Has reports whether one of the targets has a value.
 func (s Set) Has(value string) bool {
