@@ -72,6 +72,14 @@ type RFC2136Backend struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	RequestsPerSecond int32 `json:"requestsPerSecond,omitempty"`
+
+	// MaxRecordsPerType is how many records of one type the server takes at a name;
+	// a larger set is cut down. The default is BIND's, and 0 means no limit.
+	//
+	// +kubebuilder:default=100
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxRecordsPerType *int32 `json:"maxRecordsPerType,omitempty"`
 }
 
 // TSIG is a key that signs DNS messages.

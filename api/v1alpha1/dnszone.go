@@ -72,6 +72,15 @@ type DNSZoneSpec struct {
 	// +optional
 	Allow []AllowRule `json:"allow,omitempty"`
 
+	// NameTemplate names the objects that ask for no name, in the namespaces that
+	// the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels and
+	// .Annotations that gives whole names, as in
+	// "{{.Name}}.{{.Namespace}}.example.com".
+	//
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	NameTemplate string `json:"nameTemplate,omitempty"`
+
 	// Backend is where the records live. The default is the built-in name server.
 	//
 	// +kubebuilder:default={builtin: {}}

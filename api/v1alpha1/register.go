@@ -19,6 +19,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&DNSZone{}, &DNSZoneList{},
 		&DNSAccess{}, &DNSAccessList{},
+		&DNSName{}, &DNSNameList{},
 		&DNSRecord{}, &DNSRecordList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,8 +58,7 @@ func runCommand() *cobra.Command {
 	f.StringVar(&o.HealthAddress, "health-address", ":8081", "where /healthz and /readyz are served; 0 turns them off")
 	f.BoolVar(&o.LeaderElect, "leader-elect", true, "write only while holding the lease; turn off only for a single replica")
 	f.StringVar(&o.OwnerID, "owner-id", "", "ID that marks records as this cluster's (default: the UID of kube-system)")
-	f.StringSliceVar(&o.Sources, "sources", nil, "kinds to give names to, of: "+strings.Join(controller.SourceNames(), ", ")+" (default: all)")
-	f.BoolVar(&o.Source.StrictNames, "strict-names", false, "admit names under ExternalDNS's keys all or nothing, like those under our own")
+	registerSourceFlags(f, &o.Sources, &o.Source)
 	f.StringVar(&o.ConditionType, "condition-type", v1alpha1.ConditionReady, "type of the condition written on Services")
 	f.DurationVar(&o.AddressHold, "address-hold", 2*time.Minute, "how long a name keeps its last address after the object has lost it")
 	f.DurationVar(&o.Resync, "resync", 10*time.Minute, "how often each zone is compared with its backend")

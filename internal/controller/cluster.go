@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/discovery"
@@ -111,20 +110,22 @@ func (c *cluster) identity(ctx context.Context) (string, error) {
 	return string(ns.UID), nil
 }
 
-// strip drops the bulkiest parts of an object before it is cached. Of the managed
-// fields it keeps only whether we have written to the status.
 func strip(item any) (any, error) {
-	obj, err := meta.Accessor(item)
-	if err != nil {
-		return item, nil
+	if obj, ok := item.(metav1.Object); ok {
+		trim(obj)
 	}
+	return item, nil
+}
+
+// trim drops the bulkiest parts of an object before it is cached. Of the managed
+// fields it keeps only whether we have written to the status.
+func trim(obj metav1.Object) {
 	var ours []metav1.ManagedFieldsEntry
 	if hasOurStatus(obj) {
 		ours = []metav1.ManagedFieldsEntry{{Manager: fieldManager, Subresource: "status"}}
 	}
 	obj.SetManagedFields(ours)
 	delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-	return item, nil
 }
 
 func hasOurStatus(obj metav1.Object) bool {

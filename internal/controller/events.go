@@ -26,16 +26,19 @@ type event struct {
 
 // eventsOf returns one event for the verdicts, and one for each warning.
 func eventsOf(report claim.Report) []event {
-	summary := report.Summary()
-	verdict := event{summary.Cause, summary.Message}
-	if summary.Cause == v1alpha1.CausePublished {
-		names := make([]string, len(report.Verdicts))
-		for i, v := range report.Verdicts {
-			names[i] = string(v.Name)
+	var events []event
+	if summary := report.Summary(); summary.Cause == v1alpha1.CausePublished {
+		// Endpoints come and go, and that is no news.
+		var names []string
+		for _, v := range report.Verdicts {
+			if !v.Derived {
+				names = append(names, string(v.Name))
+			}
 		}
-		verdict.message = "Published " + strings.Join(names, ", ")
+		events = append(events, event{summary.Cause, "Published " + strings.Join(names, ", ")})
+	} else if len(report.Verdicts) > 0 {
+		events = append(events, event{summary.Cause, summary.Message})
 	}
-	events := []event{verdict}
 	for _, warning := range report.Warnings {
 		events = append(events, event{warning.Cause, warning.Message})
 	}
@@ -59,13 +62,13 @@ func (e event) warns() bool {
 
 // emit creates an Event. It does without client-go's recorder, which drops and
 // merges the Events of an object that changes often. One that is lost is not
-// worth a retry: the condition says the same.
-func (r *reporter) emit(ctx context.Context, kind watchedKind, obj client.Object, e event) {
+// worth a retry: the condition or the DNSAccess says the same.
+func (r *reporter) emit(ctx context.Context, kind metav1.TypeMeta, obj client.Object, e event) {
 	eventType, level := corev1.EventTypeNormal, slog.LevelDebug
 	if e.warns() {
 		eventType, level = corev1.EventTypeWarning, slog.LevelInfo
 	}
-	r.log.Log(ctx, level, "Told an object", "kind", kind.kind, "object", client.ObjectKeyFromObject(obj),
+	r.log.Log(ctx, level, "Told an object", "kind", kind.Kind, "object", client.ObjectKeyFromObject(obj),
 		"cause", e.cause, "message", e.message)
 
 	now := metav1.Now()
@@ -75,8 +78,8 @@ func (r *reporter) emit(ctx context.Context, kind watchedKind, obj client.Object
 			Name:      fmt.Sprintf("%s.%x", strings.TrimRight(fmt.Sprintf("%.200s", obj.GetName()), ".-"), now.UnixNano()),
 		},
 		InvolvedObject: corev1.ObjectReference{
-			APIVersion: kind.apiVersion,
-			Kind:       string(kind.kind),
+			APIVersion: kind.APIVersion,
+			Kind:       kind.Kind,
 			Namespace:  obj.GetNamespace(),
 			Name:       obj.GetName(),
 			UID:        obj.GetUID(),

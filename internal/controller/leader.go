@@ -72,26 +72,10 @@ func (l *leader) start(ctx context.Context) error {
 		return err
 	}
 
-	var syncing sync.WaitGroup
-	for _, kind := range l.sources {
-		l.clerk.Update(func(book *ledger.Ledger) { book.Watch(kind.kind) })
-		registration, err := l.watchSource(ctx, kind)
-		if err != nil {
-			return err
-		}
-		syncing.Go(func() {
-			if loop.AwaitSync(ctx, registration) == nil {
-				l.clerk.Update(func(book *ledger.Ledger) { book.Synced(kind.kind) })
-			}
-		})
-	}
-	synced := make(chan struct{})
-	l.running.Go(func() {
-		syncing.Wait()
-		close(synced)
-	})
+	l.reporter.recallEarlierTerm(ctx)
 	select {
-	case <-synced:
+	case <-ctx.Done():
+	case <-l.feed.Follow(ctx, l.clerk, l.reporter.worker.Add):
 	case <-time.After(listPatience):
 		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
 	}

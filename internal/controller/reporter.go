@@ -2,20 +2,15 @@ package controller
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
@@ -33,7 +28,8 @@ const (
 // reporter tells objects their verdicts, in a condition and in Events.
 type reporter struct {
 	*leader
-	worker *loop.Worker[record.Object]
+	worker  *loop.Worker[record.Object]
+	earlier earlierTerm
 
 	mu sync.Mutex
 	// told has an item for each object that asks for names. Only the goroutine that
@@ -46,66 +42,91 @@ type told struct {
 	uid types.UID
 	// busySince is set while its names are being read or written.
 	busySince time.Time
-	summary   claim.Summary
+	written   status
 	writtenAt time.Time
 	events    []event
 }
 
 func newReporter(l *leader) *reporter {
-	r := &reporter{leader: l, told: map[record.Object]*told{}}
+	r := &reporter{leader: l, earlier: earlierTerm{}, told: map[record.Object]*told{}}
 	r.worker = loop.NewWorker("conditions", 4, l.log, r.report)
 	return r
 }
 
+// recallEarlierTerm must come before this term writes any DNSAccess.
+func (r *reporter) recallEarlierTerm(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	defer cancel()
+	var list v1alpha1.DNSAccessList
+	if err := r.cluster.cache.List(ctx, &list); err != nil {
+		r.log.Warn("Cannot list the DNSAccesses, so some Events may be repeated", "error", err)
+	}
+	for _, access := range list.Items {
+		access.Status.Grants, access.Status.AllowedDomains = nil, nil
+		r.earlier[access.Namespace] = access.Status
+	}
+}
+
 func (r *reporter) report(ctx context.Context, object record.Object) error {
-	kind := r.sources[slices.IndexFunc(r.sources, func(k watchedKind) bool { return k.kind == object.Kind })]
-	obj := kind.newObject()
-	key := client.ObjectKey{Namespace: object.Namespace, Name: object.Name}
-	if err := r.cluster.cache.Get(ctx, key, obj, client.UnsafeDisableDeepCopy); err != nil {
+	s, exists := r.feed.Standing(object)
+	if !exists {
 		r.forget(object)
-		return client.IgnoreNotFound(err)
+		return nil
 	}
-	var report claim.Report
-	r.clerk.View(func(book *ledger.Ledger) { report = book.Report(object) })
-
-	if len(report.Verdicts) == 0 {
-		r.forget(object)
-		if !hasOurStatus(obj) {
-			return nil
-		}
-		return r.apply(ctx, kind, obj)
+	if s.Awaits != "" {
+		s.Report = claim.Report{Verdicts: []claim.Verdict{{Obstacle: claim.Obstaclef(v1alpha1.CauseSyncing,
+			"the names stay as they are until every %s has been read; an admin finds more in Zonesmith's log", s.Awaits)}}}
 	}
-
-	t := r.recall(object, obj.GetUID())
-	if wait := t.patience(report); wait > 0 {
+	t := r.recall(object, s.Object.GetUID())
+	if wait := t.patience(s.Report); wait > 0 {
 		r.worker.AddAfter(object, wait)
 		return nil
 	}
-	summary := report.Summary()
-	live := meta.FindStatusCondition(kind.conditions(obj), r.ConditionType)
-	want := readyCondition(r.ConditionType, summary, obj.GetGeneration(), live)
-	if wait := repairInterval - time.Since(t.writtenAt); live != nil && *live == want && hasOurStatus(obj) {
-		if t.events == nil {
-			// It heard all this from an earlier leader.
-			t.events = eventsOf(report)
-		}
-	} else if summary == t.summary && wait > 0 {
+
+	kind := metav1.TypeMeta{APIVersion: s.APIVersion, Kind: string(object.Kind)}
+	place, hasSlot := slotOf(s.Object, r.ConditionType)
+	want := place.want(s.Report, s.Object.GetGeneration())
+	switch wait := repairInterval - time.Since(t.writtenAt); {
+	case !hasSlot || place.has(want):
+	case t.repeats(want) && wait > 0:
 		r.worker.AddAfter(object, wait)
-	} else {
-		if err := r.apply(ctx, kind, obj, applyCondition(want)); err != nil {
+	default:
+		if err := r.cluster.writeStatus(ctx, kind, s.Object, want); err != nil {
 			return err
 		}
-		t.summary, t.writtenAt = summary, time.Now()
+		t.written, t.writtenAt = want, time.Now()
 	}
 
-	events := eventsOf(report)
+	events := eventsOf(s.Report)
+	switch {
+	case len(events) == 0:
+		r.forget(object)
+		return nil
+	case !hasSlot && s.Report.Awaits(v1alpha1.CauseSyncing):
+		// With no condition to correct, a slow start is not worth an Event.
+		return nil
+	case t.events != nil:
+	case hasSlot && !want.none() && t.writtenAt.IsZero(), (!hasSlot || want.none()) && r.earlier.told(object, s):
+		// It heard all this from an earlier leader.
+		t.events = events
+	}
 	for _, e := range events {
 		if !slices.Contains(t.events, e) {
-			r.emit(ctx, kind, obj, e)
+			r.emit(ctx, kind, s.Object, e)
 		}
 	}
 	t.events = events
 	return nil
+}
+
+// repeats reports whether a status says what was last written.
+func (t *told) repeats(want status) bool {
+	if want.none() || t.written.none() {
+		return false
+	}
+	c := want.Conditions[0]
+	c.LastTransitionTime = t.written.Conditions[0].LastTransitionTime
+	return t.written.equal(status{[]metav1.Condition{c}, want.Names})
 }
 
 // patience returns how much longer to wait for work under way before saying so.
@@ -122,16 +143,6 @@ func (t *told) patience(report claim.Report) time.Duration {
 		t.busySince = time.Now()
 	}
 	return grace - time.Since(t.busySince)
-}
-
-// apply makes these the object's only conditions that are ours. Those of other
-// field managers stay.
-func (r *reporter) apply(ctx context.Context, kind watchedKind, obj client.Object, conditions ...*metav1ac.ConditionApplyConfiguration) error {
-	err := r.cluster.client.Status().Apply(ctx, kind.status(obj, conditions...), client.ForceOwnership)
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("write the condition: %w", err)
-	}
-	return nil
 }
 
 func (r *reporter) recall(object record.Object, uid types.UID) *told {
@@ -167,9 +178,4 @@ func readyCondition(conditionType string, s claim.Summary, generation int64, liv
 		c.LastTransitionTime = live.LastTransitionTime
 	}
 	return c
-}
-
-func applyCondition(c metav1.Condition) *metav1ac.ConditionApplyConfiguration {
-	return metav1ac.Condition().WithType(c.Type).WithStatus(c.Status).WithReason(c.Reason).WithMessage(c.Message).
-		WithObservedGeneration(c.ObservedGeneration).WithLastTransitionTime(c.LastTransitionTime)
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
+	"github.com/zonesmith/zonesmith/internal/feed"
 	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/program"
@@ -53,7 +54,7 @@ type replica struct {
 	Options
 	log     *slog.Logger
 	cluster *cluster
-	sources []watchedKind
+	feed    *feed.Feed
 	catalog *nameserver.Catalog
 	ready   atomic.Bool
 	// leader is nil while this replica stands by.
@@ -63,7 +64,7 @@ type replica struct {
 // Run runs Zonesmith until the context ends. An error at start is one line that
 // says what to do, and nothing is logged before it.
 func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Logger) error {
-	sources, err := selectSources(options.Sources)
+	sources, err := source.Select(options.Sources)
 	if err != nil {
 		return err
 	}
@@ -87,10 +88,16 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 		}
 	}
 
-	r := &replica{Options: options, log: log, cluster: cluster, sources: sources, catalog: nameserver.NewCatalog()}
+	claims, err := feed.New(feed.Config{REST: cluster.config, Sources: sources, Options: options.Source, Trim: trim, Log: log})
+	if err != nil {
+		return err
+	}
+
+	r := &replica{Options: options, log: log, cluster: cluster, feed: claims, catalog: nameserver.NewCatalog()}
 	log.Info("Starting", "ownerID", options.OwnerID, "dns", servers.dnsAddress(), "dryRun", options.DryRun)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return cluster.cache.Start(groupCtx) })
+	group.Go(func() error { return claims.Run(groupCtx) })
 	group.Go(func() error { return servers.run(groupCtx, r.catalog, r.ready.Load) })
 	group.Go(func() error { return r.run(groupCtx) })
 	if err := group.Wait(); ctx.Err() == nil {
@@ -102,9 +109,6 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 func (r *replica) run(ctx context.Context) error {
 	// A standby that has read everything already can take over at once.
 	warm := []client.Object{&corev1.Namespace{}, &corev1.Secret{}, &v1alpha1.DNSAccess{}}
-	for _, kind := range r.sources {
-		warm = append(warm, kind.newObject())
-	}
 	for _, obj := range warm {
 		if _, err := loop.Informer(ctx, r.cluster.cache, obj); err != nil {
 			return err

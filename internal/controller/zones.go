@@ -116,7 +116,7 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	}
 
 	// One step, so that no name is judged by half of the zones.
-	k.clerk.Update(func(book *ledger.Ledger) {
+	k.feed.SetZones(k.clerk, templates(zones), func(book *ledger.Ledger) {
 		for name := range old {
 			book.RemoveZone(name)
 		}

@@ -11,13 +11,15 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/policy"
 	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/source"
 )
 
 // zone is a DNSZone, parsed and set beside the others.
 type zone struct {
 	policy.Zone
-	object *v1alpha1.DNSZone
-	inputs open.Inputs
+	object   *v1alpha1.DNSZone
+	inputs   open.Inputs
+	template *source.Template
 	// unfit is why the zone is not used at all.
 	unfit *zoneFault
 	// flaw is a fault in its rules. The zone works with the rest, but deletes nothing.
@@ -74,6 +76,11 @@ func rankZones(objects []v1alpha1.DNSZone, ownerID string) []zone {
 			z.UpsertOnly = true
 		}
 
+		if z.template, err = source.ParseTemplate(z.object, z.Domain); err != nil {
+			z.flaw = faultf(v1alpha1.ReasonInvalidSpec, "%v. It names nothing, and nothing is deleted until it is mended", err)
+			z.UpsertOnly = true
+		}
+
 		z.inputs = open.InputsOf(z.object.Spec, z.Zone)
 		wheres := z.inputs.Places()
 		for _, where := range wheres {
@@ -89,6 +96,17 @@ func rankZones(objects []v1alpha1.DNSZone, ownerID string) []zone {
 		}
 	}
 	return zones
+}
+
+// templates returns those of the zones that are in use.
+func templates(zones []zone) []*source.Template {
+	var templates []*source.Template
+	for _, z := range zones {
+		if z.template != nil && z.unfit == nil {
+			templates = append(templates, z.template)
+		}
+	}
+	return templates
 }
 
 // served returns the zones that our own name server answers for.

@@ -306,6 +306,14 @@ spec:
                     description: RFC2136 keeps the records on a DNS server that takes
                       dynamic updates.
                     properties:
+                      maxRecordsPerType:
+                        default: 100
+                        description: |-
+                          MaxRecordsPerType is how many records of one type the server takes at a name;
+                          a larger set is cut down. The default is BIND's, and 0 means no limit.
+                        format: int32
+                        minimum: 0
+                        type: integer
                       requestsPerSecond:
                         description: |-
                           RequestsPerSecond limits the updates and transfers of all zones on the same
@@ -502,6 +510,14 @@ spec:
                 enum:
                 - OptIn
                 - Always
+                type: string
+              nameTemplate:
+                description: |-
+                  NameTemplate names the objects that ask for no name, in the namespaces that
+                  the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels and
+                  .Annotations that gives whole names, as in
+                  "{{.Name}}.{{.Namespace}}.example.com".
+                maxLength: 1024
                 type: string
               policy:
                 default: Sync

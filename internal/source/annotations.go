@@ -12,8 +12,8 @@ import (
 )
 
 // annotations reads an object's annotations by our keys, under whichever prefix
-// they were written.
-type annotations map[string]string
+// they were written. Of several objects' annotations the first to have a key counts.
+type annotations []map[string]string
 
 // prefixes returns those that a key is read under, in order of precedence.
 func prefixes(key string) []string {
@@ -21,7 +21,7 @@ func prefixes(key string) []string {
 	switch key {
 	case v1alpha1.AnnotationView, v1alpha1.AnnotationShared, v1alpha1.AnnotationSharedWith:
 		return []string{ours}
-	case v1alpha1.AnnotationHostname:
+	case v1alpha1.AnnotationHostname, v1alpha1.AnnotationGatewayHostnameSource:
 		return []string{ours, v1alpha1.PrefixNSX, current, alpha}
 	case v1alpha1.AnnotationSkip:
 		return []string{ours, v1alpha1.PrefixNSX, v1alpha1.PrefixNSXDNS, current, alpha}
@@ -32,15 +32,22 @@ func prefixes(key string) []string {
 // lookup returns a key's value, trimmed, and the prefix it was found under. The
 // prefix is empty if the key is absent.
 func (a annotations) lookup(key string) (value, prefix string) {
-	if len(a) == 0 {
-		return "", ""
-	}
-	for _, prefix := range prefixes(key) {
-		if value, ok := a[prefix+strings.TrimPrefix(key, v1alpha1.Prefix)]; ok {
-			return strings.TrimSpace(value), prefix
+	for _, layer := range a {
+		if len(layer) == 0 {
+			continue
+		}
+		for _, prefix := range prefixes(key) {
+			if value, ok := layer[prefix+strings.TrimPrefix(key, v1alpha1.Prefix)]; ok {
+				return strings.TrimSpace(value), prefix
+			}
 		}
 	}
 	return "", ""
+}
+
+func (a annotations) value(key string) string {
+	value, _ := a.lookup(key)
+	return value
 }
 
 // split reads a list as people type one.
@@ -50,48 +57,55 @@ func split(list string) []string {
 
 // words returns a list's items in lower case.
 func (a annotations) words(key string) []string {
-	value, _ := a.lookup(key)
+	value := a.value(key)
 	if value == "" {
 		return nil
 	}
 	return split(strings.ToLower(value))
 }
 
-func (a annotations) flag(key string) (on bool, warning claim.Obstacle) {
-	switch value, _ := a.lookup(key); strings.ToLower(value) {
-	case "true":
-		return true, claim.Obstacle{}
-	case "false", "":
-		return false, claim.Obstacle{}
-	default:
-		return false, claim.Obstaclef(v1alpha1.CauseInvalidAnnotation, `%s: %s is ignored; write "true" or "false"`, key, claim.Quote(value))
+// choice returns which of two words an annotation has, in any letter case, or "".
+func (d *draft) choice(key, one, other string) string {
+	value := d.annotations.value(key)
+	switch {
+	case strings.EqualFold(value, one):
+		return one
+	case strings.EqualFold(value, other):
+		return other
+	case value != "":
+		d.doubts = append(d.doubts, claim.Obstaclef(v1alpha1.CauseInvalidAnnotation,
+			"%s: %s is ignored; write %q or %q", key, claim.Quote(value), one, other))
 	}
+	return ""
+}
+
+// optsOut reports whether the object has the skip annotation.
+func (a annotations) optsOut() bool {
+	value, prefix := a.lookup(v1alpha1.AnnotationSkip)
+	return prefix != "" && !strings.EqualFold(value, "false")
 }
 
 // skipped reports whether the object opts out, or is meant for another controller.
 func (a annotations) skipped() bool {
-	if value, prefix := a.lookup(v1alpha1.AnnotationSkip); prefix != "" && !strings.EqualFold(value, "false") {
-		return true
-	}
 	controller, prefix := a.lookup(v1alpha1.AnnotationController)
-	return prefix != "" && controller != "dns-controller" && controller != "zonesmith"
+	return a.optsOut() || prefix != "" && controller != "dns-controller" && controller != "zonesmith"
 }
 
-// ttl returns nil for the zone's default.
-func (a annotations) ttl() (_ *uint32, warning claim.Obstacle) {
-	value, _ := a.lookup(v1alpha1.AnnotationTTL)
+// readTTL returns nil for the zone's default.
+func (d *draft) readTTL(value string) *uint32 {
 	if value == "" {
-		return nil, claim.Obstacle{}
+		return nil
 	}
 	seconds, err := strconv.ParseInt(value, 10, 64)
 	if err != nil {
 		duration, _ := time.ParseDuration(strings.ToLower(value))
 		seconds = int64(duration / time.Second)
 	}
-	if seconds < 1 || seconds > math.MaxInt32 {
-		return nil, claim.Obstaclef(v1alpha1.CauseInvalidTTL,
-			"ttl %s is ignored and the zone's default is used; give seconds from 1 to %d, or a duration such as 1m",
-			claim.Quote(value), math.MaxInt32)
+	if seconds >= 1 && seconds <= math.MaxInt32 {
+		return new(uint32(seconds))
 	}
-	return new(uint32(seconds)), claim.Obstacle{}
+	d.doubts = append(d.doubts, claim.Obstaclef(v1alpha1.CauseInvalidTTL,
+		"ttl %s is ignored and the zone's default is used; give seconds from 1 to %d, or a duration such as 1m",
+		claim.Quote(value), math.MaxInt32))
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/source"
 )
 
@@ -32,7 +33,8 @@ func balancer(annotations ...string) *corev1.Service {
 }
 
 func claimOfBalancer(svc *corev1.Service, options source.Options) claim.Claim {
-	return source.Service(svc, options)
+	inventory := source.NewInventory([]record.Kind{source.KindService}, options)
+	return inventory.Set(source.KindService, svc)[0].Claim
 }
 
 // spell writes a claim as one line for each set, refusal and warning.
@@ -41,13 +43,21 @@ func spell(c claim.Claim) []string {
 	for _, r := range c.Requests {
 		for _, s := range r.Sets {
 			line := fmt.Sprint(s.Name, " ", s.Type, " ", strings.Join(s.Values(), " "))
-			if r.TTL != nil {
+			if s.TTL != 0 {
+				line += fmt.Sprint(" ttl=", s.TTL)
+			} else if r.TTL != nil {
 				line += fmt.Sprint(" ttl=", *r.TTL)
+			}
+			if s.ID != "" {
+				line += " id=" + s.ID
+			}
+			if s.Alias {
+				line += " alias"
 			}
 			lines = append(lines, line)
 		}
 		if len(r.Sets) == 0 {
-			lines = append(lines, strings.TrimSpace(fmt.Sprint(r.Name, " ", r.Refusal.Cause)))
+			lines = append(lines, strings.TrimSpace(fmt.Sprint(r.Name, " ", r.Refusal.Cause, r.Void.Cause)))
 		}
 	}
 	for _, warning := range c.Warnings {

@@ -59,27 +59,36 @@ func parseTarget(text string) (record.Type, record.Target, error) {
 	return record.CNAME, record.HostTarget(host), nil
 }
 
+// override returns what the target annotation lists.
+func (a annotations) override() []string { return split(a.value(v1alpha1.AnnotationTarget)) }
+
 // targetsOr returns the targets in the object's annotation, or else its own.
 func (a annotations) targetsOr(own []string) targets {
-	value, _ := a.lookup(v1alpha1.AnnotationTarget)
-	if items := split(value); len(items) > 0 {
-		return parseTargets(items)
-	}
-	return parseTargets(own)
+	return parseTargets(firstOf(a.override(), own))
 }
 
-// sets returns the records for a name. Addresses win over host names, and a name
-// can have only one of those.
-func (t targets) sets(name record.Name) []record.Set {
+// firstOf returns the first list that is not empty.
+func firstOf[T any](lists ...[]T) []T {
+	for _, list := range lists {
+		if len(list) > 0 {
+			return list
+		}
+	}
+	return nil
+}
+
+// sets returns the records, as yet with no name. Addresses win over host names, and
+// a name can have only one of those.
+func (t targets) sets() []record.Set {
 	sets := slices.DeleteFunc([]record.Set{
-		{Name: name, Type: record.A, Targets: t.v4},
-		{Name: name, Type: record.AAAA, Targets: t.v6},
+		{Type: record.A, Targets: t.v4},
+		{Type: record.AAAA, Targets: t.v6},
 	}, func(s record.Set) bool { return !s.Live() })
 	switch {
 	case len(sets) > 0:
 		return sets
 	case len(t.hosts) > 0:
-		return []record.Set{{Name: name, Type: record.CNAME, Targets: t.hosts[:1]}}
+		return []record.Set{{Type: record.CNAME, Targets: t.hosts[:1]}}
 	}
 	return nil
 }

@@ -34,13 +34,18 @@ func (s *script) apply(args []string) error {
 }
 
 func (s *script) delete(args []string) error {
-	for _, arg := range s.parse(nil, args, 1, many) {
+	flags := newFlags()
+	wait := flags.Bool("wait", true, "")
+	args = s.parse(flags, args, 1, many)
+	for _, arg := range args {
 		if err := s.cluster.Client.Delete(s.ctx, s.reference(arg), client.GracePeriodSeconds(0)); err != nil {
 			return err
 		}
 	}
 	for _, arg := range args {
-		s.Check(s.object(true, []string{arg}))
+		if *wait {
+			s.Check(s.object(true, []string{arg}))
+		}
 	}
 	return nil
 }

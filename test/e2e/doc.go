@@ -7,6 +7,7 @@
 // A script has a cluster to itself, with the CRDs and the system namespace in
 // place. $KUBECONFIG leads there, $DNS, $HEALTH and $METRICS are the addresses
 // that "start" listens on, and "exec zonesmith" runs the binary.
+// ${GATEWAY_CRD}_httproutes.yaml and the like are the Gateway API's own CRDs.
 //
 // OBJECT is kind/namespace/name, or kind/name for a cluster-scoped kind; the
 // kind is singular or plural, with its group if need be (events.events.k8s.io).
@@ -16,7 +17,7 @@
 // With "!", these expect the API server to refuse, and put its words in stderr.
 //
 //	apply FILE...                     server-side apply; ${VAR} in a file is expanded
-//	delete OBJECT...                  waits until they are gone
+//	delete [-wait=false] OBJECT...    waits until they are gone
 //	patch [-status] OBJECT PATCH      a merge patch, in JSON or YAML
 //	annotate OBJECT KEY=VALUE|KEY-... a VALUE in double quotes may hold \n and the like
 //	label OBJECT KEY=VALUE|KEY-...
@@ -26,6 +27,10 @@
 //	    creates a LoadBalancer Service with those addresses and annotations, and
 //	    its namespace if need be. Copies are made all at once: NAME-1 to NAME-N,
 //	    each with the IP after the last one's.
+//	pod NAMESPACE/NAME IP [unready]   does a kubelet's work: the Pod runs, and is ready
+//	accept ROUTE [GATEWAY...]
+//	    does a Gateway controller's work: these parents, and no others, have accepted
+//	    the route. GATEWAY is a parentRef in YAML, as in '{name: gw, sectionName: web}'.
 //
 // # Running Zonesmith
 //

@@ -18,6 +18,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/dnstest"
 	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
@@ -32,6 +33,7 @@ func TestScripts(t *testing.T) {
 	clusters := newPool(t, func(ctx context.Context, c *sandbox.Cluster) error {
 		return errors.Join(binary.Install(ctx, c), installOperatorKinds(ctx, c))
 	})
+	gatewayCRD := sandboxtest.GatewayCRD(t)
 
 	testscript.Run(t, testscript.Params{
 		Files:               scriptFiles(t),
@@ -45,6 +47,7 @@ func TestScripts(t *testing.T) {
 			env.Values[scriptKey{}] = s
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 			env.Setenv("KUBECONFIG", s.cluster.Kubeconfig)
+			env.Setenv("GATEWAY_CRD", gatewayCRD)
 			_, err := s.replica("", env.Setenv)
 			return err
 		},
@@ -57,6 +60,8 @@ func TestScripts(t *testing.T) {
 			"label":     refusable((*script).label),
 			"address":   refusable((*script).address),
 			"service":   refusable((*script).service),
+			"pod":       refusable((*script).pod),
+			"accept":    refusable((*script).accept),
 			"start":     negatable((*script).start),
 			"shutdown":  plain((*script).shutdown),
 			"logged":    plain((*script).logged),

@@ -3,11 +3,16 @@ package open
 import (
 	"fmt"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/rfc2136"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
+
+// bindMaxRecordsPerType is the schema's default, for manifests that no API server has seen.
+const bindMaxRecordsPerType = 100
 
 type rfc2136Kind struct{ *v1alpha1.RFC2136Backend }
 
@@ -36,6 +41,7 @@ func (k rfc2136Kind) places() []string {
 
 func (k rfc2136Kind) open(in Inputs, _ Cluster) (backend.Backend, error) {
 	config := rfc2136.Config{Domain: in.Domain, Servers: k.Servers, CallsPerSecond: float64(k.RequestsPerSecond)}
+	config.MaxTargets = int(ptr.Deref(k.MaxRecordsPerType, bindMaxRecordsPerType))
 	var err error
 	if k.TSIG != nil {
 		config.Key, err = parseSecret(in.Secrets, k.TSIG.SecretRef, func(secret []byte) (*rfc2136.Key, error) {

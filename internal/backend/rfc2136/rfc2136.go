@@ -36,6 +36,8 @@ type Config struct {
 	TLS *tls.Config
 	// CallsPerSecond is the budget of all zones with the same first server.
 	CallsPerSecond float64
+	// MaxTargets is the server's limit on the records of one set; 0 means none.
+	MaxTargets int
 }
 
 // Backend is one zone on one or more servers.
@@ -69,7 +71,7 @@ func New(config Config) (*Backend, error) {
 		b.servers = append(b.servers, newServer(address, config.Key, config.TLS))
 	}
 	b.traits = backend.Traits{
-		Abilities:      record.Abilities{Types: record.Types(), Check: b.zone.check},
+		Abilities:      record.Abilities{Types: record.Types(), MaxTargets: config.MaxTargets, Check: b.zone.check},
 		Conditional:    true,
 		MaxChanges:     maxChanges,
 		Account:        "rfc2136 " + addresses[0],

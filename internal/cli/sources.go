@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/zonesmith/zonesmith/internal/source"
+)
+
+// registerSourceFlags adds the flags that decide what objects ask for. Those that
+// ExternalDNS has too are spelled as there.
+func registerSourceFlags(f *pflag.FlagSet, sources *[]string, o *source.Options) {
+	f.StringSliceVar(sources, "sources", nil,
+		"kinds to give names to, of: "+strings.Join(source.Names(), ", ")+`; "default" is all but node and pod`)
+	f.BoolVar(&o.StrictNames, "strict-names", false, "admit names under ExternalDNS's keys all or nothing, like those under our own")
+
+	f.Var(listFlag[string]{&o.Filter.Namespaces, checkNamespace}, "namespace", "give names only to objects in these namespaces")
+	f.Var(selectorFlag{&o.Filter.Labels}, "label-filter", "give names only to objects whose labels match")
+	f.Var(selectorFlag{&o.Filter.Annotations}, "annotation-filter", "give names only to objects whose annotations match")
+	f.Var(listFlag[corev1.ServiceType]{&o.ServiceTypes, checkServiceType}, "service-type-filter", "give names only to Services of these types")
+	f.StringSliceVar(&o.IngressClasses, "ingress-class", nil, "give names only to Ingresses of these classes")
+	f.StringSliceVar(&o.GatewayClasses, "gateway-class", nil, "heed only Gateways of these classes")
+	f.StringSliceVar(&o.Gateways.Names, "gateway-name", nil, "heed only Gateways of these names")
+	f.Var(listFlag[string]{&o.Gateways.Namespaces, checkNamespace}, "gateway-namespace", "heed only Gateways in these namespaces")
+	f.Var(selectorFlag{&o.Gateways.Labels}, "gateway-label-filter", "heed only Gateways whose labels match")
+
+	f.BoolVar(&o.PublishInternalServices, "publish-internal-services", false, "point the hostname of a ClusterIP Service at its cluster IPs")
+	f.BoolVar(&o.PublishHostIP, "publish-host-ip", false, "point headless Services at their Pods' Nodes, unless endpoints-type says otherwise")
+	f.BoolVar(&o.PublishNotReady, "always-publish-not-ready-addresses", false, "publish the unready endpoints of every headless Service")
+	f.BoolVar(&o.ExposeInternalIPv6, "expose-internal-ipv6", false, "count the internal IPv6 addresses of Nodes as public")
+	f.BoolVar(&o.ReadPods, "read-pods", false, "watch Pods, so that headless Services heed their spec.hostname and target annotation")
+}
+
+// selectorFlag takes a label selector.
+type selectorFlag struct{ into *labels.Selector }
+
+func (f selectorFlag) Type() string { return "selector" }
+
+func (f selectorFlag) String() string {
+	if *f.into == nil {
+		return ""
+	}
+	return (*f.into).String()
+}
+
+func (f selectorFlag) Set(text string) (err error) {
+	if *f.into, err = labels.Parse(text); err != nil {
+		return fmt.Errorf(`give a selector such as "tier=public,env in (a,b)": %w`, err)
+	}
+	return nil
+}
+
+// listFlag takes a list whose items are checked, since a filter that matches nothing
+// asks for every name to be deleted.
+type listFlag[T ~string] struct {
+	into  *[]T
+	check func(T) error
+}
+
+func (f listFlag[T]) Type() string { return "strings" }
+
+func (f listFlag[T]) String() string { return strings.Trim(fmt.Sprint(*f.into), "[]") }
+
+func (f listFlag[T]) Set(text string) error {
+	for _, item := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {
+		if err := f.check(T(item)); err != nil {
+			return err
+		}
+		*f.into = append(*f.into, T(item))
+	}
+	return nil
+}
+
+func checkNamespace(name string) error {
+	if len(content.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("%q is not the name of a namespace", name)
+	}
+	return nil
+}
+
+func checkServiceType(t corev1.ServiceType) error {
+	types := []corev1.ServiceType{corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeExternalName}
+	if !slices.Contains(types, t) {
+		return fmt.Errorf("choose from %v", types)
+	}
+	return nil
+}

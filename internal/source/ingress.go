@@ -1,0 +1,37 @@
+package source
+
+import (
+	"cmp"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+)
+
+// ingressClassAnnotation is what spec.ingressClassName replaced.
+const ingressClassAnnotation = "kubernetes.io/ingress.class"
+
+func ingress(d *draft, ing *networkingv1.Ingress) {
+	class := cmp.Or(ptr.Deref(ing.Spec.IngressClassName, ""), ing.Annotations[ingressClassAnnotation])
+	if !among(d.options.IngressClasses, class) {
+		return
+	}
+	var hosts []string
+	for _, rule := range ing.Spec.Rules {
+		hosts = append(hosts, rule.Host)
+	}
+	for _, tls := range ing.Spec.TLS {
+		hosts = append(hosts, tls.Hosts...)
+	}
+	names, _ := d.hosts(v1alpha1.AnnotationIngressHostnameSource, hosts)
+	if len(names) == 0 {
+		names = d.templated(ing)
+	}
+
+	var own []string
+	for _, address := range ing.Status.LoadBalancer.Ingress {
+		own = append(own, address.IP, address.Hostname)
+	}
+	d.point(names, d.annotations.targetsOr(own))
+}
