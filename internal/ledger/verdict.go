@@ -18,14 +18,24 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings), Written: c.written}
 	for _, a := range c.asks {
 		for _, s := range a.sets {
-			if fitted := a.at.fit(s); len(fitted.Targets) < len(s.Targets) {
+			if kept, cut := a.at.cut(s); cut {
 				report.Warnings = append(report.Warnings, claim.Obstaclef(v1alpha1.CauseTargetsDropped,
 					"hostname %q has more %s records than DNS zone %s can hold; the first %d in sort order are published",
-					s.Name, s.Type, a.at.zone.Domain, len(fitted.Targets)))
+					s.Name, s.Type, a.at.zone.Domain, kept))
 			}
 		}
 	}
 	return report
+}
+
+// cut reports whether some of a set's targets found no room, alone or in a pool, and
+// how many did.
+func (e *entry) cut(s record.Set) (kept int, cut bool) {
+	i, found := slices.BinarySearchFunc(e.wanted, s, record.Compare)
+	if !found || !s.Live() {
+		return 0, false
+	}
+	return len(e.wanted[i].Targets), !e.wanted[i].Has(s.Targets[len(s.Targets)-1].Value)
 }
 
 // verdicts are in the order of the requests. A name in several views has the

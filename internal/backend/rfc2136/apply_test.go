@@ -244,3 +244,18 @@ func TestALostReplyNeverSaysThatNothingChanged(t *testing.T) {
 	}
 	wantZone(t, server, "www A 192.0.2.2", "www A 192.0.2.9", "_zs-a.www TXT "+ourMarker)
 }
+func TestTheLargestSetCanBeReplacedByAnother(t *testing.T) {
+	server := dnstest.Knot(t).Run(t, dnstest.Options{})
+	c := connect(t, server.Key, server.Addr)
+	var old []record.Set
+	for n := range 2 {
+		set := record.Set{Name: "www." + domain, Type: record.A, TTL: 300, Owner: us}
+		for i := range 5000 {
+			set.Targets = append(set.Targets, record.Target{Value: fmt.Sprintf("10.%d.%d.%d", n, i/256, i%256)})
+		}
+		set.Targets = record.SortTargets(set.Targets)
+		next := []record.Set{set.WithinMessage()}
+		check(t, c.Apply(t.Context(), []record.Change{{Name: set.Name, Old: old, New: next}}))
+		old = next
+	}
+}

@@ -21,5 +21,5 @@ func GatewayCRD(t testing.TB) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return filepath.Join(strings.TrimSpace(string(dir)), "config", "crd", "standard", "gateway.networking.k8s.io")
+	return filepath.Join(strings.TrimSpace(dir), "config", "crd", "standard", "gateway.networking.k8s.io")
 }
