@@ -28,7 +28,9 @@ type DNSEndpoint struct {
 
 // DeepCopyObject implements runtime.Object.
 func (e *DNSEndpoint) DeepCopyObject() runtime.Object {
-	return &DNSEndpoint{e.TypeMeta, *e.ObjectMeta.DeepCopy(), bytes.Clone(e.Spec)}
+	c := &DNSEndpoint{TypeMeta: e.TypeMeta, Spec: bytes.Clone(e.Spec)}
+	e.DeepCopyInto(&c.ObjectMeta)
+	return c
 }
 
 type dnsEndpointList struct {
@@ -38,7 +40,8 @@ type dnsEndpointList struct {
 }
 
 func (l *dnsEndpointList) DeepCopyObject() runtime.Object {
-	list := &dnsEndpointList{TypeMeta: l.TypeMeta, ListMeta: *l.ListMeta.DeepCopy()}
+	list := &dnsEndpointList{TypeMeta: l.TypeMeta}
+	l.DeepCopyInto(&list.ListMeta)
 	for i := range l.Items {
 		list.Items = append(list.Items, *l.Items[i].DeepCopyObject().(*DNSEndpoint))
 	}
