@@ -47,6 +47,8 @@ type Request struct {
 	// Sets are the sorted records asked for, with no owner, and no TTL unless one
 	// differs from the request's. There are none while the object has no target.
 	Sets []record.Set
+	// Lack, if set, says why there are no Sets.
+	Lack string
 	// TTL is nil for the zone's default.
 	TTL *uint32
 	// Refusal, if set, says what is wrong with the name or its targets. A name

@@ -50,6 +50,11 @@ func eventsOf(report claim.Report) []event {
 	return events
 }
 
+// repeats takes the progress of work under way for no news.
+func (e event) repeats(earlier event) bool {
+	return e == earlier || e.cause == earlier.cause && claim.Obstacle{Cause: e.cause}.Fleeting()
+}
+
 // warns reports whether someone should look.
 func (e event) warns() bool {
 	switch e.cause {

@@ -111,7 +111,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) error {
 		t.events = events
 	}
 	for _, e := range events {
-		if !slices.Contains(t.events, e) {
+		if !slices.ContainsFunc(t.events, e.repeats) {
 			r.emit(ctx, kind, s.Object, e)
 		}
 	}
@@ -129,7 +129,9 @@ func (t *told) repeats(want status) bool {
 	return t.written.equal(status{[]metav1.Condition{c}, want.Names})
 }
 
-// patience returns how much longer to wait for work under way before saying so.
+// patience returns how much longer to wait for work under way before saying so. It
+// waits as long again before each further word, or every name of a thousand would
+// cost one.
 func (t *told) patience(report claim.Report) time.Duration {
 	grace := writingGrace
 	switch {
@@ -142,7 +144,11 @@ func (t *told) patience(report claim.Report) time.Duration {
 	if t.busySince.IsZero() {
 		t.busySince = time.Now()
 	}
-	return grace - time.Since(t.busySince)
+	wait := grace - time.Since(t.busySince)
+	if wait <= 0 {
+		t.busySince = time.Now()
+	}
+	return wait
 }
 
 func (r *reporter) recall(object record.Object, uid types.UID) *told {

@@ -170,9 +170,10 @@ func TestFeed(t *testing.T) {
 		tm := start(t, cluster.Config)
 		standing := func() string {
 			s, _ := tm.Standing(object(source.KindTLSRoute, "tls"))
-			return path.Base(s.APIVersion) + " " + s.Report.Summary().Message
+			message, _, _ := strings.Cut(s.Report.Summary().Message, ";")
+			return path.Base(s.APIVersion) + " " + message
 		}
-		const message = ` hostname "tls.test" waits for an address`
+		const message = ` hostname "tls.test" waits for an address: no Gateway that has accepted the route has one`
 		must(t, await(t.Context(), "v1alpha2"+message, standing))
 		serveTLSRoutes(t, cluster, "v1")
 		must(t, await(t.Context(), "v1"+message, standing))

@@ -172,5 +172,8 @@ func hasAddress(_ *Ledger, a *ask) claim.Obstacle {
 	if len(a.request.Sets) > 0 {
 		return claim.Obstacle{}
 	}
+	if lack := a.request.Lack; lack != "" {
+		return claim.Obstaclef(v1alpha1.CauseNoAddress, "hostname %q waits for an address: %s", a.at.name, lack)
+	}
 	return claim.Obstaclef(v1alpha1.CauseNoAddress, "hostname %q waits for an address", a.at.name)
 }

@@ -167,6 +167,9 @@ func (d *draft) request(w wish) *claim.Request {
 func (d *draft) aim(r *claim.Request, to targets) {
 	d.fill(r, to.sets(), to.fault)
 	d.warn(to.warning())
+	if len(r.Sets) == 0 {
+		r.Lack = to.lack
+	}
 }
 
 // fill gives a request a copy of the sets, or refuses it for their fault.

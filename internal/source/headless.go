@@ -61,6 +61,7 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 	}
 
 	l := layout{targets: parseTargets(pooled), ports: sortedPorts(servers)}
+	l.lack = "the Service has no ready endpoint with one"
 	for _, label := range slices.Sorted(maps.Keys(named)) {
 		l.endpoints = append(l.endpoints, endpoint{label, parseTargets(named[label])})
 	}

@@ -35,6 +35,7 @@ func (d *draft) nodePortLayout(svc *corev1.Service) layout {
 	} else {
 		l.targets = d.allNodeTargets(side)
 	}
+	l.lack = "no ready Node that takes the Service's traffic has one; see also the access annotation"
 	return l
 }
 

@@ -89,7 +89,9 @@ func anyRoute[T Object](d *draft, obj T) {
 	}
 	for _, w := range served {
 		if request := d.request(w); request != nil {
-			d.aim(request, parseTargets(items[w.text]))
+			to := parseTargets(items[w.text])
+			to.lack = "no Gateway that has accepted the route has one; see its parentRefs and status.parents"
+			d.aim(request, to)
 		}
 	}
 	d.void(unserved, v1alpha1.CauseNoListener, "was skipped: it matches the hostname of no listener that the route is attached to")

@@ -18,6 +18,8 @@ type targets struct {
 	// fault is set if any of them could not be read. Then none is used, since
 	// publishing a part could send all traffic to the wrong place.
 	fault error
+	// lack is what to say if there are none.
+	lack string
 }
 
 // parseTargets reads addresses and host names. Empty items are passed over.

@@ -1,0 +1,32 @@
+package controller
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
+)
+
+func TestALongWriteIsReportedAtABoundedRate(t *testing.T) {
+	writing := func(name string) claim.Report {
+		return claim.Report{Verdicts: []claim.Verdict{{Obstacle: claim.Obstaclef(v1alpha1.CauseWriting, "%s waits", name)}}}
+	}
+	synctest.Test(t, func(t *testing.T) {
+		var object told
+		reports := 0
+		for range 1001 {
+			if object.patience(writing("a")) <= 0 {
+				reports++
+			}
+			time.Sleep(writingGrace / 200)
+		}
+		if reports != 5 {
+			t.Errorf("in five periods of grace it is reported %d times", reports)
+		}
+	})
+	if !eventsOf(writing("b"))[0].repeats(eventsOf(writing("a"))[0]) {
+		t.Error("progress is worth another Event")
+	}
+}
