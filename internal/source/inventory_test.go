@@ -142,6 +142,7 @@ func publisher(t testing.TB) func([]source.Update) []record.Name {
 		t.Fatal(err)
 	}
 	book := ledger.New(time.Minute)
+	book.Synced(source.KindService)
 	book.SetZone(zone)
 	book.SetNamespace(policy.Namespace{Name: "shop"})
 	book.Observe(zone.Name, record.Abilities{Types: record.Types()}, nil)
