@@ -127,11 +127,11 @@ func TestQuotingAgreesWithTheRecordPackage(t *testing.T) {
 	texts := rapid.SliceOfN(rapid.Byte(), 1, 600)
 	for seed := range 200 {
 		text := strings.Repeat(string(texts.Example(seed)), 1+seed%40)
-		value := quote(text)
+		value := record.TextTarget(text).Value
 		if target, err := record.ParseTarget(record.TXT, value); err != nil || target.Value != value {
 			t.Fatalf("%s is spelled %s (%v)", value, target.Value, err)
 		}
-		parts := unquote(value)
+		parts := record.Target{Value: value}.Texts()
 		if strings.Join(parts, "") != text || slices.ContainsFunc(parts[:len(parts)-1], func(p string) bool { return len(p) != 255 }) {
 			t.Fatalf("%q came back as %q", text, parts)
 		}

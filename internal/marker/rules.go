@@ -19,10 +19,10 @@ type rules struct {
 
 // decode reports false for the value of a TXT record that is no marker.
 func (r *rules) decode(value string) (labels, bool) {
-	return parseLabels(r.key.decrypt(strings.Join(unquote(value), "")))
+	return parseLabels(r.key.decrypt(strings.Join(record.Target{Value: value}.Texts(), "")))
 }
 
-func (r *rules) encode(l labels) string { return quote(r.key.encrypt(l.String())) }
+func (r *rules) encode(l labels) string { return record.TextTarget(r.key.encrypt(l.String())).Value }
 
 // check refuses a set that cannot have a marker, or that would create, alter or
 // block one.
@@ -80,7 +80,7 @@ func (r *rules) checkValues(set record.Set) error {
 	}
 	forged := func(text string) bool { return strings.Contains(r.key.decrypt(text), heritage) }
 	for _, target := range set.Targets {
-		if parts := unquote(target.Value); forged(strings.Join(parts, "")) || slices.ContainsFunc(parts, forged) {
+		if parts := target.Texts(); forged(strings.Join(parts, "")) || slices.ContainsFunc(parts, forged) {
 			return errors.New("one of its values would pass for an ownership marker; remove that value")
 		}
 	}

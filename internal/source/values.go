@@ -48,28 +48,9 @@ func parseValue(t record.Type, text string) (record.Target, error) {
 		return target, err
 	case record.TXT:
 		if !strings.HasPrefix(trimmed, `"`) || !strings.HasSuffix(trimmed, `"`) {
-			trimmed = quoteText(text)
+			trimmed = record.TextTarget(text).Value
 		}
 	default:
 	}
 	return record.ParseTarget(t, trimmed)
-}
-
-// quoteText spells any text as TXT data, in strings of the longest length there is.
-func quoteText(text string) string {
-	const longest = 255
-	var b strings.Builder
-	b.WriteByte('"')
-	for i, c := range []byte(text) {
-		if i > 0 && i%longest == 0 {
-			b.WriteString(`" "`)
-		}
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			fmt.Fprintf(&b, `\%03d`, c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	b.WriteByte('"')
-	return b.String()
 }
