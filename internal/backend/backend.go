@@ -29,12 +29,13 @@ type Backend interface {
 	// for as a CNAME, may become an A and an AAAA set.
 	Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error)
 
-	// Apply makes all the changes or none. Each is for another name, has
-	// normalized sets and is not empty, and its Old is what the last Read and the
-	// Applies since have left. Success means that the zone holds each New.
+	// Apply makes the changes: all or none where the provider has transactions,
+	// and otherwise in the order given. Each is for another name, has normalized
+	// sets and is not empty, and its Old is what the last Read and the Applies
+	// since have left. Success means that the zone holds each New.
 	//
-	// After ErrRefused, ErrStale or a ThrottledError nothing was changed. After
-	// any other error that is unknown until the next Read.
+	// After ErrRefused, ErrStale, or a ThrottledError without ErrPartial, the zone
+	// is as it was. After any other error only the next Read tells what was made.
 	Apply(ctx context.Context, changes []record.Change) error
 
 	// Close releases connections.
@@ -62,6 +63,13 @@ type Traits struct {
 	// Conditional means that Apply returns ErrStale rather than overwrite or
 	// join records that Old does not list.
 	Conditional bool
+	// GuardsSets is the lesser promise of a provider that knows sets and not names:
+	// ErrStale rather than overwrite a set or break a CNAME, though it may join a
+	// new set of another type.
+	GuardsSets bool
+	// Unbatched means that each set is a call of its own, so that markers gain
+	// nothing by sending several names in one Apply.
+	Unbatched bool
 	// MaxChanges is the most changes that one Apply takes, at least 1.
 	MaxChanges int
 

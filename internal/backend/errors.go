@@ -17,6 +17,9 @@ var (
 	// ErrStale means that the zone no longer holds what a change's Old says. It
 	// is read again.
 	ErrStale = errors.New("the zone was changed by someone else")
+	// ErrPartial, beside a ThrottledError, means that some changes may have been
+	// made first. The zone is read again after the wait.
+	ErrPartial = errors.New("a part of the write may have been made")
 )
 
 // Errors that an admin must mend. The zone's status names them, and the call is
@@ -32,7 +35,7 @@ var (
 	ErrNoZone = errors.New("the backend does not have this zone")
 )
 
-// ThrottledError means that the backend asks us to slow down, and did nothing.
+// ThrottledError means that the backend asks us to slow down.
 type ThrottledError struct {
 	// RetryAfter is how long it asks us to wait; 0 if it did not say.
 	RetryAfter time.Duration

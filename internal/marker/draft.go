@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -94,7 +95,7 @@ func (d *draft) writtenMarkers() (sets []record.Set) {
 	return record.Sort(sets)
 }
 
-// changes returns what the inner backend must do, sorted by name.
+// changes returns what the inner backend must do, sorted by stage and name.
 func (d *draft) changes() (changes []record.Change) {
 	for _, name := range slices.Sorted(maps.Keys(d.before)) {
 		change := record.Change{Name: name, Old: d.before[name].stored, New: d.nodes[name].stored}
@@ -109,7 +110,27 @@ func (d *draft) changes() (changes []record.Change) {
 			changes = append(changes, change)
 		}
 	}
+	slices.SortStableFunc(changes, func(a, b record.Change) int { return cmp.Compare(d.stage(a.Name), d.stage(b.Name)) })
 	return changes
+}
+
+// stage is below 0 for a name that has a marker written, and above 0 for one that
+// only loses some: a marker is there before its record, and stays until that is gone.
+func (d *draft) stage(name record.Name) int {
+	before, after := d.before[name], d.nodes[name]
+	written := func(m marker) bool {
+		return !slices.ContainsFunc(before.markers, func(old marker) bool { return old.id == m.id && old.value == m.value })
+	}
+	switch {
+	case slices.ContainsFunc(after.markers, written):
+		return -1
+	case len(after.markers) == len(before.markers):
+		return 0
+	case slices.ContainsFunc(before.stored, func(s record.Set) bool { return before.withoutMarkers(s).Live() }):
+		// Its own records may have markers elsewhere, which must outlast them.
+		return 1
+	}
+	return 2
 }
 
 // unchanged reports whether a stored set was there, just so, before the draft.

@@ -50,7 +50,8 @@ type Config struct {
 }
 
 // Wrap returns a backend that stores owners, in markers that it keeps in inner.
-// A record and its markers are always written in one Apply.
+// A record and its markers are always written in one Apply, in an order that leaves
+// no record unmarked should it stop half way.
 func Wrap(inner backend.Backend, config Config) backend.Backend {
 	rules := &rules{
 		layout:     newLayout(config.Domain, config.Naming),
@@ -74,6 +75,9 @@ func (m *marked) Traits() backend.Traits {
 	traits.Owners = true
 	traits.MaxChanges = max(1, traits.MaxChanges/namesPerChange)
 	traits.CheckNew = m.rules.check
+	if traits.Unbatched {
+		traits.MaxChanges = 1
+	}
 	return traits
 }
 

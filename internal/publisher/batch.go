@@ -95,7 +95,7 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 			return err
 		}
 		return p.write(ctx, batch[half:])
-	case !throttled:
+	case !throttled || errors.Is(err, backend.ErrPartial):
 		p.doubt.Store(true)
 	}
 	return fmt.Errorf("write to the zone: %w", err)

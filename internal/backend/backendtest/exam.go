@@ -77,7 +77,13 @@ func (e *exam) publish(ctx context.Context, w *writer, ours []record.Set) error 
 		return err
 	}
 	for batch := range slices.Chunk(changes, w.backend.Traits().MaxChanges) {
-		if err := w.apply(ctx, batch); err != nil {
+		switch err := w.apply(ctx, batch); {
+		case errors.Is(err, errInterrupted):
+			if err := w.read(ctx); err != nil {
+				return err
+			}
+			return e.publish(ctx, w, ours)
+		case err != nil:
 			return err
 		}
 	}
@@ -86,7 +92,7 @@ func (e *exam) publish(ctx context.Context, w *writer, ours []record.Set) error 
 
 // expect checks that the zone holds the sorted sets want, and nothing else.
 func (e *exam) expect(ctx context.Context, want []record.Set) error {
-	switch now, err := e.witness.Read(ctx, e.seen.Version); {
+	switch now, err := read(ctx, e.witness, e.seen.Version); {
 	case errors.Is(err, backend.ErrUnchanged) && e.seen.Version != "":
 	case err != nil:
 		return fmt.Errorf("read back: %w", err)

@@ -32,12 +32,19 @@ func races() []scenario {
 	}
 }
 
+// detects reports whether a backend promises to notice theirs when it writes ours.
+func detects(traits backend.Traits, theirs, ours wish) bool {
+	beside := len(theirs) > 0 && len(ours) > 0 && theirs[0].typ != ours[0].typ &&
+		theirs[0].typ != record.CNAME && ours[0].typ != record.CNAME
+	return traits.Conditional || traits.GuardsSets && !beside
+}
+
 // againstRival has another backend go from before to meanwhile. The writer's
 // change from before to after must fail, and succeed once it has read again.
 func againstRival(name string, before, meanwhile, after wish) scenario {
 	return scenario{name, func(ctx context.Context, e *exam) error {
 		switch traits := e.witness.Traits(); {
-		case !traits.Conditional:
+		case !detects(traits, meanwhile, after):
 			return errUnconditional
 		case len(after) > traits.MaxChanges:
 			return fmt.Errorf("%w: the backend takes no batch of %d", errSkipped, len(after))
@@ -69,7 +76,7 @@ func againstRival(name string, before, meanwhile, after wish) scenario {
 // againstPerson plants a set at a name that the writer takes to be free.
 func againstPerson(name string, planted line, after wish) scenario {
 	return scenario{name, func(ctx context.Context, e *exam) error {
-		if !e.witness.Traits().Conditional {
+		if !detects(e.witness.Traits(), wish{planted}, after) {
 			return errUnconditional
 		}
 		ours, err := e.sets(after)

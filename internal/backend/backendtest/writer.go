@@ -20,7 +20,7 @@ type writer struct {
 }
 
 func (w *writer) read(ctx context.Context) error {
-	contents, err := w.backend.Read(ctx, "")
+	contents, err := read(ctx, w.backend, "")
 	if err != nil {
 		return fmt.Errorf("read: %w", err)
 	}
@@ -80,15 +80,16 @@ func (w *writer) normalize(ctx context.Context, sets []record.Set) ([]record.Set
 	return normal, nil
 }
 
+var errInterrupted = errors.New("a write was throttled half way")
+
 // apply halves a batch that is refused, and waits when it is told to.
 func (w *writer) apply(ctx context.Context, batch []record.Change) error {
 	err := w.backend.Apply(ctx, batch)
-	if throttled, ok := errors.AsType[*backend.ThrottledError](err); ok {
-		select {
-		case <-time.After(max(throttled.RetryAfter, time.Second)):
-			return w.apply(ctx, batch)
-		case <-ctx.Done():
+	if waitedOut(ctx, err) {
+		if errors.Is(err, backend.ErrPartial) {
+			return errInterrupted
 		}
+		return w.apply(ctx, batch)
 	}
 	if half := len(batch) / 2; half > 0 && errors.Is(err, backend.ErrRefused) {
 		if err := w.apply(ctx, batch[:half]); err != nil {
@@ -103,4 +104,27 @@ func (w *writer) apply(ctx context.Context, batch []record.Change) error {
 		w.known[change.Name] = change.New
 	}
 	return nil
+}
+
+// read waits when it is told to.
+func read(ctx context.Context, b backend.Backend, since backend.Version) (backend.Contents, error) {
+	for {
+		if contents, err := b.Read(ctx, since); !waitedOut(ctx, err) {
+			return contents, err
+		}
+	}
+}
+
+// waitedOut reports whether err was a throttle, which is now over.
+func waitedOut(ctx context.Context, err error) bool {
+	throttled, ok := errors.AsType[*backend.ThrottledError](err)
+	if !ok {
+		return false
+	}
+	select {
+	case <-time.After(max(throttled.RetryAfter, time.Second)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

@@ -10,19 +10,13 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"math"
-	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
-const (
-	// maxChanges ordinary changes fit in one message with room to spare.
-	maxChanges = 450
-	// maxTTL is the largest that servers do not read as 0 (RFC 2181, section 8).
-	maxTTL = math.MaxInt32
-)
+// maxChanges ordinary changes fit in one message with room to spare.
+const maxChanges = 450
 
 // Config says where a zone is and how to get in.
 type Config struct {
@@ -87,11 +81,7 @@ func (b *Backend) Traits() backend.Traits { return b.traits }
 func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
 	stored := make([]record.Set, len(sets))
 	for i, set := range sets {
-		targets := slices.Clone(set.Targets)
-		for j := range targets {
-			targets[j].AvailabilityZone = ""
-		}
-		stored[i] = record.Set{Name: set.Name, Type: set.Type, TTL: min(set.TTL, maxTTL), Targets: targets, Owner: set.Owner}
+		stored[i] = set.Bare()
 	}
 	return stored, nil
 }
