@@ -5,7 +5,7 @@ package v1alpha1
 //
 // +kubebuilder:validation:MinProperties=1
 // +kubebuilder:validation:MaxProperties=1
-// +kubebuilder:validation:XValidation:rule="has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136) == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx)",message="the kind of backend is immutable; make a new DNSZone"
+// +kubebuilder:validation:XValidation:rule="has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136) == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx) && has(self.cloudflare) == has(oldSelf.cloudflare) && has(self.google) == has(oldSelf.google) && has(self.azure) == has(oldSelf.azure) && has(self.webhook) == has(oldSelf.webhook)",message="the kind of backend is immutable; make a new DNSZone"
 type Backend struct {
 	// Builtin keeps the records in the cluster, and Zonesmith answers for them.
 	//
@@ -21,6 +21,26 @@ type Backend struct {
 	//
 	// +optional
 	NSX *NSXBackend `json:"nsx,omitempty"`
+
+	// Cloudflare keeps the records at Cloudflare.
+	//
+	// +optional
+	Cloudflare *CloudflareBackend `json:"cloudflare,omitempty"`
+
+	// Google keeps the records in Google Cloud DNS.
+	//
+	// +optional
+	Google *GoogleBackend `json:"google,omitempty"`
+
+	// Azure keeps the records in Azure DNS or Azure Private DNS.
+	//
+	// +optional
+	Azure *AzureBackend `json:"azure,omitempty"`
+
+	// Webhook keeps the records with any provider that has an ExternalDNS webhook.
+	//
+	// +optional
+	Webhook *WebhookBackend `json:"webhook,omitempty"`
 }
 
 // BuiltinBackend is Zonesmith's own name server.

@@ -215,6 +215,53 @@ spec:
                 maxProperties: 1
                 minProperties: 1
                 properties:
+                  azure:
+                    description: Azure keeps the records in Azure DNS or Azure Private
+                      DNS.
+                    properties:
+                      cloud:
+                        description: Cloud is the one that has the subscription. The
+                          default is Public.
+                        enum:
+                        - Public
+                        - China
+                        - USGovernment
+                        type: string
+                      credentialsSecretRef:
+                        description: |-
+                          CredentialsSecretRef holds an azure.json, as ExternalDNS reads it. The default
+                          is the workload identity.
+                        properties:
+                          key:
+                            default: secret
+                            description: Key is the key within the Secret.
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      private:
+                        description: Private selects Azure Private DNS.
+                        type: boolean
+                      resourceGroup:
+                        description: ResourceGroup is the one that has the zone.
+                        maxLength: 90
+                        pattern: ^[-\p{L}\p{N}_.()]*[-\p{L}\p{N}_()]$
+                        type: string
+                      subscriptionID:
+                        description: SubscriptionID is that of the subscription that
+                          has the zone.
+                        pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                        type: string
+                    required:
+                    - resourceGroup
+                    - subscriptionID
+                    type: object
                   builtin:
                     description: Builtin keeps the records in the cluster, and Zonesmith
                       answers for them.
@@ -241,6 +288,85 @@ spec:
                         maxItems: 13
                         type: array
                         x-kubernetes-list-type: atomic
+                    type: object
+                  cloudflare:
+                    description: Cloudflare keeps the records at Cloudflare.
+                    properties:
+                      credentialsSecretRef:
+                        description: CredentialsSecretRef holds an API token that
+                          may read the zone and edit its DNS.
+                        properties:
+                          key:
+                            default: secret
+                            description: Key is the key within the Secret.
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      endpoint:
+                        description: Endpoint replaces https://api.cloudflare.com/client/v4.
+                        maxLength: 2048
+                        type: string
+                      proxied:
+                        description: |-
+                          Proxied sends traffic through Cloudflare for names that have no
+                          cloudflare-proxied annotation.
+                        type: boolean
+                      zoneID:
+                        description: ZoneID is on the zone's overview page in Cloudflare's
+                          dashboard.
+                        pattern: ^[0-9a-f]{32}$
+                        type: string
+                    required:
+                    - credentialsSecretRef
+                    - zoneID
+                    type: object
+                  google:
+                    description: Google keeps the records in Google Cloud DNS.
+                    properties:
+                      credentialsSecretRef:
+                        description: |-
+                          CredentialsSecretRef holds the JSON key of a service account. The default is
+                          the workload identity.
+                        properties:
+                          key:
+                            default: secret
+                            description: Key is the key within the Secret.
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      endpoint:
+                        description: Endpoint replaces https://dns.googleapis.com.
+                        maxLength: 2048
+                        type: string
+                      managedZone:
+                        description: ManagedZone is the zone's name in that project,
+                          such as example-com.
+                        maxLength: 63
+                        pattern: ^[a-z0-9][-a-z0-9]*$
+                        type: string
+                      project:
+                        description: Project is the ID of the project that has the
+                          zone.
+                        maxLength: 128
+                        pattern: ^[a-z0-9][-a-z0-9.:]*$
+                        type: string
+                    required:
+                    - managedZone
+                    - project
                     type: object
                   nsx:
                     description: NSX keeps the records in a project DNS zone of VMware
@@ -400,11 +526,81 @@ spec:
                     required:
                     - servers
                     type: object
+                  webhook:
+                    description: Webhook keeps the records with any provider that
+                      has an ExternalDNS webhook.
+                    properties:
+                      extraRecordTypes:
+                        description: |-
+                          ExtraRecordTypes are those that the provider stores beside A, AAAA, CNAME and
+                          TXT. The protocol has no way to ask.
+                        items:
+                          description: RecordType is a type of record that can be
+                            published.
+                          enum:
+                          - A
+                          - AAAA
+                          - CAA
+                          - CNAME
+                          - HTTPS
+                          - MX
+                          - NS
+                          - PTR
+                          - SRV
+                          - SVCB
+                          - TXT
+                          type: string
+                        maxItems: 11
+                        type: array
+                        x-kubernetes-list-type: set
+                      readBack:
+                        description: |-
+                          ReadBack lists the records after each write. It is for a provider that reports
+                          success when a write has failed, or can change only records that it has listed.
+                        type: boolean
+                      setIdentifiers:
+                        description: SetIdentifiers says that the provider keeps sets
+                          with different identifiers apart.
+                        type: boolean
+                      tls:
+                        description: TLS is for an https URL that needs a CA or a
+                          client certificate.
+                        properties:
+                          secretRef:
+                            description: |-
+                              SecretRef may hold ca.crt, to trust in place of the system's roots, and
+                              tls.crt with tls.key, to present to the server.
+                            properties:
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          serverName:
+                            description: |-
+                              ServerName is the name that the certificate must have. The default is the
+                              server's host.
+                            type: string
+                        type: object
+                      url:
+                        default: http://localhost:8888
+                        description: |-
+                          URL is where the provider listens. The protocol has no authentication, so that
+                          is usually a container beside Zonesmith's.
+                        maxLength: 2048
+                        type: string
+                    type: object
                 type: object
                 x-kubernetes-validations:
                 - message: the kind of backend is immutable; make a new DNSZone
                   rule: has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136)
-                    == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx)
+                    == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx) &&
+                    has(self.cloudflare) == has(oldSelf.cloudflare) && has(self.google)
+                    == has(oldSelf.google) && has(self.azure) == has(oldSelf.azure)
+                    && has(self.webhook) == has(oldSelf.webhook)
               defaultTTL:
                 default: 300
                 description: DefaultTTL is the TTL, in seconds, of records that ask

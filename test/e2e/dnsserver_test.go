@@ -34,7 +34,7 @@ func (s *script) dnsserver(args []string) error {
 		return s.server.Edit(s.ctx, record.Name(args[0]), args[1:]...)
 	case "holds":
 		args = s.parse(nil, args, 2, 2)
-		return s.serverHolds(record.Name(args[0]), args[1])
+		return s.holds(args[1], func() ([]string, error) { return s.server.Dump(s.ctx, record.Name(args[0])) })
 	}
 	return fmt.Errorf("unknown verb %q: see doc.go", verb)
 }
@@ -65,11 +65,12 @@ func (s *script) restartServer(args []string) error {
 	return s.server.Restart(s.ctx)
 }
 
-func (s *script) serverHolds(zone record.Name, file string) error {
+// holds waits until a file lists just the sorted lines that dump returns.
+func (s *script) holds(file string, dump func() ([]string, error)) error {
 	want := strings.FieldsFunc(s.ReadFile(file), func(c rune) bool { return c == '\n' })
 	slices.Sort(want)
 	return rig.Eventually(s.ctx, func() error {
-		got, err := s.server.Dump(s.ctx, zone)
+		got, err := dump()
 		if err == nil && !slices.Equal(want, got) {
 			err = fmt.Errorf("the zone differs (-want +got):\n%s", cmp.Diff(want, got))
 		}

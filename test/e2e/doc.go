@@ -73,6 +73,15 @@
 //	nsx holds [ID/RECORD_NAME=VALUE,...]...
 //	    waits until these are all the records
 //
+// # A stand-in for a hosted provider
+//
+//	hosted start cloudflare|google|webhook
+//	    it has example.com. $PROVIDER is its URL, and $CREDENTIALS its secret in base64
+//	hosted plant LINE                 someone else's record: "www 300 A 192.0.2.1"
+//	hosted fail STATUS...             answers the next writes so; 0 is no answer
+//	hosted holds FILE                 waits until FILE lists just what it holds
+//	hosted calls [LISTINGS WRITES]    checks the calls since the last "hosted calls"
+//
 // # Waiting for a state
 //
 // These wait until they hold, or with "!" until they do not. A * in OBJECT's

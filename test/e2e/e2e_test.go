@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
 	"github.com/zonesmith/zonesmith/internal/dnstest"
 	"github.com/zonesmith/zonesmith/internal/sandbox"
 	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
@@ -68,6 +69,7 @@ func TestScripts(t *testing.T) {
 			"crash":     plain((*script).crash),
 			"dnsserver": plain((*script).dnsserver),
 			"nsx":       plain((*script).nsxCommand),
+			"hosted":    plain((*script).hosted),
 			"condition": negatable((*script).condition),
 			"field":     negatable((*script).field),
 			"object":    negatable((*script).object),
@@ -111,6 +113,7 @@ type script struct {
 	replicas map[string]*replica
 	server   *dnstest.Server
 	nsx      *nsxServer
+	standIn  resttest.Provider
 	probes   []*probe
 	writes   map[string]string
 }

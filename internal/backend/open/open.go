@@ -61,6 +61,14 @@ func (in Inputs) kind() kind {
 		return rfc2136Kind{spec.RFC2136}
 	case spec.NSX != nil:
 		return nsxKind{spec.NSX}
+	case spec.Cloudflare != nil:
+		return cloudflareKind{spec.Cloudflare}
+	case spec.Google != nil:
+		return googleKind{spec.Google}
+	case spec.Azure != nil:
+		return azureKind{spec.Azure}
+	case spec.Webhook != nil:
+		return webhookKind{spec.Webhook}
 	}
 	return unknownKind{}
 }

@@ -1,0 +1,192 @@
+// Package azure keeps a zone in Azure DNS or Azure Private DNS.
+//
+// Azure has no batch. Each set is a call of its own, made on condition of its ETag,
+// in the order given. When a call is turned down, those before it are taken back:
+// a marker that stayed would make someone else's new record ours.
+package azure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/dns/armdns"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+const (
+	// maxChanges is room for one name, with a marker or two for every type.
+	maxChanges = 32
+	maxTargets = 20
+)
+
+// Config says where a zone is and how to get in. The zone is named as its domain.
+type Config struct {
+	Domain                        record.Name
+	SubscriptionID, ResourceGroup string
+	Private                       bool
+	// Cloud is zero for Azure's public cloud.
+	Cloud    cloud.Configuration
+	Identity Identity
+	HTTP     *http.Client
+}
+
+// recordSets is one zone in either API, in the types of the public one.
+type recordSets interface {
+	list(ctx context.Context) ([]*armdns.RecordSet, error)
+	// put replaces the set that has the ETag, or with none creates it. It returns the new ETag.
+	put(ctx context.Context, name string, typ record.Type, p *armdns.RecordSetProperties, etag *string) (*string, error)
+	remove(ctx context.Context, name string, typ record.Type, etag *string) error
+}
+
+// Backend is one zone in Azure.
+type Backend struct {
+	config Config
+	api    recordSets
+	stored map[record.Key]entry
+}
+
+// entry is a set as Azure has it. The zero entry is no set.
+type entry struct {
+	properties *armdns.RecordSetProperties
+	etag       *string
+}
+
+var _ backend.Backend = (*Backend)(nil)
+
+// New does no I/O. An error wraps backend.ErrCredentials.
+func New(config Config) (*Backend, error) {
+	options := azcore.ClientOptions{Cloud: config.Cloud, Transport: config.HTTP, Retry: policy.RetryOptions{MaxRetries: -1}}
+	credential, err := config.Identity.credential(options)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", backend.ErrCredentials, err)
+	}
+	b := &Backend{config: config, stored: map[record.Key]entry{}}
+	newAPI := newPublic
+	if config.Private {
+		newAPI = newPrivate
+	}
+	b.api, err = newAPI(config, credential, &arm.ClientOptions{ClientOptions: options, DisableRPRegistration: true})
+	return b, err
+}
+
+// Traits implements backend.Backend. Azure limits calls by zone, so there is no
+// account to share.
+func (b *Backend) Traits() backend.Traits {
+	types := []record.Type{record.A, record.AAAA, record.CNAME, record.MX, record.PTR, record.SRV, record.TXT}
+	if !b.config.Private {
+		types = append(types, record.CAA, record.NS)
+	}
+	return backend.Traits{
+		Abilities:  record.Abilities{Types: types, MaxTargets: maxTargets, Check: check},
+		GuardsSets: true,
+		Unbatched:  true,
+		MaxChanges: maxChanges,
+	}
+}
+
+// Normalize implements backend.Backend. It does no I/O.
+func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
+	normal := make([]record.Set, len(sets))
+	for i, set := range sets {
+		normal[i] = set.Bare()
+		normal[i].TTL, normal[i].Settings.Metadata = max(normal[i].TTL, 1), set.Settings.Metadata
+	}
+	return normal, nil
+}
+
+// Read implements backend.Backend.
+func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend.Contents, _ error) {
+	listed, err := b.api.list(ctx)
+	if err != nil {
+		return contents, b.interpret(ctx, err, rest.NotFound)
+	}
+	stored := make(map[record.Key]entry, len(listed))
+	for _, r := range listed {
+		if r == nil || r.Name == nil || r.Type == nil || r.Etag == nil || r.Properties == nil {
+			return backend.Contents{}, errors.New("the listing has a record set without a name, a type, an ETag or properties")
+		}
+		if set := setOf(r, b.config.Domain); set.Type != record.SOA {
+			stored[set.Key()], contents.Sets = entry{r.Properties, r.Etag}, append(contents.Sets, set)
+		}
+	}
+	b.stored = stored
+	return contents, nil
+}
+
+// step makes one set so, or removes it if it has no properties.
+type step struct {
+	key        record.Key
+	properties *armdns.RecordSetProperties
+}
+
+// Apply implements backend.Backend with one call for each set.
+func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
+	var steps, undo []step
+	for _, edit := range record.Edits(changes) {
+		s := step{key: edit.Key()}
+		if edit.New != nil {
+			var err error
+			if s.properties, err = propertiesOf(*edit.New); err != nil {
+				return fmt.Errorf("%w: %w", backend.ErrRefused, err)
+			}
+		}
+		steps = append(steps, s)
+	}
+	for _, s := range steps {
+		back := step{s.key, b.stored[s.key].properties}
+		if err := b.take(ctx, s); err != nil {
+			return b.takeBack(ctx, undo, err)
+		}
+		undo = append(undo, back)
+	}
+	return nil
+}
+
+// takeBack returns the error of a write that failed after the steps that undo reverses.
+func (b *Backend) takeBack(ctx context.Context, undo []step, failure error) error {
+	if len(undo) == 0 {
+		return failure
+	}
+	if !errors.Is(failure, backend.ErrStale) && !errors.Is(failure, backend.ErrRefused) {
+		// The failed call may have taken effect, and its record would lose its marker.
+		return fmt.Errorf("%w; %w", failure, backend.ErrPartial)
+	}
+	for _, s := range slices.Backward(undo) {
+		if err := b.take(ctx, s); err != nil {
+			// Neither is wrapped, since the zone is no longer as it was.
+			return fmt.Errorf("%w: %s; and taking it back failed: %s", backend.ErrPartial, failure.Error(), err.Error())
+		}
+	}
+	return failure
+}
+
+func (b *Backend) take(ctx context.Context, s step) (err error) {
+	name, etag := relative(s.key.Name, b.config.Domain), b.stored[s.key].etag
+	if s.properties == nil {
+		if err = b.api.remove(ctx, name, s.key.Type, etag); err == nil {
+			delete(b.stored, s.key)
+		}
+	} else if etag, err = b.api.put(ctx, name, s.key.Type, s.properties, etag); err == nil {
+		if etag == nil {
+			return errors.New("the reply to a write has no ETag")
+		}
+		b.stored[s.key] = entry{s.properties, etag}
+	}
+	return b.interpret(ctx, err, locked, stale, rest.NotFound, rest.BadRequest)
+}
+
+// Close implements backend.Backend.
+func (b *Backend) Close() error {
+	b.config.HTTP.CloseIdleConnections()
+	return nil
+}

@@ -1,0 +1,80 @@
+package azure
+
+import (
+	"context"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/dns/armdns"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+type private struct {
+	client      *armprivatedns.RecordSetsClient
+	group, zone string
+}
+
+func newPrivate(config Config, credential azcore.TokenCredential, options *arm.ClientOptions) (recordSets, error) {
+	client, err := armprivatedns.NewRecordSetsClient(config.SubscriptionID, credential, options)
+	return private{client, config.ResourceGroup, string(config.Domain)}, err
+}
+
+func (z private) list(ctx context.Context) (sets []*armdns.RecordSet, _ error) {
+	for pager := z.client.NewListPager(z.group, z.zone, nil); pager.More(); {
+		page, err := pager.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range page.Value {
+			sets = append(sets, &armdns.RecordSet{Name: r.Name, Type: r.Type, Etag: r.Etag, Properties: fromPrivate(r.Properties)})
+		}
+	}
+	return sets, nil
+}
+
+func (z private) put(ctx context.Context, name string, typ record.Type, p *armdns.RecordSetProperties, etag *string) (*string, error) {
+	reply, err := z.client.CreateOrUpdate(ctx, z.group, z.zone, armprivatedns.RecordType(typ), name, armprivatedns.RecordSet{Properties: toPrivate(p)},
+		&armprivatedns.RecordSetsClientCreateOrUpdateOptions{IfMatch: etag, IfNoneMatch: ifNoneMatch(etag)})
+	return reply.Etag, err
+}
+
+func (z private) remove(ctx context.Context, name string, typ record.Type, etag *string) error {
+	_, err := z.client.Delete(ctx, z.group, z.zone, armprivatedns.RecordType(typ), name, &armprivatedns.RecordSetsClientDeleteOptions{IfMatch: etag})
+	return err
+}
+
+func fromPrivate(p *armprivatedns.RecordSetProperties) *armdns.RecordSetProperties {
+	if p == nil {
+		return nil
+	}
+	return &armdns.RecordSetProperties{
+		TTL:         p.TTL,
+		Metadata:    p.Metadata,
+		CnameRecord: (*armdns.CnameRecord)(p.CnameRecord),
+		ARecords:    each(p.ARecords, func(r *armprivatedns.ARecord) *armdns.ARecord { return (*armdns.ARecord)(r) }),
+		AaaaRecords: each(p.AaaaRecords, func(r *armprivatedns.AaaaRecord) *armdns.AaaaRecord { return (*armdns.AaaaRecord)(r) }),
+		MxRecords:   each(p.MxRecords, func(r *armprivatedns.MxRecord) *armdns.MxRecord { return (*armdns.MxRecord)(r) }),
+		PtrRecords:  each(p.PtrRecords, func(r *armprivatedns.PtrRecord) *armdns.PtrRecord { return (*armdns.PtrRecord)(r) }),
+		SrvRecords:  each(p.SrvRecords, func(r *armprivatedns.SrvRecord) *armdns.SrvRecord { return (*armdns.SrvRecord)(r) }),
+		TxtRecords:  each(p.TxtRecords, func(r *armprivatedns.TxtRecord) *armdns.TxtRecord { return (*armdns.TxtRecord)(r) }),
+	}
+}
+
+func toPrivate(p *armdns.RecordSetProperties) *armprivatedns.RecordSetProperties {
+	if p == nil {
+		return nil
+	}
+	return &armprivatedns.RecordSetProperties{
+		TTL:         p.TTL,
+		Metadata:    p.Metadata,
+		CnameRecord: (*armprivatedns.CnameRecord)(p.CnameRecord),
+		ARecords:    each(p.ARecords, func(r *armdns.ARecord) *armprivatedns.ARecord { return (*armprivatedns.ARecord)(r) }),
+		AaaaRecords: each(p.AaaaRecords, func(r *armdns.AaaaRecord) *armprivatedns.AaaaRecord { return (*armprivatedns.AaaaRecord)(r) }),
+		MxRecords:   each(p.MxRecords, func(r *armdns.MxRecord) *armprivatedns.MxRecord { return (*armprivatedns.MxRecord)(r) }),
+		PtrRecords:  each(p.PtrRecords, func(r *armdns.PtrRecord) *armprivatedns.PtrRecord { return (*armprivatedns.PtrRecord)(r) }),
+		SrvRecords:  each(p.SrvRecords, func(r *armdns.SrvRecord) *armprivatedns.SrvRecord { return (*armprivatedns.SrvRecord)(r) }),
+		TxtRecords:  each(p.TxtRecords, func(r *armdns.TxtRecord) *armprivatedns.TxtRecord { return (*armprivatedns.TxtRecord)(r) }),
+	}
+}

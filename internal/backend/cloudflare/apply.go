@@ -1,0 +1,104 @@
+package cloudflare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// batch is run in the order of its fields.
+type batch struct {
+	Deletes []reference `json:"deletes,omitempty"`
+	Puts    []draft     `json:"puts,omitempty"`
+	Posts   []draft     `json:"posts,omitempty"`
+}
+
+type reference struct {
+	ID string `json:"id"`
+}
+
+// stale are the codes for a record that is gone, one that is there already, and a
+// CNAME or a delegation that is in the way.
+var stale = rest.Rule{Codes: []string{"81044", "81053", "81054", "81055", "81056", "81057", "81058"}, Means: backend.ErrStale}
+
+// Apply implements backend.Backend with one batch call.
+func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
+	var request batch
+	after := map[record.Key][]dnsRecord{}
+	for _, edit := range record.Edits(changes) {
+		kept, err := request.add(b.stored[edit.Key()], edit.New)
+		if err != nil {
+			return fmt.Errorf("%w: %w", backend.ErrRefused, err)
+		}
+		after[edit.Key()] = kept
+	}
+	switch size := len(request.Deletes) + len(request.Puts) + len(request.Posts); {
+	case size == 0:
+		return nil
+	case size > maxBatch:
+		return fmt.Errorf("%w: it changes %d records at once, and Cloudflare takes %d; change fewer at a time", backend.ErrRefused, size, maxBatch)
+	}
+	reply, err := call[struct{ Puts, Posts []dnsRecord }](ctx, b, http.MethodPost, "/dns_records/batch", request, stale, rest.BadRequest)
+	if err != nil {
+		return err
+	}
+	if len(reply.Result.Puts) != len(request.Puts) || len(reply.Result.Posts) != len(request.Posts) {
+		return errors.New("the reply of Cloudflare does not list every record that was written")
+	}
+	for _, r := range slices.Concat(reply.Result.Puts, reply.Result.Posts) {
+		after[r.key()] = append(after[r.key()], r)
+	}
+	for key, records := range after {
+		if b.stored[key] = records; len(records) == 0 {
+			delete(b.stored, key)
+		}
+	}
+	return nil
+}
+
+// add turns the records into the set, or into none if that is nil, and returns those
+// that need no write. A record is overwritten rather than replaced, because a batch
+// reaches Cloudflare's name servers record by record.
+func (b *batch) add(records []dnsRecord, set *record.Set) (kept []dnsRecord, _ error) {
+	spare := slices.Clone(records)
+	var fresh []draft
+	if set != nil {
+		drafts, err := draftsOf(*set)
+		if err != nil {
+			return nil, err
+		}
+		values := make([]record.Target, len(spare))
+		for i, r := range spare {
+			values[i] = r.target()
+		}
+		for i, d := range drafts {
+			at := slices.Index(values, set.Targets[i])
+			if at < 0 {
+				fresh = append(fresh, d)
+				continue
+			}
+			if r := spare[at]; r.TTL == set.TTL && r.settings() == set.Settings {
+				kept = append(kept, r)
+			} else {
+				d.ID = r.ID
+				b.Puts = append(b.Puts, d)
+			}
+			spare, values = slices.Delete(spare, at, at+1), slices.Delete(values, at, at+1)
+		}
+	}
+	for ; len(fresh) > 0 && len(spare) > 0; fresh, spare = fresh[1:], spare[1:] {
+		fresh[0].ID = spare[0].ID
+		b.Puts = append(b.Puts, fresh[0])
+	}
+	b.Posts = append(b.Posts, fresh...)
+	for _, r := range spare {
+		b.Deletes = append(b.Deletes, reference{r.ID})
+	}
+	return kept, nil
+}

@@ -1,0 +1,187 @@
+// Package cloudflare keeps a zone at Cloudflare.
+//
+// Cloudflare stores each value as a record with an ID. The IDs are remembered from
+// the listing and from the replies to writes, so that a change is one batch call,
+// which is a transaction, and needs no listing.
+//
+// The official SDK is generated for all of Cloudflare's products. Three calls do
+// not pay for compiling it.
+package cloudflare
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// DefaultURL is Cloudflare's API.
+const DefaultURL = "https://api.cloudflare.com/client/v4"
+
+const (
+	// maxBatch is the most records in one batch on the free plan.
+	maxBatch = 200
+	// maxTargets lets a name's A and AAAA records give way to a CNAME, markers and
+	// all, in one batch.
+	maxTargets = 96
+	// callsPerSecond is 1,200 in five minutes.
+	callsPerSecond = 4
+	pageSize       = 5000
+
+	automaticTTL, minTTL, maxTTL = 1, 60, 86400
+)
+
+// Config says where a zone is and how to get in.
+type Config struct {
+	Domain record.Name
+	ZoneID string
+	// Token is as ParseToken returns it.
+	Token string
+	// Proxied is for sets that do not say.
+	Proxied bool
+	// URL is as rest.ParseURL returns it.
+	URL  string
+	HTTP *http.Client
+}
+
+var tokenSyntax = regexp.MustCompile(`^[\w-]+$`)
+
+// ParseToken reads an API token. Its error does not quote it.
+func ParseToken(secret []byte) (string, error) {
+	token := strings.TrimSpace(string(secret))
+	if !tokenSyntax.MatchString(token) {
+		return "", errors.New("it is not an API token; give the token alone")
+	}
+	return token, nil
+}
+
+// Backend is one zone at Cloudflare.
+type Backend struct {
+	domain  record.Name
+	proxied bool
+	client  *rest.Client
+	traits  backend.Traits
+	stored  map[record.Key][]dnsRecord
+}
+
+var _ backend.Backend = (*Backend)(nil)
+
+// New does no I/O.
+func New(config Config) *Backend {
+	return &Backend{
+		domain:  config.Domain,
+		proxied: config.Proxied,
+		client: &rest.Client{
+			Provider:  "Cloudflare",
+			URL:       config.URL + "/zones/" + url.PathEscape(config.ZoneID),
+			HTTP:      config.HTTP,
+			Authorize: func(context.Context) (http.Header, error) { return rest.Bearer(config.Token), nil },
+			Explain:   explain,
+		},
+		traits: backend.Traits{
+			// Cloudflare flattens a CNAME at the apex.
+			Abilities:      record.Abilities{Types: record.Types(), Aliases: true, MaxTargets: maxTargets, Check: check},
+			MaxChanges:     maxBatch,
+			Account:        fmt.Sprintf("cloudflare %.8x", sha256.Sum256([]byte(config.Token))),
+			CallsPerSecond: callsPerSecond,
+			Pace:           &backend.Pace{},
+		},
+		stored: map[record.Key][]dnsRecord{},
+	}
+}
+
+func check(set record.Set) error {
+	switch {
+	case set.Settings.CustomHostnames != "":
+		return errors.New("its backend does not manage custom host names; remove cloudflare-custom-hostname")
+	case set.Settings.RegionKey != "":
+		return errors.New("its backend does not manage regional host names; remove cloudflare-region-key")
+	}
+	return nil
+}
+
+// Traits implements backend.Backend.
+func (b *Backend) Traits() backend.Traits { return b.traits }
+
+// Normalize implements backend.Backend. It does no I/O.
+func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
+	normal := make([]record.Set, len(sets))
+	for i, set := range sets {
+		s := set.Bare()
+		s.Alias = b.flattened(s)
+		s.Settings = record.Settings{Comment: set.Settings.Comment, Tags: set.Settings.Tags}
+		proxied := set.Settings.Proxied == record.On || set.Settings.Proxied == record.Unset && b.proxied
+		if proxied && (s.Type == record.A || s.Type == record.AAAA || s.Type == record.CNAME) {
+			s.Settings.Proxied, s.TTL = record.On, automaticTTL
+		}
+		if s.TTL != automaticTTL {
+			s.TTL = min(max(s.TTL, minTTL), maxTTL)
+		}
+		normal[i] = s
+	}
+	return normal, nil
+}
+
+func (b *Backend) flattened(s record.Set) bool { return s.Type == record.CNAME && s.Name == b.domain }
+
+// Close implements backend.Backend.
+func (b *Backend) Close() error {
+	b.client.HTTP.CloseIdleConnections()
+	return nil
+}
+
+// envelope is around every reply.
+type envelope[T any] struct {
+	Success bool      `json:"success"`
+	Errors  []problem `json:"errors"`
+	Result  T         `json:"result"`
+	Info    struct {
+		Total int `json:"total_count"`
+	} `json:"result_info"`
+}
+
+type problem struct {
+	Code    int       `json:"code"`
+	Message string    `json:"message"`
+	Chain   []problem `json:"error_chain"`
+}
+
+func explain(body []byte) (codes []string, words string) {
+	var reply envelope[json.RawMessage]
+	if json.Unmarshal(body, &reply) != nil {
+		return nil, ""
+	}
+	var messages []string
+	for _, top := range reply.Errors {
+		for _, p := range append([]problem{top}, top.Chain...) {
+			codes, messages = append(codes, strconv.Itoa(p.Code)), append(messages, p.Message)
+		}
+	}
+	return codes, strings.Join(messages, "; ")
+}
+
+// Answers whose status does not tell what they mean.
+var (
+	badToken  = rest.Rule{Codes: []string{"6003", "6111", "9106"}, Means: backend.ErrCredentials}
+	badZoneID = rest.Rule{Codes: []string{"7000", "7003"}, Means: backend.ErrNoZone}
+)
+
+func call[T any](ctx context.Context, b *Backend, method, path string, in any, rules ...rest.Rule) (envelope[T], error) {
+	reply, err := rest.Fetch[envelope[T]](ctx, b.client, method, path, in)
+	if err == nil && !reply.Success {
+		p := append(reply.Errors, problem{})[0]
+		err = fmt.Errorf("the reply of Cloudflare does not report success: %s", cmp.Or(rest.OneLine(p.Message), "it gives no reason"))
+	}
+	return reply, rest.Interpret(err, append([]rest.Rule{badToken, badZoneID}, rules...)...)
+}

@@ -1,0 +1,109 @@
+package cloudflare
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// dnsRecord is one value. Every type is listed with Content, but some are written
+// with data.
+type dnsRecord struct {
+	ID       string      `json:"id,omitempty"`
+	Name     string      `json:"name"`
+	Type     record.Type `json:"type"`
+	Content  string      `json:"content,omitempty"`
+	Priority *uint16     `json:"priority,omitempty"`
+	TTL      uint32      `json:"ttl"`
+	Proxied  bool        `json:"proxied"`
+	Comment  string      `json:"comment,omitempty"`
+	Tags     []string    `json:"tags,omitempty"`
+}
+
+// draft is a record to be written.
+type draft struct {
+	dnsRecord
+	Data data `json:"data,omitzero"`
+}
+
+type data struct {
+	Priority *uint16 `json:"priority,omitempty"`
+	Weight   *uint16 `json:"weight,omitempty"`
+	Port     *uint16 `json:"port,omitempty"`
+	Target   string  `json:"target,omitempty"`
+	Flags    *uint8  `json:"flags,omitempty"`
+	Tag      string  `json:"tag,omitempty"`
+	Value    *string `json:"value,omitempty"`
+}
+
+func (r dnsRecord) key() record.Key {
+	return record.Key{Name: record.ProviderName(r.Name), Type: r.Type}
+}
+
+func (r dnsRecord) target() record.Target {
+	if (r.Type == record.MX || r.Type == record.SRV) && r.Priority != nil {
+		return record.StoredTarget(r.Type, fmt.Sprintf("%d %s", *r.Priority, r.Content))
+	}
+	return record.LooseTarget(r.Type, r.Content)
+}
+
+func (r dnsRecord) settings() record.Settings {
+	settings := record.Settings{Comment: r.Comment, Tags: record.NewList(r.Tags...)}
+	if r.Proxied {
+		settings.Proxied = record.On
+	}
+	return settings
+}
+
+// setOf joins the records of one name and type.
+func setOf(records []dnsRecord) record.Set {
+	first := records[0]
+	set := record.Set{Name: first.key().Name, Type: first.Type, TTL: first.TTL, Settings: first.settings()}
+	for _, r := range records {
+		set.Targets = append(set.Targets, r.target())
+		if r.TTL != first.TTL || r.settings() != first.settings() {
+			set.TTL, set.Settings = min(set.TTL, r.TTL), record.Settings{Unmodelled: true}
+		}
+	}
+	set.Targets = record.SortTargets(set.Targets)
+	return set
+}
+
+// draftsOf returns a record for each of a set's targets, in their order.
+func draftsOf(set record.Set) ([]draft, error) {
+	rrs, err := set.RRs()
+	if err != nil {
+		return nil, err
+	}
+	drafts := make([]draft, len(rrs))
+	for i, rr := range rrs {
+		d := draft{dnsRecord: dnsRecord{
+			Name: string(set.Name), Type: set.Type, TTL: set.TTL,
+			Proxied: set.Settings.Proxied == record.On, Comment: set.Settings.Comment, Tags: set.Settings.Tags.Items(),
+		}}
+		switch target := set.Targets[i]; rr := rr.(type) {
+		case *dns.MX:
+			d.Priority, d.Content = &rr.Preference, record.Undotted(rr.Mx)
+		case *dns.SRV:
+			d.Data = data{Priority: &rr.Priority, Weight: &rr.Weight, Port: &rr.Port, Target: record.Undotted(rr.Target)}
+		case *dns.CAA:
+			d.Data = data{Flags: &rr.Flag, Tag: rr.Tag, Value: new(strings.Join(target.Texts(), ""))}
+		case *dns.HTTPS:
+			d.Data = binding(&rr.SVCB, target)
+		case *dns.SVCB:
+			d.Data = binding(rr, target)
+		default:
+			d.Content = record.Undotted(target.Value)
+		}
+		drafts[i] = d
+	}
+	return drafts, nil
+}
+
+func binding(rr *dns.SVCB, target record.Target) data {
+	parameters := strings.SplitN(target.Value, " ", 3)[2:]
+	return data{Priority: &rr.Priority, Target: rr.Target, Value: new(strings.Join(parameters, ""))}
+}

@@ -1,0 +1,72 @@
+package cloudflare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+var errShifted = errors.New("the zone changed between two pages of its listing")
+
+// Read implements backend.Backend.
+func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend.Contents, _ error) {
+	zone, err := call[struct{ Name string }](ctx, b, http.MethodGet, "", nil, rest.NotFound)
+	if err != nil {
+		return contents, err
+	}
+	if name := record.ProviderName(zone.Result.Name); name != b.domain {
+		return contents, fmt.Errorf("%w: zoneID is that of %s, not %s", backend.ErrNoZone, name, b.domain)
+	}
+	records, err := b.list(ctx)
+	if err != nil {
+		return contents, err
+	}
+	b.stored = map[record.Key][]dnsRecord{}
+	for _, r := range records {
+		if key := r.key(); key.Type != record.SOA {
+			b.stored[key] = append(b.stored[key], r)
+		}
+	}
+	for _, records := range b.stored {
+		set := setOf(records)
+		set.Alias = b.flattened(set)
+		contents.Sets = append(contents.Sets, set)
+	}
+	return contents, nil
+}
+
+// list returns every record by its ID. Pages go by number, so an edit between two
+// of them could hide a record; the counts give that away.
+func (b *Backend) list(ctx context.Context) (map[string]dnsRecord, error) {
+	records := map[string]dnsRecord{}
+	for page, total := 1, 0; ; page++ {
+		if err := b.traits.Pace.Wait(ctx); err != nil {
+			return nil, err
+		}
+		path := fmt.Sprintf("/dns_records?page=%d&per_page=%d", page, pageSize)
+		reply, err := call[[]dnsRecord](ctx, b, http.MethodGet, path, nil, rest.NotFound)
+		if err != nil {
+			return nil, err
+		}
+		if page == 1 {
+			total = reply.Info.Total
+		}
+		had := len(records)
+		for _, r := range reply.Result {
+			records[r.ID] = r
+		}
+		switch {
+		case reply.Info.Total != total, len(records) != had+len(reply.Result):
+			return nil, errShifted
+		case len(records) == total:
+			return records, nil
+		case len(reply.Result) == 0:
+			return nil, errShifted
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package open
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
+	"github.com/zonesmith/zonesmith/internal/backend/webhook"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+type webhookKind struct{ *v1alpha1.WebhookBackend }
+
+func (k webhookKind) url() (string, error) {
+	return rest.ParseURL(cmp.Or(k.URL, "http://localhost:8888"))
+}
+
+func (k webhookKind) secretNames() []string {
+	if k.TLS == nil || k.TLS.SecretRef == nil {
+		return nil
+	}
+	return []string{k.TLS.SecretRef.Name}
+}
+
+func (k webhookKind) places() []string {
+	url, err := k.url()
+	if err != nil {
+		return nil // open reports it.
+	}
+	return []string{"the webhook " + url}
+}
+
+func (k webhookKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
+	config := webhook.Config{Domain: in.Domain, SetIDs: k.SetIdentifiers, ReadBack: k.ReadBack}
+	if config.URL, err = k.url(); err != nil {
+		return nil, fmt.Errorf("spec.backend.webhook.url: %w", err)
+	}
+	for _, typ := range k.ExtraRecordTypes {
+		config.Types = append(config.Types, record.Type(typ))
+	}
+	var trust *tls.Config
+	if k.TLS != nil {
+		if !strings.HasPrefix(config.URL, "https:") {
+			return nil, errors.New("spec.backend.webhook.tls: the url is not https; change it, or remove tls")
+		}
+		if trust, err = in.Secrets.tlsConfig(k.TLS.SecretRef); err != nil {
+			return nil, err
+		}
+		trust.ServerName = k.TLS.ServerName
+	}
+	config.HTTP = rest.NewHTTPClient(trust)
+	return webhook.New(config), nil
+}

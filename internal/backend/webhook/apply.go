@@ -1,0 +1,101 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+var errIgnored = errors.New("the webhook reported success, but does not list the change; see its log")
+
+// Apply implements backend.Backend with one call, whose lists keep the changes' order.
+func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
+	edits := record.Edits(changes)
+	reply, err := b.client.Call(ctx, http.MethodPost, "/records", b.plan(edits))
+	if e, ok := errors.AsType[*rest.Error](err); ok && mayBeRefusal(e.Status) {
+		return b.explain(ctx, edits, fmt.Errorf("%w; see its log", err))
+	} else if err != nil {
+		// A 429 may come from the provider, after a part of the plan.
+		return fmt.Errorf("%w; %w", err, backend.ErrPartial)
+	}
+	if reply.Status != http.StatusNoContent {
+		return fmt.Errorf("the webhook answered a write with %d, and only 204 means success", reply.Status)
+	}
+	var listed map[record.Key]endpoint
+	if b.readBack {
+		if listed, err = b.list(ctx); err != nil {
+			return fmt.Errorf("%w; %w", err, backend.ErrPartial)
+		}
+		if !shows(listed, edits, func(e record.Edit) *record.Set { return e.New }) {
+			return b.explain(ctx, edits, errIgnored)
+		}
+	}
+	for _, edit := range edits {
+		key := edit.Key()
+		delete(b.suspects, key.Name)
+		switch e, seen := listed[key]; {
+		case edit.New == nil:
+			delete(b.stored, key)
+		case seen:
+			b.stored[key] = entry{set: *edit.New, endpoint: e}
+		default:
+			b.stored[key] = entry{set: *edit.New, endpoint: endpointOf(*edit.New), unlisted: true}
+		}
+	}
+	return nil
+}
+
+func mayBeRefusal(status int) bool {
+	return status == http.StatusInternalServerError || slices.Contains(rest.BadRequest.Statuses, status)
+}
+
+func (b *Backend) plan(edits []record.Edit) (p plan) {
+	for _, edit := range edits {
+		switch old := b.stored[edit.Key()].endpoint; {
+		case edit.Old == nil:
+			p.Create = append(p.Create, endpointOf(*edit.New))
+		case edit.New == nil:
+			p.Delete = append(p.Delete, old)
+		default:
+			p.UpdateOld, p.UpdateNew = append(p.UpdateOld, old), append(p.UpdateNew, endpointOf(*edit.New))
+		}
+	}
+	return p
+}
+
+// explain tells a bad record from a passing fault. A write is refused if one of its
+// names has failed before, and the provider is well enough to show that it has
+// changed nothing.
+func (b *Backend) explain(ctx context.Context, edits []record.Edit, failure error) error {
+	again := slices.ContainsFunc(edits, func(e record.Edit) bool { return b.suspects[e.Key().Name] })
+	for _, edit := range edits {
+		b.suspects[edit.Key().Name] = true
+	}
+	if !again {
+		return failure
+	}
+	if listed, err := b.list(ctx); err != nil || !shows(listed, edits, func(e record.Edit) *record.Set { return e.Old }) {
+		return failure
+	}
+	return fmt.Errorf("%w: %w", backend.ErrRefused, failure)
+}
+
+// shows reports whether a listing has the targets of one side of each edit.
+func shows(listed map[record.Key]endpoint, edits []record.Edit, side func(record.Edit) *record.Set) bool {
+	for _, edit := range edits {
+		var want []record.Target
+		if set := side(edit); set != nil {
+			want = set.Targets
+		}
+		if !slices.Equal(listed[edit.Key()].set().Targets, want) {
+			return false
+		}
+	}
+	return true
+}
