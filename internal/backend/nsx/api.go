@@ -98,7 +98,8 @@ func (c *client) records(ctx context.Context, zone ZonePath) (all map[string]dns
 }
 
 // walkPages holds the pages to the first one's count, because a deletion between
-// two of them moves a record onto a page that has been read.
+// two of them moves a record onto a page that has been read. It does not stop at
+// that count, because a creation moves one beyond it.
 func (c *client) walkPages(ctx context.Context, zone ZonePath) (map[string]dnsRecord, error) {
 	type page struct {
 		Results []dnsRecord `json:"results"`
@@ -115,6 +116,9 @@ func (c *client) walkPages(ctx context.Context, zone ZonePath) (map[string]dnsRe
 			size /= 2
 			continue
 		}
+		if count != nil && len(all) >= *count && replied(err, (*apiError).refused) {
+			return all, nil // The last page had a cursor too.
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -124,12 +128,12 @@ func (c *client) walkPages(ctx context.Context, zone ZonePath) (map[string]dnsRe
 		for _, r := range p.Results {
 			all[r.ID] = r
 		}
-		switch {
+		switch last := p.Cursor == "" || followed[p.Cursor]; {
 		case count == nil:
 			return nil, errors.New("NSX's list of records has no result_count")
-		case len(all) >= *count: // The last page may have a cursor too.
+		case len(all) >= *count && (last || len(followed) == 0 || len(p.Results) == 0):
 			return all, nil
-		case p.Cursor == "" || followed[p.Cursor]:
+		case last:
 			return nil, fmt.Errorf("%w: %d of %d", errIncomplete, len(all), *count)
 		}
 		followed[p.Cursor] = true

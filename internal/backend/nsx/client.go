@@ -32,8 +32,6 @@ const (
 	// listing afresh might never get to its end.
 	throttleRetries    = 4
 	firstThrottlePause = 100 * time.Millisecond
-	// loginPause follows a refused password, since NSX locks an account that keeps failing.
-	loginPause = time.Minute
 )
 
 // Connection says how to reach the managers of one NSX.
@@ -59,9 +57,6 @@ type client struct {
 	prepaid bool
 	// session is with the current manager, and nil before a login.
 	session *session
-	// refusal is the last login's, and stands until nextLogin.
-	refusal   error
-	nextLogin time.Time
 }
 
 type session struct {
@@ -77,6 +72,7 @@ type request struct {
 }
 
 func newClient(c Connection) *client {
+	c.Token = strings.TrimPrefix(c.Token, "Bearer ")
 	config := c.TLS
 	if len(c.Thumbprints) > 0 {
 		config = pinned(config, c.Thumbprints)
@@ -177,8 +173,8 @@ func (c *client) askInSession(ctx context.Context, r request) ([]byte, error) {
 }
 
 func (c *client) login(ctx context.Context) error {
-	if time.Now().Before(c.nextLogin) {
-		return c.refusal
+	if err := refusals.standing(c.Connection, time.Now()); err != nil {
+		return err
 	}
 	response, _, err := c.send(ctx, request{
 		method: http.MethodPost,
@@ -186,11 +182,13 @@ func (c *client) login(ctx context.Context) error {
 		header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
 		body:   []byte(url.Values{"j_username": {c.Username}, "j_password": {c.Password}}.Encode()),
 	})
+	if replied(err, (*apiError).unauthenticated) {
+		err = fmt.Errorf("%w: check the Secret's username and password: %w", backend.ErrCredentials, err)
+		refusals.note(c.Connection, err, time.Now())
+		return err
+	}
+	refusals.forget(c.Connection)
 	switch {
-	case replied(err, (*apiError).unauthenticated):
-		c.refusal = fmt.Errorf("%w: check the Secret's username and password: %w", backend.ErrCredentials, err)
-		c.nextLogin = time.Now().Add(loginPause)
-		return c.refusal
 	case managerFailed(err), replied(err, (*apiError).throttled), ctx.Err() != nil:
 		return fmt.Errorf("log in: %w", errors.Join(err, ctx.Err()))
 	case err != nil:
@@ -250,7 +248,7 @@ func (c *client) identify(req *http.Request) {
 			req.AddCookie(cookie)
 		}
 	case c.Token != "":
-		req.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(c.Token, "Bearer "))
+		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 }
 

@@ -82,11 +82,30 @@ func TestSessionExpires(t *testing.T) {
 func TestWrongPasswordIsNotRepeated(t *testing.T) {
 	f := newFixture(t, nsxtest.Options{})
 	f.config.Password = "guess"
-	b := f.open()
-	for range 5 {
-		if _, err := b.Read(t.Context(), ""); !errors.Is(err, backend.ErrCredentials) || f.Logins() != 1 {
-			t.Fatalf("after %d logins: %v", f.Logins(), err)
+	for range 3 {
+		_, ofZone := f.open().Read(t.Context(), "")
+		_, ofLookup := Domain(t.Context(), f.config.Connection, f.config.Zone)
+		if !errors.Is(ofZone, backend.ErrCredentials) || !errors.Is(ofLookup, backend.ErrCredentials) || f.Logins() != 1 {
+			t.Fatalf("after %d logins: %v, and %v", f.Logins(), ofZone, ofLookup)
 		}
+	}
+	later := time.Now().Add(loginPause)
+	if first, second := refusals.standing(f.config.Connection, later), refusals.standing(f.config.Connection, later); first != nil || second == nil {
+		t.Errorf("after the pause one zone should try, but two got %v and %v", first, second)
+	}
+	f.config.Password = nsxtest.Password
+	f.read(f.open())
+}
+
+func TestBareTokenIsNotQuoted(t *testing.T) {
+	f := newFixture(t, nsxtest.Options{})
+	f.config.Username, f.config.Token = "", "Bearer "+nsxtest.Token
+	f.read(f.open())
+	f.Intercept(func(*http.Request) *nsxtest.Error {
+		return &nsxtest.Error{Status: 403, Code: 403, Message: nsxtest.Token + " has expired"}
+	})
+	if _, err := f.open().Read(t.Context(), ""); !strings.Contains(fmt.Sprint(err), "*** has expired") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -207,5 +226,22 @@ func TestListingIsWholeOrFails(t *testing.T) {
 	deletions.Store(100)
 	if _, err := b.Read(t.Context(), ""); !errors.Is(err, errIncomplete) {
 		t.Errorf("with a deletion before every page, got %v", err)
+	}
+}
+
+func TestListingOutlastsItsCount(t *testing.T) {
+	for _, early := range []bool{false, true} {
+		f := newFixture(t, nsxtest.Options{ShortPages: 10, Early: early})
+		b := f.open()
+		f.apply(b, createMany(20)...)
+		f.Intercept(func(r *http.Request) *nsxtest.Error {
+			if r.URL.Query().Has("cursor") {
+				f.Plant(planted("zs-host-5", "late", "A", "198.51.100.1"))
+			}
+			return nil
+		})
+		if got := f.read(b); len(got) != 21 {
+			t.Errorf("with a creation between two pages, read %d of 21 sets", len(got))
+		}
 	}
 }
