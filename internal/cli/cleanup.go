@@ -62,13 +62,7 @@ func cleanupCommand() *cobra.Command {
 }
 
 func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer) (err error) {
-	inputs, adopted := t.inputs.WithoutAdoption()
-	previous := slices.Concat(t.zone.PreviousOwnerIDs, adopted)
-	scope := cleanup.Scope{Domain: t.zone.Domain, OwnerIDs: []string{t.zone.OwnerID}, Children: t.children}
-	if o.previousOwners {
-		scope.OwnerIDs = append(scope.OwnerIDs, previous...)
-	}
-
+	inputs, _ := t.inputs.WithoutAdoption()
 	b, err := open.Backend(inputs, t.cluster)
 	if err != nil {
 		return fmt.Errorf("cannot open the backend of %s: %w", t.zone.Name, err)
@@ -78,9 +72,9 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 	if err != nil {
 		return fmt.Errorf("cannot read the zone %s: %w", t.zone.Domain, err)
 	}
-	plan := cleanup.NewPlan(contents.Sets, scope)
+	plan := cleanup.NewPlan(contents.Sets, cleanup.Scope{Domain: t.zone.Domain, OwnerIDs: t.ownerIDs, Children: t.children})
 	// Nothing goes unless the list could be shown.
-	if _, err := io.WriteString(out, t.describe(plan, previous)); err != nil || len(plan.Changes) == 0 {
+	if _, err := io.WriteString(out, t.describe(plan)); err != nil || len(plan.Changes) == 0 {
 		return err
 	}
 	if !o.yes {
@@ -96,7 +90,7 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 }
 
 // describe lists what goes, and says what stays and why.
-func (t *cleanupTarget) describe(plan cleanup.Plan, previous []string) string {
+func (t *cleanupTarget) describe(plan cleanup.Plan) string {
 	var text strings.Builder
 	removed := plan.Removed()
 	if len(removed) == 0 {
@@ -106,7 +100,7 @@ func (t *cleanupTarget) describe(plan cleanup.Plan, previous []string) string {
 	}
 	for _, id := range slices.Sorted(maps.Keys(plan.Others)) {
 		hint := ""
-		if slices.Contains(previous, id) {
+		if slices.Contains(t.previousOwnerIDs(), id) {
 			hint = "; add --previous-owners to include them"
 		}
 		fmt.Fprintf(&text, "Left alone: %s of the owner ID %q%s.\n", countSets(plan.Others[id]), id, hint)

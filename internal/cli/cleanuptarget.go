@@ -25,6 +25,8 @@ type cleanupTarget struct {
 	inputs   open.Inputs
 	cluster  open.Cluster
 	children []record.Name
+	// ownerIDs are those whose records go.
+	ownerIDs []string
 	// inUse says that the cluster has the DNSZone, and running that a Zonesmith leads.
 	inUse, running bool
 	// granted says that --nsx-grants made the DNSZone, and would make it again.
@@ -74,9 +76,20 @@ func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin i
 		return nil, fmt.Errorf("DNSZone %s: %w", obj.Name, err)
 	}
 	t.inputs = open.InputsOf(obj.Spec, t.zone)
+	t.ownerIDs = []string{t.zone.OwnerID}
+	if o.previousOwners {
+		t.ownerIDs = append(t.ownerIDs, t.previousOwnerIDs()...)
+	}
 	t.inputs.Secrets = open.ReadSecrets(ctx, visitor, o.systemNamespace, t.inputs.SecretNames())
 	return t, t.compare(live.Items, filed, ownerID)
 }
+
+func (t *cleanupTarget) previousOwnerIDs() []string {
+	_, adopted := t.inputs.WithoutAdoption()
+	return slices.Concat(t.zone.PreviousOwnerIDs, adopted)
+}
+
+func (t *cleanupTarget) removes(ownerID string) bool { return slices.Contains(t.ownerIDs, ownerID) }
 
 // compare finds the zone's children, and any DNSZone that has its records in use.
 func (t *cleanupTarget) compare(live, filed []v1alpha1.DNSZone, ownerID string) error {
@@ -84,11 +97,14 @@ func (t *cleanupTarget) compare(live, filed []v1alpha1.DNSZone, ownerID string) 
 		other, _ := policy.Parse(&obj, cmp.Or(obj.Status.OwnerID, ownerID))
 		ready := meta.FindStatusCondition(obj.Status.Conditions, v1alpha1.ConditionReady)
 		duplicate := ready != nil && ready.Reason == v1alpha1.ReasonDuplicateZone
+		inputs := open.InputsOf(obj.Spec, other)
+		// Adopted records are in use under the owner ID that they came with.
+		_, adopted := inputs.WithoutAdoption()
 		switch {
 		case other.View == t.zone.View && other.Domain != t.zone.Domain && other.Domain.Within(t.zone.Domain):
 			t.children = append(t.children, other.Domain)
-		case i >= len(live) || duplicate || !t.inputs.SameRecords(open.InputsOf(obj.Spec, other)):
-		case t.inputs.Backend.Builtin == nil && other.OwnerID != t.zone.OwnerID:
+		case i >= len(live) || duplicate || !t.inputs.SameRecords(inputs):
+		case t.inputs.Backend.Builtin == nil && !slices.ContainsFunc(append(adopted, other.OwnerID), t.removes):
 			// It works in the same place, on records of its own.
 		case other.Name == t.zone.Name:
 			t.inUse, t.granted = true, nsxgrant.Made(&obj)
