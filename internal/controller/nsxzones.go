@@ -102,8 +102,14 @@ func (g *grantKeeper) keepZone(ctx context.Context, path string) error {
 	g.setFault(path, "")
 	var errs []error
 	for _, cached := range zones {
-		switch zone := cached.DeepCopy(); {
-		case complete && len(listers) == 0 && nsxgrant.Disposable(zone) && g.empty(zone.Name):
+		zone := cached.DeepCopy()
+		unwanted := complete && len(listers) == 0 && nsxgrant.Disposable(zone)
+		if unwanted {
+			// No event says that a zone has been read, and found as empty as its status says.
+			g.paths.AddAfter(path, min(lookupRetry, g.Resync))
+		}
+		switch {
+		case unwanted && g.empty(zone.Name):
 			g.log.Info("Deleting the DNSZone of an NSX zone that is no longer granted", "zone", zone.Name)
 			errs = append(errs, client.IgnoreNotFound(g.cluster.client.Delete(ctx, zone, client.Preconditions{ResourceVersion: &zone.ResourceVersion})))
 		case nsxgrant.Made(zone) && !equality.Semantic.DeepEqual(*zone.Spec.Backend.NSX, spec):

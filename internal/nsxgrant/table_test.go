@@ -67,3 +67,18 @@ func TestZoneHasAValidName(t *testing.T) {
 		}
 	}
 }
+
+func TestEditedZoneIsNotDisposable(t *testing.T) {
+	for name, edit := range map[string]func(*v1alpha1.DNSZoneSpec){
+		"":        func(s *v1alpha1.DNSZoneSpec) { s.DefaultTTL, s.Policy = new(int32(300)), "Sync" }, // As the API server does.
+		"rules":   func(s *v1alpha1.DNSZoneSpec) { s.Allow[0].Subdomains = []string{"a.example.com"} },
+		"policy":  func(s *v1alpha1.DNSZoneSpec) { s.Policy = "UpsertOnly" },
+		"TTL":     func(s *v1alpha1.DNSZoneSpec) { s.DefaultTTL = new(int32(60)) },
+		"markers": func(s *v1alpha1.DNSZoneSpec) { s.Markers = &v1alpha1.Markers{OwnerID: "other"} },
+	} {
+		zone := Zone(v1alpha1.NSXBackend{ZonePath: "/orgs/o/projects/p/dns-services/s/zones/z"}, "example.com")
+		if edit(&zone.Spec); Disposable(zone) != (name == "") {
+			t.Errorf("with the edit %q, Disposable is %t", name, Disposable(zone))
+		}
+	}
+}

@@ -3,12 +3,13 @@ package nsxgrant
 import (
 	"crypto/sha256"
 	"fmt"
+	"reflect"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/policy"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -29,19 +30,23 @@ func Zone(backend v1alpha1.NSXBackend, domain record.Name) *v1alpha1.DNSZone {
 		Spec: v1alpha1.DNSZoneSpec{
 			Domain:  string(domain),
 			View:    fmt.Sprintf("nsx-%x", digest(service)),
-			Allow:   wholeZone(),
+			Allow:   []v1alpha1.AllowRule{{NSXGrants: true}},
 			Backend: &v1alpha1.Backend{NSX: &backend},
 		},
 	}
 }
 
-func wholeZone() []v1alpha1.AllowRule { return []v1alpha1.AllowRule{{NSXGrants: true}} }
-
 // Made reports whether a DNSZone came from Zone.
 func Made(zone *v1alpha1.DNSZone) bool { return zone.Labels[v1alpha1.LabelNSXGrants] == "true" }
 
-// Disposable reports whether a DNSZone came from Zone and still has its rules. One
-// that an admin has narrowed must not come back wider.
+// Disposable reports whether a DNSZone came from Zone and would come back the same.
+// What an admin has changed must not be lost, least of all a narrowed rule.
 func Disposable(zone *v1alpha1.DNSZone) bool {
-	return Made(zone) && equality.Semantic.DeepEqual(zone.Spec.Allow, wholeZone())
+	if !Made(zone) || zone.Spec.Backend == nil || zone.Spec.Backend.NSX == nil {
+		return false
+	}
+	// Parsing fills in the defaults, as the API server has in the one and not in the other.
+	now, err := policy.Parse(zone, "")
+	fresh, _ := policy.Parse(Zone(*zone.Spec.Backend.NSX, now.Domain), "")
+	return err == nil && reflect.DeepEqual(now, fresh)
 }
