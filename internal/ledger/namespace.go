@@ -39,12 +39,12 @@ func (l *Ledger) namespace(name string) *namespace {
 	return ns
 }
 
-// SetNamespace adds a namespace or changes its labels or its NSX grant.
+// SetNamespace adds a namespace or changes its labels or its external grant.
 func (l *Ledger) SetNamespace(config policy.Namespace) {
 	ns := l.namespace(config.Name)
 	ns.removed = false
 	l.effects.Namespaces.Insert(config.Name)
-	if ns.known && maps.Equal(ns.Labels, config.Labels) && ns.NSX.Equal(config.NSX) {
+	if ns.known && maps.Equal(ns.Labels, config.Labels) && ns.External.Equal(config.External) {
 		return
 	}
 	if !ns.known && len(ns.claimants) > 0 {

@@ -277,8 +277,8 @@ func (p *placement) notAllowed(name record.Name, denial *policy.Denial, inZone b
 		detail = ": " + denial.Detail
 	case denial == nil && inZone:
 		detail = fmt.Sprintf(": it lies in no zone of the view %s", claim.Quote(strings.Join(p.c.Views, ",")))
-	case p.c.ns.NSX.Fault != "":
-		detail = ": " + p.c.ns.NSX.Fault
+	case p.c.ns.External.Fault != "":
+		detail = ": " + p.c.ns.External.Fault
 	}
 	return claim.Obstaclef(v1alpha1.CauseNotAllowed,
 		"hostname %q does not match any allowed DNS domain in the namespace (%s)%s", name, p.allowed, detail)

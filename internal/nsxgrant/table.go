@@ -100,7 +100,7 @@ func (t *Table) SetNamespace(ns *corev1.Namespace) policy.Namespace {
 	m.name, m.named = ns.Annotations[annotationBinding]
 	t.namespaces[ns.Name] = m
 	t.bound.add(m.binding, ns.Name)
-	return policy.Namespace{Name: ns.Name, Labels: m.labels, NSX: t.grant(m.binding)}
+	return policy.Namespace{Name: ns.Name, Labels: m.labels, External: t.grant(m.binding)}
 }
 
 // RemoveNamespace forgets a namespace.
@@ -178,23 +178,23 @@ func (t *Table) followers(config string, byDefault bool) []policy.Namespace {
 func (t *Table) members(b binding) (members []policy.Namespace) {
 	grant := t.grant(b)
 	for _, name := range sets.List(t.bound[b]) {
-		members = append(members, policy.Namespace{Name: name, Labels: t.namespaces[name].labels, NSX: grant})
+		members = append(members, policy.Namespace{Name: name, Labels: t.namespaces[name].labels, External: grant})
 	}
 	return members
 }
 
-func (t *Table) grant(b binding) policy.NSXGrant {
+func (t *Table) grant(b binding) policy.ExternalGrant {
 	switch {
 	case !t.listed:
-		return policy.NSXGrant{Fault: "Zonesmith has not been able to list the VPCNetworkConfigurations"}
+		return policy.ExternalGrant{Fault: "Zonesmith has not been able to list the VPCNetworkConfigurations"}
 	case !b.named && len(t.defaults) == 0:
-		return policy.NSXGrant{Fault: "the namespace names no VPCNetworkConfiguration, and none is the default"}
+		return policy.ExternalGrant{Fault: "the namespace names no VPCNetworkConfiguration, and none is the default"}
 	case !b.named:
 		b.name = sets.List(t.defaults)[0]
 	}
 	c, found := t.configs[b.name]
 	if !found {
-		return policy.NSXGrant{Fault: fmt.Sprintf("the namespace's VPCNetworkConfiguration %.253q does not exist", b.name)}
+		return policy.ExternalGrant{Fault: fmt.Sprintf("the namespace's VPCNetworkConfiguration %.253q does not exist", b.name)}
 	}
 	var faults []string
 	for _, path := range c.ZonePaths {
@@ -203,5 +203,5 @@ func (t *Table) grant(b binding) policy.NSXGrant {
 		}
 	}
 	const most = 3
-	return policy.NSXGrant{Known: true, ZonePaths: c.ZonePaths, Fault: strings.Join(faults[:min(len(faults), most)], ", ")}
+	return policy.ExternalGrant{Known: true, Zones: c.ZonePaths, Fault: strings.Join(faults[:min(len(faults), most)], ", ")}
 }

@@ -25,10 +25,10 @@ func TestTable(t *testing.T) {
 		var got []string
 		for _, ns := range changed {
 			text := ns.Name + "?"
-			if ns.NSX.Known {
-				text = fmt.Sprint(ns.Name, ns.NSX.ZonePaths)
+			if ns.External.Known {
+				text = fmt.Sprint(ns.Name, ns.External.Zones)
 			}
-			got = append(got, text+strings.Repeat("!", min(1, len(ns.NSX.Fault))))
+			got = append(got, text+strings.Repeat("!", min(1, len(ns.External.Fault))))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("got %v, want %s", got, want)

@@ -58,7 +58,7 @@ func (z *Zone) Admit(ns Namespace, name record.Name, sets []record.Set) (Quota, 
 			closest, furthest = denial, passed
 		}
 	}
-	if quota < 0 && closest.Detail == "" && ns.Name != "" && ns.NSX.Equal(NSXGrant{}) && z.FollowsNSX() {
+	if quota < 0 && closest.Detail == "" && ns.Name != "" && ns.External.Equal(ExternalGrant{}) && z.FollowsExternalGrants() {
 		closest = &Denial{Detail: "the zone has a rule with nsxGrants, but Zonesmith runs without --nsx-grants"}
 	}
 	if quota < 0 {

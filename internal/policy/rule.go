@@ -20,9 +20,9 @@ const namespacePlaceholder = "{namespace}"
 // Namespace is what a rule needs to know of one. The zero value stands for
 // Nodes, which have none.
 type Namespace struct {
-	Name   string
-	Labels labels.Set
-	NSX    NSXGrant
+	Name     string
+	Labels   labels.Set
+	External ExternalGrant
 }
 
 // Rule is one item of a zone's allow list.
@@ -30,8 +30,8 @@ type Rule struct {
 	namespaces []string
 	selector   labels.Selector
 	nodes      bool
-	// nsxZonePath, if set, selects the namespaces that are granted that zone.
-	nsxZonePath string
+	// externalID, if set, selects the namespaces whose ExternalGrant lists it.
+	externalID string
 
 	// subdomains are canonical names, but for the placeholder.
 	subdomains      []string
@@ -57,7 +57,7 @@ func parseRule(allow v1alpha1.AllowRule, domain record.Name, backend *v1alpha1.B
 		if backend == nil || backend.NSX == nil {
 			return Rule{}, errors.New("nsxGrants: it needs a zone with backend.nsx")
 		}
-		r.nsxZonePath = backend.NSX.ZonePath
+		r.externalID = backend.NSX.ZonePath
 	}
 	var err error
 	if r.selector, err = metav1.LabelSelectorAsSelector(allow.NamespaceSelector); err != nil {
@@ -126,7 +126,7 @@ func (r *Rule) appliesTo(ns Namespace) bool {
 	if ns.Name == "" {
 		return r.nodes
 	}
-	return slices.Contains(r.namespaces, ns.Name) || r.selector.Matches(ns.Labels) || ns.NSX.covers(r.nsxZonePath)
+	return slices.Contains(r.namespaces, ns.Name) || r.selector.Matches(ns.Labels) || ns.External.covers(r.externalID)
 }
 
 // subdomainsFor fills in the placeholder. A subdomain that has one is not for Nodes.

@@ -8,11 +8,11 @@ import (
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
-// admit asks a zone's rules about a request. A namespace whose NSX grant is unknown
-// keeps the names that it has, and gets no more.
+// admit asks a zone's rules about a request. A namespace whose external grant is
+// unknown keeps the names that it has, and gets no more.
 func (p *placement) admit(z *zone, name record.Name, sets []record.Set) (policy.Quota, *policy.Denial) {
 	ns := p.c.ns.Namespace
-	if !ns.NSX.Known && z.FollowsNSX() && p.namespaceMayHave(z, name) {
+	if !ns.External.Known && z.FollowsExternalGrants() && p.namespaceMayHave(z, name) {
 		return z.AdmitHeld(ns, name, sets)
 	}
 	return z.Admit(ns, name, sets)
@@ -27,11 +27,11 @@ func (p *placement) namespaceMayHave(z *zone, name record.Name) bool {
 
 // placeUngranted follows a zone's first read, which shows what those namespaces have.
 func (l *Ledger) placeUngranted(z *zone) {
-	if !z.FollowsNSX() {
+	if !z.FollowsExternalGrants() {
 		return
 	}
 	for _, ns := range l.namespaces {
-		if !ns.NSX.Known {
+		if !ns.External.Known {
 			for _, c := range slices.SortedFunc(maps.Keys(ns.claimants), byAge) {
 				l.place(c, unexplained)
 			}
@@ -40,10 +40,10 @@ func (l *Ledger) placeUngranted(z *zone) {
 }
 
 // AllowedDomains returns the domains that a namespace may use. It has no answer
-// while the namespace's NSX grant is unknown.
+// while the namespace's external grant is unknown.
 func (l *Ledger) AllowedDomains(namespace string) (_ []string, ok bool) {
 	ns := l.namespaces[namespace]
-	if ns == nil || ns.removed || !ns.NSX.Known {
+	if ns == nil || ns.removed || !ns.External.Known {
 		return nil, false
 	}
 	return allowedDomains(l.grants(ns)), true

@@ -8,25 +8,25 @@ import (
 	"github.com/zonesmith/zonesmith/internal/policy"
 )
 
-const followsNSX = `domain: example.com
+const followsExternalGrants = `domain: example.com
 allow: [{nsxGrants: true, targetCIDRs: [192.0.2.0/24]}]
 backend: {nsx: {zonePath: z}}
 `
 
 var (
-	granted   = policy.NSXGrant{Known: true, ZonePaths: []string{"z"}}
-	withdrawn = policy.NSXGrant{Known: true}
-	unknown   = policy.NSXGrant{Fault: "its configuration is missing"}
+	granted   = policy.ExternalGrant{Known: true, Zones: []string{"z"}}
+	withdrawn = policy.ExternalGrant{Known: true}
+	unknown   = policy.ExternalGrant{Fault: "its configuration is missing"}
 )
 
-func (w *world) grant(namespace string, grant policy.NSXGrant) {
-	w.namespaces[namespace] = policy.Namespace{Name: namespace, NSX: grant}
+func (w *world) grant(namespace string, grant policy.ExternalGrant) {
+	w.namespaces[namespace] = policy.Namespace{Name: namespace, External: grant}
 	w.l.SetNamespace(w.namespaces[namespace])
 	w.publish()
 }
 
-func TestUnknownNSXGrantKeepsNamesAndGivesNone(t *testing.T) {
-	w := newWorld(t, followsNSX)
+func TestUnknownExternalGrantKeepsNamesAndGivesNone(t *testing.T) {
+	w := newWorld(t, followsExternalGrants)
 	w.grant("a", granted)
 	w.claim("a/web", "web", ".1")
 	w.claim("a/sharer", "web", ".1")
@@ -56,8 +56,8 @@ func TestUnknownNSXGrantKeepsNamesAndGivesNone(t *testing.T) {
 	w.has()
 }
 
-func TestUnknownNSXGrantWaivesNoOtherRule(t *testing.T) {
-	w := newWorld(t, followsNSX)
+func TestUnknownExternalGrantWaivesNoOtherRule(t *testing.T) {
+	w := newWorld(t, followsExternalGrants)
 	w.grant("a", granted)
 	w.claim("a/web", "web", ".1")
 	w.grant("a", unknown)
@@ -65,9 +65,9 @@ func TestUnknownNSXGrantWaivesNoOtherRule(t *testing.T) {
 	w.hears("a/web", "NotAllowed", "may not point at 198.51.100.1")
 }
 
-func TestNSXGrantJudgesOnlyItsNamespace(t *testing.T) {
+func TestExternalGrantJudgesOnlyItsNamespace(t *testing.T) {
 	steps := func(names int) int {
-		w := newWorld(t, followsNSX)
+		w := newWorld(t, followsExternalGrants)
 		w.grant("a", granted)
 		for i := range names {
 			w.claim(fmt.Sprint("a/s", i), fmt.Sprint("n", i), ".1")
