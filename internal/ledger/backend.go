@@ -61,6 +61,17 @@ func (l *Ledger) Observe(zone string, abilities record.Abilities, stored map[rec
 	l.effects.Zones.Insert(zone)
 }
 
+// Reopen says that a zone's backend has been made anew, perhaps with other settings.
+// Every name is then judged again, and compared with what the backend would store.
+func (l *Ledger) Reopen(zone string) {
+	if z := l.zones[zone]; z != nil {
+		for _, e := range z.entries {
+			e.outdated = true
+			l.reconsider(e)
+		}
+	}
+}
+
 // observe takes in sets that may not be of our writing.
 func (l *Ledger) observe(e *entry, sets []record.Set) {
 	l.store(e, sets)

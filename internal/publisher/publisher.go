@@ -181,7 +181,13 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 		return fmt.Errorf("read the zone: %w", err)
 	default:
 		stored := record.ByName(contents.Sets)
-		p.Clerk.Update(func(l *ledger.Ledger) { l.Observe(p.Zone, p.traits.Abilities, stored) })
+		first := !p.Status().Read
+		p.Clerk.Update(func(l *ledger.Ledger) {
+			l.Observe(p.Zone, p.traits.Abilities, stored)
+			if first {
+				l.Reopen(p.Zone)
+			}
+		})
 		p.version = contents.Version
 		p.setStatus(func(s *Status) { s.Read = true })
 	}
