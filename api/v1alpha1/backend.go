@@ -5,7 +5,7 @@ package v1alpha1
 //
 // +kubebuilder:validation:MinProperties=1
 // +kubebuilder:validation:MaxProperties=1
-// +kubebuilder:validation:XValidation:rule="has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136) == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx) && has(self.cloudflare) == has(oldSelf.cloudflare) && has(self.google) == has(oldSelf.google) && has(self.azure) == has(oldSelf.azure) && has(self.webhook) == has(oldSelf.webhook)",message="the kind of backend is immutable; make a new DNSZone"
+// +kubebuilder:validation:XValidation:rule="has(self.builtin) == has(oldSelf.builtin) && has(self.rfc2136) == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx) && has(self.cloudflare) == has(oldSelf.cloudflare) && has(self.google) == has(oldSelf.google) && has(self.azure) == has(oldSelf.azure) && has(self.webhook) == has(oldSelf.webhook) && has(self.route53) == has(oldSelf.route53) && has(self.powerdns) == has(oldSelf.powerdns)",message="the kind of backend is immutable; make a new DNSZone"
 type Backend struct {
 	// Builtin keeps the records in the cluster, and Zonesmith answers for them.
 	//
@@ -41,6 +41,16 @@ type Backend struct {
 	//
 	// +optional
 	Webhook *WebhookBackend `json:"webhook,omitempty"`
+
+	// Route53 keeps the records in a hosted zone of Amazon Route 53.
+	//
+	// +optional
+	Route53 *Route53Backend `json:"route53,omitempty"`
+
+	// PowerDNS keeps the records in PowerDNS, over its HTTP API.
+	//
+	// +optional
+	PowerDNS *PowerDNSBackend `json:"powerdns,omitempty"`
 }
 
 // BuiltinBackend is Zonesmith's own name server.

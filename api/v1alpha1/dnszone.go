@@ -81,6 +81,13 @@ type DNSZoneSpec struct {
 	// +optional
 	NameTemplate string `json:"nameTemplate,omitempty"`
 
+	// AllowAnnotations consents to provider annotations that spend money or reach
+	// beyond the name. Without it, a name that has one is refused.
+	//
+	// +listType=set
+	// +optional
+	AllowAnnotations []PrivilegedAnnotation `json:"allowAnnotations,omitempty"`
+
 	// Backend is where the records live. The default is the built-in name server.
 	//
 	// +kubebuilder:default={builtin: {}}
@@ -201,6 +208,12 @@ type AllowRule struct {
 	MaxNames *int32 `json:"maxNames,omitempty"`
 }
 
+// PrivilegedAnnotation is the key, without its prefix, of an annotation that needs
+// the zone's consent.
+//
+// +kubebuilder:validation:Enum=aws-health-check-id;"webhook-*"
+type PrivilegedAnnotation string
+
 // RecordType is a type of record that can be published.
 //
 // +kubebuilder:validation:Enum=A;AAAA;CAA;CNAME;HTTPS;MX;NS;PTR;SRV;SVCB;TXT
@@ -270,6 +283,14 @@ type Markers struct {
 	// +listType=atomic
 	// +optional
 	PreviousOwnerIDs []OwnerID `json:"previousOwnerIDs,omitempty"`
+
+	// PeerOwnerIDs are other clusters that share names with this one. A set of ours
+	// may stand beside theirs, under one routing policy and its own set identifier.
+	//
+	// +kubebuilder:validation:MaxItems=100
+	// +listType=atomic
+	// +optional
+	PeerOwnerIDs []OwnerID `json:"peerOwnerIDs,omitempty"`
 
 	// Prefix is ExternalDNS's --txt-prefix. Setting it or suffix, even to "",
 	// selects ExternalDNS's naming. The default is "_zs-%{record_type}.".

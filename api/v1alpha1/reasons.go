@@ -101,6 +101,8 @@ const (
 	CauseInvalidName Cause = "InvalidName"
 	// CauseInvalidTarget means that the name cannot point there.
 	CauseInvalidTarget Cause = "InvalidTarget"
+	// CauseInvalidSetting means that a provider's annotation has a bad value.
+	CauseInvalidSetting Cause = "InvalidSetting"
 	// CauseTooManyNames means that the object lists more than 1,000 names.
 	CauseTooManyNames Cause = "TooManyNames"
 	// CauseNotAllowed means that no rule admits the name.
@@ -138,7 +140,7 @@ func (c Cause) Outcome() Outcome {
 		return Skipped
 	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld:
 		return Pending
-	case CauseInvalidName, CauseInvalidTarget, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
+	case CauseInvalidName, CauseInvalidTarget, CauseInvalidSetting, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
 		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused:
 	}
 	return Refused

@@ -62,6 +62,8 @@ type Request struct {
 	Optional bool
 	// Views, if set, limits this one name to these views.
 	Views []string
+	// HostedZoneID, if set, keeps the name out of Route 53's other zones.
+	HostedZoneID string
 }
 
 // Origin says how an object came to ask for a name.

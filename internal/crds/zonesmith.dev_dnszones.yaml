@@ -207,6 +207,20 @@ spec:
                 maxItems: 1024
                 type: array
                 x-kubernetes-list-type: atomic
+              allowAnnotations:
+                description: |-
+                  AllowAnnotations consents to provider annotations that spend money or reach
+                  beyond the name. Without it, a name that has one is refused.
+                items:
+                  description: |-
+                    PrivilegedAnnotation is the key, without its prefix, of an annotation that needs
+                    the zone's consent.
+                  enum:
+                  - aws-health-check-id
+                  - webhook-*
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
               backend:
                 default:
                   builtin: {}
@@ -428,6 +442,78 @@ spec:
                     - managers
                     - zonePath
                     type: object
+                  powerdns:
+                    description: PowerDNS keeps the records in PowerDNS, over its
+                      HTTP API.
+                    properties:
+                      aliases:
+                        description: |-
+                          Aliases says that the server has expand-alias and a resolver, so that ALIAS
+                          records answer. A name then gets one at the apex, and where it asks for one.
+                        type: boolean
+                      apiKeyRef:
+                        description: APIKeyRef holds the server's api-key.
+                        properties:
+                          key:
+                            default: secret
+                            description: Key is the key within the Secret.
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      requestsPerSecond:
+                        description: |-
+                          RequestsPerSecond limits the calls of all zones with the same URL together.
+                          The default is no limit.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      serverID:
+                        default: localhost
+                        description: ServerID differs from the default only behind
+                          a proxy for several servers.
+                        maxLength: 253
+                        pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+                        type: string
+                      tls:
+                        description: |-
+                          TLS is for an https URL whose certificate the system's roots do not vouch for,
+                          or that wants one of ours.
+                        properties:
+                          secretRef:
+                            description: |-
+                              SecretRef may hold ca.crt, to trust in place of the system's roots, and
+                              tls.crt with tls.key, to present to the server.
+                            properties:
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          serverName:
+                            description: |-
+                              ServerName is the name that the certificate must have. The default is the
+                              server's host.
+                            type: string
+                        type: object
+                      url:
+                        description: URL is the server's, such as http://pdns.example.net:8081.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                    required:
+                    - apiKeyRef
+                    - url
+                    type: object
                   rfc2136:
                     description: RFC2136 keeps the records on a DNS server that takes
                       dynamic updates.
@@ -526,6 +612,73 @@ spec:
                     required:
                     - servers
                     type: object
+                  route53:
+                    description: Route53 keeps the records in a hosted zone of Amazon
+                      Route 53.
+                    properties:
+                      accountID:
+                        description: |-
+                          AccountID says which zones share a request budget. The default is the role's
+                          account; zones without a role share one if they use the same credentials.
+                        pattern: ^[0-9]{12}$
+                        type: string
+                      credentialsSecretRef:
+                        description: |-
+                          CredentialsSecretRef holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and
+                          perhaps AWS_SESSION_TOKEN. Without it Zonesmith's workload identity is used.
+                        properties:
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      endpoint:
+                        description: Endpoint is a URL to call in place of AWS's Route
+                          53 and STS.
+                        maxLength: 2048
+                        type: string
+                      externalID:
+                        description: ExternalID is given when the role is assumed.
+                        maxLength: 1224
+                        type: string
+                      hostedZoneID:
+                        description: HostedZoneID is the zone's ID, without "/hostedzone/".
+                        maxLength: 32
+                        pattern: ^[A-Z0-9]+$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: hostedZoneID is immutable; make a new DNSZone
+                          rule: self == oldSelf
+                      preferCNAME:
+                        description: |-
+                          PreferCNAME makes an alias only at the apex and where an annotation asks for
+                          one. By default every name that points at an AWS service gets one.
+                        type: boolean
+                      region:
+                        description: Region is needed only to choose another partition,
+                          such as GovCloud or China.
+                        maxLength: 63
+                        pattern: ^[a-z0-9-]+$
+                        type: string
+                      requestsPerSecond:
+                        description: |-
+                          RequestsPerSecond is that budget; the lowest of an account's zones counts. The
+                          default is 5, which is all that AWS allows.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      roleARN:
+                        description: RoleARN is a role to assume, as for a zone in
+                          another account.
+                        maxLength: 2048
+                        pattern: ^arn:[a-z-]+:iam::[0-9]{12}:role/\S+$
+                        type: string
+                    required:
+                    - hostedZoneID
+                    type: object
                   webhook:
                     description: Webhook keeps the records with any provider that
                       has an ExternalDNS webhook.
@@ -600,7 +753,8 @@ spec:
                     == has(oldSelf.rfc2136) && has(self.nsx) == has(oldSelf.nsx) &&
                     has(self.cloudflare) == has(oldSelf.cloudflare) && has(self.google)
                     == has(oldSelf.google) && has(self.azure) == has(oldSelf.azure)
-                    && has(self.webhook) == has(oldSelf.webhook)
+                    && has(self.webhook) == has(oldSelf.webhook) && has(self.route53)
+                    == has(oldSelf.route53) && has(self.powerdns) == has(oldSelf.powerdns)
               defaultTTL:
                 default: 300
                 description: DefaultTTL is the TTL, in seconds, of records that ask
@@ -665,6 +819,18 @@ spec:
                     maxLength: 128
                     pattern: ^[!#-+\--\[\]-~]+$
                     type: string
+                  peerOwnerIDs:
+                    description: |-
+                      PeerOwnerIDs are other clusters that share names with this one. A set of ours
+                      may stand beside theirs, under one routing policy and its own set identifier.
+                    items:
+                      description: OwnerID tells one installation's records from another's.
+                      maxLength: 128
+                      pattern: ^[!#-+\--\[\]-~]+$
+                      type: string
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
                   prefix:
                     description: |-
                       Prefix is ExternalDNS's --txt-prefix. Setting it or suffix, even to "",

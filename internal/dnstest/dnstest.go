@@ -41,6 +41,9 @@ type Options struct {
 	Signed bool
 	// TLS adds a port for DNS over TLS. Only BIND has it.
 	TLS bool
+	// API adds PowerDNS's HTTP API, whose key is the secret of Key. The server then
+	// expands ALIAS records, by asking itself.
+	API bool
 
 	Access
 }

@@ -27,6 +27,18 @@ security-poll-suffix=
 allow-axfr-ips=
 dnsupdate=yes
 forward-dnsupdate=no
+{{if .API}}
+api=yes
+api-key={{.Key.Secret}}
+webserver-address=127.0.0.1
+webserver-port={{.APIPort}}
+webserver-allow-from=127.0.0.1
+cache-ttl=0
+query-cache-ttl=0
+negquery-cache-ttl=0
+expand-alias=yes
+resolver=127.0.0.1:{{.Port}}
+{{end}}
 `
 
 const pdnsAccess = `
@@ -63,6 +75,12 @@ func PowerDNS(t testing.TB) Program {
 type powerDNS struct{ server, pdnsutil, sqlite string }
 
 func (p powerDNS) configure(ctx context.Context, s *Server) ([]string, error) {
+	if s.options.API && !s.APIAddr.IsValid() {
+		var err error
+		if s.APIAddr, err = freePort(); err != nil {
+			return nil, err
+		}
+	}
 	if err := errors.Join(s.render("pdns.conf", pdnsConf), s.render("access.sql", pdnsAccess)); err != nil {
 		return nil, err
 	}

@@ -37,6 +37,8 @@ type Server struct {
 	// there, in PEM: self-signed, for 127.0.0.1.
 	TLSAddr     netip.AddrPort
 	Certificate []byte
+	// APIAddr is where the HTTP API listens.
+	APIAddr netip.AddrPort
 	// Access may be changed, and then takes effect at the next Restart.
 	Access
 
@@ -168,14 +170,14 @@ func (s *Server) writeZones() error {
 // settings is what the configuration templates see.
 type settings struct {
 	Options
-	Dir           string
-	Port, TLSPort uint16
-	Admin         Key
+	Dir                    string
+	Port, TLSPort, APIPort uint16
+	Admin                  Key
 }
 
 // render writes one of the server's files from a template.
 func (s *Server) render(name, text string) error {
-	data := settings{Options: s.options, Dir: s.dir, Port: s.Addr.Port(), TLSPort: s.TLSAddr.Port(), Admin: s.admin}
+	data := settings{Options: s.options, Dir: s.dir, Port: s.Addr.Port(), TLSPort: s.TLSAddr.Port(), APIPort: s.APIAddr.Port(), Admin: s.admin}
 	data.Access = s.Access
 	var out bytes.Buffer
 	if err := template.Must(template.New(name).Parse(text)).Execute(&out, data); err != nil {

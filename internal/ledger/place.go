@@ -172,7 +172,7 @@ func (p *placement) place(r *claim.Request) {
 	}
 
 	var inZone, admitted bool
-	var denial *policy.Denial
+	var denial, elsewhere *policy.Denial
 	for _, view := range p.views {
 		z := p.l.zoneFor(view, r.Name)
 		parent := p.placed[spot{view, r.Parent}]
@@ -181,6 +181,10 @@ func (p *placement) place(r *claim.Request) {
 		}
 		inZone = true
 		if len(c.Views) > 0 && !slices.Contains(c.Views, view) {
+			continue
+		}
+		if r.HostedZoneID != "" && z.HostedZoneID != "" && r.HostedZoneID != z.HostedZoneID {
+			elsewhere = &policy.Denial{Detail: fmt.Sprintf("it lies in no hosted zone %q; correct aws-hosted-zone-id", r.HostedZoneID)}
 			continue
 		}
 		quota, denied := p.admit(z, r.Name, r.Sets)
@@ -207,7 +211,7 @@ func (p *placement) place(r *claim.Request) {
 		c.strays = append(c.strays, stray{r, claim.Obstaclef(v1alpha1.CauseNoZone,
 			"hostname %q was skipped: it lies in no DNS zone", r.Name)})
 	default:
-		c.strays = append(c.strays, stray{r, p.notAllowed(r.Name, denial, inZone)})
+		c.strays = append(c.strays, stray{r, p.notAllowed(r.Name, cmp.Or(denial, elsewhere), inZone)})
 	}
 }
 

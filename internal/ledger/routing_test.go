@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/claim"
@@ -112,6 +113,51 @@ func TestAliasIsNotPooled(t *testing.T) {
 	w.hears("a/second", "NameTaken", "cannot be pooled")
 }
 
+func TestPeers(t *testing.T) {
+	w := newRoutingWorld(t, open)
+	theirs := setsOf(nameOf("web"), ".9")
+	theirs[0].ID, theirs[0].Settings.Routing, theirs[0].Owner.ID = "west", weighted, "other"
+	w.store("z", nameOf("web"), theirs)
+	w.read("z")
+	w.claim("a/web", "web", ".1", routed("east", weighted))
+	w.hears("a/web", "NameTaken", "peerOwnerIDs")
+
+	w.claim("a/web", "web", ".1")
+	w.zone("z", open+"markers: {peerOwnerIDs: [other]}")
+	for _, unfit := range []option{setID(""), routed("west", weighted), routed("east", primary)} {
+		w.claim("a/web", "web", ".1", unfit)
+		w.hears("a/web", "NameTaken", `the set "west"`)
+	}
+	w.claim("a/web", "web", ".1", routed("east", weighted))
+	w.has("web .1#east a/web", "web .9#west")
+
+	// What stands there already, as after a takeover, needs no invitation.
+	w.setZone("z", open)
+	w.costs(0, w.restart)
+	w.hears("a/web", "Published")
+	w.remove("a/web")
+	w.has("web .9#west")
+}
+
+func TestPrivilegeNeedsConsent(t *testing.T) {
+	w := newRoutingWorld(t, open)
+	w.claim("a/blue", "web", ".1", routed("blue", weighted))
+	w.claim("a/green", "web", ".2", routed("green", weighted))
+	w.costs(0, func() {
+		w.claim("a/blue", "web", ".1", routed("blue", checked))
+		w.claim("a/green", "web", ".2", routed("green", checked))
+		w.restart()
+	})
+	w.hears("a/blue", "NotAllowed", "aws-health-check-id", "allowAnnotations")
+	w.hears("a/green", "NotAllowed")
+
+	w.zone("z", open+"allowAnnotations: [aws-health-check-id]")
+	w.hears("a/green", "Published")
+	if stored := w.stored["z"][nameOf("web")]; slices.ContainsFunc(stored, func(s record.Set) bool { return s.Settings.Routing != checked }) {
+		t.Errorf("a health check is missing from %+v", stored)
+	}
+}
+
 func TestPrivilegeThatABackendLacksIsDropped(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/web", "web", ".1", routed("blue", checked))
@@ -133,4 +179,15 @@ func TestCheckHoldsForPublishedNamesToo(t *testing.T) {
 	w.restart()
 	w.costs(0, func() { w.claim("a/web", "web", ".1", setID("blue")) })
 	w.hears("a/web", "Unsupported", "it needs a policy")
+}
+
+func TestAReopenedBackendHasItsNamesJudgedAgain(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "@", "lb.example.net.")
+	w.hears("a/web", "InvalidTarget")
+	w.abilities.Aliases = true
+	w.read("z")
+	w.l.Reopen("z")
+	w.publish()
+	w.hears("a/web", "Published")
 }

@@ -121,13 +121,13 @@ func unusable(a *ask) claim.Obstacle {
 			return unsupported("its backend has no set identifiers; remove set-identifier")
 		}
 		s = e.fit(s)
+		if err := e.check(s); err != nil {
+			return unsupported(err.Error())
+		}
 		if _, wanting := s.Settings.Limit(e.zone.Privileges); wanting != "" {
 			return claim.Obstaclef(v1alpha1.CauseNotAllowed,
 				"hostname %q may not use the annotation %s; remove it, or have an admin list it in spec.allowAnnotations of DNSZone %s",
 				e.name, wanting, e.zone.Name)
-		}
-		if err := e.check(s); err != nil {
-			return unsupported(err.Error())
 		}
 	}
 	return claim.Obstacle{}

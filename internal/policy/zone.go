@@ -26,11 +26,13 @@ const (
 
 // Zone is a DNSZone, but for its backend.
 type Zone struct {
-	Name       string
-	Domain     record.Name
-	View       string
-	DefaultTTL uint32
-	Rules      []Rule
+	Name   string
+	Domain record.Name
+	View   string
+	// HostedZoneID is set for a zone in Route 53, since a claim can ask for one by it.
+	HostedZoneID string
+	DefaultTTL   uint32
+	Rules        []Rule
 	// Privileges are those that the zone consents to.
 	Privileges []record.Privilege
 
@@ -72,11 +74,20 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		},
 	}
 	z.ExternalDNSNaming = markers.Prefix != nil || markers.Suffix != nil
+	if spec.Backend != nil && spec.Backend.Route53 != nil {
+		z.HostedZoneID = spec.Backend.Route53.HostedZoneID
+	}
 	if spec.ReserveFor != nil {
 		z.ReserveFor = spec.ReserveFor.Duration
 	}
 	for _, id := range markers.PreviousOwnerIDs {
 		z.PreviousOwnerIDs = append(z.PreviousOwnerIDs, string(id))
+	}
+	for _, id := range markers.PeerOwnerIDs {
+		z.PeerOwnerIDs = append(z.PeerOwnerIDs, string(id))
+	}
+	for _, key := range spec.AllowAnnotations {
+		z.Privileges = append(z.Privileges, record.Privilege(key))
 	}
 
 	var err error

@@ -1,5 +1,13 @@
 package record
 
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
 // Settings are what some providers keep beside a set's records. The zero value
 // asks for nothing; a backend's Normalize clears what it does not store.
 type Settings struct {
@@ -41,6 +49,18 @@ type Routing struct {
 	// Continent, Country and Subdivision belong to geolocation routing.
 	Continent, Country, Subdivision string
 	HealthCheckID                   string
+}
+
+// ParseCoordinates reads "latitude,longitude", and spells each to two decimal
+// places, which is all that Route 53 keeps.
+func ParseCoordinates(text string) (string, error) {
+	first, second, _ := strings.Cut(text, ",")
+	latitude, err1 := strconv.ParseFloat(strings.TrimSpace(first), 64)
+	longitude, err2 := strconv.ParseFloat(strings.TrimSpace(second), 64)
+	if onEarth := math.Abs(latitude) <= 90 && math.Abs(longitude) <= 180; err1 != nil || err2 != nil || !onEarth {
+		return "", errors.New("give a latitude from -90 to 90 and a longitude from -180 to 180, as in 49.22,-74.01")
+	}
+	return strings.ReplaceAll(fmt.Sprintf("%.2f,%.2f", latitude, longitude), "-0.00", "0.00"), nil
 }
 
 // RoutingPolicy is a way of choosing between sets; empty means none.

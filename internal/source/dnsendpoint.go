@@ -97,6 +97,7 @@ func dnsEndpoint(d *draft, obj *DNSEndpoint) {
 		default:
 			sets, fault := d.endpointSets(byName[name])
 			d.fill(r, sets, fault)
+			d.provideByItem(r, byName[name])
 		}
 	}
 }

@@ -18,9 +18,10 @@ type draft struct {
 	// awaits is the first kind that was read though it is not listed.
 	awaits record.Kind
 
-	ttl   *uint32
-	setID string
-	alias bool
+	ttl      *uint32
+	setID    string
+	alias    bool
+	provider provider
 	// listed has the names requested so far, and the texts that were no names.
 	listed map[string]bool
 	// doubts are warnings that matter only to an object with names.
@@ -61,6 +62,7 @@ func (d *draft) readSettings() {
 	d.Shared = shared == "true" || shared == "" && herd
 	d.alias = d.choice(v1alpha1.AnnotationAlias, "true", "false") == "true"
 	d.setID = d.annotations.value(v1alpha1.AnnotationSetIdentifier)
+	d.provider = d.readProvider(d.annotations)
 	d.ttl = d.readTTL(d.annotations.value(v1alpha1.AnnotationTTL))
 }
 
@@ -150,7 +152,7 @@ func (d *draft) request(w wish) *claim.Request {
 		d.Refusal = claim.Obstaclef(v1alpha1.CauseTooManyNames,
 			"the object lists more than %d names; spread them over several objects, or use a wildcard", claim.MaxNames)
 	}
-	r := claim.Request{Name: name, Origin: w.origin, Optional: w.optional, Views: w.views, TTL: d.ttl}
+	r := claim.Request{Name: name, Origin: w.origin, Optional: w.optional, Views: w.views, HostedZoneID: d.provider.hostedZoneID, TTL: d.ttl}
 	if err == nil {
 		d.Requests = append(d.Requests, r)
 		return &d.Requests[len(d.Requests)-1]
@@ -191,6 +193,7 @@ func (d *draft) fill(r *claim.Request, sets []record.Set, fault error) {
 		r.Sets = append(r.Sets, s)
 	}
 	record.Sort(r.Sets)
+	d.provide(r, func(record.Set) provider { return d.provider })
 }
 
 func checkSetID(s record.Set) claim.Obstacle {

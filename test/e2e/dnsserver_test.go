@@ -44,12 +44,13 @@ func (s *script) startServer(program string, zones []string) {
 	if find == nil {
 		s.Fatalf("unknown server %q: see doc.go", program)
 	}
-	options := dnstest.Options{Zones: map[record.Name]string{}}
+	options := dnstest.Options{Zones: map[record.Name]string{}, API: program == "powerdns"}
 	for _, zone := range zones {
 		options.Zones[record.Name(zone)] = s.ReadFile(zone)
 	}
 	s.server = find(s.t).Run(s.t, options)
 	s.Setenv("SERVER", s.server.Addr.String())
+	s.Setenv("API", "http://"+s.server.APIAddr.String())
 	s.Setenv("TSIG", s.server.Key.Secret)
 }
 

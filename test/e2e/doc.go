@@ -49,7 +49,8 @@
 // is skipped if the server is not installed.
 //
 //	dnsserver start bind|knot|powerdns ZONE...
-//	    $SERVER is its address, and $TSIG the secret of its key "zonesmith"
+//	    $SERVER is its address, and $TSIG the secret of its key "zonesmith".
+//	    PowerDNS has its HTTP API at $API, with $TSIG as the key
 //	dnsserver stop
 //	dnsserver restart [-new-key] [-refuse-transfers]
 //	dnsserver edit ZONE LINE...       someone else's update: "add www 300 A 192.0.2.1"
@@ -81,6 +82,16 @@
 //	hosted fail STATUS...             answers the next writes so; 0 is no answer
 //	hosted holds FILE                 waits until FILE lists just what it holds
 //	hosted calls [LISTINGS WRITES]    checks the calls since the last "hosted calls"
+//
+// # Route 53
+//
+// This is moto behind a strict proxy. A ZONE is a variable with a hosted zone's ID.
+//
+//	route53 create ZONE DOMAIN        sets $ZONE, $ROUTE53 (the endpoint) and $AWS_KEY
+//	route53 plant ZONE LINE...        someone else's sets, in the form of "holds"
+//	route53 holds ZONE FILE           waits until FILE lists just what the zone holds
+//	route53 calls ZONE [LISTS WRITES] waits for just so many requests since the last "calls"
+//	route53 [un]throttle ZONE         throttles every write to the zone, or none
 //
 // # Waiting for a state
 //

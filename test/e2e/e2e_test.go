@@ -17,6 +17,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
+	"github.com/zonesmith/zonesmith/internal/backend/route53/route53test"
 	"github.com/zonesmith/zonesmith/internal/dnstest"
 	"github.com/zonesmith/zonesmith/internal/sandbox"
 	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
@@ -70,6 +71,7 @@ func TestScripts(t *testing.T) {
 			"dnsserver": plain((*script).dnsserver),
 			"nsx":       plain((*script).nsxCommand),
 			"hosted":    plain((*script).hosted),
+			"route53":   plain((*script).route53),
 			"condition": negatable((*script).condition),
 			"field":     negatable((*script).field),
 			"object":    negatable((*script).object),
@@ -114,6 +116,7 @@ type script struct {
 	server   *dnstest.Server
 	nsx      *nsxServer
 	standIn  resttest.Provider
+	aws      *route53test.Server
 	probes   []*probe
 	writes   map[string]string
 }

@@ -36,7 +36,7 @@ func (b Binary) Start(kubeconfig string, listen Addresses, flags ...string) (*Pr
 	}, flags...)
 	p := &Process{cmd: exec.Command(string(b), args...), health: "http://" + listen.Health.String()}
 	// The caller's environment could lead to a real cluster or cloud account.
-	p.cmd.Env = []string{"HOME=/no-home", "GORACE=atexit_sleep_ms=0"}
+	p.cmd.Env = []string{"HOME=/no-home", "AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0"}
 	p.cmd.Stderr = &p.log
 	p.cmd.SysProcAttr = dieWithParent()
 	if err := p.cmd.Start(); err != nil {

@@ -90,8 +90,15 @@ func New(config Config) *Backend {
 			Explain:   explain,
 		},
 		traits: backend.Traits{
-			// Cloudflare flattens a CNAME at the apex.
-			Abilities:      record.Abilities{Types: record.Types(), Aliases: true, MaxTargets: maxTargets, Check: check},
+			Abilities: record.Abilities{
+				Types: record.Types(),
+				// Cloudflare flattens a CNAME at the apex.
+				Aliases: true,
+				// These must reach check, to be refused rather than dropped.
+				Privileges: []record.Privilege{record.PrivilegeCustomHostnames, record.PrivilegeRegionKey},
+				MaxTargets: maxTargets,
+				Check:      check,
+			},
 			MaxChanges:     maxBatch,
 			Account:        fmt.Sprintf("cloudflare %.8x", sha256.Sum256([]byte(config.Token))),
 			CallsPerSecond: callsPerSecond,

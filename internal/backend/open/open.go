@@ -69,6 +69,10 @@ func (in Inputs) kind() kind {
 		return azureKind{spec.Azure}
 	case spec.Webhook != nil:
 		return webhookKind{spec.Webhook}
+	case spec.Route53 != nil:
+		return route53Kind{spec.Route53}
+	case spec.PowerDNS != nil:
+		return powerDNSKind{spec.PowerDNS}
 	}
 	return unknownKind{}
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -66,4 +68,14 @@ func parseSecret[T any](s Secrets, ref v1alpha1.SecretKeyRef, parse func([]byte)
 		return none, fmt.Errorf("%w: key %q of the Secret %s/%s: %w", backend.ErrCredentials, key, s.Namespace, ref.Name, err)
 	}
 	return parsed, nil
+}
+
+// parseToken reads a key that is sent in a header. One that came from a file often
+// ends in a line break.
+func parseToken(data []byte) (string, error) {
+	token := strings.TrimSpace(string(data))
+	if token == "" || strings.ContainsFunc(token, unicode.IsControl) {
+		return "", errors.New("it is empty or has several lines")
+	}
+	return token, nil
 }

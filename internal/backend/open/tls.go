@@ -4,11 +4,14 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"net/http"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
 )
 
 // caKey is where a Secret has the certificates to trust.
@@ -39,4 +42,20 @@ func (s Secrets) tlsConfig(ref *v1alpha1.SecretRef) (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
+}
+
+// httpClient returns the client for the url and tls of the backend at field.
+func (s Secrets) httpClient(field, url string, spec *v1alpha1.TLS) (*http.Client, error) {
+	if spec == nil {
+		return rest.NewHTTPClient(nil), nil
+	}
+	if !strings.HasPrefix(url, "https:") {
+		return nil, fmt.Errorf("%s.tls: the url is not https; change it, or remove tls", field)
+	}
+	config, err := s.tlsConfig(spec.SecretRef)
+	if err != nil {
+		return nil, err
+	}
+	config.ServerName = spec.ServerName
+	return rest.NewHTTPClient(config), nil
 }

@@ -2,10 +2,7 @@ package open
 
 import (
 	"cmp"
-	"crypto/tls"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
@@ -43,16 +40,8 @@ func (k webhookKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
 	for _, typ := range k.ExtraRecordTypes {
 		config.Types = append(config.Types, record.Type(typ))
 	}
-	var trust *tls.Config
-	if k.TLS != nil {
-		if !strings.HasPrefix(config.URL, "https:") {
-			return nil, errors.New("spec.backend.webhook.tls: the url is not https; change it, or remove tls")
-		}
-		if trust, err = in.Secrets.tlsConfig(k.TLS.SecretRef); err != nil {
-			return nil, err
-		}
-		trust.ServerName = k.TLS.ServerName
+	if config.HTTP, err = in.Secrets.httpClient("spec.backend.webhook", config.URL, k.TLS); err != nil {
+		return nil, err
 	}
-	config.HTTP = rest.NewHTTPClient(trust)
 	return webhook.New(config), nil
 }

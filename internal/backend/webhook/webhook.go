@@ -67,8 +67,9 @@ func New(config Config) *Backend {
 		readBack: config.ReadBack,
 		traits: backend.Traits{
 			Abilities: record.Abilities{
-				Types:  append([]record.Type{record.A, record.AAAA, record.CNAME, record.TXT}, config.Types...),
-				SetIDs: config.SetIDs,
+				Types:      append([]record.Type{record.A, record.AAAA, record.CNAME, record.TXT}, config.Types...),
+				SetIDs:     config.SetIDs,
+				Privileges: []record.Privilege{record.PrivilegeProperties},
 			},
 			MaxChanges: maxChanges,
 			Account:    "webhook " + config.URL,

@@ -1,0 +1,82 @@
+package powerdns
+
+import (
+	"strings"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+// aliasType is PowerDNS's own: the server answers for it with the target's addresses.
+const aliasType record.Type = "ALIAS"
+
+type zone struct {
+	Name   string  `json:"name,omitempty"`
+	Kind   string  `json:"kind,omitempty"`
+	RRSets []rrset `json:"rrsets"`
+}
+
+// rrset has no comments, so the server keeps those of a set that is replaced.
+type rrset struct {
+	Name       string      `json:"name"`
+	Type       record.Type `json:"type"`
+	TTL        uint32      `json:"ttl"`
+	ChangeType string      `json:"changetype,omitempty"`
+	Records    []rr        `json:"records,omitempty"`
+}
+
+type rr struct {
+	Content  string `json:"content"`
+	Disabled bool   `json:"disabled"`
+}
+
+// decode counts disabled records too, since a write would destroy them. That keeps
+// someone else's safe, and has one of ours enabled again.
+func (r rrset) decode() record.Set {
+	s := record.Set{Name: record.StoredName(r.Name), Type: r.Type, TTL: r.TTL}
+	if r.Type == aliasType {
+		s.Type, s.Alias = record.CNAME, true
+	}
+	for _, value := range r.Records {
+		s.Targets = append(s.Targets, record.StoredTarget(s.Type, value.Content))
+		s.Settings.Unmodelled = s.Settings.Unmodelled || value.Disabled
+	}
+	s.Targets = record.SortTargets(s.Targets)
+	return s
+}
+
+func deletion(s record.Set) rrset {
+	r := rrset{Name: s.Name.FQDN(), Type: s.Type, ChangeType: "DELETE"}
+	if s.Alias {
+		r.Type = aliasType
+	}
+	return r
+}
+
+func replacement(s record.Set) rrset {
+	r := deletion(s)
+	r.ChangeType, r.TTL = "REPLACE", s.TTL
+	for _, target := range s.Targets {
+		r.Records = append(r.Records, rr{Content: content(s.Type, target.Value)})
+	}
+	return r
+}
+
+// content spells a value as the server does, since it takes no other spelling. That
+// differs from ours only in which parameters of a service binding have quotes.
+func content(t record.Type, value string) string {
+	if t != record.HTTPS && t != record.SVCB {
+		return value
+	}
+	fields := strings.Fields(value)
+	for i, field := range fields {
+		switch key, quoted, _ := strings.Cut(field, "="); key {
+		case dns.SVCB_NO_DEFAULT_ALPN.String():
+			fields[i] = key
+		case dns.SVCB_MANDATORY.String(), dns.SVCB_ALPN.String(), dns.SVCB_PORT.String(), dns.SVCB_IPV4HINT.String(), dns.SVCB_IPV6HINT.String():
+			fields[i] = key + "=" + strings.Trim(quoted, `"`)
+		}
+	}
+	return strings.Join(fields, " ")
+}

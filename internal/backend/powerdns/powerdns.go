@@ -1,0 +1,159 @@
+// Package powerdns keeps a zone's records in the PowerDNS Authoritative Server,
+// over its HTTP API.
+//
+// A write is one PATCH, which the server's SQL and LMDB backends make in one
+// transaction. The API has no conditions, so a record that someone makes between a
+// read and our write at the same name and type is overwritten.
+package powerdns
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+const (
+	maxNames = 1500
+	// maxBody is within the server's default webserver-max-bodysize of 2 MiB. Past
+	// that it may drop the connection, which would leave the outcome in doubt.
+	maxBody = 1 << 20
+)
+
+// Config says which server to use.
+type Config struct {
+	Domain record.Name
+	// URL is the server's, without /api/v1.
+	URL      string
+	ServerID string
+	APIKey   string
+	// Aliases says that the server expands ALIAS records. One that does not would
+	// store them all the same, and answer nothing.
+	Aliases           bool
+	RequestsPerSecond float64
+	HTTP              *http.Client
+}
+
+// Backend is one zone on a server.
+type Backend struct {
+	config Config
+	api    *rest.Client
+	path   string
+}
+
+var _ backend.Backend = (*Backend)(nil)
+
+// New does no I/O.
+func New(config Config) *Backend {
+	return &Backend{
+		config: config,
+		path:   "/api/v1/servers/" + url.PathEscape(config.ServerID) + "/zones/" + zoneID(config.Domain),
+		api: &rest.Client{
+			Provider:  "PowerDNS",
+			URL:       config.URL,
+			HTTP:      config.HTTP,
+			Authorize: func(context.Context) (http.Header, error) { return http.Header{"X-Api-Key": {config.APIKey}}, nil },
+			Explain:   explain,
+		},
+	}
+}
+
+// zoneID is the API's name for a zone. Of the bytes that it escapes, a domain of
+// ours can have only the underscore.
+func zoneID(domain record.Name) string { return strings.ReplaceAll(domain.FQDN(), "_", "=5F") }
+
+func explain(body []byte) (codes []string, words string) {
+	var answer struct{ Error string }
+	_ = json.Unmarshal(body, &answer) // Without words, the status must do.
+	return nil, answer.Error
+}
+
+// Traits implements backend.Backend.
+func (b *Backend) Traits() backend.Traits {
+	return backend.Traits{
+		Abilities:      record.Abilities{Types: record.Types(), Aliases: b.config.Aliases},
+		MaxChanges:     maxNames,
+		Account:        "powerdns " + b.config.URL,
+		CallsPerSecond: b.config.RequestsPerSecond,
+	}
+}
+
+// Read gets the zone in one call. The serial is no version: whether an edit moves
+// it depends on the zone's SOA-EDIT-API.
+func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents, error) {
+	z, err := rest.Fetch[zone](ctx, b.api, http.MethodGet, b.path, nil)
+	switch err = rest.Interpret(err, rest.NotFound); {
+	case errors.Is(err, backend.ErrNoZone):
+		return backend.Contents{}, fmt.Errorf("%w; create the zone, and check url and serverID", err)
+	case errors.Is(err, backend.ErrCredentials):
+		return backend.Contents{}, fmt.Errorf("%w; copy the server's api-key into the Secret", err)
+	case errors.Is(err, backend.ErrUnreachable):
+		return backend.Contents{}, fmt.Errorf("%w; check url, and the server's webserver-allow-from", err)
+	case err != nil:
+		return backend.Contents{}, err
+	case record.StoredName(z.Name) != b.config.Domain || z.RRSets == nil:
+		return backend.Contents{}, errors.New("the reply is not the zone with its records; check url")
+	case z.Kind == "Slave" || z.Kind == "Secondary" || z.Kind == "Consumer":
+		return backend.Contents{}, fmt.Errorf("%w: it has only a copy, which the next transfer would overwrite; give the url of the primary", backend.ErrNoZone)
+	}
+	var contents backend.Contents
+	for _, r := range z.RRSets {
+		// A set without records is only a comment.
+		if set := r.decode(); set.Live() && set.Type != record.SOA {
+			contents.Sets = append(contents.Sets, set)
+		}
+	}
+	return contents, nil
+}
+
+// Normalize drops settings and availability zones.
+func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
+	normal := make([]record.Set, len(sets))
+	for i, s := range sets {
+		normal[i] = s.Bare()
+		normal[i].Alias = s.Alias
+	}
+	return normal, nil
+}
+
+// Apply sends one PATCH.
+func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
+	var patch zone
+	for _, edit := range record.Edits(changes) {
+		// A CNAME and an ALIAS are one set to us, and two to the server.
+		if edit.Old != nil && (edit.New == nil || edit.New.Alias != edit.Old.Alias) {
+			patch.RRSets = append(patch.RRSets, deletion(*edit.Old))
+		}
+		if edit.New != nil {
+			patch.RRSets = append(patch.RRSets, replacement(*edit.New))
+		}
+	}
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return err
+	}
+	if len(body) > maxBody {
+		return fmt.Errorf("%w: the records are more than the %d MiB that are sent at once; publish fewer", backend.ErrRefused, maxBody>>20)
+	}
+	reply, err := b.api.Call(ctx, http.MethodPatch, b.path, json.RawMessage(body))
+	switch {
+	case err == nil && reply.Status != http.StatusNoContent:
+		return fmt.Errorf("the answer to a write was %d, where PowerDNS gives 204; check url", reply.Status)
+	case err != nil && strings.Contains(err.Error(), "Conflicts with pre-existing RRset"):
+		return fmt.Errorf("%w: %w", backend.ErrStale, err)
+	}
+	return rest.Interpret(err, rest.NotFound, rest.BadRequest)
+}
+
+// Close releases connections.
+func (b *Backend) Close() error {
+	b.config.HTTP.CloseIdleConnections()
+	return nil
+}
