@@ -211,7 +211,7 @@ type AllowRule struct {
 // PrivilegedAnnotation is the key, without its prefix, of an annotation that needs
 // the zone's consent.
 //
-// +kubebuilder:validation:Enum=aws-health-check-id;"webhook-*"
+// +kubebuilder:validation:Enum=aws-health-check-id;cloudflare-custom-hostname;cloudflare-region-key;"webhook-*"
 type PrivilegedAnnotation string
 
 // RecordType is a type of record that can be published.

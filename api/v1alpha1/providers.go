@@ -44,9 +44,9 @@ const (
 	AnnotationCloudflareRecordComment = Prefix + "cloudflare-record-comment"
 	// AnnotationCloudflareTags lists tags, as "name:value,name:value".
 	AnnotationCloudflareTags = Prefix + "cloudflare-tags"
-	// AnnotationCloudflareCustomHostname lists custom host names. No backend manages them yet.
+	// AnnotationCloudflareCustomHostname lists custom host names. It needs the zone's consent.
 	AnnotationCloudflareCustomHostname = Prefix + "cloudflare-custom-hostname"
-	// AnnotationCloudflareRegionKey chooses regional services. No backend manages them yet.
+	// AnnotationCloudflareRegionKey chooses regional services. It needs the zone's consent.
 	AnnotationCloudflareRegionKey = Prefix + "cloudflare-region-key"
 	// AnnotationAzureTags lists the record sets' tags, as "key=value,key=value".
 	AnnotationAzureTags = Prefix + "azure-tags"

@@ -35,6 +35,15 @@ var (
 	ErrNoZone = errors.New("the backend does not have this zone")
 )
 
+// HalfWay returns the error for a write that failed after a part of it was made. It
+// is no refusal and not stale, since those promise that the zone is as it was.
+func HalfWay(err error) error {
+	if errors.Is(err, ErrRefused) || errors.Is(err, ErrStale) {
+		err = errors.New(err.Error())
+	}
+	return fmt.Errorf("%w; %w", err, ErrPartial)
+}
+
 // ThrottledError means that the backend asks us to slow down.
 type ThrottledError struct {
 	// RetryAfter is how long it asks us to wait; 0 if it did not say.

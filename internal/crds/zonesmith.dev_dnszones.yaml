@@ -217,6 +217,8 @@ spec:
                     the zone's consent.
                   enum:
                   - aws-health-check-id
+                  - cloudflare-custom-hostname
+                  - cloudflare-region-key
                   - webhook-*
                   type: string
                 type: array

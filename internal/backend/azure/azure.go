@@ -159,12 +159,11 @@ func (b *Backend) takeBack(ctx context.Context, undo []step, failure error) erro
 	}
 	if !errors.Is(failure, backend.ErrStale) && !errors.Is(failure, backend.ErrRefused) {
 		// The failed call may have taken effect, and its record would lose its marker.
-		return fmt.Errorf("%w; %w", failure, backend.ErrPartial)
+		return backend.HalfWay(failure)
 	}
 	for _, s := range slices.Backward(undo) {
 		if err := b.take(ctx, s); err != nil {
-			// Neither is wrapped, since the zone is no longer as it was.
-			return fmt.Errorf("%w: %s; and taking it back failed: %s", backend.ErrPartial, failure.Error(), err.Error())
+			return backend.HalfWay(fmt.Errorf("%w; and taking it back failed: %w", failure, err))
 		}
 	}
 	return failure

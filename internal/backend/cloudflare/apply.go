@@ -27,7 +27,10 @@ type reference struct {
 // CNAME or a delegation that is in the way.
 var stale = rest.Rule{Codes: []string{"81044", "81053", "81054", "81055", "81056", "81057", "81058"}, Means: backend.ErrStale}
 
-// Apply implements backend.Backend with one batch call.
+// step is one call of a write.
+type step func(context.Context) error
+
+// Apply implements backend.Backend with one batch call, unless host names change too.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	var request batch
 	after := map[record.Key][]dnsRecord{}
@@ -38,12 +41,41 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		}
 		after[edit.Key()] = kept
 	}
+	var first, last []step
+	for _, change := range changes {
+		early, late := b.hostnameSteps(change)
+		first, last = append(first, early...), append(last, late...)
+	}
 	switch size := len(request.Deletes) + len(request.Puts) + len(request.Posts); {
-	case size == 0:
-		return nil
 	case size > maxBatch:
 		return fmt.Errorf("%w: it changes %d records at once, and Cloudflare takes %d; change fewer at a time", backend.ErrRefused, size, maxBatch)
+	case size > 0:
+		first = append(first, func(ctx context.Context) error { return b.send(ctx, request, after) })
 	}
+	return b.run(ctx, slices.Concat(first, last))
+}
+
+func (b *Backend) run(ctx context.Context, steps []step) error {
+	for i, take := range steps {
+		var err error
+		if i > 0 {
+			err = b.traits.Pace.Wait(ctx)
+		}
+		if err == nil {
+			err = take(ctx)
+		}
+		switch {
+		case err != nil && i > 0:
+			return backend.HalfWay(err)
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+// send runs a batch, and adds what it wrote to the records that it leaves of each set.
+func (b *Backend) send(ctx context.Context, request batch, after map[record.Key][]dnsRecord) error {
 	reply, err := call[struct{ Puts, Posts []dnsRecord }](ctx, b, http.MethodPost, "/dns_records/batch", request, stale, rest.BadRequest)
 	if err != nil {
 		return err
@@ -83,7 +115,7 @@ func (b *batch) add(records []dnsRecord, set *record.Set) (kept []dnsRecord, _ e
 				fresh = append(fresh, d)
 				continue
 			}
-			if r := spare[at]; r.TTL == set.TTL && r.settings() == set.Settings {
+			if r := spare[at]; r.TTL == set.TTL && r.settings() == d.settings() {
 				kept = append(kept, r)
 			} else {
 				d.ID = r.ID

@@ -4,7 +4,7 @@
 // the listing and from the replies to writes, so that a change is one batch call,
 // which is a transaction, and needs no listing.
 //
-// The official SDK is generated for all of Cloudflare's products. Three calls do
+// The official SDK is generated for all of Cloudflare's products. A few calls do
 // not pay for compiling it.
 package cloudflare
 
@@ -50,6 +50,9 @@ type Config struct {
 	Token string
 	// Proxied is for sets that do not say.
 	Proxied bool
+	// Privileges are those that the zone consents to. Without its privilege, an API for
+	// host names is neither read nor written: most tokens and plans do not reach it.
+	Privileges []record.Privilege
 	// URL is as rest.ParseURL returns it.
 	URL  string
 	HTTP *http.Client
@@ -68,11 +71,12 @@ func ParseToken(secret []byte) (string, error) {
 
 // Backend is one zone at Cloudflare.
 type Backend struct {
-	domain  record.Name
-	proxied bool
-	client  *rest.Client
-	traits  backend.Traits
-	stored  map[record.Key][]dnsRecord
+	config Config
+	client *rest.Client
+	traits backend.Traits
+
+	stored    map[record.Key][]dnsRecord
+	hostnames hostnames
 }
 
 var _ backend.Backend = (*Backend)(nil)
@@ -80,8 +84,7 @@ var _ backend.Backend = (*Backend)(nil)
 // New does no I/O.
 func New(config Config) *Backend {
 	return &Backend{
-		domain:  config.Domain,
-		proxied: config.Proxied,
+		config: config,
 		client: &rest.Client{
 			Provider:  "Cloudflare",
 			URL:       config.URL + "/zones/" + url.PathEscape(config.ZoneID),
@@ -93,29 +96,18 @@ func New(config Config) *Backend {
 			Abilities: record.Abilities{
 				Types: record.Types(),
 				// Cloudflare flattens a CNAME at the apex.
-				Aliases: true,
-				// These must reach check, to be refused rather than dropped.
+				Aliases:    true,
 				Privileges: []record.Privilege{record.PrivilegeCustomHostnames, record.PrivilegeRegionKey},
 				MaxTargets: maxTargets,
-				Check:      check,
 			},
 			MaxChanges:     maxBatch,
 			Account:        fmt.Sprintf("cloudflare %.8x", sha256.Sum256([]byte(config.Token))),
 			CallsPerSecond: callsPerSecond,
 			Pace:           &backend.Pace{},
 		},
-		stored: map[record.Key][]dnsRecord{},
+		stored:    map[record.Key][]dnsRecord{},
+		hostnames: newHostnames(),
 	}
-}
-
-func check(set record.Set) error {
-	switch {
-	case set.Settings.CustomHostnames != "":
-		return errors.New("its backend does not manage custom host names; remove cloudflare-custom-hostname")
-	case set.Settings.RegionKey != "":
-		return errors.New("its backend does not manage regional host names; remove cloudflare-region-key")
-	}
-	return nil
 }
 
 // Traits implements backend.Backend.
@@ -128,9 +120,12 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 		s := set.Bare()
 		s.Alias = b.flattened(s)
 		s.Settings = record.Settings{Comment: set.Settings.Comment, Tags: set.Settings.Tags}
-		proxied := set.Settings.Proxied == record.On || set.Settings.Proxied == record.Unset && b.proxied
-		if proxied && (s.Type == record.A || s.Type == record.AAAA || s.Type == record.CNAME) {
-			s.Settings.Proxied, s.TTL = record.On, automaticTTL
+		if proxiable(s.Type) {
+			whole, _ := settingsAt(s.Name, sets).Limit(b.config.Privileges)
+			s.Settings.CustomHostnames, s.Settings.RegionKey = whole.CustomHostnames, whole.RegionKey
+			if set.Settings.Proxied == record.On || set.Settings.Proxied == record.Unset && b.config.Proxied {
+				s.Settings.Proxied, s.TTL = record.On, automaticTTL
+			}
 		}
 		if s.TTL != automaticTTL {
 			s.TTL = min(max(s.TTL, minTTL), maxTTL)
@@ -140,7 +135,11 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	return normal, nil
 }
 
-func (b *Backend) flattened(s record.Set) bool { return s.Type == record.CNAME && s.Name == b.domain }
+func proxiable(t record.Type) bool { return t == record.A || t == record.AAAA || t == record.CNAME }
+
+func (b *Backend) flattened(s record.Set) bool {
+	return s.Type == record.CNAME && s.Name == b.config.Domain
+}
 
 // Close implements backend.Backend.
 func (b *Backend) Close() error {

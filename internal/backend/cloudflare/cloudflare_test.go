@@ -76,18 +76,6 @@ func TestCommentsAndTags(t *testing.T) {
 	resttest.Holds(t, s, "web.example.com 120 A 192.0.2.1")
 }
 
-func TestWhatIsNotManagedIsRefused(t *testing.T) {
-	check := cloudflare.New(cloudflare.Config{}).Traits().Check
-	for key, settings := range map[string]record.Settings{
-		"cloudflare-custom-hostname": {CustomHostnames: record.NewList("shop.example.net")},
-		"cloudflare-region-key":      {RegionKey: "eu"},
-	} {
-		if err := check(with(web, settings)); err == nil || !strings.Contains(err.Error(), key) {
-			t.Errorf("%s: got %v", key, err)
-		}
-	}
-}
-
 func TestTheLargestNameCanBecomeACNAME(t *testing.T) {
 	s, d := drive(t, false)
 	var v4, v6 []string

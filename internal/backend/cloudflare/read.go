@@ -19,14 +19,18 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 	if err != nil {
 		return contents, err
 	}
-	if name := record.ProviderName(zone.Result.Name); name != b.domain {
-		return contents, fmt.Errorf("%w: zoneID is that of %s, not %s", backend.ErrNoZone, name, b.domain)
+	if name := record.ProviderName(zone.Result.Name); name != b.config.Domain {
+		return contents, fmt.Errorf("%w: zoneID is that of %s, not %s", backend.ErrNoZone, name, b.config.Domain)
 	}
-	records, err := b.list(ctx)
+	records, err := list(ctx, b, "/dns_records", pageSize, func(r dnsRecord) string { return r.ID })
 	if err != nil {
 		return contents, err
 	}
-	b.stored = map[record.Key][]dnsRecord{}
+	hostnames, err := b.listHostnames(ctx)
+	if err != nil {
+		return contents, err
+	}
+	b.stored, b.hostnames = map[record.Key][]dnsRecord{}, hostnames
 	for _, r := range records {
 		if key := r.key(); key.Type != record.SOA {
 			b.stored[key] = append(b.stored[key], r)
@@ -35,6 +39,9 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 	for _, records := range b.stored {
 		set := setOf(records)
 		set.Alias = b.flattened(set)
+		if proxiable(set.Type) {
+			set.Settings.CustomHostnames, set.Settings.RegionKey = record.NewList(hostnames.customAt(set.Name)...), hostnames.regions[set.Name]
+		}
 		contents.Sets = append(contents.Sets, set)
 	}
 	return contents, nil
@@ -42,14 +49,13 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 
 // list returns every record by its ID. Pages go by number, so an edit between two
 // of them could hide a record; the counts give that away.
-func (b *Backend) list(ctx context.Context) (map[string]dnsRecord, error) {
-	records := map[string]dnsRecord{}
+func list[T any](ctx context.Context, b *Backend, path string, size int, id func(T) string) (map[string]T, error) {
+	records := map[string]T{}
 	for page, total := 1, 0; ; page++ {
 		if err := b.traits.Pace.Wait(ctx); err != nil {
 			return nil, err
 		}
-		path := fmt.Sprintf("/dns_records?page=%d&per_page=%d", page, pageSize)
-		reply, err := call[[]dnsRecord](ctx, b, http.MethodGet, path, nil, rest.NotFound)
+		reply, err := call[[]T](ctx, b, http.MethodGet, fmt.Sprintf("%s?page=%d&per_page=%d", path, page, size), nil, rest.NotFound)
 		if err != nil {
 			return nil, err
 		}
@@ -58,7 +64,7 @@ func (b *Backend) list(ctx context.Context) (map[string]dnsRecord, error) {
 		}
 		had := len(records)
 		for _, r := range reply.Result {
-			records[r.ID] = r
+			records[id(r)] = r
 		}
 		switch {
 		case reply.Info.Total != total, len(records) != had+len(reply.Result):

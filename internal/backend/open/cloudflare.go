@@ -16,7 +16,10 @@ func (k cloudflareKind) secretNames() []string { return []string{k.CredentialsSe
 func (k cloudflareKind) places() []string      { return []string{"the Cloudflare zone " + k.ZoneID} }
 
 func (k cloudflareKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
-	config := cloudflare.Config{Domain: in.Domain, ZoneID: k.ZoneID, Proxied: k.Proxied, HTTP: rest.NewHTTPClient(nil)}
+	config := cloudflare.Config{
+		Domain: in.Domain, ZoneID: k.ZoneID, HTTP: rest.NewHTTPClient(nil),
+		Proxied: k.Proxied, Privileges: in.Privileges,
+	}
 	if config.URL, err = rest.ParseURL(cmp.Or(k.Endpoint, cloudflare.DefaultURL)); err != nil {
 		return nil, fmt.Errorf("spec.backend.cloudflare.endpoint: %w", err)
 	}

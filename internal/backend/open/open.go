@@ -24,6 +24,8 @@ type Inputs struct {
 	OwnerID string
 	Backend v1alpha1.Backend
 	Markers v1alpha1.Markers
+	// Privileges are those that the zone consents to.
+	Privileges []record.Privilege
 	// Secrets should have those of SecretNames that exist.
 	Secrets Secrets
 }
@@ -38,11 +40,12 @@ type Cluster struct {
 // InputsOf returns a zone's inputs, as yet without Secrets.
 func InputsOf(spec v1alpha1.DNSZoneSpec, zone policy.Zone) Inputs {
 	return Inputs{
-		Domain:  zone.Domain,
-		View:    zone.View,
-		OwnerID: zone.OwnerID,
-		Backend: ptr.Deref(spec.Backend, v1alpha1.Backend{Builtin: &v1alpha1.BuiltinBackend{}}),
-		Markers: ptr.Deref(spec.Markers, v1alpha1.Markers{}),
+		Domain:     zone.Domain,
+		View:       zone.View,
+		OwnerID:    zone.OwnerID,
+		Privileges: zone.Privileges,
+		Backend:    ptr.Deref(spec.Backend, v1alpha1.Backend{Builtin: &v1alpha1.BuiltinBackend{}}),
+		Markers:    ptr.Deref(spec.Markers, v1alpha1.Markers{}),
 	}
 }
 

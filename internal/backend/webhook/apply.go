@@ -22,7 +22,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		return b.explain(ctx, edits, fmt.Errorf("%w; see its log", err))
 	} else if err != nil {
 		// A 429 may come from the provider, after a part of the plan.
-		return fmt.Errorf("%w; %w", err, backend.ErrPartial)
+		return backend.HalfWay(err)
 	}
 	if reply.Status != http.StatusNoContent {
 		return fmt.Errorf("the webhook answered a write with %d, and only 204 means success", reply.Status)
@@ -30,7 +30,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	var listed map[record.Key]endpoint
 	if b.readBack {
 		if listed, err = b.list(ctx); err != nil {
-			return fmt.Errorf("%w; %w", err, backend.ErrPartial)
+			return backend.HalfWay(err)
 		}
 		if !shows(listed, edits, func(e record.Edit) *record.Set { return e.New }) {
 			return b.explain(ctx, edits, errIgnored)

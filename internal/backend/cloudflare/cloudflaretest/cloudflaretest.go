@@ -1,5 +1,5 @@
 // Package cloudflaretest is a strict stand-in for Cloudflare's DNS API on the free
-// plan, written from its documentation. It takes tags too.
+// plan, written from its documentation. It has tags, custom host names and regions too.
 package cloudflaretest
 
 import (
@@ -27,9 +27,11 @@ const pageSize = 100
 // Server is the API.
 type Server struct {
 	*resttest.Server
-	name    string
-	records []stored
-	lastID  int
+	name      string
+	records   []stored
+	customs   []custom
+	regionals []regional
+	lastID    int
 	// onPage, if set, runs after each page of a listing.
 	onPage func()
 }
@@ -44,6 +46,7 @@ func Start(t testing.TB) *Server {
 	}))
 	s.Handle("GET /zones/{zone}/dns_records", resttest.Listing, guarded(s.list))
 	s.Handle("POST /zones/{zone}/dns_records/batch", resttest.Write, guarded(s.batch))
+	s.handleHostnames()
 	return s
 }
 
@@ -172,6 +175,5 @@ func (s *Server) Lines() (lines []string) {
 		}
 		lines = append(lines, line)
 	}
-	slices.Sort(lines)
-	return lines
+	return slices.Sorted(slices.Values(append(lines, s.hostnameLines()...)))
 }
