@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
 )
 
 // The error codes that mean more than their HTTP status does.
@@ -29,9 +28,6 @@ const (
 	codeObjectGone       = 500090
 	codeStaleRevision    = 500232
 )
-
-// maxErrorText bounds what is quoted of a manager's words.
-const maxErrorText = 400
 
 // apiError is a reply other than 2xx.
 type apiError struct {
@@ -51,10 +47,7 @@ type errorBody struct {
 // newAPIError reads a reply. A body that is not NSX's, such as a proxy's page, is
 // not quoted.
 func newAPIError(response *http.Response, body []byte, secrets ...string) *apiError {
-	e := &apiError{status: response.StatusCode}
-	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); err == nil {
-		e.retryAfter = time.Duration(seconds) * time.Second
-	}
+	e := &apiError{status: response.StatusCode, retryAfter: rest.RetryAfter(response)}
 	var top errorBody
 	if json.Unmarshal(body, &top) != nil || top.Code == 0 {
 		return e
@@ -70,8 +63,7 @@ func newAPIError(response *http.Response, body []byte, secrets ...string) *apiEr
 			text = strings.ReplaceAll(text, secret, "***")
 		}
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	e.text = fmt.Sprintf("%.*s", maxErrorText, strings.Join(words, " "))
+	e.text = rest.OneLine(text)
 	return e
 }
 

@@ -38,14 +38,16 @@ func NewError(provider string, response *http.Response, codes []string, words st
 	}
 	switch e.Status {
 	case http.StatusTooManyRequests:
-		e.meaning = &backend.ThrottledError{RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
+		e.meaning = &backend.ThrottledError{RetryAfter: RetryAfter(response)}
 	case http.StatusUnauthorized, http.StatusForbidden:
 		e.meaning = backend.ErrCredentials
 	}
 	return e
 }
 
-func retryAfter(text string) time.Duration {
+// RetryAfter returns how long an answer asks us to wait, or 0.
+func RetryAfter(response *http.Response) time.Duration {
+	text := response.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second
 	}
