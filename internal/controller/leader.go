@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zonesmith/zonesmith/internal/clerk"
+	"github.com/zonesmith/zonesmith/internal/exposure"
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/loop"
 )
@@ -20,11 +21,12 @@ const listPatience = 10 * time.Second
 // leader is all that exists for one term of leadership.
 type leader struct {
 	*replica
-	clerk    *clerk.Clerk
-	zones    *zoneKeeper
-	reporter *reporter
-	access   *accessWriter
-	grants   *grantKeeper
+	clerk     *clerk.Clerk
+	zones     *zoneKeeper
+	reporter  *reporter
+	access    *accessWriter
+	grants    *grantKeeper
+	exposures *exposure.Controller
 	// running counts the goroutines of the term.
 	running sync.WaitGroup
 }
@@ -35,6 +37,7 @@ func (r *replica) lead(ctx context.Context) error {
 	l.clerk = clerk.New(ledger.New(r.AddressHold), l.dispatch)
 	l.zones, l.reporter, l.access = newZoneKeeper(l), newReporter(l), newAccessWriter(l)
 	l.grants = newGrantKeeper(l)
+	l.exposures = newExposures(l)
 	r.leader.Store(l)
 
 	term, end := context.WithCancel(ctx)
@@ -56,7 +59,7 @@ func (r *replica) lead(ctx context.Context) error {
 // oldest claimant rather than to the first one listed.
 func (l *leader) start(ctx context.Context) error {
 	filled := make(chan struct{})
-	for _, w := range []loop.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker, l.grants.paths, l.grants.infos} {
+	for _, w := range []loop.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker, l.grants.paths, l.grants.infos, l.exposures} {
 		l.running.Go(func() { w.Run(ctx, filled) })
 	}
 	if err := l.grants.watch(ctx); err != nil {
@@ -109,6 +112,7 @@ func (l *leader) dispatch(effects ledger.Effects) {
 	}
 	for object := range effects.Objects {
 		l.reporter.worker.Add(object)
+		l.exposures.VerdictChanged(object)
 	}
 	for namespace := range effects.Namespaces {
 		l.access.schedule(namespace)

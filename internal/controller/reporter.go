@@ -15,15 +15,9 @@ import (
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
-const (
-	// Work under way is reported only if it lasts. Otherwise every edit would cost
-	// two status writes, and every restart one for each object.
-	writingGrace = 2 * time.Second
-	syncingGrace = 15 * time.Second
-	// repairInterval is the least time between two writes of the same condition. It
-	// lets the cache catch up, and keeps a fight with another controller slow.
-	repairInterval = 5 * time.Second
-)
+// repairInterval is the least time between two writes of the same condition. It
+// lets the cache catch up, and keeps a fight with another controller slow.
+const repairInterval = 5 * time.Second
 
 // reporter tells objects their verdicts, in a condition and in Events.
 type reporter struct {
@@ -39,9 +33,8 @@ type reporter struct {
 
 // told is what an object has been told in this term.
 type told struct {
-	uid types.UID
-	// busySince is set while its names are being read or written.
-	busySince time.Time
+	uid       types.UID
+	patience  claim.Patience
 	written   status
 	writtenAt time.Time
 	events    []event
@@ -78,7 +71,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) error {
 			"the names stay as they are until every %s has been read; an admin finds more in Zonesmith's log", s.Awaits)}}}
 	}
 	t := r.recall(object, s.Object.GetUID())
-	if wait := t.patience(s.Report); wait > 0 {
+	if wait := t.patience.Left(s.Report, time.Now()); wait > 0 {
 		r.worker.AddAfter(object, wait)
 		return nil
 	}
@@ -127,28 +120,6 @@ func (t *told) repeats(want status) bool {
 	c := want.Conditions[0]
 	c.LastTransitionTime = t.written.Conditions[0].LastTransitionTime
 	return t.written.equal(status{[]metav1.Condition{c}, want.Names})
-}
-
-// patience returns how much longer to wait for work under way before saying so. It
-// waits as long again before each further word, or every name of a thousand would
-// cost one.
-func (t *told) patience(report claim.Report) time.Duration {
-	grace := writingGrace
-	switch {
-	case report.Awaits(v1alpha1.CauseSyncing):
-		grace = syncingGrace
-	case !report.Awaits(v1alpha1.CauseWriting):
-		t.busySince = time.Time{}
-		return 0
-	}
-	if t.busySince.IsZero() {
-		t.busySince = time.Now()
-	}
-	wait := grace - time.Since(t.busySince)
-	if wait <= 0 {
-		t.busySince = time.Now()
-	}
-	return wait
 }
 
 func (r *reporter) recall(object record.Object, uid types.UID) *told {

@@ -15,12 +15,12 @@ func TestALongWriteIsReportedAtABoundedRate(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		var object told
-		reports := 0
+		grace, reports := object.patience.Left(writing("a"), time.Now()), 0
 		for range 1001 {
-			if object.patience(writing("a")) <= 0 {
+			if object.patience.Left(writing("a"), time.Now()) <= 0 {
 				reports++
 			}
-			time.Sleep(writingGrace / 200)
+			time.Sleep(grace / 200)
 		}
 		if reports != 5 {
 			t.Errorf("in five periods of grace it is reported %d times", reports)
