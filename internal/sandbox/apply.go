@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -93,8 +94,29 @@ func (c *Cluster) waitUntilServed(ctx context.Context, crds []*unstructured.Unst
 		if err != nil {
 			return fmt.Errorf("wait for CRD %s: %w", crd.GetName(), errors.Join(err, last))
 		}
+		if err := c.backdate(ctx, crd); err != nil {
+			return fmt.Errorf("backdate CRD %s: %w", crd.GetName(), err)
+		}
 	}
 	return nil
+}
+
+// backdate makes a CRD look long established. For a moment after that the
+// API server holds each creation for two seconds, which a test would take for rest.
+func (c *Cluster) backdate(ctx context.Context, crd *unstructured.Unstructured) error {
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		if err := c.Client.Get(ctx, client.ObjectKeyFromObject(crd), crd); err != nil {
+			return err
+		}
+		conditions, _, _ := unstructured.NestedSlice(crd.Object, "status", "conditions")
+		for _, condition := range conditions {
+			condition.(map[string]any)["lastTransitionTime"] = time.Now().Add(-time.Minute).UTC().Format(time.RFC3339)
+		}
+		if err := unstructured.SetNestedSlice(crd.Object, conditions, "status", "conditions"); err != nil {
+			return err
+		}
+		return c.Client.Status().Update(ctx, crd)
+	})
 }
 
 func (c *Cluster) list(ctx context.Context, kind schema.GroupKind) error {
