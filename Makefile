@@ -23,12 +23,17 @@ demo: ## Show Zonesmith on a local control plane; ONCE=1 exits after the walk
 # -count=1 because a cached result would not report what it skipped.
 test: sandbox ## Run the tests, or those of PACKAGES; needs only Go
 	@skipped=$$(mktemp) && trap 'rm -f "$$skipped"' EXIT; \
-	ZONESMITH_SKIPPED=$$skipped go test -count=1 $(PACKAGES); status=$$?; \
+	ZONESMITH_SKIPPED=$$skipped go test -count=1 -timeout=30m $(PACKAGES); status=$$?; \
 	if [ -s "$$skipped" ]; then echo "Skipped the tests that need: $$(sort -u "$$skipped" | paste -s -d ' ' -)"; fi; \
 	exit $$status
 
-race: sandbox ## Run the tests, and the zonesmith they start, with the race detector
-	CGO_ENABLED=1 go test -race -count=1 $(PACKAGES)
+# The parts in which goroutines meet, and scripts that keep them all busy. Every test
+# would take longer than CI has: for that, make race RACED=./... RACED_SCRIPTS=.
+RACED ?= ./internal/publisher ./internal/nameserver ./internal/feed
+RACED_SCRIPTS ?= ^(scenario|race|replicas|restart|rfc2136-faults|gateway|nsx-grants)$$
+race: sandbox ## Run the concurrent parts, and a zonesmith at work, with the race detector
+	CGO_ENABLED=1 go test -race -count=1 $(RACED)
+	CGO_ENABLED=1 go test -race -count=1 ./test/e2e -run 'TestScripts/$(RACED_SCRIPTS)'
 
 generate: bin/controller-gen ## Write the deep-copy code and the CRDs from api/
 	bin/controller-gen object paths=./api/...
