@@ -66,6 +66,7 @@ type DNSNameSpec struct {
 	// TTL is seconds, or a duration such as 1m. The default is the Service's ttl
 	// annotation, and then the zone's.
 	//
+	// +kubebuilder:validation:XValidation:rule="type(self) == string || (self >= -2147483648 && self <= 2147483647)",message="give seconds from 1 to 2147483647, or a duration such as 1m"
 	// +optional
 	TTL *intstr.IntOrString `json:"ttl,omitempty"`
 }

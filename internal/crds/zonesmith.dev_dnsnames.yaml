@@ -138,6 +138,10 @@ spec:
                   TTL is seconds, or a duration such as 1m. The default is the Service's ttl
                   annotation, and then the zone's.
                 x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: give seconds from 1 to 2147483647, or a duration such as
+                    1m
+                  rule: type(self) == string || (self >= -2147483648 && self <= 2147483647)
             required:
             - hostnames
             type: object
