@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/ledger"
@@ -120,20 +119,4 @@ func (p *Publisher) refuse(want *ledger.Want, err error) {
 	}
 	p.Clerk.Update(func(l *ledger.Ledger) { l.Refuse(p.Zone, want, reason) })
 	p.Log.Warn("The backend refused a change", "name", want.Name, "error", err)
-}
-
-// logChange says in one line what changed, and for whom.
-func (p *Publisher) logChange(c record.Change) {
-	var holder record.Object
-	var before, after []string
-	for _, edit := range c.Edits() {
-		if edit.Old != nil {
-			holder, before = edit.Old.Owner.Holder, append(before, edit.Old.String())
-		}
-		if edit.New != nil {
-			holder, after = edit.New.Owner.Holder, append(after, edit.New.String())
-		}
-	}
-	p.Log.Info("Changed a name", "name", c.Name, "holder", holder.String(),
-		"old", strings.Join(before, "; "), "new", strings.Join(after, "; "))
 }
