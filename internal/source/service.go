@@ -47,12 +47,13 @@ func service(d *draft, svc *corev1.Service) {
 	}
 	outside, inside := d.annotated(v1alpha1.AnnotationHostname), d.annotated(v1alpha1.AnnotationInternalHostname)
 	switch {
-	case d.hidden(svc) && len(outside) > 0:
-		d.warn(claim.Obstaclef(v1alpha1.CauseInvalidAnnotation,
-			"%s is ignored, since a ClusterIP Service has no outside address; use %s to publish its cluster IP",
-			v1alpha1.AnnotationHostname, v1alpha1.AnnotationInternalHostname))
-		outside = nil
-	case !d.hidden(svc) && len(outside)+len(inside) == 0:
+	case d.hidden(svc):
+		// A name under both keys is an internal one.
+		d.nameService(svc, nil, inside)
+		d.void(outside, v1alpha1.CauseNoAddress,
+			"waits for an outside address, which a ClusterIP Service lacks; use "+v1alpha1.AnnotationInternalHostname+" to publish its cluster IP")
+		return
+	case len(outside)+len(inside) == 0:
 		outside = d.templated(svc)
 	}
 	d.nameService(svc, outside, inside)

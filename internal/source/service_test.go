@@ -25,7 +25,8 @@ func TestServices(t *testing.T) {
 			rule: "an internal name has both cluster IPs", object: db("ed/internal-hostname: in.test", "type: LoadBalancer, "+dualStack),
 			want: "db.test A 192.0.2.1; in.test A 10.96.0.1; in.test AAAA fd00::1",
 		},
-		{rule: "a cluster IP is not published by accident", object: db("", dualStack+", externalIPs: [192.0.2.9]"), want: "warning InvalidAnnotation"},
+		{rule: "a cluster IP is not published by accident", object: db("", dualStack+", externalIPs: [192.0.2.9]"), want: "db.test NoAddress"},
+		{rule: "a name under both keys is internal", object: db("zs/internal-hostname: db.test", "clusterIP: 10.96.0.1"), want: "db.test A 10.96.0.1"},
 		{
 			rule: "unless the flag says so", object: db("", dualStack), options: source.Options{PublishInternalServices: true},
 			want: "db.test A 10.96.0.1; db.test AAAA fd00::1",
