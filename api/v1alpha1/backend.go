@@ -100,6 +100,7 @@ type RFC2136Backend struct {
 	// first server together. The default is no limit.
 	//
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	RequestsPerSecond int32 `json:"requestsPerSecond,omitempty"`
 
@@ -108,6 +109,7 @@ type RFC2136Backend struct {
 	//
 	// +kubebuilder:default=100
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	MaxRecordsPerType *int32 `json:"maxRecordsPerType,omitempty"`
 }

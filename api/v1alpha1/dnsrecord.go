@@ -83,6 +83,7 @@ type RecordSet struct {
 	// TTL is in seconds.
 	//
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	TTL int32 `json:"ttl"`
 
 	// Targets has one item for each record.

@@ -62,6 +62,7 @@ type DNSZoneSpec struct {
 	//
 	// +kubebuilder:default=300
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	DefaultTTL *int32 `json:"defaultTTL,omitempty"`
 
@@ -204,6 +205,7 @@ type AllowRule struct {
 	// those that a rule without a quota admits. Lowering it takes no name away.
 	//
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	MaxNames *int32 `json:"maxNames,omitempty"`
 }
@@ -254,6 +256,7 @@ type DeletionBrake struct {
 	//
 	// +kubebuilder:default=10
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Names *int32 `json:"names,omitempty"`
 

@@ -36,6 +36,7 @@ type PowerDNSBackend struct {
 	// The default is no limit.
 	//
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	RequestsPerSecond int32 `json:"requestsPerSecond,omitempty"`
 }

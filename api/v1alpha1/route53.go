@@ -58,6 +58,7 @@ type Route53Backend struct {
 	// default is 5, which is all that AWS allows.
 	//
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	RequestsPerSecond int32 `json:"requestsPerSecond,omitempty"`
 }

@@ -135,6 +135,7 @@ spec:
                     ttl:
                       description: TTL is in seconds.
                       format: int32
+                      maximum: 2147483647
                       minimum: 0
                       type: integer
                     type:

@@ -77,6 +77,7 @@ spec:
                         MaxNames is how many names each namespace may hold in the zone, not counting
                         those that a rule without a quota admits. Lowering it takes no name away.
                       format: int32
+                      maximum: 2147483647
                       minimum: 0
                       type: integer
                     namespaceSelector:
@@ -474,6 +475,7 @@ spec:
                           RequestsPerSecond limits the calls of all zones with the same URL together.
                           The default is no limit.
                         format: int32
+                        maximum: 2147483647
                         minimum: 1
                         type: integer
                       serverID:
@@ -526,6 +528,7 @@ spec:
                           MaxRecordsPerType is how many records of one type the server takes at a name;
                           a larger set is cut down. The default is BIND's, and 0 means no limit.
                         format: int32
+                        maximum: 2147483647
                         minimum: 0
                         type: integer
                       requestsPerSecond:
@@ -533,6 +536,7 @@ spec:
                           RequestsPerSecond limits the updates and transfers of all zones on the same
                           first server together. The default is no limit.
                         format: int32
+                        maximum: 2147483647
                         minimum: 1
                         type: integer
                       servers:
@@ -670,6 +674,7 @@ spec:
                           RequestsPerSecond is that budget; the lowest of an account's zones counts. The
                           default is 5, which is all that AWS allows.
                         format: int32
+                        maximum: 2147483647
                         minimum: 1
                         type: integer
                       roleARN:
@@ -762,6 +767,7 @@ spec:
                 description: DefaultTTL is the TTL, in seconds, of records that ask
                   for none.
                 format: int32
+                maximum: 2147483647
                 minimum: 0
                 type: integer
               deletionBrake:
@@ -773,6 +779,7 @@ spec:
                     default: 10
                     description: Names is how many names may go.
                     format: int32
+                    maximum: 2147483647
                     minimum: 0
                     type: integer
                   percent:
