@@ -162,7 +162,7 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 		}
 	} else if !time.Now().Before(p.resync) {
 		if p.resyncErr = p.read(ctx, p.version); p.resyncErr != nil {
-			p.resync = time.Now().Add(p.resyncs.next())
+			p.resync = time.Now().Add(p.heed(p.resyncErr, p.resyncs.next()))
 		}
 	}
 
@@ -241,15 +241,20 @@ func (p *Publisher) idle(ctx context.Context) {
 	}
 }
 
-func (p *Publisher) backOff(ctx context.Context, err error) {
-	delay := p.failures.next()
+// heed returns how long to wait after an error, which is at least delay. A throttle
+// makes the whole account wait.
+func (p *Publisher) heed(err error, delay time.Duration) time.Duration {
 	if throttled, ok := errors.AsType[*backend.ThrottledError](err); ok {
 		delay = max(delay, min(throttled.RetryAfter, longestThrottle))
 		p.account.pause(delay)
 	}
+	return delay
+}
+
+func (p *Publisher) backOff(ctx context.Context, err error) {
 	select {
 	case <-ctx.Done():
-	case <-time.After(delay):
+	case <-time.After(p.heed(err, p.failures.next())):
 	}
 }
 
