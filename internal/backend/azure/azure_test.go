@@ -92,7 +92,7 @@ func TestARefusalTakesBackWhatCameBefore(t *testing.T) {
 	d.Settle(web)
 	before := f.Lines()
 	bad := cname
-	bad.Settings.Metadata = record.NewPairs(map[string]string{"no spaces": "x"})
+	bad.Settings.Metadata = record.NewPairs(map[string]string{"long": strings.Repeat("x", 257)})
 	expect(t, d.Publish(bad), backend.ErrRefused, "BadRequest")
 	if diff := cmp.Diff(before, f.Lines()); diff != "" {
 		t.Errorf("the zone changed:\n%s", diff)
@@ -175,6 +175,17 @@ func TestParseIdentity(t *testing.T) {
 		got, err := ParseIdentity([]byte(text))
 		if got != want || (err != nil) != (want == Identity{}) || err != nil && strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: got %+v, %v", text, got, err)
+		}
+	}
+}
+
+// Azure reports success for such a key and drops it, so the set would be written for ever.
+func TestATagThatAzureWouldDropIsRefused(t *testing.T) {
+	for key, kept := range map[string]bool{"Cost-Center": true, "app.name_2": true, "Managed By": false, "acme:team": false, "team.": false} {
+		tagged := web
+		tagged.Settings.Metadata = record.NewPairs(map[string]string{key: "any text: at all"})
+		if err := check(tagged); (err == nil) != kept || err != nil && !strings.Contains(err.Error(), key) {
+			t.Errorf("%q: got %v", key, err)
 		}
 	}
 }

@@ -195,8 +195,8 @@ func valid(name string, p *armdns.RecordSetProperties) bool {
 			return false
 		}
 	}
-	for key := range p.Metadata {
-		if strings.Contains(key, " ") {
+	for _, text := range p.Metadata {
+		if len(*text) > 256 {
 			return false
 		}
 	}

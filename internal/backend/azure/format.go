@@ -3,7 +3,9 @@ package azure
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,7 +30,15 @@ func relative(name, domain record.Name) string {
 	return strings.TrimSuffix(string(name), "."+string(domain))
 }
 
+// tagKey is what Azure keeps. It drops a tag with any other key, and reports success.
+var tagKey = regexp.MustCompile(`^[\w.-]*\w$`)
+
 func check(set record.Set) error {
+	for _, key := range slices.Sorted(maps.Keys(set.Settings.Metadata.Map())) {
+		if !tagKey.MatchString(key) {
+			return fmt.Errorf(`its backend would drop the tag %.64q; use letters, digits and "_" in a key, and "." or "-" before its end`, key)
+		}
+	}
 	length := 0
 	for _, target := range set.Targets {
 		texts := target.Texts()
