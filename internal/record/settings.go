@@ -19,7 +19,9 @@ type Settings struct {
 	// Proxied sends traffic through the provider's proxy.
 	Proxied Toggle
 	// Unmodelled marks a stored set that has something which no other field tells,
-	// such as a disabled record. It then equals no set that is asked for.
+	// such as a disabled record. It then equals no set that is asked for. A TXT set
+	// keeps the mark while a marker in it is edited, so that its other records can be
+	// left as they are.
 	Unmodelled bool
 
 	// Comment, Tags, CustomHostnames and RegionKey are Cloudflare's. A tag reads

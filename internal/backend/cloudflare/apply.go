@@ -115,7 +115,8 @@ func (b *batch) add(records []dnsRecord, set *record.Set) (kept []dnsRecord, _ e
 				fresh = append(fresh, d)
 				continue
 			}
-			if r := spare[at]; r.TTL == set.TTL && r.settings() == d.settings() {
+			// The records of an unmodelled set differ from each other, and are to stay so.
+			if r := spare[at]; set.Settings.Unmodelled || r.TTL == set.TTL && r.settings() == d.settings() {
 				kept = append(kept, r)
 			} else {
 				d.ID = r.ID

@@ -120,6 +120,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 		s := set.Bare()
 		s.Alias = b.flattened(s)
 		s.Settings = record.Settings{Comment: set.Settings.Comment, Tags: set.Settings.Tags}
+		s.Settings.Unmodelled = set.Settings.Unmodelled && s.Type == record.TXT
 		if proxiable(s.Type) {
 			whole, _ := settingsAt(s.Name, sets).Limit(b.config.Privileges)
 			s.Settings.CustomHostnames, s.Settings.RegionKey = whole.CustomHostnames, whole.RegionKey

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
 	"github.com/zonesmith/zonesmith/internal/loopback"
+	"github.com/zonesmith/zonesmith/internal/marker"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -130,5 +132,25 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 	for _, spelling := range []string{"bücher.example", "xn--bcher-kva.example"} {
 		s.Rename(spelling)
 		expect(t, read(func(c *cloudflare.Config) { c.Domain = "xn--bcher-kva.example" }), nil)
+	}
+}
+
+// ExternalDNS's oldest markers are at the record's own name, beside any TXT record there.
+func TestATextBesideAMarkerIsLeftAsItIs(t *testing.T) {
+	s := cloudflaretest.Start(t)
+	s.Plant(web)
+	s.Plant(set(`web 3600 TXT "v=spf1 -all"`))
+	s.Add(set(`web 1 TXT "heritage=external-dns,external-dns/owner=` + backendtest.OwnerID + `,external-dns/resource=service/old/web"`))
+	naming, err := marker.ParseNaming(new(""), nil, nil)
+	expect(t, err, nil)
+	d := backendtest.Drive(t, marker.Wrap(cloudflare.New(config(s)), marker.Config{
+		Domain: backendtest.Domain, OwnerID: backendtest.OwnerID, Naming: naming,
+	}))
+	const theirs = "web.example.com 3600 TXT v=spf1 -all"
+	d.Settle(web)
+	resttest.Holds(t, s, theirs)
+	d.Settle()
+	if left := s.Lines(); !slices.Equal(left, []string{theirs}) {
+		t.Errorf("left %q", left)
 	}
 }

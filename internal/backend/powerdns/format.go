@@ -1,6 +1,7 @@
 package powerdns
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/miekg/dns"
@@ -33,17 +34,20 @@ type rr struct {
 
 // decode counts disabled records too, since a write would destroy them. That keeps
 // someone else's safe, and has one of ours enabled again.
-func (r rrset) decode() record.Set {
-	s := record.Set{Name: record.StoredName(r.Name), Type: r.Type, TTL: r.TTL}
+func (r rrset) decode() (s record.Set, disabled []record.Target) {
+	s = record.Set{Name: record.StoredName(r.Name), Type: r.Type, TTL: r.TTL}
 	if r.Type == aliasType {
 		s.Type, s.Alias = record.CNAME, true
 	}
 	for _, value := range r.Records {
-		s.Targets = append(s.Targets, record.StoredTarget(s.Type, value.Content))
-		s.Settings.Unmodelled = s.Settings.Unmodelled || value.Disabled
+		target := record.StoredTarget(s.Type, value.Content)
+		s.Targets = append(s.Targets, target)
+		if value.Disabled {
+			disabled = append(disabled, target)
+		}
 	}
-	s.Targets = record.SortTargets(s.Targets)
-	return s
+	s.Targets, s.Settings.Unmodelled = record.SortTargets(s.Targets), len(disabled) > 0
+	return s, disabled
 }
 
 func deletion(s record.Set) rrset {
@@ -54,11 +58,11 @@ func deletion(s record.Set) rrset {
 	return r
 }
 
-func replacement(s record.Set) rrset {
+func replacement(s record.Set, disabled ...record.Target) rrset {
 	r := deletion(s)
 	r.ChangeType, r.TTL = "REPLACE", s.TTL
 	for _, target := range s.Targets {
-		r.Records = append(r.Records, rr{Content: content(s.Type, target.Value)})
+		r.Records = append(r.Records, rr{Content: content(s.Type, target.Value), Disabled: slices.Contains(disabled, target)})
 	}
 	return r
 }

@@ -46,6 +46,8 @@ type Backend struct {
 	config Config
 	api    *rest.Client
 	path   string
+	// disabled has the values that the last Read found disabled.
+	disabled map[record.Key][]record.Target
 }
 
 var _ backend.Backend = (*Backend)(nil)
@@ -104,10 +106,15 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 		return backend.Contents{}, fmt.Errorf("%w: it has only a copy, which the next transfer would overwrite; give the url of the primary", backend.ErrNoZone)
 	}
 	var contents backend.Contents
+	b.disabled = map[record.Key][]record.Target{}
 	for _, r := range z.RRSets {
+		set, disabled := r.decode()
 		// A set without records is only a comment.
-		if set := r.decode(); set.Live() && set.Type != record.SOA {
+		if set.Live() && set.Type != record.SOA {
 			contents.Sets = append(contents.Sets, set)
+		}
+		if len(disabled) > 0 {
+			b.disabled[set.Key()] = disabled
 		}
 	}
 	return contents, nil
@@ -118,7 +125,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	normal := make([]record.Set, len(sets))
 	for i, s := range sets {
 		normal[i] = s.Bare()
-		normal[i].Alias = s.Alias
+		normal[i].Alias, normal[i].Settings.Unmodelled = s.Alias, s.Settings.Unmodelled && s.Type == record.TXT
 	}
 	return normal, nil
 }
@@ -132,7 +139,11 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 			patch.RRSets = append(patch.RRSets, deletion(*edit.Old))
 		}
 		if edit.New != nil {
-			patch.RRSets = append(patch.RRSets, replacement(*edit.New))
+			var disabled []record.Target
+			if edit.New.Settings.Unmodelled {
+				disabled = b.disabled[edit.Key()]
+			}
+			patch.RRSets = append(patch.RRSets, replacement(*edit.New, disabled...))
 		}
 	}
 	body, err := json.Marshal(patch)

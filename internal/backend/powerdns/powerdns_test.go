@@ -203,3 +203,26 @@ func TestFailures(t *testing.T) {
 	check(t, err)
 	wantError(t, reading(func(*Config) {}), backend.ErrNoZone, "url of the primary")
 }
+
+// ExternalDNS's oldest markers are at the record's own name, beside any TXT record there.
+func TestADisabledTextBesideAMarkerStaysDisabled(t *testing.T) {
+	t.Parallel()
+	config := start(t, dnstest.Options{})
+	web, theirs := backendtest.Set("web 300 A 192.0.2.1"), rr{Content: `"theirs"`, Disabled: true}
+	texts := replacement(set("web", record.TXT, `"heritage=external-dns,external-dns/owner=`+backendtest.OwnerID+`,external-dns/resource=service/old/web"`))
+	texts.Records = append(texts.Records, theirs)
+	patch(t, config, replacement(web), texts)
+
+	naming, err := marker.ParseNaming(new(""), nil, nil)
+	check(t, err)
+	b := New(config)
+	d := backendtest.Drive(t, marker.Wrap(b, marker.Config{Domain: config.Domain, OwnerID: backendtest.OwnerID, Naming: naming}))
+	for _, ours := range [][]record.Set{{web}, nil} {
+		d.Settle(ours...)
+		z, err := rest.Fetch[zone](t.Context(), b.api, http.MethodGet, b.path, nil)
+		check(t, err)
+		if !slices.ContainsFunc(z.RRSets, func(r rrset) bool { return slices.Contains(r.Records, theirs) }) {
+			t.Fatalf("with %v of ours, the zone holds %+v", ours, z.RRSets)
+		}
+	}
+}

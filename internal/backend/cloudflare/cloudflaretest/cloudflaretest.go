@@ -145,11 +145,18 @@ func (s *Server) ShrinkWhileListed() {
 	s.onPage = func() { s.records = s.records[1:] }
 }
 
-// Plant implements resttest.Provider. Text loses its quotes, as in older records.
+// Plant implements resttest.Provider.
 func (s *Server) Plant(set record.Set) {
 	s.Lock()
-	defer s.Unlock()
 	s.records = slices.DeleteFunc(s.records, func(r stored) bool { return r.Name == string(set.Name) && r.Type == string(set.Type) })
+	s.Unlock()
+	s.Add(set)
+}
+
+// Add stores a set's records beside any others. Text loses its quotes, as in older records.
+func (s *Server) Add(set record.Set) {
+	s.Lock()
+	defer s.Unlock()
 	for _, value := range set.Values() {
 		r := stored{ID: s.newID(), Name: string(set.Name), Type: string(set.Type), TTL: int(set.TTL), Content: strings.Trim(value, `."`)}
 		if set.Type == record.MX {
