@@ -32,11 +32,13 @@ type Plan struct {
 	InChildren int
 	// Others counts the sets of other owners, by owner ID.
 	Others map[string]int
+
+	scope Scope
 }
 
 // NewPlan works out the removals from all that a zone holds.
 func NewPlan(stored []record.Set, scope Scope) Plan {
-	plan := Plan{Others: map[string]int{}}
+	plan := Plan{Others: map[string]int{}, scope: scope}
 	byName := record.ByName(stored)
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		change := record.Change{Name: name, Old: byName[name]}
@@ -79,9 +81,12 @@ const (
 // how many sets went. A name that is refused holds up no other; any other failure
 // ends it.
 func (p Plan) Apply(ctx context.Context, b backend.Backend) (removed int, _ error) {
-	r := remover{backend: b, budget: rate.NewLimiter(rate.Inf, 1)}
+	r := remover{backend: b, scope: p.scope, budget: rate.NewLimiter(rate.Inf, 1)}
 	if limit := b.Traits().CallsPerSecond; limit > 0 {
 		r.budget.SetLimit(rate.Limit(limit))
+	}
+	if pace := b.Traits().Pace; pace != nil {
+		pace.Follow(r.budget.Wait)
 	}
 	for batch := range slices.Chunk(p.Changes, b.Traits().MaxChanges) {
 		if err := r.remove(ctx, batch); err != nil {
@@ -96,6 +101,7 @@ func (p Plan) Apply(ctx context.Context, b backend.Backend) (removed int, _ erro
 
 type remover struct {
 	backend  backend.Backend
+	scope    Scope
 	budget   *rate.Limiter
 	removed  int
 	refusals []error
@@ -103,37 +109,72 @@ type remover struct {
 
 // remove halves a batch that is refused.
 func (r *remover) remove(ctx context.Context, batch []record.Change) error {
-	switch err := r.applyPatiently(ctx, batch); {
-	case err == nil:
-		r.removed += len(Plan{Changes: batch}.Removed())
-		return nil
+	left, err := r.applyPatiently(ctx, batch)
+	r.removed += len(Plan{Changes: batch}.Removed()) - len(Plan{Changes: left}.Removed())
+	switch {
 	case !errors.Is(err, backend.ErrRefused):
 		return err
-	case len(batch) == 1:
-		r.refusals = append(r.refusals, fmt.Errorf("%s: %w", batch[0].Name, err))
+	case len(left) == 1:
+		r.refusals = append(r.refusals, fmt.Errorf("%s: %w", left[0].Name, err))
 		return nil
 	}
-	half := len(batch) / 2
-	if err := r.remove(ctx, batch[:half]); err != nil {
+	half := len(left) / 2
+	if err := r.remove(ctx, left[:half]); err != nil {
 		return err
 	}
-	return r.remove(ctx, batch[half:])
+	return r.remove(ctx, left[half:])
 }
 
-func (r *remover) applyPatiently(ctx context.Context, batch []record.Change) error {
+// applyPatiently waits out throttles, and returns the changes that it has not made.
+func (r *remover) applyPatiently(ctx context.Context, batch []record.Change) (left []record.Change, err error) {
+	doubt := false
 	for throttles := 0; ; throttles++ {
-		if err := r.budget.Wait(ctx); err != nil {
-			return err
+		if doubt {
+			batch, err = r.replan(ctx, batch)
+			doubt = err != nil
 		}
-		err := r.backend.Apply(ctx, batch)
+		if !doubt {
+			if err = r.apply(ctx, batch); err == nil {
+				return nil, nil
+			}
+			doubt = errors.Is(err, backend.ErrPartial)
+		}
 		throttled, ok := errors.AsType[*backend.ThrottledError](err)
 		if !ok || throttles == maxThrottles {
-			return err
+			return batch, err
 		}
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return batch, ctx.Err()
 		case <-time.After(min(max(throttled.RetryAfter, shortestPause<<throttles), longestPause)):
 		}
 	}
+}
+
+func (r *remover) apply(ctx context.Context, batch []record.Change) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	if err := r.budget.Wait(ctx); err != nil {
+		return err
+	}
+	return r.backend.Apply(ctx, batch)
+}
+
+// replan returns what is left of a batch that broke off, or with an error all of it.
+// To repeat it could remove what someone else has since made at one of its names.
+func (r *remover) replan(ctx context.Context, batch []record.Change) ([]record.Change, error) {
+	if err := r.budget.Wait(ctx); err != nil {
+		return batch, err
+	}
+	contents, err := r.backend.Read(ctx, "")
+	if err != nil {
+		return batch, fmt.Errorf("read the zone again: %w", err)
+	}
+	stored := record.ByName(contents.Sets)
+	var sets []record.Set
+	for _, change := range batch {
+		sets = append(sets, stored[change.Name]...)
+	}
+	return NewPlan(sets, r.scope).Changes, nil
 }

@@ -65,3 +65,24 @@ func TestRefusalsAndThrottlesStopNothingElse(t *testing.T) {
 		}
 	})
 }
+
+func TestAWriteThrottledHalfWayIsNotRepeatedBlindly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		zone := memory.NewZone("example.com")
+		zone.Plant(address("a", "us"), address("b", "us"))
+		theirs, throttled := address("a", ""), false
+		removed, err := clean(t, zone, func(_ context.Context, call memory.Call) error {
+			if throttled {
+				return call.Proceed()
+			}
+			// One name goes, and someone takes it during the wait.
+			throttled = true
+			zone.Remove(theirs.Name, theirs.Type)
+			zone.Plant(theirs)
+			return backend.HalfWay(&backend.ThrottledError{})
+		})
+		if removed != 2 || err != nil || !record.Equal(zone.Sets(), []record.Set{theirs}) {
+			t.Errorf("removed %d with error %v, and left %v", removed, err, zone.Sets())
+		}
+	})
+}
