@@ -2,6 +2,7 @@ package open_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,5 +71,29 @@ func TestAFaultySecretIsNamedAndNotQuoted(t *testing.T) {
 			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s = %q gives the error %v", test.key, test.value, err)
 		}
+	}
+}
+
+// No script reaches Azure, which has no endpoint to point at a stand-in.
+func TestAnAzureZoneOpensWithItsSecret(t *testing.T) {
+	ref := &v1alpha1.SecretKeyRef{SecretRef: v1alpha1.SecretRef{Name: "azure"}}
+	inputs := func(private bool, secret string) open.Inputs {
+		return open.Inputs{
+			Domain: "example.com", OwnerID: "us",
+			Backend: v1alpha1.Backend{Azure: &v1alpha1.AzureBackend{SubscriptionID: "s", ResourceGroup: "dns", Private: private, CredentialsSecretRef: ref}},
+			Secrets: open.Secrets{Data: map[string]map[string][]byte{"azure": {"secret": []byte(secret)}}},
+		}
+	}
+	for _, private := range []bool{false, true} {
+		b, err := open.Backend(inputs(private, `{"tenantId": "t", "aadClientId": "c", "aadClientSecret": "s"}`), open.Cluster{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if traits := b.Traits(); !traits.Owners || slices.Contains(traits.Types, record.NS) == private {
+			t.Errorf("private = %v gives %+v", private, traits)
+		}
+	}
+	if _, err := open.Backend(inputs(false, "hunter2"), open.Cluster{}); !errors.Is(err, backend.ErrCredentials) || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("a bad Secret gives the error %v", err)
 	}
 }
