@@ -44,6 +44,9 @@ const (
 	// AnnotationAlias, if "true", publishes a host name as an alias rather than a
 	// CNAME, where the backend has them.
 	AnnotationAlias = Prefix + "alias"
+	// AnnotationTopology, if "zone", gives a headless or NodePort Service a name in
+	// each availability zone. It has no other prefix.
+	AnnotationTopology = Prefix + "topology"
 	// AnnotationView lists the views to publish in. It has no other prefix.
 	AnnotationView = Prefix + "view"
 	// AnnotationShared, if "true", pools the object's targets with those of others

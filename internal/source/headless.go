@@ -30,12 +30,18 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 	all := svc.Spec.PublishNotReadyAddresses || d.options.PublishNotReady
 
 	var pooled []string
+	byZone, zones := d.byZone(), zoned{}
 	named, servers := map[string][]string{}, map[string][]server{}
 	for _, slice := range d.slicesOf(svc.Name) {
 		if slice.AddressType == discoveryv1.AddressTypeFQDN && endpointsType == "" {
 			continue
 		}
 		for _, e := range slice.Endpoints {
+			var zone string
+			if byZone {
+				zone = d.endpointZone(e)
+				zones.add(zone)
+			}
 			if !all && !ready(e) {
 				continue
 			}
@@ -50,7 +56,14 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 				d.warn(claim.Obstaclef(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", fault))
 				continue
 			}
+			if endpointsType != "" {
+				// A Node's address leaves the shared names, but stays its endpoint's own.
+				if n := d.nodeOf(e); n != nil && (withdrawn(n) || !all && !nodeReady(n)) {
+					continue
+				}
+			}
 			pooled = append(pooled, items...)
+			zones.add(zone, items...)
 			for _, p := range slice.Ports {
 				if name := ptr.Deref(p.Name, ""); name != "" && p.Port != nil {
 					labels := srvLabels(name, ptr.Deref(p.Protocol, ""))
@@ -65,6 +78,7 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 	for _, label := range slices.Sorted(maps.Keys(named)) {
 		l.endpoints = append(l.endpoints, endpoint{label, parseTargets(named[label])})
 	}
+	l.endpoints = append(l.endpoints, zones.names(l.targets)...)
 	return l
 }
 
@@ -89,7 +103,7 @@ func (d *draft) endpointTargets(e discoveryv1.Endpoint, endpointsType string) (l
 	if endpointsType == "" {
 		return label, e.Addresses
 	}
-	switch n := read[*corev1.Node](d, KindNode, "", ptr.Deref(e.NodeName, "")); {
+	switch n := d.nodeOf(e); {
 	case n == nil:
 		return "", nil
 	case endpointsType == nodeExternalIP:

@@ -24,7 +24,7 @@ type Inventory struct {
 	// readers finds the claims that were computed from an input.
 	readers itemIndex
 	// nodeTargets is what every NodePort Service would compute anew from all Nodes.
-	nodeTargets map[access]targets
+	nodeTargets map[access]nodeLayout
 }
 
 // shelf has the objects of one kind.
@@ -77,7 +77,7 @@ func NewInventory(sources []record.Kind, options Options) *Inventory {
 		shelves:     map[record.Kind]*shelf{},
 		slices:      itemIndex{},
 		readers:     itemIndex{},
-		nodeTargets: map[access]targets{},
+		nodeTargets: map[access]nodeLayout{},
 	}
 	for _, k := range Kinds() {
 		v.shelves[k.Name] = &shelf{

@@ -63,7 +63,7 @@ func TestOnlyEditsAndEndpointsExplainALoss(t *testing.T) {
 		return inventory.Remove(kind, obj, deliberate)
 	}
 	expect(t, "db explained", inventory.Set(decode(t, slice("a", "", `{addresses: [10.0.0.1]}`))))
-	expect(t, "", inventory.Set(decode(t, slice("a", "", `{addresses: [10.0.0.1], zone: of-no-interest}`))))
+	expect(t, "", inventory.Set(decode(t, slice("a", "", `{addresses: [10.0.0.1], hints: {forZones: [{name: of-no-interest}]}}`))))
 	expect(t, "db explained", remove(slice("a", "", ""), true))
 	expect(t, "gw1 explained, r unexplained", remove(gw, true))
 	expect(t, "r unexplained", inventory.Set(decode(t, strings.Replace(web, `"True"`, `"False"`, 1))))

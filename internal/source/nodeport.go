@@ -30,24 +30,31 @@ func (d *draft) nodePortLayout(svc *corev1.Service) layout {
 	}
 	l := layout{ports: sortedPorts(servers)}
 	side := access(d.choice(v1alpha1.AnnotationAccess, string(public), string(private)))
+	var nodes nodeLayout
 	if svc.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
-		l.targets = d.nodeTargets(d.localNodes(svc), side)
+		nodes = d.nodeTargets(d.localNodes(svc), side)
 	} else {
-		l.targets = d.allNodeTargets(side)
+		nodes = d.allNodeTargets(side)
 	}
-	l.lack = "no ready Node that takes the Service's traffic has one; see also the access annotation"
+	if l.targets = nodes.targets; d.byZone() {
+		l.endpoints = nodes.zones
+	}
 	return l
 }
 
-func (d *draft) allNodeTargets(side access) targets {
+// nodeLayout is the addresses of some Nodes, together and by availability zone.
+type nodeLayout struct {
+	targets
+	zones []endpoint
+}
+
+func (d *draft) allNodeTargets(side access) nodeLayout {
 	d.reads(allNodes)
 	t, known := d.inventory.nodeTargets[side]
 	if !known {
 		var nodes []*corev1.Node
 		for _, it := range d.inventory.shelves[KindNode].items {
-			if n := it.Object.(*corev1.Node); takesTraffic(n) {
-				nodes = append(nodes, n)
-			}
+			nodes = append(nodes, it.Object.(*corev1.Node))
 		}
 		t = d.nodeTargets(nodes, side)
 		d.inventory.nodeTargets[side] = t
@@ -56,17 +63,20 @@ func (d *draft) allNodeTargets(side access) targets {
 }
 
 // localNodes returns the Nodes of a Service's best endpoints: the ready ones, else
-// those that still serve while they end, else any.
+// those that still serve while they end, else any. Nodes that take no traffic come last.
 func (d *draft) localNodes(svc *corev1.Service) []*corev1.Node {
 	var tiers [3][]*corev1.Node
+	var unfit []*corev1.Node
 	for _, slice := range d.slicesOf(svc.Name) {
 		for _, e := range slice.Endpoints {
-			if n := read[*corev1.Node](d, KindNode, "", ptr.Deref(e.NodeName, "")); n != nil && takesTraffic(n) {
+			if n := d.nodeOf(e); n != nil && takesTraffic(n) {
 				tiers[tier(e)] = append(tiers[tier(e)], n)
+			} else if n != nil {
+				unfit = append(unfit, n)
 			}
 		}
 	}
-	return firstOf(tiers[:]...)
+	return append(firstOf(tiers[:]...), unfit...)
 }
 
 func tier(e discoveryv1.Endpoint) int {
@@ -79,20 +89,29 @@ func tier(e discoveryv1.Endpoint) int {
 	return 2
 }
 
-func takesTraffic(n *corev1.Node) bool { return nodeReady(n) && !n.Spec.Unschedulable }
+func takesTraffic(n *corev1.Node) bool { return nodeReady(n) && !n.Spec.Unschedulable && !withdrawn(n) }
 
-func (d *draft) nodeTargets(nodes []*corev1.Node, side access) targets {
-	hasExternal := func(n *corev1.Node) bool { return len(addresses(n, corev1.NodeExternalIP)) > 0 }
-	if side == "" && !slices.ContainsFunc(nodes, hasExternal) {
+// nodeTargets leads to those of the Nodes that take traffic.
+func (d *draft) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
+	isPublic := func(n *corev1.Node) bool { return takesTraffic(n) && len(addresses(n, corev1.NodeExternalIP)) > 0 }
+	if side == "" && !slices.ContainsFunc(nodes, isPublic) {
 		side = private
 	}
 	var items []string
+	zones := zoned{}
 	for _, n := range nodes {
-		if side == private {
-			items = append(items, addresses(n, corev1.NodeInternalIP)...)
-		} else {
-			items = append(items, publicAddresses(n, d.options.ExposeInternalIPv6)...)
+		var own []string
+		switch {
+		case !takesTraffic(n):
+		case side == private:
+			own = addresses(n, corev1.NodeInternalIP)
+		default:
+			own = publicAddresses(n, d.options.ExposeInternalIPv6)
 		}
+		items = append(items, own...)
+		zones.add(zoneOf(n), own...)
 	}
-	return parseTargets(items)
+	whole := parseTargets(items)
+	whole.lack = "no ready Node that takes the Service's traffic has one; see also the access annotation, and the label " + corev1.LabelNodeExcludeBalancers
+	return nodeLayout{whole, zones.names(whole)}
 }

@@ -18,7 +18,7 @@ const maxDerived = 50_000
 // layout is where a Service's name leads, and which names are made from it.
 type layout struct {
 	targets
-	// endpoints have a name each, one label below.
+	// endpoints, and availability zones, have a name each, one label below.
 	endpoints []endpoint
 	ports     []port
 }
@@ -126,6 +126,10 @@ func (d *draft) layout(svc *corev1.Service, internal bool) layout {
 		return d.headlessLayout(svc)
 	default:
 		items = firstOf(spec.ClusterIPs, []string{spec.ClusterIP})
+	}
+	if !internal && d.byZone() {
+		d.warn(claim.Obstaclef(v1alpha1.CauseInvalidAnnotation,
+			"%s is ignored, since it is only for headless and NodePort Services with no target annotation", v1alpha1.AnnotationTopology))
 	}
 	return layout{targets: parseTargets(items)}
 }

@@ -40,7 +40,10 @@ func Strip(obj Object) {
 		if nodeReady(o) {
 			ready = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
 		}
-		o.Spec = corev1.NodeSpec{Unschedulable: o.Spec.Unschedulable}
+		o.Spec = corev1.NodeSpec{Unschedulable: o.Spec.Unschedulable, Taints: slices.DeleteFunc(o.Spec.Taints, func(t corev1.Taint) bool { return !withdraws(t) })}
+		if len(o.Spec.Taints) == 0 {
+			o.Spec.Taints = nil
+		}
 		o.Status = corev1.NodeStatus{Addresses: o.Status.Addresses, Conditions: ready}
 	case *corev1.Pod:
 		o.Spec = corev1.PodSpec{NodeName: o.Spec.NodeName, Hostname: o.Spec.Hostname}
@@ -77,7 +80,7 @@ func stripSlice(s *discoveryv1.EndpointSlice) {
 	}
 	s.Endpoints = slices.DeleteFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return len(e.Addresses) == 0 })
 	for i, e := range s.Endpoints {
-		s.Endpoints[i] = discoveryv1.Endpoint{Addresses: e.Addresses[:1], Conditions: e.Conditions, Hostname: e.Hostname, NodeName: e.NodeName}
+		s.Endpoints[i] = discoveryv1.Endpoint{Addresses: e.Addresses[:1], Conditions: e.Conditions, Hostname: e.Hostname, NodeName: e.NodeName, Zone: e.Zone}
 		if e.TargetRef != nil && e.TargetRef.Kind == string(KindPod) {
 			s.Endpoints[i].TargetRef = &corev1.ObjectReference{Kind: e.TargetRef.Kind, Name: e.TargetRef.Name}
 		}
