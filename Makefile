@@ -12,7 +12,7 @@ GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
 
-build: ## Build bin/zonesmith
+build: ## Build bin/zonesmith and bin/zonesmith-nodes
 	go build -o bin/ ./cmd/...
 
 demo: ## Show Zonesmith on a local control plane; ONCE=1 exits after the walk

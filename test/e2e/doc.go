@@ -43,6 +43,13 @@
 // A replica named b has $DNS_b and so on. Addresses last across restarts. A
 // script fails if Zonesmith exits by itself, and a failure shows the logs.
 //
+// # Nodes in a cloud
+//
+//	nodes FILE [FLAG...]              runs zonesmith-nodes as the replica "nodes"
+//	ec2 ACTION [KEY=VALUE...]
+//	    calls moto, at $EC2, in us-west-2; the script is skipped without it. The IDs
+//	    in the response become $vpcId, $subnetId, $instanceId and $volumeId.
+//
 // # A real DNS server
 //
 // A ZONE is the name of a file with its records, such as example.com. The script

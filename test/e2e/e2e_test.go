@@ -72,6 +72,8 @@ func TestScripts(t *testing.T) {
 			"nsx":       plain((*script).nsxCommand),
 			"hosted":    plain((*script).hosted),
 			"route53":   plain((*script).route53),
+			"nodes":     plain((*script).nodes),
+			"ec2":       plain((*script).ec2),
 			"condition": negatable((*script).condition),
 			"field":     negatable((*script).field),
 			"object":    negatable((*script).object),

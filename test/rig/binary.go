@@ -25,6 +25,11 @@ type Binary string
 // Build compiles zonesmith into dir, with the race detector if the calling
 // program has it.
 func Build(ctx context.Context, dir string) (Binary, error) {
+	path, err := build(ctx, dir, "zonesmith")
+	return Binary(path), err
+}
+
+func build(ctx context.Context, dir, program string) (string, error) {
 	root, err := sandbox.CheckoutRoot()
 	if err != nil {
 		return "", err
@@ -38,15 +43,15 @@ func Build(ctx context.Context, dir string) (Binary, error) {
 		}
 	}
 
-	path := filepath.Join(dir, "zonesmith")
+	path := filepath.Join(dir, program)
 	args := []string{"build", "-ldflags=-w", "-o", path}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if _, err := sandbox.Go(ctx, root, append(args, "./cmd/zonesmith")...); err != nil {
-		return "", fmt.Errorf("build zonesmith: %w", err)
+	if _, err := sandbox.Go(ctx, root, append(args, "./cmd/"+program)...); err != nil {
+		return "", fmt.Errorf("build %s: %w", program, err)
 	}
-	return Binary(path), nil
+	return path, nil
 }
 
 // Install gives a cluster what "zonesmith run" needs: the CRDs and the system

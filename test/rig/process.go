@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// Process is one "zonesmith run".
+// Process is one "zonesmith run", or one zonesmith-nodes.
 type Process struct {
 	cmd    *exec.Cmd
 	health string
@@ -34,9 +34,13 @@ func (b Binary) Start(kubeconfig string, listen Addresses, flags ...string) (*Pr
 		"--metrics-address=" + listen.Metrics.String(),
 		"--leader-elect=false",
 	}, flags...)
-	p := &Process{cmd: exec.Command(string(b), args...), health: "http://" + listen.Health.String()}
+	return launch(exec.Command(string(b), args...), listen)
+}
+
+func launch(cmd *exec.Cmd, listen Addresses, env ...string) (*Process, error) {
+	p := &Process{cmd: cmd, health: "http://" + listen.Health.String()}
 	// The caller's environment could lead to a real cluster or cloud account.
-	p.cmd.Env = []string{"HOME=/no-home", "AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0"}
+	p.cmd.Env = append(env, "HOME=/no-home", "AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0")
 	p.cmd.Stderr = &p.log
 	p.cmd.SysProcAttr = dieWithParent()
 	if err := p.cmd.Start(); err != nil {

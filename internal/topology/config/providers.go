@@ -1,0 +1,133 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// AWS is one region of one account. Credentials come from the SDK's default chain.
+type AWS struct {
+	Region   string `yaml:"region,omitempty"`
+	Endpoint string `yaml:"endpoint,omitempty"`
+	RoleARN  string `yaml:"roleARN,omitempty"`
+	// ClusterID limits searches by name to instances tagged kubernetes.io/cluster/ID.
+	ClusterID string `yaml:"clusterID,omitempty"`
+}
+
+var (
+	awsRegion = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
+	clusterID = regexp.MustCompile(`^([\w.-]*[\w-])?$`)
+)
+
+func (c AWS) check() error {
+	if !awsRegion.MatchString(c.Region) {
+		return fmt.Errorf("region is %q; give one such as us-west-2", c.Region)
+	}
+	if !clusterID.MatchString(c.ClusterID) {
+		return fmt.Errorf("clusterID is %+q; give what follows kubernetes.io/cluster/ in the instances' tag", c.ClusterID)
+	}
+	return endpoint(c.Endpoint)
+}
+
+// Azure is one subscription.
+type Azure struct {
+	SubscriptionID string `yaml:"subscriptionID,omitempty"`
+	// ResourceGroup is where Nodes are sought by name, unless their label says otherwise.
+	ResourceGroup string `yaml:"resourceGroup,omitempty"`
+	// UserAssignedIdentityID is a client ID or a resource ID. Empty means the SDK's default chain.
+	UserAssignedIdentityID string `yaml:"userAssignedIdentityID,omitempty"`
+	Endpoint               string `yaml:"endpoint,omitempty"`
+}
+
+func (c Azure) check() error {
+	return cmp.Or(word("subscriptionID", c.SubscriptionID), word("resourceGroup", c.ResourceGroup), endpoint(c.Endpoint))
+}
+
+// GCE is one project. Credentials are the application default ones.
+type GCE struct {
+	Project  string `yaml:"project,omitempty"`
+	Endpoint string `yaml:"endpoint,omitempty"`
+}
+
+func (c GCE) check() error { return cmp.Or(word("project", c.Project), endpoint(c.Endpoint)) }
+
+// VSphere is one vCenter.
+type VSphere struct {
+	Endpoint     string `yaml:"endpoint,omitempty"`
+	Username     string `yaml:"username,omitempty"`
+	PasswordFile string `yaml:"passwordFile,omitempty"`
+	CAFile       string `yaml:"caFile,omitempty"`
+	// A category that is named must exist. The defaults, k8s-zone and k8s-region, need not.
+	ZoneCategory   string `yaml:"zoneCategory,omitempty"`
+	RegionCategory string `yaml:"regionCategory,omitempty"`
+	// InternalCIDRs is empty for every address that is not external.
+	InternalCIDRs []netip.Prefix `yaml:"internalCIDRs,omitempty"`
+	ExternalCIDRs []netip.Prefix `yaml:"externalCIDRs,omitempty"`
+}
+
+func (c VSphere) check() error {
+	return cmp.Or(required("endpoint", c.Endpoint), endpoint(c.Endpoint), required("username", c.Username), required("passwordFile", c.PasswordFile))
+}
+
+// OpenStack is one region of one project, described in a clouds.yaml.
+type OpenStack struct {
+	// Cloud is the entry's name.
+	Cloud string `yaml:"cloud,omitempty"`
+	// CloudsFile is empty for the usual places.
+	CloudsFile string `yaml:"cloudsFile,omitempty"`
+	// Region and Endpoint, which is Keystone's, override the entry's.
+	Region   string `yaml:"region,omitempty"`
+	Endpoint string `yaml:"endpoint,omitempty"`
+	// PublicNetworks have fixed addresses that are external.
+	PublicNetworks []string `yaml:"publicNetworks,omitempty"`
+}
+
+func (c OpenStack) check() error { return cmp.Or(required("cloud", c.Cloud), endpoint(c.Endpoint)) }
+
+// CloudStack is one account or project.
+type CloudStack struct {
+	Endpoint      string `yaml:"endpoint,omitempty"`
+	APIKeyFile    string `yaml:"apiKeyFile,omitempty"`
+	SecretKeyFile string `yaml:"secretKeyFile,omitempty"`
+	CAFile        string `yaml:"caFile,omitempty"`
+	ProjectID     string `yaml:"projectID,omitempty"`
+	// Region is empty for the name of each instance's zone.
+	Region string `yaml:"region,omitempty"`
+}
+
+func (c CloudStack) check() error {
+	return cmp.Or(required("endpoint", c.Endpoint), endpoint(c.Endpoint), required("apiKeyFile", c.APIKeyFile), required("secretKeyFile", c.SecretKeyFile))
+}
+
+func required(key, value string) error {
+	if value == "" {
+		return fmt.Errorf("%s is missing; add it", key)
+	}
+	return nil
+}
+
+// word is for what is compared with providerIDs, where a stray character would
+// silently match no Node.
+func word(key, value string) error {
+	if strings.ContainsFunc(value, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:()", r)
+	}) {
+		return fmt.Errorf("%s is %+q; give the bare ID, without spaces, slashes or the like", key, value)
+	}
+	return required(key, value)
+}
+
+// endpoint does not quote its argument, which might hold a password.
+func endpoint(text string) error {
+	u, err := url.Parse(text)
+	if text != "" && (err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || u.User != nil) {
+		return errors.New("endpoint must be a URL such as https://cloud.example.com, with no user or password")
+	}
+	return nil
+}
