@@ -23,12 +23,14 @@ import (
 // Options say who writes the Service, and what they may do.
 type Options struct {
 	// FieldManager names your operator to the API server, which remembers under it
-	// which fields are yours. It is required, and must never change.
+	// which fields are yours. It is required, and must never change. Choose one that
+	// no other program has: not "manager", which many operators get by default.
 	FieldManager string
 
 	// PreviousManagers are the names under which your operator used to write the
 	// Service, as `kubectl get service --show-managed-fields` shows them. Their
 	// fields become yours, and so does a Service of theirs that has no controller.
+	// That holds on every call, and for whoever else writes under such a name.
 	//
 	// Most operators can leave it out: whoever gave the Service your controller
 	// reference by a plain create or update is known to have been you.
@@ -59,7 +61,8 @@ var (
 	ErrNotOwned = errors.New("a Service of that name belongs to someone else")
 
 	// ErrTerminating means that the Service is being deleted, and waits for a
-	// finalizer. Call again when it is gone.
+	// finalizer. Call again when it is gone. If the finalizer is yours, remove it
+	// yourself: such a Service is not written to.
 	ErrTerminating = errors.New("the Service is being deleted")
 )
 
@@ -83,7 +86,8 @@ func (e *ImmutableError) Error() string {
 // are always yours.
 //
 // An existing Service must have the same controller reference as desired. If
-// desired has none, it must have been written under [Options.FieldManager].
+// desired has none, it must have been written under [Options.FieldManager], and
+// have no controller that someone else gave it.
 //
 // Besides the errors of this package it returns the API server's, wrapped. A
 // desired Service that is not valid satisfies [apierrors.IsInvalid]. The client may

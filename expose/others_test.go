@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/expose"
@@ -174,6 +175,26 @@ func TestOthersServicesAreLeftAlone(t *testing.T) {
 			expectEqual(t, "Service", before, o.get())
 		})
 	}
+}
+
+func TestAWriteOfOursDoesNotOutrankAController(t *testing.T) {
+	theirs := newOperator(t).owned()
+	theirs.FieldManager = "another-operator"
+	theirs.sync(loadBalancer)
+	o := newOperator(t)
+	o.name, o.Recreate = theirs.name, true
+	label := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"seen": "yes"}}}`))
+	o.must(cluster.Client.Patch(t.Context(), o.build(), label, client.FieldOwner(o.FieldManager)))
+
+	before := o.get()
+	if _, err := o.try(headless); !errors.Is(err, expose.ErrNotOwned) {
+		t.Errorf("got %v, want ErrNotOwned", err)
+	}
+	expectEqual(t, "UID and version", []string{string(before.UID), before.ResourceVersion}, []string{string(o.get().UID), o.get().ResourceVersion})
+
+	// Whoever set the reference can drop it.
+	theirs.owners = nil
+	expectEqual(t, "owners", nil, theirs.sync(loadBalancer).OwnerReferences)
 }
 
 func TestRecreationWaitsForFinalizers(t *testing.T) {

@@ -19,7 +19,8 @@ func (s *syncer) admit(live *corev1.Service) error {
 	want, have := metav1.GetControllerOfNoCopy(s.want), metav1.GetControllerOfNoCopy(live)
 	switch {
 	case want != nil && have != nil && want.UID == have.UID:
-	case want == nil && writtenBy(s.FieldManager):
+	case want == nil && have == nil && writtenBy(s.FieldManager):
+	case want == nil && have != nil && s.setReference(live, have):
 	case have == nil && writtenBy(s.PreviousManagers...):
 	case have != nil:
 		return fmt.Errorf("%w (%s %s)", ErrNotOwned, have.Kind, have.Name)
@@ -30,6 +31,19 @@ func (s *syncer) admit(live *corev1.Service) error {
 		return ErrTerminating
 	}
 	return nil
+}
+
+// setReference reports whether it was we who gave the Service an owner.
+func (s *syncer) setReference(live *corev1.Service, owner *metav1.OwnerReference) bool {
+	return slices.ContainsFunc(live.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		fields := fieldpath.NewSet()
+		return entry.Manager == s.FieldManager && entry.FieldsV1 != nil &&
+			fields.FromJSON(entry.FieldsV1.GetRawReader()) == nil && fields.Has(referencePath(owner))
+	})
+}
+
+func referencePath(owner *metav1.OwnerReference) fieldpath.Path {
+	return fieldpath.MakePathOrDie("metadata", "ownerReferences", fieldpath.KeyByFields("uid", string(owner.UID)))
 }
 
 // reassign returns the managed fields that the Service needs before an apply, or
@@ -82,7 +96,7 @@ func (s *syncer) isOurApply(entry metav1.ManagedFieldsEntry) bool {
 func (s *syncer) isOurUpdate(entry metav1.ManagedFieldsEntry, fields *fieldpath.Set) bool {
 	owner := metav1.GetControllerOfNoCopy(s.want)
 	return entry.Manager == s.FieldManager || (owner != nil && entry.Operation == metav1.ManagedFieldsOperationUpdate &&
-		fields.Has(fieldpath.MakePathOrDie("metadata", "ownerReferences", fieldpath.KeyByFields("uid", string(owner.UID)))))
+		fields.Has(referencePath(owner)))
 }
 
 func appendEntry(entries []metav1.ManagedFieldsEntry, entry metav1.ManagedFieldsEntry, fields *fieldpath.Set) ([]metav1.ManagedFieldsEntry, error) {

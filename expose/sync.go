@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -56,7 +57,15 @@ func (s *syncer) sync(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := s.converge(ctx); err != nil || !existed || !s.Recreate || len(s.immutable) == 0 {
+	// The rest may be invalid only beside what was held, as no ports are beside a cluster IP.
+	err := s.converge(ctx)
+	if (err != nil && !apierrors.IsInvalid(err)) || !existed || !s.Recreate || len(s.immutable) == 0 {
+		return err
+	}
+	switch helps, refusal := s.rehearse(ctx); {
+	case refusal != nil:
+		return fmt.Errorf("not recreated, since a new Service would be refused: %w", refusal)
+	case !helps:
 		return err
 	}
 	return s.recreate(ctx)
@@ -164,13 +173,7 @@ func (s *syncer) patch(ctx context.Context, kind types.PatchType, patch []byte, 
 	return nil
 }
 
-// recreate replaces the Service, if that helps.
 func (s *syncer) recreate(ctx context.Context) error {
-	if helps, err := s.rehearse(ctx); err != nil {
-		return fmt.Errorf("not recreated, since a new Service would be refused: %w", err)
-	} else if !helps {
-		return nil
-	}
 	seen := client.Preconditions{UID: &s.live.UID, ResourceVersion: &s.live.ResourceVersion}
 	if err := s.client.Delete(ctx, s.live.DeepCopy(), seen); client.IgnoreNotFound(err) != nil {
 		return err
@@ -190,15 +193,19 @@ func (s *syncer) recreate(ctx context.Context) error {
 func (s *syncer) rehearse(ctx context.Context) (helps bool, _ error) {
 	// That the name is taken is found last, after admission and validation.
 	err := s.client.Create(ctx, understudy(s.want, s.live), client.DryRunAll)
-	if err = client.IgnoreAlreadyExists(err); err != nil || s.want.Spec.LoadBalancerClass == nil {
-		return err == nil, err
+	if err = client.IgnoreAlreadyExists(err); err != nil {
+		return false, err
 	}
-	// If admission overrules the class, we would recreate for ever. To see its work
-	// takes a free name.
+	// If admission overrules an immutable field, we would recreate for ever. To see
+	// its work takes a free name.
 	admitted := understudy(s.want, s.live)
 	admitted.Name = "new-" + string(s.live.UID)
-	err = s.client.Create(ctx, admitted, client.DryRunAll)
-	return reflect.DeepEqual(s.want.Spec.LoadBalancerClass, admitted.Spec.LoadBalancerClass), err
+	asked := admitted.DeepCopy()
+	if err := s.client.Create(ctx, admitted, client.DryRunAll); err != nil {
+		return false, err
+	}
+	p, err := newPlan(asked, admitted, s.FieldManager)
+	return len(p.immutable) == 0, err
 }
 
 // understudy returns want without the addresses and ports that live holds.
