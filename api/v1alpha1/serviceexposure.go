@@ -114,6 +114,15 @@ type ServiceTemplate struct {
 	// +optional
 	Metadata TemplateMetadata `json:"metadata,omitzero"`
 
+	// Spec is the Service's spec.
+	// ---
+	// A number that overflows would keep every exposure of the cluster from being
+	// listed. A targetPort has no format, and not every API server enforces int32.
+	//
+	// +kubebuilder:validation:XValidation:rule="!has(self.ports) || self.ports.all(p, !has(p.targetPort) || type(p.targetPort) == string || (p.targetPort >= 0 && p.targetPort <= 65535))",message="a targetPort must be a name, or a number up to 65535"
+	// +kubebuilder:validation:XValidation:rule="!has(self.ports) || self.ports.all(p, p.port >= 0 && p.port <= 65535 && (!has(p.nodePort) || (p.nodePort >= 0 && p.nodePort <= 65535)))",message="a port or nodePort must be a number up to 65535"
+	// +kubebuilder:validation:XValidation:rule="!has(self.healthCheckNodePort) || (self.healthCheckNodePort >= 0 && self.healthCheckNodePort <= 65535)",message="healthCheckNodePort must be a number up to 65535"
+	// +kubebuilder:validation:XValidation:rule="self.?sessionAffinityConfig.clientIP.timeoutSeconds.optMap(t, t >= 0 && t <= 86400).orValue(true)",message="timeoutSeconds must be a number up to 86400"
 	// +optional
 	Spec corev1.ServiceSpec `json:"spec,omitzero"`
 }

@@ -108,8 +108,7 @@ spec:
                         type: object
                     type: object
                   spec:
-                    description: ServiceSpec describes the attributes that a user
-                      creates on a service.
+                    description: Spec is the Service's spec.
                     properties:
                       allocateLoadBalancerNodePorts:
                         description: |-
@@ -450,6 +449,21 @@ spec:
                           More info: https://kubernetes.io/docs/concepts/services-networking/service/#publishing-services-service-types
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: a targetPort must be a name, or a number up to 65535
+                      rule: '!has(self.ports) || self.ports.all(p, !has(p.targetPort)
+                        || type(p.targetPort) == string || (p.targetPort >= 0 && p.targetPort
+                        <= 65535))'
+                    - message: a port or nodePort must be a number up to 65535
+                      rule: '!has(self.ports) || self.ports.all(p, p.port >= 0 &&
+                        p.port <= 65535 && (!has(p.nodePort) || (p.nodePort >= 0 &&
+                        p.nodePort <= 65535)))'
+                    - message: healthCheckNodePort must be a number up to 65535
+                      rule: '!has(self.healthCheckNodePort) || (self.healthCheckNodePort
+                        >= 0 && self.healthCheckNodePort <= 65535)'
+                    - message: timeoutSeconds must be a number up to 86400
+                      rule: self.?sessionAffinityConfig.clientIP.timeoutSeconds.optMap(t,
+                        t >= 0 && t <= 86400).orValue(true)
                 type: object
             type: object
           status:
