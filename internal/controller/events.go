@@ -43,11 +43,16 @@ func eventsOf(report claim.Report) []event {
 		events = append(events, event{warning.Cause, warning.Message})
 	}
 	for i, e := range events {
-		if len(e.message) > maxEventMessage {
-			events[i].message = strings.ToValidUTF8(e.message[:maxEventMessage-len("...")], "") + "..."
-		}
+		events[i] = e.bounded()
 	}
 	return events
+}
+
+func (e event) bounded() event {
+	if len(e.message) > maxEventMessage {
+		e.message = strings.ToValidUTF8(e.message[:maxEventMessage-len("...")], "") + "..."
+	}
+	return e
 }
 
 // repeats takes the progress of work under way for no news.
@@ -58,7 +63,7 @@ func (e event) repeats(earlier event) bool {
 // warns reports whether someone should look.
 func (e event) warns() bool {
 	switch e.cause {
-	case v1alpha1.CausePublished, v1alpha1.CauseNoAddress, v1alpha1.CauseSyncing, v1alpha1.CauseWriting:
+	case v1alpha1.CausePublished, v1alpha1.CauseNoAddress, v1alpha1.CauseSyncing, v1alpha1.CauseWriting, v1alpha1.ReasonServiceSynced:
 		return false
 	default:
 		return true

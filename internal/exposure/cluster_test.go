@@ -79,6 +79,9 @@ func TestOnACluster(t *testing.T) {
 	run("names need no right to exposures", testWithoutRights)
 	run("a dry run writes nothing", testDryRun)
 	run("a fight backs off and is reported", testFight)
+	run("numbers that cannot be read are refused", testHugeNumbers)
+	run("a Service stays until it can be replaced", testBlockedReplacement)
+	run("each change of verdict gives one Event", testEvents)
 	for seed := range uint64(2) {
 		run(fmt.Sprint("edits end where a creation does, seed ", seed), func(w world) { testSeries(w, seed) })
 	}

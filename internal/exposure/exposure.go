@@ -53,6 +53,9 @@ type Config struct {
 	AllServices cache.Informers
 	// Report returns the verdicts on an object's names.
 	Report func(record.Object) claim.Report
+	// Tell gives an exposure the Event for a new Ready condition. The summary is
+	// that of names if it has a cause.
+	Tell   func(ctx context.Context, e *v1alpha1.ServiceExposure, ready claim.Summary, names claim.Report)
 	DryRun bool
 	Log    *slog.Logger
 }

@@ -37,9 +37,9 @@ func faultf(reason, format string, args ...any) *fault {
 
 func (f *fault) Error() string { return f.message }
 
-// refusal reports whether the API server would not take a Service.
+// refusal reports whether a wanted Service could not be had.
 func (f *fault) refusal() bool {
-	return f.reason == v1alpha1.ReasonInvalidSpec || f.reason == v1alpha1.ReasonAPIError
+	return f.reason == v1alpha1.ReasonInvalidSpec || f.reason == v1alpha1.ReasonAPIError || f.reason == v1alpha1.ReasonServiceNotOwned
 }
 
 func (p *pass) writeStatus(ctx context.Context) error {
@@ -67,9 +67,13 @@ func (p *pass) writeStatus(ctx context.Context) error {
 		return nil
 	}
 	patch := client.MergeFromWithOptions(p.exposure.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	was := meta.FindStatusCondition(p.exposure.Status.Conditions, v1alpha1.ConditionReady)
 	p.exposure.Status = status
-	if err := p.Client.Status().Patch(ctx, p.exposure, patch); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("write the exposure's status: %w", err)
+	if err := p.Client.Status().Patch(ctx, p.exposure, patch); err != nil {
+		return client.IgnoreNotFound(fmt.Errorf("write the exposure's status: %w", err))
+	}
+	if was == nil || was.Reason != ready.Reason || was.Message != ready.Message {
+		p.Tell(ctx, p.exposure, ready, all)
 	}
 	return nil
 }
