@@ -26,6 +26,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/policy"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
 // A granted NSX zone gets a real DNSZone. That gives it a status, a brake that can
@@ -139,8 +140,8 @@ func (g *grantKeeper) makeZone(ctx context.Context, spec v1alpha1.NSXBackend, li
 		return ctx.Err()
 	}
 	if fault != nil {
-		if g.setFault(spec.ZonePath, fault.reason) {
-			g.log.Error("Cannot read a granted NSX zone, and will try again", "zonePath", spec.ZonePath, "reason", fault.reason, "error", fault.message)
+		if g.setFault(spec.ZonePath, fault.Reason) {
+			g.log.Error("Cannot read a granted NSX zone, and will try again", "zonePath", spec.ZonePath, "reason", fault.Reason, "error", fault.Message)
 			g.warn(ctx, listers, spec.ZonePath, fault)
 		}
 		g.paths.AddAfter(spec.ZonePath, min(lookupRetry, g.Resync))
@@ -174,9 +175,9 @@ func (g *grantKeeper) unsavedZones() []v1alpha1.DNSZone {
 }
 
 // lookUp asks NSX for a zone's domain.
-func (g *grantKeeper) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (record.Name, *zoneFault) {
+func (g *grantKeeper) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (record.Name, *roster.Fault) {
 	if _, err := nsx.ParseZonePath(spec.ZonePath); err != nil {
-		return "", faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
+		return "", roster.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
 	}
 	// The cache waits for its list, which may be forbidden.
 	patience, cancel := context.WithTimeout(ctx, listPatience)
@@ -187,7 +188,7 @@ func (g *grantKeeper) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (re
 	case errors.Is(err, open.ErrSecretMissing):
 		return "", openFault(err)
 	case err != nil:
-		return "", faultf(publisher.Reason(err), "%v", err)
+		return "", roster.Faultf(publisher.Reason(err), "%v", err)
 	default:
 		return domain, nil
 	}
@@ -202,7 +203,7 @@ func (g *grantKeeper) setFault(path, fault string) (news bool) {
 }
 
 // warn puts an Event on the configurations that list a zone, which has no DNSZone to say it.
-func (g *grantKeeper) warn(ctx context.Context, listers []string, path string, fault *zoneFault) {
+func (g *grantKeeper) warn(ctx context.Context, listers []string, path string, fault *roster.Fault) {
 	const most = 10
 	for _, name := range listers[:min(len(listers), most)] {
 		config, now := operatorObject(kindNetworkConfig), metav1.Now()
@@ -212,8 +213,8 @@ func (g *grantKeeper) warn(ctx context.Context, listers []string, path string, f
 				ObjectMeta:     metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, GenerateName: "zonesmith-"},
 				InvolvedObject: corev1.ObjectReference{APIVersion: config.GetAPIVersion(), Kind: kindNetworkConfig, Name: name, UID: config.GetUID()},
 				Type:           corev1.EventTypeWarning,
-				Reason:         fault.reason,
-				Message:        fmt.Sprintf("The NSX zone %.200q cannot be read: %.700s", path, fault.message),
+				Reason:         fault.Reason,
+				Message:        fmt.Sprintf("The NSX zone %.200q cannot be read: %.700s", path, fault.Message),
 				Source:         corev1.EventSource{Component: fieldManager},
 				FirstTimestamp: now,
 				LastTimestamp:  now,

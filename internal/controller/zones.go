@@ -16,6 +16,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
 // zoneKeeper keeps the ledger's zones equal to the DNSZones, and a publisher
@@ -35,11 +36,11 @@ type zoneKeeper struct {
 
 // zoneRun is one zone and what works on it.
 type zoneRun struct {
-	zone
+	roster.Zone
 	brake *publisher.Brake
 	// A zone that is fit has either a publisher, or the fault that kept its backend shut.
 	publisher *publisher.Publisher
-	shut      *zoneFault
+	shut      *roster.Fault
 	// stop ends the publisher, and returns after its last write.
 	stop func()
 }
@@ -98,12 +99,12 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	}
 	old, next := maps.Clone(*k.runs.Load()), make(map[string]zoneRun, len(zones))
 	for _, z := range zones {
-		z.inputs.Secrets = k.readSecrets(ctx, z.inputs.SecretNames())
-		run := zoneRun{zone: z, brake: publisher.NewBrake(z.object.Status.BrakedDeletions != nil), stop: func() {}}
+		z.Inputs.Secrets = k.readSecrets(ctx, z.Inputs.SecretNames())
+		run := zoneRun{Zone: z, brake: publisher.NewBrake(z.Object.Status.BrakedDeletions != nil), stop: func() {}}
 		if last, ok := old[z.Name]; ok && last.continuedBy(z) {
 			delete(old, z.Name)
 			run.brake = last.brake
-			if reflect.DeepEqual(z.inputs, last.inputs) {
+			if reflect.DeepEqual(z.Inputs, last.Inputs) {
 				run.publisher, run.shut, run.stop = last.publisher, last.shut, last.stop
 			} else {
 				last.stop()
@@ -116,20 +117,20 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	}
 
 	// One step, so that no name is judged by half of the zones.
-	k.feed.SetZones(k.clerk, templates(zones), func(book *ledger.Ledger) {
+	k.feed.SetZones(k.clerk, roster.Templates(zones), func(book *ledger.Ledger) {
 		for name := range old {
 			book.RemoveZone(name)
 		}
 		for _, z := range zones {
-			if z.unfit == nil {
+			if z.Unfit == nil {
 				book.SetZone(z.Zone)
-				next[z.Name].brake.Configure(z.Brake, strings.TrimSpace(z.object.Annotations[v1alpha1.AnnotationAllowDeletions]))
+				next[z.Name].brake.Configure(z.Brake, strings.TrimSpace(z.Object.Annotations[v1alpha1.AnnotationAllowDeletions]))
 			}
 		}
 	})
 
 	for name, run := range next {
-		if run.unfit == nil && run.publisher == nil && run.shut == nil {
+		if run.Unfit == nil && run.publisher == nil && run.shut == nil {
 			next[name] = k.start(ctx, run)
 		}
 	}
@@ -143,18 +144,18 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 
 // continuedBy reports whether z is the same zone as the run's, perhaps with other
 // rules or credentials.
-func (run zoneRun) continuedBy(z zone) bool {
-	return run.unfit == nil && z.unfit == nil && run.object.UID == z.object.UID && run.View == z.View
+func (run zoneRun) continuedBy(z roster.Zone) bool {
+	return run.Unfit == nil && z.Unfit == nil && run.Object.UID == z.Object.UID && run.View == z.View
 }
 
 // start opens the zone's backend, and publishes to it.
 func (k *zoneKeeper) start(ctx context.Context, run zoneRun) zoneRun {
 	log := k.log.With("zone", run.Name)
-	b, err := open.Backend(run.inputs, open.Cluster{Client: k.cluster.client, Namespace: k.SystemNamespace})
+	b, err := open.Backend(run.Inputs, open.Cluster{Client: k.cluster.client, Namespace: k.SystemNamespace})
 	if err != nil {
 		run.shut = openFault(err)
-		log.Error("Cannot open the backend", "reason", run.shut.reason, "error", err)
-		k.clerk.Update(func(book *ledger.Ledger) { book.Fail(run.Name, run.shut.reason) })
+		log.Error("Cannot open the backend", "reason", run.shut.Reason, "error", err)
+		k.clerk.Update(func(book *ledger.Ledger) { book.Fail(run.Name, run.shut.Reason) })
 		return run
 	}
 	name := run.Name
@@ -200,7 +201,7 @@ func (k *zoneKeeper) wake(name string) {
 // reread has a built-in zone repaired after someone else has changed its store.
 func (k *zoneKeeper) reread(domain record.Name, view string) {
 	for _, run := range *k.runs.Load() {
-		if run.publisher != nil && run.inputs.Backend.Builtin != nil && run.Domain == domain && run.View == view {
+		if run.publisher != nil && run.Inputs.Backend.Builtin != nil && run.Domain == domain && run.View == view {
 			run.publisher.Reread()
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
 const (
@@ -36,7 +37,7 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 		return nil
 	}
 	var obj v1alpha1.DNSZone
-	if err := k.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, &obj); err != nil || zoneEdited(run.object, &obj) {
+	if err := k.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, &obj); err != nil || zoneEdited(run.Object, &obj) {
 		// The status is written when the edit has been taken in.
 		return client.IgnoreNotFound(err)
 	}
@@ -48,19 +49,19 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 		k.clerk.View(func(book *ledger.Ledger) { tally, undeletable = book.Tally(name), book.Undeletable(name) })
 	}
 
-	fault := cmp.Or(run.unfit, run.shut, backendFault(progress.Err), run.flaw, brakeFault(name, progress.Braked), deletionFault(undeletable))
+	fault := cmp.Or(run.Unfit, run.shut, backendFault(progress.Err), run.Flaw, brakeFault(name, progress.Braked), deletionFault(undeletable))
 	if fault == nil && !progress.Read {
 		return nil // Nothing is known yet, so what the last leader wrote stands.
 	}
 	summary := claim.Summary{Ready: true, Reason: v1alpha1.ReasonZoneReady}
 	if fault != nil {
-		summary = claim.Summary{Reason: fault.reason, Message: strings.ToValidUTF8(fmt.Sprintf("%.*s", maxZoneMessage, fault.message), "?")}
+		summary = claim.Summary{Reason: fault.Reason, Message: strings.ToValidUTF8(fmt.Sprintf("%.*s", maxZoneMessage, fault.Message), "?")}
 	}
 
 	status := obj.Status.DeepCopy()
 	meta.SetStatusCondition(&status.Conditions, readyCondition(v1alpha1.ConditionReady, summary, obj.Generation, nil))
 	status.OwnerID = run.OwnerID
-	if progress.Read || run.unfit != nil {
+	if progress.Read || run.Unfit != nil {
 		status.Names, status.BrakedDeletions = int32(tally.Owned), brakedDeletions(progress.Braked)
 	}
 	if equality.Semantic.DeepEqual(*status, obj.Status) {
@@ -74,24 +75,24 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	return nil
 }
 
-func openFault(err error) *zoneFault {
+func openFault(err error) *roster.Fault {
 	switch {
 	case errors.Is(err, open.ErrSecretMissing):
-		return faultf(v1alpha1.ReasonSecretMissing, "%v", err)
+		return roster.Faultf(v1alpha1.ReasonSecretMissing, "%v", err)
 	case errors.Is(err, backend.ErrCredentials):
-		return faultf(v1alpha1.ReasonBadCredentials, "%v", err)
+		return roster.Faultf(v1alpha1.ReasonBadCredentials, "%v", err)
 	}
-	return faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
+	return roster.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
 }
 
-func backendFault(err error) *zoneFault {
+func backendFault(err error) *roster.Fault {
 	if err == nil {
 		return nil
 	}
-	return faultf(publisher.Reason(err), "%v", err)
+	return roster.Faultf(publisher.Reason(err), "%v", err)
 }
 
-func brakeFault(zone string, braked *publisher.Braked) *zoneFault {
+func brakeFault(zone string, braked *publisher.Braked) *roster.Fault {
 	if braked == nil {
 		return nil
 	}
@@ -99,17 +100,17 @@ func brakeFault(zone string, braked *publisher.Braked) *zoneFault {
 	if braked.Twin != "" {
 		twin = fmt.Sprintf(". Beware: DNSZone %s wants some of them, and may be the same zone on the same server", braked.Twin)
 	}
-	return faultf(v1alpha1.ReasonDeletionsBraked,
+	return roster.Faultf(v1alpha1.ReasonDeletionsBraked,
 		"%d names would be deleted though no edit of their holders asks for it; status.brakedDeletions lists them. "+
 			"Undo the cause, or allow it with `kubectl annotate --overwrite dnszone %s %s=%s`. Creations and updates go on%s",
 		len(braked.Names), zone, v1alpha1.AnnotationAllowDeletions, braked.Token, twin)
 }
 
-func deletionFault(names []record.Name) *zoneFault {
+func deletionFault(names []record.Name) *roster.Fault {
 	if len(names) == 0 {
 		return nil
 	}
-	return faultf(v1alpha1.ReasonDeletionsRefused, "the backend refuses to delete %d names, and will be asked again; the log says why: %v",
+	return roster.Faultf(v1alpha1.ReasonDeletionsRefused, "the backend refuses to delete %d names, and will be asked again; the log says why: %v",
 		len(names), names[:min(len(names), 10)])
 }
 

@@ -1,0 +1,96 @@
+// Package roster sets the DNSZones beside one another, and says which are fit for
+// use. It does no I/O, so the controller and the commands share it.
+package roster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/source"
+)
+
+// Zone is a DNSZone, parsed and set beside the others.
+type Zone struct {
+	policy.Zone
+	Object   *v1alpha1.DNSZone
+	Inputs   open.Inputs
+	Template *source.Template
+	// Unfit is why the zone is not used at all.
+	Unfit *Fault
+	// Flaw is a fault in its rules. The zone works with the rest, but deletes nothing.
+	Flaw *Fault
+}
+
+// Fault is why a zone is not Ready.
+type Fault struct {
+	Reason  string
+	Message string
+}
+
+// Faultf makes a fault with a formatted message.
+func Faultf(reason, format string, args ...any) *Fault {
+	return &Fault{reason, fmt.Sprintf(format, args...)}
+}
+
+// Rank returns the zones oldest first. Of two with one domain and view, or one
+// place in a backend, the younger is unfit.
+func Rank(objects []v1alpha1.DNSZone, ownerID string) []Zone {
+	slices.SortFunc(objects, func(a, b v1alpha1.DNSZone) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	type spot struct {
+		domain record.Name
+		where  string
+	}
+	takenBy := map[spot]string{}
+
+	zones := make([]Zone, len(objects))
+	for i := range objects {
+		z := &zones[i]
+		z.Object = &objects[i]
+		var err error
+		if z.Zone, err = policy.Parse(z.Object, ownerID); z.Domain == "" {
+			z.Unfit = Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
+			continue
+		} else if err != nil {
+			z.Flaw = Faultf(v1alpha1.ReasonInvalidSpec, "%v. That rule admits nothing, and nothing is deleted until it is mended", err)
+			z.UpsertOnly = true
+		}
+
+		if z.Template, err = source.ParseTemplate(z.Object, z.Domain); err != nil {
+			z.Flaw = Faultf(v1alpha1.ReasonInvalidSpec, "%v. It names nothing, and nothing is deleted until it is mended", err)
+			z.UpsertOnly = true
+		}
+
+		z.Inputs = open.InputsOf(z.Object.Spec, z.Zone)
+		wheres := z.Inputs.Places()
+		for _, where := range wheres {
+			if older, taken := takenBy[spot{z.Domain, where}]; taken && z.Unfit == nil {
+				z.Unfit = Faultf(v1alpha1.ReasonDuplicateZone,
+					"the older DNSZone %s has %s in %s already; delete one of the two, or add these rules to that one", older, z.Domain, where)
+			}
+		}
+		if z.Unfit == nil {
+			for _, where := range wheres {
+				takenBy[spot{z.Domain, where}] = z.Name
+			}
+		}
+	}
+	return zones
+}
+
+// Templates returns those of the zones that are in use.
+func Templates(zones []Zone) []*source.Template {
+	var templates []*source.Template
+	for _, z := range zones {
+		if z.Template != nil && z.Unfit == nil {
+			templates = append(templates, z.Template)
+		}
+	}
+	return templates
+}
