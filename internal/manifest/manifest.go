@@ -31,11 +31,19 @@ type Object struct {
 // kind does not have is an error.
 func Decode[T any](o Object) (*T, error) {
 	into := new(T)
-	faults, err := strictjson.UnmarshalStrict(o.json, into)
-	if err = errors.Join(append(faults, err)...); err != nil {
-		return nil, fmt.Errorf("%s: %s: %w", o.Where, o.Kind, err)
+	if err := o.Into(into); err != nil {
+		return nil, err
 	}
 	return into, nil
+}
+
+// Into is Decode for a pointer whose type is known only at run time.
+func (o Object) Into(into any) error {
+	faults, err := strictjson.UnmarshalStrict(o.json, into)
+	if err = errors.Join(append(faults, err)...); err != nil {
+		return fmt.Errorf("%s: %s: %w", o.Where, o.Kind, err)
+	}
+	return nil
 }
 
 // ReadFile returns the objects of a file in order, with those of a List in its place.
@@ -50,14 +58,11 @@ func ReadFile(path string) ([]Object, error) {
 
 // Read is ReadFile for a stream, which errors call by a name.
 func Read(name string, r io.Reader) ([]Object, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	switch {
-	case err != nil:
+	text, err := ReadText(name, r)
+	if err != nil {
 		return nil, err
-	case len(data) > MaxSize:
-		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, MaxSize>>20)
 	}
-	documents, fault := parse(data)
+	documents, fault := parse(text)
 	if fault != nil {
 		return nil, fmt.Errorf("%s:%d: %s", name, fault.line, fault.message)
 	}
@@ -68,6 +73,22 @@ func Read(name string, r io.Reader) ([]Object, error) {
 		}
 	}
 	return objects, nil
+}
+
+// ReadText returns any text file in UTF-8, with Unix line ends.
+func ReadText(name string, r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(data) > MaxSize:
+		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, MaxSize>>20)
+	}
+	text, fault := toUTF8(data)
+	if fault != nil {
+		return nil, fmt.Errorf("%s:%d: %s", name, fault.line, fault.message)
+	}
+	return text, nil
 }
 
 // maxNesting bounds Lists within Lists, each of which is parsed once more.

@@ -27,11 +27,7 @@ type fault struct {
 }
 
 // parse returns a file's documents in JSON.
-func parse(data []byte) ([]document, *fault) {
-	text, bad := toUTF8(data)
-	if bad != nil {
-		return nil, bad
-	}
+func parse(text []byte) ([]document, *fault) {
 	var documents []document
 	for _, d := range split(text) {
 		values, bad := d.values()

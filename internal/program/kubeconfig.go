@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,9 +24,7 @@ func (c *ClusterFlags) Register(f *pflag.FlagSet) {
 
 // Config returns the way to the chosen cluster.
 func (c *ClusterFlags) Config() (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.WarnIfAllMissing, rules.MigrationRules = c.kubeconfig, false, nil
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context}).ClientConfig()
+	config, err := c.loader().ClientConfig()
 	switch {
 	case err == nil:
 		return config, nil
@@ -35,4 +34,16 @@ func (c *ClusterFlags) Config() (*rest.Config, error) {
 		return nil, errors.New("no cluster is configured; give a kubeconfig with --kubeconfig or $KUBECONFIG")
 	}
 	return nil, fmt.Errorf("cannot use the kubeconfig; mend it, or name another with --kubeconfig: %w", err)
+}
+
+// Namespace returns the chosen context's, which is "default" if it states none.
+func (c *ClusterFlags) Namespace() string {
+	namespace, _, _ := c.loader().Namespace() // Config reports the error.
+	return cmp.Or(namespace, "default")
+}
+
+func (c *ClusterFlags) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.WarnIfAllMissing, rules.MigrationRules = c.kubeconfig, false, nil
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context})
 }

@@ -4,8 +4,10 @@ package program
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,8 +23,33 @@ func Execute(ctx context.Context, root *cobra.Command, args []string, stdout, st
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
-		_, _ = fmt.Fprintln(stderr, root.Name()+":", strings.Join(strings.Fields(err.Error()), " "))
+		_, _ = fmt.Fprintln(stderr, root.Name()+":", Printable(strings.Join(strings.Fields(err.Error()), " ")))
+		if exit, ok := errors.AsType[*ExitError](err); ok {
+			return exit.Code
+		}
 		return 1
 	}
 	return 0
+}
+
+// ExitError is an error with an exit code of its own.
+type ExitError struct {
+	Code int
+	Err  error
+}
+
+func (e *ExitError) Error() string { return e.Err.Error() }
+func (e *ExitError) Unwrap() error { return e.Err }
+
+// Printable escapes whatever in a text could steer a terminal, or start a line.
+func Printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if strconv.IsPrint(r) {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return safe.String()
 }

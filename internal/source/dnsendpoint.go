@@ -24,7 +24,14 @@ type DNSEndpoint struct {
 	// Spec is decoded object by object. The CRD is not ours, and under a lax one a
 	// single odd field would otherwise fail the whole list.
 	Spec json.RawMessage `json:"spec"`
+	// Status is ExternalDNS's own, and is not kept.
+	Status ignored `json:"status,omitzero"`
 }
+
+// ignored takes any JSON.
+type ignored struct{}
+
+func (*ignored) UnmarshalJSON([]byte) error { return nil }
 
 // DeepCopyObject implements runtime.Object.
 func (e *DNSEndpoint) DeepCopyObject() runtime.Object {
