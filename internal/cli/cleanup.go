@@ -8,10 +8,8 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -132,18 +130,10 @@ func setTable(sets []record.Set) string {
 	for _, s := range sets {
 		holder := cmp.Or(strings.TrimSpace(s.Owner.Holder.String()), "-")
 		values := cmp.Or(strings.Join(s.Values(), ", "), "(only a marker)")
-		row(printable(string(s.Name)), string(s.Type), printable(holder), printable(s.Owner.ID), printable(values))
+		row(program.Printable(string(s.Name)), string(s.Type), program.Printable(holder), program.Printable(s.Owner.ID), program.Printable(values))
 	}
 	_ = table.Flush()
 	return text.String()
-}
-
-// printable quotes text from a backend that could steer a terminal.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
 }
 
 func countSets(n int) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/manifest"
 	"github.com/zonesmith/zonesmith/internal/nsxgrant"
 	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/program"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -152,7 +153,7 @@ func pickZone(zones []v1alpha1.DNSZone, name, where string) (*v1alpha1.DNSZone, 
 	var names []string
 	var matches []*v1alpha1.DNSZone
 	for i, zone := range zones {
-		if names = append(names, printable(zone.Name)); name == "" || zone.Name == name {
+		if names = append(names, program.Printable(zone.Name)); name == "" || zone.Name == name {
 			matches = append(matches, &zones[i])
 		}
 	}

@@ -4,6 +4,7 @@ package cli
 import (
 	"context"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,8 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Short: "Zonesmith gives Kubernetes workloads DNS names",
 	}
 	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand())
+	root.AddCommand(planCommand(), statusCommand(), explainCommand(), exportCommand(), importCommand(), migrateCommand(), versionCommand())
+	args = asPlugin(root, os.Args[0], args)
 	return program.Execute(ctx, root, args, stdout, stderr)
 }
 

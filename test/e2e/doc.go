@@ -32,6 +32,10 @@
 //	    does a Gateway controller's work: these parents, and no others, have accepted
 //	    the route. GATEWAY is a parentRef in YAML, as in '{name: gw, sectionName: web}'.
 //
+// To run a command as someone else:
+//
+//	user FILE USER NAMESPACE          writes a kubeconfig for that user and namespace
+//
 // # Running Zonesmith
 //
 //	start [as=REPLICA] [FLAG...]      "zonesmith run"; waits for /readyz

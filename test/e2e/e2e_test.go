@@ -64,6 +64,7 @@ func TestScripts(t *testing.T) {
 			"service":   refusable((*script).service),
 			"pod":       refusable((*script).pod),
 			"accept":    refusable((*script).accept),
+			"user":      plain((*script).user),
 			"start":     negatable((*script).start),
 			"shutdown":  plain((*script).shutdown),
 			"logged":    plain((*script).logged),

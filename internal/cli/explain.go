@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zonesmith/zonesmith/internal/preview"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+type explainFlags struct {
+	lookFlags
+	namespace, server string
+	output            format
+}
+
+func explainCommand() *cobra.Command {
+	var o explainFlags
+	cmd := &cobra.Command{
+		Use:   "explain NAME",
+		Short: "Follow one name from the objects that ask for it to the server's answer",
+		Example: `  zonesmith explain web.example.com
+
+  # Ask a server of your choice, such as the built-in one
+  zonesmith explain web.example.com --server 127.0.0.1:5300`,
+		Args:              oneArgument("a name, such as web.example.com"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			e, err := o.explain(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			p := newPage(cmd.OutOrStdout(), "")
+			p.explanation(e)
+			return o.output.print(cmd.OutOrStdout(), e, p)
+		},
+	}
+	f := cmd.Flags()
+	f.StringVarP(&o.namespace, "namespace", "n", "", "look only in this namespace (default: in all, if you may, or else in the context's)")
+	f.StringVar(&o.server, "server", "", "DNS server to ask, as host or host:port (default: the zone's own)")
+	o.output.register(cmd)
+	o.register(f)
+	o.registerRun(f)
+	return cmd
+}
+
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("give one argument: %s; see `%s --help`", what, cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+func (o *explainFlags) explain(cmd *cobra.Command, text string) (*preview.Explanation, error) {
+	ctx := cmd.Context()
+	name, err := record.ParseName(strings.TrimSpace(text))
+	if err != nil {
+		return nil, fmt.Errorf("%.300q is not a name: %w", text, err)
+	}
+	settings, err := o.settings()
+	if err != nil {
+		return nil, err
+	}
+	s, err := o.visit(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Progress("")
+	world, err := s.List(ctx, o.namespace, settings)
+	if err == nil && o.namespace == "" && slices.Contains(world.Forbidden, preview.KindAccess) {
+		o.namespace = o.cluster.Namespace()
+		world, err = s.List(ctx, o.namespace, settings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := world.Reported(ctx, o.namespace, settings)
+	if err != nil {
+		return nil, err
+	}
+	e := s.Explain(ctx, result, name, o.server)
+	e.Namespace = o.namespace
+	return e, nil
+}
+
+func (p *page) explanation(e *preview.Explanation) {
+	var rows []row
+	section := func(title string, none string, lines ...string) {
+		if len(lines) == 0 {
+			lines = []string{none}
+		}
+		for _, line := range lines {
+			rows, title = append(rows, cells(title, line)), ""
+		}
+	}
+	section("Name:", string(e.Name))
+	var askers, waiting []string
+	for _, n := range e.Askers {
+		askers = append(askers, fmt.Sprintf("%s, for %s: %s", n.ID(), describeAll(n.Records, false), verdict(n)))
+	}
+	for _, n := range e.Waiting() {
+		waiting = append(waiting, n.ID().String())
+	}
+	section("Asked for by:", "nothing in "+cmp.Or(e.Namespace, "the cluster"), askers...)
+	section("Waiting:", "nobody", waiting...)
+	if len(e.Zones) == 0 {
+		section("Zone:", "none that you can see")
+	}
+	for _, z := range e.Zones {
+		section("Zone:", strings.TrimSuffix(fmt.Sprintf("%s (%s, view %s), %s", z.Name, z.Domain, z.View, z.State), ", "))
+		section("  Rule:", "none applies", z.Rules...)
+		section("  Holder:", cmp.Or(z.Holder, "none that you can see"))
+		var stored []string
+		for _, r := range z.Stored {
+			marker := "no marker"
+			if r.OwnerID != "" {
+				marker = fmt.Sprintf("%s, owner %s", cmp.Or(r.Holder, "no holder"), r.OwnerID)
+			}
+			stored = append(stored, describeRecords(r, true)+"  # "+marker)
+		}
+		section("  Backend:", cmp.Or(z.Unread, "nothing at this name"), stored...)
+		section("  Server:", cmp.Or(z.Answer.Server, "not known; give one with --server"))
+		if z.Answer.Server != "" {
+			section("  Answer:", z.Answer.Status, z.Answer.Records...)
+		}
+	}
+	section("Next:", "", e.Next...)
+	p.table(rows)
+}

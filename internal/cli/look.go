@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/controller"
+	"github.com/zonesmith/zonesmith/internal/preview"
+	"github.com/zonesmith/zonesmith/internal/program"
+	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/source"
+)
+
+// lookFlags are those of the commands that look at a cluster, and change nothing.
+type lookFlags struct {
+	cluster                  program.ClusterFlags
+	systemNamespace, ownerID string
+	sources                  []string
+	options                  source.Options
+}
+
+func (l *lookFlags) register(f *pflag.FlagSet) {
+	// The flags that matter most come first.
+	f.SortFlags = false
+	l.cluster.Register(f)
+	f.StringVar(&l.systemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets and DNSRecords")
+}
+
+// registerRun adds the flags of `zonesmith run` that bear on names. Here --namespace
+// means what it does to kubectl, so that one has another name.
+func (l *lookFlags) registerRun(f *pflag.FlagSet) {
+	run := pflag.NewFlagSet("run", pflag.ContinueOnError)
+	run.StringVar(&l.ownerID, "owner-id", "", "for a zone that has not run yet (default: the UID of kube-system)")
+	registerSourceFlags(run, &l.sources, &l.options)
+	run.VisitAll(func(flag *pflag.Flag) {
+		if flag.Usage = "as for run: " + flag.Usage; flag.Name == "namespace" {
+			flag.Name = "watch-namespace"
+		}
+		f.AddFlag(flag)
+	})
+}
+
+func (l *lookFlags) settings() (preview.Settings, error) {
+	kinds, err := source.Select(l.sources)
+	return preview.Settings{Sources: kinds, Options: l.options, OwnerID: cmp.Or(l.ownerID, "default")}, err
+}
+
+// sight is a way to a cluster.
+type sight struct {
+	preview.Cluster
+	visitor *controller.Visitor
+}
+
+func (l *lookFlags) visit(cmd *cobra.Command) (*sight, error) {
+	config, err := l.cluster.Config()
+	if err != nil {
+		return nil, err
+	}
+	visitor, err := controller.Visit(config, l.systemNamespace)
+	if err != nil {
+		return nil, err
+	}
+	return &sight{preview.Cluster{Client: visitor, SystemNamespace: l.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, visitor}, nil
+}
+
+// listAll returns the whole cluster, or an error: a part would read as deletions.
+func (s *sight) listAll(ctx context.Context, settings preview.Settings) (*preview.World, error) {
+	world, err := s.List(ctx, "", settings)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range world.Forbidden {
+		if kind == preview.KindZone || kind == source.KindNamespace {
+			return nil, unseen(kind)
+		}
+	}
+	return world, nil
+}
+
+func unseen(kinds ...record.Kind) error {
+	return fmt.Errorf("--live must list %v in the whole cluster, and you may not; ask an admin, or plan against your DNSAccess without --live", kinds)
+}
+
+// completeZones offers the cluster's DNSZones.
+func (l *lookFlags) completeZones(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	var zones v1alpha1.DNSZoneList
+	if s, err := l.visit(cmd); err == nil && len(args) == 0 && s.Client.List(cmd.Context(), &zones) == nil {
+		for _, zone := range zones.Items {
+			names = append(names, zone.Name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

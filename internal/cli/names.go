@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/preview"
+)
+
+// maxTargets is how many values a table shows of one set, without -o wide.
+const maxTargets = 3
+
+func outcomeColour(outcome v1alpha1.Outcome) colour {
+	switch outcome {
+	case v1alpha1.Published:
+		return plain
+	case v1alpha1.Refused:
+		return red
+	default:
+		return yellow
+	}
+}
+
+func verdict(n preview.Name) string {
+	if n.Cause == "" {
+		return string(n.Outcome)
+	}
+	return fmt.Sprintf("%s (%s)", n.Outcome, n.Cause)
+}
+
+// describeRecords reads "300 A 192.0.2.1, 192.0.2.2".
+func describeRecords(r preview.Records, wide bool) string {
+	values := r.Values
+	if len(values) > maxTargets && !wide {
+		values = append(values[:maxTargets:maxTargets], fmt.Sprintf("and %d more", len(values)-maxTargets))
+	}
+	text := fmt.Sprintf("%s %s", r.Type, cmp.Or(strings.Join(values, ", "), "(only a marker)"))
+	if !wide {
+		return text
+	}
+	if r.TTL != nil && len(values) > 0 {
+		text = fmt.Sprintf("%d %s", *r.TTL, text)
+	}
+	if r.Alias {
+		text += " (alias)"
+	}
+	if r.SetIdentifier != "" {
+		text += fmt.Sprintf(" (set %q)", r.SetIdentifier)
+	}
+	return strings.TrimSpace(text + " " + r.Settings)
+}
+
+func describeAll(records []preview.Records, wide bool) string {
+	texts := make([]string, len(records))
+	for i, r := range records {
+		texts[i] = describeRecords(r, wide)
+	}
+	return cmp.Or(strings.Join(texts, "; "), "-")
+}
+
+// nameRows begin with the header. An object that only asks for a name is in brackets.
+func nameRows(names []preview.Name, wide bool) []row {
+	rows := []row{cells("NAME", "ZONE", "HOLDER", "VERDICT", "TARGETS")}
+	for _, n := range names {
+		holder := n.ID().String()
+		if n.Outcome != v1alpha1.Published && n.Cause != v1alpha1.CauseAddressHeld {
+			holder = "(" + holder + ")"
+		}
+		rows = append(rows, row{outcomeColour(n.Outcome), []string{
+			cmp.Or(string(n.Name), "-"), cmp.Or(strings.Join(n.Zones, ","), "-"), holder, verdict(n), describeAll(n.Records, wide),
+		}})
+	}
+	return rows
+}
+
+// names lists the names, and then says why each that is not published is not.
+func (p *page) names(names []preview.Name, wide bool) {
+	if len(names) == 0 {
+		return
+	}
+	p.gap()
+	p.table(nameRows(names, wide))
+	first := true
+	for _, n := range names {
+		if n.Message == "" || n.Cause == v1alpha1.CauseNoAddress && n.Where != "" && !wide {
+			continue
+		}
+		if first {
+			p.gap()
+			first = false
+		}
+		p.paint(outcomeColour(n.Outcome), "%s: %s", strings.TrimPrefix(n.Where+": "+n.ID().String(), ": "), n.Message)
+	}
+}
+
+func (p *page) warnings(warnings []string) {
+	if len(warnings) > 0 {
+		p.gap()
+	}
+	for _, w := range warnings {
+		p.paint(yellow, "Warning: %s", w)
+	}
+}
+
+// changes is a diff, zone by zone.
+func (p *page) changes(changes []preview.Change) {
+	zone := ""
+	for _, c := range changes {
+		if c.Zone != zone {
+			zone = c.Zone
+			p.gap()
+			p.line("DNSZone %s", zone)
+		}
+		side := func(tint colour, sign string, records []preview.Records) {
+			for _, r := range records {
+				note := fmt.Sprintf("%s, owner %s", cmp.Or(r.Holder, "no holder"), r.OwnerID)
+				if c.Braked {
+					note += "; the deletion brake would hold this back"
+				}
+				p.paint(tint, "%s %s %s  # %s", sign, c.Name, describeRecords(r, true), note)
+			}
+		}
+		side(red, "-", c.Old)
+		side(green, "+", c.New)
+	}
+}
+
+// tally counts names by their outcome.
+type tally struct {
+	Published int `json:"published"`
+	Pending   int `json:"pending"`
+	Refused   int `json:"refused"`
+	Skipped   int `json:"skipped"`
+	Unknown   int `json:"unknown,omitempty"`
+}
+
+func (t *tally) add(n preview.Name) {
+	switch n.Outcome {
+	case v1alpha1.Published:
+		t.Published++
+	case v1alpha1.Pending:
+		t.Pending++
+	case v1alpha1.Refused:
+		t.Refused++
+	case v1alpha1.Skipped:
+		t.Skipped++
+	default:
+		t.Unknown++
+	}
+}

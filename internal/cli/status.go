@@ -1,0 +1,205 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/preview"
+	"github.com/zonesmith/zonesmith/internal/roster"
+)
+
+// watchPause is the least time between two listings of --watch.
+const watchPause = time.Second
+
+// removed is the outcome that --watch shows for a name that is no longer asked for.
+const removed v1alpha1.Outcome = "Removed"
+
+type statusFlags struct {
+	lookFlags
+	namespace  string
+	all, watch bool
+	output     format
+}
+
+// statusReport is what -o json prints.
+type statusReport struct {
+	Names    []preview.Name `json:"names"`
+	Zones    []zoneSummary  `json:"zones,omitempty"`
+	Warnings []string       `json:"warnings,omitempty"`
+}
+
+type zoneSummary struct {
+	Name   string `json:"name"`
+	Domain string `json:"domain"`
+	// State is the reason of the zone's condition, if that can be read.
+	State string `json:"state,omitempty"`
+	tally
+}
+
+func statusCommand() *cobra.Command {
+	var o statusFlags
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "List names with their holders, targets and verdicts",
+		Example: `  # The names of the current namespace
+  zonesmith status
+
+  # All names, and then each change
+  zonesmith status -A --watch`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.namespace = cmp.Or(o.namespace, o.cluster.Namespace()); o.all {
+				o.namespace = ""
+			}
+			s, err := o.visit(cmd)
+			if err != nil {
+				return err
+			}
+			report, err := o.report(cmd.Context(), s)
+			if err != nil {
+				return err
+			}
+			if err := o.output.print(cmd.OutOrStdout(), report, o.describe(cmd.OutOrStdout(), report)); err != nil || !o.watch {
+				return err
+			}
+			return o.follow(cmd, s, report.Names)
+		},
+	}
+	f := cmd.Flags()
+	f.StringVarP(&o.namespace, "namespace", "n", "", "namespace to list (default: the context's)")
+	f.BoolVarP(&o.all, "all-namespaces", "A", false, "list every namespace")
+	f.BoolVarP(&o.watch, "watch", "w", false, "go on, and print each name that changes")
+	o.output.register(cmd, "wide")
+	o.register(f)
+	o.registerRun(f)
+	return cmd
+}
+
+func (o *statusFlags) report(ctx context.Context, s *sight) (*statusReport, error) {
+	defer s.Progress("")
+	settings, err := o.settings()
+	if err != nil {
+		return nil, err
+	}
+	world, err := s.List(ctx, o.namespace, settings)
+	if err != nil {
+		return nil, err
+	}
+	result, err := world.Reported(ctx, o.namespace, settings)
+	if err != nil {
+		return nil, err
+	}
+
+	report := &statusReport{Names: append([]preview.Name{}, result.Names...)}
+	if len(result.Unseen) > 0 {
+		report.Warnings = []string{fmt.Sprintf("you may not list %v, so names or targets may be missing", result.Unseen)}
+	}
+	tallies := map[string]tally{}
+	for _, n := range result.Names {
+		for _, zone := range n.Zones {
+			t := tallies[zone]
+			t.add(n)
+			tallies[zone] = t
+		}
+	}
+	for _, z := range result.Roster {
+		granted := slices.ContainsFunc(world.Access[o.namespace].Grants, func(g v1alpha1.Grant) bool { return g.Zone == z.Name })
+		if t, used := tallies[z.Name]; used || granted || o.all {
+			report.Zones = append(report.Zones, zoneSummary{z.Name, string(z.Domain), zoneState(z), t})
+		}
+	}
+	return report, nil
+}
+
+func zoneState(z roster.Zone) string {
+	if ready := meta.FindStatusCondition(z.Object.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
+		return ready.Reason
+	}
+	return ""
+}
+
+func (o *statusFlags) describe(out io.Writer, report *statusReport) *page {
+	p := newPage(out, "")
+	if p.names(report.Names, o.output.wide()); len(report.Names) == 0 {
+		p.line("No object in %s asks for a name.", cmp.Or(o.namespace, "the cluster"))
+	}
+	rows := []row{cells("ZONE", "DOMAIN", "STATE", "PUBLISHED", "PENDING", "REFUSED")}
+	for _, z := range report.Zones {
+		rows = append(rows, cells(z.Name, z.Domain, cmp.Or(z.State, "-"), strconv.Itoa(z.Published), strconv.Itoa(z.Pending), strconv.Itoa(z.Refused)))
+	}
+	if len(report.Zones) > 0 {
+		p.gap()
+		p.table(rows)
+	}
+	p.warnings(report.Warnings)
+	return p
+}
+
+// follow lists again and again, and rests for longer than each listing took.
+func (o *statusFlags) follow(cmd *cobra.Command, s *sight, last []preview.Name) error {
+	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	s.Progress = func(string) {}
+	for pause := watchPause; ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pause):
+		}
+		start := time.Now()
+		report, err := o.report(ctx, s)
+		if pause = max(watchPause, 4*time.Since(start)); ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		news := changedNames(last, report.Names)
+		if last = report.Names; len(news) == 0 {
+			continue
+		}
+		p := newPage(out, "")
+		p.table(nameRows(news, o.output.wide())[1:])
+		if o.output.value == "yaml" {
+			if _, err := fmt.Fprintln(out, "---"); err != nil {
+				return err
+			}
+		}
+		if err := o.output.print(out, statusReport{Names: news}, p); err != nil {
+			return err
+		}
+	}
+}
+
+func changedNames(before, after []preview.Name) (news []preview.Name) {
+	key := func(n preview.Name) string {
+		if n.Name == "" {
+			return n.ID().String() + n.Message
+		}
+		return string(n.Name) + " " + n.ID().String()
+	}
+	state := func(n preview.Name) string { return strings.Join(nameRows([]preview.Name{n}, true)[1].cells, "\t") }
+	old := map[string]preview.Name{}
+	for _, n := range before {
+		old[key(n)] = n
+	}
+	for _, n := range after {
+		if was, known := old[key(n)]; !known || state(was) != state(n) {
+			news = append(news, n)
+		}
+		delete(old, key(n))
+	}
+	for _, k := range slices.Sorted(maps.Keys(old)) {
+		news = append(news, preview.Name{Name: old[k].Name, Object: old[k].Object, Zones: old[k].Zones, Outcome: removed})
+	}
+	return news
+}

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/preview"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+func TestWatchPrintsOnlyChanges(t *testing.T) {
+	name := func(name record.Name, address string) preview.Name {
+		return preview.Name{Name: name, Outcome: v1alpha1.Published, Records: []preview.Records{{Type: record.A, Values: []string{address}}}}
+	}
+	before := []preview.Name{name("same", "192.0.2.1"), name("moved", "192.0.2.2"), name("gone", "192.0.2.3")}
+	after := []preview.Name{name("same", "192.0.2.1"), name("moved", "192.0.2.9"), name("new", "192.0.2.4")}
+	var got []string
+	for _, n := range changedNames(before, after) {
+		got = append(got, string(n.Name)+" "+verdict(n))
+	}
+	if want := []string{"moved Published", "new Published", "gone Removed"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

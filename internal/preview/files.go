@@ -1,0 +1,105 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/manifest"
+	"github.com/zonesmith/zonesmith/internal/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/roster"
+	"github.com/zonesmith/zonesmith/internal/source"
+)
+
+// Files is a world that was read from manifests.
+type Files struct {
+	*World
+	// Where has each object's file and line.
+	Where map[record.Object]string
+}
+
+// A slip in one of these would otherwise pass for an unrelated kind.
+var (
+	kindName   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
+	apiVersion = regexp.MustCompile(`^([a-z0-9.-]+/)?[a-z0-9-]+$`)
+)
+
+// FromFiles passes over the kinds that have no bearing on names. Of two manifests of
+// one object the later counts. An object with no namespace gets the given one.
+func FromFiles(objects []manifest.Object, namespace string) (*Files, error) {
+	f := &Files{World: NewWorld(), Where: map[record.Object]string{}}
+	kinds := source.Kinds()
+	for _, o := range objects {
+		var err error
+		gvk := o.GroupVersionKind()
+		kind, ours := record.Kind(gvk.Kind), gvk.Group == v1alpha1.GroupVersion.Group
+		switch i := slices.IndexFunc(kinds, func(k source.Kind) bool { return k.Name == kind && k.Group == gvk.Group }); {
+		case !kindName.MatchString(gvk.Kind) || !apiVersion.MatchString(o.APIVersion):
+			err = fmt.Errorf("%s: %.100q of %.100q cannot be a kind; mend the spelling", o.Where, o.Kind, o.APIVersion)
+		case i >= 0:
+			err = f.addObject(o, kinds[i], namespace)
+		case ours && kind == KindZone:
+			err = f.addZone(o)
+		case ours && kind == KindAccess:
+			var access v1alpha1.DNSAccess
+			err = o.Into(&access)
+			f.Access[cmp.Or(access.Namespace, namespace)] = access.Status
+		case gvk.Group == nsxGroup && kind == kindConfig:
+			var obj unstructured.Unstructured
+			err = o.Into(&obj.Object)
+			f.Configs[obj.GetName()] = nsxgrant.ParseConfig(&obj)
+		case slices.ContainsFunc(kinds, func(k source.Kind) bool { return strings.EqualFold(string(k.Name), gvk.Kind) && k.Group == gvk.Group }):
+			err = fmt.Errorf("%s: there is no kind %q; mind the letter case", o.Where, kind)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func (f *Files) addObject(o manifest.Object, kind source.Kind, namespace string) error {
+	obj := kind.New()
+	if err := o.Into(obj); err != nil {
+		return err
+	}
+	if obj.SetName(cmp.Or(obj.GetName(), obj.GetGenerateName())); obj.GetName() == "" {
+		return fmt.Errorf("%s: this %s has no metadata.name", o.Where, kind.Name)
+	}
+	if obj.SetNamespace(cmp.Or(obj.GetNamespace(), namespace)); !namespaced(kind.Name) {
+		obj.SetNamespace("")
+	}
+	f.Where[record.Object{Kind: kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()}] = o.Where
+	f.add(kind.Name, obj)
+	return nil
+}
+
+func namespaced(kind record.Kind) bool {
+	return !slices.Contains([]record.Kind{source.KindNode, source.KindNamespace, KindZone, kindConfig}, kind)
+}
+
+func (f *Files) addZone(o manifest.Object) error {
+	var zone v1alpha1.DNSZone
+	if err := o.Into(&zone); err != nil {
+		return err
+	}
+	if zone.Name == "" {
+		return fmt.Errorf("%s: this DNSZone has no metadata.name", o.Where)
+	}
+	if err := open.CheckOneBackend(zone.Spec.Backend); err != nil {
+		return fmt.Errorf("%s: %w", o.Where, err)
+	}
+	z := roster.Rank([]v1alpha1.DNSZone{zone}, "")[0]
+	if fault := cmp.Or(z.Unfit, z.Flaw); fault != nil {
+		return fmt.Errorf("%s: DNSZone %s: %s", o.Where, zone.Name, fault.Message)
+	}
+	f.Zones[zone.Name] = zone
+	return nil
+}
