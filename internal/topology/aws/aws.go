@@ -123,7 +123,7 @@ func (c *Cloud) key(q cloud.Query) (key string, isID bool) {
 		return q.ProviderID[strings.LastIndex(q.ProviderID, "/")+1:], true
 	case instanceIDPattern.MatchString(host):
 		return host, true
-	case !ipNamePattern.MatchString(host) || strings.HasSuffix(q.Name, ".compute.internal"):
+	case !ipNamePattern.MatchString(host) || strings.HasSuffix(q.Name, ".compute.internal") || strings.HasSuffix(q.Name, ".ec2.internal"):
 		return q.Name, false
 	// A VPC's DHCP options may give the host another domain than EC2 knows it by.
 	case c.config.Region == "us-east-1":

@@ -138,3 +138,12 @@ func TestAnEmptyResponseIsNoListing(t *testing.T) {
 		t.Errorf("got %+v, want an error", got)
 	}
 }
+
+func TestAnotherRegionsNameIsNotRewritten(t *testing.T) {
+	c := &Cloud{config: config.AWS{Region: region}}
+	for _, name := range []string{"ip-10-0-0-1.ec2.internal", "ip-10-0-0-1.eu-west-1.compute.internal"} {
+		if key, _ := c.key(cloud.Query{Name: name}); key != name {
+			t.Errorf("%s is sought as %s", name, key)
+		}
+	}
+}

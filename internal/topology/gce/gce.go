@@ -24,7 +24,10 @@ import (
 // namesPerCall keeps a filter of 63-byte names well within a URL.
 const namesPerCall = 50
 
-var providerIDPattern = regexp.MustCompile(`^gce://([^/]+)/([a-z0-9-]+)/([a-z0-9-]+)$`)
+var (
+	providerIDPattern   = regexp.MustCompile(`^gce://([^/]+)/([a-z0-9-]+)/([a-z0-9-]+)$`)
+	internalNamePattern = regexp.MustCompile(`^[^.]+\.(?:[^.]+\.)?c\..+\.internal$`)
+)
 
 // Cloud is one project, in all its zones.
 type Cloud struct {
@@ -65,7 +68,7 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 	for i, q := range queries {
 		var matches []cloud.Instance
 		for _, vm := range listed[names[i]] {
-			if found := c.instance(vm, q); q.ProviderID == "" || q.ProviderID == found.ProviderID {
+			if found := c.instance(vm, q); fits(found, q) {
 				matches = append(matches, found)
 			}
 		}
@@ -80,6 +83,16 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 		}
 	}
 	return instances, nil
+}
+
+// fits judges an instance of the right name. An internal DNS name also tells the
+// project, and often the zone.
+func fits(i cloud.Instance, q cloud.Query) bool {
+	if q.ProviderID != "" {
+		return q.ProviderID == i.ProviderID
+	}
+	return !internalNamePattern.MatchString(q.Name) ||
+		slices.ContainsFunc(i.Addresses, func(a corev1.NodeAddress) bool { return a.Address == q.Name })
 }
 
 // list returns the instances by name, and whether every zone answered.

@@ -138,6 +138,11 @@ func TestNamesAndZonesThatAreDown(t *testing.T) {
 	cloudtest.Expect(t, c, []cloud.Query{{Name: "twin.us-central1-a.c.shop.internal"}, {Name: "twin.c.shop.internal"}}, a, global)
 
 	b := p.launch("twin", "us-central1-b", "10.0.0.2")
+	missing := cloud.Instance{Why: cloud.ErrNotFound}
+	cloudtest.Expect(t, c, []cloud.Query{{Name: "twin.us-central1-b.c.shop.internal"}}, b)
+	p.launch("single", "us-central1-a", "10.0.0.3")
+	cloudtest.Expect(t, c, []cloud.Query{{Name: "single.us-central1-f.c.shop.internal"}, {Name: "single.c.other.internal"}}, missing, missing)
+
 	queries := []cloud.Query{{ProviderID: a.ProviderID}, {ProviderID: b.ProviderID}, {Name: "twin"}}
 	for down, want := range map[string][]cloud.State{
 		"":              {cloud.Running, cloud.Running, cloud.Unknown},
