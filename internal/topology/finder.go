@@ -196,7 +196,8 @@ func (f *finder) store(batch []question, instances []cloud.Instance) {
 			continue
 		}
 		a := answer{question: q, Instance: instances[i], at: now, streak: 1, since: now}
-		if before := f.answers[q.Name]; before.about(q) && before.State == a.State {
+		// Days of "gone" that a ready Node belied must not delete it at its next reboot.
+		if before := f.answers[q.Name]; before.about(q) && before.State == a.State && before.question.ready == q.ready {
 			a.streak, a.since = before.streak+1, before.since
 		}
 		f.answers[q.Name] = a

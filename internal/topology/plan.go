@@ -28,6 +28,13 @@ func plan(file config.File, in config.Cloud, node *corev1.Node, instance cloud.I
 		}
 		return node, absence(node, in, instance)
 	}
+	if node.Spec.ProviderID == "" && instance.State == cloud.Stopped {
+		// It may be a namesake of one that is not visible yet, and a providerID is for good.
+		if file.Mode == config.Full {
+			markShutdown(node, !isReady(node))
+		}
+		return node, notice{reasonStopped, "The only instance with the Node's name is stopped, and is not taken for the Node's until it runs"}
+	}
 	if file.Mode == config.LabelsOnly {
 		return node, planLabels(node, instance, file.Relabel)
 	}
@@ -47,12 +54,9 @@ func plan(file config.File, in config.Cloud, node *corev1.Node, instance cloud.I
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, annotationCloud, in.Name)
 	amiss = cmp.Or(planLabels(node, instance, isNew || file.Relabel), amiss)
 
+	markShutdown(node, instance.State == cloud.Stopped)
 	if instance.State == cloud.Running {
-		liftTaint(node, taintShutdown)
 		return node, amiss
-	}
-	if !hasTaint(node, taintShutdown) {
-		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: taintShutdown, Effect: corev1.TaintEffectNoSchedule})
 	}
 	return node, notice{reasonStopped, "The instance is stopped; the Node is kept, and tainted until it runs again"}
 }
@@ -86,6 +90,14 @@ func planLabels(node *corev1.Node, instance cloud.Instance, replace bool) (moved
 		}
 	}
 	return moved
+}
+
+func markShutdown(node *corev1.Node, down bool) {
+	if !down {
+		liftTaint(node, taintShutdown)
+	} else if !hasTaint(node, taintShutdown) {
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: taintShutdown, Effect: corev1.TaintEffectNoSchedule})
+	}
 }
 
 func hasTaint(node *corev1.Node, key string) bool {

@@ -21,6 +21,7 @@ func TestPlan(t *testing.T) {
 	dual := func(i *cloud.Instance) {
 		i.Addresses = cloudtest.Addresses("InternalIP", "10.0.0.1", "InternalIP", "10.0.0.2", "InternalIP", "fd00::1", "ExternalIP", "192.0.2.1", "Hostname", "host")
 	}
+	stopped := func(i *cloud.Instance) { i.State = cloud.Stopped }
 	elsewhere := set{zoneLabel.stable: "west-a"}
 	for _, c := range []struct {
 		rule, trait         string
@@ -41,6 +42,9 @@ func TestPlan(t *testing.T) {
 			instance: func(i *cloud.Instance) { i.Zone, i.Region = "Rack 1 (east)", "" },
 		},
 		{rule: "no address, no start", trait: "new", instance: func(i *cloud.Instance) { i.Addresses = nil }, want: "kubelet uninitialized", amiss: reasonNoAddress},
+		{rule: "a stopped namesake starts no Node", trait: "new", instance: stopped, want: "kubelet uninitialized shutdown", amiss: reasonStopped},
+		{rule: "taints no ready one", trait: "ready", instance: stopped, want: "kubelet", amiss: reasonStopped},
+		{rule: "and lends no labels", file: config.File{Mode: config.LabelsOnly}, instance: stopped, want: "kubelet", amiss: reasonStopped},
 		{rule: "ipFamilies filter", trait: "new", instance: dual, families: []corev1.IPFamily{"IPv6"}, want: "sky://n east-a east large fd00::1 host"},
 		{
 			rule: "and order", trait: "new", instance: dual, families: []corev1.IPFamily{"IPv6", "IPv4"},
@@ -156,6 +160,12 @@ func TestOnlyAnUnbrokenRunOfAnswersCounts(t *testing.T) {
 	q.uid = "second"
 	if got[4] = streak(gone); got != [5]int{1, 2, 1, 1, 1} {
 		t.Errorf("got the streaks %v", got)
+	}
+	q.ready = true
+	streak(gone)
+	q.ready = false
+	if got := streak(gone); got != 1 {
+		t.Errorf("the streak is %d, with answers that a ready Node belied", got)
 	}
 }
 
