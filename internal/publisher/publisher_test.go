@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -128,9 +129,9 @@ func TestOneBadNameHurtsOnlyItself(t *testing.T) {
 	for _, err := range []error{backend.ErrRefused, backend.ErrStale} {
 		test(t, func(f *fixture) {
 			f.start()
-			calls := 0
+			var calls atomic.Int32
 			f.onWrite(func(call memory.Call) error {
-				if calls++; touches(call, "n17") {
+				if calls.Add(1); touches(call, "n17") {
 					return err
 				}
 				return call.Proceed()
@@ -139,10 +140,10 @@ func TestOneBadNameHurtsOnlyItself(t *testing.T) {
 			expect(f, "names", len(f.Sets()), 63)
 			expect(f, "the cause", f.cause("n17"), v1alpha1.CauseBackendRefused)
 			expect(f, "the reason", f.reason(), "")
-			expect(f, fmt.Sprint(calls, " calls are at most 15"), calls <= 15, true)
+			expect(f, fmt.Sprint(calls.Load(), " calls are at most 15"), calls.Load() <= 15, true)
 
 			f.pass(time.Hour)
-			expect(f, fmt.Sprint(calls, " calls in an hour are at most 75"), calls <= 75, true)
+			expect(f, fmt.Sprint(calls.Load(), " calls in an hour are at most 75"), calls.Load() <= 75, true)
 			f.Intercept(nil)
 			f.pass(resync)
 			expect(f, "the cause", f.cause("n17"), v1alpha1.CausePublished)
