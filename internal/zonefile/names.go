@@ -25,6 +25,9 @@ func (z Zone) DNSNames(namespace string) (objects []v1alpha1.DNSName, notes []st
 		var records []v1alpha1.Records
 		var ttls []uint32
 		for _, s := range byName[name] {
+			if rest := slices.DeleteFunc(slices.Clone(s.Targets), isMarker); s.Type == record.TXT && 0 < len(rest) && len(rest) < len(s.Targets) {
+				s.Targets, notes = rest, append(notes, fmt.Sprintf("Left out a part of %s TXT: it is a marker", s.Name))
+			}
 			if why := z.unfit(s, byName); why != "" {
 				notes = append(notes, fmt.Sprintf("Left out %s %s: %s", s.Name, strings.Replace(string(s.Type), string(providerType), "ALIAS or the like", 1), why))
 				continue
@@ -50,6 +53,8 @@ func (z Zone) DNSNames(namespace string) (objects []v1alpha1.DNSName, notes []st
 	return objects, notes
 }
 
+func isMarker(t record.Target) bool { return strings.Contains(t.Value, "heritage=external-dns") }
+
 // unfit says why no DNSName can ask for a set, if none can.
 func (z Zone) unfit(s record.Set, byName map[record.Name][]record.Set) string {
 	_, invalid := record.ParseName(string(s.Name))
@@ -64,8 +69,10 @@ func (z Zone) unfit(s record.Set, byName map[record.Name][]record.Set) string {
 		return invalid.Error()
 	case !s.Name.Within(z.Domain):
 		return "it lies outside " + string(z.Domain)
-	case s.Type == record.TXT && strings.Contains(s.Targets[0].Value, "heritage=external-dns"):
+	case s.Type == record.TXT && !slices.ContainsFunc(s.Targets, func(t record.Target) bool { return !isMarker(t) }):
 		return "it is a marker"
+	case s.Type == record.CNAME && slices.ContainsFunc(byName[s.Name], func(o record.Set) bool { return o.Type != record.CNAME && z.unfit(o, byName) == "" }):
+		return "a DNSName cannot have a CNAME beside other records"
 	case len(s.Targets) > maxValues:
 		return fmt.Sprintf("it has more than %d values", maxValues)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/miekg/dns"
@@ -26,6 +27,8 @@ const (
 var (
 	soaOwner     = regexp.MustCompile(`(?im)^([\w-]+(?:\.[\w-]+)+)\.?([ \t]+(?:(?:\d\w*|IN)[ \t]+)*SOA\s)`)
 	providerLine = regexp.MustCompile(`(?im)^([^\s;$]*[ \t]+(?:\d\w*[ \t]+)?)(?:IN[ \t]+|AWS[ \t]+)?(?:\d\w*[ \t]+)?(?:ALIAS|ANAME|LUA|URL)[ \t].*$`)
+	ttlLine      = regexp.MustCompile(`(?i)^\$TTL[ \t]+(\w+)`)
+	generateLine = regexp.MustCompile(`(?i)^(\$GENERATE[ \t]+\S+[ \t]+\S+[ \t]+)(?:IN[ \t]+)?(\S)`)
 	parseFault   = regexp.MustCompile(`(?s)^dns: (.*) at line: (\d+):\d+$`)
 )
 
@@ -51,7 +54,7 @@ func Parse(name, text string, origin record.Name) (Zone, error) {
 	if origin != "" {
 		start = origin.FQDN()
 	}
-	parser := dns.NewZoneParser(strings.NewReader(text+"\n"), start, "")
+	parser := dns.NewZoneParser(strings.NewReader(spellGeneratedTTLs(text)+"\n"), start, "")
 	parser.SetDefaultTTL(noTTL)
 	zone := Zone{Domain: origin}
 	var rrs []dns.RR
@@ -71,6 +74,22 @@ func Parse(name, text string, origin record.Name) (Zone, error) {
 	}
 	zone.Sets = record.FromRRs(rrs)
 	return zone, nil
+}
+
+// spellGeneratedTTLs gives the file's $TTL to each $GENERATE that has none of its own.
+// The library would give it an hour.
+func spellGeneratedTTLs(text string) string {
+	var spelled strings.Builder
+	ttl := strconv.Itoa(noTTL)
+	for line := range strings.Lines(text) {
+		if m := ttlLine.FindStringSubmatch(line); m != nil {
+			ttl = m[1]
+		} else if m := generateLine.FindStringSubmatch(line); m != nil && !strings.ContainsAny(m[2], "0123456789") {
+			line = m[1] + ttl + " " + line[len(m[1]):]
+		}
+		spelled.WriteString(line)
+	}
+	return spelled.String()
 }
 
 // locate puts the line first. The library has it only in its text.
