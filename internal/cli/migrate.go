@@ -78,10 +78,12 @@ func (o *migrateFlags) migrate(cmd *cobra.Command, args []string) (*migration, e
 	if err != nil {
 		return nil, err
 	}
-	if len(given) == 0 || len(args)+len(o.paths) > 0 {
+	if named := len(args)+len(o.paths) > 0; named || !flags.Whole() {
 		name := strings.Join(args, "")
 		container, err := o.findDeployment(cmd, name[strings.LastIndex(name, "/")+1:])
-		if err != nil {
+		if err != nil && !named && len(given) > 0 {
+			return nil, fmt.Errorf("flags that lack --source or --provider are laid over those of a Deployment: %w", err)
+		} else if err != nil {
 			return nil, err
 		}
 		deployed, err := migrate.Parse(container)

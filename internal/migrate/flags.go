@@ -66,7 +66,7 @@ func Parse(c corev1.Container) (*Flags, error) {
 		}
 	}
 	args := slices.Concat(c.Command, c.Args)
-	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") && !strings.Contains(args[0], "=") {
 		args = args[1:] // The program.
 	}
 	if err := f.parseArgs(args); err != nil {
@@ -138,6 +138,9 @@ func (f *Flags) off(name string) bool {
 	on, err := strconv.ParseBool(last.Text)
 	return last == (Value{}) || err == nil && !on && last.Text != "0"
 }
+
+// Whole reports whether the flags could start an ExternalDNS with no others.
+func (f *Flags) Whole() bool { return f.values["source"] != nil && f.values["provider"] != nil }
 
 // Override replaces flags by those of more, as when one's value is in a ConfigMap.
 func (f *Flags) Override(more *Flags) { maps.Copy(f.values, more.values) }

@@ -197,6 +197,9 @@ func (t *translation) sources() {
 			t.find(fmt.Sprintf("source=%.64s", source), Unsupported, "its records stay as they are, and are never swept or updated")
 		}
 	}
+	if t.flags.values["source"] == nil {
+		t.step("ExternalDNS's --source is not among the flags or variables, so only DNSNames would be read; give it after --")
+	}
 	t.Args = append(t.Args, "--sources="+strings.Join(append(kinds, "dnsname"), ","))
 	if slices.Contains(kinds, "service") {
 		// ExternalDNS names a headless Service's endpoints after their Pods.

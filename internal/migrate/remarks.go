@@ -27,6 +27,7 @@ var remarks = []struct {
 
 	{"exclude-domains regex-domain-*", Unsupported, "names that it kept out would be published; list the others in allow[].subdomains"},
 	{"target-net-filter exclude-target-net", Unsupported, "all targets are published; allow[].targetCIDRs refuses a name that has one outside, and does not drop it"},
+	{"annotation-prefix", Unsupported, "only zonesmith.dev/ and ExternalDNS's own prefixes are read; under Sync, names asked for under another are deleted"},
 	{"default-targets force-default-targets", Unsupported, "put the target annotation on the objects"},
 	{"combine-fqdn-annotation", Unsupported, "nameTemplate names only the objects that ask for no name"},
 	{"ignore-hostname-annotation", Unsupported, "the annotation is always read; remove it, or narrow --annotation-filter"},

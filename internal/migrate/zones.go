@@ -232,4 +232,8 @@ func (t *translation) policy() {
 	}
 	t.step("The zones start as UpsertOnly. Set policy: Sync once ExternalDNS is stopped, `zonesmith status -A` shows nothing refused, " +
 		"and `zonesmith plan --live -f` on the edited zones deletes only what you expect")
+	if slices.ContainsFunc(t.Zones, func(z v1alpha1.DNSZone) bool { return len(z.Spec.Allow) == 0 || z.Spec.Allow[0].Subdomains != nil }) {
+		t.step("Sync also deletes this owner ID's records outside --domain-filter, which ExternalDNS left alone. " +
+			"If another ExternalDNS has the same --txt-owner-id in the zone, give it one of its own first")
+	}
 }
