@@ -84,7 +84,8 @@ func (p *page) names(names []preview.Name, wide bool) {
 	p.table(nameRows(names, wide))
 	first := true
 	for _, n := range names {
-		if n.Message == "" || n.Cause == v1alpha1.CauseNoAddress && n.Where != "" && !wide {
+		// A manifest that only waits for its balancer's address needs no word.
+		if n.Message == "" || n.Cause == v1alpha1.CauseNoAddress && n.Where != "" && len(n.Records) > 0 && !wide {
 			continue
 		}
 		if first {

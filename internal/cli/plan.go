@@ -115,7 +115,7 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &planReport{Names: []preview.Name{}, Changes: result.Changes, Warnings: result.Warnings}
+	report := &planReport{Names: []preview.Name{}, Changes: result.Changes, Warnings: slices.Concat(files.Warnings, result.Warnings)}
 	for _, n := range result.Names {
 		n.Where = files.Where[n.ID()]
 		report.Names = append(report.Names, n)

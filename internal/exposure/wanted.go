@@ -41,6 +41,13 @@ func (p *pass) wanted(ctx context.Context) ([]*corev1.Service, error) {
 	return wanted, nil
 }
 
+// Service returns the Service of an exposure that is not perPod, as far as the exposure
+// alone tells: it lacks what serviceRef would add.
+func Service(e *v1alpha1.ServiceExposure) (*corev1.Service, error) {
+	svc := fromTemplate(e)
+	return svc, addHostname(svc, hostnameKey(svc, nil), e.Spec.DomainName)
+}
+
 func fromTemplate(e *v1alpha1.ServiceExposure) *corev1.Service {
 	template := e.Spec.Template.DeepCopy()
 	return &corev1.Service{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/exposure"
 	"github.com/zonesmith/zonesmith/internal/manifest"
 	"github.com/zonesmith/zonesmith/internal/nsxgrant"
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -23,6 +24,8 @@ type Files struct {
 	*World
 	// Where has each object's file and line.
 	Where map[record.Object]string
+	// Warnings name the objects that cannot be judged.
+	Warnings []string
 }
 
 // A slip in one of these would otherwise pass for an unrelated kind.
@@ -51,6 +54,12 @@ func FromFiles(objects []manifest.Object, namespace string) (*Files, error) {
 			var access v1alpha1.DNSAccess
 			err = o.Into(&access)
 			f.Access[cmp.Or(access.Namespace, namespace)] = access.Status
+		case ours && kind == kindExposure:
+			err = f.addExposure(o, namespace)
+		case ours && kind != kindRecord:
+			err = fmt.Errorf("%s: %s has no kind %q; mend the spelling", o.Where, gvk.Group, kind)
+		case gvk.Group == "" && (kind == KindZone || kind == kindExposure || slices.ContainsFunc(kinds, func(k source.Kind) bool { return k.Name == kind })):
+			err = fmt.Errorf("%s: the apiVersion of this %s lacks its group", o.Where, kind)
 		case gvk.Group == nsxGroup && kind == kindConfig:
 			var obj unstructured.Unstructured
 			err = o.Into(&obj.Object)
@@ -78,6 +87,32 @@ func (f *Files) addObject(o manifest.Object, kind source.Kind, namespace string)
 	}
 	f.Where[record.Object{Kind: kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()}] = o.Where
 	f.add(kind.Name, obj)
+	return nil
+}
+
+// addExposure adds the Service that the exposure would make.
+func (f *Files) addExposure(o manifest.Object, namespace string) error {
+	var e v1alpha1.ServiceExposure
+	if err := o.Into(&e); err != nil {
+		return err
+	}
+	if e.Namespace = cmp.Or(e.Namespace, namespace); e.Name == "" {
+		return fmt.Errorf("%s: this ServiceExposure has no metadata.name", o.Where)
+	}
+	if e.Spec.PerPod {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: ServiceExposure %s/%s is not judged, since its names depend on its Pods", o.Where, e.Namespace, e.Name))
+		return nil
+	}
+	svc, err := exposure.Service(&e)
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.Where, err)
+	}
+	// An exposure leaves a Service that is not its own alone.
+	id := record.Object{Kind: source.KindService, Namespace: svc.Namespace, Name: svc.Name}
+	if other := f.Objects[id]; other == nil || other.GetLabels()[v1alpha1.LabelExposure] == e.Name {
+		f.Where[id] = o.Where
+		f.add(id.Kind, svc)
+	}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/source"
 )
 
@@ -26,6 +27,9 @@ func inherit(obj, live source.Object) {
 	old := live.(*corev1.Service).Spec
 	if svc.Spec.ClusterIP == "" && len(svc.Spec.ClusterIPs) == 0 {
 		svc.Spec.ClusterIP, svc.Spec.ClusterIPs = old.ClusterIP, old.ClusterIPs
+	}
+	if len(svc.Spec.Ports) == 0 && svc.Labels[v1alpha1.LabelExposure] != "" {
+		svc.Spec.Ports = slices.Clone(old.Ports) // They come from the exposure's serviceRef.
 	}
 	for i, port := range svc.Spec.Ports {
 		j := slices.IndexFunc(old.Ports, func(p corev1.ServicePort) bool { return p.Name == port.Name })

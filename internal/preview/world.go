@@ -36,6 +36,12 @@ const (
 	nsxGroup = "crd.nsx.vmware.com"
 )
 
+// Our other kinds, which a World does not keep.
+const (
+	kindExposure record.Kind = "ServiceExposure"
+	kindRecord   record.Kind = "DNSRecord"
+)
+
 // NewWorld returns an empty world.
 func NewWorld() *World {
 	return &World{
