@@ -59,6 +59,9 @@ func Parse(name, text string, origin record.Name) (Zone, error) {
 	zone := Zone{Domain: origin}
 	var rrs []dns.RR
 	for rr, ok := parser.Next(); ok; rr, ok = parser.Next() {
+		if h := rr.Header(); h.Class != dns.ClassINET {
+			return Zone{}, fmt.Errorf("%s: %s has a record of class %s; only IN can be published, so remove it", name, h.Name, dns.Class(h.Class))
+		}
 		if soa, isSOA := rr.(*dns.SOA); isSOA {
 			zone.Domain = record.StoredName(soa.Hdr.Name)
 		}
