@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/manifest"
 	"github.com/zonesmith/zonesmith/internal/migrate"
 )
@@ -39,8 +40,8 @@ All else is printed as YAML comments, so kubectl takes the output. It writes not
 		Example: `  # Find the Deployment in the cluster, and see what would change
   zonesmith migrate --live > zones.yaml
 
-  # From a file
-  zonesmith migrate -f external-dns.yaml
+  # From a file, as Helm values
+  zonesmith migrate -f external-dns.yaml -o values
 
   # From flags
   zonesmith migrate -- --source=service --provider=rfc2136 --rfc2136-host=192.0.2.53 --rfc2136-zone=example.com`,
@@ -61,7 +62,7 @@ All else is printed as YAML comments, so kubectl takes the output. It writes not
 	f.StringVarP(&o.namespace, "namespace", "n", "", "namespace of the Deployment (default: any)")
 	f.StringSliceVar(&o.zones, "zone", nil, "a zone, as DOMAIN or DOMAIN=ID, if the flags do not tell")
 	f.BoolVar(&o.live, "live", false, "compare with the cluster and the zones' backends")
-	o.output.register(cmd)
+	o.output.register(cmd, "values")
 	o.register(f)
 	return cmd
 }
@@ -167,11 +168,14 @@ func (o *migrateFlags) describe(m *migration) (*page, error) {
 		rows = append(rows, cells(f.Flag, string(f.Fate), f.Detail))
 	}
 	notes.table(rows)
-	notes.gap()
-	notes.line("For `zonesmith run`:")
-	notes.line("args:")
-	for _, arg := range m.Args {
-		notes.line("- %q", arg)
+	asValues := o.output.value == "values"
+	if !asValues {
+		notes.gap()
+		notes.line("For `zonesmith run`:")
+		notes.line("args:")
+		for _, arg := range m.Args {
+			notes.line("- %q", arg)
+		}
 	}
 	if len(m.Secrets)+len(m.Steps) > 0 {
 		notes.gap()
@@ -193,7 +197,25 @@ func (o *migrateFlags) describe(m *migration) (*page, error) {
 	for line := range strings.Lines(notes.text.String()) {
 		p.line("# %s", strings.TrimSuffix(line, "\n"))
 	}
-	zones, err := documents(m.Zones)
-	p.text.WriteString(zones)
+	body, err := documents(m.Zones)
+	if asValues {
+		body, err = documents([]helmValues{m.values()})
+	}
+	p.text.WriteString(body)
 	return &p, err
+}
+
+// helmValues is what -o values prints.
+type helmValues struct {
+	Args []string `json:"args"`
+	// Zones has each DNSZone's spec by its name.
+	Zones map[string]v1alpha1.DNSZoneSpec `json:"zones"`
+}
+
+func (m *migration) values() helmValues {
+	values := helmValues{Args: m.Args, Zones: map[string]v1alpha1.DNSZoneSpec{}}
+	for _, zone := range m.Zones {
+		values.Zones[zone.Name] = zone.Spec
+	}
+	return values
 }
