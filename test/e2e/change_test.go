@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -36,18 +37,31 @@ func (s *script) apply(args []string) error {
 func (s *script) delete(args []string) error {
 	flags := newFlags()
 	wait := flags.Bool("wait", true, "")
-	args = s.parse(flags, args, 1, many)
-	for _, arg := range args {
-		if err := s.cluster.Client.Delete(s.ctx, s.reference(arg), client.GracePeriodSeconds(0)); err != nil {
+	var deleted []*unstructured.Unstructured
+	for _, arg := range s.parse(flags, args, 1, many) {
+		object := s.reference(arg)
+		s.Check(s.cluster.Client.Get(s.ctx, client.ObjectKeyFromObject(object), object))
+		if err := s.cluster.Client.Delete(s.ctx, object, client.GracePeriodSeconds(0)); err != nil {
 			return err
 		}
+		deleted = append(deleted, object)
 	}
-	for _, arg := range args {
+	for _, object := range deleted {
 		if *wait {
-			s.Check(s.object(true, []string{arg}))
+			s.Check(rig.Eventually(s.ctx, func() error { return s.gone(object) }))
 		}
 	}
 	return nil
+}
+
+// gone goes by the UID, since a controller may put another object in its place at once.
+func (s *script) gone(object *unstructured.Unstructured) error {
+	live := object.DeepCopy()
+	err := s.cluster.Client.Get(s.ctx, client.ObjectKeyFromObject(object), live)
+	if err == nil && live.GetUID() == object.GetUID() {
+		return fmt.Errorf("%s %s is still there", object.GetKind(), object.GetName())
+	}
+	return client.IgnoreNotFound(err)
 }
 
 func (s *script) patch(args []string) error {
