@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
 )
 
 const (
@@ -77,17 +77,7 @@ func newClient(c Connection) *client {
 	if len(c.Thumbprints) > 0 {
 		config = pinned(config, c.Thumbprints)
 	}
-	return &client{Connection: c, http: &http.Client{
-		Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSClientConfig:     config,
-			TLSHandshakeTimeout: connectTimeout,
-			IdleConnTimeout:     time.Minute,
-		},
-		// Credentials go only where the admin has said.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	return &client{Connection: c, http: rest.NewUntimedHTTPClient(config, connectTimeout)}
 }
 
 // close logs out if it can do so quickly. Otherwise the session expires.

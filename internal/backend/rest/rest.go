@@ -44,8 +44,14 @@ func ParseURL(text string) (string, error) {
 
 // NewHTTPClient returns a client with connections of its own. The config may be nil.
 func NewHTTPClient(config *tls.Config) *http.Client {
+	client := NewUntimedHTTPClient(config, connectTimeout)
+	client.Timeout = callTimeout
+	return client
+}
+
+// NewUntimedHTTPClient is NewHTTPClient for a caller that bounds each call itself.
+func NewUntimedHTTPClient(config *tls.Config, connectTimeout time.Duration) *http.Client {
 	return &http.Client{
-		Timeout: callTimeout,
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
