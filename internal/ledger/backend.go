@@ -107,21 +107,24 @@ func (l *Ledger) Fail(zone, fault string) {
 			l.reconsider(e)
 		}
 	}
-	for item := z.writes.Front(); item != nil; item = item.Next() {
-		l.reconsider(item.Value.(*entry))
+	for e := range z.writes.all() {
+		l.reconsider(e)
 	}
 }
 
-// Wants returns the zone's oldest wants, at most limit of them. They are
-// returned again until they are accepted, refused or replaced.
+// Wants returns at most limit of the zone's wants: the oldest of each namespace in
+// turn. They are returned again until they are accepted, refused or replaced.
 func (l *Ledger) Wants(zone string, limit int) []*Want {
 	z := l.zones[zone]
 	if z == nil {
 		return nil
 	}
 	var wants []*Want
-	for item := z.writes.Front(); item != nil && len(wants) < limit; item = item.Next() {
-		wants = append(wants, item.Value.(*entry).want)
+	for e := range z.writes.all() {
+		if len(wants) == limit {
+			break
+		}
+		wants = append(wants, e.want)
 	}
 	return wants
 }
@@ -254,9 +257,9 @@ func (l *Ledger) AllowSweep(zone string) {
 
 // toWrite queues the entry's want. One that replaces another keeps its place.
 func (z *zone) toWrite(e *entry) {
-	if e.write == nil {
+	if e.ticket == (ticket{}) {
 		z.dequeue(e)
-		e.write = z.writes.PushBack(e)
+		z.writes.add(e)
 	}
 }
 
@@ -267,10 +270,7 @@ func (z *zone) toSweep(e *entry) {
 }
 
 func (z *zone) dequeue(e *entry) {
-	if e.write != nil {
-		z.writes.Remove(e.write)
-		e.write = nil
-	}
+	z.writes.remove(e)
 	if z.sweep.Has(e) {
 		z.sweep.Delete(e)
 		z.sweepVersion++

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"container/list"
 	"iter"
 	"maps"
 	"slices"
@@ -48,8 +47,8 @@ type entry struct {
 	wanted, kept []record.Set
 	want         *Want
 	outdated     bool
-	// write is the entry's place in zone.writes.
-	write *list.Element
+	// ticket is the entry's place in zone.writes.
+	ticket ticket
 	// refusal is the backend's reason for turning want down.
 	refusal string
 

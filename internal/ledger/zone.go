@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"container/list"
 	"maps"
 	"reflect"
 	"slices"
@@ -28,7 +27,7 @@ type zone struct {
 	owned int
 
 	// An entry with a want is in one of these three.
-	writes  list.List
+	writes  backlog
 	sweep   sets.Set[*entry]
 	refused sets.Set[*entry]
 	// sweepVersion changes when sweep does.

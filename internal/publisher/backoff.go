@@ -1,13 +1,11 @@
 package publisher
 
-import (
-	"math/rand/v2"
-	"time"
-)
+import "time"
 
 // backoff gives delays that double from first to most.
 type backoff struct {
 	first, most time.Duration
+	jitter      func(time.Duration) time.Duration
 	current     time.Duration
 }
 
@@ -15,7 +13,7 @@ type backoff struct {
 // which failed together do not return together.
 func (b *backoff) next() time.Duration {
 	b.current = min(max(2*b.current, b.first), b.most)
-	return b.current - rand.N(b.current/2+1)
+	return b.current - b.jitter(b.current/2+1)
 }
 
 func (b *backoff) reset() { b.current = 0 }

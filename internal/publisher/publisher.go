@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +41,8 @@ type Config struct {
 	Log    *slog.Logger
 	// Notify is called when Status has something new to say.
 	Notify func()
+	// Jitter, if set, replaces rand.N in spreading retries, so that a run can be repeated.
+	Jitter func(time.Duration) time.Duration
 }
 
 // Status is how a publisher is doing.
@@ -87,14 +90,17 @@ func New(config Config) *Publisher {
 		config.Backend = dryRun{config.Backend}
 		config.Log = config.Log.With("dryRun", true)
 	}
+	if config.Jitter == nil {
+		config.Jitter = rand.N[time.Duration]
+	}
 	traits := config.Backend.Traits()
 	p := &Publisher{
 		Config:    config,
 		traits:    traits,
 		wake:      make(chan struct{}, 1),
-		failures:  backoff{first: 100 * time.Millisecond, most: 30 * time.Second},
-		resyncs:   backoff{first: time.Second, most: min(config.Resync, 30*time.Second)},
-		refusals:  backoff{first: 10 * time.Second, most: config.Resync},
+		failures:  backoff{jitter: config.Jitter, first: 100 * time.Millisecond, most: 30 * time.Second},
+		resyncs:   backoff{jitter: config.Jitter, first: time.Second, most: min(config.Resync, 30*time.Second)},
+		refusals:  backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync},
 		lookahead: traits.MaxChanges,
 	}
 	p.doubt.Store(true)

@@ -1,0 +1,48 @@
+package publisher_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/backend/memory"
+	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+func TestANamespaceCannotStarveAnother(t *testing.T) {
+	for _, batch := range []int{1, 100} {
+		t.Run(fmt.Sprint("batches of ", batch), func(t *testing.T) {
+			test(t, func(f *fixture) {
+				f.traits.MaxChanges = batch
+				f.update(func(l *ledger.Ledger) { l.SetNamespace(policy.Namespace{Name: "noisy"}) })
+				f.onWrite(func(call memory.Call) error {
+					time.Sleep(time.Second)
+					return call.Proceed()
+				})
+				f.start()
+
+				for round := range 5 {
+					greedy := claim.Claim{Object: record.Object{Kind: "Service", Namespace: "noisy", Name: "greedy"}}
+					for _, label := range labels("noise", claim.MaxNames) {
+						s := addressSet(label, fmt.Sprint("198.51.100.", round))
+						greedy.Requests = append(greedy.Requests, claim.Request{Name: s.Name, Sets: []record.Set{s}})
+					}
+					f.update(func(l *ledger.Ledger) { l.SetClaim(greedy) })
+
+					address := fmt.Sprint("192.0.2.", round)
+					f.claim(address, "web")
+					f.pass(2 * time.Second)
+					expect(f, "the address after the write under way and one more", f.address("web"), address)
+				}
+
+				f.pass(claim.MaxNames * time.Second)
+				for _, label := range []string{"noise0", "noise999"} {
+					expect(f, "the noisy namespace's last address", f.address(label), "198.51.100.4")
+				}
+			})
+		})
+	}
+}
