@@ -58,6 +58,11 @@ func (l *Ledger) checkSeat(a *ask) {
 		a.obstacle = collision(a)
 	}
 
+	if !usable && len(e.fitting(a.sets)) == 0 && e.storedFor(a.by.Object) {
+		// Its last sets lost a race with a foreign record, so those before them still stand.
+		a.sets = lastSets(a, e.ours())
+	}
+
 	switch {
 	case usable:
 		delegated := has(a.sets, record.NS)

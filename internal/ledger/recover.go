@@ -34,20 +34,48 @@ func (e *entry) invite(a *ask) {
 	}
 }
 
-// absentee returns a stored holder that has not been listed yet. Its name is neither
-// deleted nor handed over.
-func (l *Ledger) absentee(e *entry) (record.Object, bool) {
+// absentee returns a kind that has not been listed yet, and that one who has the
+// name may be of. The name is then neither changed nor handed over.
+func (l *Ledger) absentee(e *entry) (record.Kind, bool) {
 	if e.recovery != found {
-		return record.Object{}, false
+		return "", false
 	}
 	for _, s := range e.ours() {
 		holder := s.Owner.Holder
 		synced, watched := l.synced[holder.Kind]
 		if c := l.claimants[holder]; c == nil && watched && !synced || c != nil && !c.ns.known {
-			return holder, true
+			return holder.Kind, true
 		}
 	}
-	return record.Object{}, false
+	if kind, unlisted := l.unlisted(); unlisted && e.mayHaveUnseenSharer() {
+		return kind, true
+	}
+	return "", false
+}
+
+// unlisted returns the first of the kinds that are watched and not synced.
+func (l *Ledger) unlisted() (first record.Kind, found bool) {
+	for kind, synced := range l.synced {
+		if !synced && (!found || kind < first) {
+			first, found = kind, true
+		}
+	}
+	return first, found
+}
+
+// mayHaveUnseenSharer reports whether a stored target that nobody brings could be a
+// sharer's. Only the holder is stored, so a sharer may be of any kind.
+func (e *entry) mayHaveUnseenSharer() bool {
+	rest := e.ours()
+	for _, a := range e.asks {
+		if e.storedFor(a.by.Object) && !a.pools() {
+			return false
+		}
+		if slices.ContainsFunc(rest, func(s record.Set) bool { return a.trusts(s.Owner.Holder.Namespace) }) {
+			rest = without(rest, a.request.Sets)
+		}
+	}
+	return slices.ContainsFunc(rest, record.Set.Live)
 }
 
 // recover seats those who had the name before: in another zone, or in the backend.
@@ -105,6 +133,9 @@ func (l *Ledger) reseat(a *ask, sets []record.Set) {
 // shows reports whether the stored sets have all the targets that the ask brings.
 func (a *ask) shows(stored []record.Set) bool { return covers(stored, a.at.fitting(a.request.Sets)) }
 
+// addressless reports whether the ask waits for an address, and so may have lost one.
+func (a *ask) addressless() bool { return len(a.request.Sets) == 0 && a.request.Refusal.None() }
+
 // heir returns the ask that stored sets belong to, if there is one.
 func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
 	z, owner := e.zone, ours[0].Owner
@@ -119,6 +150,7 @@ func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
 		func(a *ask) bool { return inDoubt && matches(a) },
 		// What is left of a pool.
 		func(a *ask) bool { return neighbour(a) && a.pools() && a.shows(ours) },
+		func(a *ask) bool { return neighbour(a) && a.pools() && a.addressless() },
 	)
 }
 
@@ -127,7 +159,7 @@ func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
 func (l *Ledger) seatHeirs(heir *ask, asks []*ask, ours []record.Set) {
 	e := heir.at
 	sharers := slices.DeleteFunc(slices.Clone(asks), func(a *ask) bool { return a == heir || !a.shows(ours) })
-	// rest is what may be the last address of one that has none now.
+	// rest is what may be the last address of one that has another now, or none.
 	rest := lastSets(heir, ours)
 	for _, a := range sharers {
 		if heir.pools() && a.pools() && heir.trusts(a.by.Object.Namespace) {
@@ -143,13 +175,15 @@ func (l *Ledger) seatHeirs(heir *ask, asks []*ask, ours []record.Set) {
 		return
 	}
 
-	rest = without(rest, heir.sets)
+	if !heir.addressless() {
+		rest = without(rest, heir.sets)
+	}
 	for _, a := range asks {
 		switch {
 		case a.seated || e.holder() == nil || !firstObstacle(l, a, stayRules).None():
 		case slices.Contains(sharers, a):
 			l.reseat(a, filter(lastSets(a, ours), func(s record.Set) bool { return covers(a.request.Sets, []record.Set{s}) }))
-		case len(rest) > 0 && a.pools() && len(a.request.Sets) == 0 && a.request.Refusal.None():
+		case len(rest) > 0 && a.pools() && a.request.Refusal.None():
 			l.reseat(a, rest)
 		}
 	}

@@ -150,8 +150,8 @@ func (e *entry) check(s record.Set) error {
 }
 
 func holderKnown(l *Ledger, a *ask) claim.Obstacle {
-	if holder, absent := l.absentee(a.at); absent {
-		return claim.Obstaclef(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", a.at.name, holder.Kind)
+	if kind, absent := l.absentee(a.at); absent {
+		return claim.Obstaclef(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", a.at.name, kind)
 	}
 	return claim.Obstacle{}
 }
