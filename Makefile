@@ -7,7 +7,7 @@ GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml
 
 # Each step uses every core already.
 .NOTPARALLEL:
-.PHONY: help build demo test race generate lint vet verify check sandbox
+.PHONY: help build demo test race soak generate lint vet verify check sandbox
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -34,6 +34,9 @@ RACED_SCRIPTS ?= ^(scenario|race|replicas|restart|rfc2136-faults|gateway|nsx-gra
 race: sandbox ## Run the concurrent parts, and a zonesmith at work, with the race detector
 	CGO_ENABLED=1 go test -race -count=1 $(RACED)
 	CGO_ENABLED=1 go test -race -count=1 ./test/e2e -run 'TestScripts/$(RACED_SCRIPTS)'
+
+soak: ## Simulate 100,000 histories of faults, where make test does 1,000
+	go test -count=1 -timeout=0 ./test/simulation -run Histories -histories 100000
 
 generate: bin/controller-gen ## Write the deep-copy code and the CRDs from api/
 	bin/controller-gen object paths=./api/...
