@@ -22,7 +22,7 @@ func TestANameWhoseHolderHasGoneWaitsForASharerOfAnotherKind(t *testing.T) {
 	w.read("z")
 	w.costs(0, w.publish)
 	w.claim("Ingress:a/sharer", "web", ".1")
-	w.has("web .1 Ingress:a/sharer")
+	w.has("web .1 a/sharer")
 }
 
 func TestAPoolMemberThatChangedDuringDowntimeKeepsItsPlace(t *testing.T) {
@@ -33,7 +33,7 @@ func TestAPoolMemberThatChangedDuringDowntimeKeepsItsPlace(t *testing.T) {
 
 	w.edit("a/member", "web taken", ".3", shared)
 	w.restart()
-	w.has("taken .9 b/rival", "web .1 .3 a/holder")
+	w.has("taken .9 b/rival", "web .1,.3 a/holder")
 
 	w.edit("a/holder", "", "")
 	w.edit("a/member", "web", "", shared)
