@@ -1,36 +1,9 @@
 package rfc2136
 
 import (
-	"cmp"
-	"crypto/hmac"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
-	"encoding/base64"
-	"errors"
-	"fmt"
 	"hash"
-	"maps"
-	"regexp"
-	"slices"
-	"strings"
 
-	"github.com/miekg/dns"
-)
-
-var algorithms = map[string]func() hash.Hash{
-	"hmac-sha1":   sha1.New,
-	"hmac-sha224": sha256.New224,
-	"hmac-sha256": sha256.New,
-	"hmac-sha384": sha512.New384,
-	"hmac-sha512": sha512.New,
-}
-
-// The parts of a key file in BIND's syntax.
-var (
-	keyClause       = regexp.MustCompile(`\bkey\s+"?([^\s"{]+)"?\s*\{([^}]*)\}`)
-	algorithmClause = regexp.MustCompile(`\balgorithm\s+"?([^\s";]+)`)
-	secretClause    = regexp.MustCompile(`\bsecret\s+([^;]*);`)
+	"github.com/zonesmith/zonesmith/internal/tsig"
 )
 
 // Key is a TSIG key. Printing one does not show its secret.
@@ -39,51 +12,11 @@ type Key struct {
 	newMAC          func() hash.Hash
 }
 
-// ParseKey reads a secret in base64, with any white space or quotes around it,
-// or a whole file as tsig-keygen prints it. The algorithm is the file's, else
-// the one given, else hmac-sha256. Errors never contain the secret.
+// ParseKey reads a key as [tsig.ParseKey] does.
 func ParseKey(name, algorithm string, secret []byte) (*Key, error) {
-	name = dns.CanonicalName(strings.TrimSpace(name))
-	if _, ok := dns.IsDomainName(name); !ok || name == "." {
-		return nil, errors.New("the key's name is not a domain name; give the name that the server knows it by")
+	key, err := tsig.ParseKey(name, algorithm, secret)
+	if err != nil {
+		return nil, err
 	}
-	text := strings.TrimPrefix(string(secret), "\ufeff")
-	if keyClause.MatchString(text) {
-		body, ok := findKey(text, name)
-		if !ok {
-			return nil, fmt.Errorf("the key file has no key named %q; set keyName to the name in the file", strings.TrimSuffix(name, "."))
-		}
-		algorithm, text = cmp.Or(submatch(algorithmClause, body), algorithm), submatch(secretClause, body)
-	}
-
-	algorithm = strings.TrimSuffix(strings.ToLower(cmp.Or(algorithm, "hmac-sha256")), ".")
-	newHash, ok := algorithms[algorithm]
-	if !ok {
-		return nil, fmt.Errorf("the key's algorithm is not supported; use one of %s", strings.Join(slices.Sorted(maps.Keys(algorithms)), ", "))
-	}
-	raw, err := base64.RawStdEncoding.DecodeString(strings.Trim(strings.Join(strings.Fields(text), ""), `"'=;`))
-	switch {
-	case err != nil:
-		return nil, errors.New("the key's secret is not base64; store it as tsig-keygen prints it")
-	case len(raw) == 0:
-		return nil, errors.New("the key's secret is empty; store it as tsig-keygen prints it")
-	}
-	return &Key{name: name, algorithm: algorithm + ".", newMAC: func() hash.Hash { return hmac.New(newHash, raw) }}, nil
-}
-
-// findKey returns what stands between the braces of the named key.
-func findKey(file, name string) (body string, ok bool) {
-	for _, match := range keyClause.FindAllStringSubmatch(file, -1) {
-		if dns.CanonicalName(match[1]) == name {
-			return match[2], true
-		}
-	}
-	return "", false
-}
-
-func submatch(clause *regexp.Regexp, text string) string {
-	if match := clause.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
+	return &Key{name: key.Name, algorithm: key.Algorithm, newMAC: key.NewMAC}, nil
 }
