@@ -24,6 +24,10 @@ type Zone struct {
 	// NameServers are the NS records at the apex, and the first is the SOA's. With
 	// none, a placeholder stands in.
 	NameServers []record.Name
+	// Mailbox is as the SOA spells it. The default is hostmaster at the domain.
+	Mailbox record.Name
+	// Timers are DefaultTimers if they are zero.
+	Timers Timers
 	// Clients are the ranges that see this view. With none, it is for every client
 	// that no other view of the domain takes.
 	Clients []netip.Prefix
