@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/kubernetes/cmd/kube-apiserver/app"
 	"k8s.io/kubernetes/cmd/kube-apiserver/app/options"
 )
@@ -42,15 +45,33 @@ type apiServer struct {
 	stopped <-chan error
 }
 
-// startAPIServer returns once kube-apiserver is ready on a free loopback port.
-func startAPIServer(ctx context.Context) (*apiServer, error) {
+// listen binds the address of the kubeconfig in the working directory. With none,
+// it takes a free loopback port and makes the credentials.
+func listen() (net.Listener, *rest.Config, error) {
+	if _, err := os.Stat(kubeconfigFile); err == nil {
+		admin, err := clientcmd.BuildConfigFromFlags("", kubeconfigFile)
+		if err != nil {
+			return nil, nil, err
+		}
+		listener, err := net.Listen("tcp", strings.TrimPrefix(admin.Host, "https://"))
+		return listener, admin, err
+	}
 	listener, err := net.Listen("tcp", loopback+":0")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	admin, err := writeCredentials(listener.Addr().String())
 	if err != nil {
-		return nil, fmt.Errorf("write credentials: %w", err)
+		return nil, nil, fmt.Errorf("write credentials: %w", err)
+	}
+	return listener, admin, nil
+}
+
+// startAPIServer returns once kube-apiserver is ready.
+func startAPIServer(ctx context.Context) (*apiServer, error) {
+	listener, admin, err := listen()
+	if err != nil {
+		return nil, err
 	}
 	admin.QPS = -1
 	rest.SetDefaultWarningHandler(rest.NoWarnings{})

@@ -2,10 +2,14 @@
 // tests: a real etcd, a real kube-apiserver and a few real controllers in one
 // process, reachable only over loopback. It has no nodes and runs no Pods.
 //
-// Once it is ready it prints the path of an administrator's kubeconfig as the
-// only line on standard output; logs go to standard error. It stops, and
-// removes all its files, on a signal or when standard input is closed, so it
-// cannot outlive the program that started it.
+// Once it is ready it prints the path of an administrator's kubeconfig on
+// standard output; logs go to standard error. It stops, and removes all its
+// files, on a signal or when standard input is closed, so it cannot outlive the
+// program that started it.
+//
+// The line "halt" on standard input crashes the control plane, and is answered
+// with "halted". "resume" starts it again with the same address, credentials and
+// data, and is answered with the kubeconfig's path.
 //
 // It is a module of its own because k8s.io/kubernetes needs replace
 // directives, which would break "go install" of the main module.
@@ -16,21 +20,24 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"syscall"
 )
+
+const dirPrefix = "zonesmith-sandbox-"
 
 func main() {
 	flags := flag.NewFlagSet("sandbox", flag.ExitOnError)
 	loadBalancer := flags.Bool("pretend-load-balancer", false,
 		"give LoadBalancer Services addresses from "+pretendRange.String()+" that lead nowhere")
+	haltedIn := flags.String("halted-in", "", "the directory of a halted sandbox; it sets this itself")
 	_ = flags.Parse(os.Args[1:]) // exits on an error
 
-	if err := run(*loadBalancer); err != nil {
+	if err := run(*loadBalancer, *haltedIn); err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox:", err)
 		os.Exit(1)
 	}
@@ -38,19 +45,21 @@ func main() {
 
 // run returns without shutting anything down: a graceful stop takes seconds,
 // and there is no state worth keeping.
-func run(loadBalancer bool) (err error) {
+func run(loadBalancer bool, haltedIn string) (err error) {
 	// Start-up is mostly allocation; collecting less often shortens it.
 	debug.SetGCPercent(400)
 	signal.Ignore(syscall.SIGPIPE) // a dead parent must not stop the clean-up
 	stop, cancel := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer cancel()
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		cancel()
-	}()
+	input := commands(cancel)
 
-	dir, err := os.MkdirTemp("", "zonesmith-sandbox-")
-	if err != nil {
+	dir, halted := haltedIn, haltedIn != ""
+	if halted {
+		// It is about to be removed, so it had better be ours.
+		if !strings.HasPrefix(filepath.Base(dir), dirPrefix) {
+			return fmt.Errorf("%s is not the directory of a sandbox", dir)
+		}
+	} else if dir, err = os.MkdirTemp("", dirPrefix); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, remove(dir)) }()
@@ -60,12 +69,29 @@ func run(loadBalancer bool) (err error) {
 	}
 
 	failed := make(chan error, 1)
-	go func() { failed <- serve(context.Background(), loadBalancer) }()
-	select {
-	case <-stop.Done():
-		return nil
-	case err := <-failed:
-		return err
+	start := func() { failed <- serve(context.Background(), loadBalancer) }
+	if halted {
+		fmt.Println(haltedReply)
+	} else {
+		go start()
+	}
+	for {
+		select {
+		case <-stop.Done():
+			return nil
+		case err := <-failed:
+			return err
+		case command := <-input:
+			switch {
+			case command == haltCommand:
+				return halt(dir)
+			case command == resumeCommand && halted:
+				halted = false
+				go start()
+			default:
+				return fmt.Errorf("cannot %q now; the commands are %s and then %s", command, haltCommand, resumeCommand)
+			}
+		}
 	}
 }
 

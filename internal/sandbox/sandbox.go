@@ -52,7 +52,10 @@ type Cluster struct {
 	// Client uses Config. It knows the built-in kinds and unstructured objects.
 	Client client.Client
 
-	stop func() error
+	stdin  io.WriteCloser
+	stdout *bufio.Reader
+	log    tail
+	stop   func() error
 }
 
 // Start returns an empty cluster that is ready for use. The context bounds only
@@ -80,6 +83,22 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 // end of the log, if the cluster had failed. Calling it again does nothing more.
 func (c *Cluster) Stop() error { return c.stop() }
 
+// Halt crashes the control plane: its connections break, and new ones are refused.
+func (c *Cluster) Halt(ctx context.Context) error { return c.command(ctx, "halt") }
+
+// Resume starts a halted control plane with its address, credentials and objects,
+// and returns once it is ready. It remembers no changes, so a watch that goes on
+// from an earlier version gets 410 Gone. The pretend load balancer chooses anew.
+func (c *Cluster) Resume(ctx context.Context) error { return c.command(ctx, "resume") }
+
+func (c *Cluster) command(ctx context.Context, command string) error {
+	_, _ = fmt.Fprintln(c.stdin, command) // If the sandbox has ended, reply says why.
+	if _, err := c.reply(ctx); err != nil {
+		return fmt.Errorf("%s the sandbox: %w", command, err)
+	}
+	return nil
+}
+
 func (c *Cluster) launch(ctx context.Context, cmd *exec.Cmd) error {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
@@ -89,8 +108,7 @@ func (c *Cluster) launch(ctx context.Context, cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	log := &tail{}
-	cmd.Stderr = log
+	c.stdin, c.stdout, cmd.Stderr = stdin, bufio.NewReader(stdout), &c.log
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -99,23 +117,27 @@ func (c *Cluster) launch(ctx context.Context, cmd *exec.Cmd) error {
 		kill := time.AfterFunc(stopTimeout, func() { _ = cmd.Process.Kill() })
 		defer kill.Stop()
 		if err := cmd.Wait(); err != nil {
-			return fmt.Errorf("the sandbox failed (%w); its log ends:\n%s", err, log.bytes)
+			return fmt.Errorf("the sandbox failed (%w); its log ends:\n%s", err, c.log.bytes)
 		}
 		return nil
 	})
+	c.Kubeconfig, err = c.reply(ctx)
+	return err
+}
 
+// reply returns the sandbox's next line. If none comes, the sandbox is stopped.
+func (c *Cluster) reply(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	keep := context.AfterFunc(ctx, func() { _ = stdin.Close() })
-	line, err := bufio.NewReader(stdout).ReadString('\n')
+	keep := context.AfterFunc(ctx, func() { _ = c.stdin.Close() })
+	line, err := c.stdout.ReadString('\n')
 	if !keep() || err != nil {
 		if err := c.Stop(); err != nil {
-			return err
+			return "", err
 		}
-		return errors.Join(ctx.Err(), fmt.Errorf("stopped before it was ready; its log ends:\n%s", log.bytes))
+		return "", errors.Join(ctx.Err(), fmt.Errorf("stopped before it was ready; its log ends:\n%s", c.log.bytes))
 	}
-	c.Kubeconfig = strings.TrimSpace(line)
-	return nil
+	return strings.TrimSpace(line), nil
 }
 
 func (c *Cluster) connect() (err error) {

@@ -87,6 +87,28 @@ func TestClusterBehavesLikeARealOne(t *testing.T) {
 		})
 	})
 
+	t.Run("it comes back from a crash with its objects, and without their history", func(t *testing.T) {
+		maps := admin.CoreV1().ConfigMaps("default")
+		first, err := maps.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "first"}}, metav1.CreateOptions{})
+		must(t, err)
+		_, err = maps.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "last"}}, metav1.CreateOptions{})
+		must(t, err)
+
+		must(t, cluster.Halt(ctx))
+		if _, err := maps.Get(ctx, "last", metav1.GetOptions{}); err == nil {
+			t.Fatal("a halted cluster answers")
+		}
+		must(t, cluster.Resume(ctx))
+		_, err = maps.Get(ctx, "last", metav1.GetOptions{})
+		must(t, err)
+		changes, err := maps.Watch(ctx, metav1.ListOptions{ResourceVersion: first.ResourceVersion})
+		must(t, err)
+		defer changes.Stop()
+		if event := <-changes.ResultChan(); !apierrors.IsResourceExpired(apierrors.FromObject(event.Object)) {
+			t.Errorf("an old watch gave %v, want 410 Gone", event)
+		}
+	})
+
 	t.Run("stopping leaves no files", func(t *testing.T) {
 		must(t, cluster.Stop())
 		if _, err := os.Stat(filepath.Dir(cluster.Kubeconfig)); !errors.Is(err, fs.ErrNotExist) {
