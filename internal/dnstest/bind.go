@@ -45,7 +45,11 @@ zone "{{$zone}}" {
 // BIND returns BIND 9, or ends the test if it is not installed.
 func BIND(t testing.TB) Program {
 	t.Helper()
-	named := needs.Program(t, "named", "apt install bind9")
+	return BINDAt(needs.Program(t, "named", "apt install bind9"))
+}
+
+// BINDAt returns the BIND 9 at a path, for a caller that is no test.
+func BINDAt(named string) Program {
 	return Program{Name: "BIND", configure: func(_ context.Context, s *Server) ([]string, error) {
 		if s.options.TLS && !s.TLSAddr.IsValid() {
 			if err := s.prepareTLS(); err != nil {
