@@ -78,7 +78,7 @@ func (l *leader) start(ctx context.Context) error {
 	l.reporter.recallEarlierTerm(ctx)
 	select {
 	case <-ctx.Done():
-	case <-l.feed.Follow(ctx, l.clerk, l.reporter.worker.Add):
+	case <-l.feed.Follow(ctx, l.clerk, l.reporter.changed):
 	case <-time.After(listPatience):
 		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
 	}

@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/claim"
@@ -29,6 +30,9 @@ type reporter struct {
 	// told has an item for each object that asks for names. Only the goroutine that
 	// handles an object touches its item.
 	told map[record.Object]*told
+	// edited objects have been changed since they were last told anything. Somebody
+	// may be waiting for them, so they go ahead of a backlog such as the first fill.
+	edited sets.Set[record.Object]
 }
 
 // told is what an object has been told in this term.
@@ -41,9 +45,45 @@ type told struct {
 }
 
 func newReporter(l *leader) *reporter {
-	r := &reporter{leader: l, earlier: earlierTerm{}, told: map[record.Object]*told{}}
-	r.worker = loop.NewWorker("conditions", 4, l.log, r.report)
+	r := &reporter{leader: l, earlier: earlierTerm{}, told: map[record.Object]*told{}, edited: sets.New[record.Object]()}
+	r.worker = loop.NewFairWorker("conditions", 4, l.log, r.laneOf, r.handle)
 	return r
+}
+
+// changed queues an object that may need another status.
+func (r *reporter) changed(object record.Object, edited bool) {
+	if edited {
+		r.setEdited(object, true)
+	}
+	r.worker.Add(object)
+}
+
+func (r *reporter) setEdited(object record.Object, edited bool) (was bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if was = r.edited.Has(object); edited {
+		r.edited.Insert(object)
+	} else {
+		r.edited.Delete(object)
+	}
+	return was
+}
+
+// laneOf has namespaces take turns, so that one team's flood delays no other.
+func (r *reporter) laneOf(object record.Object) loop.Lane {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return loop.Lane{Urgent: r.edited.Has(object), Group: object.Namespace}
+}
+
+// handle keeps an edited object urgent until it has had its verdict.
+func (r *reporter) handle(ctx context.Context, object record.Object) error {
+	edited := r.setEdited(object, false)
+	done, err := r.report(ctx, object)
+	if edited && !done {
+		r.setEdited(object, true)
+	}
+	return err
 }
 
 // recallEarlierTerm must come before this term writes any DNSAccess.
@@ -60,11 +100,12 @@ func (r *reporter) recallEarlierTerm(ctx context.Context) {
 	}
 }
 
-func (r *reporter) report(ctx context.Context, object record.Object) error {
+// report is not done while work on the object's names is under way.
+func (r *reporter) report(ctx context.Context, object record.Object) (done bool, err error) {
 	s, exists := r.feed.Standing(object)
 	if !exists {
 		r.forget(object)
-		return nil
+		return true, nil
 	}
 	if s.Awaits != "" {
 		s.Report = claim.Report{Verdicts: []claim.Verdict{{Obstacle: claim.Obstaclef(v1alpha1.CauseSyncing,
@@ -73,7 +114,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) error {
 	t := r.recall(object, s.Object.GetUID())
 	if wait := t.patience.Left(s.Report, time.Now()); wait > 0 {
 		r.worker.AddAfter(object, wait)
-		return nil
+		return false, nil
 	}
 
 	kind := metav1.TypeMeta{APIVersion: s.APIVersion, Kind: string(object.Kind)}
@@ -85,7 +126,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) error {
 		r.worker.AddAfter(object, wait)
 	default:
 		if err := r.cluster.writeStatus(ctx, kind, s.Object, want); err != nil {
-			return err
+			return false, err
 		}
 		t.written, t.writtenAt = want, time.Now()
 	}
@@ -94,10 +135,10 @@ func (r *reporter) report(ctx context.Context, object record.Object) error {
 	switch {
 	case len(events) == 0:
 		r.forget(object)
-		return nil
+		return true, nil
 	case !hasSlot && s.Report.Awaits(v1alpha1.CauseSyncing):
 		// With no condition to correct, a slow start is not worth an Event.
-		return nil
+		return false, nil
 	case t.events != nil:
 	case hasSlot && !want.none() && t.writtenAt.IsZero(), (!hasSlot || want.none()) && r.earlier.told(object, s):
 		// It heard all this from an earlier leader.
@@ -109,7 +150,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) error {
 		}
 	}
 	t.events = events
-	return nil
+	return !s.Report.Awaits(v1alpha1.CauseWriting), nil
 }
 
 // repeats reports whether a status says what was last written.

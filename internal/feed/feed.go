@@ -54,7 +54,7 @@ type Feed struct {
 // follower is the ledger of one term.
 type follower struct {
 	clerk   *clerk.Clerk
-	changed func(record.Object)
+	changed func(object record.Object, edited bool)
 	// complete is what the ledger was last told of each watched kind.
 	complete map[record.Kind]bool
 	// filled is nil once it has been closed.
@@ -84,9 +84,10 @@ func New(config Config) (*Feed, error) {
 }
 
 // Follow keeps a ledger's claims current until the context ends, and calls changed,
-// which must not block, for each object that may need another status. The channel is
-// closed once every kind has been listed, but for those that we may not list.
-func (f *Feed) Follow(ctx context.Context, c *clerk.Clerk, changed func(record.Object)) <-chan struct{} {
+// which must not block, for each object that may need another status. Edited says
+// that a watched edit is the cause, and not a list or a change to the zones. The channel
+// is closed once every kind has been listed, but for those that we may not list.
+func (f *Feed) Follow(ctx context.Context, c *clerk.Clerk, changed func(object record.Object, edited bool)) <-chan struct{} {
 	filled := make(chan struct{})
 	term := &follower{c, changed, map[record.Kind]bool{}, filled}
 	f.change(func() []source.Update {
@@ -177,7 +178,7 @@ func (f *Feed) tell(updates []source.Update, also func(*ledger.Ledger)) {
 	})
 	// The verdict may be the same, and the status not.
 	for _, u := range updates {
-		t.changed(u.Object)
+		t.changed(u.Object, u.Edited)
 	}
 	if filled && t.filled != nil {
 		close(t.filled)

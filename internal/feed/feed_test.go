@@ -103,7 +103,7 @@ func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
 		book.Observe("", record.Abilities{Types: record.Types()}, record.ByName(stored))
 	})
 	select {
-	case <-tm.Follow(t.Context(), tm.clerk, func(record.Object) {}):
+	case <-tm.Follow(t.Context(), tm.clerk, func(record.Object, bool) {}):
 	case <-time.After(rig.Patience):
 		t.Fatal("the ledger is never filled")
 	}

@@ -26,10 +26,20 @@ type Worker[K comparable] struct {
 
 // NewWorker returns a worker that logs and counts under a name.
 func NewWorker[K comparable](name string, goroutines int, log *slog.Logger, handle func(context.Context, K) error) *Worker[K] {
+	return NewFairWorker(name, goroutines, log, func(K) Lane { return Lane{} }, handle)
+}
+
+// NewFairWorker returns a worker whose keys wait in lanes. It asks for a key's lane
+// each time that the key is added, while it holds a lock: laneOf must not call it.
+func NewFairWorker[K comparable](
+	name string, goroutines int, log *slog.Logger, laneOf func(K) Lane, handle func(context.Context, K) error,
+) *Worker[K] {
+	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Queue: &fairQueue[K]{laneOf: laneOf}})
+	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 30*time.Second)
 	return &Worker[K]{
 		TypedRateLimitingInterface: workqueue.NewTypedRateLimitingQueueWithConfig(backoff,
-			workqueue.TypedRateLimitingQueueConfig[K]{Name: name}),
+			workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying}),
 		goroutines: goroutines,
 		handle:     handle,
 		log:        log.With("worker", name),

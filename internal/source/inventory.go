@@ -67,6 +67,8 @@ type Update struct {
 	// Explained says that the cause is an edit of the object, or the coming and
 	// going of its endpoints, and so no matter for the brake.
 	Explained bool
+	// Edited says that the cause is one watched change, to the object or to an input.
+	Edited bool
 }
 
 // NewInventory returns an inventory in which objects of these kinds get names. No
@@ -113,7 +115,7 @@ func (v *Inventory) Complete(kind record.Kind) bool {
 func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
 	stale := staleClaims{}
 	v.put(v.shelves[kind], obj, stale)
-	return v.refresh(stale.mark(true))
+	return edited(v.refresh(stale.mark(true)))
 }
 
 // Remove takes an object out. Deliberate says that someone deleted this very
@@ -123,7 +125,14 @@ func (v *Inventory) Remove(kind record.Kind, obj Object, deliberate bool) []Upda
 	if it := v.shelves[kind].items[identify(kind, obj)]; it != nil {
 		v.drop(it, deliberate, stale)
 	}
-	return v.refresh(stale.mark(true))
+	return edited(v.refresh(stale.mark(true)))
+}
+
+func edited(updates []Update) []Update {
+	for i := range updates {
+		updates[i].Edited = true
+	}
+	return updates
 }
 
 // List says that these are all the objects of a kind.
