@@ -6,12 +6,18 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/zonesmith/zonesmith/internal/metrics"
 )
 
 // off is the address that turns a server off.
@@ -21,11 +27,13 @@ const off = "0"
 type Monitor struct {
 	// One that is turned off is nil.
 	metrics, health net.Listener
+	registry        *prometheus.Registry
 }
 
 // Listen binds the addresses of --metrics-address and --health-address.
 func Listen(metricsAddress, healthAddress string) (*Monitor, error) {
-	m := &Monitor{}
+	m := &Monitor{registry: prometheus.NewRegistry()}
+	m.Register(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), buildInfo())
 	tcp := func(address string) (net.Listener, error) { return net.Listen("tcp", address) }
 	err := Bind(&m.metrics, "--metrics-address", metricsAddress, tcp)
 	if err == nil {
@@ -36,6 +44,19 @@ func Listen(metricsAddress, healthAddress string) (*Monitor, error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+// Register adds to /metrics. Package [metrics] says how to make a collector.
+func (m *Monitor) Register(collectors ...prometheus.Collector) {
+	m.registry.MustRegister(collectors...)
+}
+
+func buildInfo() metrics.Collector {
+	version := "(unknown)"
+	if build, ok := debug.ReadBuildInfo(); ok {
+		version = build.Main.Version
+	}
+	return func(out metrics.Samples) { out.Add(metrics.BuildInfo, 1, version, runtime.Version()) }
 }
 
 // Bind sets socket to what listen returns, unless the address turns it off. An
@@ -69,7 +90,8 @@ func (m *Monitor) Run(ctx context.Context, ready func() bool, notReady string) e
 	group, ctx := errgroup.WithContext(ctx)
 	if m.metrics != nil {
 		mux := http.NewServeMux()
-		mux.Handle("GET /metrics", promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{}))
+		// The Kubernetes libraries count in a registry of their own.
+		mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{m.registry, ctrlmetrics.Registry}, promhttp.HandlerOpts{}))
 		group.Go(func() error { return serveHTTP(ctx, m.metrics, mux) })
 	}
 	if m.health != nil {
