@@ -1,146 +1,204 @@
 package nameserver
 
 import (
+	"bytes"
 	"net/netip"
 	"slices"
 
 	"github.com/miekg/dns"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver/ratelimit"
+	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 )
 
-// maxChain is the most CNAMEs in one answer. A resolver follows the rest itself.
-const maxChain = 16
+const (
+	// maxChain is the most CNAMEs in one answer. A resolver follows the rest itself.
+	maxChain = 16
+	// maxHosts is the most MX, SRV or NS records whose targets' addresses are offered.
+	maxHosts = 16
+)
 
-// answer fills in the reply to a question (RFC 1034, section 4.3.2).
-func (s *snapshot) answer(reply *dns.Msg, question dns.Question, client netip.Addr) {
-	if !s.loaded {
-		reply.Rcode = dns.RcodeServerFailure
-		return
-	}
-	z := s.zoneFor(record.StoredName(question.Name), client)
-	if z == nil {
-		reply.Rcode = dns.RcodeRefused
-		return
-	}
-	l := lookup{snapshot: s, client: client, zone: z, contents: s.contentsOf(z.contentsKey), reply: reply}
-	reply.Authoritative = true
-	for owner := question.Name; owner != ""; {
-		owner = l.step(owner, question.Qtype)
-	}
-}
-
-// lookup is one question's way through one zone.
+// lookup is one question's way through one zone (RFC 1034, section 4.3.2). It has
+// all the memory that this takes, and serves for one question after another.
 type lookup struct {
-	snapshot *snapshot
+	reply wire.Reply
+	// topic is what the reply is about. All the names under a wildcard or a
+	// delegation have one, and so have all the names that a zone lacks.
+	topic ratelimit.Topic
+
+	zones    *zoneIndex
 	client   netip.Addr
-	zone     *zone
+	qtype    uint16
+	apex     *apex
 	contents contents
-	reply    *dns.Msg
+	// chain has the names that were answered with a CNAME, in lower case.
+	chain   []wire.Name
+	buffers struct {
+		chain          [maxChain]wire.Name
+		names          [maxChain][wire.MaxName]byte
+		wildcard, host [wire.MaxName]byte
+		soa            [2*wire.MaxName + 30]byte
+	}
 }
 
-// step adds what the zone says about one name to the reply. It returns the name
-// to go on with, if that was a CNAME worth following.
-func (l *lookup) step(owner string, qtype uint16) (next string) {
-	name := record.StoredName(owner)
-	if ns := l.referral(name, qtype); ns != nil {
-		l.refer(ns)
-		return ""
+// answer fills in a reply that has been started.
+func (l *lookup) answer(s *snapshot, query *wire.Query, client netip.Addr) {
+	if !s.loaded {
+		l.reply.Code = dns.RcodeServerFailure
+		return
 	}
-	n, exists := l.match(name)
+	l.zones, l.client, l.qtype, l.chain = &s.zones, client, query.Type, l.buffers.chain[:0]
+	name := query.Name.Lower(&l.buffers.names[0])
+	if l.apex = l.zoneFor(name); l.apex == nil {
+		l.reply.Code = dns.RcodeRefused
+		return
+	}
+	l.contents = s.contentsOf(l.apex.contentsKey)
+	l.reply.Authoritative = true
+	for owner := query.Name; ; {
+		if owner = l.step(owner, name); owner == nil || len(l.chain) == maxChain {
+			return
+		}
+		// The answer goes on only within the zone, and only once round a loop.
+		name = owner.Lower(&l.buffers.names[len(l.chain)])
+		if l.zoneFor(name) != l.apex || slices.ContainsFunc(l.chain, func(n wire.Name) bool { return bytes.Equal(n, name) }) {
+			return
+		}
+	}
+}
+
+// zoneFor returns the zone that answers for a name. A DS record lives on the parent's
+// side of a cut (RFC 4035, section 3.1.4.1).
+func (l *lookup) zoneFor(name wire.Name) *apex {
+	if l.qtype == dns.TypeDS {
+		if parent := l.zones.around(name.Parent(), l.client); parent != nil {
+			return parent
+		}
+	}
+	return l.zones.around(name, l.client)
+}
+
+// step adds what the zone says about one name to the reply. The owner is that name as
+// it was spelled. It returns the target, if that was a CNAME to follow.
+func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
+	closest, n := l.descend(name)
+	exists := len(closest) == len(name)
+	if n.delegated && (!exists || l.qtype != dns.TypeDS) {
+		l.about(closest, dns.TypeNS)
+		l.refer(owner.Suffix(closest), n.records.Set(dns.TypeNS))
+		return nil
+	}
+	if !exists {
+		// The wildcard at the closest encloser stands in (RFC 4592).
+		n, exists = l.node(closest.Wildcard(&l.buffers.wildcard))
+	}
 	if !exists {
 		// After a CNAME too, the code speaks of the last name (RFC 6604).
-		l.reply.Rcode = dns.RcodeNameError
+		l.reply.Code, closest = dns.RcodeNameError, l.apex.name
 	}
-	cname := n.get(dns.TypeCNAME)
-	switch {
-	case cname != nil:
-		l.add(owner, cname)
-		if alias, ok := cname[0].(*dns.CNAME); ok && l.follows(alias.Target, qtype) {
-			return alias.Target
+	set := l.choose(name, n)
+	l.about(closest, set.Type())
+	if len(set) == 0 {
+		l.reply.Add(wire.Authority, owner.Suffix(l.apex.name), l.withSerial(l.apex.denial))
+		return nil
+	}
+	l.reply.Add(wire.Answer, owner, set)
+	if set.Type() == dns.TypeCNAME && l.qtype != dns.TypeCNAME && l.qtype != dns.TypeANY {
+		l.chain = append(l.chain, name)
+		return wire.Record(set).Target()
+	}
+	l.offerAddresses(set)
+	return nil
+}
+
+// descend goes from the apex towards a name, and stops at a delegation or at the last
+// name that exists. The apex's node is read only if it is the goal.
+func (l *lookup) descend(name wire.Name) (closest wire.Name, n node) {
+	if len(name) == len(l.apex.name) {
+		n, _ = l.contents.names.Get(name)
+		return name, n
+	}
+	parent := name.Parent()
+	if closest = parent; len(parent) > len(l.apex.name) {
+		if closest, n = l.descend(parent); n.delegated || len(closest) < len(parent) {
+			return closest, n
 		}
-	case qtype == dns.TypeANY && len(n) > 0:
+	}
+	if child, exists := l.node(name); exists {
+		return name, child
+	}
+	return closest, n
+}
+
+// node finds a name with no records but something below it too, be that only another
+// of our zones: NXDOMAIN would deny the whole subtree (RFC 8020).
+func (l *lookup) node(name wire.Name) (n node, exists bool) {
+	n, exists = l.contents.names.Get(name)
+	return n, exists || l.zones.anyWithin(name, l.client)
+}
+
+// choose returns the set that answers the question at a node.
+func (l *lookup) choose(name wire.Name, n node) wire.Records {
+	switch atApex := len(name) == len(l.apex.name); {
+	case atApex && (l.qtype == dns.TypeSOA || l.qtype == dns.TypeANY):
+		return l.withSerial(l.apex.soa)
+	case atApex && l.qtype == dns.TypeNS:
+		return l.apex.ns
+	}
+	if cname := n.records.Set(dns.TypeCNAME); len(cname) > 0 {
+		return cname
+	}
+	if l.qtype == dns.TypeANY {
 		// One set is answer enough (RFC 8482).
-		l.add(owner, n[0])
-	case n.get(qtype) != nil:
-		l.add(owner, n.get(qtype))
-	default:
-		l.reply.Ns = []dns.RR{l.soa()}
+		return n.records.Set(n.records.Type())
 	}
-	return ""
+	return n.records.Set(l.qtype)
 }
 
-// match returns the sets that answer for a name: its own if it exists, or else
-// those of the wildcard at its closest encloser (RFC 4592).
-func (l *lookup) match(name record.Name) (n node, exists bool) {
-	if name == l.zone.domain {
-		return append(node{{l.soa()}, l.zone.ns}, l.contents.node(name)...), true
+// refer points at a delegation's name servers, with all the addresses that the zone
+// has for them, or else with TC (RFC 9471).
+func (l *lookup) refer(cut wire.Name, ns wire.Records) {
+	l.reply.Authoritative = len(l.chain) > 0
+	l.reply.Add(wire.Authority, cut, ns)
+	for len(ns) > 0 {
+		var server wire.Record
+		server, ns = ns.Cut()
+		glue, _ := l.contents.names.Get(server.Target().Lower(&l.buffers.host))
+		l.reply.Add(wire.Additional, server.Target(), glue.records.Set(dns.TypeA))
+		l.reply.Add(wire.Additional, server.Target(), glue.records.Set(dns.TypeAAAA))
 	}
-	if l.exists(name) {
-		return l.contents.node(name), true
-	}
-	encloser := name.Parent()
-	for !l.exists(encloser) {
-		encloser = encloser.Parent()
-	}
-	wildcard := "*." + encloser
-	return l.contents.node(wildcard), l.exists(wildcard)
 }
 
-// exists is true of a name with no records but something below it, be that only
-// another of our zones: NXDOMAIN would deny the whole subtree (RFC 8020). So it is
-// always true of the apex.
-func (l *lookup) exists(name record.Name) bool {
-	return l.contents.hasNameWithin(name) || l.snapshot.hasZoneWithin(name, l.client)
-}
-
-// follows reports whether the answer goes on at a CNAME's target: only within the
-// zone, and only once round a loop.
-func (l *lookup) follows(target string, qtype uint16) bool {
-	if qtype == dns.TypeCNAME || qtype == dns.TypeANY || len(l.reply.Answer) >= maxChain {
-		return false
+// offerAddresses saves the client from asking for the hosts that a set points at, as
+// far as they are this zone's to answer for and there is room.
+func (l *lookup) offerAddresses(set wire.Records) {
+	if typ := set.Type(); typ != dns.TypeMX && typ != dns.TypeSRV && typ != dns.TypeNS {
+		return
 	}
-	name := record.StoredName(target)
-	visited := slices.ContainsFunc(l.reply.Answer, func(rr dns.RR) bool { return record.StoredName(rr.Header().Name) == name })
-	return !visited && l.snapshot.zoneFor(name, l.client) == l.zone
-}
-
-// referral returns the NS records of whoever the question is for, if not us.
-func (l *lookup) referral(name record.Name, qtype uint16) []dns.RR {
-	if qtype == dns.TypeDS {
-		// A DS record lives on the parent's side of the cut (RFC 4035, section 3.1.4.1).
-		name = name.Parent()
-	}
-	return l.contents.delegation(name)
-}
-
-// refer points at a delegation's name servers, with the addresses that the zone
-// has for them.
-func (l *lookup) refer(ns []dns.RR) {
-	l.reply.Authoritative = len(l.reply.Answer) > 0
-	l.reply.Ns = ns
-	for _, rr := range ns {
-		if server, ok := rr.(*dns.NS); ok {
-			glue := l.contents.node(record.StoredName(server.Ns))
-			l.reply.Extra = slices.Concat(l.reply.Extra, glue.get(dns.TypeA), glue.get(dns.TypeAAAA))
+	offered := make([]wire.Name, 0, maxHosts)
+	for i := 0; i < maxHosts && len(set) > 0; i++ {
+		var record wire.Record
+		record, set = set.Cut()
+		host := record.Target()
+		name := host.Lower(&l.buffers.host)
+		if l.zoneFor(name) != l.apex || slices.ContainsFunc(offered, func(n wire.Name) bool { return bytes.Equal(n, host) }) {
+			continue
+		}
+		offered = append(offered, host)
+		if closest, n := l.descend(name); len(closest) == len(name) && !n.delegated {
+			l.reply.Offer(wire.Additional, host, n.records.Set(dns.TypeA))
+			l.reply.Offer(wire.Additional, host, n.records.Set(dns.TypeAAAA))
 		}
 	}
 }
 
-// add answers with records under the name as it was asked, which keeps the
-// question's letter case and expands a wildcard.
-func (l *lookup) add(owner string, rrs []dns.RR) {
-	for _, rr := range rrs {
-		if rr.Header().Name != owner {
-			rr = dns.Copy(rr)
-			rr.Header().Name = owner
-		}
-		l.reply.Answer = append(l.reply.Answer, rr)
+// about sets the topic, which the first name of a chain decides.
+func (l *lookup) about(name wire.Name, typ uint16) {
+	if len(l.chain) == 0 {
+		l.topic = ratelimit.Topic{Name: name, Type: typ}
 	}
 }
 
-func (l *lookup) soa() dns.RR {
-	soa := l.zone.soa
-	soa.Serial = l.contents.serial
-	return &soa
+func (l *lookup) withSerial(soa wire.Records) wire.Records {
+	return soa.WithSerial(l.buffers.soa[:0], l.contents.serial)
 }

@@ -12,8 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	iradix "github.com/hashicorp/go-immutable-radix/v2"
-
+	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -42,20 +41,18 @@ type Catalog struct {
 // NewCatalog returns a catalog that is empty and not yet loaded.
 func NewCatalog() *Catalog {
 	c := &Catalog{}
-	c.current.Store(&snapshot{zones: iradix.New[[]*zone](), contents: iradix.New[contents]()})
+	c.current.Store(&snapshot{})
 	return c
 }
 
 // SetZones replaces the zones that are served. Give the oldest first: it wins
 // where two views fit a client equally well.
 func (c *Catalog) SetZones(zones []Zone) {
-	tree := iradix.New[[]*zone]().Txn()
-	for _, z := range zones {
-		key := keyOf(z.Domain)
-		views, _ := tree.Get(key)
-		tree.Insert(key, append(views, newZone(z)))
+	views := make([]*zone, len(zones))
+	for i, z := range zones {
+		views[i] = newZone(z)
 	}
-	c.update(func(s *snapshot) { s.zones = tree.Commit() })
+	c.update(func(s *snapshot) { s.zones = indexZones(views) })
 }
 
 // Put replaces all the sets of one name, and the serial of its zone, in one step.
@@ -64,22 +61,18 @@ func (c *Catalog) SetZones(zones []Zone) {
 // Records are kept whether or not their zone is served, so a zone that comes back
 // is whole.
 func (c *Catalog) Put(domain record.Name, view string, name record.Name, sets []record.Set, serial uint32) {
-	var n node
+	var records wire.Records
 	for _, set := range record.Sort(slices.Clone(sets)) {
-		if rrs, err := compile(domain, set); err == nil && len(rrs) > 0 {
-			n = append(n, rrs)
+		if compiled, err := compile(domain, set); err == nil {
+			records = slices.Concat(records, compiled)
 		}
 	}
 	id := contentsKey(domain, view)
 	c.update(func(s *snapshot) {
 		next := s.contentsOf(id)
 		next.serial = serial
-		if len(n) > 0 {
-			next.names, _, _ = next.names.Insert(keyOf(name), n)
-		} else {
-			next.names, _, _ = next.names.Delete(keyOf(name))
-		}
-		s.contents, _, _ = s.contents.Insert(id, next)
+		next.put(wire.NameOf(name), records)
+		s.contents = s.contents.With(id, next)
 	})
 }
 

@@ -4,8 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/miekg/dns"
-
+	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -13,8 +12,8 @@ const (
 	// maxSetBytes leaves room in a message of 65,535 bytes for the question, the
 	// longest chain of CNAMEs and a signature.
 	maxSetBytes = 60_000
-	// recordOverhead is a compressed name, the type, class, TTL and length.
-	recordOverhead = 12
+	// ownerSize is that of a compressed name.
+	ownerSize = 2
 )
 
 // Check returns why a set cannot be served in the zone of domain, in words for
@@ -25,7 +24,7 @@ func Check(domain record.Name, set record.Set) error {
 }
 
 // compile returns a set's records, if they can be served.
-func compile(domain record.Name, set record.Set) ([]dns.RR, error) {
+func compile(domain record.Name, set record.Set) (wire.Records, error) {
 	switch apex := set.Name == domain; {
 	case !set.Name.Within(domain):
 		return nil, fmt.Errorf("it is outside %s", domain)
@@ -42,17 +41,13 @@ func compile(domain record.Name, set record.Set) ([]dns.RR, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := 0
-	for _, rr := range rrs {
-		// Only packing gives the true length of data that has escapes.
-		if _, err := dns.PackRR(rr, make([]byte, dns.Len(rr)+1), 0, nil, false); err != nil {
-			return nil, fmt.Errorf("a value does not fit in a %s record: %w", set.Type, err)
-		}
-		size += recordOverhead + int(rr.Header().Rdlength)
+	records, err := wire.Pack(rrs...)
+	if err != nil {
+		return nil, fmt.Errorf("a value does not fit in a %s record: %w", set.Type, err)
 	}
-	if size > maxSetBytes {
+	if size := len(records) + ownerSize*len(rrs); size > maxSetBytes {
 		return nil, fmt.Errorf("its %s records take %d bytes, and a DNS message has room for %d; give fewer or shorter values",
 			set.Type, size, maxSetBytes)
 	}
-	return rrs, nil
+	return records, nil
 }

@@ -4,70 +4,57 @@ import (
 	"net/netip"
 
 	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/nameserver/ratelimit"
+	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 )
 
-// maxUDPSize fits the smallest IPv6 packet that is never fragmented.
-const maxUDPSize = 1232
-
-// Reply returns what a client at that address is told. A Server sends the same,
-// if it fits. The records are shared, and must not be modified.
-func (c *Catalog) Reply(query *dns.Msg, client netip.Addr) *dns.Msg {
-	reply := new(dns.Msg).SetReply(query)
+// Reply returns what a client at that address is told over TCP, but for cookies,
+// which are a Server's.
+func (c *Catalog) Reply(message *dns.Msg, client netip.Addr) *dns.Msg {
+	query, l := wire.QueryOf(message), new(lookup)
+	l.reply.Start(nil, &query, dns.MaxMsgSize, nil)
+	l.run(c.current.Load(), &query, client.Unmap().WithZone(""))
+	reply := new(dns.Msg)
+	if reply.Unpack(l.reply.Finish()) != nil {
+		return new(dns.Msg).SetRcode(message, dns.RcodeServerFailure)
+	}
 	reply.Compress = true
-	if reply.Rcode = screen(query); reply.Rcode == dns.RcodeSuccess {
-		// A socket for both families shows IPv4 clients as IPv6 addresses.
-		c.current.Load().answer(reply, query.Question[0], client.Unmap().WithZone(""))
-	}
-	if opt := query.IsEdns0(); opt != nil {
-		reply.SetEdns0(maxUDPSize, opt.Do())
-	}
 	return reply
+}
+
+// run fills in the reply to any query.
+func (l *lookup) run(s *snapshot, query *wire.Query, client netip.Addr) {
+	l.topic = ratelimit.Topic{}
+	if l.reply.Code = screen(query); l.reply.Code == dns.RcodeSuccess && query.Name != nil {
+		l.answer(s, query, client)
+	}
 }
 
 // screen returns the code that turns a query away whatever the zones hold, or
 // NOERROR.
-func screen(query *dns.Msg) int {
-	opts := 0
-	for _, rr := range query.Extra {
-		if rr.Header().Rrtype == dns.TypeOPT {
-			opts++
-		}
-	}
+func screen(query *wire.Query) int {
 	switch {
-	case opts > 1:
-		return dns.RcodeFormatError
-	case opts == 1 && query.IsEdns0().Version() != 0:
+	case query.Version != 0:
 		return dns.RcodeBadVers
-	case query.Opcode != dns.OpcodeQuery:
-		return dns.RcodeNotImplemented
-	case len(query.Question) != 1:
+	case query.Malformed:
 		return dns.RcodeFormatError
-	}
-	if q := query.Question[0]; q.Qclass != dns.ClassINET || q.Qtype == dns.TypeAXFR || q.Qtype == dns.TypeIXFR {
+	case query.Opcode() != dns.OpcodeQuery:
+		return dns.RcodeNotImplemented
+	case query.Name == nil && query.Cookie != nil:
+		// It asks only for a cookie (RFC 7873, section 5.4).
+		return dns.RcodeSuccess
+	case query.Name == nil, query.Type == dns.TypeOPT, query.Type == dns.TypeTSIG:
+		return dns.RcodeFormatError
+	case query.Class != dns.ClassINET, query.Type == dns.TypeAXFR, query.Type == dns.TypeIXFR:
 		return dns.RcodeRefused
+	case query.Type == dns.TypeMAILA, query.Type == dns.TypeMAILB, query.Type == dns.TypeTKEY:
+		return dns.RcodeNotImplemented
 	}
 	return dns.RcodeSuccess
 }
 
 // udpLimit is the size of the largest datagram that the client and we both take.
-func udpLimit(query *dns.Msg) int {
-	if opt := query.IsEdns0(); opt != nil {
-		return min(max(int(opt.UDPSize()), dns.MinMsgSize), maxUDPSize)
-	}
-	return dns.MinMsgSize
-}
-
-// pack returns a reply in at most limit bytes. One that is too long loses all its
-// records, so that no client takes part of a set for the whole.
-func pack(reply *dns.Msg, limit int) ([]byte, error) {
-	wire, err := reply.Pack()
-	if err != nil || len(wire) <= limit {
-		return wire, err
-	}
-	truncated := dns.Msg{MsgHdr: reply.MsgHdr, Question: reply.Question}
-	truncated.Truncated = true
-	if opt := reply.IsEdns0(); opt != nil {
-		truncated.Extra = []dns.RR{opt}
-	}
-	return truncated.Pack()
+func udpLimit(query *wire.Query) int {
+	return min(max(int(query.UDPSize), dns.MinMsgSize), wire.MaxUDPSize)
 }

@@ -3,6 +3,7 @@ package nameserver_test
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/netip"
 	"syscall"
@@ -31,9 +32,12 @@ func listen(t *testing.T, address string) *nameserver.Server {
 }
 
 // run serves a catalog until stop is called or the test ends.
-func run(t *testing.T, catalog *nameserver.Catalog) (address string, stop func()) {
+func run(t *testing.T, catalog *nameserver.Catalog, settings ...func(*nameserver.Server)) (address string, stop func()) {
 	t.Helper()
 	server := listen(t, "127.0.0.1:0")
+	for _, set := range settings {
+		set(server)
+	}
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan struct{})
 	go func() {
@@ -77,6 +81,22 @@ func exchange(t *testing.T, conn *dns.Conn, messages ...*dns.Msg) *dns.Msg {
 		t.Fatal(err)
 	}
 	return reply
+}
+
+func packed(t testing.TB, message *dns.Msg) []byte {
+	t.Helper()
+	wire, err := message.Pack()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return wire
+}
+
+func expectClosed(t *testing.T, conn *dns.Conn) {
+	t.Helper()
+	if reply, err := conn.ReadMsg(); !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {
+		t.Errorf("got %v, %v; want the connection closed", reply, err)
+	}
 }
 
 func TestBothProtocolsAnswerForTheClientsView(t *testing.T) {
@@ -193,7 +213,7 @@ func TestPortInUse(t *testing.T) {
 func TestRunEndsThoughAClientNeverReads(t *testing.T) {
 	catalog := serving(nameserver.Zone{Domain: "example.com"})
 	put(t, catalog, "example.com", "", addresses("largest", 3750))
-	address, stop := run(t, catalog)
+	address, stop := run(t, catalog, func(s *nameserver.Server) { s.Options.TCP.Idle = time.Second })
 
 	// Once the buffers are full the server hangs up, and a write fails.
 	conn := dial(t, "tcp", address)

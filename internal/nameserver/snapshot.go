@@ -3,55 +3,36 @@ package nameserver
 import (
 	"net/netip"
 
-	iradix "github.com/hashicorp/go-immutable-radix/v2"
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/nameserver/trie"
+	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // snapshot is the catalog at one moment. Nothing that it reaches is ever modified.
+// Every name in it is a wire.Name in lower case.
 type snapshot struct {
 	loaded bool
-	// zones has the views of each domain, oldest first, by keyOf.
-	zones *iradix.Tree[[]*zone]
+	zones  zoneIndex
 	// contents is by contentsKey.
-	contents *iradix.Tree[contents]
+	contents trie.Map[contents]
 }
 
 // contents is the records of one view of one domain.
 type contents struct {
 	serial uint32
-	// names is by keyOf, and holds no empty node.
-	names *iradix.Tree[node]
+	// names has every name with records, and every name above one.
+	names trie.Map[node]
 }
 
-// node is the sets of one name. None is empty.
-type node [][]dns.RR
-
-func (n node) get(typ uint16) []dns.RR {
-	for _, rrs := range n {
-		if rrs[0].Header().Rrtype == typ {
-			return rrs
-		}
-	}
-	return nil
-}
-
-// keyOf spells a name from the root down, "com\0example\0www\0", so that the
-// names below a name are exactly those that its key is a prefix of. A label
-// cannot contain the separator: a Name would have it escaped.
-func keyOf(name record.Name) []byte {
-	if name == "" {
-		return nil
-	}
-	key := make([]byte, len(name)+1)
-	for end := len(name); name != ""; {
-		var label string
-		label, name = name.Cut()
-		copy(key[end-len(label):], label)
-		end -= len(label) + 1
-	}
-	return key
+// node is one name.
+type node struct {
+	records wire.Records
+	// children counts the names one label below it.
+	children int32
+	// delegated says that it has NS records.
+	delegated bool
 }
 
 func contentsKey(domain record.Name, view string) []byte {
@@ -59,51 +40,94 @@ func contentsKey(domain record.Name, view string) []byte {
 }
 
 func (s *snapshot) contentsOf(key []byte) contents {
-	if c, ok := s.contents.Get(key); ok {
-		return c
-	}
-	return contents{names: iradix.New[node]()}
+	c, _ := s.contents.Get(key)
+	return c
 }
 
-// zoneFor returns the longest zone around name that the client sees, or nil.
-func (s *snapshot) zoneFor(name record.Name, client netip.Addr) (longest *zone) {
-	s.zones.Root().WalkPath(keyOf(name), func(_ []byte, views []*zone) (stop bool) {
-		if z := viewFor(views, client); z != nil {
-			longest = z
+// put replaces a name's records. A name that comes or goes is counted by its parent,
+// which may then come or go too.
+func (c *contents) put(name wire.Name, records wire.Records) {
+	n, existed := c.names.Get(name)
+	n.records, n.delegated = records, len(records.Set(dns.TypeNS)) > 0
+	for {
+		exists := len(n.records) > 0 || n.children > 0
+		if exists {
+			c.names = c.names.With(name, n)
+		} else {
+			c.names = c.names.Without(name)
 		}
-		return false
-	})
-	return longest
+		if exists == existed || name.IsRoot() {
+			return
+		}
+		name = name.Parent()
+		if n, existed = c.names.Get(name); exists {
+			n.children++
+		} else {
+			n.children--
+		}
+	}
 }
 
-// hasZoneWithin reports whether the client sees a zone at or below name.
-func (s *snapshot) hasZoneWithin(name record.Name, client netip.Addr) (found bool) {
-	s.zones.Root().WalkPrefix(keyOf(name), func(_ []byte, views []*zone) (stop bool) {
-		found = viewFor(views, client) != nil
-		return found
-	})
-	return found
+// zoneIndex finds the zones that are served. Views are oldest first.
+type zoneIndex struct {
+	// at has the views of each domain, and below those of the domains below each name.
+	at, below map[string][]*zone
+	apexes    map[*zone]*apex
 }
 
-// hasNameWithin reports whether there are records at or below name.
-func (c contents) hasNameWithin(name record.Name) (found bool) {
-	c.names.Root().WalkPrefix(keyOf(name), func([]byte, node) (stop bool) {
-		found = true
-		return true
-	})
-	return found
+// apex is a zone's own records in wire form. The SOAs lack the serial.
+type apex struct {
+	*zone
+	name    wire.Name
+	soa, ns wire.Records
+	// denial is the SOA with the TTL of a negative answer (RFC 2308, section 3).
+	denial wire.Records
 }
 
-// delegation returns the NS records of the highest cut at or above name.
-func (c contents) delegation(name record.Name) (ns []dns.RR) {
-	c.names.Root().WalkPath(keyOf(name), func(_ []byte, n node) (stop bool) {
-		ns = n.get(dns.TypeNS)
-		return ns != nil
-	})
-	return ns
+// indexZones leaves out a zone with a name that DNS cannot carry.
+func indexZones(zones []*zone) zoneIndex {
+	index := zoneIndex{at: map[string][]*zone{}, below: map[string][]*zone{}, apexes: map[*zone]*apex{}}
+	for _, z := range zones {
+		a, err := newApex(z)
+		if err != nil {
+			continue
+		}
+		index.apexes[z] = a
+		index.at[string(a.name)] = append(index.at[string(a.name)], z)
+		for name := a.name; !name.IsRoot(); {
+			name = name.Parent()
+			index.below[string(name)] = append(index.below[string(name)], z)
+		}
+	}
+	return index
 }
 
-func (c contents) node(name record.Name) node {
-	n, _ := c.names.Get(keyOf(name))
-	return n
+func newApex(z *zone) (a *apex, err error) {
+	a = &apex{zone: z, name: wire.NameOf(z.domain)}
+	denial := z.soa
+	denial.Hdr.Ttl = min(denial.Hdr.Ttl, denial.Minttl)
+	if a.soa, err = wire.Pack(&z.soa); err == nil {
+		a.denial, err = wire.Pack(&denial)
+	}
+	if err == nil {
+		a.ns, err = wire.Pack(z.ns...)
+	}
+	return a, err
+}
+
+// around returns the longest zone around a name that the client sees, or nil.
+func (x *zoneIndex) around(name wire.Name, client netip.Addr) *apex {
+	for ; len(name) > 0; name = name.Parent() {
+		if views, ok := x.at[string(name)]; ok {
+			if z := viewFor(views, client); z != nil {
+				return x.apexes[z]
+			}
+		}
+	}
+	return nil
+}
+
+// anyWithin reports whether the client sees a zone at or below a name.
+func (x *zoneIndex) anyWithin(name wire.Name, client netip.Addr) bool {
+	return viewFor(x.at[string(name)], client) != nil || viewFor(x.below[string(name)], client) != nil
 }
