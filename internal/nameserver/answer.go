@@ -81,16 +81,11 @@ func (l *lookup) zoneFor(name wire.Name) *apex {
 // step adds what the zone says about one name to the reply. The owner is that name as
 // it was spelled. It returns the target, if that was a CNAME to follow.
 func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
-	closest, n := l.descend(name)
-	exists := len(closest) == len(name)
-	if n.delegated && (!exists || l.qtype != dns.TypeDS) {
+	closest, n, exists := l.match(name)
+	if n.delegated && (len(closest) < len(name) || l.qtype != dns.TypeDS) {
 		l.about(closest, dns.TypeNS)
 		l.refer(owner.Suffix(closest), n.records.Set(dns.TypeNS))
 		return nil
-	}
-	if !exists {
-		// The wildcard at the closest encloser stands in (RFC 4592).
-		n, exists = l.node(closest.Wildcard(&l.buffers.wildcard))
 	}
 	if !exists {
 		// After a CNAME too, the code speaks of the last name (RFC 6604).
@@ -109,6 +104,16 @@ func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
 	}
 	l.offerAddresses(set)
 	return nil
+}
+
+// match returns the node that answers for a name: a delegation at or above it, its own,
+// or else that of the wildcard at its closest encloser (RFC 4592).
+func (l *lookup) match(name wire.Name) (closest wire.Name, n node, exists bool) {
+	if closest, n = l.descend(name); n.delegated || len(closest) == len(name) {
+		return closest, n, true
+	}
+	n, exists = l.node(closest.Wildcard(&l.buffers.wildcard))
+	return closest, n, exists
 }
 
 // descend goes from the apex towards a name, and stops at a delegation or at the last
@@ -185,7 +190,7 @@ func (l *lookup) offerAddresses(set wire.Records) {
 			continue
 		}
 		offered = append(offered, host)
-		if closest, n := l.descend(name); len(closest) == len(name) && !n.delegated {
+		if _, n, _ := l.match(name); !n.delegated {
 			l.reply.Offer(wire.Additional, host, n.records.Set(dns.TypeA))
 			l.reply.Offer(wire.Additional, host, n.records.Set(dns.TypeAAAA))
 		}
