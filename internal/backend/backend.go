@@ -67,6 +67,9 @@ type Traits struct {
 	// ErrStale rather than overwrite a set or break a CNAME, though it may join a
 	// new set of another type.
 	GuardsSets bool
+	// Atomic, beside GuardsSets, means that an Apply is made whole or not at all, which
+	// Conditional implies. Clusters can share a name only where one of the two holds.
+	Atomic bool
 	// Unbatched means that each set is a call of its own, so that markers gain
 	// nothing by sending several names in one Apply.
 	Unbatched bool

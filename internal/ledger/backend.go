@@ -14,10 +14,13 @@ import (
 // needs change, another Want takes its place.
 type Want struct {
 	Name record.Name
-	// Stored is what the backend holds, and Kept the part of it to leave alone.
+	// Stored is what the backend holds, and Kept the part of it to leave alone, as
+	// [record.Split] gives it.
 	Stored, Kept []record.Set
 	// Sets are ours to write.
 	Sets []record.Set
+	// Shared means that they are our shares, to be pooled with any that are kept.
+	Shared bool
 }
 
 // Change returns the change that fulfils the want, given its Sets in the form
@@ -27,7 +30,12 @@ func (w *Want) Change(normalized []record.Set) record.Change {
 	ours := filter(normalized, func(s record.Set) bool {
 		return !s.Alias || !slices.ContainsFunc(w.Kept, func(kept record.Set) bool { return collides(s, kept) })
 	})
-	return record.Change{Name: w.Name, Old: w.Stored, New: record.Sort(slices.Concat(w.Kept, ours))}
+	if w.Shared {
+		for i, s := range ours {
+			ours[i] = s.AsShare()
+		}
+	}
+	return record.Change{Name: w.Name, Old: w.Stored, New: record.Join(w.Stored, w.Kept, ours)}
 }
 
 // Observe says that a zone's backend can do this much, and holds exactly these
@@ -45,7 +53,7 @@ func (l *Ledger) Observe(zone string, abilities record.Abilities, stored map[rec
 		}
 	}
 	for name, sets := range stored {
-		if name.Within(z.Domain) && (first || !record.Equal(z.entry(name).stored, sets)) {
+		if name.Within(z.Domain) && (first || !record.Equal(z.entry(name).whole, sets)) {
 			l.observe(z.entry(name), sets)
 		}
 	}
@@ -59,6 +67,13 @@ func (l *Ledger) Observe(zone string, abilities record.Abilities, stored map[rec
 		}
 	}
 	l.effects.Zones.Insert(zone)
+}
+
+// ObserveName says that a zone which has been read now holds these sets at a name.
+func (l *Ledger) ObserveName(zone string, name record.Name, stored []record.Set) {
+	if z := l.zones[zone]; z != nil && z.read && name.Within(z.Domain) {
+		l.observe(z.entry(name), stored)
+	}
 }
 
 // Reopen says that a zone's backend has been made anew, perhaps with other settings.
@@ -82,7 +97,7 @@ func (l *Ledger) observe(e *entry, sets []record.Set) {
 }
 
 func (l *Ledger) store(e *entry, sets []record.Set) {
-	e.stored = sets
+	e.whole, e.stored = sets, record.Split(sets)
 	if live := e.live(); live != e.counted {
 		if e.counted = live; live {
 			e.zone.owned++
@@ -199,6 +214,9 @@ type Tally struct {
 	Owned, Refused int
 	// SweepVersion changes whenever the answer of Sweep does.
 	SweepVersion int
+	// Hopeful names wait for another cluster to share or leave them, which only a read
+	// of the zone can show. Hopes grows with each new one.
+	Hopeful, Hopes int
 }
 
 // Tally returns the zone's counts.
@@ -207,7 +225,7 @@ func (l *Ledger) Tally(zone string) Tally {
 	if z == nil {
 		return Tally{}
 	}
-	return Tally{Owned: z.owned, Refused: len(z.refused), SweepVersion: z.sweepVersion}
+	return Tally{Owned: z.owned, Refused: len(z.refused), SweepVersion: z.sweepVersion, Hopeful: len(z.hopeful), Hopes: z.hopes}
 }
 
 // Sweep returns the deletions that no watched edit of a holder explains, sorted

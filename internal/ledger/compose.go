@@ -12,17 +12,19 @@ import (
 // compose works out what the backend should hold at an entry, and queues a want
 // if that, or what it does hold, has changed.
 func (l *Ledger) compose(e *entry) {
+	l.noteHope(e)
 	wanted, kept := l.wish(e)
-	if !e.outdated && record.Equal(wanted, e.wanted) && record.Equal(kept, e.kept) {
+	wanted, shared := e.share(wanted)
+	if !e.outdated && shared == e.shared && record.Equal(wanted, e.wanted) && record.Equal(kept, e.kept) {
 		return
 	}
-	e.wanted, e.kept, e.outdated = wanted, kept, false
+	e.wanted, e.kept, e.shared, e.outdated = wanted, kept, shared, false
 	// A want that is out may be in flight, so even one to do nothing must replace it.
 	if len(wanted) == 0 && len(kept) == len(e.stored) && e.want == nil {
 		return
 	}
 
-	e.want, e.refusal = &Want{Name: e.name, Stored: e.stored, Kept: kept, Sets: wanted}, ""
+	e.want, e.refusal = &Want{Name: e.name, Stored: e.whole, Kept: kept, Sets: wanted, Shared: shared}, ""
 	deletes := len(wanted) == 0 && len(filter(kept, record.Set.Live)) < len(filter(e.stored, record.Set.Live))
 	if deletes && e.departure == unexplained {
 		e.zone.toSweep(e)
@@ -58,7 +60,7 @@ func (l *Ledger) wish(e *entry) (wanted, kept []record.Set) {
 		}
 	}
 	for i := range wanted {
-		wanted[i].Owner = record.Owner{ID: z.OwnerID, Holder: e.holder().by.Object}
+		wanted[i].Owner, wanted[i].Shares = record.Owner{ID: z.OwnerID, Holder: e.holder().by.Object}, nil
 	}
 	return record.Sort(wanted), filter(e.foreign(), record.Set.Live)
 }

@@ -23,8 +23,9 @@ type entry struct {
 	subject  *entry
 	speakers sets.Set[*entry]
 
-	// stored is what the backend holds, ours or not.
-	stored []record.Set
+	// whole is what the backend holds, ours or not. In stored, each share of a set is
+	// a set of its own.
+	whole, stored []record.Set
 	// counted says that the entry is in zone.owned.
 	counted bool
 	// delegates says that the names below belong to other servers.
@@ -45,6 +46,7 @@ type entry struct {
 	// wanted and kept are what was last composed for the backend, and want is
 	// set until the backend has it. outdated says that stored has changed since.
 	wanted, kept []record.Set
+	shared       bool
 	want         *Want
 	outdated     bool
 	// ticket is the entry's place in zone.writes.

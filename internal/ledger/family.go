@@ -29,7 +29,8 @@ func subjectAgrees(_ *Ledger, a *ask) claim.Obstacle {
 		return claim.Obstacle{}
 	}
 	// A set without an identifier stands beside no peer's.
-	if _, foreign := subject.usurper(record.Set{}); foreign {
+	_, foreign := subject.usurper(record.Set{})
+	if theirs := subject.theirShares(); foreign || subject.holder() == nil && len(theirs) > 0 && !(a.by.Shared && a.neighbours(theirs)) {
 		return taken(a, "it speaks for %s, which someone else made", subject.name)
 	}
 	if holder := subject.holder(); holder != nil && !holder.trusts(a.by.Object.Namespace) {

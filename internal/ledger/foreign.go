@@ -10,13 +10,14 @@ import (
 // usurper returns a foreign set that takes the whole name. One that someone put
 // beside our records takes nothing down.
 //
-// Nor does a peer's set keep out sets that can stand beside it.
+// Nor does a peer's set keep out sets that can stand beside it. Other clusters' shares
+// are for clustersAgree to judge.
 func (e *entry) usurper(offer ...record.Set) (record.Set, bool) {
 	if !e.live() {
 		for _, s := range e.foreign() {
 			welcome := s.ID != "" && slices.Contains(e.zone.PeerOwnerIDs, s.Owner.ID) &&
 				!slices.ContainsFunc(offer, func(o record.Set) bool { return !sideBySide(e.fit(o), s) })
-			if s.Live() && (s.Type.Steers() || s.Owner.ID != "") && !welcome {
+			if s.Live() && (s.Type.Steers() || s.Owner.ID != "") && !welcome && !e.zone.theirShare(s) {
 				return s, true
 			}
 		}
@@ -50,8 +51,7 @@ func notForeign(_ *Ledger, a *ask) claim.Obstacle {
 		return taken(a, "it belongs to the owner ID %s; an admin can list that in the DNSZone's markers.peerOwnerIDs, to route between its sets and ours, or in markers.previousOwnerIDs",
 			claim.Quote(s.Owner.ID))
 	case s.Owner.ID != "":
-		return taken(a, "it belongs to the owner ID %s; if that was this cluster's, an admin can list it in the DNSZone's markers.previousOwnerIDs",
-			claim.Quote(s.Owner.ID))
+		return otherCluster(a, s.Owner.ID)
 	default:
 		return taken(a, "someone else made its %s record; choose another name, or have that record removed", s.Type)
 	}
@@ -74,7 +74,7 @@ func slot(s record.Set) record.Type {
 // obstructor returns the foreign set that leaves no room for s.
 func (e *entry) obstructor(s record.Set) (record.Set, bool) {
 	for _, other := range e.stored {
-		if other.Live() && !e.zone.manages(other) && collides(e.fit(s), other) {
+		if other.Live() && !e.zone.manages(other) && !e.zone.theirShare(other) && collides(e.fit(s), other) {
 			return other, true
 		}
 	}

@@ -79,7 +79,8 @@ func (l *Ledger) checkSeat(a *ask) {
 	}
 
 	if a.seated && !firstObstacle(l, a, stayRules).None() {
-		l.unseat(a, unexplained)
+		// To leave a name to other clusters deletes nothing that the brake is there to save.
+		l.unseat(a, departure(!clustersAgree(l, a).None()))
 	}
 }
 

@@ -14,6 +14,9 @@
 //
 // An ask is either seated at its entry or has an obstacle. The first one seated
 // is the name's holder, and the rest share it.
+//
+// Other clusters are known by their shares in the backend. The ledger adds, changes
+// and removes only its own: a want keeps theirs, and with them their targets.
 package ledger
 
 import (
@@ -111,7 +114,7 @@ func (l *Ledger) setSynced(kind record.Kind, synced bool) {
 	for _, z := range l.zones {
 		for _, e := range z.entries {
 			if slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Owner.Holder.Kind == kind }) {
-				l.observe(e, e.stored)
+				l.observe(e, e.whole)
 			}
 		}
 	}

@@ -220,7 +220,7 @@ func lastSets(a *ask, stored []record.Set) []record.Set {
 		sets = own
 	}
 	for i := range sets {
-		sets[i].TTL, sets[i].Owner = 0, record.Owner{}
+		sets[i].TTL, sets[i].Owner, sets[i].Shares = 0, record.Owner{}, nil
 		if sets[i].Alias {
 			sets[i].Type = record.CNAME
 		}

@@ -17,6 +17,7 @@ type rule func(*Ledger, *ask) claim.Obstacle
 var stayRules = []rule{
 	notDelegated,
 	notForeign,
+	clustersAgree,
 	subjectAgrees,
 	holderAgrees,
 }

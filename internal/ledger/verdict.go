@@ -35,7 +35,12 @@ func (e *entry) cut(s record.Set) (kept int, cut bool) {
 	if !found || !s.Live() {
 		return 0, false
 	}
-	return len(e.wanted[i].Targets), !e.wanted[i].Has(s.Targets[len(s.Targets)-1].Value)
+	// Only a share can lack a target other than the last.
+	doubtful := s.Targets
+	if !e.shared {
+		doubtful = doubtful[len(doubtful)-1:]
+	}
+	return len(e.wanted[i].Targets), slices.ContainsFunc(doubtful, func(t record.Target) bool { return !e.wanted[i].Has(t.Value) })
 }
 
 // verdicts are in the order of the requests. A name in several views has the

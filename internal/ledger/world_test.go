@@ -135,9 +135,9 @@ func (w *world) fulfil(zone string, wants []*Want) {
 		if !record.Equal(change.Old, w.stored[zone][want.Name]) {
 			w.t.Fatalf("the want for %s starts from %v, but the backend has %v", want.Name, change.Old, w.stored[zone][want.Name])
 		}
-		for _, edit := range change.Edits() {
-			if edit.Old != nil && edit.Old.Live() && !new(w.zones[zone]).Owns(*edit.Old) {
-				w.t.Fatalf("a foreign record is touched: %v", edit.Old)
+		for _, s := range record.Split(change.Old) {
+			if s.Live() && !new(w.zones[zone]).Owns(s) && !slices.ContainsFunc(record.Split(change.New), s.Equal) {
+				w.t.Fatalf("a foreign record is touched: %v", s)
 			}
 		}
 		if !change.Empty() {

@@ -32,6 +32,11 @@ type zone struct {
 	refused sets.Set[*entry]
 	// sweepVersion changes when sweep does.
 	sweepVersion int
+
+	// hopeful entries are asked for, and another cluster could make room at any time.
+	// hopes counts how often one was added.
+	hopeful sets.Set[*entry]
+	hopes   int
 }
 
 // manages reports whether a stored set is ours to change. Records of our owner ID
@@ -63,7 +68,7 @@ func (l *Ledger) SetZone(config policy.Zone) {
 	z.Zone = config
 	if ownersChanged {
 		for _, e := range z.entries {
-			l.observe(e, e.stored)
+			l.observe(e, e.whole)
 		}
 	}
 	l.rejudge(z)

@@ -39,7 +39,7 @@ func (d *draft) put(set record.Set) {
 
 // putRecords stores a set, along with any markers that share its TXT records.
 func (d *draft) putRecords(set record.Set) {
-	set.Owner = record.Owner{}
+	set.Owner, set.Shares = record.Owner{}, nil
 	if markers := d.markersAt(set.Name, set.ID); set.Type == record.TXT && len(markers) > 0 {
 		targets := slices.Clone(set.Targets)
 		for _, m := range markers {
@@ -83,11 +83,11 @@ func (d *draft) undo() {
 	}
 }
 
-// writtenMarkers returns the new and changed sets that hold a marker.
+// writtenMarkers returns the new and changed sets that hold a marker or a share.
 func (d *draft) writtenMarkers() (sets []record.Set) {
 	for name := range d.before {
 		for _, set := range d.nodes[name].stored {
-			if set.Type == record.TXT && len(d.markersAt(name, set.ID)) > 0 && !d.unchanged(set) {
+			if set.Type == record.TXT && len(d.markersAt(name, set.ID))+len(d.nodes[name].shares) > 0 && !d.unchanged(set) {
 				sets = append(sets, set)
 			}
 		}

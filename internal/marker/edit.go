@@ -12,6 +12,9 @@ import (
 func (d *draft) apply(changes []record.Change) error {
 	for _, change := range changes {
 		for _, edit := range change.Edits() {
+			if err := d.share(edit); err != nil {
+				return err
+			}
 			if edit.New == nil {
 				d.remove(*edit.Old)
 			} else if err := d.write(edit.Old, *edit.New); err != nil {

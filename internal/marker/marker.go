@@ -23,10 +23,25 @@
 // When the zone bears out more than one, the marker proves nothing. Where one
 // that we write would be such a marker, and only there, it gets a further label
 // that names its record. ExternalDNS keeps labels that it does not know.
+//
+// # Shares
+//
+// A marker has room for one owner. Where clusters pool a name, each lists what it
+// brings in a record of its own, and these are shown as the sets' Shares.
+//
+//	_zs-share.www.example.com  TXT  "heritage=zonesmith-share,owner=east,resource=service/shop/web,type=A,ttl=300,targets=192.0.2.1"
+//	                           TXT  "heritage=zonesmith-share,owner=west,resource=service/shop/web,type=A,ttl=60,targets=192.0.2.2"
+//
+// The shares of all clusters and types at a name are one TXT set, and every write to
+// a shared set replaces it, on condition that it is as it was read. So the writes to
+// one name follow each other, and each has seen the last. After each of them a shared
+// set has just the targets of its shares and the lowest of their TTLs, and its marker
+// names the owner of one of them.
 package marker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -53,11 +68,13 @@ type Config struct {
 // A record and its markers are always written in one Apply, in an order that leaves
 // no record unmarked should it stop half way.
 func Wrap(inner backend.Backend, config Config) backend.Backend {
+	traits := inner.Traits()
 	rules := &rules{
-		layout:     newLayout(config.Domain, config.Naming),
-		ownerID:    config.OwnerID,
-		key:        config.Key,
-		innerCheck: inner.Traits().Check,
+		layout:      newLayout(config.Domain, config.Naming),
+		ownerID:     config.OwnerID,
+		key:         config.Key,
+		innerCheck:  traits.Check,
+		conditional: traits.Conditional || traits.GuardsSets && traits.Atomic,
 	}
 	return &marked{Backend: inner, rules: rules, zone: newZone(rules, nil)}
 }
@@ -75,6 +92,9 @@ func (m *marked) Traits() backend.Traits {
 	traits.Owners = true
 	traits.MaxChanges = max(1, traits.MaxChanges/namesPerChange)
 	traits.CheckNew = m.rules.check
+	if m.rules.conditional {
+		traits.CheckShare = checkShare
+	}
 	if traits.Unbatched {
 		traits.MaxChanges = 1
 	}
@@ -105,12 +125,20 @@ func (m *marked) Normalize(ctx context.Context, sets []record.Set) ([]record.Set
 	return record.Sort(slices.Concat(normal, slices.DeleteFunc(slices.Clone(sets), record.Set.Live))), nil
 }
 
-func (m *marked) Apply(ctx context.Context, changes []record.Change) (err error) {
+func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
 	for _, change := range changes {
 		if !record.Equal(live(change.Old), m.zone.recordsAt(change.Name)) {
 			return backend.ErrStale
 		}
 	}
+	err := m.write(ctx, changes)
+	if errors.Is(err, backend.ErrStale) {
+		return m.explainStale(ctx, changes, err)
+	}
+	return err
+}
+
+func (m *marked) write(ctx context.Context, changes []record.Change) (err error) {
 	d := newDraft(m.zone)
 	defer func() {
 		if err != nil {

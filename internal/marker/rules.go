@@ -15,17 +15,27 @@ type rules struct {
 	ownerID    string
 	key        Key
 	innerCheck func(record.Set) error
+	// conditional means that a write is made whole or not at all, and only if the sets
+	// that it touches are as they were read.
+	conditional bool
 }
 
 // decode reports false for the value of a TXT record that is no marker.
 func (r *rules) decode(value string) (labels, bool) {
-	return parseLabels(r.key.decrypt(strings.Join(record.Target{Value: value}.Texts(), "")))
+	return parseLabels(r.plainText(value))
 }
 
-func (r *rules) encode(l labels) string { return record.TextTarget(r.key.encrypt(l.String())).Value }
+func (r *rules) encode(l labels) string { return r.seal(l.String()) }
+
+// plainText returns what the value of a TXT record says, and seal is its inverse.
+func (r *rules) plainText(value string) string {
+	return r.key.decrypt(strings.Join(record.Target{Value: value}.Texts(), ""))
+}
+
+func (r *rules) seal(text string) string { return record.TextTarget(r.key.encrypt(text)).Value }
 
 // check refuses a set that cannot have a marker, or that would create, alter or
-// block one.
+// block a marker or a share.
 func (r *rules) check(set record.Set) error {
 	for _, check := range []func(record.Set) error{r.innerCheck, r.checkPlace, r.checkName, r.checkValues} {
 		if check == nil {
@@ -53,6 +63,9 @@ func (r *rules) checkPlace(set record.Set) error {
 			return fmt.Errorf("its marker would have a label longer than %d bytes; shorten the first label by %d", record.MaxLabelLength, over)
 		}
 	}
+	if name, kept := SharedName(at); kept {
+		return fmt.Errorf("its marker would stand among the share records of %s; choose another name", name)
+	}
 	if readings := r.readings(at); len(readings) > 0 && readings[0] != own {
 		return fmt.Errorf("its marker %s would be that of %s; choose another name", at, readings[0].name)
 	}
@@ -63,6 +76,9 @@ func (r *rules) checkPlace(set record.Set) error {
 // no harm there, and a-team.example.com is a name that people want; an
 // underscore name that fits the naming is wanted for nothing else.
 func (r *rules) checkName(set record.Set) error {
+	if name, kept := SharedName(set.Name); kept {
+		return fmt.Errorf("it is kept for the share records of %s; choose another name", name)
+	}
 	if !inTheWay(set.Type) && !strings.HasPrefix(string(set.Name), "_") {
 		return nil
 	}

@@ -6,16 +6,19 @@ import (
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
-// zone is what the inner backend holds, with the markers picked out.
+// zone is what the inner backend holds, with the markers and shares picked out.
 type zone struct {
 	*rules
 	nodes map[record.Name]node
+	// shared is false while no node has shares, which saves looking for them.
+	shared bool
 }
 
 // node is what stands at one name. It is replaced, never modified.
 type node struct {
 	stored  []record.Set // sorted
 	markers []marker
+	shares  []share
 }
 
 // marker is one value of a TXT set.
@@ -47,16 +50,22 @@ func (z *zone) newNode(stored []record.Set) node {
 				n.markers = append(n.markers, marker{set.Name, set.ID, target.Value, labels})
 			}
 		}
+		n.shares = append(n.shares, z.sharesIn(set)...)
 	}
+	z.shared = z.shared || len(n.shares) > 0
 	return n
 }
 
 // sets returns the zone as it is shown: records with their owners, and a set
-// without targets for each record of which only our marker is left.
+// without targets for each record of which only our marker or the shares are left.
 func (z *zone) sets() []record.Set {
-	var sets, leftovers []record.Set
+	var sets, bereft, leftovers []record.Set
 	for name, n := range z.nodes {
 		sets = append(sets, z.recordsAt(name)...)
+		if len(n.shares) > 0 {
+			sharedName, _ := SharedName(name)
+			bereft = append(bereft, z.bereftAt(sharedName)...)
+		}
 		for _, m := range n.markers {
 			if m.labels.get(ownerLabel) != z.ownerID {
 				continue
@@ -69,16 +78,22 @@ func (z *zone) sets() []record.Set {
 			}
 		}
 	}
-	return append(sets, slices.CompactFunc(record.Sort(leftovers), record.Set.Equal)...)
+	record.Sort(bereft)
+	leftovers = slices.DeleteFunc(leftovers, func(s record.Set) bool {
+		_, shown := slices.BinarySearchFunc(bereft, s, record.Compare)
+		return shown
+	})
+	return append(append(sets, bereft...), slices.CompactFunc(record.Sort(leftovers), record.Set.Equal)...)
 }
 
-// recordsAt returns the sorted sets at a name, with owners and without markers.
+// recordsAt returns the sorted sets at a name, with their owners and shares in place
+// of the records that store those.
 func (z *zone) recordsAt(name record.Name) (sets []record.Set) {
 	n := z.nodes[name]
 	for _, set := range n.stored {
-		if set = n.withoutMarkers(set); set.Live() {
+		if set = n.withoutShares(n.withoutMarkers(set)); set.Live() {
 			set.Owner = z.inForce(z.markersOf(set)).owner()
-			sets = append(sets, set)
+			sets = append(sets, z.withShares(set))
 		}
 	}
 	return sets

@@ -76,6 +76,15 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 	}
 	err := p.Backend.Apply(ctx, changes)
 
+	if overtaken, ok := errors.AsType[*backend.OvertakenError](err); ok {
+		// The wants come again, made from what the other cluster has left.
+		p.Clerk.Update(func(l *ledger.Ledger) {
+			for name, sets := range overtaken.Sets {
+				l.ObserveName(p.Zone, name, sets)
+			}
+		})
+		return nil
+	}
 	_, throttled := errors.AsType[*backend.ThrottledError](err)
 	refused := errors.Is(err, backend.ErrRefused) || errors.Is(err, backend.ErrStale) && p.stales >= maxStales
 	switch {

@@ -25,6 +25,13 @@ func (p *Publisher) logChange(c record.Change) {
 			holder, after = edit.New.Owner.Holder, append(after, abridge(*edit.New, edit.Old))
 		}
 	}
+	// The marker of a shared set may be another cluster's. Ours is the share that changed.
+	old, next := record.Split(c.Old), record.Split(c.New)
+	for _, part := range slices.Concat(old, next) {
+		if part.Shared() && slices.ContainsFunc(old, part.Equal) != slices.ContainsFunc(next, part.Equal) {
+			holder = part.Owner.Holder
+		}
+	}
 	p.Log.Info("Changed a name", "name", c.Name, "holder", holder.String(),
 		"old", strings.Join(before, "; "), "new", strings.Join(after, "; "))
 }

@@ -82,6 +82,7 @@ type Publisher struct {
 	lookahead int
 	// sweeping says that deletions which the brake let by are still queued.
 	sweeping bool
+	hope     hope
 }
 
 // New returns a publisher that does nothing until Run.
@@ -101,6 +102,7 @@ func New(config Config) *Publisher {
 		failures:  backoff{jitter: config.Jitter, first: 100 * time.Millisecond, most: 30 * time.Second},
 		resyncs:   backoff{jitter: config.Jitter, first: time.Second, most: min(config.Resync, 30*time.Second)},
 		refusals:  backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync},
+		hope:      hope{pauses: backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync}},
 		lookahead: traits.MaxChanges,
 	}
 	p.doubt.Store(true)
@@ -199,6 +201,7 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 	}
 	p.resync, p.resyncErr = time.Now().Add(p.Resync), nil
 	p.resyncs.reset()
+	p.hope.planned = false
 	return nil
 }
 
@@ -211,7 +214,9 @@ func (p *Publisher) fetch() (wants []*ledger.Want, more bool) {
 		if !p.sweeping {
 			braked, p.sweeping = p.Brake.judge(l, p.Zone, now)
 		}
-		refused := l.Tally(p.Zone).Refused > 0
+		tally := l.Tally(p.Zone)
+		p.resync = p.hope.hasten(tally, now, p.resync)
+		refused := tally.Refused > 0
 		switch {
 		case refused && p.retry.IsZero():
 			p.retry = now.Add(p.refusals.next())

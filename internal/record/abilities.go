@@ -23,4 +23,7 @@ type Abilities struct {
 	// CheckNew is like Check, but spares addresses and CNAMEs that are there
 	// already, as when they were taken over from where no marker of ours could stand.
 	CheckNew func(Set) error
+	// CheckShare is set if the backend stores shares, and loses none when several
+	// clusters write at once. It returns why one name can have none.
+	CheckShare func(Name) error
 }

@@ -44,21 +44,23 @@ type Set struct {
 	ID  string
 	TTL uint32
 	// Targets are sorted by value and distinct. A set that was read from a
-	// backend has none if only its marker is left.
+	// backend has none if only its marker or its shares are left.
 	Targets []Target
 	// Alias means that the one target is a host name, which the backend
 	// resolves to addresses itself.
 	Alias    bool
 	Settings Settings
 	Owner    Owner
+	// Shares, sorted by owner ID, are there if clusters may pool the set.
+	Shares []Share
 }
 
 // Equal reports whether two sets are the same in every respect.
 func (s Set) Equal(o Set) bool {
-	return s.SameRecords(o) && s.Owner == o.Owner
+	return s.SameRecords(o) && s.Owner == o.Owner && slices.EqualFunc(s.Shares, o.Shares, Share.Equal)
 }
 
-// SameRecords reports whether two sets are the same but for their owners.
+// SameRecords reports whether two sets are the same but for their owners and shares.
 func (s Set) SameRecords(o Set) bool {
 	return s.Name == o.Name && s.Type == o.Type && s.ID == o.ID && s.TTL == o.TTL &&
 		s.Alias == o.Alias && s.Settings == o.Settings && slices.Equal(s.Targets, o.Targets)

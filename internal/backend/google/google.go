@@ -67,6 +67,7 @@ func New(config Config) *Backend {
 		traits: backend.Traits{
 			Abilities:  record.Abilities{Types: record.Types(), MaxTargets: maxTargets},
 			GuardsSets: true,
+			Atomic:     true,
 			MaxChanges: maxChanges,
 			Account:    "google " + config.Project,
 		},

@@ -111,7 +111,7 @@ func (b *Backend) commit(changes []record.Change) error {
 	for _, change := range changes {
 		change.Old, change.New = b.visible(change.Old), b.visible(change.New)
 		current := b.zone.names[change.Name]
-		if b.traits.Conditional && !(record.Equal(b.visible(current), change.Old) && b.holds(change.Given)) {
+		if !b.asRead(change) {
 			return fmt.Errorf("change %s: %w", change.Name, backend.ErrStale)
 		}
 		next[change.Name] = edited(current, change.Edits()...)
@@ -127,11 +127,6 @@ func (b *Backend) commit(changes []record.Change) error {
 	return nil
 }
 
-// holds reports whether the zone has all these sets.
-func (b *Backend) holds(sets []record.Set) bool {
-	return !slices.ContainsFunc(sets, func(s record.Set) bool { return !slices.ContainsFunc(b.zone.names[s.Name], s.SameRecords) })
-}
-
 // visible returns a copy of sets, less what this backend does not store.
 func (b *Backend) visible(sets []record.Set) []record.Set {
 	sets = slices.Clone(sets)
@@ -139,7 +134,7 @@ func (b *Backend) visible(sets []record.Set) []record.Set {
 		return sets
 	}
 	for i := range sets {
-		sets[i].Owner = record.Owner{}
+		sets[i].Owner, sets[i].Shares = record.Owner{}, nil
 	}
 	return slices.DeleteFunc(sets, func(s record.Set) bool { return !s.Live() })
 }

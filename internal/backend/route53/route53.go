@@ -95,6 +95,7 @@ func (b *Backend) Traits() backend.Traits {
 			Check:      b.check,
 		},
 		GuardsSets:     true,
+		Atomic:         true,
 		MaxChanges:     maxNames,
 		Account:        "route53 " + b.config.Endpoint + " " + b.config.Account,
 		CallsPerSecond: cmp.Or(b.config.RequestsPerSecond, requestsPerSecond),

@@ -1,0 +1,33 @@
+package publisher
+
+import (
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/ledger"
+)
+
+// hope brings the next resync forward while names wait for another cluster to share or
+// leave them, since no backend tells us when it does. The pauses grow, so a name that
+// waits for ever ends up costing nothing.
+type hope struct {
+	pauses backoff
+	// seen is the last Tally.Hopes, and planned says that the next read has its time.
+	seen    int
+	planned bool
+}
+
+// hasten returns when to read the zone next.
+func (h *hope) hasten(tally ledger.Tally, now, resync time.Time) time.Time {
+	if tally.Hopes != h.seen {
+		h.seen, h.planned = tally.Hopes, false
+		h.pauses.reset()
+	}
+	if tally.Hopeful == 0 || h.planned {
+		return resync
+	}
+	h.planned = true
+	if due := now.Add(h.pauses.next()); due.Before(resync) {
+		return due
+	}
+	return resync
+}
