@@ -1,4 +1,5 @@
-// Package cleanup removes our records from a zone's backend, and nothing else.
+// Package cleanup removes an owner's records from a zone's backend, and nothing else.
+// Of a set that clusters share it removes that owner's share, and leaves the rest.
 package cleanup
 
 import (
@@ -41,8 +42,8 @@ func NewPlan(stored []record.Set, scope Scope) Plan {
 	plan := Plan{Others: map[string]int{}, scope: scope}
 	byName := record.ByName(stored)
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		change := record.Change{Name: name, Old: byName[name]}
-		for _, s := range change.Old {
+		var kept []record.Set
+		for _, s := range record.Split(byName[name]) {
 			switch {
 			case s.Owner.ID == "" || !name.Within(scope.Domain):
 			case !slices.Contains(scope.OwnerIDs, s.Owner.ID):
@@ -52,20 +53,23 @@ func NewPlan(stored []record.Set, scope Scope) Plan {
 			default:
 				continue
 			}
-			change.New = append(change.New, s)
+			kept = append(kept, s)
 		}
-		if !change.Empty() {
+		if change := (record.Change{Name: name, Old: byName[name], New: record.Join(byName[name], kept, nil)}); !change.Empty() {
 			plan.Changes = append(plan.Changes, change)
 		}
 	}
 	return plan
 }
 
-// Removed returns the sets that go.
+// Removed returns the sets that go, and of a shared one the part that does.
 func (p Plan) Removed() (sets []record.Set) {
 	for _, change := range p.Changes {
-		for _, edit := range change.Edits() {
-			sets = append(sets, *edit.Old)
+		kept := record.Split(change.New)
+		for _, s := range record.Split(change.Old) {
+			if !slices.ContainsFunc(kept, func(k record.Set) bool { return k.Key() == s.Key() && k.Owner.ID == s.Owner.ID }) {
+				sets = append(sets, s)
+			}
 		}
 	}
 	return sets
@@ -75,6 +79,8 @@ const (
 	// maxThrottles is how often one batch waits as told before we give up.
 	maxThrottles                = 8
 	shortestPause, longestPause = time.Second, time.Minute
+	// maxRaces is how often one batch may be overtaken by the clusters that share its names.
+	maxRaces = 20
 )
 
 // Apply makes the plan's changes, in the backend that it was read from, and returns
@@ -125,10 +131,10 @@ func (r *remover) remove(ctx context.Context, batch []record.Change) error {
 	return r.remove(ctx, left[half:])
 }
 
-// applyPatiently waits out throttles, and returns the changes that it has not made.
+// applyPatiently waits out throttles and races for shared names, and returns the changes that it has not made.
 func (r *remover) applyPatiently(ctx context.Context, batch []record.Change) (left []record.Change, err error) {
 	doubt := false
-	for throttles := 0; ; throttles++ {
+	for throttles, races := 0, 0; ; {
 		if doubt {
 			batch, err = r.replan(ctx, batch)
 			doubt = err != nil
@@ -139,6 +145,10 @@ func (r *remover) applyPatiently(ctx context.Context, batch []record.Change) (le
 			}
 			doubt = errors.Is(err, backend.ErrPartial)
 		}
+		if errors.Is(err, backend.ErrStale) && races < maxRaces && slices.ContainsFunc(batch, shared) {
+			doubt, races = true, races+1
+			continue
+		}
 		throttled, ok := errors.AsType[*backend.ThrottledError](err)
 		if !ok || throttles == maxThrottles {
 			return batch, err
@@ -147,9 +157,12 @@ func (r *remover) applyPatiently(ctx context.Context, batch []record.Change) (le
 		case <-ctx.Done():
 			return batch, ctx.Err()
 		case <-time.After(min(max(throttled.RetryAfter, shortestPause<<throttles), longestPause)):
+			throttles++
 		}
 	}
 }
+
+func shared(change record.Change) bool { return slices.ContainsFunc(change.Old, record.Set.Shared) }
 
 func (r *remover) apply(ctx context.Context, batch []record.Change) error {
 	if len(batch) == 0 {

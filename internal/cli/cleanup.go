@@ -23,7 +23,9 @@ type cleanupFlags struct {
 	cluster                  program.ClusterFlags
 	file                     string
 	systemNamespace, ownerID string
-	previousOwners, yes      bool
+	// owner is another cluster, whose records go in place of ours.
+	owner               string
+	previousOwners, yes bool
 }
 
 func cleanupCommand() *cobra.Command {
@@ -35,12 +37,18 @@ func cleanupCommand() *cobra.Command {
   zonesmith cleanup example
 
   # Remove the records of a DNSZone that has been deleted
-  zonesmith cleanup -f zone.yaml --yes`,
+  zonesmith cleanup -f zone.yaml --yes
+
+  # Remove what a dead cluster has left: its names, and its share of pooled ones
+  zonesmith cleanup example --owner west --yes`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := cmp.Or(args...)
 			if name == "" && o.file == "" {
 				return errors.New("name a DNSZone, or give its manifest with -f")
+			}
+			if cmd.Flags().Changed("owner") && o.owner == "" {
+				return errors.New("--owner is empty; give the owner ID whose records are to go")
 			}
 			target, err := findCleanupTarget(cmd.Context(), o, name, cmd.InOrStdin())
 			if err != nil {
@@ -54,8 +62,10 @@ func cleanupCommand() *cobra.Command {
 	f.StringVarP(&o.file, "filename", "f", "", "manifest of the DNSZone, in place of the one in the cluster; - is standard input")
 	f.StringVar(&o.systemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.ownerID, "owner-id", "", "the --owner-id that Zonesmith ran with (default: the zone's status.ownerID, or the UID of kube-system)")
+	f.StringVar(&o.owner, "owner", "", "owner ID of a dead cluster, whose records and shares go in place of ours")
 	f.BoolVar(&o.previousOwners, "previous-owners", false, "include the records of the zone's previousOwnerIDs, and of an adopted nsx-operator")
 	f.BoolVar(&o.yes, "yes", false, "remove what is listed")
+	cmd.MarkFlagsMutuallyExclusive("owner", "previous-owners")
 	return cmd
 }
 
@@ -66,6 +76,10 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 		return fmt.Errorf("cannot open the backend of %s: %w", t.zone.Name, err)
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
+	// Such a backend shows all that it has as the reader's own.
+	if o.owner != "" && b.Traits().Private {
+		return fmt.Errorf("no other cluster can have records in the built-in zone %s; leave out --owner to remove ours", t.zone.Name)
+	}
 	contents, err := b.Read(ctx, "")
 	if err != nil {
 		return fmt.Errorf("cannot read the zone %s: %w", t.zone.Domain, err)
@@ -96,15 +110,21 @@ func (t *cleanupTarget) describe(plan cleanup.Plan) string {
 	} else {
 		fmt.Fprintf(&text, "%s\n%s to remove from %s, markers included.\n", setTable(removed), countSets(len(removed)), t.zone.Domain)
 	}
+	if slices.ContainsFunc(removed, record.Set.Shared) {
+		fmt.Fprintln(&text, "Where a share goes, the targets that other clusters list stay.")
+	}
 	for _, id := range slices.Sorted(maps.Keys(plan.Others)) {
 		hint := ""
-		if slices.Contains(t.previousOwnerIDs(), id) {
+		if !t.another && slices.Contains(t.previousOwnerIDs(), id) {
 			hint = "; add --previous-owners to include them"
 		}
 		fmt.Fprintf(&text, "Left alone: %s of the owner ID %q%s.\n", countSets(plan.Others[id]), id, hint)
 	}
 	if plan.InChildren > 0 {
 		fmt.Fprintf(&text, "Left alone: %s within child zones.\n", countSets(plan.InChildren))
+	}
+	if t.another && len(removed) > 0 {
+		fmt.Fprintf(&text, "Warning: if the cluster %q still runs, its names lose these records until it puts them back, at its next resync.\n", t.zone.OwnerID)
 	}
 	if t.inUse && len(removed) > 0 {
 		who := "Zonesmith, whenever it runs,"
@@ -130,6 +150,9 @@ func setTable(sets []record.Set) string {
 	for _, s := range sets {
 		holder := cmp.Or(strings.TrimSpace(s.Owner.Holder.String()), "-")
 		values := cmp.Or(strings.Join(s.Values(), ", "), "(only a marker)")
+		if s.Shared() {
+			values += " (a share)"
+		}
 		row(program.Printable(string(s.Name)), string(s.Type), program.Printable(holder), program.Printable(s.Owner.ID), program.Printable(values))
 	}
 	_ = table.Flush()

@@ -32,6 +32,8 @@ type cleanupTarget struct {
 	inUse, running bool
 	// granted says that --nsx-grants made the DNSZone, and would make it again.
 	granted bool
+	// another says that zone has the owner ID of another cluster.
+	another bool
 }
 
 func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin io.Reader) (*cleanupTarget, error) {
@@ -75,6 +77,9 @@ func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin i
 	// A fault in the rules is no reason to keep the records.
 	if t.zone, err = policy.Parse(obj, ownerID); t.zone.Domain == "" {
 		return nil, fmt.Errorf("DNSZone %s: %w", obj.Name, err)
+	}
+	if t.another = o.owner != "" && o.owner != t.zone.OwnerID; t.another {
+		t.zone.OwnerID = o.owner
 	}
 	t.inputs = open.InputsOf(obj.Spec, t.zone)
 	t.ownerIDs = []string{t.zone.OwnerID}
