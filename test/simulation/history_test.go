@@ -144,7 +144,7 @@ func (h *history) start(c *cluster) {
 	w := newWire(h.zone, h.traits, h.without)
 	var b backend.Backend = w
 	if !h.traits.Owners {
-		b = marker.Wrap(b, marker.Config{Domain: domain, OwnerID: c.zone.OwnerID})
+		b = unshared{marker.Wrap(b, marker.Config{Domain: domain, OwnerID: c.zone.OwnerID})}
 	}
 	if h.without == holderRecovery {
 		b = &forgetful{Backend: b}
