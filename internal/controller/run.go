@@ -22,6 +22,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
 	"github.com/zonesmith/zonesmith/internal/feed"
 	"github.com/zonesmith/zonesmith/internal/loop"
+	"github.com/zonesmith/zonesmith/internal/metrics"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/program"
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -94,6 +95,7 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 	}
 
 	r := &replica{Options: options, log: log, cluster: cluster, feed: claims, catalog: nameserver.NewCatalog()}
+	servers.monitor.Register(metrics.Collector(r.collect))
 	log.Info("Starting", "ownerID", options.OwnerID, "dns", servers.dnsAddress(), "dryRun", options.DryRun)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return cluster.cache.Start(groupCtx) })

@@ -38,6 +38,9 @@ type zoneKeeper struct {
 type zoneRun struct {
 	roster.Zone
 	brake *publisher.Brake
+	meter *publisher.Meter
+	// reason is that of the zone's condition, as last worked out. It starts as nil.
+	reason *atomic.Pointer[string]
 	// A zone that is fit has either a publisher, or the fault that kept its backend shut.
 	publisher *publisher.Publisher
 	shut      *roster.Fault
@@ -100,15 +103,18 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	old, next := maps.Clone(*k.runs.Load()), make(map[string]zoneRun, len(zones))
 	for _, z := range zones {
 		z.Inputs.Secrets = k.readSecrets(ctx, z.Inputs.SecretNames())
-		run := zoneRun{Zone: z, brake: publisher.NewBrake(z.Object.Status.BrakedDeletions != nil), stop: func() {}}
+		run := zoneRun{Zone: z, stop: func() {}}
 		if last, ok := old[z.Name]; ok && last.continuedBy(z) {
 			delete(old, z.Name)
-			run.brake = last.brake
+			run.brake, run.meter, run.reason = last.brake, last.meter, last.reason
 			if reflect.DeepEqual(z.Inputs, last.Inputs) {
 				run.publisher, run.shut, run.stop = last.publisher, last.shut, last.stop
 			} else {
 				last.stop()
 			}
+		} else {
+			run.brake = publisher.NewBrake(z.Object.Status.BrakedDeletions != nil)
+			run.meter, run.reason = publisher.NewMeter(z.Name), new(atomic.Pointer[string])
 		}
 		next[z.Name] = run
 	}
@@ -165,6 +171,7 @@ func (k *zoneKeeper) start(ctx context.Context, run zoneRun) zoneRun {
 		Backend:  b,
 		Accounts: &k.accounts,
 		Brake:    run.brake,
+		Meter:    run.meter,
 		Resync:   k.Resync,
 		DryRun:   k.DryRun,
 		Log:      log,

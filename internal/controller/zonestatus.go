@@ -36,11 +36,6 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	if !known {
 		return nil
 	}
-	var obj v1alpha1.DNSZone
-	if err := k.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, &obj); err != nil || zoneEdited(run.Object, &obj) {
-		// The status is written when the edit has been taken in.
-		return client.IgnoreNotFound(err)
-	}
 	var tally ledger.Tally
 	var undeletable []record.Name
 	var progress publisher.Status
@@ -57,7 +52,13 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	if fault != nil {
 		summary = claim.Summary{Reason: fault.Reason, Message: strings.ToValidUTF8(fmt.Sprintf("%.*s", maxZoneMessage, fault.Message), "?")}
 	}
+	run.reason.Store(&summary.Reason)
 
+	var obj v1alpha1.DNSZone
+	if err := k.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, &obj); err != nil || zoneEdited(run.Object, &obj) {
+		// The status is written when the edit has been taken in.
+		return client.IgnoreNotFound(err)
+	}
 	status := obj.Status.DeepCopy()
 	meta.SetStatusCondition(&status.Conditions, readyCondition(v1alpha1.ConditionReady, summary, obj.Generation, nil))
 	status.OwnerID = run.OwnerID

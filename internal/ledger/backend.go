@@ -3,6 +3,7 @@ package ledger
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/zonesmith/zonesmith/internal/record"
 )
@@ -21,6 +22,8 @@ type Want struct {
 	Sets []record.Set
 	// Shared means that they are our shares, to be pooled with any that are kept.
 	Shared bool
+	// Since is when the name began to wait, and made when this want took over.
+	Since, made time.Time
 }
 
 // Change returns the change that fulfils the want, given its Sets in the form

@@ -24,7 +24,7 @@ func (l *Ledger) compose(e *entry) {
 		return
 	}
 
-	e.want, e.refusal = &Want{Name: e.name, Stored: e.whole, Kept: kept, Sets: wanted, Shared: shared}, ""
+	e.want, e.refusal = &Want{Name: e.name, Stored: e.whole, Kept: kept, Sets: wanted, Shared: shared, Since: e.waitingSince(l.now), made: l.now}, ""
 	deletes := len(wanted) == 0 && len(filter(kept, record.Set.Live)) < len(filter(e.stored, record.Set.Live))
 	if deletes && e.departure == unexplained {
 		e.zone.toSweep(e)

@@ -46,6 +46,8 @@ type Ledger struct {
 	unplaced sets.Set[*claimant]
 	// frozen entries have a holder that has not been listed yet.
 	frozen sets.Set[*entry]
+	// census has no class with no names.
+	census map[Class]int
 
 	// The work left for Settle.
 	toReview  []*entry
@@ -88,6 +90,7 @@ func New(addressHold time.Duration) *Ledger {
 		synced:      map[record.Kind]bool{},
 		unplaced:    sets.New[*claimant](),
 		frozen:      sets.New[*entry](),
+		census:      map[Class]int{},
 		toAdmit:     queue[*claimant]{compare: byAge},
 		alarms:      queue[alarm]{compare: func(a, b alarm) int { return a.at.Compare(b.at) }},
 		toCompose:   sets.New[*entry](),
@@ -157,6 +160,12 @@ func (l *Ledger) conclude() Effects {
 	}
 	// A new set, since walking a cleared one costs as much as it did at its largest.
 	l.toCompose = sets.New[*entry]()
+
+	for object := range l.effects.Objects {
+		if c := l.claimants[object]; c != nil {
+			l.recount(c)
+		}
+	}
 
 	effects := l.effects
 	l.effects = newEffects()

@@ -25,6 +25,8 @@ type claimant struct {
 	toAdmit bool
 	// written says that a backend has taken a change to one of its names.
 	written bool
+	// counted is its part of the census.
+	counted []headcount
 }
 
 type stray struct {
@@ -99,6 +101,7 @@ func (l *Ledger) removeClaim(object record.Object, why departure) {
 	}
 	c.Requests, c.Refusal = nil, claim.Obstacle{}
 	l.place(c, why)
+	l.uncount(c)
 	delete(l.claimants, object)
 	c.ns.claimants.Delete(c)
 	c.ns.suspects.Delete(c)

@@ -212,6 +212,7 @@ func (h *history) checkNothingWasTaken(before map[holding]record.Object, editor 
 
 // checkEffects: every verdict that changes is announced.
 func (h *history) checkEffects(effects Effects) {
+	h.checkCensus()
 	for _, text := range someObjects {
 		object := objectOf(text)
 		report := h.l.Report(object)
@@ -270,7 +271,7 @@ func (h *history) checkNothingIsLeft() {
 			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.owned, used)
 		}
 	}
-	if n := len(h.l.claimants) + len(h.l.unplaced) + len(h.l.frozen) + h.l.alarms.Len(); n > 0 {
+	if n := len(h.l.claimants) + len(h.l.unplaced) + len(h.l.frozen) + len(h.l.census) + h.l.alarms.Len(); n > 0 {
 		h.t.Fatalf("the ledger still has %d items", n)
 	}
 }

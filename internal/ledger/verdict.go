@@ -82,18 +82,30 @@ func forgone(r *claim.Request, o claim.Obstacle) bool {
 	return r.Optional && (o.Cause == v1alpha1.CauseNotAllowed || o.Cause == v1alpha1.CauseUnsupported)
 }
 
-func (a *ask) verdict() claim.Obstacle {
+// cause is that of the ask's verdict.
+func (a *ask) cause() v1alpha1.Cause {
 	switch e := a.at; {
-	case !a.seated || !a.obstacle.None():
-		return a.obstacle
-	case e.want == nil:
-		return claim.Obstacle{}
+	case !a.obstacle.None():
+		return a.obstacle.Cause
+	case !a.seated || e.want == nil:
+		return v1alpha1.CausePublished
 	case e.refusal != "":
-		return claim.Obstaclef(v1alpha1.CauseBackendRefused,
-			"hostname %q was not accepted by the backend of DNS zone %s: %s", e.name, e.zone.Domain, e.refusal)
+		return v1alpha1.CauseBackendRefused
 	case e.zone.fault != "":
+		return v1alpha1.CauseBackendError
+	}
+	return v1alpha1.CauseWriting
+}
+
+func (a *ask) verdict() claim.Obstacle {
+	switch e, cause := a.at, a.cause(); {
+	case !a.obstacle.None() || cause == v1alpha1.CausePublished:
+		return a.obstacle
+	case cause == v1alpha1.CauseBackendRefused:
+		return claim.Obstaclef(cause, "hostname %q was not accepted by the backend of DNS zone %s: %s", e.name, e.zone.Domain, e.refusal)
+	case cause == v1alpha1.CauseBackendError:
 		return backendError(a)
 	default:
-		return claim.Obstacle{Cause: v1alpha1.CauseWriting, Message: `hostname "` + string(e.name) + `" waits for the backend to accept it`}
+		return claim.Obstacle{Cause: cause, Message: `hostname "` + string(e.name) + `" waits for the backend to accept it`}
 	}
 }

@@ -68,7 +68,7 @@ var (
 	}
 	OldestQueued = Family{
 		Name: "zonesmith_zone_queue_wait_seconds", Type: Gauge, Labels: []string{"zone"},
-		Help: "How long the change at the head of that queue has waited, or 0 if there is none.",
+		Help: "How long the first change in that queue has waited, or 0 if there is none.",
 	}
 	BrakedNames = Family{
 		Name: "zonesmith_zone_braked_names", Type: Gauge, Labels: []string{"zone"},

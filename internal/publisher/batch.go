@@ -91,7 +91,7 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 	case err == nil:
 		p.accept(batch)
 		for _, j := range batch {
-			p.logChange(j.change)
+			p.announce(j)
 		}
 		return nil
 	case refused && len(batch) == 1:

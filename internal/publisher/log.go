@@ -1,39 +1,82 @@
 package publisher
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // maxLogged is the most records of one set that a log line spells out.
 const maxLogged = 10
 
+// action is what a change does to our records at a name.
+type action string
+
+const (
+	actionCreate action = "create"
+	actionUpdate action = "update"
+	actionDelete action = "delete"
+)
+
+func actionOf(want *ledger.Want) action {
+	// What is stored and not kept is ours.
+	ours := func(s record.Set) bool { return s.Live() && !slices.ContainsFunc(want.Kept, s.Equal) }
+	switch {
+	case len(want.Sets) == 0:
+		return actionDelete
+	case slices.ContainsFunc(record.Split(want.Stored), ours):
+		return actionUpdate
+	}
+	return actionCreate
+}
+
+// announce tells the meter and the log of a change that the backend has accepted.
+func (p *Publisher) announce(j job) {
+	a := actionOf(j.want)
+	if !p.DryRun {
+		p.Meter.changed(a, time.Since(j.want.Since))
+	}
+	p.logChange(a, j.change)
+}
+
 // logChange says in one line what changed, and for whom.
-func (p *Publisher) logChange(c record.Change) {
-	var holder record.Object
+func (p *Publisher) logChange(a action, c record.Change) {
 	var before, after []string
 	for _, edit := range c.Edits() {
 		if edit.Old != nil {
-			holder, before = edit.Old.Owner.Holder, append(before, abridge(*edit.Old, edit.New))
+			before = append(before, abridge(*edit.Old, edit.New))
 		}
 		if edit.New != nil {
-			holder, after = edit.New.Owner.Holder, append(after, abridge(*edit.New, edit.Old))
+			after = append(after, abridge(*edit.New, edit.Old))
 		}
 	}
 	// The marker of a shared set may be another cluster's. Ours is the share that changed.
 	old, next := record.Split(c.Old), record.Split(c.New)
-	for _, part := range slices.Concat(old, next) {
-		if part.Shared() && slices.ContainsFunc(old, part.Equal) != slices.ContainsFunc(next, part.Equal) {
-			holder = part.Owner.Holder
+	former := holderOfRest(old, next)
+	holder := cmp.Or(holderOfRest(next, old), former)
+
+	fields := []any{"name", c.Name, "action", a, "holder", holder.String()}
+	if former != holder && former != (record.Object{}) {
+		fields = append(fields, "formerHolder", former.String())
+	}
+	p.Log.Info("Changed a name", append(fields, "old", strings.Join(before, "; "), "new", strings.Join(after, "; "))...)
+}
+
+// holderOfRest returns the holder of the parts that are not among the others.
+func holderOfRest(parts, others []record.Set) (holder record.Object) {
+	for _, part := range parts {
+		if !slices.ContainsFunc(others, part.Equal) {
+			holder = cmp.Or(part.Owner.Holder, holder)
 		}
 	}
-	p.Log.Info("Changed a name", "name", c.Name, "holder", holder.String(),
-		"old", strings.Join(before, "; "), "new", strings.Join(after, "; "))
+	return holder
 }
 
 // abridge spells a small set out. Of a large one it gives the first records that

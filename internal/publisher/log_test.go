@@ -24,7 +24,7 @@ func TestALargeSetIsLoggedByWhatDiffers(t *testing.T) {
 	} {
 		var line strings.Builder
 		p := &Publisher{Config: Config{Log: slog.New(slog.NewTextHandler(&line, nil))}}
-		p.logChange(change)
+		p.logChange(actionUpdate, change)
 		if !strings.Contains(line.String(), want) || line.Len() > 500 {
 			t.Errorf("want a short line with %s, got %s", want, &line)
 		}

@@ -35,7 +35,9 @@ type Config struct {
 	Backend  backend.Backend
 	Accounts *Accounts
 	Brake    *Brake
-	Resync   time.Duration
+	// Meter may be nil.
+	Meter  *Meter
+	Resync time.Duration
 	// DryRun logs the changes and makes none.
 	DryRun bool
 	Log    *slog.Logger
@@ -87,6 +89,10 @@ type Publisher struct {
 
 // New returns a publisher that does nothing until Run.
 func New(config Config) *Publisher {
+	if config.Meter == nil {
+		config.Meter = NewMeter(config.Zone)
+	}
+	config.Backend = metered{config.Backend, config.Meter}
 	if config.DryRun {
 		config.Backend = dryRun{config.Backend}
 		config.Log = config.Log.With("dryRun", true)
