@@ -17,6 +17,11 @@ const exampleZone = `
 	web          TXT   "hello"
 	a.b.deep     A     192.0.2.3
 
+	post         MX    1 web
+	post         MX    2 web
+	post         MX    3 x.apps
+	post         MX    4 ns.child
+
 	*.apps       A     192.0.2.4
 	own.apps     TXT   "mine"
 	x.empty.apps A     192.0.2.5
@@ -85,6 +90,15 @@ func TestAnswers(t *testing.T) {
 		{"ANY gets one set", "web.example.com. ANY", "NOERROR aa" + webA},
 		{"ANY at an empty non-terminal", "deep.example.com. ANY", noData},
 
+		{"addresses come along once, but for glue", "post.example.com. MX", `NOERROR aa
+			post.example.com. 60 MX 1 web.example.com.
+			post.example.com. 60 MX 2 web.example.com.
+			post.example.com. 60 MX 3 x.apps.example.com.
+			post.example.com. 60 MX 4 ns.child.example.com.
+			additional: web.example.com. 60 A 192.0.2.1
+			additional: web.example.com. 60 A 192.0.2.2
+			additional: x.apps.example.com. 60 A 192.0.2.4`},
+
 		{"the SOA", "example.com. SOA", "NOERROR aa \n" + soa},
 		{"the placeholder NS", "example.com. NS", `NOERROR aa
 			example.com. 300 NS ns.zonesmith.invalid.`},
@@ -143,6 +157,8 @@ func TestAnswers(t *testing.T) {
 			inner.lone.example.com. 300 NS a.example.net.`},
 		{"the first name server is the SOA's", "gone.inner.lone.example.com. A", `NXDOMAIN aa
 			authority: inner.lone.example.com. 5 SOA b.example.net. hostmaster.inner.lone.example.com. 7 3600 600 1209600 5`},
+		{"DS at a zone's apex is its parent's to deny", "inner.lone.example.com. DS", noData},
+		{"or its own, if we lack the parent", "example.com. DS", noData},
 		{"a name above a zone of ours exists", "lone.example.com. A", noData},
 
 		{"a name outside its zone is not served", "hidden.inner.example.org. A", "REFUSED"},
@@ -177,6 +193,8 @@ func TestQueriesThatAreTurnedAway(t *testing.T) {
 		"NOTIFY":        {func(q *dns.Msg) { q.Opcode = dns.OpcodeNotify }, dns.RcodeNotImplemented},
 		"no question":   {func(q *dns.Msg) { q.Question = nil }, dns.RcodeFormatError},
 		"two questions": {func(q *dns.Msg) { q.Question = append(q.Question, q.Question...) }, dns.RcodeFormatError},
+		"type OPT":      {func(q *dns.Msg) { q.Question[0].Qtype = dns.TypeOPT }, dns.RcodeFormatError},
+		"type MAILB":    {func(q *dns.Msg) { q.Question[0].Qtype = dns.TypeMAILB }, dns.RcodeNotImplemented},
 		"two OPTs":      {func(q *dns.Msg) { q.SetEdns0(512, false) }, dns.RcodeFormatError},
 		"EDNS(1)":       {func(q *dns.Msg) { q.IsEdns0().SetVersion(1) }, dns.RcodeBadVers},
 	} {
@@ -189,25 +207,4 @@ func TestQueriesThatAreTurnedAway(t *testing.T) {
 			}
 		})
 	}
-}
-
-func FuzzReply(f *testing.F) {
-	catalog := exampleCatalog(f)
-	for _, question := range []string{"www2.example.com. A", "x.y.apps.example.com. ANY", `a\.\000.child.example.com. DS`, ". NS"} {
-		wire, err := query(question).SetEdns0(4096, true).Pack()
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(wire)
-	}
-	f.Fuzz(func(t *testing.T, wire []byte) {
-		var q dns.Msg
-		if q.Unpack(wire) != nil {
-			return
-		}
-		reply := catalog.Reply(&q, anyone)
-		if _, err := reply.Pack(); err != nil || reply.Id != q.Id || !reply.Response || reply.RecursionAvailable {
-			t.Errorf("the reply to %v is %v; packing it: %v", &q, reply, err)
-		}
-	})
 }

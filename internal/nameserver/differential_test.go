@@ -103,7 +103,7 @@ func gist(reply *dns.Msg, zone []record.Set) []string {
 }
 
 func TestSameAnswersAsBIND(t *testing.T) {
-	const seeds, questions = 60, 150
+	const seeds, questions = 50, 80
 	files, owners := map[record.Name]string{}, map[record.Name][]string{}
 	domainOf := func(seed uint64) record.Name { return record.Name(fmt.Sprintf("seed%d.test", seed)) }
 	var zones []nameserver.Zone

@@ -165,6 +165,15 @@ func TestTruncation(t *testing.T) {
 	}
 }
 
+func TestOnlyGlueIsWorthTruncation(t *testing.T) {
+	catalog := serving(nameserver.Zone{Domain: "example.com"})
+	put(t, catalog, "example.com", "", addresses("big", 40)+addresses("ns.child", 40)+"@ MX 1 big \n child NS ns.child")
+	address, _ := run(t, catalog)
+	conn := dial(t, "udp", address)
+	expect(t, exchange(t, conn, query("example.com. MX")), "NOERROR aa \n example.com. 60 MX 1 big.example.com.")
+	expect(t, exchange(t, conn, query("x.child.example.com. A")), "NOERROR tc")
+}
+
 // TCP keeps replies in order, so the first shows that none came before it.
 func TestNoReplyToAReply(t *testing.T) {
 	address, _ := run(t, exampleCatalog(t))

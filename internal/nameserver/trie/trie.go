@@ -7,7 +7,6 @@ package trie
 
 import (
 	"hash/maphash"
-	"iter"
 	"slices"
 )
 
@@ -101,23 +100,4 @@ func leaf[V any](entries []entry[V], shift int) node[V] {
 		child.entries = append(child.entries, e)
 	}
 	return node[V]{children: &children}
-}
-
-// All yields every key and its value, in no particular order.
-func (m Map[V]) All() iter.Seq2[string, V] {
-	return func(yield func(string, V) bool) { m.root.walk(yield) }
-}
-
-func (n *node[V]) walk(yield func(string, V) bool) bool {
-	for _, e := range n.entries {
-		if !yield(e.key, e.value) {
-			return false
-		}
-	}
-	for i := 0; n.children != nil && i < fanout; i++ {
-		if !n.children[i].walk(yield) {
-			return false
-		}
-	}
-	return true
 }
