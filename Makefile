@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 PACKAGES ?= ./...
 MODULES := . sandbox tools
-GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml
+GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml docs/reference/*.md
 
 # Each step uses every core already.
 .NOTPARALLEL:
@@ -38,10 +38,11 @@ race: sandbox ## Run the concurrent parts, and a zonesmith at work, with the rac
 soak: ## Simulate 100,000 histories of faults, where make test does 1,000
 	go test -count=1 -timeout=0 ./test/simulation -run Histories -histories 100000
 
-generate: bin/controller-gen ## Write the deep-copy code and the CRDs from api/
+generate: bin/controller-gen ## Write the deep-copy code, the CRDs and docs/reference
 	bin/controller-gen object paths=./api/...
 	rm -f internal/crds/*.yaml
 	bin/controller-gen crd paths=./api/... output:crd:dir=internal/crds
+	go run ./internal/reference
 
 lint: bin/golangci-lint ## Run golangci-lint on both modules
 	bin/golangci-lint run ./...

@@ -14,14 +14,20 @@ import (
 
 // Main runs the command and returns its exit code. An error is one line on stderr.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := Command()
+	args = asPlugin(root, os.Args[0], args)
+	return program.Execute(ctx, root, args, stdout, stderr)
+}
+
+// Command returns the root of the commands.
+func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "zonesmith",
 		Short: "Zonesmith gives Kubernetes workloads DNS names",
 	}
 	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand())
 	root.AddCommand(planCommand(), statusCommand(), explainCommand(), exportCommand(), importCommand(), migrateCommand(), versionCommand())
-	args = asPlugin(root, os.Args[0], args)
-	return program.Execute(ctx, root, args, stdout, stderr)
+	return root
 }
 
 func crdsCommand() *cobra.Command {

@@ -15,8 +15,8 @@ import (
 // they were written. Of several objects' annotations the first to have a key counts.
 type annotations []map[string]string
 
-// prefixes returns those that a key is read under, in order of precedence.
-func prefixes(key string) []string {
+// Prefixes returns those that an annotation's key is read under, in order of precedence.
+func Prefixes(key string) []string {
 	const ours, current, alpha = v1alpha1.Prefix, v1alpha1.PrefixExternalDNS, v1alpha1.PrefixExternalDNSAlpha
 	switch key {
 	case v1alpha1.AnnotationView, v1alpha1.AnnotationShared, v1alpha1.AnnotationSharedWith, v1alpha1.AnnotationTopology:
@@ -36,7 +36,7 @@ func (a annotations) lookup(key string) (value, prefix string) {
 		if len(layer) == 0 {
 			continue
 		}
-		for _, prefix := range prefixes(key) {
+		for _, prefix := range Prefixes(key) {
 			if value, ok := layer[prefix+strings.TrimPrefix(key, v1alpha1.Prefix)]; ok {
 				return strings.TrimSpace(value), prefix
 			}

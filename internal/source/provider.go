@@ -34,7 +34,7 @@ func providerKey(annotation string) (string, bool) {
 	prefix, name, _ := strings.Cut(annotation, "/")
 	family, _, _ := strings.Cut(name, "-")
 	key := v1alpha1.Prefix + name
-	return key, slices.Contains([]string{"aws", "azure", "cloudflare", "webhook"}, family) && slices.Contains(prefixes(key), prefix+"/")
+	return key, slices.Contains([]string{"aws", "azure", "cloudflare", "webhook"}, family) && slices.Contains(Prefixes(key), prefix+"/")
 }
 
 // readProvider reads every provider's annotation that there is.

@@ -9,10 +9,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/zonesmith/zonesmith/internal/topology/cloud"
 	"github.com/zonesmith/zonesmith/internal/topology/config"
@@ -29,11 +27,6 @@ const (
 	// recheck is the longest that a Node in doubt waits for another look-up.
 	recheck = 30 * time.Second
 )
-
-var lookups = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
-	Name: "zonesmith_nodes_lookups_total",
-	Help: "Instances looked up, by cloud and by the state that was found.",
-}, []string{"cloud", "state"})
 
 // question is a query for one Node, which a later Node of its name does not inherit.
 type question struct {
@@ -83,6 +76,8 @@ type finder struct {
 	cloud  cloud.Cloud
 	pace   *rate.Limiter
 	log    *slog.Logger
+	// lookups is shared by all finders, and outlives them.
+	lookups *prometheus.CounterVec
 	// answered is called with the name of each Node that has a new answer.
 	answered func(node string)
 	// proven is set once the credentials have shown any Node's instance.
@@ -95,9 +90,9 @@ type finder struct {
 	answers map[string]answer
 }
 
-func newFinder(c config.Cloud, opened cloud.Cloud, pace time.Duration, log *slog.Logger, answered func(string)) *finder {
+func newFinder(c config.Cloud, opened cloud.Cloud, pace time.Duration, log *slog.Logger, lookups *prometheus.CounterVec, answered func(string)) *finder {
 	return &finder{
-		config: c, cloud: opened, log: log.With("cloud", c.Name), answered: answered,
+		config: c, cloud: opened, log: log.With("cloud", c.Name), lookups: lookups, answered: answered,
 		pace: rate.NewLimiter(rate.Every(cmp.Or(pace, defaultPace)), burst),
 		wake: make(chan struct{}, 1), asked: map[string]question{}, answers: map[string]answer{},
 	}
@@ -188,7 +183,7 @@ func (f *finder) store(batch []question, instances []cloud.Instance) {
 	defer f.mu.Unlock()
 	now := time.Now()
 	for i, q := range batch {
-		lookups.WithLabelValues(f.config.Name, instances[i].State.String()).Inc()
+		f.lookups.WithLabelValues(f.config.Name, instances[i].State.String()).Inc()
 		if instances[i].State.Exists() {
 			f.proven.Store(true)
 		}

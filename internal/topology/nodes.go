@@ -32,7 +32,7 @@ func newNodes(r *replica, tell *teller) *nodes {
 	n := &nodes{replica: r, tell: tell}
 	n.worker = loop.NewWorker("nodes", nodeWorkers, r.log, n.reconcile)
 	for i, c := range r.Config.Clouds {
-		n.finders = append(n.finders, newFinder(c, r.Clouds[i], r.Pace, r.log, n.worker.Add))
+		n.finders = append(n.finders, newFinder(c, r.Clouds[i], r.Pace, r.log, r.lookups, n.worker.Add))
 	}
 	return n
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/zonesmith/zonesmith/internal/metrics"
 	"github.com/zonesmith/zonesmith/internal/topology/cloud"
 	"github.com/zonesmith/zonesmith/internal/topology/cloudtest"
 	"github.com/zonesmith/zonesmith/internal/topology/config"
@@ -147,7 +148,7 @@ func TestEachGuardStopsADeletion(t *testing.T) {
 }
 
 func TestOnlyAnUnbrokenRunOfAnswersCounts(t *testing.T) {
-	f := newFinder(config.Cloud{Name: "sky"}, newSky(), 0, slog.New(slog.DiscardHandler), func(string) {})
+	f := newFinder(config.Cloud{Name: "sky"}, newSky(), 0, slog.New(slog.DiscardHandler), metrics.NodesLookups.Counters(), func(string) {})
 	q := question{Query: cloud.Query{Name: "n", ProviderID: "sky://n"}, uid: "first"}
 	streak := func(instance cloud.Instance) int {
 		f.ask(q)

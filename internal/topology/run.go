@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -25,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/internal/loop"
+	"github.com/zonesmith/zonesmith/internal/metrics"
 	"github.com/zonesmith/zonesmith/internal/program"
 	"github.com/zonesmith/zonesmith/internal/topology/cloud"
 	"github.com/zonesmith/zonesmith/internal/topology/config"
@@ -53,7 +55,8 @@ type Options struct {
 // replica is one running zonesmith-nodes.
 type replica struct {
 	Options
-	log *slog.Logger
+	log     *slog.Logger
+	lookups *prometheus.CounterVec
 	// client never reads from the cache.
 	client client.Client
 	cache  cache.Cache
@@ -70,7 +73,8 @@ func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.L
 	cluster = rest.CopyConfig(cluster)
 	// The API server's own fairness is the limit.
 	cluster.UserAgent, cluster.QPS = component, -1
-	r := &replica{Options: options, log: log}
+	r := &replica{Options: options, log: log, lookups: metrics.NodesLookups.Counters()}
+	monitor.Register(r.lookups)
 	if err := r.connect(ctx, cluster); err != nil {
 		return err
 	}
