@@ -20,6 +20,7 @@ func runCommand() *cobra.Command {
 		cluster program.ClusterFlags
 		logging program.LogFlags
 		nsx     nsxFlags
+		dns     dnsFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -37,6 +38,9 @@ func runCommand() *cobra.Command {
 			if err := nsx.apply(&o); err != nil {
 				return err
 			}
+			if err := dns.apply(&o); err != nil {
+				return err
+			}
 			log, err := logging.Install(cmd.ErrOrStderr())
 			if err != nil {
 				return err
@@ -52,6 +56,7 @@ func runCommand() *cobra.Command {
 	cluster.Register(f)
 	logging.Register(f)
 	nsx.register(f)
+	dns.register(f)
 	f.StringVar(&o.SystemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.DNSAddress, "dns-address", ":5353", "where the built-in name server listens, over UDP and TCP; 0 turns it off")
 	f.StringVar(&o.MetricsAddress, "metrics-address", ":8080", "where /metrics is served; 0 turns it off")

@@ -37,6 +37,9 @@ type Options struct {
 	// An address of "0" turns its server off.
 	DNSAddress, MetricsAddress, HealthAddress string
 	LeaderElect                               bool
+	DNS                                       nameserver.Options
+	// DNSDrain is how long the name server outlasts the rest.
+	DNSDrain time.Duration
 	// OwnerID is empty for the UID of kube-system.
 	OwnerID string
 	// Sources is empty for the default ones.

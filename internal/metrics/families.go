@@ -9,7 +9,7 @@ type Section struct {
 // Sections lists every family.
 func Sections() []Section {
 	return []Section{
-		{"Every replica", "", []Family{BuildInfo, Leader, ResyncInterval, DNSQueries}},
+		{"Every replica", "", []Family{BuildInfo, Leader, ResyncInterval, DNSQueries, DNSLimited}},
 		{"The leader", "These start afresh with each term, and a zone's go when the zone does.", []Family{
 			Names, QueueDepth,
 			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead,
@@ -36,6 +36,10 @@ var (
 	DNSQueries = Family{
 		Name: "zonesmith_dns_queries_total", Type: Counter, Labels: []string{"code"},
 		Help: "Queries that the built-in name server has answered, by response code, such as NOERROR or NXDOMAIN.",
+	}
+	DNSLimited = Family{
+		Name: "zonesmith_dns_limited_total", Type: Counter, Labels: []string{"action"},
+		Help: "UDP queries that met the rate limit, or found 32 updates or signed queries under way. The action is truncated or dropped.",
 	}
 )
 
