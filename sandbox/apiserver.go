@@ -112,9 +112,10 @@ func (s *apiServer) waitUntilReady(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The listener accepts connections long before the server reads from them.
+	// The listener accepts connections long before the server reads from them. On a busy
+	// machine the checks behind /readyz take seconds, too.
 	ask := func(path string) error {
-		return client.RESTClient().Get().AbsPath(path).Timeout(time.Second).Do(ctx).Error()
+		return client.RESTClient().Get().AbsPath(path).Timeout(15 * time.Second).Do(ctx).Error()
 	}
 	for ask("/readyz") != nil || ask("/api/v1/namespaces/default") != nil {
 		select {
