@@ -7,7 +7,7 @@ GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml docs/reference/*.md
 
 # Each step uses every core already.
 .NOTPARALLEL:
-.PHONY: help build demo test race soak generate lint vet verify check sandbox
+.PHONY: help build demo bench test race soak generate lint vet verify check sandbox
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -19,6 +19,10 @@ demo: ## Show Zonesmith on a local control plane; ONCE=1 exits after the walk
 	@echo 'Building the demo; the first time takes a few minutes.'
 	@go build -o bin/ ./test/demo
 	@exec bin/demo $(if $(filter-out 0,$(ONCE)),-once)
+
+bench: ## Measure on the sandbox and BIND; PEER=/path/to/external-dns adds it, PARTS= chooses
+	@go build -o bin/ ./test/bench
+	@exec bin/bench -peer='$(PEER)' -chart='$(or $(CHART),bin/latency.svg)' $(if $(PARTS),-parts='$(PARTS)')
 
 # -count=1 because a cached result would not report what it skipped.
 test: sandbox ## Run the tests, or those of PACKAGES; needs only Go

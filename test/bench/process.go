@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/zonesmith/zonesmith/test/rig"
+)
+
+// process is a running subject. It logs to a file, so that the harness spends nothing
+// on reading it.
+type process struct {
+	pid     int
+	started time.Time
+	logPath string
+	// stop may be called again.
+	stop func() error
+}
+
+// launch calls died if the process exits before it is stopped.
+func launch(command []string, logPath string, died func(error)) (*process, error) {
+	log, err := os.Create(logPath)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(command[0], command[1:]...)
+	// The caller's environment could lead to a real cluster or cloud account.
+	cmd.Env = []string{"HOME=/no-home", "AWS_EC2_METADATA_DISABLED=true"}
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, dieWithParent()
+	p := &process{started: time.Now(), logPath: logPath}
+	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
+		return nil, err
+	}
+	p.pid = cmd.Process.Pid
+
+	stopping, exited := make(chan struct{}), make(chan error, 1)
+	go func() {
+		err := cmd.Wait()
+		select {
+		case <-stopping:
+			exited <- err
+		default:
+			died(fmt.Errorf("it exited by itself: %s", cmd.ProcessState))
+			close(exited)
+		}
+	}()
+	p.stop = sync.OnceValue(func() error {
+		close(stopping)
+		_ = cmd.Process.Signal(syscall.SIGTERM) // It fails only if the process is gone.
+		defer time.AfterFunc(rig.Patience, func() { _ = cmd.Process.Kill() }).Stop()
+		return <-exited
+	})
+	return p, nil
+}
+
+func (p *process) logTail() string {
+	text, _ := os.ReadFile(p.logPath) // It only adds to an error.
+	lines := strings.SplitAfter(string(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-20):], "")
+}
+
+// memory returns the resident set and its peak, in bytes. Both include the pages of
+// the binary itself.
+func (p *process) memory() (resident, peak int, err error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
+	if err != nil {
+		return 0, 0, err
+	}
+	field := func(name string) (kB int) {
+		_, rest, _ := strings.Cut(string(status), name)
+		_, scanErr := fmt.Sscan(rest, &kB)
+		err = errors.Join(err, scanErr)
+		return kB
+	}
+	resident, peak = field("VmRSS:")<<10, field("VmHWM:")<<10
+	return resident, peak, err
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+// results has a round for each size, smallest first. What was not measured is zero.
+type results struct{ services, ingresses []*round }
+
+// round is what was measured in one cluster.
+type round struct {
+	names                                int
+	floor                                samples
+	ours, builtin, bestPeer, defaultPeer figures
+}
+
+// figures are one subject's.
+type figures struct {
+	// start is from the process's start, with an empty zone, until all names answer.
+	start   time.Duration
+	latency samples
+	cost    cost
+	// resident and peak are in bytes.
+	resident, peak int
+	// idle is CPU time a minute.
+	idle      time.Duration
+	fill      fill
+	burst     burst
+	restarted *restart
+}
+
+// cost is that of one change.
+type cost struct {
+	cpu                time.Duration
+	updates, transfers float64
+	bytes              int
+}
+
+// fill is the first writing of all conditions, and how changes fared during it.
+type fill struct {
+	took                time.Duration
+	answers, conditions samples
+}
+
+type burst struct {
+	size         int
+	writing, lag time.Duration
+}
+
+type restart struct {
+	// answering is measured only where Zonesmith is the name server.
+	answering       time.Duration
+	writes, updates int
+}
+
+type samples []time.Duration
+
+// percentile goes by nearest rank. It is zero if there are no samples.
+func (s samples) percentile(p float64) time.Duration {
+	if len(s) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(s))[int(math.Ceil(p*float64(len(s))/100))-1]
+}
+
+// row is a subject's figures under its name.
+type row struct {
+	subject subject
+	figures
+}
+
+const theFloor subject = "The floor"
+
+// rows returns those that were timed.
+func (r *round) rows() []row {
+	all := []row{{theFloor, figures{latency: r.floor}}, {onBIND, r.ours}, {builtin, r.builtin}, {bestPeer, r.bestPeer}, {defaultPeer, r.defaultPeer}}
+	return slices.DeleteFunc(all, func(r row) bool { return len(r.latency) == 0 })
+}

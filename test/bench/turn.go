@@ -1,0 +1,168 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"path/filepath"
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/test/rig"
+)
+
+// subject is a program and its settings.
+type subject string
+
+const (
+	onBIND      subject = "Zonesmith"
+	builtin     subject = "Zonesmith, built-in backend"
+	bestPeer    subject = "ExternalDNS, best flags"
+	defaultPeer subject = "ExternalDNS, defaults"
+)
+
+// turnLimit ends a turn whose names never answer.
+const turnLimit = 20 * time.Minute
+
+// turn is one subject at work in a world.
+type turn struct {
+	*figures
+	world   *world
+	listen  rig.Addresses
+	command []string
+	logPath string
+	process *process
+	// server answers the queries. Tap is nil if that is Zonesmith itself.
+	server netip.AddrPort
+	tap    *tap
+	// fail ends the turn's context, as when the subject exits by itself.
+	fail context.CancelCauseFunc
+}
+
+// take starts a subject on an empty zone, and calls measure once all names answer.
+func (b *bench) take(ctx context.Context, w *world, s subject, f *figures, measure func(context.Context, *turn) error) (err error) {
+	b.say("%s", s)
+	listen, err := rig.FreeAddresses()
+	if err != nil {
+		return err
+	}
+	t := &turn{figures: f, world: w, listen: listen, server: listen.DNS, logPath: filepath.Join(b.dir, string(s)+".log")}
+	ctx, t.fail = context.WithCancelCause(ctx)
+	defer t.fail(nil)
+	defer time.AfterFunc(turnLimit, func() { t.fail(fmt.Errorf("not done after %s", turnLimit)) }).Stop()
+
+	var key dnstest.Key
+	if s != builtin {
+		bind, stop, startErr := b.startBIND(ctx, dnstest.Options{})
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+		t.server, t.tap, key = bind.Addr, bind.tap, bind.Key
+	}
+	if s == bestPeer || s == defaultPeer {
+		t.command = b.peerCommand(s, t, key)
+	} else {
+		t.command = b.ourCommand(t)
+		if err := t.applyZone(ctx, key); err != nil {
+			return err
+		}
+	}
+
+	if err := t.launch(); err != nil {
+		return err
+	}
+	defer func() {
+		if err = errors.Join(cmp.Or(context.Cause(ctx), err), t.process.stop()); err != nil {
+			err = fmt.Errorf("%s: %w\nIts log ends:\n%s", s, err, t.process.logTail())
+		}
+	}()
+	complete, err := t.awaitAll(ctx, w.objects)
+	if err != nil {
+		return err
+	}
+	t.start = complete.Sub(t.process.started)
+	return measure(ctx, t)
+}
+
+func (t *turn) launch() error {
+	p, err := launch(t.command, t.logPath, t.fail)
+	if err == nil {
+		t.process = p
+	}
+	return err
+}
+
+// ourCommand leaves every setting at its default, the lease included.
+func (b *bench) ourCommand(t *turn) []string {
+	return []string{
+		string(b.zonesmith), "run", "--kubeconfig=" + t.world.cluster.Kubeconfig, "--dns-address=" + t.listen.DNS.String(),
+		"--health-address=" + t.listen.Health.String(), "--metrics-address=" + t.listen.Metrics.String(),
+	}
+}
+
+func (b *bench) peerCommand(s subject, t *turn, key dnstest.Key) []string {
+	command := []string{
+		b.peer, "--kubeconfig=" + t.world.cluster.Kubeconfig, "--metrics-address=" + t.listen.Metrics.String(),
+		"--source=service", "--policy=sync", "--registry=txt", "--txt-owner-id=bench", "--domain-filter=" + domain,
+		"--provider=rfc2136", "--rfc2136-zone=" + domain, "--rfc2136-tsig-axfr",
+		"--rfc2136-host=" + t.tap.address.Addr().String(), fmt.Sprint("--rfc2136-port=", t.tap.address.Port()),
+		"--rfc2136-tsig-keyname=" + key.Name, "--rfc2136-tsig-secret-alg=" + key.Algorithm, "--rfc2136-tsig-secret=" + key.Secret,
+	}
+	if s == bestPeer {
+		command = append(command, "--events", "--min-event-sync-interval=0s", "--interval=100ms")
+	}
+	return command
+}
+
+const zoneManifest = `
+apiVersion: zonesmith.dev/v1alpha1
+kind: DNSZone
+metadata: {name: bench}
+spec:
+  domain: ` + domain + `
+  allow: [{namespaceSelector: {}}]
+`
+
+const rfc2136Manifest = zoneManifest + `  backend:
+    rfc2136:
+      servers: [%q]
+      tsig: {keyName: %q, algorithm: %q, secretRef: {name: tsig, key: secret}}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: tsig, namespace: ` + rig.SystemNamespace + `}
+stringData: {secret: %q}
+`
+
+// applyZone replaces the zone of an earlier turn, since a zone's backend cannot change.
+func (t *turn) applyZone(ctx context.Context, key dnstest.Key) error {
+	err := t.world.client.CoreV1().RESTClient().Delete().AbsPath("/apis/zonesmith.dev/v1alpha1/dnszones").Do(ctx).Error()
+	if err != nil {
+		return fmt.Errorf("delete the DNSZones: %w", err)
+	}
+	if t.tap == nil {
+		return t.world.cluster.Apply(ctx, []byte(zoneManifest))
+	}
+	return t.world.cluster.Apply(ctx, fmt.Appendf(nil, rfc2136Manifest, t.tap.address, key.Name, key.Algorithm, key.Secret))
+}
+
+// tappedBIND is a server whose updates and transfers go through a tap.
+type tappedBIND struct {
+	*dnstest.Server
+	tap *tap
+}
+
+func (b *bench) startBIND(ctx context.Context, options dnstest.Options) (_ tappedBIND, stop func() error, _ error) {
+	server, err := b.bind.Start(ctx, options)
+	if err != nil {
+		return tappedBIND{}, nil, err
+	}
+	tap, err := newTap(server.Addr)
+	if err != nil {
+		return tappedBIND{}, nil, errors.Join(err, server.Close())
+	}
+	return tappedBIND{server, tap}, func() error { return errors.Join(tap.listener.Close(), server.Close()) }, nil
+}

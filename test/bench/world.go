@@ -1,0 +1,199 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/test/rig"
+)
+
+const (
+	domain = "example.com"
+	// Both programs read these keys.
+	hostnameKey = "external-dns.alpha.kubernetes.io/hostname"
+	targetKey   = "external-dns.alpha.kubernetes.io/target"
+
+	namespaces      = 10
+	namesPerIngress = 10
+	// writers is how many requests are out at once when many objects are written.
+	writers = 8
+)
+
+type kind string
+
+const (
+	services  kind = "Services"
+	ingresses kind = "Ingresses"
+)
+
+// world is a cluster and the objects in it.
+type world struct {
+	cluster *sandbox.Cluster
+	client  kubernetes.Interface
+	kind    kind
+	objects []*object
+	// changes counts the objects that next has handed out.
+	changes atomic.Int64
+}
+
+// object is a LoadBalancer Service or an Ingress, and what it asks for.
+type object struct {
+	namespace, name string
+	// hosts are an Ingress's rules.
+	hosts []string
+
+	// mu is held from a change until its answer.
+	mu      sync.Mutex
+	renames int
+	address netip.Addr
+}
+
+// hostname is the one in the annotation.
+func (o *object) hostname() string { return fmt.Sprintf("%s-v%d.%s", o.name, o.renames, domain) }
+
+func (o *object) names() []string { return append([]string{o.hostname()}, o.hosts...) }
+
+func newWorld(ctx context.Context, zonesmith rig.Binary, k kind, size int) (*world, error) {
+	cluster, err := sandbox.Start(ctx, sandbox.Options{})
+	if err != nil {
+		return nil, err
+	}
+	config := rest.CopyConfig(cluster.Config)
+	config.ContentType = runtime.ContentTypeProtobuf
+	w := &world{cluster: cluster, kind: k}
+	if w.client, err = kubernetes.NewForConfig(config); err == nil {
+		err = zonesmith.Install(ctx, cluster)
+	}
+	for i := 0; i < namespaces && err == nil; i++ {
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("team-", i)}}
+		_, err = w.client.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
+	}
+	if err == nil {
+		err = w.grow(ctx, size)
+	}
+	if err != nil {
+		return nil, errors.Join(err, cluster.Stop())
+	}
+	return w, nil
+}
+
+// grow adds objects until there are so many.
+func (w *world) grow(ctx context.Context, size int) error {
+	first := len(w.objects)
+	for i := first; i < size; i++ {
+		o := &object{
+			namespace: fmt.Sprint("team-", i%namespaces),
+			name:      fmt.Sprintf("app-%05d", i),
+			address:   netip.AddrFrom4([4]byte{10, byte(i >> 7), byte(i & 127), 1}),
+		}
+		for host := 1; w.kind == ingresses && host < namesPerIngress; host++ {
+			o.hosts = append(o.hosts, fmt.Sprintf("%s-%d.%s", o.name, host, domain))
+		}
+		w.objects = append(w.objects, o)
+	}
+	return each(ctx, w.objects[first:], w.create)
+}
+
+func each(ctx context.Context, objects []*object, do func(context.Context, *object) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(writers)
+	for _, o := range objects {
+		group.Go(func() error { return do(ctx, o) })
+	}
+	return group.Wait()
+}
+
+func (w *world) create(ctx context.Context, o *object) error {
+	meta := metav1.ObjectMeta{
+		Name:        o.name,
+		Labels:      map[string]string{"app.kubernetes.io/name": o.name},
+		Annotations: map[string]string{hostnameKey: o.hostname()},
+	}
+	if w.kind == ingresses {
+		meta.Annotations[targetKey] = o.address.String()
+		ingress := &networkingv1.Ingress{ObjectMeta: meta}
+		for _, host := range o.hosts {
+			ingress.Spec.Rules = append(ingress.Spec.Rules, networkingv1.IngressRule{Host: host})
+		}
+		_, err := w.client.NetworkingV1().Ingresses(o.namespace).Create(ctx, ingress, metav1.CreateOptions{})
+		return err
+	}
+
+	service, err := w.client.CoreV1().Services(o.namespace).Create(ctx, &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{
+		Type:                          corev1.ServiceTypeLoadBalancer,
+		AllocateLoadBalancerNodePorts: new(false),
+		Ports:                         []corev1.ServicePort{{Name: "https", Port: 443}},
+	}}, metav1.CreateOptions{})
+	if err != nil {
+		return err
+	}
+	service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: o.address.String()}}
+	_, err = w.client.CoreV1().Services(o.namespace).UpdateStatus(ctx, service, metav1.UpdateOptions{})
+	return err
+}
+
+func (w *world) names() int { return len(w.objects) * len(w.objects[0].names()) }
+
+// next returns the objects in turn.
+func (w *world) next() *object { return w.objects[int(w.changes.Add(1))%len(w.objects)] }
+
+// rename is the change that is timed: one patch that gives an object another hostname.
+// It returns the Service as written, or nil for an Ingress.
+func (w *world) rename(ctx context.Context, o *object) (*corev1.Service, error) {
+	o.renames++
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, hostnameKey, o.hostname())
+	if w.kind == ingresses {
+		_, err := w.client.NetworkingV1().Ingresses(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{})
+		return nil, err
+	}
+	return w.client.CoreV1().Services(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{})
+}
+
+// readdress gives a Service another address, as its load balancer would.
+func (w *world) readdress(ctx context.Context, o *object) error {
+	o.address = o.address.Next()
+	patch := fmt.Appendf(nil, `{"status":{"loadBalancer":{"ingress":[{"ip":%q}]}}}`, o.address)
+	_, err := w.client.CoreV1().Services(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	return err
+}
+
+var writeCounter = regexp.MustCompile(`^apiserver_request_total(\{.*verb="(?:POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)".*\}) (\S+)`)
+
+// writes returns the API server's own count of requests to write, leases aside. It
+// includes those that were refused or changed nothing.
+func (w *world) writes(ctx context.Context) (total int, err error) {
+	metrics, err := w.client.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for line := range strings.Lines(string(metrics)) {
+		if match := writeCounter.FindStringSubmatch(line); match != nil && !strings.Contains(match[1], `resource="leases"`) {
+			n, err := strconv.ParseFloat(match[2], 64)
+			if err != nil {
+				return 0, err
+			}
+			total += int(n)
+		}
+	}
+	if total == 0 {
+		return 0, errors.New("the API server's metrics count no writes at all")
+	}
+	return total, nil
+}
