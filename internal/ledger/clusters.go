@@ -19,9 +19,9 @@ func (z *zone) theirShare(s record.Set) bool { return s.Shared() && !z.Owns(s) }
 
 func (e *entry) theirShares() []record.Set { return filter(e.stored, e.zone.theirShare) }
 
-// neighbours reports whether the shares are all of namespaces named like the ask's.
-func (a *ask) neighbours(shares []record.Set) bool {
-	return !slices.ContainsFunc(shares, func(s record.Set) bool { return s.Owner.Holder.Namespace != a.by.Object.Namespace })
+// allOf reports whether the shares are all of namespaces of one name.
+func allOf(namespace string, shares []record.Set) bool {
+	return !slices.ContainsFunc(shares, func(s record.Set) bool { return s.Owner.Holder.Namespace != namespace })
 }
 
 // clustersAgree lets an ask have a name in which other clusters have shares. The holder
@@ -38,7 +38,7 @@ func clustersAgree(_ *Ledger, a *ask) claim.Obstacle {
 		if !e.holder().trusts(a.by.Object.Namespace) {
 			return claim.Obstacle{} // holderAgrees refuses it, and says no more than it should.
 		}
-	case !a.neighbours(theirs), e.zone.abilities.CheckShare == nil:
+	case !allOf(a.by.Object.Namespace, theirs), e.zone.abilities.CheckShare == nil:
 		return otherCluster(a, ownerID)
 	case !a.by.Shared:
 		return taken(a, `the owner ID %s shares it among namespaces of this name; choose another name, or pool the targets with %s: "true"`,
@@ -115,7 +115,7 @@ func (l *Ledger) noteHope(e *entry) {
 	z := e.zone
 	hopeful := e.holder() == nil && z.abilities.CheckShare != nil && slices.ContainsFunc(e.asks, func(a *ask) bool {
 		return slices.ContainsFunc(e.stored, func(s record.Set) bool {
-			return s.Owner.ID != "" && !z.Owns(s) && (a.by.Shared || s.Shared() && a.neighbours([]record.Set{s}))
+			return s.Owner.ID != "" && !z.Owns(s) && (a.by.Shared || s.Shared() && s.Owner.Holder.Namespace == a.by.Object.Namespace)
 		})
 	})
 	switch {

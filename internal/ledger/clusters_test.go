@@ -95,6 +95,15 @@ func TestWhoMayNotJoinAnotherCluster(t *testing.T) {
 	}
 }
 
+func TestLosingARaceReservesNothingAgainstThePool(t *testing.T) {
+	w := newCluster(t, open)
+	w.l.SetClaim(w.edit("b/web", "web", ".2", shared))
+	w.settle()
+	w.theyShare("web", ".1", "them a/web", 300)
+	w.claim("a/web", "web", ".3", shared)
+	w.has("web .1,.3")
+}
+
 func TestUnderscoreNameJoinsWithItsSubject(t *testing.T) {
 	w := newCluster(t, open)
 	w.theyShare("web", ".1", "them a/web", 300)

@@ -30,7 +30,10 @@ func subjectAgrees(_ *Ledger, a *ask) claim.Obstacle {
 	}
 	// A set without an identifier stands beside no peer's.
 	_, foreign := subject.usurper(record.Set{})
-	if theirs := subject.theirShares(); foreign || subject.holder() == nil && len(theirs) > 0 && !(a.by.Shared && a.neighbours(theirs)) {
+	if theirs := subject.theirShares(); len(theirs) > 0 && subject.holder() == nil {
+		foreign = foreign || !a.by.Shared || !allOf(a.by.Object.Namespace, theirs)
+	}
+	if foreign {
 		return taken(a, "it speaks for %s, which someone else made", subject.name)
 	}
 	if holder := subject.holder(); holder != nil && !holder.trusts(a.by.Object.Namespace) {

@@ -39,6 +39,10 @@ func (l *Ledger) review(e *entry) {
 	for i, a := range e.seats {
 		a.rank = i
 	}
+	// A namespace that lost the race for a name must not keep out the one that shares it.
+	if e.reservation != nil && !allOf(e.reservation.namespace, e.theirShares()) {
+		e.reservation = nil
+	}
 	if r := e.reservation; r != nil && r.since.IsZero() {
 		r.since = l.now
 	}
