@@ -118,11 +118,7 @@ func (p *page) explanation(e *preview.Explanation) {
 		section("  Holder:", cmp.Or(z.Holder, "none that you can see"))
 		var stored []string
 		for _, r := range z.Stored {
-			marker := "no marker"
-			if r.OwnerID != "" {
-				marker = fmt.Sprintf("%s, owner %s", cmp.Or(r.Holder, "no holder"), r.OwnerID)
-			}
-			stored = append(stored, describeRecords(r, true)+"  # "+marker)
+			stored = append(stored, describeRecords(r, true)+"  # "+describeOwners(r))
 		}
 		section("  Backend:", cmp.Or(z.Unread, "nothing at this name"), stored...)
 		section("  Server:", cmp.Or(z.Answer.Server, "not known; give one with --server"))

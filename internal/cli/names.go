@@ -52,6 +52,22 @@ func describeRecords(r preview.Records, wide bool) string {
 	return strings.TrimSpace(text + " " + r.Settings)
 }
 
+// describeOwners says whose a stored set is: what its marker says, or what each
+// cluster brings to it.
+func describeOwners(r preview.Records) string {
+	switch {
+	case len(r.Shares) > 0:
+		shares := make([]string, len(r.Shares))
+		for i, s := range r.Shares {
+			shares[i] = fmt.Sprintf("%s, owner %s, shares %s", s.Holder, s.OwnerID, strings.Join(s.Values, " "))
+		}
+		return strings.Join(shares, "; ")
+	case r.OwnerID == "":
+		return "no marker"
+	}
+	return fmt.Sprintf("%s, owner %s", cmp.Or(r.Holder, "no holder"), r.OwnerID)
+}
+
 func describeAll(records []preview.Records, wide bool) string {
 	texts := make([]string, len(records))
 	for i, r := range records {
@@ -116,7 +132,7 @@ func (p *page) changes(changes []preview.Change) {
 		}
 		side := func(tint colour, sign string, records []preview.Records) {
 			for _, r := range records {
-				note := fmt.Sprintf("%s, owner %s", cmp.Or(r.Holder, "no holder"), r.OwnerID)
+				note := describeOwners(r)
 				if c.Braked {
 					note += "; the deletion brake would hold this back"
 				}

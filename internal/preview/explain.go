@@ -114,9 +114,13 @@ func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z r
 		}
 	}
 	for _, s := range record.Sort(sets) {
-		if s.Name == e.Name {
-			if in.Stored = append(in.Stored, Show(s)); z.Owns(s) && s.Live() {
-				in.Holder = cmp.Or(Show(s).Holder, in.Holder)
+		if s.Name != e.Name {
+			continue
+		}
+		in.Stored = append(in.Stored, Show(s))
+		for _, part := range record.Split([]record.Set{s}) {
+			if z.Owns(part) && s.Live() {
+				in.Holder = cmp.Or(Show(part).Holder, in.Holder)
 			}
 		}
 	}

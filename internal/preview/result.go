@@ -63,6 +63,16 @@ type Records struct {
 	// Holder and OwnerID are what the set's marker says.
 	Holder  string `json:"holder,omitempty"`
 	OwnerID string `json:"ownerID,omitempty"`
+	// Shares are what each cluster brings, if clusters may pool the set.
+	Shares []Share `json:"shares,omitempty"`
+}
+
+// Share is one cluster's part of a set, for showing.
+type Share struct {
+	OwnerID string   `json:"ownerID"`
+	Holder  string   `json:"holder"`
+	TTL     uint32   `json:"ttl"`
+	Values  []string `json:"values"`
 }
 
 // Change is what would be written at one name.
@@ -84,17 +94,27 @@ func Show(s record.Set) Records {
 	if s.Settings != (record.Settings{}) {
 		r.Settings = describeSettings(s.Settings)
 	}
+	for _, share := range s.Shares {
+		r.Shares = append(r.Shares, Share{share.Owner.ID, share.Owner.Holder.String(), share.TTL, s.Pooled(share).Values()})
+	}
 	return r
 }
 
 func (j *judgement) show(s record.Set) Records {
 	r := Show(s)
-	for i, value := range r.Values {
-		if j.addresses.isStandIn(value) {
-			r.Values[i] = Unassigned
-		}
+	j.hideStandIns(r.Values)
+	for _, share := range r.Shares {
+		j.hideStandIns(share.Values)
 	}
 	return r
+}
+
+func (j *judgement) hideStandIns(values []string) {
+	for i, value := range values {
+		if j.addresses.isStandIn(value) {
+			values[i] = Unassigned
+		}
+	}
 }
 
 func (j *judgement) change(zone string, c record.Change) Change {

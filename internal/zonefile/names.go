@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/marker"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -58,7 +59,10 @@ func isMarker(t record.Target) bool { return strings.Contains(t.Value, "heritage
 // unfit says why no DNSName can ask for a set, if none can.
 func (z Zone) unfit(s record.Set, byName map[record.Name][]record.Set) string {
 	_, invalid := record.ParseName(string(s.Name))
+	_, shares := marker.SharedName(s.Name)
 	switch {
+	case shares:
+		return "the name is kept for share records"
 	case s.Type == record.SOA, s.Type == record.NS && s.Name == z.Domain:
 		return "it belongs to the zone's servers"
 	case s.Type == providerType:

@@ -73,6 +73,14 @@ func holderComment(s record.Set) string {
 	if s.Owner.Holder == (record.Object{}) {
 		return ""
 	}
+	holders := s.Owner.Holder.String()
+	if s.Shared() {
+		shares := make([]string, len(s.Shares))
+		for i, share := range s.Shares {
+			shares[i] = fmt.Sprintf("%s (owner %s)", share.Owner.Holder, share.Owner.ID)
+		}
+		holders = "shared by " + strings.Join(shares, ", ")
+	}
 	// Whoever can write to the zone can write a marker.
-	return " ; " + strings.Trim(strconv.QuoteToASCII(s.Owner.Holder.String()), `"`)
+	return " ; " + strings.Trim(strconv.QuoteToASCII(holders), `"`)
 }
