@@ -47,6 +47,12 @@
 // A replica named b has $DNS_b and so on. Addresses last across restarts. A
 // script fails if Zonesmith exits by itself, and a failure shows the logs.
 //
+// # Several clusters
+//
+//	cluster NAME
+//	    the commands that follow, and $KUBECONFIG, go to this cluster. The first name
+//	    is for the one that the script began with, and each new one gets another.
+//
 // # Nodes in a cloud
 //
 //	nodes FILE [FLAG...]              runs zonesmith-nodes as the replica "nodes"

@@ -44,7 +44,7 @@ func TestScripts(t *testing.T) {
 		RequireUniqueNames:  true,
 		Setup: func(env *testscript.Env) error {
 			t := env.T().(testing.TB)
-			s := &script{t: t, ctx: t.Context(), binary: binary, cluster: clusters.borrow(t), replicas: map[string]*replica{}}
+			s := &script{t: t, ctx: t.Context(), binary: binary, pool: clusters, cluster: clusters.borrow(t), replicas: map[string]*replica{}}
 			t.Cleanup(s.finish)
 			env.Values[scriptKey{}] = s
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
@@ -64,6 +64,7 @@ func TestScripts(t *testing.T) {
 			"service":   refusable((*script).service),
 			"pod":       refusable((*script).pod),
 			"accept":    refusable((*script).accept),
+			"cluster":   plain((*script).switchCluster),
 			"user":      plain((*script).user),
 			"start":     negatable((*script).start),
 			"shutdown":  plain((*script).shutdown),
@@ -115,6 +116,8 @@ type script struct {
 	ctx      context.Context
 	binary   rig.Binary
 	cluster  *cluster
+	pool     *pool
+	clusters map[string]*cluster
 	replicas map[string]*replica
 	server   *dnstest.Server
 	nsx      *nsxServer
