@@ -7,7 +7,7 @@ GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml docs/reference/*.md
 
 # Each step uses every core already.
 .NOTPARALLEL:
-.PHONY: help build demo bench test race soak generate lint vet verify check sandbox
+.PHONY: help build demo bench bench-dns fuzz test race soak generate lint vet verify check sandbox
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
@@ -24,6 +24,10 @@ bench: ## Measure on the sandbox and BIND; PEER=/path/to/external-dns adds it, P
 	@go build -o bin/ ./test/bench
 	@exec bin/bench -peer='$(PEER)' -chart='$(or $(CHART),bin/latency.svg)' $(if $(PARTS),-parts='$(PARTS)')
 
+bench-dns: ## Measure the name server beside BIND, Knot and NSD; needs them, dnsperf and Linux
+	@go build -o bin/ ./test/benchdns
+	@exec bin/benchdns
+
 # -count=1 because a cached result would not report what it skipped.
 test: sandbox ## Run the tests, or those of PACKAGES; needs only Go
 	@skipped=$$(mktemp) && trap 'rm -f "$$skipped"' EXIT; \
@@ -33,7 +37,7 @@ test: sandbox ## Run the tests, or those of PACKAGES; needs only Go
 
 # The parts in which goroutines meet, and scripts that keep them all busy. Every test
 # would take longer than CI has: for that, make race RACED=./... RACED_SCRIPTS=.
-RACED ?= ./internal/publisher ./internal/nameserver ./internal/feed
+RACED ?= ./internal/publisher ./internal/nameserver/... ./internal/feed
 RACED_SCRIPTS ?= ^(scenario|race|replicas|restart|rfc2136-faults|gateway|nsx-grants)$$
 race: sandbox ## Run the concurrent parts, and a zonesmith at work, with the race detector
 	CGO_ENABLED=1 go test -race -count=1 $(RACED)
@@ -41,6 +45,11 @@ race: sandbox ## Run the concurrent parts, and a zonesmith at work, with the rac
 
 soak: ## Simulate 100,000 histories of faults, where make test does 1,000
 	go test -count=1 -timeout=0 ./test/simulation -run Histories -histories 100000
+
+FUZZTIME ?= 1m
+fuzz: ## Fuzz the name server's parser and its replies, each for FUZZTIME
+	go test ./internal/nameserver/wire -run '^$$' -fuzz ParseCommon -fuzztime $(FUZZTIME)
+	go test ./internal/nameserver -run '^$$' -fuzz Datagram -fuzztime $(FUZZTIME)
 
 generate: bin/controller-gen ## Write the deep-copy code, the CRDs and docs/reference
 	bin/controller-gen object paths=./api/...
