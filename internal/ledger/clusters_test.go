@@ -205,3 +205,41 @@ func TestTooManyTargetsForAShare(t *testing.T) {
 	count("alone", 300)
 	count("pooled", 1+record.MaxShareBytes/len("2001:db8::1000;"))
 }
+
+func TestOnlyItsOwnClustersRepairAPool(t *testing.T) {
+	w := newCluster(t, open)
+	w.theyShare("web", ".1", "them a/web", 300)
+	edit := func(targets string) {
+		set := w.stored["z"][nameOf("web")][0]
+		set.Targets = setsOf(set.Name, targets)[0].Targets
+		w.store("z", set.Name, []record.Set{set})
+		w.read("z")
+		w.publish()
+	}
+	w.costs(0, func() { edit(".7") })
+	w.claim("a/web", "web", ".2", shared)
+	w.has("web .1,.2")
+	w.costs(1, func() { edit(".2 .8") })
+	w.has("web .1,.2")
+}
+
+func TestMarkerOfOursWithoutAShareIsPassedOn(t *testing.T) {
+	w := newCluster(t, open)
+	w.claim("a/web", "web", ".1", shared)
+	w.theyShare("web", ".2", "them a/web", 300)
+	set := w.stored["z"][nameOf("web")][0]
+	set.Shares = set.Shares[:1]
+	w.store("z", set.Name, []record.Set{set})
+	w.edit("a/web", "", "")
+	w.restart()
+	w.has("web .2")
+}
+
+func TestUpsertOnlyKeepsOurShare(t *testing.T) {
+	w := newCluster(t, open+"policy: UpsertOnly")
+	w.claim("a/web", "web", ".1 ::1", shared)
+	w.theyShare("web", ".2", "them a/web", 300)
+	w.claim("a/web", "web", ".3", shared)
+	w.costs(0, func() { w.remove("a/web") })
+	w.has("web .2,.3 a/web", "web ::1 a/web")
+}

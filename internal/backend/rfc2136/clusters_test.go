@@ -33,7 +33,7 @@ func TestClustersWriteToOneNameAtOnce(t *testing.T) {
 			all.Go(func() {
 				var last record.Share
 				for update := range updates {
-					next := record.Share{Owner: owner, TTL: 300, Targets: []record.Target{{Value: fmt.Sprintf("192.0.%d.%d", cluster, update)}}}
+					next := record.Share{Owner: owner, TTL: 300, Targets: addresses(cluster, update)}
 					if err := c.replaceShare(last, next, clusters*updates); err != nil {
 						t.Errorf("%s, update %d: %v", owner.ID, update, err)
 						return
@@ -45,10 +45,19 @@ func TestClustersWriteToOneNameAtOnce(t *testing.T) {
 		all.Wait()
 
 		web := connect(t, server.Key, server.Addr).known["web."+domain]
-		if len(web) != 1 || len(web[0].Shares) != clusters || !slices.Equal(web[0].Values(), []string{"192.0.0.14", "192.0.1.14", "192.0.2.14"}) {
+		want := slices.Concat(addresses(0, updates-1), addresses(1, updates-1), addresses(2, updates-1))
+		if len(web) != 1 || len(web[0].Shares) != clusters || !slices.Equal(web[0].Targets, want) {
 			t.Errorf("the name has %v", web)
 		}
 	})
+}
+
+// addresses are so many that their share record takes several strings.
+func addresses(cluster, update int) (targets []record.Target) {
+	for i := range 30 {
+		targets = append(targets, record.Target{Value: fmt.Sprintf("10.%d.%d.%d", cluster, update, i)})
+	}
+	return record.SortTargets(targets)
 }
 
 // replaceShare tries again for as long as others can still have been first.
