@@ -53,26 +53,6 @@ type Backend struct {
 	PowerDNS *PowerDNSBackend `json:"powerdns,omitempty"`
 }
 
-// BuiltinBackend is Zonesmith's own name server.
-type BuiltinBackend struct {
-	// NameServers are the host names in the zone's NS records; the first is also
-	// the SOA's. The default is the placeholder ns.zonesmith.invalid.
-	//
-	// +kubebuilder:validation:MaxItems=13
-	// +kubebuilder:validation:items:MaxLength=254
-	// +listType=atomic
-	// +optional
-	NameServers []string `json:"nameServers,omitempty"`
-
-	// ClientCIDRs limits the zone to clients in these ranges. Of several views of
-	// one domain, a client sees the one with the narrowest range around it.
-	//
-	// +kubebuilder:validation:MaxItems=256
-	// +listType=atomic
-	// +optional
-	ClientCIDRs []CIDR `json:"clientCIDRs,omitempty"`
-}
-
 // RFC2136Backend is a DNS server that is read by zone transfer and written by
 // dynamic update.
 type RFC2136Backend struct {

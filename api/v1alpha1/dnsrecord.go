@@ -6,8 +6,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // view.
 const LabelZone = Prefix + "zone"
 
-// DNSRecord stores one name of a built-in zone, in Zonesmith's own namespace.
-// Only Zonesmith writes it.
+// DNSRecord stores one name of a built-in zone, or the zone's head, in Zonesmith's
+// own namespace. Only Zonesmith writes it.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=zonesmith
@@ -56,8 +56,9 @@ type DNSRecordSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="name is immutable"
 	Name string `json:"name"`
 
-	// Serial is the zone's serial as of the last change to this name. The zone's
-	// own serial is the highest of its DNSRecords'.
+	// Serial counts the changes to the zone's names, up to the last one to this name.
+	// In the head it counts the head's own. The zone's serial is the highest of its
+	// names' plus the head's.
 	//
 	// +kubebuilder:validation:Minimum=0
 	Serial int64 `json:"serial"`
@@ -73,6 +74,86 @@ type DNSRecordSpec struct {
 	// +listType=atomic
 	// +optional
 	Sets []RecordSet `json:"sets,omitempty"`
+
+	// Head is set in at most one DNSRecord of a zone, which has no holder or sets.
+	//
+	// +optional
+	Head *ZoneHead `json:"head,omitempty"`
+}
+
+// ZoneHead is the records of a built-in zone that no object holds.
+type ZoneHead struct {
+	// NameServers are the host names in the NS records.
+	//
+	// +listType=atomic
+	// +optional
+	NameServers []string `json:"nameServers,omitempty"`
+
+	// Glue is the name servers' addresses, with no references left.
+	//
+	// +kubebuilder:validation:MaxItems=13
+	// +listType=atomic
+	// +optional
+	Glue []Glue `json:"glue,omitempty"`
+
+	// NameServerTTL is as in the DNSZone.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	// +optional
+	NameServerTTL *int32 `json:"nameServerTTL,omitempty"`
+
+	// SOA is as in the DNSZone.
+	//
+	// +optional
+	SOA *SOA `json:"soa,omitempty"`
+
+	// Challenges are the _acme-challenge records that came by dynamic update.
+	//
+	// +listType=atomic
+	// +optional
+	Challenges []Challenge `json:"challenges,omitempty"`
+
+	// BaseSerial is the zone's serial when the head was made, or last ended damage.
+	// A secondary with an older one is given the whole zone.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	BaseSerial int64 `json:"baseSerial,omitempty"`
+
+	// Names is how many names had records at NamesSerial.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Names int64 `json:"names,omitempty"`
+
+	// NamesSerial is the highest serial that the zone's names had a moment ago. With
+	// Names it shows a replica that starts whether a DNSRecord has been lost.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	NamesSerial int64 `json:"namesSerial,omitempty"`
+}
+
+// Challenge is one TXT record of an ACME client.
+type Challenge struct {
+	// Name starts with _acme-challenge.
+	Name string `json:"name"`
+
+	// Value is the record's data in zone file syntax.
+	Value string `json:"value"`
+
+	// TTL is in seconds.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	TTL int32 `json:"ttl"`
+
+	// Key is the name of the TSIG key that added it. No other can remove it.
+	Key string `json:"key"`
+
+	// Expires is when it is removed in any case.
+	Expires metav1.Time `json:"expires"`
 }
 
 // RecordSet is a name's records of one type.

@@ -347,6 +347,13 @@ type DNSZoneStatus struct {
 	// +optional
 	OwnerID string `json:"ownerID,omitempty"`
 
+	// Delegation is the records that the parent zone needs to delegate to a built-in
+	// zone, as lines of a zone file.
+	//
+	// +listType=atomic
+	// +optional
+	Delegation []string `json:"delegation,omitempty"`
+
 	// BrakedDeletions is set while the brake holds deletions back.
 	//
 	// +optional

@@ -48,6 +48,9 @@ const (
 	ReasonDeletionsBraked = "DeletionsBraked"
 	// ReasonDeletionsRefused means that the backend will not delete some names of ours.
 	ReasonDeletionsRefused = "DeletionsRefused"
+	// ReasonNameServerPending means that a Service which is to give a name server's
+	// addresses has none.
+	ReasonNameServerPending = "NameServerPending"
 )
 
 // Outcome is what became of one claimed name.

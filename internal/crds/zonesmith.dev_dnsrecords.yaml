@@ -47,8 +47,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          DNSRecord stores one name of a built-in zone, in Zonesmith's own namespace.
-          Only Zonesmith writes it.
+          DNSRecord stores one name of a built-in zone, or the zone's head, in Zonesmith's
+          own namespace. Only Zonesmith writes it.
         properties:
           apiVersion:
             description: |-
@@ -77,6 +77,162 @@ spec:
                 x-kubernetes-validations:
                 - message: domain is immutable
                   rule: self == oldSelf
+              head:
+                description: Head is set in at most one DNSRecord of a zone, which
+                  has no holder or sets.
+                properties:
+                  baseSerial:
+                    description: |-
+                      BaseSerial is the zone's serial when the head was made, or last ended damage.
+                      A secondary with an older one is given the whole zone.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  challenges:
+                    description: Challenges are the _acme-challenge records that came
+                      by dynamic update.
+                    items:
+                      description: Challenge is one TXT record of an ACME client.
+                      properties:
+                        expires:
+                          description: Expires is when it is removed in any case.
+                          format: date-time
+                          type: string
+                        key:
+                          description: Key is the name of the TSIG key that added
+                            it. No other can remove it.
+                          type: string
+                        name:
+                          description: Name starts with _acme-challenge.
+                          type: string
+                        ttl:
+                          description: TTL is in seconds.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        value:
+                          description: Value is the record's data in zone file syntax.
+                          type: string
+                      required:
+                      - expires
+                      - key
+                      - name
+                      - ttl
+                      - value
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  glue:
+                    description: Glue is the name servers' addresses, with no references
+                      left.
+                    items:
+                      description: Glue is the addresses of one name server.
+                      properties:
+                        addresses:
+                          description: Addresses are IPv4 and IPv6 addresses.
+                          items:
+                            maxLength: 45
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        name:
+                          description: Name is one of nameServers.
+                          maxLength: 254
+                          minLength: 1
+                          type: string
+                        serviceRef:
+                          description: |-
+                            ServiceRef takes the addresses from a Service: its external IPs if it has any,
+                            else those of its load balancer, or for the type ClusterIP its cluster IPs.
+                            While it has none, the last ones stay.
+                          properties:
+                            name:
+                              description: Name is the Service's name.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set either addresses or serviceRef
+                        rule: has(self.addresses) != has(self.serviceRef)
+                    maxItems: 13
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  nameServerTTL:
+                    description: NameServerTTL is as in the DNSZone.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  nameServers:
+                    description: NameServers are the host names in the NS records.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  names:
+                    description: Names is how many names had records at NamesSerial.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  namesSerial:
+                    description: |-
+                      NamesSerial is the highest serial that the zone's names had a moment ago. With
+                      Names it shows a replica that starts whether a DNSRecord has been lost.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  soa:
+                    description: SOA is as in the DNSZone.
+                    properties:
+                      expire:
+                        description: |-
+                          Expire is how long a secondary answers without reaching us. The default is
+                          1209600, two weeks.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      mailbox:
+                        description: |-
+                          Mailbox is the e-mail address of whoever looks after the zone. The default is
+                          hostmaster at the zone's domain.
+                        maxLength: 253
+                        pattern: ^[-+._a-zA-Z0-9]{1,63}@[^\s@]+$
+                        type: string
+                      negativeTTL:
+                        description: |-
+                          NegativeTTL is how long a resolver remembers that a name or a type is missing.
+                          It is also the SOA's own TTL. The default is 5.
+                        format: int32
+                        maximum: 86400
+                        minimum: 0
+                        type: integer
+                      refresh:
+                        description: |-
+                          Refresh is how often a secondary looks for a change that it was not told of.
+                          The default is 3600.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                      retry:
+                        description: Retry is how soon a secondary looks again after
+                          a failure. The default is 600.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
+                type: object
               holder:
                 description: Holder is the object that the name belongs to.
                 properties:
@@ -103,8 +259,9 @@ spec:
                   rule: self == oldSelf
               serial:
                 description: |-
-                  Serial is the zone's serial as of the last change to this name. The zone's
-                  own serial is the highest of its DNSRecords'.
+                  Serial counts the changes to the zone's names, up to the last one to this name.
+                  In the head it counts the head's own. The zone's serial is the highest of its
+                  names' plus the head's.
                 format: int64
                 minimum: 0
                 type: integer

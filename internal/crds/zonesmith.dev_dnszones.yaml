@@ -283,6 +283,82 @@ spec:
                     description: Builtin keeps the records in the cluster, and Zonesmith
                       answers for them.
                     properties:
+                      challengeKeys:
+                        description: |-
+                          ChallengeKeys says who may add and remove _acme-challenge TXT records by
+                          dynamic update. By default nobody may.
+                        items:
+                          description: ChallengeKey lets an ACME client answer DNS-01
+                            challenges.
+                          properties:
+                            lifetime:
+                              description: |-
+                                Lifetime is how long a challenge stays if the client does not remove it. The
+                                default is 1h.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: lifetime must be a duration from 1s to 168h
+                                rule: duration(self) >= duration('1s') && duration(self)
+                                  <= duration('168h')
+                            subdomains:
+                              description: |-
+                                Subdomains are the names that the key can get certificates for, with all names
+                                below them.
+                              items:
+                                maxLength: 254
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            tsig:
+                              description: TSIG is the key that must sign the update.
+                              properties:
+                                algorithm:
+                                  default: hmac-sha256
+                                  description: Algorithm is the key's algorithm.
+                                  enum:
+                                  - hmac-sha1
+                                  - hmac-sha224
+                                  - hmac-sha256
+                                  - hmac-sha384
+                                  - hmac-sha512
+                                  type: string
+                                keyName:
+                                  description: KeyName is the name that the server
+                                    knows the key by.
+                                  maxLength: 254
+                                  minLength: 1
+                                  type: string
+                                secretRef:
+                                  description: SecretRef holds the key in base64,
+                                    as tsig-keygen prints it.
+                                  properties:
+                                    key:
+                                      default: secret
+                                      description: Key is the key within the Secret.
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      description: Name is the Secret's name.
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - keyName
+                              - secretRef
+                              type: object
+                          required:
+                          - subdomains
+                          - tsig
+                          type: object
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
                       clientCIDRs:
                         description: |-
                           ClientCIDRs limits the zone to clients in these ranges. Of several views of
@@ -295,16 +371,189 @@ spec:
                         maxItems: 256
                         type: array
                         x-kubernetes-list-type: atomic
+                      glue:
+                        description: Glue gives addresses to those of the name servers
+                          that lie in the zone.
+                        items:
+                          description: Glue is the addresses of one name server.
+                          properties:
+                            addresses:
+                              description: Addresses are IPv4 and IPv6 addresses.
+                              items:
+                                maxLength: 45
+                                type: string
+                              maxItems: 16
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            name:
+                              description: Name is one of nameServers.
+                              maxLength: 254
+                              minLength: 1
+                              type: string
+                            serviceRef:
+                              description: |-
+                                ServiceRef takes the addresses from a Service: its external IPs if it has any,
+                                else those of its load balancer, or for the type ClusterIP its cluster IPs.
+                                While it has none, the last ones stay.
+                              properties:
+                                name:
+                                  description: Name is the Service's name.
+                                  maxLength: 63
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set either addresses or serviceRef
+                            rule: has(self.addresses) != has(self.serviceRef)
+                        maxItems: 13
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      nameServerTTL:
+                        description: |-
+                          NameServerTTL is the TTL, in seconds, of the NS records and the glue. The
+                          default is 300.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
                       nameServers:
                         description: |-
                           NameServers are the host names in the zone's NS records; the first is also
-                          the SOA's. The default is the placeholder ns.zonesmith.invalid.
+                          the SOA's. The default is the placeholder ns.zonesmith.invalid. No object can
+                          claim one of them.
                         items:
                           maxLength: 254
                           type: string
                         maxItems: 13
                         type: array
                         x-kubernetes-list-type: atomic
+                      secondaries:
+                        description: Secondaries says who may transfer the zone. By
+                          default nobody may.
+                        items:
+                          description: Secondary opens the zone to transfers. A request
+                            must meet all that it states.
+                          properties:
+                            clientCIDRs:
+                              description: ClientCIDRs are the ranges that the request
+                                must come from.
+                              items:
+                                description: CIDR is a range of addresses, such as
+                                  192.0.2.0/24.
+                                format: cidr
+                                maxLength: 49
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            notify:
+                              description: Notify lists the servers to tell of each
+                                change, as address or address:port.
+                              items:
+                                maxLength: 53
+                                type: string
+                              maxItems: 16
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            tsig:
+                              description: TSIG is the key that must sign the request.
+                                It also signs our NOTIFY messages.
+                              properties:
+                                algorithm:
+                                  default: hmac-sha256
+                                  description: Algorithm is the key's algorithm.
+                                  enum:
+                                  - hmac-sha1
+                                  - hmac-sha224
+                                  - hmac-sha256
+                                  - hmac-sha384
+                                  - hmac-sha512
+                                  type: string
+                                keyName:
+                                  description: KeyName is the name that the server
+                                    knows the key by.
+                                  maxLength: 254
+                                  minLength: 1
+                                  type: string
+                                secretRef:
+                                  description: SecretRef holds the key in base64,
+                                    as tsig-keygen prints it.
+                                  properties:
+                                    key:
+                                      default: secret
+                                      description: Key is the key within the Secret.
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      description: Name is the Secret's name.
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                              required:
+                              - keyName
+                              - secretRef
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: a secondary needs tsig, clientCIDRs or both
+                            rule: has(self.tsig) || has(self.clientCIDRs)
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      soa:
+                        description: SOA sets the fields of the zone's SOA record.
+                        properties:
+                          expire:
+                            description: |-
+                              Expire is how long a secondary answers without reaching us. The default is
+                              1209600, two weeks.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                          mailbox:
+                            description: |-
+                              Mailbox is the e-mail address of whoever looks after the zone. The default is
+                              hostmaster at the zone's domain.
+                            maxLength: 253
+                            pattern: ^[-+._a-zA-Z0-9]{1,63}@[^\s@]+$
+                            type: string
+                          negativeTTL:
+                            description: |-
+                              NegativeTTL is how long a resolver remembers that a name or a type is missing.
+                              It is also the SOA's own TTL. The default is 5.
+                            format: int32
+                            maximum: 86400
+                            minimum: 0
+                            type: integer
+                          refresh:
+                            description: |-
+                              Refresh is how often a secondary looks for a change that it was not told of.
+                              The default is 3600.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                          retry:
+                            description: Retry is how soon a secondary looks again
+                              after a failure. The default is 600.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 1
+                            type: integer
+                        type: object
                     type: object
                   cloudflare:
                     description: Cloudflare keeps the records at Cloudflare.
@@ -1019,6 +1268,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              delegation:
+                description: |-
+                  Delegation is the records that the parent zone needs to delegate to a built-in
+                  zone, as lines of a zone file.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               names:
                 description: Names is how many names in the backend are ours.
                 format: int32
