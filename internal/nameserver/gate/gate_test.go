@@ -1,0 +1,214 @@
+package gate_test
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
+	"github.com/zonesmith/zonesmith/internal/nameserver/gate"
+	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
+	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/tsig"
+)
+
+const (
+	inside, outside, elsewhere = "10.0.0.1", "192.0.2.1", "198.51.100.1"
+	// names takes several messages.
+	names = 2000
+)
+
+// store names the view in the SOA, and notes that of the last update.
+type store struct{ updated string }
+
+func (*store) SOA(domain record.Name, view string) *dns.SOA {
+	return nameserver.Zone{Domain: domain, NameServers: []record.Name{record.Name(view)}}.SOA(7)
+}
+
+func (s *store) Transfer(domain record.Name, view string, _ *uint32) (transfer.Transfer, bool) {
+	var sets []record.Set
+	for i := range names {
+		sets = append(sets, record.Set{Name: record.Name(fmt.Sprint("n", i, ".", domain)), Type: record.A, Targets: []record.Target{{Value: outside}}})
+	}
+	return transfer.Whole(s.SOA(domain, view), [][]record.Set{sets}), true
+}
+
+func (s *store) Update(_ context.Context, _ record.Name, view string, _ challenge.Update) error {
+	s.updated = view
+	return nil
+}
+
+func key(name, algorithm, secret string) tsig.Key {
+	k, err := tsig.ParseKey(name, algorithm, []byte(base64.StdEncoding.EncodeToString([]byte(secret))))
+	if err != nil {
+		panic(err)
+	}
+	return k
+}
+
+var (
+	none      tsig.Key
+	public    = key("public", "", "1")
+	both      = key("both", "hmac-sha512", "2")
+	ranged    = key("ranged", "", "3")
+	acme      = key("acme", "hmac-sha1", "4")
+	acmeTwin  = key("acme", "hmac-sha1", "5")
+	otherZone = key("other", "", "6")
+)
+
+func newGate() (*gate.Gate, *store) {
+	ranges := func(text string) []netip.Prefix { return []netip.Prefix{netip.MustParsePrefix(text)} }
+	solver := func(k tsig.Key) []gate.Solver {
+		return []gate.Solver{{Key: k, Grant: challenge.Grant{Subdomains: []record.Name{"example.com"}}}}
+	}
+	catalog := nameserver.NewCatalog()
+	catalog.SetZones([]nameserver.Zone{{Domain: "example.com"}})
+	long := record.Set{Name: "long.example.com", Type: record.TXT, Targets: []record.Target{record.TextTarget(strings.Repeat("x", 450))}}
+	catalog.Put("example.com", "", long.Name, []record.Set{long}, 7)
+	catalog.SetLoaded()
+	s := &store{}
+	g := gate.New(catalog, s, slog.New(slog.DiscardHandler))
+	g.SetZones([]gate.Zone{
+		{Domain: "example.com", View: "public", Solvers: solver(acme), Secondaries: []gate.Secondary{
+			{Key: public}, {Key: both}, {Key: ranged, Clients: ranges(outside + "/32")}, {Clients: ranges("203.0.113.0/24")}, {Clients: ranges("10.9.0.0/16")}, {},
+		}},
+		{Domain: "example.com", View: "internal", Clients: ranges("10.0.0.0/8"), Solvers: solver(acmeTwin), Secondaries: []gate.Secondary{{Key: both}}},
+		{Domain: "child.example.com", View: "public"},
+		{Domain: "example.net", View: "public", Secondaries: []gate.Secondary{{Key: otherZone}}},
+	})
+	return g, s
+}
+
+type request struct {
+	message *dns.Msg
+	key     tsig.Key
+	client  string
+	udp     bool
+	skew    time.Duration
+}
+
+// ask returns the replies, and fails unless each that is NOERROR is signed as the request was.
+func ask(t *testing.T, g *gate.Gate, r request) (replies []*dns.Msg) {
+	t.Helper()
+	var mac string
+	wire, err := r.message.Pack()
+	if r.key != none {
+		r.key.Stamp(r.message).TimeSigned = uint64(time.Now().Add(r.skew).Unix())
+		wire, mac, err = dns.TsigGenerateWithProvider(r.message, r.key, "", false)
+	}
+	parsed := new(dns.Msg)
+	if err != nil || parsed.Unpack(wire) != nil {
+		t.Fatalf("cannot pack the request: %v", err)
+	}
+	err = g.Serve(t.Context(), nameserver.Request{Wire: wire, Message: parsed, Client: netip.MustParseAddr(r.client), TCP: !r.udp}, func(wire []byte) error {
+		reply := new(dns.Msg)
+		err := reply.Unpack(wire)
+		if err == nil && r.key != none && reply.Rcode == dns.RcodeSuccess {
+			if err = dns.TsigVerifyWithProvider(slices.Clone(wire), r.key, mac, len(replies) > 0); err == nil {
+				mac = reply.IsTsig().MAC
+			}
+		}
+		replies = append(replies, reply)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return replies
+}
+
+// outcome is the view that answered, or else the code.
+func outcome(reply *dns.Msg, s *store) string {
+	switch signature := reply.IsTsig(); {
+	case signature != nil && signature.Error != 0:
+		return dns.RcodeToString[int(signature.Error)]
+	case reply.Rcode != dns.RcodeSuccess:
+		return dns.RcodeToString[reply.Rcode]
+	case reply.Truncated:
+		return "truncated"
+	case reply.Opcode == dns.OpcodeUpdate:
+		return s.updated
+	}
+	return strings.TrimSuffix(reply.Answer[0].(*dns.SOA).Ns, ".")
+}
+
+func TestWhoGetsWhichView(t *testing.T) {
+	query := func(name string, typ uint16) *dns.Msg { return new(dns.Msg).SetQuestion(name, typ) }
+	axfr := func() *dns.Msg { return query("Example.COM.", dns.TypeAXFR) }
+	update := func(zone, name string) *dns.Msg {
+		message := new(dns.Msg).SetUpdate(zone)
+		message.Insert([]dns.RR{&dns.TXT{Hdr: dns.RR_Header{Name: "_acme-challenge." + name, Rrtype: dns.TypeTXT}, Txt: []string{"x"}}})
+		return message
+	}
+	apex := func() *dns.Msg { return update("example.com.", "example.com.") }
+	signedTwice := axfr()
+	public.Stamp(signedTwice)
+
+	for name, tc := range map[string]struct {
+		request
+		want string
+	}{
+		"no key":                          {request{message: axfr(), client: outside}, "REFUSED"},
+		"a zone with no secondaries":      {request{message: query("child.example.com.", dns.TypeAXFR), key: public, client: outside}, "REFUSED"},
+		"a name that is no zone":          {request{message: query("www.example.com.", dns.TypeAXFR), key: public, client: outside}, "REFUSED"},
+		"a key picks its view":            {request{message: axfr(), key: public, client: inside}, "public"},
+		"and its SOA":                     {request{message: query("example.com.", dns.TypeSOA), key: public, client: inside, udp: true}, "public"},
+		"a shared key, inside":            {request{message: axfr(), key: both, client: "::ffff:" + inside}, "internal"},
+		"a shared key, outside":           {request{message: axfr(), key: both, client: outside}, "public"},
+		"a key in its range":              {request{message: axfr(), key: ranged, client: outside}, "public"},
+		"a key out of its range":          {request{message: axfr(), key: ranged, client: elsewhere}, "REFUSED"},
+		"a range alone":                   {request{message: axfr(), client: "203.0.113.1"}, "public"},
+		"a range that sees another view":  {request{message: axfr(), client: "10.9.0.1"}, "REFUSED"},
+		"a transfer with a challenge key": {request{message: axfr(), key: acme, client: outside}, "REFUSED"},
+		"another zone's key":              {request{message: axfr(), key: otherZone, client: outside}, "BADKEY"},
+		"another algorithm":               {request{message: axfr(), key: key("public", "hmac-sha1", "1"), client: outside}, "BADKEY"},
+		"another secret":                  {request{message: axfr(), key: key("public", "", "0"), client: "203.0.113.1"}, "BADSIG"},
+		"an old signature":                {request{message: axfr(), key: public, client: outside, skew: -time.Hour}, "BADTIME"},
+		"two signatures":                  {request{message: signedTwice, key: public, client: outside}, "FORMERR"},
+		"AXFR over UDP":                   {request{message: axfr(), key: public, client: outside, udp: true}, "FORMERR"},
+		"IXFR with no SOA":                {request{message: query("example.com.", dns.TypeIXFR), key: public, client: outside}, "FORMERR"},
+		"no room for the signature":       {request{message: query("long.example.com.", dns.TypeTXT), key: public, client: outside, udp: true}, "truncated"},
+		"an update from inside":           {request{message: apex(), key: acme, client: inside}, "public"},
+		"one name with another secret":    {request{message: apex(), key: acmeTwin, client: outside}, "internal"},
+		"an unsigned update":              {request{message: apex(), client: "203.0.113.1"}, "REFUSED"},
+		"an update with a transfer key":   {request{message: apex(), key: public, client: outside}, "REFUSED"},
+		"an update to no zone":            {request{message: update("a.example.com.", "a.example.com."), key: acme, client: outside}, "NOTAUTH"},
+		"an update for a child zone":      {request{message: update("example.com.", "a.child.example.com."), key: acme, client: outside}, "NOTZONE"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, s := newGate()
+			if got := outcome(ask(t, g, tc.request)[0], s); got != tc.want || tc.want == strings.ToUpper(tc.want) && s.updated != "" {
+				t.Errorf("got %s and an update of %q, want %s", got, s.updated, tc.want)
+			}
+		})
+	}
+}
+
+func TestEveryMessageOfATransferIsSigned(t *testing.T) {
+	g, _ := newGate()
+	replies := ask(t, g, request{message: new(dns.Msg).SetAxfr("example.com."), key: public, client: outside})
+	records := 0
+	for _, reply := range replies {
+		records += len(reply.Answer)
+	}
+	if len(replies) < 3 || records != names+2 {
+		t.Errorf("got %d records in %d messages, want %d in several", records, len(replies), names+2)
+	}
+}
+
+func TestIXFROverUDPGetsTheSOA(t *testing.T) {
+	g, _ := newGate()
+	replies := ask(t, g, request{message: new(dns.Msg).SetIxfr("example.com.", 1, ".", "."), key: public, client: outside, udp: true})
+	if len(replies) != 1 || len(replies[0].Answer) != 1 {
+		t.Errorf("got %v, want the SOA alone", replies)
+	}
+}

@@ -1,0 +1,61 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
+)
+
+// maxWholeTransfers bounds the processor time that transfers take from queries.
+// Further ones wait their turn.
+const maxWholeTransfers = 4
+
+func (g *Gate) transfer(ctx context.Context, x *exchange, zone *Zone) error {
+	if zone == nil || !slices.ContainsFunc(zone.Secondaries, func(s Secondary) bool { return s.admits(x.key, x.Client) }) {
+		return g.refuse(x, dns.RcodeRefused, "none of the zone's secondaries has this key and address")
+	}
+	since, ok := sinceOf(x)
+	if !ok {
+		return g.refuse(x, dns.RcodeFormatError, "AXFR needs TCP, and IXFR the client's SOA")
+	}
+	t, ok := g.store.Transfer(zone.Domain, zone.View, since)
+	switch {
+	case !ok:
+		return g.refuse(x, dns.RcodeServerFailure, "the zone is about to get a new serial")
+	case !x.TCP:
+		// A client that is behind asks again over TCP (RFC 1995, section 2).
+		t = transfer.Level(t.SOA)
+	case t.Kind() == transfer.KindWhole:
+		select {
+		case g.wholes <- struct{}{}:
+			defer func() { <-g.wholes }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if err := t.Send(x.answer); err != nil {
+		g.logFor(x).Warn("A transfer was cut short", "view", zone.View, "error", err)
+		return err
+	}
+	if t.Kind() != transfer.KindNone {
+		g.logFor(x).Info("Transferred a zone", "view", zone.View, "sent", t.Kind(), "serial", t.SOA.Serial)
+	}
+	return nil
+}
+
+// sinceOf returns the serial that the client has, or nil for AXFR. It fails if the
+// request is malformed.
+func sinceOf(x *exchange) (_ *uint32, ok bool) {
+	if x.Message.Question[0].Qtype == dns.TypeAXFR {
+		return nil, x.TCP
+	}
+	for _, rr := range x.Message.Ns {
+		if soa, ok := rr.(*dns.SOA); ok {
+			return &soa.Serial, true
+		}
+	}
+	return nil, false
+}

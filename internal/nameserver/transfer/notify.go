@@ -1,0 +1,160 @@
+package transfer
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/tsig"
+)
+
+const (
+	// notifyPause gathers a burst of changes into few messages.
+	notifyPause = 200 * time.Millisecond
+	// A message that gets no answer is sent notifyAttempts times, the second after
+	// firstRetry and each later one after twice as long.
+	notifyAttempts = 6
+	firstRetry     = time.Second
+	notifyTimeout  = 2 * time.Second
+)
+
+// Recipient is a secondary that is told of the changes to one zone.
+type Recipient struct {
+	Domain  record.Name
+	View    string
+	Address netip.AddrPort
+	// Key signs the messages, unless it is zero.
+	Key tsig.Key
+}
+
+type zoneID struct {
+	domain record.Name
+	view   string
+}
+
+// Notifier sends NOTIFY messages. Every replica has one, so whichever a secondary
+// asks, it hears once more after the slowest has the change.
+type Notifier struct {
+	log     *slog.Logger
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	senders map[zoneID][]*sender
+}
+
+// sender works for one recipient, so that a dead one delays no other.
+type sender struct {
+	Recipient
+	wake chan struct{}
+	stop context.CancelFunc
+}
+
+// NewNotifier returns a notifier with no recipients.
+func NewNotifier(log *slog.Logger) *Notifier { return &Notifier{log: log} }
+
+// SetRecipients says who is told from now until the context ends. A new recipient
+// is told at once, as it may have missed something.
+func (n *Notifier) SetRecipients(ctx context.Context, recipients []Recipient) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	old := n.senders
+	n.senders = map[zoneID][]*sender{}
+	for _, r := range recipients {
+		id := zoneID{r.Domain, r.View}
+		same := func(s *sender) bool { return s.Recipient == r }
+		if i := slices.IndexFunc(old[id], same); i >= 0 {
+			n.senders[id] = append(n.senders[id], old[id][i])
+			old[id] = slices.Delete(old[id], i, i+1)
+		} else if !slices.ContainsFunc(n.senders[id], same) {
+			n.senders[id] = append(n.senders[id], n.start(ctx, r))
+		}
+	}
+	for _, senders := range old {
+		for _, s := range senders {
+			s.stop()
+		}
+	}
+}
+
+// Changed says that a zone has a new serial. It does not block.
+func (n *Notifier) Changed(domain record.Name, view string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, s := range n.senders[zoneID{domain, view}] {
+		select {
+		case s.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Wait returns when the contexts of SetRecipients have ended and nothing is sent.
+func (n *Notifier) Wait() { n.running.Wait() }
+
+func (n *Notifier) start(ctx context.Context, r Recipient) *sender {
+	ctx, stop := context.WithCancel(ctx)
+	s := &sender{Recipient: r, wake: make(chan struct{}, 1), stop: stop}
+	n.running.Go(func() { s.run(ctx, n.log.With("domain", r.Domain, "view", r.View, "secondary", r.Address)) })
+	return s
+}
+
+func (s *sender) run(ctx context.Context, log *slog.Logger) {
+	var retry <-chan time.Time
+	for attempt, failing := 1, false; ; {
+		err := s.send(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			log.Warn("A secondary does not take NOTIFY", "error", err)
+		case err == nil && failing:
+			log.Info("A secondary takes NOTIFY again")
+		}
+		if failing, retry = err != nil, nil; failing && attempt < notifyAttempts {
+			retry = time.After(firstRetry << (attempt - 1))
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(notifyPause):
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-retry:
+			attempt++
+		case <-s.wake:
+			attempt = 1
+		}
+	}
+}
+
+// send leaves out the SOA, which is optional: without it a secondary always asks,
+// though another replica has told it of the same serial.
+func (s *sender) send(ctx context.Context) error {
+	client := dns.Client{Timeout: notifyTimeout}
+	message := new(dns.Msg).SetNotify(s.Domain.FQDN())
+	if s.Key != (tsig.Key{}) {
+		client.TsigProvider = s.Key
+		s.Key.Stamp(message)
+	}
+	conn, err := client.DialContext(ctx, s.Address.String())
+	if err != nil {
+		return err
+	}
+	// The DNS library heeds a context's deadline, but not its end.
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	reply, _, err := client.ExchangeWithConnContext(ctx, message, conn)
+	if reply != nil && reply.Rcode != dns.RcodeSuccess {
+		return fmt.Errorf("it answered %s; check that it has the zone, and accepts NOTIFY with this key or from this address", dns.RcodeToString[reply.Rcode])
+	}
+	return err
+}
