@@ -3,12 +3,12 @@
 // conditions and Events.
 //
 // Every replica keeps its caches warm and answers DNS. Only the leader has a
-// ledger, made afresh for each term, and only the leader writes.
+// ledger, made afresh for each term, and only the leader writes, but for the head
+// of a built-in zone.
 package controller
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -19,13 +19,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/backend/builtin"
 	"github.com/zonesmith/zonesmith/internal/feed"
 	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/metrics"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/source"
 )
 
@@ -56,11 +54,12 @@ type Options struct {
 // replica is one running Zonesmith.
 type replica struct {
 	Options
-	log     *slog.Logger
-	cluster *cluster
-	feed    *feed.Feed
-	catalog *nameserver.Catalog
-	ready   atomic.Bool
+	log       *slog.Logger
+	cluster   *cluster
+	feed      *feed.Feed
+	catalog   *nameserver.Catalog
+	authority *authority
+	ready     atomic.Bool
 	// leader is nil while this replica stands by.
 	leader atomic.Pointer[leader]
 }
@@ -98,11 +97,18 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 	}
 
 	r := &replica{Options: options, log: log, cluster: cluster, feed: claims, catalog: nameserver.NewCatalog()}
+	if r.authority, err = newAuthority(r); err != nil {
+		return err
+	}
+	if servers.dns != nil {
+		servers.dns.Handler = r.authority.gate
+	}
 	servers.monitor.Register(metrics.Collector(r.collect))
 	log.Info("Starting", "ownerID", options.OwnerID, "dns", servers.dnsAddress(), "dryRun", options.DryRun)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return cluster.cache.Start(groupCtx) })
 	group.Go(func() error { return claims.Run(groupCtx) })
+	group.Go(func() error { return r.authority.run(groupCtx) })
 	group.Go(func() error { return servers.run(groupCtx, r.catalog, r.ready.Load) })
 	group.Go(func() error { return r.run(groupCtx) })
 	if err := group.Wait(); ctx.Err() == nil {
@@ -119,7 +125,7 @@ func (r *replica) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := r.fillCatalog(ctx); err != nil {
+	if err := r.authority.load(ctx); err != nil {
 		return err
 	}
 	r.ready.Store(true)
@@ -129,36 +135,4 @@ func (r *replica) run(ctx context.Context) error {
 		return r.lead(ctx)
 	}
 	return program.Campaign(ctx, r.cluster.config, r.SystemNamespace, leaseName, r.lead)
-}
-
-// fillCatalog has the name server follow the built-in zones and their records. It
-// returns once it has them all.
-func (r *replica) fillCatalog(ctx context.Context) error {
-	records, err := builtin.Follow(ctx, r.cluster.cache, r.catalog, func(domain record.Name, view string) {
-		if l := r.leader.Load(); l != nil {
-			l.zones.reread(domain, view)
-		}
-	})
-	if err != nil {
-		return fmt.Errorf("watch DNSRecords: %w", err)
-	}
-	zones, err := loop.Watch(ctx, r.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
-		if !zoneEdited(before, after) {
-			return
-		}
-		all, err := r.cluster.zones(ctx, r.OwnerID)
-		if err != nil {
-			r.log.Error("Cannot list the zones", "error", err)
-			return
-		}
-		r.catalog.SetZones(served(all))
-	})
-	if err != nil {
-		return err
-	}
-	if err := loop.AwaitSync(ctx, records, zones); err != nil {
-		return err
-	}
-	r.catalog.SetLoaded()
-	return nil
 }

@@ -59,6 +59,7 @@ func newZoneKeeper(l *leader) *zoneKeeper {
 // watch returns once the ledger has the zones that there are now.
 func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
 	k.filled = filled
+	k.authority.tendAll()
 	_, err := loop.Watch(ctx, k.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
 		if zoneEdited(before, after) {
 			k.worker.Add(struct{}{})

@@ -44,7 +44,8 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 		k.clerk.View(func(book *ledger.Ledger) { tally, undeletable = book.Tally(name), book.Undeletable(name) })
 	}
 
-	fault := cmp.Or(run.Unfit, run.shut, backendFault(progress.Err), run.Flaw, brakeFault(name, progress.Braked), deletionFault(undeletable))
+	delegation, serving := k.authority.standing(ctx, run.Zone)
+	fault := cmp.Or(run.Unfit, run.shut, backendFault(progress.Err), run.Flaw, brakeFault(name, progress.Braked), deletionFault(undeletable), serving)
 	if fault == nil && !progress.Read {
 		return nil // Nothing is known yet, so what the last leader wrote stands.
 	}
@@ -61,7 +62,7 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	}
 	status := obj.Status.DeepCopy()
 	meta.SetStatusCondition(&status.Conditions, readyCondition(v1alpha1.ConditionReady, summary, obj.Generation, nil))
-	status.OwnerID = run.OwnerID
+	status.OwnerID, status.Delegation = run.OwnerID, delegation
 	if progress.Read || run.Unfit != nil {
 		status.Names, status.BrakedDeletions = int32(tally.Owned), brakedDeletions(progress.Braked)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
@@ -22,15 +21,4 @@ func (c *cluster) zones(ctx context.Context, ownerID string, unsaved ...v1alpha1
 		return nil, fmt.Errorf("list the DNSZones: %w", err)
 	}
 	return roster.Rank(append(list.Items, unsaved...), ownerID), nil
-}
-
-// served returns the zones that our own name server answers for.
-func served(zones []roster.Zone) []nameserver.Zone {
-	var served []nameserver.Zone
-	for _, z := range zones {
-		if s, ok := z.Inputs.Served(); ok && z.Unfit == nil {
-			served = append(served, s)
-		}
-	}
-	return served
 }

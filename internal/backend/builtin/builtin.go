@@ -1,15 +1,25 @@
 // Package builtin keeps a zone in the cluster itself, one DNSRecord for each name.
 //
 // The leader writes them through a [Backend]. Every replica, the leader included,
-// watches them with [Follow] and answers from what it has seen.
+// watches them with a [Mirror] and answers from what it has seen. What no object
+// holds (the SOA, the name servers, ACME challenges) is in one more, the head.
 //
-// Each write carries the zone's next serial, and the zone's serial is the highest
-// in the store, so replicas agree on it without talking to each other. For it not
-// to go back, a removed name stays as a tombstone, a DNSRecord with no sets, until
-// a later write carries a higher one.
+// # The serial
+//
+// Each write to a name carries the next of one count, and each write to the head
+// the next of another. The zone's serial is the highest name's plus the head's. So
+// every write raises it, whichever replica makes it, and since one watch delivers
+// them all in one order, replicas agree on what a serial stands for without talking
+// to each other. For it not to go back, a removed name stays as a tombstone, a
+// DNSRecord with no sets, until a later write carries a higher one.
+//
+// Only someone else can change the store without raising the serial. The zone is
+// then damaged: replicas hold the serial and give no transfers, until one of them
+// writes the head with a serial that is higher than any before.
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -33,6 +43,8 @@ type Config struct {
 	Namespace string
 	Domain    record.Name
 	View      string
+	// Apex says which names are the name servers', and so nobody else's.
+	Apex Apex
 	// OwnerID is given to every set that is read: all that is stored here is ours.
 	OwnerID string
 }
@@ -42,6 +54,7 @@ type Backend struct {
 	client    client.Client
 	namespace string
 	zone      zoneID
+	apex      Apex
 	ownerID   string
 
 	// serial is the highest that was read or tried. It outlives a Read, so that a
@@ -58,6 +71,7 @@ func New(config Config) *Backend {
 		client:     config.Client,
 		namespace:  config.Namespace,
 		zone:       zoneID{config.Domain, config.View},
+		apex:       config.Apex,
 		ownerID:    config.OwnerID,
 		versions:   map[record.Name]string{},
 		tombstones: map[record.Name]struct{}{},
@@ -71,7 +85,11 @@ func (b *Backend) Traits() backend.Traits {
 		Abilities: record.Abilities{
 			Types:   record.Types(),
 			Private: true,
-			Check:   func(set record.Set) error { return nameserver.Check(b.zone.domain, set) },
+			Check: func(set record.Set) error {
+				return cmp.Or(nameserver.Check(b.zone.domain, set), b.apex.guard(set, true))
+			},
+			// A name server with no glue keeps the addresses that an object has given it.
+			CheckNew: func(set record.Set) error { return b.apex.guard(set, false) },
 		},
 		Owners:      true,
 		Conditional: true,

@@ -43,6 +43,9 @@ func TestOnACluster(t *testing.T) {
 		"replicas agree":                     testReplicasAgree,
 		"damage is confined and mended":      testDamage,
 		"strays are ignored":                 testStrays,
+		"the head's format is written":       testHeadIsWritten,
+		"the head's format is read":          testHeadIsRead,
+		"replicas update at once":            testReplicasUpdateAtOnce,
 		"an absurd serial does not overflow": testAbsurdSerial,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newStore(t, config)) })

@@ -3,108 +3,144 @@ package builtin
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
-// Follow keeps the catalog's records equal to the DNSRecords for as long as the
-// informers run. They must see one namespace only. The catalog is complete once
-// the registration has synced.
+// Follow keeps the mirror equal to the DNSRecords until the context ends.
 //
-// It calls lost when a zone's DNSRecords change in a way that a Backend never
-// changes them: one with records is deleted, or one is edited without a new
-// serial. Lost must not block.
-func Follow(
-	ctx context.Context, informers cache.Informers, catalog *nameserver.Catalog, lost func(domain record.Name, view string),
-) (toolscache.ResourceEventHandlerRegistration, error) {
-	informer, err := informers.GetInformer(ctx, &v1alpha1.DNSRecord{}, cache.BlockUntilSynced(false))
+// It uses a bare reflector. An informer would keep a second copy of every object,
+// and would hand over a new list as single changes in no order, between which the
+// zone holds what no serial stands for.
+func (m *Mirror) Follow(ctx context.Context, config *rest.Config) error {
+	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
-		return nil, fmt.Errorf("watch DNSRecords: %w", err)
+		return fmt.Errorf("watch DNSRecords: %w", err)
 	}
-	registration, err := informer.AddEventHandler(&follower{catalog: catalog, lost: lost, serials: map[zoneID]*serials{}})
+	codecs := serializer.NewCodecFactory(m.config.Client.Scheme())
+	records, err := apiutil.RESTClientForGVK(v1alpha1.GroupVersion.WithKind("DNSRecord"), false, false, config, codecs, httpClient)
 	if err != nil {
-		return nil, fmt.Errorf("watch DNSRecords: %w", err)
+		return fmt.Errorf("watch DNSRecords: %w", err)
 	}
-	return registration, nil
+	source := toolscache.NewListWatchFromClient(records, "dnsrecords", m.config.Namespace, fields.Everything())
+	toolscache.NewReflector(source, &v1alpha1.DNSRecord{}, follower{m}, 0).RunWithContext(ctx)
+	return nil
 }
 
-// follower handles an informer's events, which arrive one at a time.
-type follower struct {
-	catalog *nameserver.Catalog
-	lost    func(domain record.Name, view string)
-	serials map[zoneID]*serials
+// sighting is what one object says about the place that its object name gives it.
+type sighting struct {
+	zone zoneID
+	// name is empty for the head.
+	name record.Name
+	// All three are zero for an object that is gone, and the first two for one that says nothing.
+	entry   *entry
+	head    *head
+	version string
 }
 
-func (f *follower) OnAdd(object any, _ bool) { f.OnUpdate(nil, object) }
-
-func (f *follower) OnDelete(object any) {
-	if missed, ok := object.(toolscache.DeletedFinalStateUnknown); ok {
-		object = missed.Obj
+// sight fails for a stray that is in no name's place.
+func sight(object *v1alpha1.DNSRecord) (_ sighting, ok bool) {
+	s := sighting{zone: zoneID{record.Name(object.Spec.Domain), object.Spec.View}, version: object.ResourceVersion}
+	if object.Name == s.zone.headName() {
+		s.head = decodeHead(s.zone, object)
+		return s, true
 	}
-	f.OnUpdate(object, nil)
+	s.name = record.Name(object.Spec.Name)
+	if e, ok := decode(object); ok {
+		s.entry = &e
+		return s, true
+	}
+	return s, s.name != "" && object.Name == s.zone.objectName(s.name)
 }
 
-func (f *follower) OnUpdate(oldObject, newObject any) {
-	before, _ := oldObject.(*v1alpha1.DNSRecord)
-	after, _ := newObject.(*v1alpha1.DNSRecord)
-	f.change(before, after)
+// follower is a reflector's store. Its calls come one at a time.
+type follower struct{ *Mirror }
+
+func (f follower) Add(object any) error { return f.Update(object) }
+func (f follower) Resync() error        { return nil }
+
+func (f follower) Update(object any) error {
+	if s, ok := sight(object.(*v1alpha1.DNSRecord)); ok {
+		f.take([]sighting{s})
+	}
+	return nil
 }
 
-// change takes nil for a DNSRecord that is not there. Where both are entries they
-// are of one name, since the object's name is its hash.
-func (f *follower) change(before, after *v1alpha1.DNSRecord) {
-	old, was := decode(before)
-	now, is := decode(after)
-	switch {
-	case is:
-		f.put(now)
-		if was && now.serial <= old.serial && !now.equal(old) {
-			f.lost(now.zone.domain, now.zone.view)
+func (f follower) Delete(object any) error {
+	if s, ok := sight(object.(*v1alpha1.DNSRecord)); ok {
+		f.take([]sighting{{zone: s.zone, name: s.name}})
+	}
+	return nil
+}
+
+// Replace takes a list as one change.
+func (f follower) Replace(objects []any, _ string) error {
+	type place struct {
+		zone zoneID
+		name record.Name
+	}
+	sightings, listed := make([]sighting, 0, len(objects)), make(map[place]bool, len(objects))
+	for _, object := range objects {
+		if s, ok := sight(object.(*v1alpha1.DNSRecord)); ok {
+			sightings, listed[place{s.zone, s.name}] = append(sightings, s), true
 		}
-	case was:
-		f.put(entry{zone: old.zone, name: old.name})
-		if !old.tombstone() {
-			f.lost(old.zone.domain, old.zone.view)
+	}
+	f.mu.Lock()
+	for zone, z := range f.images {
+		if !listed[place{zone: zone}] {
+			sightings = append(sightings, sighting{zone: zone})
+		}
+		for name := range z.entries {
+			if !listed[place{zone, name}] {
+				sightings = append(sightings, sighting{zone: zone, name: name})
+			}
 		}
 	}
+	f.mu.Unlock()
+
+	f.take(sightings)
+	select {
+	case <-f.loaded:
+	default:
+		close(f.loaded)
+	}
+	return nil
 }
 
-func (f *follower) put(e entry) {
-	s := f.serials[e.zone]
-	if s == nil {
-		s = &serials{byName: map[record.Name]int64{}}
-		f.serials[e.zone] = s
+// Transformer drops the bulkiest part of each object while a list is gathered.
+func (f follower) Transformer() toolscache.TransformFunc {
+	return func(object any) (any, error) {
+		if stored, ok := object.(*v1alpha1.DNSRecord); ok {
+			stored.ManagedFields = nil
+		}
+		return object, nil
 	}
-	s.set(e.name, e.serial)
-	// A DNS serial wraps round at 32 bits (RFC 1982).
-	f.catalog.Put(e.zone.domain, e.zone.view, e.name, e.sets, uint32(s.highest&(1<<32-1)))
 }
 
-// serials tracks the highest serial among a zone's DNSRecords. It is not the
-// highest ever seen, which a replica that starts later could not know.
-type serials struct {
-	byName  map[record.Name]int64
-	highest int64
-}
-
-// set takes 0 for a DNSRecord that is gone.
-func (s *serials) set(name record.Name, serial int64) {
-	previous := s.byName[name]
-	if s.byName[name] = serial; serial == 0 {
-		delete(s.byName, name)
+func (f follower) take(sightings []sighting) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now, losses := time.Now(), map[zoneID]bool{}
+	for _, s := range sightings {
+		lost := false
+		if z := f.image(s.zone); s.name == "" {
+			z.putHead(s.head, s.version, now)
+		} else {
+			lost = z.put(s.name, s.entry)
+		}
+		losses[s.zone] = losses[s.zone] || lost
 	}
-	if previous < s.highest || serial >= previous {
-		s.highest = max(s.highest, serial)
-		return
-	}
-	// The newest DNSRecord was taken away, which is never our doing.
-	s.highest = 0
-	for _, other := range s.byName {
-		s.highest = max(s.highest, other)
+	for zone, lost := range losses {
+		if f.commit(zone, now); lost {
+			f.config.Lost(zone.domain, zone.view)
+		}
 	}
 }

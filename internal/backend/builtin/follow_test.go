@@ -9,7 +9,6 @@ import (
 
 	"github.com/miekg/dns"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
@@ -19,30 +18,32 @@ import (
 
 // replica answers for example.com from what it has followed.
 type replica struct {
+	*builtin.Mirror
 	catalog *nameserver.Catalog
 	losses  atomic.Int32
 }
 
 func (s *store) follow(t *testing.T) *replica {
 	t.Helper()
-	informers, err := cache.New(s.config, cache.Options{
-		Scheme:            s.client.Scheme(),
-		DefaultNamespaces: map[string]cache.Config{s.namespace: {}},
-	})
-	must(t, err)
 	r := &replica{catalog: nameserver.NewCatalog()}
-	registration, err := builtin.Follow(t.Context(), informers, r.catalog, func(domain record.Name, view string) {
-		if domain == "example.com" && view == "" {
-			r.losses.Add(1)
-		}
+	ignore := func(record.Name, string) {}
+	r.Mirror = builtin.NewMirror(builtin.MirrorConfig{
+		Client: s.client, Namespace: s.namespace, Catalog: r.catalog, Advanced: ignore, ApexChanged: ignore, Due: ignore,
+		Lost: func(domain record.Name, view string) {
+			if domain == "example.com" && view == "" {
+				r.losses.Add(1)
+			}
+		},
 	})
-	must(t, err)
-
-	stopped := make(chan error)
-	go func() { stopped <- informers.Start(t.Context()) }()
+	stopped := make(chan error, 1)
+	go func() { stopped <- r.Follow(t.Context(), s.config) }()
+	select {
+	case <-r.Loaded():
+	case err := <-stopped:
+		t.Fatal(err)
+	}
 	t.Cleanup(func() { must(t, <-stopped) })
-	eventually(t, "being synced", true, registration.HasSynced)
-	r.catalog.SetZones([]nameserver.Zone{{Domain: "example.com"}})
+	r.SetZones([]nameserver.Zone{{Domain: "example.com"}})
 	r.catalog.SetLoaded()
 	return r
 }
@@ -99,17 +100,16 @@ func testDamage(t *testing.T, cluster *store) {
 	for name, tc := range map[string]struct {
 		edit   func(*object) // nil deletes
 		answer string
-		serial int
 	}{
-		"deleted":         {nil, "NXDOMAIN", 1},
-		"label removed":   {func(o *object) { o.Labels = nil }, "NXDOMAIN", 1},
-		"sets removed":    {func(o *object) { o.Spec.Sets = nil }, "NXDOMAIN", 2},
-		"type repeated":   {func(o *object) { o.Spec.Sets = append(o.Spec.Sets, o.Spec.Sets...) }, "NXDOMAIN", 2},
-		"holder removed":  {func(o *object) { o.Spec.Holder = nil }, "192.0.2.1", 2},
-		"another address": {value("198.51.100.1"), "198.51.100.1", 2},
-		"no address":      {value("banana"), "NXDOMAIN", 2},
-		"empty value":     {value(""), "NXDOMAIN", 2},
-		"two lines":       {value("192.0.2.1\nother.example.com. A 198.51.100.1"), "NXDOMAIN", 2},
+		"deleted":         {nil, "NXDOMAIN"},
+		"label removed":   {func(o *object) { o.Labels = nil }, "NXDOMAIN"},
+		"sets removed":    {func(o *object) { o.Spec.Sets = nil }, "NXDOMAIN"},
+		"type repeated":   {func(o *object) { o.Spec.Sets = append(o.Spec.Sets, o.Spec.Sets...) }, "NXDOMAIN"},
+		"holder removed":  {func(o *object) { o.Spec.Holder = nil }, "192.0.2.1"},
+		"another address": {value("198.51.100.1"), "198.51.100.1"},
+		"no address":      {value("banana"), "NXDOMAIN"},
+		"empty value":     {value(""), "NXDOMAIN"},
+		"two lines":       {value("192.0.2.1\nother.example.com. A 198.51.100.1"), "NXDOMAIN"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStore(t, cluster.config)
@@ -125,8 +125,8 @@ func testDamage(t *testing.T, cluster *store) {
 				must(t, s.client.Update(t.Context(), damaged))
 			}
 			eventually(t, "the number of losses", 1, r.losses.Load)
-			r.await(t, web, tc.answer, tc.serial)
-			r.await(t, other, "192.0.2.2", tc.serial)
+			r.await(t, web, tc.answer, 2)
+			r.await(t, other, "192.0.2.2", 2)
 
 			if l.read(t); record.Equal(l.known[web], []record.Set{wish}) || len(l.known[other]) != 1 {
 				t.Fatalf("read %v, want the damage to show in %s alone", l.known, web)

@@ -35,6 +35,9 @@ func (z zoneID) objectName(name record.Name) string {
 	return hash(string(z.domain), z.view, string(name))
 }
 
+// headName is the object name of the head. No name has an @.
+func (z zoneID) headName() string { return z.objectName("@") }
+
 // hash keeps 160 bits, too many for a tenant to find two names that collide.
 func hash(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
@@ -81,7 +84,8 @@ func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
 
 // decode reads a DNSRecord, unless it is a stray: one whose object name or label
 // is not what its spec calls for. Strays are neither read nor served, so a name
-// never has two DNSRecords, and the leader sees exactly what the replicas do.
+// never has two DNSRecords, and the leader sees exactly what the replicas do. The
+// head counts as one, as it does to the releases that had none.
 func decode(object *v1alpha1.DNSRecord) (e entry, ok bool) {
 	if object == nil {
 		return entry{}, false
