@@ -105,6 +105,8 @@ func (s *Server) client() *dns.Client {
 }
 
 func (s *Server) sign(request *dns.Msg) *dns.Msg {
-	request.Compress = true
+	if request.Compress = true; s.program.resolver {
+		return request
+	}
 	return request.SetTsig(dns.Fqdn(s.admin.Name), dns.Fqdn(s.admin.Algorithm), 300, time.Now().Unix())
 }

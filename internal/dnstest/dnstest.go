@@ -1,8 +1,9 @@
-// Package dnstest runs BIND, Knot and PowerDNS for tests.
+// Package dnstest runs BIND, Knot, PowerDNS and Unbound for tests.
 //
 // A server listens on a free loopback port, keeps its files in a directory of
 // its own and needs no privileges. It starts no conversation: recursion,
-// notifies, trust anchor refresh and security polling are off.
+// notifies, trust anchor refresh and security polling are off. Only a secondary and
+// the resolver ask anything, of the loopback addresses that the test gives them.
 package dnstest
 
 import (
@@ -16,8 +17,10 @@ import (
 
 // Program is a DNS server that is installed on this machine.
 type Program struct {
-	// Name is "BIND", "Knot" or "PowerDNS".
+	// Name is "BIND", "Knot", "PowerDNS" or "Unbound".
 	Name string
+	// resolver says that it has no keys.
+	resolver bool
 
 	// configure writes the server's configuration and returns its command line.
 	// It runs before every start.

@@ -73,6 +73,24 @@
 //	dnsserver edit ZONE LINE...       someone else's update: "add www 300 A 192.0.2.1"
 //	dnsserver holds ZONE FILE         waits until FILE lists just what the zone holds
 //
+// # Programs that work with our name server
+//
+// The zone is example.com. An ADDRESS has a port, and a KEY is NAME:SECRET for
+// hmac-sha256. The script is skipped if the program is not installed.
+//
+//	dig ADDRESS REGEXP ARG...         waits until the output matches, and puts it in stdout
+//	[!] nsupdate ADDRESS KEY|unsigned LINE...
+//	secondary start bind|knot ADDRESS KEY
+//	    waits for its first transfer. $BIND or $KNOT is its address
+//	secondary logged bind|knot REGEXP
+//	secondary holds bind|knot FILE
+//	resolver prepare                  $NS is an IP whose port 53 is free
+//	resolver start DNSZONE
+//	    runs BIND for com with the zone's status.delegation, and Unbound at $RESOLVER
+//	serial [-same] ADDRESS...
+//	    waits until all have one serial, higher than at the last "serial", and sets
+//	    $SERIAL. It fails if it sees a lower one
+//
 // # A stand-in for NSX
 //
 // The cluster has nsx-operator's kinds in any case. Each file in testdata/scenario

@@ -70,6 +70,11 @@ func TestScripts(t *testing.T) {
 			"shutdown":  plain((*script).shutdown),
 			"logged":    plain((*script).logged),
 			"crash":     plain((*script).crash),
+			"dig":       plain((*script).dig),
+			"nsupdate":  negatable((*script).nsupdate),
+			"secondary": plain((*script).secondary),
+			"resolver":  plain((*script).resolver),
+			"serial":    plain((*script).serial),
 			"dnsserver": plain((*script).dnsserver),
 			"nsx":       plain((*script).nsxCommand),
 			"hosted":    plain((*script).hosted),
@@ -125,6 +130,8 @@ type script struct {
 	aws      *route53test.Server
 	probes   []*probe
 	writes   map[string]string
+
+	secondaries map[string]*dnstest.Server
 }
 
 type scriptKey struct{}
