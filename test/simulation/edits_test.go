@@ -73,11 +73,11 @@ func (h *history) meddle() {
 			h.clear(name)
 			h.plant(theirs)
 		}, "someone takes %s by force: %v", name, theirs)
-	case n == 2 && len(there.targets) > 0:
+	case n == 2 && len(there.marked()) > 0:
 		h.step(func() {
 			h.judge.meddled(name)
-			h.zone.Remove(name, there.targets[0].typ)
-		}, "someone removes the %s records of %s, and no marker", there.targets[0].typ, name)
+			h.zone.Remove(name, there.marked()[0].typ)
+		}, "someone removes the %s records of %s, and no marker", there.marked()[0].typ, name)
 	case n == 3 && !there.cname:
 		text := record.Set{Name: name, Type: record.TXT, Targets: []record.Target{record.TextTarget(fmt.Sprint("verified ", h.targets))}}
 		h.step(func() { h.plant(text) }, "someone adds %v", text)

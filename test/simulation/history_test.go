@@ -81,8 +81,8 @@ func newHistory(seed uint64, without safeguard) (*history, error) {
 	return h, nil
 }
 
-// run returns the first breach of the promise.
-func (h *history) run() error {
+// run stops at the first breach of the promise.
+func (h *history) run() {
 	defer func() {
 		for _, c := range h.clusters {
 			c.stop()
@@ -92,7 +92,6 @@ func (h *history) run() error {
 		h.anyStep(pick(h, h.clusters...))
 	}
 	h.end()
-	return h.judge.breach
 }
 
 // anyStep favours the ordinary work, so that faults strike a zone with names in it.
@@ -144,7 +143,7 @@ func (h *history) start(c *cluster) {
 	w := newWire(h.zone, h.traits, h.without)
 	var b backend.Backend = w
 	if !h.traits.Owners {
-		b = unshared{marker.Wrap(b, marker.Config{Domain: domain, OwnerID: c.zone.OwnerID})}
+		b = marker.Wrap(b, marker.Config{Domain: domain, OwnerID: c.zone.OwnerID})
 	}
 	if h.without == holderRecovery {
 		b = &forgetful{Backend: b}
@@ -166,8 +165,8 @@ func (h *history) anyFate(c *cluster) fate {
 	switch call := c.leader.wire.waiting; {
 	case call != nil && len(call.changes) > 0:
 		return pick(h, lost, throttled, unanswered, unanswered, delayed)
-	case h.traits.Owners:
-		// Its store is listed in one piece.
+	case h.traits.Owners, call != nil && call.lookup != "":
+		// These come in one piece.
 		return pick(h, lost, throttled, cut)
 	default:
 		return pick(h, lost, throttled, cut, torn)
@@ -192,6 +191,11 @@ func (h *history) serve(c *cluster, f fate) {
 				h.late = append(h.late, lateWrite{c, changes, w.late})
 			}
 		}, "%s's write %s: %v", c, f, diff(changes))
+		return
+	}
+
+	if lookup := w.waiting.lookup; lookup != "" {
+		h.step(release, "%s's look-up of %s %s", c, lookup, f)
 		return
 	}
 

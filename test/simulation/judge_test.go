@@ -28,6 +28,8 @@ type judge struct {
 	missed  []record.Name
 	tenures []*tenure
 	breach  error
+	// pooled says that two clusters have had one name at once.
+	pooled bool
 
 	// sights is nil if the zone may have changed.
 	sights map[record.Name]sight
@@ -65,6 +67,8 @@ func (j *judge) edited(c *cluster, object record.Object, next spec) {
 	j.tenures = slices.DeleteFunc(j.tenures, func(t *tenure) bool {
 		// A pool lasts only while all in it agree.
 		dissents := !t.holds && !next.shared && next.asks(t.name) && object.Namespace == t.object.Namespace
+		// One that stops sharing leaves the name to the other cluster.
+		dissents = dissents || t.cluster == c && t.object == object && c.objects[object].shared && !next.shared && len(j.history.clusters) > 1
 		return dissents || t.cluster == c && t.object == object && !next.asks(t.name)
 	})
 	for _, t := range j.tenures {
@@ -118,11 +122,15 @@ func (j *judge) written(c *cluster, writer *leader, write func()) {
 			continue
 		}
 		j.changed(name, writer)
-		if marks := before[name].marks; len(marks) > 0 && marks[0].owner != c.zone.OwnerID &&
-			!(slices.Equal(marks, after[name].marks) && slices.Equal(before[name].targets, after[name].targets)) {
-			j.fail(errTrespass, "%s changed %s, which is %s's", c, name, marks[0].owner)
+		for _, other := range j.history.clusters {
+			was, had := before[name].of(other.zone.OwnerID)
+			is, _ := after[name].of(other.zone.OwnerID)
+			kept := was.holder == is.holder && !slices.ContainsFunc(was.targets, func(t target) bool { return !slices.Contains(is.targets, t) })
+			if had && other != c && !kept {
+				j.fail(errTrespass, "%s changed %s's part of %s from %v to %v", c, other, name, was, is)
+			}
 		}
-		if before[name].usurped && len(before[name].marks) == 0 && len(after[name].marks) > 0 {
+		if before[name].usurped && len(before[name].stakes) == 0 && len(after[name].stakes) > 0 {
 			j.fail(errTrespass, "%s put records at %s, which is someone else's", c, name)
 		}
 	}
@@ -137,8 +145,8 @@ func (j *judge) afterStep() {
 		}
 	}
 	for _, name := range names {
-		if marks := sights[name].marks; slices.ContainsFunc(marks, func(m mark) bool { return m != marks[0] }) && !slices.Contains(j.missed, name) {
-			j.fail(errTwoHolders, "the markers of %s say %v", name, marks)
+		if !slices.Contains(j.missed, name) {
+			j.checkStakes(name, sights[name].stakes)
 		}
 	}
 
@@ -153,12 +161,24 @@ func (j *judge) afterStep() {
 	}
 }
 
+// checkStakes allows one holder in each cluster, and several clusters only in a pool of one namespace.
+func (j *judge) checkStakes(name record.Name, stakes []stake) {
+	for i, a := range stakes {
+		for _, b := range stakes[:i] {
+			j.pooled = j.pooled || a.owner != b.owner
+			if a.owner == b.owner && a.holder != b.holder || a.owner != b.owner && (!a.shared || !b.shared || a.namespace() != b.namespace()) {
+				j.fail(errTwoHolders, "%s belongs to %v and to %v", name, a, b)
+			}
+		}
+	}
+}
+
 func (j *judge) checkTenure(t *tenure, s sight) {
-	switch {
-	case t.holds && len(s.marks) > 0 && s.marks[0] != markOf(t.cluster.zone.OwnerID, t.object):
-		j.fail(errTwoHolders, "%s's %s holds %s, but its marker says %v", t.cluster, t.object, t.name, s.marks[0])
-	case !slices.ContainsFunc(s.targets, func(found target) bool { return slices.Contains(t.targets, found) }):
-		j.fail(errLost, "%s's %s wants %s at %v, but it has %v", t.cluster, t.object, t.name, t.targets, s.targets)
+	switch ours, found := s.of(t.cluster.zone.OwnerID); {
+	case t.holds && found && ours.holder != spell(t.object):
+		j.fail(errTwoHolders, "%s's %s holds %s, but the zone says %v", t.cluster, t.object, t.name, ours)
+	case !slices.ContainsFunc(ours.targets, func(found target) bool { return slices.Contains(t.targets, found) }):
+		j.fail(errLost, "%s's %s wants %s at %v, but the zone says %v", t.cluster, t.object, t.name, t.targets, s.stakes)
 	}
 }
 
@@ -171,15 +191,15 @@ func (j *judge) checkConditions(c *cluster) {
 				continue
 			}
 			asked, s := l.seen[object], j.look()[verdict.Name]
-			switch {
-			case !slices.Contains(s.targets, asked.target):
-				j.fail(errUntrue, "%s's %s is told that %s is at %v, but it has %v", c, object, verdict.Name, asked.target, s.targets)
-			case s.marks[0].namespace() != object.Namespace || s.marks[0].owner != c.zone.OwnerID:
-				j.fail(errTwoHolders, "%s's %s is told that it has %s, but its marker says %v", c, object, verdict.Name, s.marks[0])
+			switch ours, _ := s.of(c.zone.OwnerID); {
+			case !slices.Contains(ours.targets, asked.target):
+				j.fail(errUntrue, "%s's %s is told that %s is at %v, but the zone says %v", c, object, verdict.Name, asked.target, s.stakes)
+			case ours.namespace() != object.Namespace:
+				j.fail(errTwoHolders, "%s's %s is told that it has %s, but the zone says %v", c, object, verdict.Name, ours)
 			case l.current() && !j.history.inFlight(verdict.Name):
 				j.grant(&tenure{
 					cluster: c, object: object, name: verdict.Name,
-					holds: s.marks[0] == markOf(c.zone.OwnerID, object), targets: []target{asked.target},
+					holds: ours.holder == spell(object), targets: []target{asked.target},
 				})
 			}
 		}
@@ -234,8 +254,8 @@ func (j *judge) atRest() {
 		if slices.ContainsFunc(j.foreign, func(f record.Set) bool { return f.Name == name }) {
 			continue
 		}
-		if slices.ContainsFunc(s.targets, func(t target) bool { return !slices.Contains(published[name], t) }) {
-			j.fail(errUnrest, "%s has %v, but only %v are wanted", name, s.targets, published[name])
+		if slices.ContainsFunc(s.marked(), func(t target) bool { return !slices.Contains(published[name], t) }) {
+			j.fail(errUnrest, "%s has %v, but only %v are wanted", name, s.marked(), published[name])
 		}
 		if len(published[name]) == 0 && !s.empty() && !(s.usurped && slices.Contains(j.missed, name)) {
 			j.fail(errUnrest, "%v is left over", s.sets)

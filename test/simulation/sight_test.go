@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -9,37 +10,64 @@ import (
 
 // sight is what a zone transfer shows of one name.
 type sight struct {
-	// sets are all that there is, markers included.
+	// sets are all that there is, markers and shares included.
 	sets []record.Set
-	// marks are what the markers say, and targets the records that they are about.
-	marks   []mark
-	targets []target
+	// stakes say whose the records are, one for each marked set or share of one.
+	stakes []stake
 	// usurped says that there are addresses or a CNAME without a marker.
 	usurped bool
 	cname   bool
 }
 
-type mark struct {
+// stake is one cluster's records of one type.
+type stake struct {
 	owner string
 	// holder reads "service/shop/a".
 	holder string
+	// targets are those that it lists and that are answered.
+	targets []target
+	shared  bool
 }
 
-func markOf(owner string, holder record.Object) mark {
-	return mark{owner, strings.ToLower(string(holder.Kind)) + "/" + holder.Namespace + "/" + holder.Name}
+func spell(holder record.Object) string {
+	return strings.ToLower(string(holder.Kind)) + "/" + holder.Namespace + "/" + holder.Name
 }
 
-func (m mark) namespace() string { return strings.Split(m.holder, "/")[1] }
+func (s stake) namespace() string { return strings.Split(s.holder, "/")[1] }
+
+// of returns a cluster's stakes as one.
+func (s sight) of(owner string) (all stake, found bool) {
+	for _, one := range s.stakes {
+		if one.owner == owner {
+			one.targets = slices.Concat(all.targets, one.targets)
+			all, found = one, true
+		}
+	}
+	return all, found
+}
+
+// marked returns the targets of all marked records.
+func (s sight) marked() (targets []target) {
+	for _, set := range s.sets {
+		if set.Type != record.TXT && s.markerOf(set).owner != "" {
+			targets = append(targets, targetsOf(set)...)
+		}
+	}
+	return targets
+}
 
 func (s sight) empty() bool { return len(s.sets) == 0 }
 
-// subjectOf returns the name that a marker's name is about, and any other name as it is.
+// subjectOf returns the name that a marker's or share's name is about, and any other name as it is.
 func subjectOf(name record.Name) record.Name {
-	label, rest := name.Cut()
-	if !strings.HasPrefix(label, "_zs-") {
+	switch label, rest := name.Cut(); {
+	case label == "_zs-share-wildcard":
+		return "*." + rest
+	case strings.HasPrefix(label, "_zs-"):
+		return record.Name(strings.Replace(string(rest), "_wildcard", "*", 1))
+	default:
 		return name
 	}
-	return record.Name(strings.Replace(string(rest), "_wildcard", "*", 1))
 }
 
 // survey reads a zone's sorted sets.
@@ -64,30 +92,49 @@ func survey(sets []record.Set) map[record.Name]sight {
 
 func (s *sight) add(set record.Set) {
 	s.cname = s.cname || set.Type == record.CNAME
-	marks := s.marksOf(set)
-	if len(marks) == 0 {
+	whole := s.markerOf(set)
+	if whole.owner == "" {
 		s.usurped = true
 		return
 	}
-	s.marks = append(s.marks, marks...)
-	for _, value := range set.Values() {
-		s.targets = append(s.targets, target{set.Type, value})
+	shared := false
+	for _, text := range s.texts("_zs-share") {
+		if label(text, "type") == string(set.Type) {
+			listed := strings.Split(label(text, "targets"), ";")
+			answered := slices.DeleteFunc(targetsOf(set), func(t target) bool { return !slices.Contains(listed, url.PathEscape(t.value)) })
+			s.stakes, shared = append(s.stakes, stake{label(text, "owner"), label(text, "resource"), answered, true}), true
+		}
+	}
+	if !shared {
+		whole.targets = targetsOf(set)
+		s.stakes = append(s.stakes, whole)
 	}
 }
 
-func (s *sight) marksOf(set record.Set) (marks []mark) {
+// markerOf returns a stake without targets, and without an owner if there is no marker.
+func (s sight) markerOf(set record.Set) stake {
 	if set.Owner.ID != "" {
-		return []mark{markOf(set.Owner.ID, set.Owner.Holder)}
+		return stake{owner: set.Owner.ID, holder: spell(set.Owner.Holder)}
 	}
-	prefix := "_zs-" + strings.ToLower(string(set.Type)) + "."
-	i := slices.IndexFunc(s.sets, func(t record.Set) bool { return strings.HasPrefix(string(t.Name), prefix) })
-	if i < 0 {
-		return nil
+	if texts := s.texts("_zs-" + strings.ToLower(string(set.Type)) + "."); len(texts) > 0 {
+		return stake{owner: label(texts[0], "owner"), holder: label(texts[0], "resource")}
 	}
-	for _, value := range s.sets[i].Values() {
-		marks = append(marks, mark{label(value, "external-dns/owner"), label(value, "external-dns/resource")})
+	return stake{}
+}
+
+// texts returns the values of the set whose name begins so.
+func (s sight) texts(prefix string) []string {
+	if i := slices.IndexFunc(s.sets, func(t record.Set) bool { return strings.HasPrefix(string(t.Name), prefix) }); i >= 0 {
+		return s.sets[i].Values()
 	}
-	return marks
+	return nil
+}
+
+func targetsOf(set record.Set) (targets []target) {
+	for _, t := range set.Targets {
+		targets = append(targets, target{set.Type, t.Value})
+	}
+	return targets
 }
 
 func label(text, key string) string {

@@ -15,28 +15,29 @@ var (
 	only      = flag.Uint64("seed", 0, "run only this history, and print its steps")
 )
 
-// play runs one history. Its story is the steps, numbered.
-func play(t *testing.T, seed uint64, without safeguard) (story func() string, breach error) {
+func play(t *testing.T, seed uint64, without safeguard) *history {
 	h, err := newHistory(seed, without)
 	if err != nil {
 		t.Fatal(err)
 	}
-	synctest.Test(t, func(*testing.T) { breach = h.run() })
-	return func() string {
-		var text strings.Builder
-		for i, step := range h.steps {
-			fmt.Fprintf(&text, "%4d %s\n", i+1, step())
-		}
-		return text.String()
-	}, breach
+	synctest.Test(t, func(*testing.T) { h.run() })
+	return h
+}
+
+func (h *history) story() string {
+	var text strings.Builder
+	for i, step := range h.steps {
+		fmt.Fprintf(&text, "%4d %s\n", i+1, step())
+	}
+	return text.String()
 }
 
 func TestHistories(t *testing.T) {
 	if *only != 0 {
-		story, breach := play(t, *only, nothing)
-		fmt.Print(story())
-		if breach != nil {
-			t.Fatal(breach)
+		h := play(t, *only, nothing)
+		fmt.Print(h.story())
+		if h.judge.breach != nil {
+			t.Fatal(h.judge.breach)
 		}
 		return
 	}
@@ -47,7 +48,7 @@ func TestHistories(t *testing.T) {
 			const most = 10
 			failures := 0
 			for seed := shard + 1; seed <= *histories && failures < most; seed += shards {
-				if _, breach := play(t, seed, nothing); breach != nil {
+				if breach := play(t, seed, nothing).judge.breach; breach != nil {
 					t.Errorf("%v\nreplay: go test ./test/simulation -run Histories -seed %d", breach, seed)
 					failures++
 				}
@@ -58,12 +59,23 @@ func TestHistories(t *testing.T) {
 
 func TestASeedIsAWholeHistory(t *testing.T) {
 	for seed := range uint64(50) {
-		first, _ := play(t, seed+1, nothing)
-		second, _ := play(t, seed+1, nothing)
-		if first() != second() {
-			t.Fatalf("the seed %d gave two histories:\n%s\n%s", seed+1, first(), second())
+		if first, second := play(t, seed+1, nothing).story(), play(t, seed+1, nothing).story(); first != second {
+			t.Fatalf("the seed %d gave two histories:\n%s\n%s", seed+1, first, second)
 		}
 	}
+}
+
+func TestClustersComeToShareNames(t *testing.T) {
+	pools := 0
+	for seed := range uint64(100) {
+		if play(t, seed+1, nothing).judge.pooled {
+			pools++
+		}
+	}
+	if pools < 10 {
+		t.Errorf("only %d histories of 100 pool a name between clusters, which leaves shares hardly tested", pools)
+	}
+	t.Logf("%d histories of 100 pool a name between clusters", pools)
 }
 
 func TestEachSafeguardIsMissed(t *testing.T) {
@@ -73,9 +85,8 @@ func TestEachSafeguardIsMissed(t *testing.T) {
 		holderRecovery: errTwoHolders,
 	} {
 		t.Run(string(without), func(t *testing.T) {
-			for seed := range uint64(200) {
-				_, breach := play(t, seed+1, without)
-				if errors.Is(breach, way) {
+			for seed := range uint64(1000) {
+				if breach := play(t, seed+1, without).judge.breach; errors.Is(breach, way) {
 					t.Logf("seed %d: %v", seed+1, breach)
 					return
 				}

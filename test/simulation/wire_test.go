@@ -41,8 +41,11 @@ type wire struct {
 	late func() error
 }
 
-// call has no changes if it is a read.
-type call struct{ changes []record.Change }
+// call is a write, the look-up of one set, or with neither a read of the zone.
+type call struct {
+	changes []record.Change
+	lookup  record.Name
+}
 
 func newWire(zone *memory.Zone, traits backend.Traits, without safeguard) *wire {
 	kept := traits
@@ -63,8 +66,14 @@ func (w *wire) Read(ctx context.Context, since backend.Version) (backend.Content
 	return contents, err
 }
 
+func (w *wire) Lookup(ctx context.Context, name record.Name, typ record.Type) (record.Set, error) {
+	w.await(ctx, call{lookup: name})
+	defer w.zone.Intercept(nil)
+	return w.Backend.Lookup(ctx, name, typ)
+}
+
 func (w *wire) Apply(ctx context.Context, changes []record.Change) error {
-	w.await(ctx, call{slices.Clone(changes)})
+	w.await(ctx, call{changes: slices.Clone(changes)})
 	defer w.zone.Intercept(nil)
 	return w.Backend.Apply(ctx, changes)
 }
