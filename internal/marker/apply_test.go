@@ -158,7 +158,7 @@ func TestNewTargetsDependOnTheMarker(t *testing.T) {
 	if len(changes) != 1 {
 		t.Fatalf("got %v, want only the record's change", changes)
 	}
-	f.expect("given", parse("_zs-a.www TXT <us web>"), changes[0].Given)
+	f.expect("given", parse("_zs-a.www TXT <us web>", "_zs-share.www TXT"), changes[0].Given)
 }
 
 func TestEncryption(t *testing.T) {

@@ -199,6 +199,21 @@ func (d *draft) share(edit record.Edit) error {
 	return nil
 }
 
+// stillUnshared returns, for each name that is changed as ours alone, the share set that
+// must not exist. A write that timed out, or another leader's, may have opened the name,
+// and a cluster that joins with the same targets changes nothing else.
+func (d *draft) stillUnshared(changes []record.Change) (absent []record.Set) {
+	for _, change := range changes {
+		at := sharePlace(change.Name)
+		_, touched := d.before[at]
+		if !touched && len(d.nodes[at].stored) == 0 && checkShare(change.Name) == nil &&
+			slices.ContainsFunc(change.Old, func(s record.Set) bool { return s.Owner.ID != "" && s.Shareable() }) {
+			absent = append(absent, record.Set{Name: at, Type: record.TXT})
+		}
+	}
+	return absent
+}
+
 // checkPool refuses to write where another cluster's targets could be lost.
 func (d *draft) checkPool(at record.Name) error {
 	n := d.nodes[at]

@@ -10,7 +10,8 @@ type Change struct {
 	Old, New []Set
 	// Given lists sets that the change relies on but does not touch, such as its
 	// markers. A backend that can make a write depend on them does; the others
-	// ignore them.
+	// ignore them. One without targets must not exist, and is given only to a
+	// backend that is fully conditional.
 	Given []Set
 }
 

@@ -30,7 +30,7 @@ func (b *Backend) asRead(change record.Change) bool {
 	switch {
 	case b.traits.Conditional:
 		return record.Equal(b.visible(b.zone.names[change.Name]), change.Old) &&
-			!slices.ContainsFunc(b.visible(change.Given), func(s record.Set) bool { return !holds(s) })
+			!slices.ContainsFunc(change.Given, func(s record.Set) bool { return !holds(s) })
 	case b.traits.GuardsSets:
 		return !slices.ContainsFunc(change.Edits(), func(e record.Edit) bool {
 			return e.Old != nil && !holds(*e.Old) || e.Old == nil && find(b.zone.names[change.Name], *e.New).Live()

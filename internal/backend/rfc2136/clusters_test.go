@@ -93,6 +93,25 @@ func (c *client) replaceShare(last, next record.Share, tries int) error {
 	return errors.New("it is always stale")
 }
 
+func TestNameThatHasBecomeSharedIsNotRemovedAsOursAlone(t *testing.T) {
+	t.Parallel()
+	dnstest.Each(t, func(t *testing.T, program dnstest.Program) {
+		t.Parallel()
+		server := program.Run(t, dnstest.Options{})
+		former := connect(t, server.Key, server.Addr)
+		check(t, former.publish("web A 192.0.2.1"))
+
+		// Our next leader opts in, and another cluster joins with the same address.
+		next := connect(t, server.Key, server.Addr)
+		old := next.known["web."+domain]
+		theirs := record.Share{Owner: record.Owner{ID: "them", Holder: us.Holder}, TTL: 300, Targets: old[0].Targets}
+		pool := old[0].Pooled(old[0].AsShare().Shares[0], theirs)
+		check(t, next.Apply(t.Context(), []record.Change{{Name: pool.Name, Old: old, New: []record.Set{pool}}}))
+
+		wantError(t, former.publish("web"), backend.ErrStale, "")
+	})
+}
+
 func TestLostRaceForASharedNameNeedsNoTransfer(t *testing.T) {
 	t.Parallel()
 	dnstest.Each(t, func(t *testing.T, program dnstest.Program) {

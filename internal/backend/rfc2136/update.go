@@ -121,8 +121,14 @@ func (u *update) edit(edit record.Edit) {
 	}
 }
 
-// require demands that a set has exactly these targets.
-func (u *update) require(set record.Set) { u.message.Used(u.records(set)) }
+// require demands that a set has exactly these targets, which may be none.
+func (u *update) require(set record.Set) {
+	if set.Live() {
+		u.message.Used(u.records(set))
+	} else {
+		u.message.RRsetNotUsed(rrset(set.Name, set.Type))
+	}
+}
 
 func (u *update) records(set record.Set) []dns.RR {
 	rrs, err := set.RRs()
