@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -78,6 +79,8 @@ func (w *World) unlisted(n *Name) {
 		unknown("a Node's is only in its Events")
 	case !written || conditioned && ready == nil:
 		unknown("Zonesmith has not reported on the object; check that it runs, and that its flags take the object in")
+	case ready != nil && ready.ObservedGeneration < w.Objects[n.ID()].GetGeneration():
+		unknown("Zonesmith has not reported on the object's last edit; check that it runs")
 	case ready != nil && ready.Reason == v1alpha1.ReasonPending && access.Pending == 0:
 		n.Outcome, n.Cause, n.Message = v1alpha1.Pending, v1alpha1.CauseWriting, ready.Message
 	case int(access.Refused+access.Pending+access.Skipped) > len(access.Unpublished) && (ready == nil || ready.Status != metav1.ConditionTrue):
@@ -95,8 +98,18 @@ func (w *World) condition(id record.Object) (_ *metav1.Condition, conditioned bo
 		conditions = obj.Status.Conditions
 	case *v1alpha1.DNSName:
 		conditions = obj.Status.Conditions
+	case *gatewayv1.Gateway:
+		conditions = obj.Status.Conditions
 	default:
-		return nil, false
+		route, isRoute := source.AsRoute(obj)
+		if !isRoute {
+			return nil, false
+		}
+		for _, parent := range route.Parents {
+			if parent.ControllerName == v1alpha1.RouteController {
+				conditions = parent.Conditions
+			}
+		}
 	}
 	for _, c := range conditions {
 		if c.Reason == v1alpha1.ReasonConfigured || c.Reason == v1alpha1.ReasonPending || c.Reason == v1alpha1.ReasonFailed {
