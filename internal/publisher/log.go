@@ -83,7 +83,10 @@ func holderOfRest(parts, others []record.Set) (holder record.Object) {
 // the other side of the edit lacks, and counts the rest.
 func abridge(s record.Set, other *record.Set) string {
 	total := len(s.Targets)
-	if total <= maxLogged {
+	switch {
+	case !s.Live():
+		return fmt.Sprintf("%s %s (a marker with no records)", s.Name, s.Type)
+	case total <= maxLogged:
 		return s.String()
 	}
 	if other != nil {

@@ -53,6 +53,13 @@
 //	    the commands that follow, and $KUBECONFIG, go to this cluster. The first name
 //	    is for the one that the script began with, and each new one gets another.
 //
+// # Metrics and logs
+//
+//	metric [as=REPLICA] REGEXP        waits until a whole line of /metrics matches; with "!", none
+//	monitored [as=REPLICA]
+//	    a scrape has just the declared metrics, and all that the alerts and the dashboard use
+//	silent [as=REPLICA] ZONE          nothing is logged while the zone is read three more times
+//
 // # Nodes in a cloud
 //
 //	nodes FILE [FLAG...]              runs zonesmith-nodes as the replica "nodes"
