@@ -4,32 +4,32 @@ import (
 	"bufio"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"net/netip"
-	"slices"
 	"sync/atomic"
 	"time"
 )
+
+// maxReceived bounds a message with its length, and so the memory that a client can hold.
+const maxReceived = 16 << 10
 
 // Stream is one TCP connection, for one goroutine. Replies to queries that came
 // together leave together (RFC 7766, section 6.2.1.1).
 type Stream struct {
 	Client netip.Addr
 
-	conn    *net.TCPConn
-	idle    time.Duration
-	in      *bufio.Reader
-	out     *bufio.Writer
-	message []byte
+	conn *net.TCPConn
+	idle time.Duration
+	in   *bufio.Reader
+	out  *bufio.Writer
 	// idleSince is when it began to wait for a message, or 0 while it is at work.
 	idleSince atomic.Int64
 }
 
 func newStream(conn *net.TCPConn, idle time.Duration) *Stream {
 	s := &Stream{Client: plain(addrPort(conn.RemoteAddr()).Addr()), conn: conn, idle: idle}
-	s.in, s.out = bufio.NewReader(conn), bufio.NewWriter(impatient{conn, idle})
+	s.in, s.out = bufio.NewReaderSize(conn, maxReceived), bufio.NewWriter(impatient{conn, idle})
 	s.idleSince.Store(time.Now().UnixNano())
 	return s
 }
@@ -54,9 +54,12 @@ func (s *Stream) Receive() ([]byte, error) {
 		return nil, err
 	}
 	length := 2 + int(binary.BigEndian.Uint16(prefix))
-	s.message = slices.Grow(s.message[:0], length)[:length]
-	_, err = io.ReadFull(s.in, s.message)
-	return s.message[2:], err
+	framed, err := s.in.Peek(length) // It fails on a message that is too long.
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.in.Discard(length)
+	return framed[2:], err
 }
 
 func (s *Stream) hasMessage() bool {

@@ -75,7 +75,7 @@ func awaitIdle(tcp *TCP) {
 func TestPipelinedMessages(t *testing.T) {
 	_, port := echo(t, TCPLimits{Connections: 1, ConnectionsPerClient: 1, Idle: patience})
 	conn := dial(t, "tcp", "", "127.0.0.1", port)
-	whole, last := frame("one")+frame("")+frame(strings.Repeat("x", 65535))+frame("two"), frame("three")
+	whole, last := frame("one")+frame("")+frame(strings.Repeat("x", maxReceived-2))+frame("two"), frame("three")
 	// Half a message holds up no reply to those before it.
 	write(t, conn, whole+last[:3])
 	expect(t, conn, whole)
@@ -83,6 +83,13 @@ func TestPipelinedMessages(t *testing.T) {
 	write(t, conn, last[3:])
 	check(t, conn.(*net.TCPConn).CloseWrite())
 	expect(t, conn, last)
+	expectClosed(t, conn)
+}
+
+func TestOverlongMessageEndsTheConnection(t *testing.T) {
+	_, port := echo(t, TCPLimits{Connections: 1, ConnectionsPerClient: 1, Idle: time.Hour})
+	conn := dial(t, "tcp", "", "127.0.0.1", port)
+	write(t, conn, frame(strings.Repeat("x", maxReceived-1)))
 	expectClosed(t, conn)
 }
 
