@@ -33,6 +33,8 @@ type cluster struct {
 	// client never reads from the cache.
 	client client.Client
 	cache  cache.Cache
+	// systemNamespace is the only one whose Secrets and DNSRecords are cached.
+	systemNamespace string
 }
 
 // connect checks that the cluster has what Zonesmith needs, and sets up the clients.
@@ -41,6 +43,7 @@ func connect(ctx context.Context, config *rest.Config, options Options) (*cluste
 	config.UserAgent = fieldManager
 	// The API server's own fairness is the limit: one of ours would only add delay.
 	config.QPS = -1
+	config.Wrap(keepFresh)
 	bounded := rest.CopyConfig(config)
 	bounded.Timeout = apiTimeout
 
@@ -51,7 +54,7 @@ func connect(ctx context.Context, config *rest.Config, options Options) (*cluste
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	c := &cluster{config: config}
+	c := &cluster{config: config, systemNamespace: options.SystemNamespace}
 	var err error
 	c.client, err = client.New(bounded, client.Options{Scheme: scheme, FieldOwner: fieldManager, DryRun: &options.DryRun})
 	if err != nil {
@@ -66,18 +69,21 @@ func connect(ctx context.Context, config *rest.Config, options Options) (*cluste
 		return nil, fmt.Errorf("cannot read the namespace %s; check the permissions of Zonesmith's account: %w", options.SystemNamespace, err)
 	}
 
-	system := cache.ByObject{Namespaces: map[string]cache.Config{options.SystemNamespace: {}}}
-	c.cache, err = cache.New(config, cache.Options{
-		Scheme:           scheme,
+	if c.cache, err = cache.New(config, c.cacheOptions()); err != nil {
+		return nil, fmt.Errorf("make the cache: %w", err)
+	}
+	return c, nil
+}
+
+func (c *cluster) cacheOptions() cache.Options {
+	system := cache.ByObject{Namespaces: map[string]cache.Config{c.systemNamespace: {}}}
+	return cache.Options{
+		Scheme:           c.client.Scheme(),
 		Mapper:           c.client.RESTMapper(),
 		SyncPeriod:       new(time.Duration(0)),
 		DefaultTransform: strip,
 		ByObject:         map[client.Object]cache.ByObject{&corev1.Secret{}: system, &v1alpha1.DNSRecord{}: system},
-	})
-	if err != nil {
-		return nil, fmt.Errorf("make the cache: %w", err)
 	}
-	return c, nil
 }
 
 // checkKinds makes sure that the API server answers, and serves our kinds.

@@ -17,7 +17,8 @@ func (a *authority) tend(ctx context.Context, key zoneKey) error {
 		return err
 	}
 	spec, _ := a.services.resolve(ctx, z.Inputs.Backend.Builtin) // The status has the fault.
-	again, err := a.mirror.Tend(ctx, builtin.Duty{Domain: z.Domain, View: z.View, Spec: spec, Leading: a.leader.Load() != nil})
+	leading := a.leader.Load() != nil && a.lease.Held()
+	again, err := a.mirror.Tend(ctx, builtin.Duty{Domain: z.Domain, View: z.View, Spec: spec, Leading: leading})
 	if again > 0 {
 		a.heads.AddAfter(key, again)
 	}

@@ -21,6 +21,8 @@ const listPatience = 10 * time.Second
 // leader is all that exists for one term of leadership.
 type leader struct {
 	*replica
+	// cluster is the term's own, and hides the replica's.
+	cluster   *cluster
 	clerk     *clerk.Clerk
 	zones     *zoneKeeper
 	reporter  *reporter
@@ -33,14 +35,22 @@ type leader struct {
 
 // lead publishes names until the context ends, and returns after the last write.
 func (r *replica) lead(ctx context.Context) error {
-	l := &leader{replica: r}
+	elected := time.Now()
+	term, end := context.WithCancel(ctx)
+	defer end()
+	cluster, err := r.termCluster(term)
+	if ctx.Err() != nil {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	l := &leader{replica: r, cluster: cluster}
 	l.clerk = clerk.New(ledger.New(r.AddressHold), l.dispatch)
 	l.zones, l.reporter, l.access = newZoneKeeper(l), newReporter(l), newAccessWriter(l)
 	l.grants = newGrantKeeper(l)
 	l.exposures = newExposures(l)
 	r.leader.Store(l)
 
-	term, end := context.WithCancel(ctx)
 	defer func() {
 		end()
 		l.running.Wait()
@@ -48,8 +58,12 @@ func (r *replica) lead(ctx context.Context) error {
 		r.leader.Store(nil)
 		r.log.Info("Stopped publishing")
 	}()
-	if err := l.start(term); ctx.Err() == nil && err != nil {
+	switch err := l.start(term); {
+	case ctx.Err() != nil:
+	case err != nil:
 		return err
+	default:
+		r.log.Info("Publishing", "preparedIn", time.Since(elected).Round(time.Millisecond))
 	}
 	<-ctx.Done()
 	return nil
@@ -58,7 +72,11 @@ func (r *replica) lead(ctx context.Context) error {
 // start fills the ledger before anything is written, so that free names go to the
 // oldest claimant rather than to the first one listed.
 func (l *leader) start(ctx context.Context) error {
-	filled := make(chan struct{})
+	filled, current := make(chan struct{}), make(chan struct{})
+	l.running.Go(func() {
+		defer close(current)
+		l.catchUp(ctx)
+	})
 	for _, w := range []loop.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker, l.grants.paths, l.grants.infos, l.exposures} {
 		l.running.Go(func() { w.Run(ctx, filled) })
 	}
@@ -76,6 +94,7 @@ func (l *leader) start(ctx context.Context) error {
 	}
 
 	l.reporter.recallEarlierTerm(ctx)
+	<-current
 	select {
 	case <-ctx.Done():
 	case <-l.feed.Follow(ctx, l.clerk, l.reporter.changed):
@@ -83,7 +102,6 @@ func (l *leader) start(ctx context.Context) error {
 		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
 	}
 	close(filled)
-	l.log.Info("Publishing")
 	return nil
 }
 

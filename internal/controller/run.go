@@ -14,13 +14,10 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/feed"
-	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/metrics"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/program"
@@ -60,6 +57,8 @@ type replica struct {
 	catalog   *nameserver.Catalog
 	authority *authority
 	ready     atomic.Bool
+	// lease is nil for a replica that runs alone.
+	lease *program.Lease
 	// leader is nil while this replica stands by.
 	leader atomic.Pointer[leader]
 }
@@ -104,6 +103,12 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 		servers.dns.Handler = r.authority.gate
 	}
 	servers.monitor.Register(metrics.Collector(r.collect))
+	// A dry run must not take the lease from a Zonesmith that does the work.
+	if options.LeaderElect && !options.DryRun {
+		if r.lease, err = program.NewLease(cluster.config, options.SystemNamespace, leaseName, log); err != nil {
+			return err
+		}
+	}
 	log.Info("Starting", "ownerID", options.OwnerID, "dns", servers.dnsAddress(), "dryRun", options.DryRun)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return cluster.cache.Start(groupCtx) })
@@ -118,21 +123,9 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 }
 
 func (r *replica) run(ctx context.Context) error {
-	// A standby that has read everything already can take over at once.
-	warm := []client.Object{&corev1.Namespace{}, &corev1.Secret{}, &v1alpha1.DNSAccess{}}
-	for _, obj := range warm {
-		if _, err := loop.Informer(ctx, r.cluster.cache, obj); err != nil {
-			return err
-		}
-	}
 	if err := r.authority.load(ctx); err != nil {
 		return err
 	}
 	r.ready.Store(true)
-
-	// A dry run must not take the lease from a Zonesmith that does the work.
-	if !r.LeaderElect || r.DryRun {
-		return r.lead(ctx)
-	}
-	return program.Campaign(ctx, r.cluster.config, r.SystemNamespace, leaseName, r.lead)
+	return r.lease.Campaign(ctx, r.lead)
 }

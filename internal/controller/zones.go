@@ -185,7 +185,7 @@ func (k *zoneKeeper) start(ctx context.Context, run zoneRun) zoneRun {
 		select {
 		case <-ctx.Done():
 		case <-k.filled:
-			p.Run(ctx)
+			p.Run(k.lease.FenceContext(ctx))
 		}
 		if err := b.Close(); err != nil {
 			log.Debug("Cannot close the backend", "error", err)

@@ -39,12 +39,8 @@ func (f *Feed) followCRDs(ctx context.Context, running *sync.WaitGroup) error {
 	if err != nil {
 		return fmt.Errorf("make a discovery client: %w", err)
 	}
-	crds, err := metadata.NewForConfigAndClient(f.config.REST, f.http)
-	if err != nil {
-		return fmt.Errorf("make a client for CRDs: %w", err)
-	}
 	changed := make(chan struct{}, 1)
-	running.Go(func() { f.watchCRDs(ctx, crds.Resource(crdResource), changed) })
+	running.Go(func() { f.watchCRDs(ctx, f.metadata.Resource(crdResource), changed) })
 	running.Go(func() {
 		for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 			f.discover(ctx, kinds)
@@ -60,8 +56,7 @@ func (f *Feed) followCRDs(ctx context.Context, running *sync.WaitGroup) error {
 	return nil
 }
 
-// watchCRDs also learns that a CRD is doomed. The API server then deletes its
-// objects one by one, and nothing else tells that from their owners doing so.
+// watchCRDs also learns that a CRD is doomed, which tells its end from a blink of discovery.
 func (f *Feed) watchCRDs(ctx context.Context, crds metadata.ResourceInterface, changed chan<- struct{}) {
 	note := func(item any, gone bool) {
 		// Neither kind of item that an informer hands out can fail to have a name.

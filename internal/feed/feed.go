@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
 	"github.com/zonesmith/zonesmith/internal/claim"
@@ -40,6 +41,8 @@ type Config struct {
 type Feed struct {
 	config Config
 	http   *http.Client
+	// metadata lists CRDs, and what is compared with a watch.
+	metadata metadata.Interface
 	// needed wakes Run, to start the watch of a kind that a claim waits for.
 	needed chan struct{}
 
@@ -73,6 +76,9 @@ func New(config Config) (*Feed, error) {
 		needed:    make(chan struct{}, 1),
 		inventory: source.NewInventory(config.Sources, config.Options),
 		kinds:     map[record.Kind]*kind{},
+	}
+	if f.metadata, err = metadata.NewForConfigAndClient(config.REST, client); err != nil {
+		return nil, fmt.Errorf("make a client for metadata: %w", err)
 	}
 	for _, k := range source.Kinds() {
 		f.kinds[k.Name] = &kind{Kind: k}

@@ -28,6 +28,8 @@ type kind struct {
 	forbidden bool
 	// doomed says that its CRD is being deleted, or has been.
 	doomed bool
+	// seen is how far the watch has come.
+	seen position
 }
 
 func (k *kind) groupVersion() schema.GroupVersion {
@@ -94,7 +96,7 @@ func (f *Feed) watch(ctx context.Context, k *kind, running *sync.WaitGroup) erro
 		}
 		return objects, err
 	}
-	reflector := toolscache.NewReflectorWithOptions(lw, k.New(), s, toolscache.ReflectorOptions{Name: k.resource()})
+	reflector := toolscache.NewReflectorWithOptions(lw, k.New(), tracked{s}, toolscache.ReflectorOptions{Name: k.resource()})
 	f.config.Log.Debug("Watching", "resource", k.resource(), "version", k.watched)
 	running.Go(func() { reflector.RunWithContext(ctx) })
 	return nil
@@ -131,6 +133,8 @@ type store struct {
 	feed    *Feed
 	kind    *kind
 	stopped func() error
+	// stayedUntil is the resource version at which the kind's CRD was last seen to stay.
+	stayedUntil string
 }
 
 var _ toolscache.TransformingStore = (*store)(nil)
@@ -161,14 +165,18 @@ func (s *store) Transformer() toolscache.TransformFunc {
 func (s *store) Add(item any) error { return s.Update(item) }
 
 func (s *store) Update(item any) error {
+	version := item.(source.Object).GetResourceVersion()
 	obj := s.strip(item)
-	return s.change(func(v *source.Inventory) []source.Update { return v.Set(s.kind.Name, obj) })
+	set := func(v *source.Inventory) []source.Update { return v.Set(s.kind.Name, obj) }
+	if obj.GetDeletionTimestamp() != nil {
+		return s.withdraw(obj, version, set)
+	}
+	return s.change(set)
 }
 
 func (s *store) Delete(item any) error {
-	return s.change(func(v *source.Inventory) []source.Update {
-		return v.Remove(s.kind.Name, item.(source.Object), !s.kind.doomed)
-	})
+	obj := item.(source.Object)
+	return s.withdraw(obj, obj.GetResourceVersion(), func(v *source.Inventory) []source.Update { return v.Remove(s.kind.Name, obj, true) })
 }
 
 func (s *store) Replace(items []any, _ string) error {

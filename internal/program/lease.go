@@ -2,10 +2,15 @@ package program
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"os"
+	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
@@ -14,67 +19,190 @@ import (
 
 // The timing of a lease.
 const (
+	// leaseDuration is how long a standby waits after the last renewal that it saw.
 	leaseDuration = 15 * time.Second
-	// Failing to renew, and then to release, must take less than the lease lasts.
-	renewDeadline = 8 * time.Second
-	retryPeriod   = time.Second
+	// writeWindow is how long a leader writes after it set out to renew. The rest of
+	// the lease is for writes on their way, and for clocks that run at different rates.
+	writeWindow = 10 * time.Second
+	renewPeriod = 2 * time.Second
+	// lookPeriod, with up to 120% of jitter, is how often a standby tries for the lease.
+	lookPeriod = 400 * time.Millisecond
+	// releaseTimeout bounds the wait for an API server that is away.
+	releaseTimeout = 2 * time.Second
 )
 
-// Campaign calls lead whenever this replica has the named lease. Losing it ends
-// lead's context but not the campaign: the process may have queries to answer.
-func Campaign(ctx context.Context, config *rest.Config, namespace, name string, lead func(context.Context) error) error {
+var errLeaseLost = errors.New("the lease was taken over or deleted")
+
+// Lease is one replica's part in an election. The nil Lease is that of a replica
+// that runs alone: it always leads.
+type Lease struct {
+	// lock is used by one goroutine at a time.
+	lock resourcelock.Interface
+	log  *slog.Logger
+	// term is nil while the replica stands by.
+	term atomic.Pointer[term]
+}
+
+// NewLease does no I/O.
+func NewLease(config *rest.Config, namespace, name string, log *slog.Logger) (*Lease, error) {
 	host, _ := os.Hostname() // It only helps people to tell who leads.
 	identity := resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())}
+	// A request gets half of the time given here, so one that hangs leaves room for another.
 	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock,
-		namespace, name, identity, config, renewDeadline)
+		namespace, name, identity, config, writeWindow-renewPeriod)
 	if err != nil {
-		return fmt.Errorf("set up the lease: %w", err)
+		return nil, fmt.Errorf("set up the lease: %w", err)
+	}
+	return &Lease{lock: lock, log: log}, nil
+}
+
+// Campaign calls lead whenever this replica has the lease. Losing it ends lead's
+// context but not the campaign: the process may have queries to answer.
+func (l *Lease) Campaign(ctx context.Context, lead func(context.Context) error) error {
+	if l == nil {
+		return lead(ctx)
 	}
 	for ctx.Err() == nil {
-		if err := term(ctx, lock, lead); err != nil {
+		err := l.acquire(ctx)
+		if err == nil {
+			err = l.hold(ctx, lead)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// term waits for the lease, and leads until it is lost or the context ends.
-func term(ctx context.Context, lock resourcelock.Interface, lead func(context.Context) error) error {
-	elected := make(chan context.Context, 1)
+// acquire returns once the lease names this replica, or the context ends.
+//
+// The elector does no more than that. It would notice a loss only after failing to
+// renew for some time, and it releases a lease that has passed to another replica.
+func (l *Lease) acquire(ctx context.Context) error {
+	ctx, elected := context.WithCancel(ctx)
+	defer elected()
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock:            lock,
-		LeaseDuration:   leaseDuration,
-		RenewDeadline:   renewDeadline,
-		RetryPeriod:     retryPeriod,
-		ReleaseOnCancel: true,
+		Lock:          firstWrite{l.lock, elected},
+		LeaseDuration: leaseDuration,
+		RenewDeadline: writeWindow,
+		RetryPeriod:   lookPeriod,
 		Callbacks: leaderelection.LeaderCallbacks{
-			OnStartedLeading: func(lease context.Context) { elected <- lease },
+			OnStartedLeading: func(context.Context) {},
 			OnStoppedLeading: func() {},
 		},
 	})
 	if err != nil {
 		return fmt.Errorf("set up the election: %w", err)
 	}
+	elector.Run(ctx)
+	return nil
+}
 
-	// The lease is given up only after the last write, so it outlives ctx.
-	election, resign := context.WithCancel(context.WithoutCancel(ctx))
-	resigned := make(chan struct{})
+// firstWrite ends an election as soon as it is won, before the elector starts to renew.
+type firstWrite struct {
+	resourcelock.Interface
+	made func()
+}
+
+func (w firstWrite) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return w.note(w.Interface.Create(ctx, record))
+}
+
+func (w firstWrite) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return w.note(w.Interface.Update(ctx, record))
+}
+
+func (w firstWrite) note(err error) error {
+	if err == nil {
+		w.made()
+	}
+	return err
+}
+
+// hold leads until the lease is lost or the context ends, and gives the lease up
+// after the last write.
+func (l *Lease) hold(ctx context.Context, lead func(context.Context) error) error {
+	defer l.release(ctx)
+	deadline, err := l.renew(ctx)
+	if err != nil {
+		if ctx.Err() == nil {
+			l.log.Warn("Cannot confirm the lease", "error", err)
+			pause(ctx, renewPeriod)
+		}
+		return nil
+	}
+
+	leading, t := newTerm(ctx, deadline)
+	l.term.Store(t)
+	kept := make(chan struct{})
 	go func() {
-		defer close(resigned)
-		elector.Run(election)
+		defer close(kept)
+		l.keep(leading, t)
+		if ctx.Err() == nil && !errors.Is(context.Cause(leading), context.Canceled) {
+			l.log.Warn("No longer the leader", "reason", context.Cause(leading))
+		}
 	}()
-	defer func() {
-		resign()
-		<-resigned
-	}()
+	err = lead(leading)
+	t.end(nil)
+	<-kept
+	l.term.Store(nil)
+	return err
+}
 
+// keep renews the lease for as long as the term lasts.
+func (l *Lease) keep(ctx context.Context, t *term) {
+	for period := renewPeriod; pause(ctx, period); {
+		switch deadline, err := l.renew(ctx); {
+		case err == nil:
+			t.extend(deadline)
+			period = renewPeriod
+		case errors.Is(err, errLeaseLost):
+			t.end(err)
+		case ctx.Err() == nil:
+			if period == renewPeriod {
+				l.log.Warn("Cannot renew the lease, and will try again", "error", err)
+			}
+			period = lookPeriod
+		}
+	}
+}
+
+// renew returns until when this replica may write.
+func (l *Lease) renew(ctx context.Context) (time.Time, error) {
+	// No standby can see this renewal, and so start to count, before it is sent.
+	now := time.Now()
+	return now.Add(writeWindow), l.amend(ctx, func(r *resourcelock.LeaderElectionRecord) { r.RenewTime = metav1.NewTime(now) })
+}
+
+// release is best effort: a lease that is not given up lapses.
+func (l *Lease) release(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	vacate := func(r *resourcelock.LeaderElectionRecord) { r.HolderIdentity = "" }
+	if apierrors.IsConflict(l.amend(ctx, vacate)) {
+		_ = l.amend(ctx, vacate) // A renewal that was cut short has arrived after all.
+	}
+}
+
+// amend edits the lease, on condition that it still names this replica.
+func (l *Lease) amend(ctx context.Context, edit func(*resourcelock.LeaderElectionRecord)) error {
+	record, _, err := l.lock.Get(ctx)
+	switch {
+	case apierrors.IsNotFound(err), err == nil && record.HolderIdentity != l.lock.Identity():
+		return errLeaseLost
+	case err != nil:
+		return err
+	}
+	edit(record)
+	return l.lock.Update(ctx, *record)
+}
+
+// pause reports whether the context outlasted it.
+func pause(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
-		return nil
-	case lease := <-elected:
-		lease, end := context.WithCancel(lease)
-		defer end()
-		defer context.AfterFunc(ctx, end)()
-		return lead(lease)
+		return false
+	case <-time.After(d):
+		return true
 	}
 }

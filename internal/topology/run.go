@@ -73,9 +73,15 @@ func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.L
 	cluster = rest.CopyConfig(cluster)
 	// The API server's own fairness is the limit.
 	cluster.UserAgent, cluster.QPS = component, -1
+	var lease *program.Lease
+	if options.LeaderElect {
+		if lease, err = program.NewLease(cluster, options.SystemNamespace, component, log); err != nil {
+			return err
+		}
+	}
 	r := &replica{Options: options, log: log, lookups: metrics.NodesLookups.Counters()}
 	monitor.Register(r.lookups)
-	if err := r.connect(ctx, cluster); err != nil {
+	if err := r.connect(ctx, lease.FenceClients(cluster)); err != nil {
 		return err
 	}
 
@@ -89,10 +95,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.L
 			return err
 		}
 		ready.Store(r.cache.WaitForCacheSync(groupCtx))
-		if !options.LeaderElect {
-			return r.lead(groupCtx)
-		}
-		return program.Campaign(groupCtx, cluster, options.SystemNamespace, component, r.lead)
+		return lease.Campaign(groupCtx, r.lead)
 	})
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
