@@ -115,7 +115,8 @@ type DNSZoneSpec struct {
 	// +optional
 	Merge Merge `json:"merge,omitempty"`
 
-	// ReserveFor is how long a freed name is kept for the namespace that held it.
+	// ReserveFor is how long a freed name is kept for the namespace that held it. The
+	// records that a new DNSZone finds, as in a rebuilt cluster, wait as long for their holders.
 	//
 	// +kubebuilder:default="10m"
 	// +kubebuilder:validation:Type=string
@@ -330,7 +331,7 @@ type OwnerID string
 
 // DNSZoneStatus is how a zone is doing.
 type DNSZoneStatus struct {
-	// Conditions holds Ready.
+	// Conditions holds Ready, and Restoring while inherited records wait for their holders.
 	//
 	// +listType=map
 	// +listMapKey=type

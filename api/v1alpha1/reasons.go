@@ -1,11 +1,15 @@
 package v1alpha1
 
-// ConditionReady is the type of the one condition that Zonesmith writes.
+// ConditionReady is the type of the condition that Zonesmith writes on every kind.
 const ConditionReady = "Ready"
 
 // ConditionDNSRecordReady stands in for it on Gateways and routes, where Ready has
 // another meaning.
 const ConditionDNSRecordReady = "DNSRecordReady"
+
+// ConditionRestoring is on a DNSZone while records that it has inherited, as in a rebuilt
+// cluster, are kept for holders that are not back.
+const ConditionRestoring = "Restoring"
 
 // RouteController is the controllerName of our entry in a route's status.parents.
 const RouteController = "zonesmith.dev/dns"
@@ -51,6 +55,12 @@ const (
 	// ReasonNameServerPending means that a Service which is to give a name server's
 	// addresses has none.
 	ReasonNameServerPending = "NameServerPending"
+	// ReasonHoldersAwaited means, in the condition Restoring, that inherited records wait
+	// for their holders.
+	ReasonHoldersAwaited = "HoldersAwaited"
+	// ReasonPreviousOwnersLeft means, in the condition Restoring, that the only records
+	// which still wait are those of previous owners. They are never swept.
+	ReasonPreviousOwnersLeft = "PreviousOwnersLeft"
 )
 
 // Outcome is what became of one claimed name.

@@ -131,6 +131,7 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 		for _, z := range zones {
 			if z.Unfit == nil {
 				book.SetZone(z.Zone)
+				expectRestore(book, z.Object)
 				next[z.Name].brake.Configure(z.Brake, strings.TrimSpace(z.Object.Annotations[v1alpha1.AnnotationAllowDeletions]))
 			}
 		}

@@ -65,6 +65,7 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	status.OwnerID, status.Delegation = run.OwnerID, delegation
 	if progress.Read || run.Unfit != nil {
 		status.Names, status.BrakedDeletions = int32(tally.Owned), brakedDeletions(progress.Braked)
+		k.setRestoring(&status.Conditions, &obj)
 	}
 	if equality.Semantic.DeepEqual(*status, obj.Status) {
 		return nil

@@ -92,6 +92,7 @@ func (l *Ledger) Reopen(zone string) {
 
 // observe takes in sets that may not be of our writing.
 func (l *Ledger) observe(e *entry, sets []record.Set) {
+	l.inherit(e, sets)
 	l.store(e, sets)
 	e.outdated = true
 	if e.holder() == nil && e.departure == unexplained {

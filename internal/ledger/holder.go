@@ -46,6 +46,7 @@ func (l *Ledger) review(e *entry) {
 	if r := e.reservation; r != nil && r.since.IsZero() {
 		r.since = l.now
 	}
+	l.reviewRestore(e)
 	l.setAlarm(e)
 	l.charge(e)
 	for _, a := range e.asks {
@@ -147,6 +148,9 @@ func (e *entry) reservedUntil() (time.Time, bool) {
 // setAlarm sees to it that the entry is reviewed at its next deadline.
 func (l *Ledger) setAlarm(e *entry) {
 	at, _ := e.reservedUntil()
+	if e.awaited() && (at.IsZero() || e.zone.restoredBy().Before(at)) {
+		at = e.zone.restoredBy()
+	}
 	for _, a := range e.seats {
 		if !a.holdUntil.IsZero() && (at.IsZero() || a.holdUntil.Before(at)) {
 			at = a.holdUntil

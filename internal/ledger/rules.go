@@ -30,6 +30,7 @@ var joinRules = slices.Concat(
 	[]rule{
 		func(_ *Ledger, a *ask) claim.Obstacle { return collision(a) },
 		holderKnown,
+		notAwaited,
 		notReserved,
 		familyAgrees,
 		hasAddress,

@@ -25,6 +25,8 @@ type zone struct {
 	fault string
 	// owned counts the names that have live records of ours.
 	owned int
+	// restoration is nil unless the zone is new to the cluster.
+	restoration *restoration
 
 	// An entry with a want is in one of these three.
 	writes  backlog

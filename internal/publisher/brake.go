@@ -104,6 +104,8 @@ func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, 
 	case b.on || twinned || b.exceeds(next):
 		b.on, b.braked = true, braked
 		return braked, false
+	case l.SweepAwaits(zone):
+		return nil, false
 	default:
 		b.recent = append(b.recent, next)
 	}
