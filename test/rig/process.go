@@ -101,6 +101,12 @@ func (p *Process) Stop() error {
 // Kill is kill -9. It returns an error unless the process was running.
 func (p *Process) Kill() error { return p.end(syscall.SIGKILL) }
 
+// Freeze is kill -STOP: the process does nothing until Thaw, while its clocks run on.
+func (p *Process) Freeze() error { return p.cmd.Process.Signal(syscall.SIGSTOP) }
+
+// Thaw wakes a frozen process.
+func (p *Process) Thaw() error { return p.cmd.Process.Signal(syscall.SIGCONT) }
+
 func (p *Process) end(signal syscall.Signal) error {
 	if err := p.cmd.Process.Signal(signal); err != nil {
 		return p.unexpectedExit()
