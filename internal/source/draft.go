@@ -48,6 +48,10 @@ func (v *Inventory) compute(kind Kind, obj Object) (_ claim.Claim, awaits record
 	}
 	slices.SortFunc(d.Inputs, record.Object.Compare)
 	d.Inputs = slices.Compact(d.Inputs)
+	if cap(d.Requests) > len(d.Requests) {
+		// The ledger keeps them, so the room to append is worth giving back.
+		d.Requests = slices.Clone(d.Requests)
+	}
 	return d.Claim, d.awaits
 }
 

@@ -44,7 +44,7 @@ func (d *draft) slicesOf(service string) []*discoveryv1.EndpointSlice {
 	d.reads(input)
 	var found []*discoveryv1.EndpointSlice
 	for it := range d.inventory.slices[input] {
-		found = append(found, it.Object.(*discoveryv1.EndpointSlice))
+		found = append(found, it.object.(*discoveryv1.EndpointSlice))
 	}
 	slices.SortFunc(found, func(a, b *discoveryv1.EndpointSlice) int { return cmp.Compare(a.Name, b.Name) })
 	return found

@@ -2,7 +2,6 @@ package source
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -43,9 +42,12 @@ type shelf struct {
 }
 
 type item struct {
-	Entry
+	kept
 	id     record.Object
 	inputs []record.Object
+	// These are as in an Entry.
+	awaits  record.Kind
+	changed bool
 }
 
 // Entry is an object in the inventory.
@@ -93,7 +95,7 @@ func NewInventory(sources []record.Kind, options Options) *Inventory {
 // Get returns an object, if it is there.
 func (v *Inventory) Get(id record.Object) (Entry, bool) {
 	if it := v.shelves[id.Kind].items[id]; it != nil {
-		return it.Entry, true
+		return Entry{Object: it.open(v.shelves[id.Kind].Kind), Awaits: it.awaits, Changed: it.changed}, true
 	}
 	return Entry{}, false
 }
@@ -176,7 +178,7 @@ func (s staleClaims) add(it *item, explained bool) { s[it] = s[it] || explained 
 
 func (s staleClaims) mark(changed bool) staleClaims {
 	for it := range s {
-		it.Changed = changed
+		it.changed = changed
 	}
 	return s
 }
@@ -199,20 +201,20 @@ func identify(kind record.Kind, obj Object) record.Object {
 
 func (v *Inventory) put(s *shelf, obj Object, stale staleClaims) {
 	id := identify(s.Name, obj)
-	it := s.items[id]
+	it, next := s.items[id], keep(obj)
 	switch {
 	case it == nil:
 		it = &item{id: id}
 		s.items[id] = it
-	case reflect.DeepEqual(it.Object, obj):
+	case it.equal(next):
 		return
 	default:
 		v.touch(it, stale, unlink)
 	}
 	if s.source {
-		stale.add(it, it.Object == nil || !onlyRouteStatusDiffers(it.Object, obj))
+		stale.add(it, it.object == nil || !onlyRouteStatusDiffers(it.object, obj))
 	}
-	it.Object = obj
+	it.kept = next
 	v.touch(it, stale, link)
 }
 
@@ -220,7 +222,7 @@ func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
 	s := v.shelves[it.id.Kind]
 	v.touch(it, stale, unlink)
 	delete(s.items, it.id)
-	it.Object = nil
+	it.kept = kept{}
 	if s.source {
 		stale.add(it, explained)
 	}
@@ -232,7 +234,7 @@ func (v *Inventory) touch(it *item, stale staleClaims, edit func(itemIndex, reco
 	inputs := []record.Object{it.id}
 	switch it.id.Kind {
 	case KindEndpointSlice:
-		inputs[0].Name = it.Object.GetLabels()[discoveryv1.LabelServiceName]
+		inputs[0].Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
 		edit(v.slices, inputs[0], it)
 	case KindNode:
 		inputs = append(inputs, allNodes)
@@ -254,25 +256,25 @@ func (v *Inventory) refresh(stale staleClaims) []Update {
 		for _, input := range it.inputs {
 			unlink(v.readers, input, it)
 		}
-		if it.Awaits != "" {
-			v.shelves[it.Awaits].awaitedBy.Delete(it)
+		if it.awaits != "" {
+			v.shelves[it.awaits].awaitedBy.Delete(it)
 			s.waiting--
 		}
 
 		c := claim.Claim{Object: it.id}
-		if it.Awaits = ""; it.Object != nil {
-			c, it.Awaits = v.compute(s.Kind, it.Object)
+		if it.awaits = ""; !it.none() {
+			c, it.awaits = v.compute(s.Kind, it.open(s.Kind))
 		}
 		it.inputs = c.Inputs
 		for _, input := range it.inputs {
 			link(v.readers, input, it)
 		}
-		if it.Awaits != "" {
-			v.shelves[it.Awaits].awaitedBy.Insert(it)
+		if it.awaits != "" {
+			v.shelves[it.awaits].awaitedBy.Insert(it)
 			s.waiting++
 			c = claim.Claim{Object: it.id}
 		}
-		updates = append(updates, Update{Claim: c, Unknown: it.Awaits != "", Explained: explained})
+		updates = append(updates, Update{Claim: c, Unknown: it.awaits != "", Explained: explained})
 	}
 	slices.SortFunc(updates, func(a, b Update) int { return a.Object.Compare(b.Object) })
 	return updates

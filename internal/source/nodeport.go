@@ -54,7 +54,7 @@ func (d *draft) allNodeTargets(side access) nodeLayout {
 	if !known {
 		var nodes []*corev1.Node
 		for _, it := range d.inventory.shelves[KindNode].items {
-			nodes = append(nodes, it.Object.(*corev1.Node))
+			nodes = append(nodes, it.object.(*corev1.Node))
 		}
 		t = d.nodeTargets(nodes, side)
 		d.inventory.nodeTargets[side] = t
