@@ -117,7 +117,11 @@ func (c *cluster) identity(ctx context.Context) (string, error) {
 }
 
 func strip(item any) (any, error) {
-	if obj, ok := item.(metav1.Object); ok {
+	switch obj := item.(type) {
+	case *metav1.PartialObjectMetadata:
+		// What is watched in this form is watched for its name.
+		obj.ObjectMeta = metav1.ObjectMeta{Namespace: obj.Namespace, Name: obj.Name, ResourceVersion: obj.ResourceVersion}
+	case metav1.Object:
 		trim(obj)
 	}
 	return item, nil

@@ -16,6 +16,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -130,6 +131,9 @@ func (c *Controller) run(ctx context.Context, begin <-chan struct{}) error {
 		if !c.cache.WaitForCacheSync(ctx) {
 			return ctx.Err()
 		}
+		if err := c.awaitFirst(ctx); err != nil {
+			return err
+		}
 		c.running.Store(true)
 		if err := c.watch(ctx); err != nil {
 			return err
@@ -138,6 +142,18 @@ func (c *Controller) run(ctx context.Context, begin <-chan struct{}) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+// awaitFirst returns once there is an exposure, so that a cluster with none pays for
+// no second watch of all its Services.
+func (c *Controller) awaitFirst(ctx context.Context) error {
+	waiting, found := context.WithCancel(ctx)
+	defer found()
+	if _, err := loop.Watch(waiting, c.cache, &v1alpha1.ServiceExposure{}, func(_, _ *v1alpha1.ServiceExposure) { found() }); err != nil {
+		return err
+	}
+	<-waiting.Done()
+	return ctx.Err()
 }
 
 func (c *Controller) makeCache(ctx context.Context) error {
@@ -188,14 +204,19 @@ func (c *Controller) watch(ctx context.Context) error {
 		c.wakeNamesakes(client.ObjectKeyFromObject(cmp.Or(after, before)))
 	})
 	// Any other Service may be followed, or may have been in the way.
-	_, allErr := loop.Watch(ctx, c.AllServices, &corev1.Service{}, func(before, after *corev1.Service) {
+	service := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"}}
+	all, allErr := loop.Watch(ctx, c.AllServices, service, func(before, after *metav1.PartialObjectMetadata) {
 		key := client.ObjectKeyFromObject(cmp.Or(after, before))
 		c.wakeMatching(ctx, key.Namespace, byServiceRef, key.Name)
 		if after == nil {
 			c.wakeNamesakes(key)
 		}
 	})
-	return cmp.Or(exposuresErr, oursErr, allErr)
+	if err := cmp.Or(exposuresErr, oursErr, allErr); err != nil {
+		return err
+	}
+	// The deletion of a Service in the way would go unseen until then.
+	return loop.AwaitSync(ctx, all)
 }
 
 // wakeNamesakes queues the exposures that could make a Service of this name.
