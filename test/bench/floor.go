@@ -82,7 +82,7 @@ func relayAll(watcher watch.Interface, bind tappedBIND, relays map[string]*relay
 		}
 		address := func(name string) []dns.RR {
 			header := dns.RR_Header{Name: dns.Fqdn(name), Rrtype: dns.TypeA, Class: dns.ClassINET, Ttl: 300}
-			return []dns.RR{&dns.A{Hdr: header, A: net.ParseIP(service.Status.LoadBalancer.Ingress[0].IP)}}
+			return []dns.RR{&dns.A{Hdr: header, A: net.ParseIP(service.Annotations[targetKey])}}
 		}
 		update := new(dns.Msg).SetUpdate(dns.Fqdn(domain))
 		update.RemoveRRset(address(r.hostname))

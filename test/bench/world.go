@@ -53,7 +53,7 @@ type world struct {
 	changes atomic.Int64
 }
 
-// object is a LoadBalancer Service or an Ingress, and what it asks for.
+// object is a Service or an Ingress, and what it asks for.
 type object struct {
 	namespace, name string
 	// hosts are an Ingress's rules.
@@ -124,10 +124,9 @@ func (w *world) create(ctx context.Context, o *object) error {
 	meta := metav1.ObjectMeta{
 		Name:        o.name,
 		Labels:      map[string]string{"app.kubernetes.io/name": o.name},
-		Annotations: map[string]string{hostnameKey: o.hostname()},
+		Annotations: map[string]string{hostnameKey: o.hostname(), targetKey: o.address.String()},
 	}
 	if w.kind == ingresses {
-		meta.Annotations[targetKey] = o.address.String()
 		ingress := &networkingv1.Ingress{ObjectMeta: meta}
 		for _, host := range o.hosts {
 			ingress.Spec.Rules = append(ingress.Spec.Rules, networkingv1.IngressRule{Host: host})
@@ -136,16 +135,13 @@ func (w *world) create(ctx context.Context, o *object) error {
 		return err
 	}
 
-	service, err := w.client.CoreV1().Services(o.namespace).Create(ctx, &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{
-		Type:                          corev1.ServiceTypeLoadBalancer,
-		AllocateLoadBalancerNodePorts: new(false),
-		Ports:                         []corev1.ServicePort{{Name: "https", Port: 443}},
+	// Any other type takes a cluster IP, for which the API server walks all that are taken:
+	// making 10,000 would last longer than the rest of a run.
+	_, err := w.client.CoreV1().Services(o.namespace).Create(ctx, &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{
+		Type:         corev1.ServiceTypeExternalName,
+		ExternalName: o.name + ".example.net",
+		Ports:        []corev1.ServicePort{{Name: "https", Port: 443}},
 	}}, metav1.CreateOptions{})
-	if err != nil {
-		return err
-	}
-	service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: o.address.String()}}
-	_, err = w.client.CoreV1().Services(o.namespace).UpdateStatus(ctx, service, metav1.UpdateOptions{})
 	return err
 }
 
@@ -155,23 +151,25 @@ func (w *world) names() int { return len(w.objects) * len(w.objects[0].names()) 
 func (w *world) next() *object { return w.objects[int(w.changes.Add(1))%len(w.objects)] }
 
 // rename is the change that is timed: one patch that gives an object another hostname.
-// It returns the Service as written, or nil for an Ingress.
 func (w *world) rename(ctx context.Context, o *object) (*corev1.Service, error) {
 	o.renames++
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, hostnameKey, o.hostname())
+	return w.annotate(ctx, o, hostnameKey, o.hostname())
+}
+
+func (w *world) readdress(ctx context.Context, o *object) error {
+	o.address = o.address.Next()
+	_, err := w.annotate(ctx, o, targetKey, o.address.String())
+	return err
+}
+
+// annotate returns the Service as written, or nil for an Ingress.
+func (w *world) annotate(ctx context.Context, o *object, key, value string) (*corev1.Service, error) {
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, key, value)
 	if w.kind == ingresses {
 		_, err := w.client.NetworkingV1().Ingresses(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{})
 		return nil, err
 	}
 	return w.client.CoreV1().Services(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{})
-}
-
-// readdress gives a Service another address, as its load balancer would.
-func (w *world) readdress(ctx context.Context, o *object) error {
-	o.address = o.address.Next()
-	patch := fmt.Appendf(nil, `{"status":{"loadBalancer":{"ingress":[{"ip":%q}]}}}`, o.address)
-	_, err := w.client.CoreV1().Services(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
-	return err
 }
 
 var writeCounter = regexp.MustCompile(`^apiserver_request_total(\{.*verb="(?:POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)".*\}) (\S+)`)
