@@ -105,7 +105,8 @@ func (e *entry) fit(s record.Set) record.Set {
 		s.Alias = e.parent == nil || can.PrefersAlias != nil && can.PrefersAlias(record.StoredName(s.Targets[0].Value))
 	}
 	s.Alias = s.Alias && can.Aliases
-	s.Settings, _ = s.Settings.Limit(can.Privileges)
+	allowed, _ := s.Settings.Get().Limit(can.Privileges)
+	s.Settings = allowed.Ref()
 	if can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets {
 		s.Targets = s.Targets[:can.MaxTargets]
 	}

@@ -37,7 +37,7 @@ func routed(id string, routing record.Routing) option {
 	return func(c *claim.Claim) {
 		for i := range c.Requests[0].Sets {
 			s := &c.Requests[0].Sets[i]
-			s.ID, s.Settings.Routing = id, routing
+			s.ID, s.Settings = id, record.Settings{Routing: routing}.Ref()
 		}
 	}
 }
@@ -116,7 +116,7 @@ func TestAliasIsNotPooled(t *testing.T) {
 func TestPeers(t *testing.T) {
 	w := newRoutingWorld(t, open)
 	theirs := setsOf(nameOf("web"), ".9")
-	theirs[0].ID, theirs[0].Settings.Routing, theirs[0].Owner.ID = "west", weighted, "other"
+	theirs[0].ID, theirs[0].Settings, theirs[0].Owner.ID = "west", record.Settings{Routing: weighted}.Ref(), "other"
 	w.store("z", nameOf("web"), theirs)
 	w.read("z")
 	w.claim("a/web", "web", ".1", routed("east", weighted))
@@ -153,7 +153,7 @@ func TestPrivilegeNeedsConsent(t *testing.T) {
 
 	w.zone("z", open+"allowAnnotations: [aws-health-check-id]")
 	w.hears("a/green", "Published")
-	if stored := w.stored["z"][nameOf("web")]; slices.ContainsFunc(stored, func(s record.Set) bool { return s.Settings.Routing != checked }) {
+	if stored := w.stored["z"][nameOf("web")]; slices.ContainsFunc(stored, func(s record.Set) bool { return s.Settings.Get().Routing != checked }) {
 		t.Errorf("a health check is missing from %+v", stored)
 	}
 }
@@ -162,7 +162,7 @@ func TestPrivilegeThatABackendLacksIsDropped(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/web", "web", ".1", routed("blue", checked))
 	w.hears("a/web", "Published")
-	if got := w.stored["z"][nameOf("web")][0].Settings.Routing; got != weighted {
+	if got := w.stored["z"][nameOf("web")][0].Settings.Get().Routing; got != weighted {
 		t.Errorf("the backend got %+v", got)
 	}
 }

@@ -126,7 +126,7 @@ func unusable(a *ask) claim.Obstacle {
 		if err := e.check(s); err != nil {
 			return unsupported(err.Error())
 		}
-		if _, wanting := s.Settings.Limit(e.zone.Privileges); wanting != "" {
+		if _, wanting := s.Settings.Get().Limit(e.zone.Privileges); wanting != "" {
 			return claim.Obstaclef(v1alpha1.CauseNotAllowed,
 				"hostname %q may not use the annotation %s; remove it, or have an admin list it in spec.allowAnnotations of DNSZone %s",
 				e.name, wanting, e.zone.Name)

@@ -70,7 +70,7 @@ const toStandBeside = "to stand beside it, give another set-identifier and the s
 
 // sideBySide reports whether one routing policy can choose between two fitted sets.
 func sideBySide(a, b record.Set) bool {
-	x, y := a.Settings.Routing, b.Settings.Routing
+	x, y := a.Settings.Get().Routing, b.Settings.Get().Routing
 	x.HealthCheckID, y.HealthCheckID = "", ""
 	exclusive := x.Policy == record.Latency || x.Policy == record.Failover || x.Policy == record.Geolocation
 	return a.ID != "" && b.ID != "" && a.ID != b.ID && x.Policy == y.Policy && (x != y || !exclusive) &&

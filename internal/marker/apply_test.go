@@ -196,7 +196,7 @@ func TestMarkersFollowSetIdentifiersAndRouting(t *testing.T) {
 	weighted := func(id string, weight int64, lines ...string) []record.Set {
 		sets := parse(lines...)
 		for i := range sets {
-			sets[i].ID, sets[i].Settings.Routing = id, record.Routing{Policy: record.Weighted, Weight: weight}
+			sets[i].ID, sets[i].Settings = id, record.Settings{Routing: record.Routing{Policy: record.Weighted, Weight: weight}}.Ref()
 		}
 		return sets
 	}

@@ -146,8 +146,8 @@ func (d *draft) ambiguous(set record.Set, m marker) bool {
 func (d *draft) relyOn(set record.Set, links []link) {
 	for _, l := range links {
 		d.relied[set.Name] = append(d.relied[set.Name], l.marker)
-		if txt := d.stored(subject{l.at, record.TXT}, l.id); set.Live() && txt.Settings.Routing != set.Settings.Routing {
-			txt.Settings.Routing = set.Settings.Routing
+		if txt := d.stored(subject{l.at, record.TXT}, l.id); set.Live() && txt.Settings.Get().Routing != set.Settings.Get().Routing {
+			txt.Settings = txt.Settings.WithRouting(set.Settings.Get().Routing)
 			d.put(txt)
 		}
 	}

@@ -91,8 +91,8 @@ func Show(s record.Set) Records {
 	if s.Owner.Holder != (record.Object{}) {
 		r.Holder = s.Owner.Holder.String()
 	}
-	if s.Settings != (record.Settings{}) {
-		r.Settings = describeSettings(s.Settings)
+	if s.Settings != (record.SettingsRef{}) {
+		r.Settings = describeSettings(s.Settings.Get())
 	}
 	for _, share := range s.Shares {
 		r.Shares = append(r.Shares, Share{share.Owner.ID, share.Owner.Holder.String(), share.TTL, s.Pooled(share).Values()})

@@ -49,7 +49,7 @@ type Set struct {
 	// Alias means that the one target is a host name, which the backend
 	// resolves to addresses itself.
 	Alias    bool
-	Settings Settings
+	Settings SettingsRef
 	Owner    Owner
 	// Shares, sorted by owner ID, are there if clusters may pool the set.
 	Shares []Share

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unique"
 )
 
 // Settings are what some providers keep beside a set's records. The zero value
@@ -34,6 +35,34 @@ type Settings struct {
 	// Properties are for a webhook provider, under the names that ExternalDNS gives
 	// them, such as "webhook/weight".
 	Properties Pairs
+}
+
+// SettingsRef stands for Settings in one word. Most sets have none, and a large zone
+// has several copies of each. Equal settings have equal refs, and the zero ref stands
+// for the zero Settings.
+type SettingsRef struct{ handle unique.Handle[Settings] }
+
+// Ref returns what a set holds of its settings.
+func (s Settings) Ref() SettingsRef {
+	if s == (Settings{}) {
+		return SettingsRef{}
+	}
+	return SettingsRef{unique.Make(s)}
+}
+
+// Get returns a copy of the settings.
+func (r SettingsRef) Get() Settings {
+	if r == (SettingsRef{}) {
+		return Settings{}
+	}
+	return r.handle.Value()
+}
+
+// WithRouting returns the same settings but for their routing.
+func (r SettingsRef) WithRouting(routing Routing) SettingsRef {
+	s := r.Get()
+	s.Routing = routing
+	return s.Ref()
 }
 
 // Routing says how a provider chooses between sets of one name and type.

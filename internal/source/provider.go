@@ -82,11 +82,11 @@ func (d *draft) provide(r *claim.Request, providerOf func(record.Set) provider) 
 	for i := range r.Sets {
 		s := &r.Sets[i]
 		p := providerOf(*s)
-		s.Settings = p.settings
-		if routing := &s.Settings.Routing; routing.Policy != "" && s.ID == "" {
+		if routing := &p.settings.Routing; routing.Policy != "" && s.ID == "" {
 			d.warn(claim.Obstaclef(v1alpha1.CauseInvalidAnnotation, "%s routing is ignored, since it needs a set-identifier; add one", routing.Policy))
 			*routing = record.Routing{HealthCheckID: routing.HealthCheckID}
 		}
+		s.Settings = p.settings.Ref()
 		if p.fault != nil {
 			r.Refusal = badSetting(r, p.fault)
 		}

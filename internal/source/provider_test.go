@@ -46,8 +46,8 @@ func TestRoutingAnnotations(t *testing.T) {
 		"aws-multi-value-answer=false":                                        {},
 	} {
 		c := annotatedWith(t, "set-identifier=blue "+pairs)
-		if r := c.Requests[0]; r.Sets[0].Settings.Routing != want || !r.Refusal.None() || c.Warnings != nil {
-			t.Errorf("%s gives %+v, %v and %v", pairs, r.Sets[0].Settings.Routing, r.Refusal, c.Warnings)
+		if r := c.Requests[0]; r.Sets[0].Settings.Get().Routing != want || !r.Refusal.None() || c.Warnings != nil {
+			t.Errorf("%s gives %+v, %v and %v", pairs, r.Sets[0].Settings.Get().Routing, r.Refusal, c.Warnings)
 		}
 	}
 }
@@ -63,7 +63,7 @@ func TestOtherProviderAnnotations(t *testing.T) {
 		Metadata:        record.NewPairs(map[string]string{"team": "shop", "expr": "a=b"}),
 		Properties:      record.NewPairs(map[string]string{"webhook/Line": "fast"}),
 	}
-	if diff := cmp.Diff(want, r.Sets[0].Settings); diff != "" || r.HostedZoneID != "Z1" {
+	if diff := cmp.Diff(want, r.Sets[0].Settings.Get()); diff != "" || r.HostedZoneID != "Z1" {
 		t.Errorf("the hosted zone is %q; the settings (-want +got):\n%s", r.HostedZoneID, diff)
 	}
 }
@@ -92,7 +92,7 @@ func TestABadSettingRefusesTheName(t *testing.T) {
 func TestIdleSettingsGiveAWarning(t *testing.T) {
 	for pairs, phrase := range map[string]string{"aws-wieght=1": `"aws-wieght" is not known`, "aws-weight=1": "needs a set-identifier"} {
 		c := annotatedWith(t, pairs)
-		if len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0].Message, phrase) || c.Requests[0].Sets[0].Settings != (record.Settings{}) {
+		if len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0].Message, phrase) || c.Requests[0].Sets[0].Settings != (record.SettingsRef{}) {
 			t.Errorf("%s gives %v and %+v", pairs, c.Warnings, c.Requests[0])
 		}
 	}
@@ -107,10 +107,10 @@ func TestPropertiesOfADNSEndpoint(t *testing.T) {
 		item("a.example.com", "blue", "aws/weight", "1")+item("a.example.com", "green", "aws/weight", "2")+
 		item("b.example.com", "", "external-dns.alpha.kubernetes.io/cloudflare-proxied", "true")+
 		item("c.example.com", "", "aws/hosted-zone-id", "Z1")+item("c.example.com", "", "aws/hosted-zone-id", "Z2")+"]}}")
-	if sets := c.Requests[0].Sets; sets[0].Settings.Routing.Weight != 1 || sets[1].Settings.Routing.Weight != 2 {
+	if sets := c.Requests[0].Sets; sets[0].Settings.Get().Routing.Weight != 1 || sets[1].Settings.Get().Routing.Weight != 2 {
 		t.Errorf("the weighted sets are %+v", sets)
 	}
-	if got := c.Requests[1].Sets[0].Settings; got.Proxied != record.On {
+	if got := c.Requests[1].Sets[0].Settings.Get(); got.Proxied != record.On {
 		t.Errorf("the proxied set has %+v", got)
 	}
 	if got := c.Requests[2].Refusal; !strings.Contains(got.Message, "different hosted zones") {

@@ -99,7 +99,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	normal := make([]record.Set, len(sets))
 	for i, set := range sets {
 		normal[i] = set.Bare()
-		normal[i].TTL, normal[i].Settings.Metadata = max(normal[i].TTL, 1), set.Settings.Metadata
+		normal[i].TTL, normal[i].Settings = max(normal[i].TTL, 1), record.Settings{Metadata: set.Settings.Get().Metadata}.Ref()
 	}
 	return normal, nil
 }

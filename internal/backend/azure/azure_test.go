@@ -92,7 +92,7 @@ func TestARefusalTakesBackWhatCameBefore(t *testing.T) {
 	d.Settle(web)
 	before := f.Lines()
 	bad := cname
-	bad.Settings.Metadata = record.NewPairs(map[string]string{"long": strings.Repeat("x", 257)})
+	bad.Settings = record.Settings{Metadata: record.NewPairs(map[string]string{"long": strings.Repeat("x", 257)})}.Ref()
 	expect(t, d.Publish(bad), backend.ErrRefused, "BadRequest")
 	if diff := cmp.Diff(before, f.Lines()); diff != "" {
 		t.Errorf("the zone changed:\n%s", diff)
@@ -115,7 +115,7 @@ func TestWhatCannotBeTakenBackLeavesDoubt(t *testing.T) {
 func TestTagsAreMetadata(t *testing.T) {
 	f, d := drive(t)
 	tagged := web
-	tagged.Settings.Metadata = record.NewPairs(map[string]string{"team": "shop"})
+	tagged.Settings = record.Settings{Metadata: record.NewPairs(map[string]string{"team": "shop"})}.Ref()
 	d.Settle(tagged)
 	resttest.Holds(t, f, `web A {"ARecords":[{"ipv4Address":"192.0.2.1"}],"TTL":300,"metadata":{"team":"shop"}}`)
 }
@@ -183,7 +183,7 @@ func TestParseIdentity(t *testing.T) {
 func TestATagThatAzureWouldDropIsRefused(t *testing.T) {
 	for key, kept := range map[string]bool{"Cost-Center": true, "app.name_2": true, "Managed By": false, "acme:team": false, "team.": false} {
 		tagged := web
-		tagged.Settings.Metadata = record.NewPairs(map[string]string{key: "any text: at all"})
+		tagged.Settings = record.Settings{Metadata: record.NewPairs(map[string]string{key: "any text: at all"})}.Ref()
 		if err := check(tagged); (err == nil) != kept || err != nil && !strings.Contains(err.Error(), key) {
 			t.Errorf("%q: got %v", key, err)
 		}

@@ -34,7 +34,7 @@ func relative(name, domain record.Name) string {
 var tagKey = regexp.MustCompile(`^[\w.-]*\w$`)
 
 func check(set record.Set) error {
-	for _, key := range slices.Sorted(maps.Keys(set.Settings.Metadata.Map())) {
+	for _, key := range slices.Sorted(maps.Keys(set.Settings.Get().Metadata.Map())) {
 		if !tagKey.MatchString(key) {
 			return fmt.Errorf(`its backend would drop the tag %.64q; use letters, digits and "_" in a key, and "." or "-" before its end`, key)
 		}
@@ -74,8 +74,7 @@ func setOf(r *armdns.RecordSet, domain record.Name) record.Set {
 	for key, text := range p.Metadata {
 		metadata[key] = value(text)
 	}
-	set.Settings.Metadata = record.NewPairs(metadata)
-	set.Settings.Unmodelled = p.TargetResource != nil && p.TargetResource.ID != nil
+	set.Settings = record.Settings{Metadata: record.NewPairs(metadata), Unmodelled: p.TargetResource != nil && p.TargetResource.ID != nil}.Ref()
 	return set
 }
 
@@ -129,9 +128,9 @@ func propertiesOf(set record.Set) (*armdns.RecordSetProperties, error) {
 		return nil, err
 	}
 	p := &armdns.RecordSetProperties{TTL: new(int64(set.TTL))}
-	if set.Settings.Metadata != "" {
+	if set.Settings.Get().Metadata != "" {
 		p.Metadata = map[string]*string{}
-		for key, text := range set.Settings.Metadata.Map() {
+		for key, text := range set.Settings.Get().Metadata.Map() {
 			p.Metadata[key] = &text
 		}
 	}

@@ -135,7 +135,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	sets = slices.Clone(sets)
 	for i := range sets {
 		sets[i].TTL = min(sets[i].TTL, math.MaxInt32)
-		sets[i].Settings = record.Settings{}
+		sets[i].Settings = record.SettingsRef{}
 	}
 	return sets, nil
 }

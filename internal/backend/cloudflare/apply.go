@@ -116,7 +116,7 @@ func (b *batch) add(records []dnsRecord, set *record.Set) (kept []dnsRecord, _ e
 				continue
 			}
 			// The records of an unmodelled set differ from each other, and are to stay so.
-			if r := spare[at]; set.Settings.Unmodelled || r.TTL == set.TTL && r.settings() == d.settings() {
+			if r := spare[at]; set.Settings.Get().Unmodelled || r.TTL == set.TTL && r.settings() == d.settings() {
 				kept = append(kept, r)
 			} else {
 				d.ID = r.ID

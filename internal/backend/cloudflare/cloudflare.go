@@ -119,18 +119,19 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	for i, set := range sets {
 		s := set.Bare()
 		s.Alias = b.flattened(s)
-		s.Settings = record.Settings{Comment: set.Settings.Comment, Tags: set.Settings.Tags}
-		s.Settings.Unmodelled = set.Settings.Unmodelled && s.Type == record.TXT
+		asked := set.Settings.Get()
+		kept := record.Settings{Comment: asked.Comment, Tags: asked.Tags, Unmodelled: asked.Unmodelled && s.Type == record.TXT}
 		if proxiable(s.Type) {
 			whole, _ := settingsAt(s.Name, sets).Limit(b.config.Privileges)
-			s.Settings.CustomHostnames, s.Settings.RegionKey = whole.CustomHostnames, whole.RegionKey
-			if set.Settings.Proxied == record.On || set.Settings.Proxied == record.Unset && b.config.Proxied {
-				s.Settings.Proxied, s.TTL = record.On, automaticTTL
+			kept.CustomHostnames, kept.RegionKey = whole.CustomHostnames, whole.RegionKey
+			if asked.Proxied == record.On || asked.Proxied == record.Unset && b.config.Proxied {
+				kept.Proxied, s.TTL = record.On, automaticTTL
 			}
 		}
 		if s.TTL != automaticTTL {
 			s.TTL = min(max(s.TTL, minTTL), maxTTL)
 		}
+		s.Settings = kept.Ref()
 		normal[i] = s
 	}
 	return normal, nil

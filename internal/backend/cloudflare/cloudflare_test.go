@@ -38,7 +38,7 @@ func drive(t *testing.T, proxied bool) (*cloudflaretest.Server, *backendtest.Dri
 }
 
 func with(s record.Set, settings record.Settings) record.Set {
-	s.Settings = settings
+	s.Settings = settings.Ref()
 	return s
 }
 

@@ -61,11 +61,11 @@ func (r dnsRecord) settings() record.Settings {
 // setOf joins the records of one name and type.
 func setOf(records []dnsRecord) record.Set {
 	first := records[0]
-	set := record.Set{Name: first.key().Name, Type: first.Type, TTL: first.TTL, Settings: first.settings()}
+	set := record.Set{Name: first.key().Name, Type: first.Type, TTL: first.TTL, Settings: first.settings().Ref()}
 	for _, r := range records {
 		set.Targets = append(set.Targets, r.target())
 		if r.TTL != first.TTL || r.settings() != first.settings() {
-			set.TTL, set.Settings = min(set.TTL, r.TTL), record.Settings{Unmodelled: true}
+			set.TTL, set.Settings = min(set.TTL, r.TTL), record.Settings{Unmodelled: true}.Ref()
 		}
 	}
 	set.Targets = record.SortTargets(set.Targets)
@@ -82,7 +82,7 @@ func draftsOf(set record.Set) ([]draft, error) {
 	for i, rr := range rrs {
 		d := draft{dnsRecord: dnsRecord{
 			Name: string(set.Name), Type: set.Type, TTL: set.TTL,
-			Proxied: set.Settings.Proxied == record.On, Comment: set.Settings.Comment, Tags: set.Settings.Tags.Items(),
+			Proxied: set.Settings.Get().Proxied == record.On, Comment: set.Settings.Get().Comment, Tags: set.Settings.Get().Tags.Items(),
 		}}
 		switch target := set.Targets[i]; rr := rr.(type) {
 		case *dns.MX:

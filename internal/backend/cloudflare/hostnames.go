@@ -122,7 +122,7 @@ func (b *Backend) hostnameSteps(change record.Change) (before, after []step) {
 func settingsAt(name record.Name, sets []record.Set) record.Settings {
 	for _, set := range sets {
 		if set.Name == name && proxiable(set.Type) {
-			return set.Settings
+			return set.Settings.Get()
 		}
 	}
 	return record.Settings{}

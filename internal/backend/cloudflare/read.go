@@ -40,7 +40,9 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 		set := setOf(records)
 		set.Alias = b.flattened(set)
 		if proxiable(set.Type) {
-			set.Settings.CustomHostnames, set.Settings.RegionKey = record.NewList(hostnames.customAt(set.Name)...), hostnames.regions[set.Name]
+			settings := set.Settings.Get()
+			settings.CustomHostnames, settings.RegionKey = record.NewList(hostnames.customAt(set.Name)...), hostnames.regions[set.Name]
+			set.Settings = settings.Ref()
 		}
 		contents.Sets = append(contents.Sets, set)
 	}

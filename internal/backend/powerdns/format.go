@@ -46,7 +46,7 @@ func (r rrset) decode() (s record.Set, disabled []record.Target) {
 			disabled = append(disabled, target)
 		}
 	}
-	s.Targets, s.Settings.Unmodelled = record.SortTargets(s.Targets), len(disabled) > 0
+	s.Targets, s.Settings = record.SortTargets(s.Targets), record.Settings{Unmodelled: len(disabled) > 0}.Ref()
 	return s, disabled
 }
 

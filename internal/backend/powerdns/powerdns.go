@@ -125,7 +125,8 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	normal := make([]record.Set, len(sets))
 	for i, s := range sets {
 		normal[i] = s.Bare()
-		normal[i].Alias, normal[i].Settings.Unmodelled = s.Alias, s.Settings.Unmodelled && s.Type == record.TXT
+		normal[i].Alias = s.Alias
+		normal[i].Settings = record.Settings{Unmodelled: s.Settings.Get().Unmodelled && s.Type == record.TXT}.Ref()
 	}
 	return normal, nil
 }
@@ -140,7 +141,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		}
 		if edit.New != nil {
 			var disabled []record.Target
-			if edit.New.Settings.Unmodelled {
+			if edit.New.Settings.Get().Unmodelled {
 				disabled = b.disabled[edit.Key()]
 			}
 			patch.RRSets = append(patch.RRSets, replacement(*edit.New, disabled...))

@@ -102,9 +102,9 @@ func (b *Backend) batch(edits []record.Edit) ([]types.Change, error) {
 func checkGroups(sorted []record.Set) error {
 	for i, s := range sorted {
 		switch {
-		case i > 0 && sorted[i-1].Type == s.Type && sorted[i-1].Settings.Routing.Policy != s.Settings.Routing.Policy:
+		case i > 0 && sorted[i-1].Type == s.Type && sorted[i-1].Settings.Get().Routing.Policy != s.Settings.Get().Routing.Policy:
 			return errors.New("another set at the name, or at its marker's, has a different routing policy; use the same, or have that set removed")
-		case i >= maxGroupSets && sorted[i-maxGroupSets].Type == s.Type && s.Settings.Routing.Policy == record.Weighted:
+		case i >= maxGroupSets && sorted[i-maxGroupSets].Type == s.Type && s.Settings.Get().Routing.Policy == record.Weighted:
 			return fmt.Errorf("it has more than %d weighted sets, which is all that Route 53 takes", maxGroupSets)
 		}
 	}

@@ -15,17 +15,18 @@ import (
 // decode never fails, since other people's records need not make sense to us.
 func decode(r types.ResourceRecordSet) record.Set {
 	s := record.Set{Name: decodeName(r.Name), Type: record.Type(r.Type), ID: aws.ToString(r.SetIdentifier)}
-	s.Settings.Routing = decodeRouting(r)
-	s.Settings.Unmodelled = r.TrafficPolicyInstanceId != nil || s.ID != "" && s.Settings.Routing.Policy == ""
+	settings := record.Settings{Routing: decodeRouting(r)}
+	settings.Unmodelled = r.TrafficPolicyInstanceId != nil || s.ID != "" && settings.Routing.Policy == ""
 	if alias := r.AliasTarget; alias != nil {
 		s.Alias, s.Targets = true, []record.Target{record.HostTarget(decodeName(alias.DNSName))}
-		s.Settings.AliasZone, s.Settings.EvaluateTargetHealth = aws.ToString(alias.HostedZoneId), record.Off
+		settings.AliasZone, settings.EvaluateTargetHealth = aws.ToString(alias.HostedZoneId), record.Off
 		if alias.EvaluateTargetHealth {
-			s.Settings.EvaluateTargetHealth = record.On
+			settings.EvaluateTargetHealth = record.On
 		}
+		s.Settings = settings.Ref()
 		return s
 	}
-	s.TTL = uint32(aws.ToInt64(r.TTL))
+	s.TTL, s.Settings = uint32(aws.ToInt64(r.TTL)), settings.Ref()
 	for _, value := range r.ResourceRecords {
 		s.Targets = append(s.Targets, record.StoredTarget(s.Type, fromOctal(aws.ToString(value.Value))))
 	}
@@ -60,12 +61,12 @@ func decodeRouting(r types.ResourceRecordSet) record.Routing {
 // encode takes a normalized set.
 func encode(s record.Set) types.ResourceRecordSet {
 	r := types.ResourceRecordSet{Name: new(toOctal(s.Name.FQDN())), Type: types.RRType(s.Type), SetIdentifier: optional(s.ID)}
-	encodeRouting(&r, s.Settings.Routing)
+	encodeRouting(&r, s.Settings.Get().Routing)
 	if s.Alias {
 		r.AliasTarget = &types.AliasTarget{
 			DNSName:              new(toOctal(s.Targets[0].Value)),
-			HostedZoneId:         new(s.Settings.AliasZone),
-			EvaluateTargetHealth: s.Settings.EvaluateTargetHealth == record.On,
+			HostedZoneId:         new(s.Settings.Get().AliasZone),
+			EvaluateTargetHealth: s.Settings.Get().EvaluateTargetHealth == record.On,
 		}
 		return r
 	}

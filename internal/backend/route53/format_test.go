@@ -38,7 +38,7 @@ func TestGeoproximityReadsBackAsWritten(t *testing.T) {
 			*at.Longitude = strings.TrimSuffix(*at.Longitude, ".00")
 		}
 		if got := decode(stored); !got.Equal(want) {
-			t.Errorf("%+v reads back as %+v", routing, got.Settings)
+			t.Errorf("%+v reads back as %+v", routing, got.Settings.Get())
 		}
 	}
 }

@@ -21,7 +21,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 			continue
 		}
 		bare := s.Bare()
-		bare.ID, bare.Settings.Routing = s.ID, s.Settings.Routing
+		bare.ID, bare.Settings = s.ID, record.Settings{Routing: s.Settings.Get().Routing}.Ref()
 		if ttl, found := lowest[group(s.Key())]; !found || bare.TTL < ttl {
 			lowest[group(s.Key())] = bare.TTL
 		}
@@ -38,12 +38,12 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 // aliases returns the sets that stand for an alias. They have no TTL of their own.
 func (b *Backend) aliases(s record.Set) (sets []record.Set) {
 	target, zone := b.aliasTarget(s)
-	health := cmp.Or(s.Settings.EvaluateTargetHealth, record.On)
+	health := cmp.Or(s.Settings.Get().EvaluateTargetHealth, record.On)
 	if zone == cloudFrontZone {
 		health = record.Off
 	}
 	s.TTL, s.Targets = 0, []record.Target{record.HostTarget(target)}
-	s.Settings = record.Settings{Routing: s.Settings.Routing, AliasZone: zone, EvaluateTargetHealth: health}
+	s.Settings = record.Settings{Routing: s.Settings.Get().Routing, AliasZone: zone, EvaluateTargetHealth: health}.Ref()
 	if s.Type != record.CNAME {
 		return []record.Set{s}
 	}
@@ -69,7 +69,7 @@ func (b *Backend) aliasTypes(target record.Name, zone string) []record.Type {
 // aliasTarget returns where an alias points. The zone is empty if it is not known.
 func (b *Backend) aliasTarget(s record.Set) (target record.Name, zone string) {
 	target = record.StoredName(s.Targets[0].Value)
-	zone = cmp.Or(s.Settings.AliasZone, awsZone(target))
+	zone = cmp.Or(s.Settings.Get().AliasZone, awsZone(target))
 	if zone == "" && target.Within(b.config.Domain) {
 		zone = b.config.HostedZoneID
 	}
@@ -78,7 +78,7 @@ func (b *Backend) aliasTarget(s record.Set) (target record.Name, zone string) {
 
 // check refuses what Route 53 would.
 func (b *Backend) check(s record.Set) error {
-	switch policy := s.Settings.Routing.Policy; {
+	switch policy := s.Settings.Get().Routing.Policy; {
 	case s.ID != "" && policy == "":
 		return errors.New("a set-identifier needs a routing policy in Route 53; add aws-weight, aws-region, aws-failover or another, or remove it")
 	case policy != "" && s.Type == record.NS:

@@ -58,7 +58,7 @@ func aliasTo(label, target string) record.Set {
 }
 
 func routed(s record.Set, id string, routing record.Routing) record.Set {
-	s.ID, s.Settings.Routing = id, routing
+	s.ID, s.Settings = id, record.Settings{Routing: routing}.Ref()
 	return s
 }
 
@@ -144,7 +144,7 @@ func TestAgainstMoto(t *testing.T) {
 func aliases(f *fixture) {
 	wantError(f.T, f.write(aliasTo("www", "web.example.com.")), backend.ErrRefused, "target was not found")
 	bucket := aliasTo("s3", "s3-website.us-east-2.amazonaws.com.")
-	bucket.Settings.AliasZone, bucket.Settings.EvaluateTargetHealth = "ZBUCKETS", record.Off
+	bucket.Settings = record.Settings{AliasZone: "ZBUCKETS", EvaluateTargetHealth: record.Off}.Ref()
 	f.publish(aliasTo("www", "web.example.com."), set("web", record.A, "192.0.2.1"), bucket, aliasTo("cdn", "d1.cloudfront.net."))
 	f.holds(
 		"cdn.example.com alias A d1.cloudfront.net. Z2FDTNDATAQYW2 health=false",
@@ -172,8 +172,8 @@ func policies(f *fixture) {
 		{{Policy: record.MultiValue}, {Policy: record.MultiValue}},
 	} {
 		f.publish(routed(a, "blue", pair[0]), routed(b, "green", pair[1]))
-		if got := f.known[a.Name][0]; got.TTL != 60 || got.Settings.Routing != pair[0] {
-			f.Errorf("got %+v with the TTL %d, want %+v and the group's lowest", got.Settings.Routing, got.TTL, pair[0])
+		if got := f.known[a.Name][0]; got.TTL != 60 || got.Settings.Get().Routing != pair[0] {
+			f.Errorf("got %+v with the TTL %d, want %+v and the group's lowest", got.Settings.Get().Routing, got.TTL, pair[0])
 		}
 	}
 	f.publish(a)

@@ -43,7 +43,7 @@ func endpointOf(set record.Set) endpoint {
 			e.Targets[i] = record.Undotted(value)
 		}
 	}
-	properties := set.Settings.Properties.Map()
+	properties := set.Settings.Get().Properties.Map()
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		e.Properties = append(e.Properties, property{name, properties[name]})
 	}
@@ -64,7 +64,7 @@ func (e endpoint) set() record.Set {
 	for _, p := range e.Properties {
 		properties[p.Name] = p.Value
 	}
-	set.Settings.Properties = record.NewPairs(properties)
+	set.Settings = record.Settings{Properties: record.NewPairs(properties)}.Ref()
 	return set
 }
 

@@ -138,7 +138,8 @@ func (b *Backend) Normalize(ctx context.Context, sets []record.Set) ([]record.Se
 		}
 		bare := set.Bare()
 		// The protocol takes a TTL of 0 for none.
-		bare.ID, bare.TTL, bare.Settings.Properties = set.ID, max(bare.TTL, 1), set.Settings.Properties
+		bare.ID, bare.TTL = set.ID, max(bare.TTL, 1)
+		bare.Settings = record.Settings{Properties: set.Settings.Get().Properties}.Ref()
 		wanted[i] = endpointOf(bare)
 	}
 	reply, err := rest.Fetch[[]endpoint](ctx, b.client, http.MethodPost, "/adjustendpoints", wanted)

@@ -82,7 +82,7 @@ func TestPropertiesAndIdentifiersReachTheProvider(t *testing.T) {
 	s, d := drive(t, habits{}, false)
 	blue, green := web, set("web 300 A 192.0.2.2")
 	blue.ID, green.ID = "blue", "green"
-	blue.Settings.Properties = record.NewPairs(map[string]string{"webhook/weight": "10"})
+	blue.Settings = record.Settings{Properties: record.NewPairs(map[string]string{"webhook/weight": "10"})}.Ref()
 	d.Settle(blue, green)
 	resttest.Holds(t, s, "web.example.com 300 A 192.0.2.1 webhook/weight=10", "web.example.com 300 A 192.0.2.2")
 }
