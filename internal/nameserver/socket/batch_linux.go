@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"net/netip"
 	"os"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -20,7 +21,6 @@ type mmsghdr struct {
 
 // batch is all the memory that serving a socket takes.
 type batch struct {
-	fd      int
 	in, out [batchSize]mmsghdr
 	slots   [batchSize]slot
 }
@@ -34,7 +34,7 @@ type slot struct {
 
 // route is the two ends of a datagram.
 type route struct {
-	fd int
+	socket syscall.RawConn
 	// peer has room for either family.
 	peer unix.RawSockaddrInet6
 	// local is the address that was asked, if the socket is bound to all of them.
@@ -46,11 +46,11 @@ type route struct {
 	localLength int
 }
 
-func newBatch(fd int) *batch {
-	b := &batch{fd: fd}
+func newBatch(socket syscall.RawConn) *batch {
+	b := &batch{}
 	for i := range b.slots {
 		s := &b.slots[i]
-		s.fd = fd
+		s.socket = socket
 		s.in.Base = &s.message[0]
 		s.in.SetLen(len(s.message))
 		b.expect(i)
@@ -65,14 +65,15 @@ func (b *batch) expect(i int) {
 	s.describe(&b.in[i].Msghdr, &s.in)
 }
 
-// receive waits for one datagram, and takes those that are there with it.
-func (b *batch) receive() (int, unix.Errno) {
-	n, _, errno := unix.Syscall6(unix.SYS_RECVMMSG, uintptr(b.fd), uintptr(unsafe.Pointer(&b.in)), batchSize, unix.MSG_WAITFORONE, 0, 0)
+// receive takes the datagrams that are there. Neither it nor send ever waits, so the
+// scheduler is not told of the call: that would keep its monitor thread awake.
+func (b *batch) receive(fd uintptr) (int, unix.Errno) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_RECVMMSG, fd, uintptr(unsafe.Pointer(&b.in)), batchSize, 0, 0, 0)
 	return int(n), errno
 }
 
 // answer replies to the first n slots.
-func (b *batch) answer(n int, respond Respond) {
+func (b *batch) answer(fd uintptr, n int, respond Respond) {
 	replies := 0
 	for i := range n {
 		s, header := &b.slots[i], &b.in[i]
@@ -88,15 +89,13 @@ func (b *batch) answer(n int, respond Respond) {
 	}
 	for unsent := b.out[:replies]; len(unsent) > 0; {
 		// A reply that cannot be sent must not hold up the rest.
-		sent, _ := send(b.fd, unsent)
+		sent, _ := send(fd, unsent)
 		unsent = unsent[max(sent, 1):]
 	}
 }
 
-// send never waits, so the scheduler need not be told of the call.
-func send(fd int, messages []mmsghdr) (int, unix.Errno) {
-	n, _, errno := unix.RawSyscall6(unix.SYS_SENDMMSG,
-		uintptr(fd), uintptr(unsafe.Pointer(&messages[0])), uintptr(len(messages)), unix.MSG_DONTWAIT, 0, 0)
+func send(fd uintptr, messages []mmsghdr) (int, unix.Errno) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_SENDMMSG, fd, uintptr(unsafe.Pointer(&messages[0])), uintptr(len(messages)), 0, 0, 0)
 	return int(n), errno
 }
 
@@ -133,9 +132,11 @@ func (r *route) Sender() func([]byte) error {
 		data.SetLen(len(reply))
 		var message [1]mmsghdr
 		kept.describe(&message[0].Msghdr, &data)
-		if _, errno := send(kept.fd, message[:]); errno != 0 {
-			return os.NewSyscallError("sendmmsg", errno)
-		}
-		return nil
+		return control(kept.socket, func(fd int) error {
+			if _, errno := send(uintptr(fd), message[:]); errno != 0 {
+				return os.NewSyscallError("sendmmsg", errno)
+			}
+			return nil
+		})
 	}
 }

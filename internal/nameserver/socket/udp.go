@@ -24,7 +24,6 @@ type UDP interface {
 	// Serve calls respond for one datagram after another, until ctx ends or the
 	// socket fails. A reply that cannot be sent is lost, as any datagram may be.
 	Serve(ctx context.Context, respond Respond) error
-	// Close must not be called during Serve, or while a Sender is in use.
 	Close() error
 }
 

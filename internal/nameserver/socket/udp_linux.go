@@ -6,9 +6,8 @@ import (
 	"net"
 	"os"
 	"runtime"
-	"sync"
-	"sync/atomic"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,12 +15,10 @@ import (
 // maxSockets bounds the threads and buffers on a large machine.
 const maxSockets = 16
 
-// batchedUDP is a blocking socket that Go's poller does not know. The poller would
-// be woken by every datagram in either direction, and cost two more system calls
-// for each wait.
+// batchedUDP waits in Go's poller, and makes its own system calls.
 type batchedUDP struct {
-	fd    int
-	close func() error
+	conn *net.UDPConn
+	raw  syscall.RawConn
 }
 
 // listenUDP binds a socket for each core. The kernel spreads clients among them.
@@ -51,24 +48,18 @@ func listenBatched(addr *net.UDPAddr, join bool) (*batchedUDP, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Closing it takes the socket from the poller. The duplicate lives on.
-	defer func() { _ = conn.Close() }()
-	raw, err := conn.(*net.UDPConn).SyscallConn()
-	if err != nil {
-		return nil, err
+	u := &batchedUDP{conn: conn.(*net.UDPConn)}
+	if u.raw, err = u.conn.SyscallConn(); err == nil {
+		err = control(u.raw, func(fd int) error { return configure(fd, conn.LocalAddr()) })
 	}
-	u := &batchedUDP{}
-	u.close = sync.OnceValue(func() error { return unix.Close(u.fd) })
-	return u, control(raw, func(fd int) (err error) {
-		if err = configure(fd, conn.LocalAddr()); err == nil {
-			u.fd, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
-		}
-		return err
-	})
+	if err != nil {
+		return nil, errors.Join(err, u.Close())
+	}
+	return u, nil
 }
 
 func configure(fd int, local net.Addr) error {
-	err := errors.Join(sharePort(fd), unix.SetNonblock(fd, false), unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer))
+	err := errors.Join(sharePort(fd), unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer))
 	switch addr := addrPort(local).Addr(); {
 	case !addr.IsUnspecified():
 		return err
@@ -89,32 +80,32 @@ func control(raw syscall.RawConn, do func(fd int) error) error {
 }
 
 func (u *batchedUDP) Serve(ctx context.Context, respond Respond) error {
-	var stopping atomic.Bool
-	woken := make(chan struct{})
-	cancel := context.AfterFunc(ctx, func() {
-		stopping.Store(true)
-		// It complains that the socket is not connected, and wakes the reader all the same.
-		_ = unix.Shutdown(u.fd, unix.SHUT_RD)
-		close(woken)
+	defer context.AfterFunc(ctx, func() { _ = u.conn.SetReadDeadline(time.Now()) })()
+	b := newBatch(u.raw)
+	var failure error
+	// The function is called whenever datagrams have come, until it says that it is done.
+	err := u.raw.Read(func(fd uintptr) (done bool) {
+		for ctx.Err() == nil {
+			switch n, errno := b.receive(fd); errno {
+			case 0:
+				// A batch that is not full has emptied the socket, which saves asking again.
+				if b.answer(fd, n, respond); n < batchSize {
+					return false
+				}
+			case unix.EAGAIN, unix.ENOMEM:
+				return false
+			case unix.EINTR:
+			default:
+				failure = os.NewSyscallError("recvmmsg", errno)
+				return true
+			}
+		}
+		return true
 	})
-	defer func() {
-		if !cancel() {
-			<-woken
-		}
-	}()
-
-	b := newBatch(u.fd)
-	for {
-		n, errno := b.receive()
-		switch {
-		case stopping.Load():
-			return nil
-		case errno == 0:
-			b.answer(n, respond)
-		case errno != unix.EINTR && errno != unix.ENOMEM:
-			return os.NewSyscallError("recvmmsg", errno)
-		}
+	if ctx.Err() != nil {
+		return nil
 	}
+	return errors.Join(err, failure)
 }
 
-func (u *batchedUDP) Close() error { return u.close() }
+func (u *batchedUDP) Close() error { return unlessClosed(u.conn.Close()) }
