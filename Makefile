@@ -2,18 +2,27 @@
 export CGO_ENABLED := 0
 
 PACKAGES ?= ./...
-MODULES := . sandbox tools
-GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml docs/reference/*.md
+MODULES := . sandbox tools tools/dist
+GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml docs/reference/*.md \
+	charts/zonesmith/crds/*.yaml charts/zonesmith/values.schema.json deploy/*.yaml test/e2e/testdata/chart/*.yaml
 
 # Each step uses every core already.
 .NOTPARALLEL:
-.PHONY: help build demo bench bench-dns fuzz test race soak generate lint vet verify check sandbox
+.PHONY: help build dist push test-dist demo bench bench-dns fuzz test race soak generate lint vet verify check sandbox
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/zonesmith and bin/zonesmith-nodes
 	go build -o bin/ ./cmd/...
+
+DIST = go build -C tools/dist -o ../../bin/ . && bin/dist $(if $(PLATFORMS),-platforms='$(PLATFORMS)')
+dist: ## Write archives and the image to dist/; PLATFORMS=linux/amd64 chooses
+	@$(DIST)
+
+push: ## Build the image, and push it to IMAGE=REGISTRY/REPOSITORY:TAG
+	@test -n '$(IMAGE)' || { echo 'Say where to: make push IMAGE=registry.example.com/zonesmith:v1' >&2; exit 1; }
+	@$(DIST) -push='$(IMAGE)'
 
 demo: ## Show Zonesmith on a local control plane; ONCE=1 exits after the walk
 	@echo 'Building the demo; the first time takes a few minutes.'
@@ -51,15 +60,18 @@ fuzz: ## Fuzz the name server's parser and its replies, each for FUZZTIME
 	go test ./internal/nameserver/wire -run '^$$' -fuzz ParseCommon -fuzztime $(FUZZTIME)
 	go test ./internal/nameserver -run '^$$' -fuzz Datagram -fuzztime $(FUZZTIME)
 
-generate: bin/controller-gen ## Write the deep-copy code, the CRDs and docs/reference
+generate: bin/controller-gen ## Write the deep-copy code, the CRDs, the manifests and docs/reference; needs helm
 	bin/controller-gen object paths=./api/...
 	rm -f internal/crds/*.yaml
 	bin/controller-gen crd paths=./api/... output:crd:dir=internal/crds
+	go build -C tools -o ../bin/ ./chart && bin/chart
 	go run ./internal/reference
 
-lint: bin/golangci-lint ## Run golangci-lint on both modules
+lint: bin/golangci-lint ## Run golangci-lint on every module
 	bin/golangci-lint run ./...
 	cd sandbox && ../bin/golangci-lint run ./...
+	cd tools && ../bin/golangci-lint run ./...
+	cd tools/dist && ../../bin/golangci-lint run ./...
 
 vet: ## Run go vet on both modules
 	go vet ./...
@@ -72,7 +84,10 @@ verify: ## Fail if a generated file or a go.mod is out of date
 		go mod tidy -C $$module -diff || { echo "Run: go mod tidy -C $$module" >&2; exit 1; }; \
 	done
 
-check: test verify vet lint race ## Everything that CI checks
+test-dist: ## Test the packaging
+	go test -C tools/dist -count=1 .
+
+check: test test-dist verify vet lint race ## Everything that CI checks
 
 sandbox:
 	@echo 'Checking that the sandbox is built.'

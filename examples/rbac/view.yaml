@@ -1,5 +1,5 @@
-# Lets everyone with the view, edit or admin role read their namespace's DNSAccess and
-# DNSNames, and those with edit or admin write DNSNames.
+# For a Zonesmith that runs without the chart, which has roles like these. Everyone with
+# view, edit or admin may read their namespace's names, and the last two ask for names.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
 - apiGroups: [zonesmith.dev]
-  resources: [dnsaccesses, dnsnames]
+  resources: [dnsaccesses, dnsnames, serviceexposures]
   verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -19,5 +19,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
 - apiGroups: [zonesmith.dev]
-  resources: [dnsnames]
+  resources: [dnsnames, serviceexposures]
   verbs: [create, update, patch, delete, deletecollection]

@@ -47,6 +47,22 @@
 // A replica named b has $DNS_b and so on. Addresses last across restarts. A
 // script fails if Zonesmith exits by itself, and a failure shows the logs.
 //
+// Both programs run as the chart's service account and with its arguments, taken from
+// the manifests that "make generate" renders. A script fails if RBAC refuses them
+// anything. Only the addresses differ, and, to save time, "start" neither drains nor
+// takes the lease unless it is given the flag.
+//
+// # The chart
+//
+// $ROOT is the checkout. After an install, "start" goes by the cluster's Deployment.
+//
+//	bare newest|oldest                moves to an empty cluster of that Kubernetes version
+//	[!] helm ARG...                   Helm 4, or 3 with $HELM set to 3, in the system namespace
+//	[!] admitted DEPLOYMENT           the API server would take its Pod
+//	[!] can USER VERB,... RESOURCE[.GROUP][/SUBRESOURCE] [NAMESPACE]
+//	health OBJECT Healthy|Progressing|Degraded
+//	    waits until the checks in examples/gitops both say so
+//
 // # Several clusters
 //
 //	cluster NAME

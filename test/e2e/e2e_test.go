@@ -33,8 +33,12 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	clusters := newPool(t, func(ctx context.Context, c *sandbox.Cluster) error {
-		return errors.Join(binary.Install(ctx, c), installOperatorKinds(ctx, c))
+		return errors.Join(binary.Install(ctx, c), installAccount(ctx, c, chartManifest), installOperatorKinds(ctx, c))
 	})
+	root, err := sandbox.CheckoutRoot()
+	if err != nil {
+		t.Fatal(err)
+	}
 	gatewayCRD := sandboxtest.GatewayCRD(t)
 
 	testscript.Run(t, testscript.Params{
@@ -49,6 +53,7 @@ func TestScripts(t *testing.T) {
 			env.Values[scriptKey{}] = s
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 			env.Setenv("KUBECONFIG", s.cluster.Kubeconfig)
+			env.Setenv("ROOT", root)
 			env.Setenv("GATEWAY_CRD", gatewayCRD)
 			_, err := s.replica("", env.Setenv)
 			return err
@@ -66,6 +71,11 @@ func TestScripts(t *testing.T) {
 			"accept":    refusable((*script).accept),
 			"cluster":   plain((*script).switchCluster),
 			"user":      plain((*script).user),
+			"can":       negatable((*script).can),
+			"bare":      plain((*script).bare),
+			"helm":      negatable((*script).helm),
+			"admitted":  refusable((*script).admitted),
+			"health":    plain((*script).health),
 			"start":     negatable((*script).start),
 			"shutdown":  plain((*script).shutdown),
 			"logged":    plain((*script).logged),

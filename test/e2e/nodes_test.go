@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zonesmith/zonesmith/internal/loopback"
@@ -27,7 +28,11 @@ func (s *script) nodes(args []string) error {
 		return err
 	}
 	config := strings.ReplaceAll(s.ReadFile(args[0]), "${EC2}", s.Getenv("EC2"))
-	if r.running, err = binary.Start(s.cluster.Kubeconfig, config, r.addresses, args[1:]...); err != nil {
+	s.grant(nodesManifest)
+	kubeconfig, deployed := s.asDeployed("zonesmith-nodes", nodesManifest)
+	// No volume is mounted: Start says where the configuration is.
+	deployed = slices.DeleteFunc(deployed, func(flag string) bool { return strings.HasPrefix(flag, "--config=") })
+	if r.running, err = binary.Start(kubeconfig, config, r.addresses, slices.Concat(deployed, onLoopback(r.addresses), args[1:])...); err != nil {
 		return err
 	}
 	r.runs = append(r.runs, r.running)

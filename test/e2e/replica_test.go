@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,7 +54,12 @@ func (s *script) start(negated bool, args []string) error {
 	if r.running != nil {
 		s.Fatalf("it is running already")
 	}
-	process, err := s.binary.Start(s.cluster.Kubeconfig, r.addresses, flags...)
+	if !negated && slices.Contains(flags, "--nsx-grants") {
+		s.grant(nsxGrantsManifest)
+	}
+	kubeconfig, deployed := s.asDeployed("zonesmith", chartManifest)
+	flags = slices.Concat(deployed, onLoopback(r.addresses), []string{"--dns-address=" + r.addresses.DNS.String(), "--dns-drain=0"}, flags)
+	process, err := s.binary.Start(kubeconfig, r.addresses, flags...)
 	if err != nil {
 		return err
 	}
@@ -106,12 +113,30 @@ func (s *script) end(args []string, how func(*rig.Process) error) error {
 	return err
 }
 
-// finishReplicas stops what still runs, so every script also tests a clean stop.
-func (s *script) finishReplicas() {
+// stopReplicas stops what still runs, so every script also tests a clean stop.
+func (s *script) stopReplicas() {
 	for _, r := range s.replicas {
 		if r.running != nil {
 			if err := r.running.Stop(); err != nil {
 				s.t.Error(err)
+			}
+			r.running = nil
+		}
+	}
+}
+
+// denied finds a refusal by RBAC, which Zonesmith may outlive unnoticed by a script.
+var denied = regexp.MustCompile(`.*User \S+system:serviceaccount:\S+ cannot .*`)
+
+func (s *script) finishReplicas() {
+	s.stopReplicas()
+	for _, r := range s.replicas {
+		for _, process := range r.runs {
+			for _, line := range denied.FindAllString(process.Log(), 2) {
+				// That is how Zonesmith learns that exposures are turned off.
+				if !strings.Contains(line, "until they can be listed") {
+					s.t.Errorf("the chart lacks a permission; add it in charts/zonesmith/templates, and run make generate:\n%s", line)
+				}
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/zonesmith/zonesmith/test/rig"
@@ -16,6 +15,9 @@ const restPeriod = 500 * time.Millisecond
 
 var writeCounter = regexp.MustCompile(`(?m)^apiserver_request_total(\{.*verb="(?:POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)".*\}) (.+)$`)
 
+// uncounted are leases, dry runs, and what "start" does to get an account.
+var uncounted = regexp.MustCompile(`resource="(leases|serviceaccounts)"|dry_run="All"|group="(rbac\.)?authorization\.k8s\.io"`)
+
 // countWrites returns the API server's own counts of requests to write. Unlike
 // resource versions, they show writes that were refused or changed nothing.
 func (s *script) countWrites() map[string]string {
@@ -23,7 +25,7 @@ func (s *script) countWrites() map[string]string {
 	s.Check(err)
 	counts := map[string]string{}
 	for _, match := range writeCounter.FindAllStringSubmatch(string(metrics), -1) {
-		if !strings.Contains(match[1], `resource="leases"`) && !strings.Contains(match[1], `dry_run="All"`) {
+		if !uncounted.MatchString(match[1]) {
 			counts[match[1]] = match[2]
 		}
 	}

@@ -1,0 +1,117 @@
+# The image that you pushed or loaded, with its tag or digest. None is published, so
+# there is no default: see docs/install.md.
+image: ""
+imagePullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The spec of each DNSZone, by its name. A zone outlives its entry here, and the release.
+zones: {}
+#  example:
+#    domain: example.com
+#    allow:
+#    - namespaces: [shop]
+
+# More flags for `zonesmith run`, such as --owner-id=prod. The permissions follow them.
+args: []
+
+# One replica writes, and all answer DNS. Two or more get a disruption budget.
+replicas: 2
+
+serviceAccount:
+  # For a cloud's workload identity.
+  annotations: {}
+
+# The built-in name server. Turn it off if every zone has another backend.
+dns:
+  enabled: true
+  service:
+    # LoadBalancer and NodePort keep the client's address, which views go by.
+    type: ClusterIP
+    annotations: {}
+    # More of the Service's spec, such as clusterIP or loadBalancerSourceRanges.
+    spec: {}
+
+# Whether ServiceExposures work. For them Zonesmith may write Services in every namespace.
+exposures:
+  enabled: true
+
+# An ExternalDNS provider to run beside Zonesmith, for zones with `backend: {webhook: {}}`.
+# It is on if it has an image.
+webhook:
+  image: ""
+  args: []
+  env: []
+  envFrom: []
+  volumeMounts: []
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+  # Laid over the restricted profile. Set runAsUser to null where the cluster assigns one.
+  securityContext:
+    runAsUser: 65532
+
+# As in a Pod. Memory grows with the cluster, so it has no default limit.
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+env: []
+envFrom: []
+volumes: []
+volumeMounts: []
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# If empty, replicas prefer different Nodes and availability zones.
+topologySpreadConstraints: []
+
+# zonesmith-nodes, which gives Nodes their topology and addresses from the clouds.
+nodes:
+  enabled: false
+  # Its configuration file: see docs/topology.md. The permissions follow it.
+  config: {}
+  args: []
+  replicas: 2
+  serviceAccount:
+    annotations: {}
+  # The Pod network may be waiting for the Nodes that this initializes. Only the
+  # privileged Pod Security profile allows the host's; without it, restricted is met.
+  hostNetwork: true
+  # A direct address of the API server, where its Service does not work yet.
+  apiServer:
+    host: ""
+    port: 443
+  metricsPort: 7981
+  healthPort: 7982
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+  env: []
+  envFrom: []
+  volumes: []
+  volumeMounts: []
+  podAnnotations: {}
+  podLabels: {}
+  priorityClassName: system-cluster-critical
+  nodeSelector: {}
+  # Beside those for the taints of a new Node and of the control plane.
+  tolerations: []
+  affinity: {}
+  topologySpreadConstraints: []
+
+# The first two need the Prometheus Operator. The labels are for whoever selects them.
+monitoring:
+  serviceMonitor:
+    enabled: false
+    labels: {}
+    interval: 30s
+  alerts:
+    enabled: false
+    labels: {}
+  # A ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
+
+crds:
+  # Whether `helm upgrade` keeps the CRDs current. Turn it off if something else does.
+  upgrade: true
