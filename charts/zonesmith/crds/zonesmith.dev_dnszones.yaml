@@ -1157,8 +1157,9 @@ spec:
                 type: string
               reserveFor:
                 default: 10m
-                description: ReserveFor is how long a freed name is kept for the namespace
-                  that held it.
+                description: |-
+                  ReserveFor is how long a freed name is kept for the namespace that held it. The
+                  records that a new DNSZone finds, as in a rebuilt cluster, wait as long for their holders.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -1216,7 +1217,8 @@ spec:
                 - token
                 type: object
               conditions:
-                description: Conditions holds Ready.
+                description: Conditions holds Ready, and Restoring while inherited
+                  records wait for their holders.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
