@@ -76,7 +76,7 @@ func export(cmd *cobra.Command, o *lookFlags, name string) (string, error) {
 		return "", err
 	}
 	served, _ := z.Inputs.Served()
-	return zonefile.Format(z.Domain, stores[z.Name].Sets, served.NameServers), nil
+	return zonefile.Format(z.Domain, slices.Concat(stores[z.Name].Sets, served.Glue()), served.NameServers), nil
 }
 
 func importCommand() *cobra.Command {

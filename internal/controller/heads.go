@@ -2,7 +2,9 @@ package controller
 
 import (
 	"context"
+	"time"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
 	"github.com/zonesmith/zonesmith/internal/roster"
 )
@@ -17,9 +19,16 @@ func (a *authority) tend(ctx context.Context, key zoneKey) error {
 		return err
 	}
 	spec, _ := a.services.resolve(ctx, z.Inputs.Backend.Builtin) // The status has the fault.
-	leading := a.leader.Load() != nil && a.lease.Held()
+	inTerm := a.leader.Load() != nil
+	leading := inTerm && a.lease.Held()
+	if inTerm && !leading {
+		// Nothing else would say that the lease has been renewed after all.
+		a.heads.AddAfter(key, time.Second)
+	}
 	again, err := a.mirror.Tend(ctx, builtin.Duty{Domain: z.Domain, View: z.View, Spec: spec, Leading: leading})
-	if again > 0 {
+	if err != nil {
+		a.restate(key)
+	} else if again > 0 {
 		a.heads.AddAfter(key, again)
 	}
 	return err
@@ -49,15 +58,28 @@ func (a *authority) restate(key zoneKey) {
 	}
 }
 
-// standing returns the name server's part of a zone's status: the records for the
-// parent, and a fault that keeps no name from being published.
-func (a *authority) standing(ctx context.Context, z roster.Zone) (delegation []string, fault *roster.Fault) {
-	if z.Inputs.Backend.Builtin == nil || z.Unfit != nil {
-		return nil, nil
+// serving is the name server's part of a zone's status.
+type serving struct {
+	delegation []string
+	// fault keeps no name from being published.
+	fault *roster.Fault
+	// behind says that the zone is about to answer with its new settings.
+	behind bool
+}
+
+func (a *authority) serving(ctx context.Context, z roster.Zone) (s serving) {
+	if z.Inputs.Backend.Builtin == nil || z.Unfit != nil || a.DryRun {
+		return s
 	}
-	_, fault = a.services.resolve(ctx, z.Inputs.Backend.Builtin)
+	duty := builtin.Duty{Domain: z.Domain, View: z.View, Leading: true}
+	duty.Spec, s.fault = a.services.resolve(ctx, z.Inputs.Backend.Builtin)
 	if _, err := a.access(ctx, z); err != nil {
-		fault = openFault(err)
+		s.fault = openFault(err)
 	}
-	return a.mirror.Apex(z.Domain, z.View).Delegation(), fault
+	var err error
+	if s.behind, err = a.mirror.Behind(duty); err != nil {
+		s.fault = roster.Faultf(v1alpha1.ReasonBackendError, "%v", err)
+	}
+	s.delegation = a.mirror.Apex(z.Domain, z.View).Delegation()
+	return s
 }

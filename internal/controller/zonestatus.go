@@ -44,9 +44,9 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 		k.clerk.View(func(book *ledger.Ledger) { tally, undeletable = book.Tally(name), book.Undeletable(name) })
 	}
 
-	delegation, serving := k.authority.standing(ctx, run.Zone)
-	fault := cmp.Or(run.Unfit, run.shut, backendFault(progress.Err), run.Flaw, brakeFault(name, progress.Braked), deletionFault(undeletable), serving)
-	if fault == nil && !progress.Read {
+	serving := k.authority.serving(ctx, run.Zone)
+	fault := cmp.Or(run.Unfit, run.shut, backendFault(progress.Err), run.Flaw, brakeFault(name, progress.Braked), deletionFault(undeletable), serving.fault)
+	if fault == nil && (!progress.Read || serving.behind) {
 		return nil // Nothing is known yet, so what the last leader wrote stands.
 	}
 	summary := claim.Summary{Ready: true, Reason: v1alpha1.ReasonZoneReady}
@@ -62,7 +62,7 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	}
 	status := obj.Status.DeepCopy()
 	meta.SetStatusCondition(&status.Conditions, readyCondition(v1alpha1.ConditionReady, summary, obj.Generation, nil))
-	status.OwnerID, status.Delegation = run.OwnerID, delegation
+	status.OwnerID, status.Delegation = run.OwnerID, serving.delegation
 	if progress.Read || run.Unfit != nil {
 		status.Names, status.BrakedDeletions = int32(tally.Owned), brakedDeletions(progress.Braked)
 		k.setRestoring(&status.Conditions, &obj)

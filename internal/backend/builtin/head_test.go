@@ -1,6 +1,7 @@
 package builtin_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
 	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
 )
 
 func goldenHead(t *testing.T) *unstructured.Unstructured {
@@ -167,4 +169,24 @@ func TestFaultsInTheApex(t *testing.T) {
 			t.Errorf("ParseApex = %v, %v; want both name servers and %s", apex.NameServers, err, want)
 		}
 	}
+}
+
+// The CRD is today's, less the head.
+func TestWithACRDFromBeforeHeads(t *testing.T) {
+	crd, err := os.ReadFile("../../crds/zonesmith.dev_dnsrecords.yaml")
+	must(t, err)
+	s := newStore(t, sandboxtest.Start(t, bytes.Replace(crd, []byte(" head:\n"), []byte(" headless:\n"), 1)).Config)
+	s.lead(t, "").put(t, web, set(web, record.A, "192.0.2.1"))
+	r := s.follow(t)
+	duty := builtin.Duty{Domain: "example.com", Spec: &v1alpha1.BuiltinBackend{NameServers: []string{"ns.example.net"}}, Leading: true}
+	if behind, _ := r.Behind(duty); !behind {
+		t.Error("the zone is not behind before its head has been tried")
+	}
+	if _, err := r.Tend(t.Context(), duty); err == nil || !strings.Contains(err.Error(), "zonesmith crds") {
+		t.Errorf("Tend = %v, want to be told to apply the CRDs", err)
+	}
+	if behind, err := r.Behind(duty); behind || err != nil {
+		t.Errorf("Behind = %t, %v; want the zone to be ready as it was", behind, err)
+	}
+	r.await(t, web, "192.0.2.1", 1)
 }

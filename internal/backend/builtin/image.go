@@ -25,6 +25,8 @@ type image struct {
 	headLost bool
 	// headVersion is empty if the object is not there.
 	headVersion string
+	// headErr is why the head that is called for could not be written.
+	headErr error
 	// headSeen is when the head last changed, and headChanged is closed when it next does.
 	headSeen    time.Time
 	headChanged chan struct{}

@@ -3,10 +3,12 @@ package builtin
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,17 +38,41 @@ type Duty struct {
 
 // Tend writes the zone's head if that is called for. Unless again is 0, it is to be
 // called again after that long.
-func (m *Mirror) Tend(ctx context.Context, duty Duty) (again time.Duration, _ error) {
+func (m *Mirror) Tend(ctx context.Context, duty Duty) (again time.Duration, err error) {
 	zone := zoneID{duty.Domain, duty.View}
 	m.mu.Lock()
 	z := m.image(zone)
 	next, again := z.nextHead(duty, time.Now())
 	version := z.headVersion
 	m.mu.Unlock()
-	if next == nil {
-		return again, nil
+	if next != nil {
+		err = m.writeHead(ctx, next.encode(zone, m.config.Namespace, version))
 	}
-	return 0, m.writeHead(ctx, next.encode(zone, m.config.Namespace, version))
+	// A conflict only says that the watch has more to deliver.
+	if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) {
+		m.mu.Lock()
+		z.headErr = err
+		m.mu.Unlock()
+	}
+	return again, err
+}
+
+// Behind reports whether the zone does not answer with a leader's settings yet, and
+// why not if Tend has failed.
+func (m *Mirror) Behind(duty Duty) (bool, error) {
+	zone := zoneID{duty.Domain, duty.View}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	z := m.image(zone)
+	// A CRD from before heads has no settings that need one: the name servers are
+	// served from the DNSZone, as they were then.
+	if z.head == nil && (!needsHead(duty.Spec) || apierrors.IsBadRequest(z.headErr)) {
+		return false, nil
+	}
+	if wanted, _ := parseApex(zone, z.settingsFor(duty)); z.head != nil && reflect.DeepEqual(wanted, z.head.apex) {
+		return false, nil
+	}
+	return true, z.headErr
 }
 
 // writeHead is conditional, so a replica whose watch lags cannot undo anything. It
@@ -57,6 +83,9 @@ func (m *Mirror) writeHead(ctx context.Context, object *v1alpha1.DNSRecord) (err
 		err = m.config.Client.Create(ctx, object, strict)
 	} else {
 		err = m.config.Client.Update(ctx, object, strict)
+	}
+	if apierrors.IsBadRequest(err) {
+		err = fmt.Errorf("%w; if Zonesmith was upgraded, run `zonesmith crds | kubectl apply --server-side -f -`", err)
 	}
 	if err != nil {
 		return fmt.Errorf("write the head of %s: %w", object.Spec.Domain, err)
