@@ -7,6 +7,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 	"github.com/zonesmith/zonesmith/internal/nameserver/ratelimit"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 )
@@ -27,7 +28,9 @@ type lookup struct {
 	topic ratelimit.Topic
 
 	zones    *zoneIndex
+	near     map[string]*near.Table
 	client   netip.Addr
+	subnet   wire.Subnet
 	qtype    uint16
 	apex     *apex
 	contents contents
@@ -48,6 +51,7 @@ func (l *lookup) answer(s *snapshot, query *wire.Query, client netip.Addr) {
 		return
 	}
 	l.zones, l.client, l.qtype, l.chain = &s.zones, client, query.Type, l.buffers.chain[:0]
+	l.near, l.subnet = s.near, query.Subnet
 	name := query.Name.Lower(&l.buffers.names[0])
 	if l.apex = l.zoneFor(name); l.apex == nil {
 		l.reply.Code = dns.RcodeRefused
@@ -96,6 +100,9 @@ func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
 	if len(set) == 0 {
 		l.reply.Add(wire.Authority, owner.Suffix(l.apex.name), l.withSerial(l.apex.denial))
 		return nil
+	}
+	if n.near != nil {
+		set = l.nearest(n, set)
 	}
 	l.reply.Add(wire.Answer, owner, set)
 	if set.Type() == dns.TypeCNAME && l.qtype != dns.TypeCNAME && l.qtype != dns.TypeANY {
@@ -191,8 +198,7 @@ func (l *lookup) offerAddresses(set wire.Records) {
 		}
 		offered = append(offered, host)
 		if _, n, _ := l.match(name); !n.delegated {
-			l.reply.Offer(wire.Additional, host, n.records.Set(dns.TypeA))
-			l.reply.Offer(wire.Additional, host, n.records.Set(dns.TypeAAAA))
+			l.offerHost(host, n)
 		}
 	}
 }

@@ -62,16 +62,17 @@ func (c *Catalog) SetZones(zones []Zone) {
 // is whole.
 func (c *Catalog) Put(domain record.Name, view string, name record.Name, sets []record.Set, serial uint32) {
 	var records wire.Records
+	var parts nearSets
 	for _, set := range record.Sort(slices.Clone(sets)) {
 		if compiled, err := compile(domain, set); err == nil {
-			records = slices.Concat(records, compiled)
+			records, parts = slices.Concat(records, compiled), parts.with(set, compiled)
 		}
 	}
 	id := contentsKey(domain, view)
 	c.update(func(s *snapshot) {
 		next := s.contentsOf(id)
 		next.serial = serial
-		next.put(wire.NameOf(name), records)
+		next.put(wire.NameOf(name), records, parts)
 		s.contents = s.contents.With(id, next)
 	})
 }

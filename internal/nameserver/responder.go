@@ -102,7 +102,8 @@ func (r *responder) parse(message []byte, client netip.Addr) *Request {
 		r.query.ParseHeader(message)
 		return nil
 	}
-	if r.query = wire.QueryOf(request.Message); r.handoff == nil || !isForHandler(request.Message, &r.query) {
+	r.query = wire.QueryOf(request.Message)
+	if r.query.CheckSubnet(message); r.handoff == nil || !isForHandler(request.Message, &r.query) {
 		return nil
 	}
 	return request

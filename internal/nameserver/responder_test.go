@@ -53,6 +53,7 @@ func FuzzDatagram(f *testing.F) {
 	for _, question := range kinds() {
 		f.Add(packed(f, query(question)))
 		f.Add(packed(f, withCookie(query(question), clientCookie)))
+		f.Add(packed(f, withSubnet(query(question), "10.1.0.0/24")))
 	}
 	respond := nameserver.Datagrams(catalog, ratelimit.Config{})
 	f.Fuzz(func(t *testing.T, message []byte) {
@@ -70,6 +71,8 @@ func FuzzDatagram(f *testing.F) {
 		limit := dns.MinMsgSize
 		if q.Unpack(message) != nil {
 			expect(t, &reply, "FORMERR")
+		} else if reply.Rcode == dns.RcodeFormatError && hasSubnet(&q) {
+			return // Catalog.Reply cannot see the length of its address.
 		} else if !reply.Truncated && reply.Rcode != dns.RcodeBadCookie {
 			expect(t, &reply, show(catalog.Reply(&q, anyone)))
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 	"github.com/zonesmith/zonesmith/internal/nameserver/trie"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -17,6 +18,8 @@ type snapshot struct {
 	zones  zoneIndex
 	// contents is by contentsKey.
 	contents trie.Map[contents]
+	// near has the clients of each zone that gives near answers, by contentsKey.
+	near map[string]*near.Table
 }
 
 // contents is the records of one view of one domain.
@@ -29,6 +32,7 @@ type contents struct {
 // node is one name.
 type node struct {
 	records wire.Records
+	near    nearSets
 	// children counts the names one label below it.
 	children int32
 	// delegated says that it has NS records.
@@ -46,9 +50,9 @@ func (s *snapshot) contentsOf(key []byte) contents {
 
 // put replaces a name's records. A name that comes or goes is counted by its parent,
 // which may then come or go too.
-func (c *contents) put(name wire.Name, records wire.Records) {
+func (c *contents) put(name wire.Name, records wire.Records, parts nearSets) {
 	n, existed := c.names.Get(name)
-	n.records, n.delegated = records, len(records.Set(dns.TypeNS)) > 0
+	n.records, n.near, n.delegated = records, parts, len(records.Set(dns.TypeNS)) > 0
 	for {
 		exists := len(n.records) > 0 || n.children > 0
 		if exists {

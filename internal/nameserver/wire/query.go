@@ -48,6 +48,8 @@ type Query struct {
 	dnssecOK bool
 	// Cookie is nil, or the client's cookie and perhaps a server's.
 	Cookie []byte
+	// Subnet is nil, or where a resolver says that its client is.
+	Subnet Subnet
 }
 
 // Opcode says what kind of message it is.
@@ -75,7 +77,7 @@ func (q *Query) ParseHeader(message []byte) {
 
 // ParseCommon reports whether a message that [IsQuery] is the common query: one
 // question that asks for no transfer, and perhaps an OPT record with no option but
-// a cookie. If so, q is that query, and points into the message.
+// a cookie and a client subnet. If so, q is that query, and points into the message.
 func (q *Query) ParseCommon(message []byte) bool {
 	const oneQuestion, andOPT = 1 << 48, 1<<48 | 1
 	q.ParseHeader(message)
@@ -107,15 +109,17 @@ func (q *Query) parseOPT(opt []byte) bool {
 	}
 	q.EDNS, q.UDPSize, q.Version = true, binary.BigEndian.Uint16(opt[3:]), opt[6]
 	q.dnssecOK = binary.BigEndian.Uint16(opt[7:])&flagDNSSECOK != 0
-	option := opt[optSize:]
-	if len(option) == 0 {
-		return true
+	for options := opt[optSize:]; len(options) > 0; {
+		code, data, rest, ok := cutOption(options)
+		switch options = rest; {
+		case ok && code == dns.EDNS0COOKIE && q.Cookie == nil:
+			q.setCookie(data)
+		case ok && code == dns.EDNS0SUBNET && q.Version == 0:
+			q.setSubnet(data)
+		default:
+			return false
+		}
 	}
-	if len(option) < optionHeaderSize || binary.BigEndian.Uint16(option) != dns.EDNS0COOKIE ||
-		int(binary.BigEndian.Uint16(option[2:])) != len(option)-optionHeaderSize {
-		return false
-	}
-	q.setCookie(option[optionHeaderSize:])
 	return true
 }
 
@@ -160,6 +164,9 @@ func (q *Query) setOPT(opt *dns.OPT) {
 		if cookie, ok := option.(*dns.EDNS0_COOKIE); ok && q.Cookie == nil {
 			data, _ := hex.DecodeString(cookie.Cookie) // What is not hex is too short.
 			q.setCookie(data)
+		}
+		if subnet, ok := option.(*dns.EDNS0_SUBNET); ok {
+			q.setSubnet(subnetData(subnet))
 		}
 	}
 }

@@ -30,6 +30,8 @@ const (
 type Reply struct {
 	Code          int
 	Authoritative bool
+	// Scope is how many bits of the client subnet the answer depends on.
+	Scope uint8
 
 	query   *Query
 	options []byte
@@ -59,9 +61,9 @@ func AppendOption(options []byte, code uint16, data []byte) []byte {
 // options and all that is added must stay as they are until Finish.
 func (r *Reply) Start(buffer []byte, query *Query, limit int, options []byte) {
 	r.Code, r.Authoritative, r.truncated, r.counts, r.placeCount = dns.RcodeSuccess, false, false, [3]uint16{}, 0
-	r.query, r.options, r.room = query, options, limit
+	r.query, r.options, r.room, r.Scope = query, options, limit, 0
 	if query.EDNS {
-		r.room -= optSize + len(options)
+		r.room -= optSize + len(options) + query.echoSize()
 	}
 	r.message = append(buffer, make([]byte, headerSize)...)
 	if query.Name != nil {
@@ -113,7 +115,8 @@ func (r *Reply) Finish() []byte {
 		}
 		message = append(message, 0, 0, byte(dns.TypeOPT), MaxUDPSize>>8, MaxUDPSize&0xff)
 		message = binary.BigEndian.AppendUint32(message, ttl)
-		message = append(binary.BigEndian.AppendUint16(message, uint16(len(r.options))), r.options...)
+		message = append(binary.BigEndian.AppendUint16(message, uint16(len(r.options)+q.echoSize())), r.options...)
+		message = r.appendEcho(message)
 		counts[Additional]++
 	}
 	flags := flagReply | q.flags | uint16(r.Code&codeMask)
