@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/test/rig"
 )
 
 func TestBINDFails(t *testing.T) {
@@ -40,7 +41,7 @@ func TestBINDFails(t *testing.T) {
 	w.run(t, "transfers are cut short", func() {
 		// A new leader knows nothing of the zone but what the transfer says.
 		w.tap.cutting.Store(true)
-		w.end(a, a.Stop)
+		w.end(a, (*rig.Process).Stop)
 		w.counts("transfers cut short", w.tap.cuts.Load, 2)
 		updates := w.tap.updates.Load()
 		goesOnWithout("ServerUnreachable")

@@ -8,16 +8,18 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/zonesmith/zonesmith/test/rig"
 )
 
 // takeOver ends the leader, and returns how long it then takes until BIND answers for an
 // object that is made afterwards.
-func (w *world) takeOver(leader *replica, how func() error) time.Duration {
+func (w *world) takeOver(leader *replica, how func(*rig.Process) error) time.Duration {
 	w.t.Helper()
 	var start time.Time
-	w.end(leader, func() error {
+	w.end(leader, func(p *rig.Process) error {
 		start = time.Now()
-		return how()
+		return how(p)
 	})
 	w.set(service("shop", "witness"), w.addresses.next())
 	w.answers(w.bind.Addr, "witness")
@@ -27,21 +29,23 @@ func (w *world) takeOver(leader *replica, how func() error) time.Duration {
 func TestLeaderEnds(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	a, b, c := w.start("a"), w.start("b"), (*replica)(nil)
+	leader := w.start("first")
 	w.begin()
 
-	w.run(t, "stopped", func() {
-		if writes := b.line.writes.Load(); writes > 0 {
-			w.t.Errorf("the standby has made %d writes", writes)
-		}
-		w.t.Log("the standby wrote after", w.takeOver(a, a.Stop))
-		w.logs(b, leading, 1)
-		c = w.start("c")
-	})
-	w.run(t, "killed", func() {
-		w.t.Log("the standby wrote after", w.takeOver(b, b.Kill))
-		w.logs(c, leading, 1)
-	})
+	for _, end := range []struct {
+		name string
+		how  func(*rig.Process) error
+	}{{"stopped", (*rig.Process).Stop}, {"killed", (*rig.Process).Kill}} {
+		w.run(t, end.name, func() {
+			standby := w.standBy("heir to the " + end.name)
+			if writes := standby.line.writes.Load(); writes > 0 {
+				w.t.Errorf("the standby has made %d writes", writes)
+			}
+			w.t.Log("the standby wrote after", w.takeOver(leader, end.how))
+			w.logs(standby, leading, 1)
+			leader = standby
+		})
+	}
 }
 
 func TestLeaderFreezes(t *testing.T) {
@@ -50,7 +54,7 @@ func TestLeaderFreezes(t *testing.T) {
 	a, b := w.start("a"), w.start("b")
 	w.begin()
 
-	w.run(t, "and wakes after its lease", func() {
+	w.run(t, "wakes after its lease, and can lead again", func() {
 		// It freezes while it waits for BIND's reply, with no other write on its way.
 		w.stopChurn()
 		w.converge()
@@ -83,7 +87,7 @@ func TestLeaderFreezes(t *testing.T) {
 		// It wakes to a backlog of edits. Everyone else is at rest, so any update is its own.
 		lease, updates, writes := w.lease(), w.tap.updates.Load(), a.line.writes.Load()
 		must(w.t, a.Thaw())
-		w.logs(a, "the lease was not renewed in time", 1)
+		w.logs(a, "No longer the leader", 1)
 		w.logs(a, following, 1)
 		a.prober.setDown(false)
 		w.converge()
@@ -95,9 +99,9 @@ func TestLeaderFreezes(t *testing.T) {
 			w.t.Errorf("the lease went from %s to %s", lease, now)
 		}
 		w.startChurn()
-	})
-	w.run(t, "and can lead again", func() {
-		w.takeOver(b, b.Stop)
+
+		w.recover()
+		w.takeOver(b, (*rig.Process).Stop)
 		w.logs(a, leading, 2)
 	})
 }
@@ -140,9 +144,9 @@ func BenchmarkTakeover(b *testing.B) {
 				standby := w.launch("standby", w.cluster.Kubeconfig)
 				// It has its caches to fill, and the leader a renewal or two to make.
 				time.Sleep(3 * time.Second)
-				end := leader.Stop
+				end := (*rig.Process).Stop
 				if how == "kill" {
-					end = leader.Kill
+					end = (*rig.Process).Kill
 				}
 				took := w.takeOver(leader, end)
 				sum, worst, leader = sum+took, max(worst, took), standby

@@ -82,7 +82,7 @@ func TestClusterIsRebuilt(t *testing.T) {
 	w.populate()
 	w.converge()
 	steps := w.backUp()
-	w.end(old, old.Kill)
+	w.end(old, (*rig.Process).Kill)
 	must(t, w.cluster.Stop())
 
 	// The churn is of a name that the backup does not have, and whose namespace is there.

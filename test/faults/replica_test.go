@@ -40,6 +40,16 @@ func (w *world) start(name string, flags ...string) *replica {
 	return r
 }
 
+// standBy adds a replica to a world that has begun, and returns once it is probed.
+func (w *world) standBy(name string) *replica {
+	w.t.Helper()
+	r := w.start(name)
+	w.stopChurn()
+	w.converge()
+	w.startChurn()
+	return r
+}
+
 func (w *world) launch(name, kubeconfig string, flags ...string) *replica {
 	w.t.Helper()
 	addresses, err := rig.FreeAddresses()
@@ -69,14 +79,14 @@ func (w *world) launch(name, kubeconfig string, flags ...string) *replica {
 }
 
 // end stops or kills a replica.
-func (w *world) end(r *replica, how func() error) {
+func (w *world) end(r *replica, how func(*rig.Process) error) {
 	w.t.Helper()
 	r.stopProbing()
 	if r.prober != nil {
 		w.judge(r.name, r.prober)
 	}
 	w.replicas = slices.DeleteFunc(w.replicas, func(other *replica) bool { return other == r })
-	must(w.t, how())
+	must(w.t, how(r.Process))
 }
 
 // logs waits until a replica has logged a phrase so many times.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 
@@ -75,7 +76,12 @@ func newWorld(t testing.TB) *world {
 	w.probing.Go(func() { w.prober.run(w.ctx) })
 	// With a pass after each update, no state of the zone goes unseen, however brief.
 	w.tap.onUpdate(w.prober.pass)
-	t.Cleanup(w.probing.Wait)
+	t.Cleanup(func() {
+		w.probing.Wait()
+		if _, complaints := w.prober.take(); t.Failed() && len(complaints) > 0 {
+			t.Logf("BIND's prober was also told:\n%s", strings.Join(complaints, "\n"))
+		}
+	})
 	return w
 }
 
