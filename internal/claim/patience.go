@@ -14,7 +14,12 @@ const (
 )
 
 // Patience remembers since when one object's names are being read or written.
-type Patience struct{ busySince time.Time }
+type Patience struct {
+	// Listed says that nobody has touched the object since it was first listed. Its
+	// names may be in a first fill, whose writing is part of the start.
+	Listed    bool
+	busySince time.Time
+}
 
 // Left returns how much longer to wait for work under way before saying so. It
 // waits as long again before each further word, or every name of a thousand would
@@ -22,7 +27,7 @@ type Patience struct{ busySince time.Time }
 func (p *Patience) Left(report Report, now time.Time) time.Duration {
 	grace := writingGrace
 	switch {
-	case report.Awaits(v1alpha1.CauseSyncing):
+	case report.Awaits(v1alpha1.CauseSyncing), p.Listed && report.Awaits(v1alpha1.CauseWriting):
 		grace = syncingGrace
 	case !report.Awaits(v1alpha1.CauseWriting):
 		p.busySince = time.Time{}

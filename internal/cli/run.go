@@ -49,6 +49,7 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			program.SpareMemory()
 			return controller.Run(cmd.Context(), config, o, log)
 		},
 	}

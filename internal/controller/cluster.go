@@ -43,6 +43,8 @@ func connect(ctx context.Context, config *rest.Config, options Options) (*cluste
 	config.UserAgent = fieldManager
 	// The API server's own fairness is the limit: one of ours would only add delay.
 	config.QPS = -1
+	// Within a cluster, compressing lists and watches costs both ends more than it saves.
+	config.DisableCompression = true
 	config.Wrap(keepFresh)
 	bounded := rest.CopyConfig(config)
 	bounded.Timeout = apiTimeout

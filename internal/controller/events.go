@@ -55,9 +55,12 @@ func (e event) bounded() event {
 	return e
 }
 
-// repeats takes the progress of work under way for no news.
-func (e event) repeats(earlier event) bool {
-	return e == earlier || e.cause == earlier.cause && claim.Obstacle{Cause: e.cause}.Fleeting()
+// news is what tells one event from another. The progress of work under way does not.
+func (e event) news() event {
+	if (claim.Obstacle{Cause: e.cause}).Fleeting() {
+		e.message = ""
+	}
+	return e
 }
 
 // warns reports whether someone should look.

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"hash/maphash"
 	"slices"
 	"sync"
 	"time"
@@ -25,6 +26,7 @@ type reporter struct {
 	*leader
 	worker  *loop.Worker[record.Object]
 	earlier earlierTerm
+	seed    maphash.Seed
 
 	mu sync.Mutex
 	// told has an item for each object that asks for names. Only the goroutine that
@@ -39,13 +41,19 @@ type reporter struct {
 type told struct {
 	uid       types.UID
 	patience  claim.Patience
-	written   status
+	written   gist
 	writtenAt time.Time
-	events    []event
+	events    []gist
 }
 
+// gist is a hash of something said, which is all it takes not to say it again.
+type gist uint64
+
 func newReporter(l *leader) *reporter {
-	r := &reporter{leader: l, earlier: earlierTerm{}, told: map[record.Object]*told{}, edited: sets.New[record.Object]()}
+	r := &reporter{
+		leader: l, earlier: earlierTerm{}, seed: maphash.MakeSeed(),
+		told: map[record.Object]*told{}, edited: sets.New[record.Object](),
+	}
 	r.worker = loop.NewFairWorker("conditions", 4, l.log, r.laneOf, r.handle)
 	return r
 }
@@ -112,6 +120,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) (done bool,
 			"the names stay as they are until every %s has been read; an admin finds more in Zonesmith's log", s.Awaits)}}}
 	}
 	t := r.recall(object, s.Object.GetUID())
+	t.patience.Listed = !s.Changed && !hasOurStatus(s.Object)
 	if wait := t.patience.Left(s.Report, time.Now()); wait > 0 {
 		r.worker.AddAfter(object, wait)
 		return false, nil
@@ -122,16 +131,20 @@ func (r *reporter) report(ctx context.Context, object record.Object) (done bool,
 	want := place.want(s.Report, s.Object.GetGeneration())
 	switch wait := repairInterval - time.Since(t.writtenAt); {
 	case !hasSlot || place.has(want):
-	case t.repeats(want) && wait > 0:
+	case !want.none() && t.written == r.gistOfStatus(want) && wait > 0:
 		r.worker.AddAfter(object, wait)
 	default:
 		if err := r.cluster.writeStatus(ctx, kind, s.Object, want); err != nil {
 			return false, err
 		}
-		t.written, t.writtenAt = want, time.Now()
+		t.written, t.writtenAt = r.gistOfStatus(want), time.Now()
 	}
 
 	events := eventsOf(s.Report)
+	gists := make([]gist, len(events))
+	for i, e := range events {
+		gists[i] = gist(maphash.Comparable(r.seed, e.news()))
+	}
 	switch {
 	case len(events) == 0:
 		r.forget(object)
@@ -142,25 +155,29 @@ func (r *reporter) report(ctx context.Context, object record.Object) (done bool,
 	case t.events != nil:
 	case hasSlot && !want.none() && t.writtenAt.IsZero(), (!hasSlot || want.none()) && r.earlier.told(object, s):
 		// It heard all this from an earlier leader.
-		t.events = events
+		t.events = gists
 	}
-	for _, e := range events {
-		if !slices.ContainsFunc(t.events, e.repeats) {
+	for i, e := range events {
+		if !slices.Contains(t.events, gists[i]) {
 			r.emit(ctx, kind, s.Object, e)
 		}
 	}
-	t.events = events
+	t.events = gists
 	return !s.Report.Awaits(v1alpha1.CauseWriting), nil
 }
 
-// repeats reports whether a status says what was last written.
-func (t *told) repeats(want status) bool {
-	if want.none() || t.written.none() {
-		return false
+// gistOfStatus leaves out the transition time, which is new at each try.
+func (r *reporter) gistOfStatus(s status) gist {
+	var hash maphash.Hash
+	hash.SetSeed(r.seed)
+	for _, c := range s.Conditions {
+		c.LastTransitionTime = metav1.Time{}
+		maphash.WriteComparable(&hash, c)
 	}
-	c := want.Conditions[0]
-	c.LastTransitionTime = t.written.Conditions[0].LastTransitionTime
-	return t.written.equal(status{[]metav1.Condition{c}, want.Names})
+	for _, name := range s.Names {
+		maphash.WriteComparable(&hash, name)
+	}
+	return gist(hash.Sum64())
 }
 
 func (r *reporter) recall(object record.Object, uid types.UID) *told {

@@ -166,6 +166,9 @@ func (l *Ledger) Accept(zone string, want *Want, stored []record.Set) {
 		if len(want.Sets) == 0 {
 			e.departure = unexplained
 		}
+		if record.Equal(e.wanted, stored) {
+			e.wanted = stored // Neither is ever modified, so one copy will do.
+		}
 	} else {
 		// Its successor starts from records that are no longer there.
 		e.outdated = true

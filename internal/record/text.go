@@ -41,6 +41,10 @@ func quote(text string) string {
 // Texts returns what stands between quotes in the value: the strings of a TXT record.
 func (t Target) Texts() (parts []string) {
 	value := t.Value
+	if last := len(value) - 1; last > 0 && value[0] == '"' && value[last] == '"' && !strings.ContainsAny(value[1:last], `"\`) {
+		// Most values are one plain string, and a zone's markers are kept: this shares its bytes.
+		return []string{value[1:last]}
+	}
 	part, inside := make([]byte, 0, len(value)), false
 	for i := 0; i < len(value); i++ {
 		switch c := value[i]; {
