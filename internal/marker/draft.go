@@ -99,19 +99,42 @@ func (d *draft) writtenMarkers() (sets []record.Set) {
 func (d *draft) changes() (changes []record.Change) {
 	for _, name := range slices.Sorted(maps.Keys(d.before)) {
 		change := record.Change{Name: name, Old: d.before[name].stored, New: d.nodes[name].stored}
-		// A marker that is changed is in some change's Old already.
-		for _, m := range d.relied[name] {
-			if set := d.stored(subject{m.at, record.TXT}, m.id); set.Live() && d.unchanged(set) {
-				change.Given = append(change.Given, set)
-			}
-		}
-		change.Given = slices.CompactFunc(record.Sort(change.Given), record.Set.Equal)
 		if !change.Empty() {
+			change.Given = d.reliedOn(name)
 			changes = append(changes, change)
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b record.Change) int { return cmp.Compare(d.stage(a.Name), d.stage(b.Name)) })
 	return changes
+}
+
+// reliedOn returns the markers that made a name ours to change, but for those that are
+// changed, and so are in some change's Old already.
+func (d *draft) reliedOn(name record.Name) (sets []record.Set) {
+	for _, m := range d.relied[name] {
+		if set := d.stored(subject{m.at, record.TXT}, m.id); set.Live() && d.unchanged(set) {
+			sets = append(sets, set)
+		}
+	}
+	return slices.CompactFunc(record.Sort(sets), record.Set.Equal)
+}
+
+// spokenOf returns the records, perhaps none, of which only a marker or a share is
+// changed. Were they no longer as they were read, that would be said of other records.
+func (d *draft) spokenOf(changes []record.Change) (sets []record.Set) {
+	for _, change := range changes {
+		before := d.before[change.Name]
+		for _, edit := range change.Edits() {
+			key := edit.Key()
+			if set := d.stored(subject{key.Name, key.Type}, key.ID); before.find(record.Set{Name: key.Name, Type: key.Type, ID: key.ID}).Equal(set) {
+				sets = append(sets, set)
+			}
+		}
+		if record.Equal(before.stored, d.nodes[change.Name].stored) {
+			sets = append(sets, d.reliedOn(change.Name)...)
+		}
+	}
+	return sets
 }
 
 // stage is below 0 for a name that has a marker written, and above 0 for one that

@@ -163,9 +163,11 @@ func (m *marked) write(ctx context.Context, changes []record.Change) (err error)
 	case len(expanded) > m.Backend.Traits().MaxChanges:
 		return fmt.Errorf("%w: the records and their markers are more than the backend takes at once", backend.ErrRefused)
 	default:
-		if m.Backend.Traits().Conditional {
-			expanded[0].Given = append(expanded[0].Given, d.stillUnshared(changes)...)
+		given := slices.Concat(d.stillUnshared(changes), d.spokenOf(changes))
+		if !m.Backend.Traits().Conditional {
+			given = live(given)
 		}
+		expanded[0].Given = append(expanded[0].Given, given...)
 		return m.Backend.Apply(ctx, expanded)
 	}
 }

@@ -245,11 +245,17 @@ func (h *history) end() {
 	for len(h.late) > 0 && h.judge.breach == nil {
 		h.arrive()
 	}
-	for range 4 {
-		h.calm()
-		h.pass(resync)
-	}
+	// One cluster's move can wait for a resync of the other's, and that for a reservation.
+	const most, needed = 12, 3
 	h.calm()
+	for round, quiet := 0, 0; round < most && quiet < needed; round++ {
+		writes := h.zone.Writes()
+		h.pass(resync)
+		h.calm()
+		if quiet++; h.zone.Writes() != writes {
+			quiet = 0
+		}
+	}
 	h.judge.atRest()
 
 	writes := h.zone.Writes()
