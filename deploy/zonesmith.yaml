@@ -1236,6 +1236,40 @@ spec:
                         maxItems: 13
                         type: array
                         x-kubernetes-list-type: atomic
+                      nearAnswers:
+                        description: |-
+                          NearAnswers, if set, even to {}, has a name with addresses in several
+                          availability zones answer with those in the client's, if there are any.
+                        properties:
+                          ranges:
+                            description: |-
+                              Ranges put clients in availability zones. The narrowest range around a client
+                              decides, be it one of these or a Node's. Of two equal ones, this one does.
+                            items:
+                              description: ClientRange is addresses in one availability
+                                zone.
+                              properties:
+                                availabilityZone:
+                                  description: AvailabilityZone is spelled as in the
+                                    Nodes' label topology.kubernetes.io/zone.
+                                  maxLength: 63
+                                  pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                  type: string
+                                cidr:
+                                  description: CIDR is the addresses.
+                                  format: cidr
+                                  maxLength: 49
+                                  type: string
+                              required:
+                              - availabilityZone
+                              - cidr
+                              type: object
+                            maxItems: 1024
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - cidr
+                            x-kubernetes-list-type: map
+                        type: object
                       secondaries:
                         description: Secondaries says who may transfer the zone. By
                           default nobody may.

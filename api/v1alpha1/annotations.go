@@ -45,7 +45,8 @@ const (
 	// CNAME, where the backend has them.
 	AnnotationAlias = Prefix + "alias"
 	// AnnotationTopology, if "zone", gives a headless or NodePort Service a name in
-	// each availability zone. It has no other prefix.
+	// each availability zone. If "none", the object's names give no near answers. It
+	// has no other prefix.
 	AnnotationTopology = Prefix + "topology"
 	// AnnotationView lists the views to publish in. It has no other prefix.
 	AnnotationView = Prefix + "view"

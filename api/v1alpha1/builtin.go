@@ -43,6 +43,12 @@ type BuiltinBackend struct {
 	// +optional
 	ClientCIDRs []CIDR `json:"clientCIDRs,omitempty"`
 
+	// NearAnswers, if set, even to {}, has a name with addresses in several
+	// availability zones answer with those in the client's, if there are any.
+	//
+	// +optional
+	NearAnswers *NearAnswers `json:"nearAnswers,omitempty"`
+
 	// Secondaries says who may transfer the zone. By default nobody may.
 	//
 	// +kubebuilder:validation:MaxItems=16

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -14,8 +15,8 @@ import (
 
 type explainFlags struct {
 	lookFlags
-	namespace, server string
-	output            format
+	namespace, server, client string
+	output                    format
 }
 
 func explainCommand() *cobra.Command {
@@ -42,6 +43,7 @@ func explainCommand() *cobra.Command {
 	f := cmd.Flags()
 	f.StringVarP(&o.namespace, "namespace", "n", "", "look only in this namespace (default: in all, if you may, or else in the context's)")
 	f.StringVar(&o.server, "server", "", "DNS server to ask, as host or host:port (default: the zone's own)")
+	f.StringVar(&o.client, "client", "", "IP address to ask on behalf of, as a client subnet, to see its near answer")
 	o.output.register(cmd)
 	o.register(f)
 	o.registerRun(f)
@@ -62,6 +64,10 @@ func (o *explainFlags) explain(cmd *cobra.Command, text string) (*preview.Explan
 	name, err := record.ParseName(strings.TrimSpace(text))
 	if err != nil {
 		return nil, fmt.Errorf("%.300q is not a name: %w", text, err)
+	}
+	client, err := netip.ParseAddr(o.client)
+	if err != nil && o.client != "" {
+		return nil, fmt.Errorf("--client has %.100q; give an IP address, such as a Pod's", o.client)
 	}
 	settings, err := o.settings()
 	if err != nil {
@@ -84,7 +90,7 @@ func (o *explainFlags) explain(cmd *cobra.Command, text string) (*preview.Explan
 	if err != nil {
 		return nil, err
 	}
-	e := s.Explain(ctx, result, name, o.server)
+	e := s.Explain(ctx, result, name, o.server, client.Unmap().WithZone(""))
 	e.Namespace = o.namespace
 	return e, nil
 }
@@ -121,6 +127,12 @@ func (p *page) explanation(e *preview.Explanation) {
 			stored = append(stored, describeRecords(r, true)+"  # "+describeOwners(r))
 		}
 		section("  Backend:", cmp.Or(z.Unread, "nothing at this name"), stored...)
+		if len(z.Near) > 0 {
+			section("  Near:", "", z.Near...)
+		}
+		if z.Client != "" {
+			section("  Client:", z.Client)
+		}
 		section("  Server:", cmp.Or(z.Answer.Server, "not known; give one with --server"))
 		if z.Answer.Server != "" {
 			section("  Answer:", z.Answer.Status, z.Answer.Records...)

@@ -14,6 +14,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/locator"
 	"github.com/zonesmith/zonesmith/internal/loop"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
@@ -31,6 +32,7 @@ type authority struct {
 	gate     *gate.Gate
 	notifier *transfer.Notifier
 	services *glueServices
+	locator  *locator.Locator
 	heads    *loop.Worker[zoneKey]
 	secrets  toolscache.ResourceEventHandlerRegistration
 
@@ -68,6 +70,9 @@ func newAuthority(r *replica) (*authority, error) {
 	}
 	a.gate = gate.New(r.catalog, store, r.log)
 	var err error
+	if a.locator, err = newLocator(r); err != nil {
+		return nil, err
+	}
 	a.services, err = newGlueServices(r.cluster, r.SystemNamespace, a.serviceChanged)
 	return a, err
 }
@@ -87,6 +92,10 @@ func (a *authority) run(ctx context.Context) error {
 	group.Go(func() error { return a.services.cache.Start(ctx) })
 	group.Go(func() error {
 		a.heads.Run(ctx, a.mirror.Loaded())
+		return nil
+	})
+	group.Go(func() error {
+		a.locator.Run(ctx)
 		return nil
 	})
 	return group.Wait()
@@ -138,6 +147,7 @@ func (a *authority) load(ctx context.Context) (err error) {
 			}
 		}
 	}
+	a.awaitNodes(ctx)
 	a.catalog.SetLoaded()
 	return nil
 }
@@ -170,6 +180,7 @@ func (a *authority) refresh(ctx context.Context) (needsKeys bool) {
 	a.served.Store(&served)
 	a.mirror.SetZones(zones)
 	a.gate.SetZones(gates)
+	a.locate(all)
 	if !a.DryRun && a.DNSAddress != "0" {
 		a.notifier.SetRecipients(ctx, recipients)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -45,7 +46,7 @@ func serverOf(ctx context.Context, z roster.Zone, sets []record.Set) string {
 	return ""
 }
 
-func ask(ctx context.Context, server string, name record.Name, types []record.Type) Answer {
+func ask(ctx context.Context, server string, client netip.Addr, name record.Name, types []record.Type) Answer {
 	if server == "" {
 		return Answer{}
 	}
@@ -57,6 +58,7 @@ func ask(ctx context.Context, server string, name record.Name, types []record.Ty
 	var rrs []dns.RR
 	for _, t := range types {
 		question := new(dns.Msg).SetQuestion(name.FQDN(), dns.StringToType[string(t)])
+		askFor(question, client)
 		reply, _, err := (&dns.Client{Timeout: answerTimeout}).ExchangeContext(ctx, question, a.Server)
 		if err == nil && reply.Truncated {
 			reply, _, err = (&dns.Client{Timeout: answerTimeout, Net: "tcp"}).ExchangeContext(ctx, question, a.Server)

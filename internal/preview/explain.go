@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -37,7 +38,11 @@ type NameInZone struct {
 	// Stored is what the backend has, unless Unread says why that is not known.
 	Stored []Records `json:"stored,omitempty"`
 	Unread string    `json:"unread,omitempty"`
-	Answer Answer    `json:"answer,omitzero"`
+	// Near says who gets what, and Client where the one that was named is, if the zone
+	// gives near answers.
+	Near   []string `json:"near,omitempty"`
+	Client string   `json:"client,omitempty"`
+	Answer Answer   `json:"answer,omitzero"`
 }
 
 // Waiting returns the askers that would get the name if it came free.
@@ -49,7 +54,8 @@ func (e *Explanation) Waiting() []Name {
 
 // Explain follows a name through a reported result, the backends and a DNS server. What
 // cannot be read is part of the explanation. An empty server stands for the zone's own.
-func (c Cluster) Explain(ctx context.Context, result *Result, name record.Name, server string) *Explanation {
+// If a client is given, the server is asked on its behalf.
+func (c Cluster) Explain(ctx context.Context, result *Result, name record.Name, server string, client netip.Addr) *Explanation {
 	e := &Explanation{Name: name}
 	for _, n := range result.Names {
 		if n.Name == name {
@@ -63,7 +69,7 @@ func (c Cluster) Explain(ctx context.Context, result *Result, name record.Name, 
 		if z.Unfit == nil && name.Within(z.Domain) && !slices.ContainsFunc(result.Roster, func(o roster.Zone) bool {
 			return o.Unfit == nil && o.View == z.View && name.Within(o.Domain) && len(o.Domain) > len(z.Domain)
 		}) {
-			e.Zones = append(e.Zones, c.follow(ctx, e, result, z, server))
+			e.Zones = append(e.Zones, c.follow(ctx, e, result, z, server, client))
 		}
 	}
 	switch {
@@ -83,7 +89,7 @@ func (e *Explanation) advise(format string, args ...any) {
 	e.Next = append(e.Next, fmt.Sprintf(format, args...))
 }
 
-func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z roster.Zone, server string) NameInZone {
+func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z roster.Zone, server string, client netip.Addr) NameInZone {
 	in := NameInZone{Name: z.Name, Domain: z.Domain, View: z.View}
 	if ready := meta.FindStatusCondition(z.Object.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		if in.State = ready.Reason; ready.Status != metav1.ConditionTrue {
@@ -125,6 +131,15 @@ func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z r
 		}
 	}
 
+	if spec := z.Inputs.Backend.Builtin; spec != nil && spec.NearAnswers != nil {
+		if in.Unread == "" {
+			in.Near = describeNear(sets, e.Name)
+		}
+		if client.IsValid() {
+			in.Client = c.describeClient(ctx, spec.NearAnswers, client)
+		}
+	}
+
 	c.Progress("the server's answer")
 	types := []record.Type{record.A, record.AAAA}
 	for _, r := range slices.Concat(in.Stored, published) {
@@ -135,7 +150,7 @@ func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z r
 	if server == "" {
 		server = serverOf(ctx, z, sets)
 	}
-	in.Answer = ask(ctx, server, e.Name, types)
+	in.Answer = ask(ctx, server, client, e.Name, types)
 	switch {
 	case published == nil:
 	case in.Unread == "" && !slices.ContainsFunc(in.Stored, func(r Records) bool { return len(r.Values) > 0 }):

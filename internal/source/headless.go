@@ -30,14 +30,15 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 	all := svc.Spec.PublishNotReadyAddresses || d.options.PublishNotReady
 
 	var pooled []string
-	byZone, zones := d.byZone(), zoned{}
+	byZone, zones, where := d.byZone(), zoned{}, places{}
 	named, servers := map[string][]string{}, map[string][]server{}
 	for _, slice := range d.slicesOf(svc.Name) {
 		if slice.AddressType == discoveryv1.AddressTypeFQDN && endpointsType == "" {
 			continue
 		}
 		for _, e := range slice.Endpoints {
-			var zone string
+			// Near answers alone are no reason to watch the Nodes.
+			zone := ptr.Deref(e.Zone, "")
 			if byZone {
 				zone = d.endpointZone(e)
 				zones.add(zone)
@@ -61,9 +62,12 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 				if n := d.nodeOf(e); n != nil && (withdrawn(n) || !all && !nodeReady(n)) {
 					continue
 				}
+				zone = d.endpointZone(e)
 			}
 			pooled = append(pooled, items...)
-			zones.add(zone, items...)
+			if where.add(zone, items...); byZone {
+				zones.add(zone, items...)
+			}
 			for _, p := range slice.Ports {
 				if name := ptr.Deref(p.Name, ""); name != "" && p.Port != nil {
 					labels := srvLabels(name, ptr.Deref(p.Protocol, ""))
@@ -74,6 +78,9 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 	}
 
 	l := layout{targets: parseTargets(pooled), ports: sortedPorts(servers)}
+	if d.mayBeNear() {
+		l.targets = where.mark(l.targets)
+	}
 	l.lack = "the Service has no ready endpoint with one"
 	for _, label := range slices.Sorted(maps.Keys(named)) {
 		l.endpoints = append(l.endpoints, endpoint{label, parseTargets(named[label])})

@@ -23,7 +23,7 @@ func node(d *draft, n *corev1.Node) {
 	if len(addresses(n, corev1.NodeExternalIP)) > 0 {
 		own = publicAddresses(n, d.options.ExposeInternalIPv6)
 	}
-	d.point(names, d.annotations.targetsOr(own))
+	d.point(names, d.targetsIn(zoneOf(n), own))
 }
 
 func nodeReady(n *corev1.Node) bool {

@@ -36,7 +36,10 @@ func (d *draft) nodePortLayout(svc *corev1.Service) layout {
 	} else {
 		nodes = d.allNodeTargets(side)
 	}
-	if l.targets = nodes.targets; d.byZone() {
+	if l.targets = nodes.targets; d.mayBeNear() {
+		l.targets = nodes.placed
+	}
+	if d.byZone() {
 		l.endpoints = nodes.zones
 	}
 	return l
@@ -45,7 +48,9 @@ func (d *draft) nodePortLayout(svc *corev1.Service) layout {
 // nodeLayout is the addresses of some Nodes, together and by availability zone.
 type nodeLayout struct {
 	targets
-	zones []endpoint
+	// placed is the same targets with their availability zones.
+	placed targets
+	zones  []endpoint
 }
 
 func (d *draft) allNodeTargets(side access) nodeLayout {
@@ -98,7 +103,7 @@ func (d *draft) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
 		side = private
 	}
 	var items []string
-	zones := zoned{}
+	zones, where := zoned{}, places{}
 	for _, n := range nodes {
 		var own []string
 		switch {
@@ -110,8 +115,9 @@ func (d *draft) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
 		}
 		items = append(items, own...)
 		zones.add(zoneOf(n), own...)
+		where.add(zoneOf(n), own...)
 	}
 	whole := parseTargets(items)
 	whole.lack = "no ready Node that takes the Service's traffic has one; see also the access annotation, and the label " + corev1.LabelNodeExcludeBalancers
-	return nodeLayout{whole, zones.names(whole)}
+	return nodeLayout{whole, where.mark(whole), zones.names(whole)}
 }

@@ -18,14 +18,16 @@ func pod(d *draft, p *corev1.Pod) {
 
 	if len(outside) > 0 {
 		var own []string
+		var zone string
 		if n := read[*corev1.Node](d, KindNode, "", p.Spec.NodeName); n != nil {
-			own = publicAddresses(n, true)
+			own, zone = publicAddresses(n, true), zoneOf(n)
 		}
-		d.point(outside, d.annotations.targetsOr(own))
+		d.point(outside, d.targetsIn(zone, own))
 	}
 	own := []string{p.Status.PodIP}
 	for _, ip := range p.Status.PodIPs {
 		own = append(own, ip.IP)
 	}
-	d.point(inside, d.annotations.targetsOr(own))
+	// Kubernetes copies the Node's label to a Pod that it binds.
+	d.point(inside, d.targetsIn(AvailabilityZone(p.Labels), own))
 }

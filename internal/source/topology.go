@@ -15,8 +15,10 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 )
 
+func (d *draft) topology() string { return d.choice(v1alpha1.AnnotationTopology, "zone", "none") }
+
 // byZone reports whether the object asks for a name in each availability zone.
-func (d *draft) byZone() bool { return d.choice(v1alpha1.AnnotationTopology, "zone", "none") == "zone" }
+func (d *draft) byZone() bool { return d.topology() == "zone" }
 
 // zoned gathers targets by the label of their availability zone.
 type zoned map[string][]string
@@ -48,9 +50,12 @@ func (z zoned) names(whole targets) []endpoint {
 	return names
 }
 
-func zoneOf(n *corev1.Node) string {
-	return cmp.Or(n.Labels[corev1.LabelTopologyZone], n.Labels[corev1.LabelFailureDomainBetaZone])
+// AvailabilityZone returns the one that a Node's or a Pod's labels name, or "".
+func AvailabilityZone(labels map[string]string) string {
+	return cmp.Or(labels[corev1.LabelTopologyZone], labels[corev1.LabelFailureDomainBetaZone])
 }
+
+func zoneOf(n *corev1.Node) string { return AvailabilityZone(n.Labels) }
 
 // endpointZone prefers the Node's label, which a slice may have been made without.
 func (d *draft) endpointZone(e discoveryv1.Endpoint) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/builtin"
+	"github.com/zonesmith/zonesmith/internal/locator"
 	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
 	"github.com/zonesmith/zonesmith/internal/nameserver/gate"
 	"github.com/zonesmith/zonesmith/internal/policy"
@@ -30,7 +31,8 @@ func (builtinKind) open(in Inputs, cluster Cluster) (backend.Backend, error) {
 	_, clientsErr := in.clients()
 	apex, apexErr := builtin.ParseApex(in.Domain, in.View, in.Backend.Builtin)
 	_, gateErr := in.gate(func(v1alpha1.TSIG) (tsig.Key, error) { return tsig.Key{}, nil })
-	if err := cmp.Or(clientsErr, apexErr, gateErr); err != nil {
+	_, nearErr := locator.ParseRanges(in.Backend.Builtin.NearAnswers)
+	if err := cmp.Or(clientsErr, apexErr, gateErr, nearErr); err != nil {
 		return nil, fmt.Errorf("spec.backend.builtin.%w", err)
 	}
 	return builtin.New(builtin.Config{
