@@ -105,6 +105,9 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 		return p.write(ctx, batch[half:])
 	case !throttled || errors.Is(err, backend.ErrPartial):
 		p.doubt.Store(true)
+		if !errors.Is(err, backend.ErrStale) {
+			p.unsure = batch
+		}
 	}
 	return fmt.Errorf("write to the zone: %w", err)
 }

@@ -46,6 +46,16 @@ func (p *Publisher) announce(j job) {
 	p.logChange(a, j.change)
 }
 
+// announceFound announces those changes of a failed write that a read shows were made.
+func (p *Publisher) announceFound(stored map[record.Name][]record.Set) {
+	for _, j := range p.unsure {
+		if record.Equal(stored[j.change.Name], j.change.New) {
+			p.announce(j)
+		}
+	}
+	p.unsure = nil
+}
+
 // logChange says in one line what changed, and for whom.
 func (p *Publisher) logChange(a action, c record.Change) {
 	var before, after []string

@@ -80,6 +80,8 @@ type Publisher struct {
 	failingSince, reportedAt    time.Time
 	// stales counts the batches in a row that were found stale.
 	stales int
+	// unsure is a batch that failed, and may have been made all the same.
+	unsure []job
 	// lookahead is how many wants to fetch at a time.
 	lookahead int
 	// sweeping says that deletions which the brake let by are still queued.
@@ -202,6 +204,7 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 				l.Reopen(p.Zone)
 			}
 		})
+		p.announceFound(stored)
 		p.version = contents.Version
 		p.setStatus(func(s *Status) { s.Read = true })
 	}
