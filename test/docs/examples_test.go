@@ -103,15 +103,18 @@ func TestExamples(t *testing.T) {
 			"  ```yaml fragment:DNSZone\n  spec: {defaultTtl: 5}\n  ```":                            "defaultTtl",
 			"```yaml fragment:DNSZone\nspec: {policy: sync}\n```":                                   "Unsupported value",
 			"```yaml fragment:DNSZone\nspec: {nameTemplate: '{{.Name'}\n```":                        "nameTemplate",
+			"```yaml values\nreplicaz: 3\n```":                                                      "replicaz",
 			"```yaml fragment:nodes\nrelable: true\n```":                                            "relable",
 			"```sh\ncat >nodes.yaml <<'END'\nclouds: [{name: a, aws: {}}]\nEND\n```":                "region",
 			"```sh\nkubectl apply -f - <<END\n{apiVersion: v1, kind: Servise}\nEND\n```":            "Servise",
 			"```yaml foreign\n{apiVersion: zonesmith.dev/v1, kind: Zone, metadata: {name: a}}\n```": "no matches",
 			"```yaml foreign\n" + smallestZone + "\n```":                                            "none of the objects",
 		} {
-			if got := examplesIn("page", page)[0].check(t, cluster); got == nil || !strings.Contains(got.Error(), want) {
-				t.Errorf("got %v, want an error with %q, for:\n%s", got, want, page)
-			}
+			t.Run(want, func(t *testing.T) {
+				if got := examplesIn("page", page)[0].check(t, cluster); got == nil || !strings.Contains(got.Error(), want) {
+					t.Errorf("got %v, want an error with %q, for:\n%s", got, want, page)
+				}
+			})
 		}
 	})
 }
