@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -32,6 +33,8 @@ type glueServices struct {
 	watching bool
 	// listed says that the cache can be read without waiting.
 	listed atomic.Bool
+	// overdue says that the list has been waited for long enough.
+	overdue atomic.Bool
 }
 
 func newGlueServices(c *cluster, namespace string, changed func()) (*glueServices, error) {
@@ -62,12 +65,22 @@ func (s *glueServices) watchFor(ctx context.Context, spec *v1alpha1.BuiltinBacke
 	}
 	s.watching = true
 	go func() {
+		patience := time.AfterFunc(listPatience, func() {
+			s.overdue.Store(true)
+			s.changed()
+		})
+		defer patience.Stop()
 		if loop.AwaitSync(ctx, watch) == nil {
 			s.listed.Store(true)
 			s.changed()
 		}
 	}()
 	return nil
+}
+
+// awaited reports whether it is too early to say anything about a spec's Services.
+func (s *glueServices) awaited(spec *v1alpha1.BuiltinBackend) bool {
+	return namesService(spec) && !s.listed.Load() && !s.overdue.Load()
 }
 
 // resolve returns a copy of the spec with the addresses of the Services that have any.

@@ -71,6 +71,9 @@ func (a *authority) serving(ctx context.Context, z roster.Zone) (s serving) {
 	if z.Inputs.Backend.Builtin == nil || z.Unfit != nil || a.DryRun {
 		return s
 	}
+	if a.services.awaited(z.Inputs.Backend.Builtin) {
+		return serving{delegation: a.mirror.Apex(z.Domain, z.View).Delegation(), behind: true}
+	}
 	duty := builtin.Duty{Domain: z.Domain, View: z.View, Leading: true}
 	duty.Spec, s.fault = a.services.resolve(ctx, z.Inputs.Backend.Builtin)
 	if _, err := a.access(ctx, z); err != nil {

@@ -64,6 +64,9 @@ func NewNotifier(log *slog.Logger) *Notifier { return &Notifier{log: log} }
 func (n *Notifier) SetRecipients(ctx context.Context, recipients []Recipient) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
 	old := n.senders
 	n.senders = map[zoneID][]*sender{}
 	for _, r := range recipients {
@@ -95,8 +98,12 @@ func (n *Notifier) Changed(domain record.Name, view string) {
 	}
 }
 
-// Wait returns when the contexts of SetRecipients have ended and nothing is sent.
-func (n *Notifier) Wait() { n.running.Wait() }
+// Wait returns when nothing more is sent. The contexts of SetRecipients must have ended.
+func (n *Notifier) Wait() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.running.Wait()
+}
 
 func (n *Notifier) start(ctx context.Context, r Recipient) *sender {
 	ctx, stop := context.WithCancel(ctx)
