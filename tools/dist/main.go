@@ -23,7 +23,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	o := options{root: ".", buildFlags: []string{"-trimpath"}}
+	// The version comes from Git, whatever GOFLAGS says.
+	o := options{root: ".", buildFlags: []string{"-trimpath", "-buildvcs=auto"}}
 	flag.StringVar(&o.out, "out", "dist", "directory for the packages")
 	flag.StringVar(&o.platforms, "platforms", strings.Join(allPlatforms, " "), "platforms to build for")
 	flag.Func("push", "push the image to this `REGISTRY/REPOSITORY:TAG`, and write no files", func(text string) (err error) {
