@@ -1,6 +1,7 @@
 package locator_test
 
 import (
+	"context"
 	"net/netip"
 	"strings"
 	"sync/atomic"
@@ -68,11 +69,11 @@ func TestWorkIsDoneOnlyWhenNeeded(t *testing.T) {
 			published     atomic.Pointer[[]nameserver.NearZone]
 		)
 		l := locator.New(listFirst{&toolscache.ListWatch{
-			ListFunc: func(metav1.ListOptions) (runtime.Object, error) {
+			ListWithContextFunc: func(context.Context, metav1.ListOptions) (runtime.Object, error) {
 				lists.Add(1)
 				return &corev1.NodeList{Items: []corev1.Node{*node("n1", "a", "10.0.0.1")}}, nil
 			},
-			WatchFunc: func(metav1.ListOptions) (watch.Interface, error) {
+			WatchFuncWithContext: func(context.Context, metav1.ListOptions) (watch.Interface, error) {
 				events.Store(watch.NewFake())
 				return events.Load(), nil
 			},

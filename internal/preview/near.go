@@ -21,7 +21,10 @@ import (
 // describeNear says who gets what of a name's sets, or of those that its CNAMEs or its
 // wildcard lead to, in a zone with near answers.
 func describeNear(sets []record.Set, name record.Name) (lines []string) {
-	for _, s := range answering(sets, name) {
+	if sets = answering(sets, name); len(sets) == 0 {
+		return nil
+	}
+	for _, s := range sets {
 		if !s.Spread() {
 			continue
 		}
