@@ -7,7 +7,6 @@ import (
 
 	"github.com/miekg/dns"
 
-	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 	"github.com/zonesmith/zonesmith/internal/nameserver/ratelimit"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 )
@@ -28,7 +27,7 @@ type lookup struct {
 	topic ratelimit.Topic
 
 	zones    *zoneIndex
-	near     map[string]*near.Table
+	near     *nearIndex
 	client   netip.Addr
 	subnet   wire.Subnet
 	qtype    uint16
@@ -51,7 +50,7 @@ func (l *lookup) answer(s *snapshot, query *wire.Query, client netip.Addr) {
 		return
 	}
 	l.zones, l.client, l.qtype, l.chain = &s.zones, client, query.Type, l.buffers.chain[:0]
-	l.near, l.subnet = s.near, query.Subnet
+	l.near, l.subnet = &s.near, query.Subnet
 	name := query.Name.Lower(&l.buffers.names[0])
 	if l.apex = l.zoneFor(name); l.apex == nil {
 		l.reply.Code = dns.RcodeRefused
@@ -101,8 +100,8 @@ func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
 		l.reply.Add(wire.Authority, owner.Suffix(l.apex.name), l.withSerial(l.apex.denial))
 		return nil
 	}
-	if n.near != nil {
-		set = l.nearest(n, set)
+	if n.spread {
+		set = l.nearest(closest, name, set)
 	}
 	l.reply.Add(wire.Answer, owner, set)
 	if set.Type() == dns.TypeCNAME && l.qtype != dns.TypeCNAME && l.qtype != dns.TypeANY {
@@ -197,8 +196,8 @@ func (l *lookup) offerAddresses(set wire.Records) {
 			continue
 		}
 		offered = append(offered, host)
-		if _, n, _ := l.match(name); !n.delegated {
-			l.offerHost(host, n)
+		if closest, n, _ := l.match(name); !n.delegated {
+			l.offerHost(host, closest, name, n)
 		}
 	}
 }

@@ -72,7 +72,8 @@ func (c *Catalog) Put(domain record.Name, view string, name record.Name, sets []
 	c.update(func(s *snapshot) {
 		next := s.contentsOf(id)
 		next.serial = serial
-		next.put(wire.NameOf(name), records, parts)
+		next.put(wire.NameOf(name), records, parts != nil)
+		s.near.put(id, wire.NameOf(name), parts)
 		s.contents = s.contents.With(id, next)
 	})
 }

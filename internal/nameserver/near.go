@@ -4,6 +4,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
+	"github.com/zonesmith/zonesmith/internal/nameserver/trie"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
@@ -21,7 +22,24 @@ func (c *Catalog) SetNear(zones []NearZone) {
 	for _, z := range zones {
 		tables[string(contentsKey(z.Domain, z.View))] = z.Clients
 	}
-	c.update(func(s *snapshot) { s.near = tables })
+	c.update(func(s *snapshot) { s.near.clients = tables })
+}
+
+// nearIndex is a snapshot's part for near answers. Both are by contentsKey.
+type nearIndex struct {
+	// clients has only the zones that give near answers.
+	clients map[string]*near.Table
+	// names has only those with nearSets.
+	names trie.Map[trie.Map[nearSets]]
+}
+
+func (x *nearIndex) put(key []byte, name wire.Name, sets nearSets) {
+	names, _ := x.names.Get(key)
+	if sets != nil {
+		x.names = x.names.With(key, names.With(name, sets))
+	} else if _, had := names.Get(name); had {
+		x.names = x.names.With(key, names.Without(name))
+	}
 }
 
 // nearSets has, for each of a name's address sets that lies in several availability
@@ -47,18 +65,23 @@ func (n nearSets) with(set record.Set, records wire.Records) nearSets {
 	return n
 }
 
-// varies returns where the clients are, if the answer from a node's set depends on that.
-func (l *lookup) varies(n node, typ uint16) *near.Table {
-	if n.near == nil || n.near[typ] == nil {
-		return nil
+// varies returns where the clients are and what they get, if the answer for a name depends
+// on that. Closest is what match gave for the name.
+func (l *lookup) varies(closest, name wire.Name, typ uint16) (clients *near.Table, parts map[string]wire.Records) {
+	if len(closest) < len(name) {
+		name = closest.Wildcard(&l.buffers.wildcard)
 	}
-	return l.near[string(l.apex.contentsKey)]
+	names, _ := l.near.names.Get(l.apex.contentsKey)
+	if sets, _ := names.Get(name); sets[typ] != nil {
+		return l.near.clients[string(l.apex.contentsKey)], sets[typ]
+	}
+	return nil, nil
 }
 
-// nearest returns the part of a node's set that is in the client's availability zone, or
+// nearest returns the part of a name's set that is in the client's availability zone, or
 // else all of it. This is the only use of the client subnet, which anyone can forge.
-func (l *lookup) nearest(n node, set wire.Records) wire.Records {
-	clients := l.varies(n, set.Type())
+func (l *lookup) nearest(closest, name wire.Name, set wire.Records) wire.Records {
+	clients, parts := l.varies(closest, name, set.Type())
 	var availabilityZone string
 	switch {
 	case clients == nil:
@@ -70,7 +93,7 @@ func (l *lookup) nearest(n node, set wire.Records) wire.Records {
 		availabilityZone, scope = clients.LocateSubnet(l.subnet.Prefix())
 		l.reply.Scope = uint8(scope)
 	}
-	if part := n.near[set.Type()][availabilityZone]; len(part) > 0 {
+	if part := parts[availabilityZone]; len(part) > 0 {
 		return part
 	}
 	return set
@@ -78,10 +101,13 @@ func (l *lookup) nearest(n node, set wire.Records) wire.Records {
 
 // offerHost offers those of a host's address sets that are the same for all clients. A
 // scope covers only the answer section (RFC 7871, section 7.3.1).
-func (l *lookup) offerHost(host wire.Name, n node) {
+func (l *lookup) offerHost(host, closest, name wire.Name, n node) {
 	for _, typ := range [...]uint16{dns.TypeA, dns.TypeAAAA} {
-		if l.varies(n, typ) == nil {
-			l.reply.Offer(wire.Additional, host, n.records.Set(typ))
+		if n.spread {
+			if clients, _ := l.varies(closest, name, typ); clients != nil {
+				continue
+			}
 		}
+		l.reply.Offer(wire.Additional, host, n.records.Set(typ))
 	}
 }

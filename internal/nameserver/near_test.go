@@ -158,6 +158,10 @@ func TestNearAnswers(t *testing.T) {
 		})
 	}
 
+	put(t, catalog, "example.com", "", "*.apps A 192.0.2.7")
+	onBothPaths(t, catalog, query("x.apps.example.com. A"), a, "192.0.2.7")
+	onBothPaths(t, catalog, query(web), a, inA)
+
 	catalog.SetNear(nil)
 	onBothPaths(t, catalog, query(web), a, all)
 }

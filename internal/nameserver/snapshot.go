@@ -5,7 +5,6 @@ import (
 
 	"github.com/miekg/dns"
 
-	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 	"github.com/zonesmith/zonesmith/internal/nameserver/trie"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -18,8 +17,7 @@ type snapshot struct {
 	zones  zoneIndex
 	// contents is by contentsKey.
 	contents trie.Map[contents]
-	// near has the clients of each zone that gives near answers, by contentsKey.
-	near map[string]*near.Table
+	near     nearIndex
 }
 
 // contents is the records of one view of one domain.
@@ -32,11 +30,13 @@ type contents struct {
 // node is one name.
 type node struct {
 	records wire.Records
-	near    nearSets
 	// children counts the names one label below it.
 	children int32
 	// delegated says that it has NS records.
 	delegated bool
+	// spread says that it has nearSets. They are kept apart because a node of more than four
+	// words or fields no longer stays in registers, which slows every query.
+	spread bool
 }
 
 func contentsKey(domain record.Name, view string) []byte {
@@ -50,9 +50,9 @@ func (s *snapshot) contentsOf(key []byte) contents {
 
 // put replaces a name's records. A name that comes or goes is counted by its parent,
 // which may then come or go too.
-func (c *contents) put(name wire.Name, records wire.Records, parts nearSets) {
+func (c *contents) put(name wire.Name, records wire.Records, spread bool) {
 	n, existed := c.names.Get(name)
-	n.records, n.near, n.delegated = records, parts, len(records.Set(dns.TypeNS)) > 0
+	n.records, n.spread, n.delegated = records, spread, len(records.Set(dns.TypeNS)) > 0
 	for {
 		exists := len(n.records) > 0 || n.children > 0
 		if exists {
