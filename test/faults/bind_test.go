@@ -15,7 +15,7 @@ func TestBINDFails(t *testing.T) {
 
 	// goesOnWithout checks that the zone names its fault, and that the other is not held up.
 	goesOnWithout := func(reason string) {
-		w.zoneIs("bind", notReady(reason))
+		w.zoneIs(notReady(reason))
 		w.set(service("shop", "witness"), w.addresses.next())
 		w.answers(b.addresses.DNS, "witness")
 		w.churnAWhile()

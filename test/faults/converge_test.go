@@ -54,7 +54,7 @@ func (w *world) judge(server string, p *prober) {
 func (w *world) converge() {
 	w.t.Helper()
 	w.eventually(w.bindHoldsAll)
-	w.zoneIs("bind", ready)
+	w.zoneIs(ready)
 	for _, r := range w.replicas {
 		if !w.builtin {
 			break
@@ -130,9 +130,10 @@ func (w *world) has(object *unstructured.Unstructured, want rig.Condition) {
 	})
 }
 
-func (w *world) zoneIs(zone string, want rig.Condition) {
+// zoneIs waits for a condition of the zone in BIND.
+func (w *world) zoneIs(want rig.Condition) {
 	w.t.Helper()
-	w.has(reference(zoneKind, "", zone), want)
+	w.has(reference(zoneKind, "", "bind"), want)
 }
 
 // counts waits until a counter has reached a number.

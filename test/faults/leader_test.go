@@ -2,6 +2,7 @@ package faults
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"sync"
 	"testing"
@@ -119,17 +120,18 @@ func (w *world) awaitRest(r *replica) {
 	})
 }
 
+var services = flag.Int("services", 100, "how many Services with a name each BenchmarkTakeover has")
+
 // BenchmarkTakeover measures from the signal to the leader until BIND answers for a new
-// object, with so many Services that have a name each.
+// object.
 func BenchmarkTakeover(b *testing.B) {
-	const services = 1000
 	w := newWorld(b)
 	must(b, w.cluster.Client.Delete(w.ctx, reference(zoneKind, "", "builtin")))
 	w.builtin = false
 	w.prober.setDown(true)
 	var group errgroup.Group
 	group.SetLimit(8)
-	for i := range services {
+	for i := range *services {
 		group.Go(func() error { return w.edit(service("shop", fmt.Sprint("web-", i)), w.addresses.next()) })
 	}
 	must(b, group.Wait())

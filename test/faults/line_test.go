@@ -112,7 +112,7 @@ func (l *line) stall(resource string) int {
 	return l.each(resource, func(w *watch) { w.stalled.Store(true) })
 }
 
-func (l *line) hangUp(resource string) int { return l.each(resource, func(w *watch) { w.hangUp() }) }
+func (l *line) hangUp(resource string) { l.each(resource, func(w *watch) { w.hangUp() }) }
 
 // withoutWatches ends every watch, and lets no other start while do runs.
 func (l *line) withoutWatches(do func()) {

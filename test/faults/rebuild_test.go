@@ -100,7 +100,7 @@ func TestClusterIsRebuilt(t *testing.T) {
 	w.run(t, "it starts empty, and is restored in random order", func() {
 		w.apply(secret, w.bind.Key.Secret)
 		w.apply(bindZone, w.tap.Addr())
-		w.zoneIs("bind", rig.Condition{Type: "Restoring", Status: "True", Reason: "HoldersAwaited"})
+		w.zoneIs(rig.Condition{Type: "Restoring", Status: "True", Reason: "HoldersAwaited"})
 		w.churnAWhile()
 		caughtUp()
 		w.judge("BIND, beside an empty cluster", w.prober)

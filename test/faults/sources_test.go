@@ -86,7 +86,7 @@ func TestSourcesFail(t *testing.T) {
 		}
 		crd := reference(schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}, "", "dnsnames.zonesmith.dev")
 		must(w.t, w.cluster.Client.Delete(w.ctx, crd))
-		w.zoneIs("bind", notReady("DeletionsBraked"))
+		w.zoneIs(notReady("DeletionsBraked"))
 		zone := reference(zoneKind, "", "bind")
 		must(w.t, w.cluster.Client.Get(w.ctx, client.ObjectKeyFromObject(zone), zone))
 		if braked, _, _ := unstructured.NestedStringSlice(zone.Object, "status", "brakedDeletions", "names"); len(braked) != len(names) {
