@@ -174,6 +174,15 @@ func (l *Ledger) Accept(zone string, want *Want, stored []record.Set) {
 		e.outdated = true
 	}
 	l.store(e, stored)
+	if len(want.Sets) == 0 && !e.live() {
+		// One who came during the deletion with no address has taken the stored one for its
+		// last. A hold keeps records, and must not bring them back.
+		for _, a := range slices.Clone(e.seats) {
+			if !a.holdUntil.IsZero() {
+				l.unseat(a, explained)
+			}
+		}
+	}
 }
 
 // Refuse says that the backend will not fulfil a want, in words that its

@@ -198,3 +198,19 @@ func TestRestoreInAnyOrderWritesNothing(t *testing.T) {
 		w.has(before...)
 	})
 }
+
+func TestHoldDoesNotReviveADeletedName(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/holder", "web", ".1")
+	w.rebuild()
+	w.zone("z", open)
+	w.l.AllowSweep("z")
+	deletion := w.l.Wants("z", 1)
+
+	w.l.SetClaim(w.edit("a/holder", "web", ""))
+	w.settle()
+	w.fulfil("z", deletion)
+	w.publish()
+	w.has()
+	w.hears("a/holder", "NoAddress")
+}
