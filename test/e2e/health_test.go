@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -28,7 +29,7 @@ func (s *script) health(args []string) error {
 		cmd.Stdin = strings.NewReader(fmt.Sprintf("obj = %s\nio.write((function()\n%s\nend)().status)",
 			luaValue(object.Object), argo.Data["resource.customizations.health.zonesmith.dev_"+kind]))
 		if said, err := cmd.CombinedOutput(); string(said) != args[1] {
-			return fmt.Errorf("the check for Argo CD says %q (exit: %v)", said, err)
+			return errors.Join(fmt.Errorf("the check for Argo CD says %q", said), err)
 		}
 		object.SetLabels(map[string]string{"health": kind})
 		if err := s.cluster.Client.Update(s.ctx, object, client.DryRunAll); !strings.HasSuffix(fmt.Sprint(err), "denied request: "+args[1]) {
