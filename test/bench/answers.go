@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	// A name that is awaited is asked for again after shortestPause, or after a fiftieth
+	// A name that is polled is asked for again after shortestPause, or after a twentieth
 	// of the time so far if that is more. The pause is the most that a sample is too long.
 	shortestPause = 200 * time.Microsecond
-	pauseShare    = 50
+	pauseShare    = 20
+	queryTimeout  = time.Second
 	// lull is how long there must be no update before all names are checked.
 	lull = 250 * time.Millisecond
 )
@@ -29,7 +30,7 @@ func newAsker(server netip.AddrPort) (asker, error) {
 
 // answers takes a server that is not up, or not ready, for a no.
 func (a asker) answers(name string, address netip.Addr) bool {
-	client := dns.Client{Timeout: time.Second}
+	client := dns.Client{Timeout: queryTimeout}
 	reply, _, err := client.ExchangeWithConn(new(dns.Msg).SetQuestion(dns.Fqdn(name), dns.TypeA), a.Conn)
 	if err != nil || len(reply.Answer) != 1 {
 		return false
@@ -38,8 +39,8 @@ func (a asker) answers(name string, address netip.Addr) bool {
 	return ok && record.A.Equal(address.AsSlice())
 }
 
-// await returns when the object's hostname was first seen to answer.
-func (a asker) await(ctx context.Context, o *object, since time.Time) (time.Time, error) {
+// poll returns when the object's hostname was first seen to answer.
+func (a asker) poll(ctx context.Context, o *object, since time.Time) (time.Time, error) {
 	for name := o.hostname(); !a.answers(name, o.address); {
 		if err := sleep(ctx, max(shortestPause, time.Since(since)/pauseShare)); err != nil {
 			return time.Time{}, err
@@ -60,13 +61,28 @@ func (a asker) firstMissing(objects []*object) *object {
 }
 
 // await returns when the turn's server was first seen to answer for an object's hostname.
+// BIND is asked after each update, so that waiting costs next to nothing.
 func (t *turn) await(ctx context.Context, o *object, since time.Time) (time.Time, error) {
 	a, err := newAsker(t.server)
 	if err != nil {
 		return time.Time{}, err
 	}
 	defer func() { _ = a.Close() }()
-	return a.await(ctx, o, since)
+	if t.tap == nil {
+		return a.poll(ctx, o, since)
+	}
+	for {
+		updated := t.tap.nextUpdate()
+		if t.tap.traffic().updated.After(since) && a.answers(o.hostname(), o.address) {
+			return time.Now(), nil
+		}
+		select {
+		case <-updated:
+		case <-time.After(queryTimeout): // In case a query was lost.
+		case <-ctx.Done():
+			return time.Time{}, context.Cause(ctx)
+		}
+	}
 }
 
 // awaitAll checks every name of the objects, and returns since when all have answered.
@@ -97,7 +113,7 @@ func (t *turn) awaitAll(ctx context.Context, objects []*object) (time.Time, erro
 // exact for a restart, since a zone is served whole or not at all.
 func (t *turn) awaitAllBuiltin(ctx context.Context, a asker, objects []*object) (answered time.Time, err error) {
 	for o := objects[len(objects)-1]; o != nil && err == nil; o = a.firstMissing(objects) {
-		answered, err = a.await(ctx, o, t.process.started)
+		answered, err = a.poll(ctx, o, t.process.started)
 	}
 	return answered, err
 }

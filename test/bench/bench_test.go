@@ -29,7 +29,7 @@ func TestATinyRunMeasuresEverything(t *testing.T) {
 	}
 
 	round := r.services[0]
-	if len(round.floor) != 20 || len(round.ours.latency) != 20 || len(round.builtin.latency) != 10 || len(r.ingresses[0].ours.latency) != 10 {
+	if len(round.floor) != 40 || len(round.ours.latency) != 40 || len(round.builtin.latency) != 10 || len(r.ingresses[0].ours.latency) != 10 {
 		t.Error("samples are missing")
 	}
 	if c := round.ours.cost; c.updates != 1 || c.transfers != 0 || c.cpu <= 0 {

@@ -38,7 +38,7 @@ type plan struct {
 	// services and ingresses are the sizes of the clusters, smallest first.
 	services, ingresses []int
 	// samples is how many changes are timed. The largest cluster of Services gets
-	// twice as many, since its p99 has a target.
+	// four times as many, since its p99 has a target.
 	samples int
 	burst   int
 	idle    time.Duration
@@ -49,7 +49,7 @@ type plan struct {
 func (p plan) has(part string) bool { return slices.Contains(p.parts, part) }
 
 func main() {
-	p := plan{services: []int{100, 1000, 10_000}, ingresses: []int{100, 1000, 10_000}, samples: 1000, burst: 1000, idle: time.Minute}
+	p := plan{services: []int{100, 1000, 10_000}, ingresses: []int{100, 1000, 10_000}, samples: 500, burst: 1000, idle: time.Minute}
 	parts := flag.String("parts", strings.Join(allParts(), ","), "what to measure")
 	chart := flag.String("chart", "", "SVG file to draw the latencies in")
 	flag.StringVar(&p.peer, "peer", "", "ExternalDNS binary to measure on the same work")

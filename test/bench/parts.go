@@ -14,8 +14,10 @@ type pace struct {
 }
 
 const (
-	ourGap  = 10 * time.Millisecond
-	peerGap = 97 * time.Millisecond
+	ourGap = 10 * time.Millisecond
+	// The built-in backend makes three writes in a row for a new name in place of an old one.
+	builtinGap = 25 * time.Millisecond
+	peerGap    = 97 * time.Millisecond
 	// With its defaults ExternalDNS makes a pass every minute, so changes are spread
 	// evenly over one.
 	defaultPeerSamples, defaultPeerGap = 200, time.Minute / 200
@@ -62,7 +64,7 @@ func (b *bench) measureServices(ctx context.Context, w *world, largest bool) err
 	b.results.services = append(b.results.services, r)
 	ours, theirs := pace{b.samples, ourGap}, pace{b.samples / 10, peerGap}
 	if largest {
-		ours.samples, theirs.samples = 2*ours.samples, 2*theirs.samples
+		ours.samples, theirs.samples = 4*ours.samples, 4*theirs.samples
 	}
 	// Half of the floor comes before Zonesmith and half after, in case the machine drifts.
 	floor := func() error {
@@ -97,7 +99,7 @@ func (b *bench) measureServices(ctx context.Context, w *world, largest bool) err
 		return err
 	}
 	return b.take(ctx, w, builtin, &r.builtin, func(ctx context.Context, t *turn) error {
-		if err := t.routine(ctx, b.samples/10, pace{b.samples, ourGap}); err != nil {
+		if err := t.routine(ctx, b.samples/5, pace{b.samples, builtinGap}); err != nil {
 			return err
 		}
 		return t.restart(ctx)
@@ -136,6 +138,6 @@ func (b *bench) measureIngresses(ctx context.Context, w *world) error {
 	r := &round{names: w.names()}
 	b.results.ingresses = append(b.results.ingresses, r)
 	return b.take(ctx, w, onBIND, &r.ours, func(ctx context.Context, t *turn) error {
-		return t.routine(ctx, b.samples/10, pace{b.samples, ourGap})
+		return t.routine(ctx, b.samples/5, pace{b.samples, ourGap})
 	})
 }

@@ -20,6 +20,8 @@ type tap struct {
 
 	mu   sync.Mutex
 	seen traffic
+	// replied is closed, and replaced, at each reply to an update.
+	replied chan struct{}
 }
 
 // traffic is what has gone through a tap.
@@ -36,7 +38,7 @@ func newTap(server netip.AddrPort) (*tap, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tap{listener: listener, address: listener.Addr().(*net.TCPAddr).AddrPort()}
+	t := &tap{listener: listener, address: listener.Addr().(*net.TCPAddr).AddrPort(), replied: make(chan struct{})}
 	go func() {
 		for {
 			client, err := listener.Accept()
@@ -95,11 +97,20 @@ func (t *tap) note(message []byte) {
 	case m.Opcode == dns.OpcodeUpdate && m.Response:
 		t.seen.updates++
 		t.seen.updated = time.Now()
+		close(t.replied)
+		t.replied = make(chan struct{})
 	case m.Opcode == dns.OpcodeQuery && !m.Response && m.Unpack(message) == nil && len(m.Question) == 1:
 		if asked := m.Question[0].Qtype; asked == dns.TypeAXFR || asked == dns.TypeIXFR {
 			t.seen.transfers++
 		}
 	}
+}
+
+// nextUpdate is closed when the server next replies to an update.
+func (t *tap) nextUpdate() <-chan struct{} {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.replied
 }
 
 // traffic is zero for no tap.
