@@ -26,6 +26,7 @@ type reporter struct {
 	*leader
 	worker  *loop.Worker[record.Object]
 	earlier earlierTerm
+	fill    *firstFill
 	seed    maphash.Seed
 
 	mu sync.Mutex
@@ -51,7 +52,7 @@ type gist uint64
 
 func newReporter(l *leader) *reporter {
 	r := &reporter{
-		leader: l, earlier: earlierTerm{}, seed: maphash.MakeSeed(),
+		leader: l, earlier: earlierTerm{}, fill: newFirstFill(l), seed: maphash.MakeSeed(),
 		told: map[record.Object]*told{}, edited: sets.New[record.Object](),
 	}
 	r.worker = loop.NewFairWorker("conditions", 4, l.log, r.laneOf, r.handle)
@@ -87,6 +88,9 @@ func (r *reporter) laneOf(object record.Object) loop.Lane {
 // handle keeps an edited object urgent until it has had its verdict.
 func (r *reporter) handle(ctx context.Context, object record.Object) error {
 	edited := r.setEdited(object, false)
+	if !edited && r.fill.holds(ctx, object) {
+		return nil
+	}
 	done, err := r.report(ctx, object)
 	if edited && !done {
 		r.setEdited(object, true)

@@ -154,9 +154,15 @@ func (l *Ledger) Settle(now time.Time) Effects {
 // conclude turns the new holders into wanted records. Doing that once, at the
 // end, is what makes a handover one replacement.
 func (l *Ledger) conclude() Effects {
-	for _, e := range byName(l.toCompose) {
-		l.compose(e)
-		e.prune()
+	// Where a backend takes one name at a time, a new name should not wait for an old one to go.
+	entries := byName(l.toCompose)
+	for _, held := range []bool{true, false} {
+		for _, e := range entries {
+			if (e.holder() != nil) == held {
+				l.compose(e)
+				e.prune()
+			}
+		}
 	}
 	// A new set, since walking a cleared one costs as much as it did at its largest.
 	l.toCompose = sets.New[*entry]()

@@ -57,7 +57,12 @@ type rota[K comparable] struct {
 	turns  list.List // of *group
 	groups map[string]*group
 	places map[K]place
+	// most is how large places has been.
+	most int
 }
+
+// smallMap is a size at which a map is cheaper to keep than to make again.
+const smallMap = 64
 
 // group has at least one key.
 type group struct {
@@ -81,6 +86,7 @@ func (r *rota[K]) push(name string, key K) {
 		g.turn, r.groups[name] = r.turns.PushBack(g), g
 	}
 	r.places[key] = place{g, g.keys.PushBack(key)}
+	r.most = max(r.most, len(r.places))
 }
 
 func (r *rota[K]) pop() K {
@@ -98,8 +104,8 @@ func (r *rota[K]) remove(key K) {
 		r.turns.Remove(p.group.turn)
 		delete(r.groups, p.group.name)
 	}
-	if len(r.places) == 0 {
+	if len(r.places) == 0 && r.most > smallMap {
 		// A map never gives back the room that a backlog took.
-		r.groups, r.places = nil, nil
+		r.groups, r.places, r.most = nil, nil, 0
 	}
 }

@@ -52,7 +52,7 @@ func FromRRs(rrs []dns.RR) []Set {
 func targetOf(rr dns.RR) Target {
 	// The header is four fields that end in tabs; a tab in a name is escaped.
 	fields := strings.SplitN(rr.String(), "\t", 5)
-	value := fields[len(fields)-1]
+	value := strings.Clone(fields[len(fields)-1]) // Or it would keep the header alive.
 	switch rr.(type) {
 	case *dns.CNAME, *dns.DNAME, *dns.MX, *dns.NS, *dns.PTR, *dns.SRV:
 		value = strings.ToLower(value)

@@ -1,0 +1,77 @@
+package controller
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/record"
+)
+
+const (
+	// fillPatience bounds how long into a term DNS has the right of way, so that a
+	// slow zone holds up nobody's status for longer.
+	fillPatience = 10 * time.Second
+	// fillBacklog is how many names must wait for a zone for that to be a fill.
+	fillBacklog = 200
+	fillPoll    = 50 * time.Millisecond
+)
+
+// firstFill holds back the status of objects that nobody has edited, while a term's
+// first names are written. Thousands of conditions would take the CPU, and the API
+// server's time, that DNS needs.
+type firstFill struct {
+	*leader
+	// ends is fillPatience after the first object came.
+	ends func() time.Time
+
+	mu   sync.Mutex
+	held []record.Object
+}
+
+func newFirstFill(l *leader) *firstFill {
+	return &firstFill{leader: l, ends: sync.OnceValue(func() time.Time { return time.Now().Add(fillPatience) })}
+}
+
+// holds reports whether it has taken an object, to queue it again after the fill.
+func (f *firstFill) holds(ctx context.Context, object record.Object) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.held == nil {
+		if !f.underWay() {
+			return false
+		}
+		f.running.Go(func() { f.release(ctx) })
+	}
+	f.held = append(f.held, object)
+	return true
+}
+
+func (f *firstFill) underWay() (backlog bool) {
+	if time.Now().After(f.ends()) {
+		return false
+	}
+	f.clerk.View(func(book *ledger.Ledger) {
+		for zone := range *f.zones.runs.Load() {
+			backlog = backlog || len(book.Wants(zone, fillBacklog)) == fillBacklog
+		}
+	})
+	return backlog
+}
+
+func (f *firstFill) release(ctx context.Context) {
+	for f.underWay() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(fillPoll):
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, object := range f.held {
+		f.reporter.worker.Add(object)
+	}
+	f.held = nil
+}
