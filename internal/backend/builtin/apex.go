@@ -135,7 +135,8 @@ func (a Apex) Glue() (sets []record.Set) {
 // those that the DNSZone gives addresses.
 func (a Apex) guard(set record.Set, onlyGlued bool) error {
 	for _, server := range a.NameServers {
-		if _, glued := a.glue[server]; onlyGlued && !glued {
+		_, glued := a.glue[server]
+		if onlyGlued && !glued {
 			continue
 		}
 		switch {
@@ -146,6 +147,8 @@ func (a Apex) guard(set record.Set, onlyGlued bool) error {
 			return fmt.Errorf("it speaks for the name server %s; choose another name", server)
 		case set.Type == record.NS && server.Within(set.Name):
 			return fmt.Errorf("a delegation here would hide the name server %s", server)
+		case !glued && set.Type.Steers() && set.Name.IsWildcard() && server.Parent().Within(set.Name.Parent()):
+			return fmt.Errorf("it could answer for the name server %s; have that given its addresses in spec.backend.builtin.glue", server)
 		}
 	}
 	return nil
