@@ -56,9 +56,11 @@ soak: ## Simulate 100,000 histories of faults, where make test does 1,000
 	go test -count=1 -timeout=0 ./test/simulation -run Histories -histories 100000
 
 FUZZTIME ?= 1m
-fuzz: ## Fuzz the name server's parser and its replies, each for FUZZTIME
+fuzz: ## Fuzz the name server's parser, replies, signatures and updates, each for FUZZTIME
 	go test ./internal/nameserver/wire -run '^$$' -fuzz ParseCommon -fuzztime $(FUZZTIME)
 	go test ./internal/nameserver -run '^$$' -fuzz Datagram -fuzztime $(FUZZTIME)
+	go test ./internal/nameserver/gate -run '^$$' -fuzz Serve -fuzztime $(FUZZTIME)
+	go test ./internal/nameserver/challenge -run '^$$' -fuzz Update -fuzztime $(FUZZTIME)
 
 generate: bin/controller-gen ## Write the deep-copy code, the CRDs, the manifests and docs/reference; needs helm
 	bin/controller-gen object paths=./api/...

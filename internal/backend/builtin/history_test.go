@@ -249,7 +249,7 @@ func (h *history) check(r *watcher) {
 		h.Fatalf("seed %d: the serial went from %d to %d", h.seed, r.serial, soa.Serial)
 	}
 	r.serial = soa.Serial
-	whole, ok := r.Transfer(testZone.domain, "", nil)
+	whole, ok := r.Whole(testZone.domain, "")
 	if !ok || r.blind {
 		return
 	}
@@ -279,10 +279,13 @@ func recordsOf(t *testing.T, from transfer.Transfer) (rrs []dns.RR) {
 // transfer is a strict secondary: it removes only what it has, and adds only what it lacks.
 func (h *history) transfer(r *watcher) {
 	var since *uint32
+	t, ok := r.Whole(testZone.domain, "")
 	if h.secondarySOA != nil {
 		since = &h.secondarySOA.Serial
+		if changes, known := r.Changes(testZone.domain, "", *since); known {
+			t, ok = changes, true
+		}
 	}
-	t, ok := r.Transfer(testZone.domain, "", since)
 	if !ok {
 		return
 	}

@@ -96,22 +96,25 @@ func (m *Mirror) SOA(domain record.Name, view string) *dns.SOA {
 	return nil
 }
 
-// Transfer returns a zone's changes since a serial, or the whole zone if there is no
-// serial or the journal does not reach it. It fails while the zone is damaged or has
-// no head.
-func (m *Mirror) Transfer(domain record.Name, view string, since *uint32) (_ transfer.Transfer, ok bool) {
+// Changes returns a zone's changes since a serial. It fails if the journal does not reach
+// that, and whenever Whole does.
+func (m *Mirror) Changes(domain record.Name, view string, since uint32) (_ transfer.Transfer, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	z := m.images[zoneID{domain, view}]
-	if z == nil || !z.settled() {
-		return transfer.Transfer{}, false
+	if z := m.images[zoneID{domain, view}]; z != nil && z.settled() {
+		return z.journal.Since(since)
 	}
-	if since != nil {
-		if t, ok := z.journal.Since(*since); ok {
-			return t, true
-		}
+	return transfer.Transfer{}, false
+}
+
+// Whole returns a zone. It fails while the zone is damaged or has no head.
+func (m *Mirror) Whole(domain record.Name, view string) (_ transfer.Transfer, ok bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if z := m.images[zoneID{domain, view}]; z != nil && z.settled() {
+		return transfer.Whole(z.journal.SOA(), z.whole()), true
 	}
-	return transfer.Whole(z.journal.SOA(), z.whole()), true
+	return transfer.Transfer{}, false
 }
 
 func (m *Mirror) image(zone zoneID) *image {

@@ -54,7 +54,7 @@ func BenchmarkMirror(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("transfer/", names), func(b *testing.B) {
 			for b.Loop() {
-				whole, ok := f.Transfer(testZone.domain, "", nil)
+				whole, ok := f.Whole(testZone.domain, "")
 				err := whole.Send(func(rrs []dns.RR) error {
 					_, err := (&dns.Msg{Answer: rrs, Compress: true}).Pack()
 					return err

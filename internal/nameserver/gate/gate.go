@@ -5,6 +5,7 @@ package gate
 
 import (
 	"context"
+	"encoding/hex"
 	"log/slog"
 	"slices"
 	"sync/atomic"
@@ -22,9 +23,11 @@ import (
 type Store interface {
 	// SOA returns nil if the zone cannot be transferred yet.
 	SOA(domain record.Name, view string) *dns.SOA
-	// Transfer returns the changes since a serial, or the whole zone. It fails while
+	// Changes returns those since a serial, if they are known.
+	Changes(domain record.Name, view string, since uint32) (_ transfer.Transfer, ok bool)
+	// Whole returns the zone, at a cost that grows with it. Like Changes, it fails while
 	// the zone's serial does not stand for its records.
-	Transfer(domain record.Name, view string, since *uint32) (_ transfer.Transfer, ok bool)
+	Whole(domain record.Name, view string) (_ transfer.Transfer, ok bool)
 	// Update returns nil once the update will outlast a restart. An error may be a
 	// challenge.Refusal.
 	Update(ctx context.Context, domain record.Name, view string, update challenge.Update) error
@@ -60,7 +63,7 @@ func (g *Gate) SetZones(zones []Zone) {
 func (g *Gate) Serve(ctx context.Context, request nameserver.Request, send func([]byte) error) error {
 	request.Client = request.Client.Unmap().WithZone("")
 	x, query, zones := &exchange{Request: request, send: send}, request.Message, g.zones.Load()
-	if misplacesSignature(query) {
+	if hasMalformedSignature(query) {
 		return x.reply(x.newReply(dns.RcodeFormatError))
 	}
 	if zones == nil {
@@ -95,10 +98,12 @@ func (g *Gate) Serve(ctx context.Context, request nameserver.Request, send func(
 	return x.reply(g.catalog.Reply(&plain, x.Client))
 }
 
-// misplacesSignature reports whether a TSIG record stands anywhere but last.
-func misplacesSignature(query *dns.Msg) bool {
+// hasMalformedSignature reports whether a TSIG record stands anywhere but last, or has
+// a MAC shorter than any algorithm allows (RFC 8945, section 5.2.2.1).
+func hasMalformedSignature(query *dns.Msg) bool {
+	const shortestMAC = 10
 	rrs := slices.Concat(query.Answer, query.Ns, query.Extra)
-	if query.IsTsig() != nil {
+	if signature := query.IsTsig(); signature != nil && hex.DecodedLen(len(signature.MAC)) >= shortestMAC {
 		rrs = rrs[:len(rrs)-1]
 	}
 	return slices.ContainsFunc(rrs, func(rr dns.RR) bool { return rr.Header().Rrtype == dns.TypeTSIG })
@@ -111,7 +116,7 @@ func signatureFault(tsigError uint16) string {
 	case dns.RcodeBadTime:
 		return "the client's clock is too far from ours"
 	}
-	return "it was signed with another secret"
+	return "it was signed with another secret, or its MAC is truncated"
 }
 
 // refuse says why in the log, since a reply has room only for a code.

@@ -8,7 +8,9 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/miekg/dns"
@@ -28,13 +30,22 @@ const (
 )
 
 // store names the view in the SOA, and notes that of the last update.
-type store struct{ updated string }
+type store struct {
+	updated string
+	// copies counts the whole zones that it has made.
+	copies atomic.Int32
+}
 
 func (*store) SOA(domain record.Name, view string) *dns.SOA {
 	return nameserver.Zone{Domain: domain, NameServers: []record.Name{record.Name(view)}}.SOA(7)
 }
 
-func (s *store) Transfer(domain record.Name, view string, _ *uint32) (transfer.Transfer, bool) {
+func (*store) Changes(record.Name, string, uint32) (transfer.Transfer, bool) {
+	return transfer.Transfer{}, false
+}
+
+func (s *store) Whole(domain record.Name, view string) (transfer.Transfer, bool) {
+	s.copies.Add(1)
 	var sets []record.Set
 	for i := range names {
 		sets = append(sets, record.Set{Name: record.Name(fmt.Sprint("n", i, ".", domain)), Type: record.A, Targets: []record.Target{{Value: outside}}})
@@ -94,22 +105,41 @@ type request struct {
 	client  string
 	udp     bool
 	skew    time.Duration
+	// forge changes the message after it has been signed.
+	forge func(*dns.Msg)
 }
 
-// ask returns the replies, and fails unless each that is NOERROR is signed as the request was.
-func ask(t *testing.T, g *gate.Gate, r request) (replies []*dns.Msg) {
+// received returns the request as a server hands it over, and its signature.
+func (r request) received(t testing.TB) (_ nameserver.Request, mac string) {
 	t.Helper()
-	var mac string
 	wire, err := r.message.Pack()
 	if r.key != none {
 		r.key.Stamp(r.message).TimeSigned = uint64(time.Now().Add(r.skew).Unix())
 		wire, mac, err = dns.TsigGenerateWithProvider(r.message, r.key, "", false)
 	}
 	parsed := new(dns.Msg)
+	if err == nil && r.forge != nil && parsed.Unpack(wire) == nil {
+		r.forge(parsed)
+		wire, err = parsed.Pack()
+	}
 	if err != nil || parsed.Unpack(wire) != nil {
 		t.Fatalf("cannot pack the request: %v", err)
 	}
-	err = g.Serve(t.Context(), nameserver.Request{Wire: wire, Message: parsed, Client: netip.MustParseAddr(r.client), TCP: !r.udp}, func(wire []byte) error {
+	return nameserver.Request{Wire: wire, Message: parsed, Client: netip.MustParseAddr(r.client), TCP: !r.udp}, mac
+}
+
+func cutMAC(bytes uint16) func(*dns.Msg) {
+	return func(m *dns.Msg) {
+		signature := m.IsTsig()
+		signature.MACSize, signature.MAC = bytes, signature.MAC[:2*bytes]
+	}
+}
+
+// ask returns the replies, and fails unless each that is NOERROR is signed as the request was.
+func ask(t *testing.T, g *gate.Gate, r request) (replies []*dns.Msg) {
+	t.Helper()
+	received, mac := r.received(t)
+	err := g.Serve(t.Context(), received, func(wire []byte) error {
 		reply := new(dns.Msg)
 		err := reply.Unpack(wire)
 		if err == nil && r.key != none && reply.Rcode == dns.RcodeSuccess {
@@ -173,6 +203,10 @@ func TestWhoGetsWhichView(t *testing.T) {
 		"another algorithm":               {request{message: axfr(), key: key("public", "hmac-sha1", "1"), client: outside}, "BADKEY"},
 		"another secret":                  {request{message: axfr(), key: key("public", "", "0"), client: "203.0.113.1"}, "BADSIG"},
 		"an old signature":                {request{message: axfr(), key: public, client: outside, skew: -time.Hour}, "BADTIME"},
+		"half a signature":                {request{message: axfr(), key: public, client: outside, forge: cutMAC(16)}, "BADSIG"},
+		"a byte of signature":             {request{message: axfr(), key: public, client: outside, forge: cutMAC(1)}, "FORMERR"},
+		"an empty signature":              {request{message: apex(), key: acme, client: outside, forge: cutMAC(0)}, "FORMERR"},
+		"a query made into a transfer":    {request{message: query("example.com.", dns.TypeSOA), key: public, client: outside, forge: func(m *dns.Msg) { m.Question[0].Qtype = dns.TypeAXFR }}, "BADSIG"},
 		"two signatures":                  {request{message: signedTwice, key: public, client: outside}, "FORMERR"},
 		"AXFR over UDP":                   {request{message: axfr(), key: public, client: outside, udp: true}, "FORMERR"},
 		"IXFR with no SOA":                {request{message: query("example.com.", dns.TypeIXFR), key: public, client: outside}, "FORMERR"},
@@ -205,10 +239,63 @@ func TestEveryMessageOfATransferIsSigned(t *testing.T) {
 	}
 }
 
+// Anyone can forge a secondary's address, so such a request must cost little.
 func TestIXFROverUDPGetsTheSOA(t *testing.T) {
-	g, _ := newGate()
-	replies := ask(t, g, request{message: new(dns.Msg).SetIxfr("example.com.", 1, ".", "."), key: public, client: outside, udp: true})
-	if len(replies) != 1 || len(replies[0].Answer) != 1 {
-		t.Errorf("got %v, want the SOA alone", replies)
+	g, s := newGate()
+	replies := ask(t, g, request{message: new(dns.Msg).SetIxfr("example.com.", 1, ".", "."), client: "203.0.113.1", udp: true})
+	if len(replies) != 1 || len(replies[0].Answer) != 1 || s.copies.Load() != 0 {
+		t.Errorf("got %v from %d copies of the zone, want the SOA alone from none", replies, s.copies.Load())
 	}
+}
+
+func TestWaitingTransfersHoldNoCopy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, s := newGate()
+		const turns, asked = 4, 10
+		reading := make(chan struct{})
+		for range asked {
+			axfr, _ := request{message: new(dns.Msg).SetAxfr("example.com."), client: "203.0.113.1"}.received(t)
+			go func() { _ = g.Serve(t.Context(), axfr, func([]byte) error { <-reading; return nil }) }()
+		}
+		synctest.Wait()
+		atOnce := s.copies.Load()
+		close(reading)
+		if synctest.Wait(); atOnce != turns || s.copies.Load() != asked {
+			t.Errorf("there were %d copies at once and %d in all, want %d and %d", atOnce, s.copies.Load(), turns, asked)
+		}
+	})
+}
+
+// FuzzServe requires a well-formed reply to any request, and no zone or update for one
+// that lacks a key.
+func FuzzServe(f *testing.F) {
+	stranger := key("public", "", "0")
+	for _, r := range []request{
+		{message: new(dns.Msg).SetAxfr("example.com."), key: stranger},
+		{message: new(dns.Msg).SetAxfr("example.com."), key: stranger, forge: cutMAC(1)},
+		{message: new(dns.Msg).SetIxfr("example.com.", 1, ".", ".").SetEdns0(1232, true), key: stranger},
+		{message: new(dns.Msg).SetUpdate("example.com."), key: key("acme", "hmac-sha1", "0")},
+		{message: new(dns.Msg).SetUpdate("example.com."), forge: func(m *dns.Msg) {
+			m.Extra = []dns.RR{&dns.ANY{Hdr: dns.RR_Header{Name: public.Name, Rrtype: dns.TypeTSIG, Class: dns.ClassANY}}}
+		}},
+	} {
+		r.client = outside
+		received, _ := r.received(f)
+		f.Add(received.Wire)
+	}
+	g, s := newGate()
+	f.Fuzz(func(t *testing.T, wire []byte) {
+		r := nameserver.Request{Wire: wire, Message: new(dns.Msg), Client: netip.MustParseAddr(outside), TCP: true}
+		if r.Message.Unpack(wire) != nil || len(r.Message.Question) != 1 {
+			return
+		}
+		replies := 0
+		err := g.Serve(t.Context(), r, func(reply []byte) error {
+			replies++
+			return new(dns.Msg).Unpack(reply)
+		})
+		if err != nil || replies != 1 || s.updated != "" || s.copies.Load() != 0 {
+			t.Fatalf("got %d replies, %d copies, an update of %q and %v for\n%v", replies, s.copies.Load(), s.updated, err, r.Message)
+		}
+	})
 }
