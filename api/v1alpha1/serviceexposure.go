@@ -111,6 +111,8 @@ type ServiceRef struct {
 
 // ServiceTemplate is a Service without its name.
 type ServiceTemplate struct {
+	// Metadata is the Service's labels and annotations.
+	//
 	// +optional
 	Metadata TemplateMetadata `json:"metadata,omitzero"`
 
@@ -129,9 +131,14 @@ type ServiceTemplate struct {
 
 // TemplateMetadata is the metadata that a template can set.
 type TemplateMetadata struct {
+	// Labels are set on each Service. Those that others add are kept.
+	//
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
 
+	// Annotations are set on each Service, as for its load balancer or its names. Those
+	// that others add are kept.
+	//
 	// +optional
 	Annotations map[string]string `json:"annotations,omitempty"`
 }

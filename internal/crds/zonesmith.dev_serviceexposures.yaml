@@ -95,16 +95,20 @@ spec:
                   others.
                 properties:
                   metadata:
-                    description: TemplateMetadata is the metadata that a template
-                      can set.
+                    description: Metadata is the Service's labels and annotations.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: |-
+                          Annotations are set on each Service, as for its load balancer or its names. Those
+                          that others add are kept.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Labels are set on each Service. Those that others
+                          add are kept.
                         type: object
                     type: object
                   spec:
