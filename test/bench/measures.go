@@ -187,9 +187,10 @@ func (t *turn) readdress(ctx context.Context, size int) error {
 // restart counts what a new process writes when nothing has changed.
 func (t *turn) restart(ctx context.Context) error {
 	writes, err := t.rest(ctx)
-	if err := errors.Join(err, t.process.stop()); err != nil {
+	if err != nil {
 		return err
 	}
+	t.process.stop()
 	before := t.tap.traffic()
 	if err := t.launch(); err != nil {
 		return err

@@ -127,9 +127,10 @@ func (b *bench) examine(ctx context.Context, t *turn, r *round, ours pace) error
 	// Idle programs do not disturb each other, so they share the minute.
 	return b.take(ctx, t.world, defaultPeer, &r.defaultPeer, func(ctx context.Context, peer *turn) error {
 		b.say("Idle for %s", b.idle)
-		if err := errors.Join(idle(ctx, b.idle, t, peer), t.process.stop()); err != nil {
+		if err := idle(ctx, b.idle, t, peer); err != nil {
 			return err
 		}
+		t.process.stop()
 		return peer.time(ctx, pace{defaultPeerSamples, defaultPeerGap})
 	})
 }

@@ -19,8 +19,8 @@ type process struct {
 	pid     int
 	started time.Time
 	logPath string
-	// stop may be called again.
-	stop func() error
+	// stop may be called again. How the process ends is not what is measured.
+	stop func()
 }
 
 // launch calls died if the process exits before it is stopped.
@@ -39,22 +39,21 @@ func launch(command []string, logPath string, died func(error)) (*process, error
 	}
 	p.pid = cmd.Process.Pid
 
-	stopping, exited := make(chan struct{}), make(chan error, 1)
+	stopping, exited := make(chan struct{}), make(chan struct{})
 	go func() {
-		err := cmd.Wait()
+		defer close(exited)
+		_ = cmd.Wait() // The state says the same.
 		select {
 		case <-stopping:
-			exited <- err
 		default:
 			died(fmt.Errorf("it exited by itself: %s", cmd.ProcessState))
-			close(exited)
 		}
 	}()
-	p.stop = sync.OnceValue(func() error {
+	p.stop = sync.OnceFunc(func() {
 		close(stopping)
 		_ = cmd.Process.Signal(syscall.SIGTERM) // It fails only if the process is gone.
 		defer time.AfterFunc(rig.Patience, func() { _ = cmd.Process.Kill() }).Stop()
-		return <-exited
+		<-exited
 	})
 	return p, nil
 }

@@ -75,7 +75,8 @@ func (b *bench) take(ctx context.Context, w *world, s subject, f *figures, measu
 		return err
 	}
 	defer func() {
-		if err = errors.Join(cmp.Or(context.Cause(ctx), err), t.process.stop()); err != nil {
+		t.process.stop()
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			err = fmt.Errorf("%s: %w\nIts log ends:\n%s", s, err, t.process.logTail())
 		}
 	}()
