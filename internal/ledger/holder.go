@@ -148,13 +148,18 @@ func (e *entry) reservedUntil() (time.Time, bool) {
 // setAlarm sees to it that the entry is reviewed at its next deadline.
 func (l *Ledger) setAlarm(e *entry) {
 	at, _ := e.reservedUntil()
-	if e.awaited() && (at.IsZero() || e.zone.restoredBy().Before(at)) {
-		at = e.zone.restoredBy()
+	hasten := func(deadline time.Time) {
+		// One that is past has outlived a review, as in a zone that is gone or has to be
+		// read again. To ring for it would go on for ever.
+		if deadline.After(l.now) && (at.IsZero() || deadline.Before(at)) {
+			at = deadline
+		}
+	}
+	if e.awaited() {
+		hasten(e.zone.restoredBy())
 	}
 	for _, a := range e.seats {
-		if !a.holdUntil.IsZero() && (at.IsZero() || a.holdUntil.Before(at)) {
-			at = a.holdUntil
-		}
+		hasten(a.holdUntil)
 	}
 	// An earlier alarm will do: it sets the next one when it rings.
 	if !at.IsZero() && (e.alarm.IsZero() || at.Before(e.alarm)) {
