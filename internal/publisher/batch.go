@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/ledger"
@@ -77,13 +78,7 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 	err := p.Backend.Apply(ctx, changes)
 
 	if overtaken, ok := errors.AsType[*backend.OvertakenError](err); ok {
-		// The wants come again, made from what the other cluster has left.
-		p.Clerk.Update(func(l *ledger.Ledger) {
-			for name, sets := range overtaken.Sets {
-				l.ObserveName(p.Zone, name, sets)
-			}
-		})
-		return nil
+		return p.writeRest(ctx, batch, overtaken.Sets)
 	}
 	_, throttled := errors.AsType[*backend.ThrottledError](err)
 	refused := errors.Is(err, backend.ErrRefused) || errors.Is(err, backend.ErrStale) && p.stales >= maxStales
@@ -110,6 +105,24 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 		}
 	}
 	return fmt.Errorf("write to the zone: %w", err)
+}
+
+// writeRest takes in the names that another cluster wrote to first, whose wants then come
+// again. The rest go on without them, or a name that loses every race would hold up all.
+func (p *Publisher) writeRest(ctx context.Context, batch []job, overtaken map[record.Name][]record.Set) error {
+	p.Clerk.Update(func(l *ledger.Ledger) {
+		for name, sets := range overtaken {
+			l.ObserveName(p.Zone, name, sets)
+		}
+	})
+	rest := slices.DeleteFunc(slices.Clone(batch), func(j job) bool {
+		_, lost := overtaken[j.want.Name]
+		return lost
+	})
+	if len(rest) == 0 {
+		return nil
+	}
+	return p.write(ctx, rest)
 }
 
 func (p *Publisher) accept(jobs []job) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/ledger"
@@ -139,5 +140,77 @@ func TestBrakeHoldsBackSharesLikeNames(t *testing.T) {
 		west.publisher.Wake()
 		synctest.Wait()
 		expect(west, "addresses", west.address("web7"), "192.0.2.3")
+	})
+}
+
+func TestNameThatLosesEveryRaceHoldsUpNoOther(t *testing.T) {
+	twoClusters(t, func(east, west *fixture) {
+		east.share("192.0.2.1", "web")
+		west.share("198.51.100.1", "web")
+
+		// West changes its address just before each of east's writes to the name.
+		races := 0
+		rival := marker.Wrap(east.Open(east.traits), marker.Config{Domain: east.policy.Domain, OwnerID: "west"})
+		racing := false
+		east.onWrite(func(call memory.Call) error {
+			if !racing && touches(call, "web") {
+				time.Sleep(time.Second)
+				races, racing = races+1, true
+				moveShare(t, rival, "web", "west", fmt.Sprint("198.51.100.", 1+races%200))
+				racing = false
+			}
+			return call.Proceed()
+		})
+		east.update(func(l *ledger.Ledger) {
+			for label, shared := range map[string]bool{"web": true, "calm": false} {
+				s := addressSet(label, "192.0.2.2")
+				l.SetClaim(claim.Claim{Object: service(label), Shared: shared, Requests: []claim.Request{{Name: s.Name, Sets: []record.Set{s}}}})
+			}
+		})
+		east.pass(10 * time.Second)
+		expect(east, "the contested name's cause", east.cause("web"), v1alpha1.CauseWriting)
+		expect(east, "the other name's address", east.address("calm"), "192.0.2.2")
+
+		east.Intercept(nil)
+		east.pass(time.Second)
+		expect(east, "the contested name's addresses", east.address("web"), fmt.Sprint("192.0.2.2 198.51.100.", 1+races))
+	})
+}
+
+// moveShare gives an owner ID's share in a pool another address.
+func moveShare(t *testing.T, b backend.Backend, label, ownerID, address string) {
+	ctx, moved := context.WithoutCancel(t.Context()), addressSet(label, address)
+	contents, err := b.Read(ctx, "")
+	if err == nil {
+		stored := record.ByName(contents.Sets)[moved.Name]
+		kept := slices.DeleteFunc(record.Split(stored), func(s record.Set) bool { return s.Owner.ID == ownerID })
+		moved.TTL, moved.Owner = 300, record.Owner{ID: ownerID, Holder: service(label)}
+		err = b.Apply(ctx, []record.Change{{Name: moved.Name, Old: stored, New: record.Join(stored, kept, []record.Set{moved.AsShare()})}})
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestFlappingWaiterCannotKeepAZoneReading(t *testing.T) {
+	twoClusters(t, func(east, west *fixture) {
+		east.claim("192.0.2.1", "web")
+		west.Intercept(func(_ context.Context, call memory.Call) error {
+			if call.IsRead() {
+				time.Sleep(20 * time.Second)
+			}
+			return call.Proceed()
+		})
+		before := west.Reads()
+		for range resync / time.Second {
+			west.update(func(l *ledger.Ledger) { l.RemoveClaim(service("web")) })
+			west.share("192.0.2.2", "web")
+			west.pass(time.Second)
+		}
+		if reads := west.Reads() - before; reads > 5 {
+			t.Errorf("%d reads of 20 s in %s, during which nothing is written", reads, resync)
+		}
+		west.Intercept(nil)
+		west.pass(time.Minute)
 	})
 }

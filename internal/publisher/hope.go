@@ -6,6 +6,10 @@ import (
 	"github.com/zonesmith/zonesmith/internal/ledger"
 )
 
+// readRatio is the least pause before a hastened read, as a multiple of what the last one
+// took. Nothing is written during a read, and any namespace can renew a hope by flapping.
+const readRatio = 10
+
 // hope brings the next resync forward while names wait for another cluster to share or
 // leave them, since no backend tells us when it does. The pauses grow, so a name that
 // waits for ever ends up costing nothing.
@@ -14,6 +18,13 @@ type hope struct {
 	// seen is the last Tally.Hopes, and planned says that the next read has its time.
 	seen    int
 	planned bool
+	// earliest is how far forward it can be brought.
+	earliest time.Time
+}
+
+// read says that the zone has just been read.
+func (h *hope) read(began, now time.Time) {
+	h.planned, h.earliest = false, now.Add(readRatio*now.Sub(began))
 }
 
 // hasten returns when to read the zone next.
@@ -26,7 +37,7 @@ func (h *hope) hasten(tally ledger.Tally, now, resync time.Time) time.Time {
 		return resync
 	}
 	h.planned = true
-	if due := now.Add(h.pauses.next()); due.Before(resync) {
+	if due := now.Add(max(h.pauses.next(), h.earliest.Sub(now))); due.Before(resync) {
 		return due
 	}
 	return resync

@@ -190,6 +190,7 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 	if err := p.account.wait(ctx); err != nil {
 		return err
 	}
+	began := time.Now()
 	contents, err := p.Backend.Read(ctx, since)
 	switch {
 	case errors.Is(err, backend.ErrUnchanged):
@@ -210,7 +211,7 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 	}
 	p.resync, p.resyncErr = time.Now().Add(p.Resync), nil
 	p.resyncs.reset()
-	p.hope.planned = false
+	p.hope.read(began, time.Now())
 	return nil
 }
 
