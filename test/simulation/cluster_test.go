@@ -153,6 +153,11 @@ func (c *cluster) start(w *wire, b backend.Backend, without safeguard) {
 	c.leader = l
 }
 
+// expectRestore comes before the leader's first read.
+func (c *cluster) expectRestore() {
+	c.leader.clerk.Update(func(book *ledger.Ledger) { book.ExpectRestore(c.zone.Name, ledger.Wait{}) })
+}
+
 func (c *cluster) stop() {
 	if c.leader != nil {
 		c.leader.stop()

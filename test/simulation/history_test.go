@@ -109,6 +109,9 @@ func (h *history) anyStep(c *cluster) {
 		if n < 60 {
 			h.start(c)
 		}
+		if n < 30 {
+			h.step(c.expectRestore, "%s's zone has no status, as after a restore", c)
+		}
 	case n < 25:
 		h.serve(c, h.anyFate(c))
 		h.step(c.stop, "%s crashes", c)

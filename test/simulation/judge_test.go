@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
 
@@ -237,7 +238,7 @@ func (j *judge) atRest() {
 				switch {
 				case v.None():
 					published[v.Name] = append(published[v.Name], s.target)
-				case v.Cause != v1alpha1.CauseNoAddress && v.Cause != v1alpha1.CauseNameTaken && v.Cause != v1alpha1.CauseWithheld:
+				case !lasting(v, s, verdicts):
 					j.fail(errUnrest, "%s's %s is still told: %s", c, object, v.Message)
 				case v.Cause == v1alpha1.CauseNameTaken && j.look()[v.Name].empty():
 					free[v.Name] = v.Message
@@ -261,4 +262,12 @@ func (j *judge) atRest() {
 			j.fail(errUnrest, "%v is left over", s.sets)
 		}
 	}
+}
+
+// lasting reports whether a verdict is one that an object may be left with.
+func lasting(v claim.Verdict, s spec, all []claim.Verdict) bool {
+	taken := func(v claim.Verdict) bool { return v.Cause == v1alpha1.CauseNameTaken }
+	return taken(v) ||
+		v.Cause == v1alpha1.CauseNoAddress && s.target.value == "" ||
+		v.Cause == v1alpha1.CauseWithheld && s.allOrNothing && slices.ContainsFunc(all, taken)
 }
