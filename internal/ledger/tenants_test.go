@@ -16,3 +16,13 @@ func TestASetIdentifierOpensNoOtherNamespacesName(t *testing.T) {
 		w.hears("b/intruder", "Published NameTaken NameTaken", "held by another namespace")
 	}
 }
+
+// A wildcard's certificate is proved at its parent's challenge name, which is why
+// docs/security.md has teams hold the parent too.
+func TestOnlyItsParentGuardsAWildcardsChallenge(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/bare", "*.bare", ".1")
+	w.claim("a/both", "*.both both", ".1")
+	w.claim("b/intruder", "_acme-challenge.bare _acme-challenge.both", "TXT=token", oneByOne)
+	w.hears("b/intruder", "Published NameTaken")
+}
