@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -42,14 +43,20 @@ func TestSourcesFail(t *testing.T) {
 	w.run(t, "the right to read Ingresses is withdrawn", func() {
 		standby := w.standBy("forbidden")
 		w.apply(account, allButIngress)
-		// A watch that is open goes on, so both are made to ask again.
+		w.eventually(func() error {
+			review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+				User:               "zonesmith",
+				ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "watch", Group: ingressKind.Group, Resource: "ingresses"},
+			}}
+			if err := w.cluster.Client.Create(w.ctx, review); err != nil || !review.Status.Allowed {
+				return err
+			}
+			return errors.New("the right has not been withdrawn yet")
+		})
+		// A watch that is open goes on, so each replica is made to ask again.
 		for _, r := range w.replicas {
-			w.eventually(func() error {
-				if r.line.hangUp("ingresses"); r.line.forbidden.Load() == 0 {
-					return fmt.Errorf("%s has not been refused", r.name)
-				}
-				return nil
-			})
+			r.line.hangUp("ingresses")
+			w.counts("refused watches of "+r.name, r.line.forbidden.Load, 1)
 		}
 		w.churnAWhile()
 		w.takeOver(leader, (*rig.Process).Stop)
