@@ -4,6 +4,8 @@
 package wire
 
 import (
+	"bytes"
+
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/record"
@@ -48,6 +50,15 @@ func (n Name) Parent() Name { return n[1+n[0]:] }
 // Suffix returns as much of the end of n as the ancestor is long: the ancestor, in
 // the letter case of n.
 func (n Name) Suffix(ancestor Name) Name { return n[len(n)-len(ancestor):] }
+
+// endsIn reports whether n's last labels are those of the ending. Its last bytes can be
+// the same without that, since a character of a label may pass for a length.
+func (n Name) endsIn(ending Name) bool {
+	for len(n) > len(ending) {
+		n = n.Parent()
+	}
+	return bytes.Equal(n, ending)
+}
 
 // Lower writes the name to a buffer in lower case. No length is a letter.
 func (n Name) Lower(buffer *[MaxName]byte) Name {

@@ -49,3 +49,25 @@ func TestRandomRepliesReadBack(t *testing.T) {
 		}
 	}
 }
+
+// The digit 0 is the byte 48, and 4 is 52. So the last name's bytes are the end of the second's.
+func TestNoPointerLeadsIntoALabel(t *testing.T) {
+	long := strings.Repeat("x", 48) + ".example."
+	query := wire.QueryOf(new(dns.Msg).SetQuestion("example.", dns.TypeMX))
+	var reply wire.Reply
+	reply.Start(nil, &query, dns.MinMsgSize, nil)
+	var want []dns.RR
+	for _, host := range []string{long, "a4abc." + long, "abc0" + long} {
+		rr := &dns.MX{Hdr: dns.RR_Header{Name: "example.", Rrtype: dns.TypeMX, Class: dns.ClassINET}, Mx: host}
+		records, err := wire.Pack(rr)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reply.Add(wire.Answer, query.Name, records)
+		want = append(want, rr)
+	}
+	var got dns.Msg
+	if err := got.Unpack(reply.Finish()); err != nil || fmt.Sprint(got.Answer) != fmt.Sprint(want) {
+		t.Errorf("got %v, %v\nwant %v", got.Answer, err, want)
+	}
+}
