@@ -12,7 +12,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 )
 
-// maxHandled is the most requests that the Handler has at once, of each protocol.
+// maxHandled is the most datagrams that the Handler has at once.
 const maxHandled = 32
 
 // Request is a message that has a TSIG record, the UPDATE opcode, or the type AXFR or
@@ -41,27 +41,27 @@ func isForHandler(message *dns.Msg, query *wire.Query) bool {
 		slices.ContainsFunc(message.Extra, func(rr dns.RR) bool { return rr.Header().Rrtype == dns.TypeTSIG })
 }
 
-// handoff runs the Handler. Each protocol has its own turns, so that forged datagrams
-// cannot hold up a transfer, nor slow transfers an update.
+// handoff runs the Handler. Only datagrams take turns. Connections are capped already,
+// and any client could keep a turn by leaving its reply unread.
 type handoff struct {
-	ctx      context.Context
-	handler  Handler
-	tally    *tally
-	udp, tcp chan struct{}
-	running  sync.WaitGroup
+	ctx     context.Context
+	handler Handler
+	tally   *tally
+	turns   chan struct{}
+	running sync.WaitGroup
 }
 
 func newHandoff(ctx context.Context, handler Handler, tally *tally) *handoff {
-	return &handoff{ctx: ctx, handler: handler, tally: tally, udp: make(chan struct{}, maxHandled), tcp: make(chan struct{}, maxHandled)}
+	return &handoff{ctx: ctx, handler: handler, tally: tally, turns: make(chan struct{}, maxHandled)}
 }
 
 // start serves a datagram in the background. With no turn free it is lost, and the
 // client asks again.
 func (h *handoff) start(request Request, send func([]byte) error) {
 	select {
-	case h.udp <- struct{}{}:
+	case h.turns <- struct{}{}:
 		h.running.Go(func() {
-			defer func() { <-h.udp }()
+			defer func() { <-h.turns }()
 			_ = h.handler.Serve(h.ctx, request, h.counting(send)) // There is no connection to close.
 		})
 	default:
@@ -69,17 +69,11 @@ func (h *handoff) start(request Request, send func([]byte) error) {
 	}
 }
 
-// serve waits for a turn, and serves a connection's message.
+// serve serves a connection's message.
 func (h *handoff) serve(request Request, stream *socket.Stream) error {
 	// Earlier replies must not wait for this one.
 	if err := stream.Flush(); err != nil {
 		return err
-	}
-	select {
-	case h.tcp <- struct{}{}:
-		defer func() { <-h.tcp }()
-	case <-h.ctx.Done():
-		return h.ctx.Err()
 	}
 	request.TCP = true
 	return h.handler.Serve(h.ctx, request, h.counting(func(message []byte) error {

@@ -93,3 +93,16 @@ func TestStuckHandlerHoldsUpNoQuery(t *testing.T) {
 		t.Errorf("%d requests were started and %d dropped, want %d and %d", len(started), dropped, turns, sent-turns)
 	}
 }
+
+// A client needs no key to keep a request under way: it only has to leave the refusal unread.
+func TestStuckConnectionsHoldUpNoTransfer(t *testing.T) {
+	const stuck = 50
+	address, _ := run(t, exampleCatalog(t), handling(func(ctx context.Context, request nameserver.Request, send func([]byte) error) error {
+		err := sendCode(request, dns.RcodeRefused, send)
+		<-ctx.Done()
+		return err
+	}))
+	for range stuck {
+		expect(t, exchange(t, dial(t, "tcp", address), query("example.com. AXFR")), "REFUSED")
+	}
+}
