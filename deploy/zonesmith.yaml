@@ -2978,6 +2978,7 @@ spec:
           matchLabels:
             app.kubernetes.io/name: zonesmith
             app.kubernetes.io/instance: "zonesmith"
+      terminationGracePeriodSeconds: 30
       containers:
       - name: zonesmith
         args:
@@ -3002,6 +3003,9 @@ spec:
           httpGet: {path: /readyz, port: health}
           periodSeconds: 2
           timeoutSeconds: 2
+          # /readyz fails all through the drain. Once that counts, a Node with no other replica
+          # drops the queries that a load balancer still sends it.
+          failureThreshold: 9
         # A failed start is one line that says what to do.
         terminationMessagePolicy: FallbackToLogsOnError
         resources:

@@ -11,7 +11,8 @@ zones: {}
 #    allow:
 #    - namespaces: [shop]
 
-# More flags for `zonesmith run`, such as --owner-id=prod. The permissions follow them.
+# More flags for `zonesmith run`, such as --owner-id=prod. The permissions follow them,
+# and the grace period follows --dns-drain.
 args: []
 
 # One replica writes, and all answer DNS. Two or more get a disruption budget.
@@ -93,7 +94,7 @@ nodes:
   podLabels: {}
   priorityClassName: system-cluster-critical
   nodeSelector: {}
-  # Beside those for the taints of a new Node and of the control plane.
+  # Beside those for the taints of a new or stopped Node and of the control plane.
   tolerations: []
   affinity: {}
   topologySpreadConstraints: []

@@ -4,7 +4,7 @@ kind: ConfigMap
 metadata: {namespace: argocd, name: argocd-cm}
 data:
   resource.customizations.health.zonesmith.dev_DNSZone: &ready |
-    local waiting = {DNSRecordPending = true, ServiceTerminating = true}
+    local waiting = {DNSRecordPending = true, NameServerPending = true, ServiceTerminating = true}
     for _, c in ipairs(obj.status and obj.status.conditions or {}) do
       if c.type == "Ready" and c.observedGeneration == obj.metadata.generation then
         if c.status == "True" then

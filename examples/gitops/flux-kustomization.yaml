@@ -17,6 +17,6 @@ spec:
       c.status == 'True')
     failed: &failed >-
       status.conditions.exists(c, c.type == 'Ready' && c.observedGeneration == metadata.generation &&
-      c.status == 'False' && !(c.reason in ['DNSRecordPending', 'ServiceTerminating']))
+      c.status == 'False' && !(c.reason in ['DNSRecordPending', 'NameServerPending', 'ServiceTerminating']))
   - {apiVersion: zonesmith.dev/v1alpha1, kind: DNSName, current: *current, failed: *failed}
   - {apiVersion: zonesmith.dev/v1alpha1, kind: ServiceExposure, current: *current, failed: *failed}

@@ -36,3 +36,14 @@ labels:
 {{- $annotations := dig "metadata" "annotations" dict (index . 1) }}
 {{- if and (eq (get $annotations "meta.helm.sh/release-name") $release.Name) (eq (get $annotations "meta.helm.sh/release-namespace") $release.Namespace) }}true{{ end }}
 {{- end }}
+
+{{/* How long the name server outlasts SIGTERM: 15, or what args say. Takes the root context. */}}
+{{- define "zonesmith.drainSeconds" -}}
+{{- $flags := regexFindAll `--dns-drain[= ]\S*` (join " " .Values.args) -1 }}
+{{- $duration := last $flags | default "--dns-drain=15s" | substr (len "--dns-drain=") -1 }}
+{{- if not (regexMatch `^(0|([0-9]+(\.[0-9]+)?(h|m|s|ms))+)$` $duration) }}
+{{- fail (printf "args has %s; give a duration such as --dns-drain=45s" (last $flags)) }}
+{{- end }}
+{{- $start := toDate "2006" "2000" }}
+{{- ternary (sub (dateModify $duration $start | unixEpoch) (unixEpoch $start)) 0 .Values.dns.enabled }}
+{{- end }}

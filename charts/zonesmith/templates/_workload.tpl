@@ -1,10 +1,11 @@
 {{/*
 What the two programs have in common. Each of these takes a dict:
 
-  root        the root context
-  name        the program's
-  values      its part of the values
+  root          the root context
+  name          the program's
+  values        its part of the values
   metricsPort, healthPort
+  drainSeconds  how long it answers after SIGTERM, if it does
 */}}
 
 {{/* Its account, metrics Service and disruption budget. */}}
@@ -94,6 +95,11 @@ readinessProbe:
   httpGet: {path: /readyz, port: health}
   periodSeconds: 2
   timeoutSeconds: 2
+  {{- with .drainSeconds }}
+  # /readyz fails all through the drain. Once that counts, a Node with no other replica
+  # drops the queries that a load balancer still sends it.
+  failureThreshold: {{ div . 2 | add 2 | max 3 }}
+  {{- end }}
 # A failed start is one line that says what to do.
 terminationMessagePolicy: FallbackToLogsOnError
 {{- include "zonesmith.fields" (pick .values "resources" "envFrom") }}

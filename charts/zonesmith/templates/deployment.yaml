@@ -6,6 +6,8 @@
 {{- $_ := set $program "metricsPort" (splitList ":" . | last | atoi) }}
 {{- end }}
 {{- end }}
+{{- $drain := include "zonesmith.drainSeconds" . | atoi }}
+{{- $_ := set $program "drainSeconds" $drain }}
 {{- $id := list . "zonesmith" }}
 {{- $volumes := .Values.volumes | default list }}
 {{- include "zonesmith.companions" $program }}
@@ -16,6 +18,10 @@ metadata:
   {{- include "zonesmith.metadata" $id | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
+  {{- if eq .Values.dns.service.type "LoadBalancer" }}
+  # A load balancer is as slow to find a new replica as to miss an old one.
+  minReadySeconds: {{ min $drain 120 }}
+  {{- end }}
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
@@ -31,6 +37,7 @@ spec:
       {{- end }}
     spec:
       {{- include "zonesmith.pod" $program | nindent 6 }}
+      terminationGracePeriodSeconds: {{ add $drain 15 | max 30 }}
       containers:
       - name: zonesmith
         args:
@@ -38,16 +45,15 @@ spec:
         {{- if .Values.dns.enabled }}
         - --dns-address=:5353
         # Queries keep coming until every proxy has heard that the Pod is stopping.
-        - --dns-drain=15s
+        - --dns-drain={{ $drain }}s
         {{- else }}
         - --dns-address=0
         {{- end }}
         {{- include "zonesmith.args" $program | nindent 8 }}
         {{- include "zonesmith.container" $program | nindent 8 }}
-        {{- if .Values.dns.enabled }}
+        {{- /* Even with the name server off: if Helm 3 adds two ports of one number, it merges them. */}}
         - {name: dns, containerPort: 5353, protocol: UDP}
         - {name: dns-tcp, containerPort: 5353, protocol: TCP}
-        {{- end }}
         {{- with include "zonesmith.fields" (pick .Values "env" "volumeMounts") }}
         {{- trim . | nindent 8 }}
         {{- end }}

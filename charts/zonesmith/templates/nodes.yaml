@@ -47,7 +47,12 @@ spec:
       {{- end }}
       tolerations:
       - {key: node.cloudprovider.kubernetes.io/uninitialized, operator: Exists}
+      # After a whole cluster was stopped, every Node may have this until it is lifted.
+      - {key: node.cloudprovider.kubernetes.io/shutdown, operator: Exists}
       - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoSchedule}
+      {{- if $nodes.hostNetwork }}
+      - {key: node.kubernetes.io/network-unavailable, operator: Exists}
+      {{- end }}
       - {key: node-role.kubernetes.io/control-plane, operator: Exists}
       - {key: CriticalAddonsOnly, operator: Exists}
       {{- with $nodes.tolerations }}

@@ -121,6 +121,8 @@ spec:
       priorityClassName: system-cluster-critical
       tolerations:
       - {key: node.cloudprovider.kubernetes.io/uninitialized, operator: Exists}
+      # After a whole cluster was stopped, every Node may have this until it is lifted.
+      - {key: node.cloudprovider.kubernetes.io/shutdown, operator: Exists}
       - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoSchedule}
       - {key: node-role.kubernetes.io/control-plane, operator: Exists}
       - {key: CriticalAddonsOnly, operator: Exists}
