@@ -147,7 +147,7 @@ func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
 	return firstOf(asks,
 		func(a *ask) bool { return e.storedFor(a.by.Object) },
 		func(a *ask) bool { return neighbour(a) && matches(a) },
-		func(a *ask) bool { return inDoubt && matches(a) },
+		func(a *ask) bool { return inDoubt && !e.awaitsNamespace() && matches(a) },
 		// What is left of a pool.
 		func(a *ask) bool { return neighbour(a) && a.pools() && a.shows(ours) },
 		func(a *ask) bool { return neighbour(a) && a.pools() && a.addressless() },

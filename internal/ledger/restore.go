@@ -82,6 +82,13 @@ func (z *zone) restoredBy() time.Time { return z.restoration.Since.Add(z.Reserve
 
 func (e *entry) awaited() bool { return e.zone.restoration != nil && e.zone.restoration.awaited.Has(e) }
 
+// awaitsNamespace reports whether an awaited name is kept even from another namespace
+// that has its targets. The marker is believed, unless ExternalDNS may have written it.
+func (e *entry) awaitsNamespace() bool {
+	z := e.zone
+	return e.awaited() && z.ReserveFor > 0 && !z.ExternalDNSNaming && !z.MergeAlways
+}
+
 // storedOwner returns the owner of the records that are ours to change, if there are any.
 func (z *zone) storedOwner(stored []record.Set) record.Owner {
 	if i := slices.IndexFunc(stored, func(s record.Set) bool { return s.Live() && z.manages(s) }); i >= 0 {
@@ -127,7 +134,12 @@ func (l *Ledger) reviewRestore(e *entry) {
 		return
 	}
 	back := slices.ContainsFunc(e.seats, func(a *ask) bool { return a.holdUntil.IsZero() })
-	if back || !e.live() || e.departure == explained || !l.now.Before(z.restoredBy()) {
+	over := !l.now.Before(z.restoredBy())
+	if _, ends := e.reservedUntil(); over && ends && z.ReserveFor > 0 {
+		// The wait was its reservation. A later leader's would outlast the records.
+		e.reservation = nil
+	}
+	if back || over || !e.live() || e.departure == explained {
 		r.awaited.Delete(e)
 		z.sweepVersion++
 		l.effects.Zones.Insert(z.Name)
