@@ -8,11 +8,9 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
 	"github.com/zonesmith/zonesmith/internal/tsig"
 )
-
-// maxUDPSize is the name server's own.
-const maxUDPSize = 1232
 
 // exchange is one request and the replies to it.
 type exchange struct {
@@ -30,7 +28,7 @@ func (x *exchange) newReply(rcode int) *dns.Msg {
 	reply := new(dns.Msg).SetRcode(x.Message, rcode)
 	reply.Compress = true
 	if opt := x.Message.IsEdns0(); opt != nil {
-		reply.SetEdns0(maxUDPSize, opt.Do())
+		reply.SetEdns0(wire.MaxUDPSize, opt.Do())
 	}
 	return reply
 }
@@ -43,17 +41,17 @@ func (x *exchange) answer(rrs []dns.RR) error {
 
 // reply sends a message, signed if the request was. One that is too long loses its records.
 func (x *exchange) reply(reply *dns.Msg) error {
-	wire, mac, err := x.pack(*reply)
-	if err == nil && len(wire) > x.limit() {
+	packed, mac, err := x.pack(*reply)
+	if err == nil && len(packed) > x.limit() {
 		truncated := x.newReply(reply.Rcode)
 		truncated.Authoritative, truncated.Truncated = reply.Authoritative, true
-		wire, mac, err = x.pack(*truncated)
+		packed, mac, err = x.pack(*truncated)
 	}
 	if err != nil {
 		return fmt.Errorf("pack a reply: %w", err)
 	}
 	x.lastMAC = mac
-	return x.send(wire)
+	return x.send(packed)
 }
 
 func (x *exchange) limit() int {
@@ -61,16 +59,16 @@ func (x *exchange) limit() int {
 		return dns.MaxMsgSize
 	}
 	if opt := x.Message.IsEdns0(); opt != nil {
-		return min(max(int(opt.UDPSize()), dns.MinMsgSize), maxUDPSize)
+		return min(max(int(opt.UDPSize()), dns.MinMsgSize), wire.MaxUDPSize)
 	}
 	return dns.MinMsgSize
 }
 
 // pack follows RFC 8945, section 5.3. The library leaves BADKEY and BADSIG unsigned.
-func (x *exchange) pack(reply dns.Msg) (wire []byte, mac string, err error) {
+func (x *exchange) pack(reply dns.Msg) (packed []byte, mac string, err error) {
 	if x.signature == nil {
-		wire, err = reply.Pack()
-		return wire, "", err
+		packed, err = reply.Pack()
+		return packed, "", err
 	}
 	// The records may be the catalog's, so an append must copy them.
 	reply.Extra = slices.Clip(reply.Extra)
