@@ -175,7 +175,7 @@ func (l *leader) dispatch(effects ledger.Effects) {
 }
 
 // deliver hands the ledger the next event of a kind.
-func (l *leader) deliver(kind record.Kind) event {
+func (l *leader) deliver(kind record.Kind) {
 	e := l.watches[kind][0]
 	l.watches[kind] = l.watches[kind][1:]
 	l.clerk.Update(func(book *ledger.Ledger) {
@@ -186,7 +186,6 @@ func (l *leader) deliver(kind record.Kind) event {
 		l.seen[e.object] = e.spec
 		book.SetClaim(e.spec.claim(e.object))
 	})
-	return e
 }
 
 // current reports whether every event has arrived.

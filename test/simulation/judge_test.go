@@ -258,7 +258,8 @@ func (j *judge) atRest() {
 		if slices.ContainsFunc(s.marked(), func(t target) bool { return !slices.Contains(published[name], t) }) {
 			j.fail(errUnrest, "%s has %v, but only %v are wanted", name, s.marked(), published[name])
 		}
-		if len(published[name]) == 0 && !s.empty() && !(s.usurped && slices.Contains(j.missed, name)) {
+		unmarked := s.usurped && slices.Contains(j.missed, name)
+		if len(published[name]) == 0 && !s.empty() && !unmarked {
 			j.fail(errUnrest, "%v is left over", s.sets)
 		}
 	}
