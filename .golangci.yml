@@ -23,6 +23,18 @@ linters:
             - {pkg: log, desc: "this package is pure: it returns what happened, and its caller logs"}
             - {pkg: k8s.io/klog, desc: "this package is pure: it returns what happened, and its caller logs"}
             - {pkg: github.com/go-logr, desc: "this package is pure: it returns what happened, and its caller logs"}
+        flow:
+          files: ["!$test", "**/internal/backend/**", "**/internal/marker/**", "**/internal/nameserver/**"]
+          deny:
+            - {pkg: github.com/zonesmith/zonesmith/internal/claim, desc: "this package stores records, and does not know who wants them"}
+            - {pkg: github.com/zonesmith/zonesmith/internal/source, desc: "this package stores records, and does not know who wants them"}
+            - {pkg: github.com/zonesmith/zonesmith/internal/ledger, desc: "this package stores records, and does not know who wants them"}
+            - {pkg: github.com/zonesmith/zonesmith/internal/publisher, desc: "this package stores records, and does not know who wants them"}
+            - {pkg: github.com/zonesmith/zonesmith/internal/controller, desc: "this package stores records, and does not know who wants them"}
+        public:
+          files: ["!$test", "**/api/v1alpha1/*.go", "**/expose/*.go"]
+          deny:
+            - {pkg: github.com/zonesmith/zonesmith/internal, desc: "a public package stands alone"}
 
 formatters:
   enable: [gofmt, goimports]
