@@ -201,13 +201,13 @@ func (d *draft) share(edit record.Edit) error {
 
 // stillUnshared returns, for each name that is changed as ours alone, the share set that
 // must not exist. A write that timed out, or another leader's, may have opened the name,
-// and a cluster that joins with the same targets changes nothing else.
+// and a cluster that joins with the same targets changes nothing else. A name that looks
+// free may be a pool whose records someone has removed.
 func (d *draft) stillUnshared(changes []record.Change) (absent []record.Set) {
 	for _, change := range changes {
 		at := sharePlace(change.Name)
 		_, touched := d.before[at]
-		if !touched && len(d.nodes[at].stored) == 0 && checkShare(change.Name) == nil &&
-			slices.ContainsFunc(change.Old, func(s record.Set) bool { return s.Owner.ID != "" && s.Shareable() }) {
+		if !touched && len(d.nodes[at].stored) == 0 && checkShare(change.Name) == nil {
 			absent = append(absent, record.Set{Name: at, Type: record.TXT})
 		}
 	}

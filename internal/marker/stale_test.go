@@ -17,6 +17,7 @@ func TestAWriteBesideARecordDependsOnIt(t *testing.T) {
 		publish         []record.Set
 	}{
 		"a leftover marker stays if its record is back": {[]string{ours}, []string{a}, nil},
+		"a name with shares is not taken for free":      {nil, []string{"_zs-share.www TXT " + shareText("them", "192.0.2.9")}, parse(a + " (us web)")},
 		"no share is listed for other addresses":        {[]string{a, ours}, []string{"www A 192.0.2.9"}, opened},
 		"no share is listed for another owner's record": {[]string{a, ours}, []string{"_zs-a.www TXT <them web>"}, opened},
 	} {
