@@ -151,6 +151,10 @@ func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
 		// What is left of a pool.
 		func(a *ask) bool { return neighbour(a) && a.pools() && a.shows(ours) },
 		func(a *ask) bool { return neighbour(a) && a.pools() && a.addressless() },
+		// A member whose address changed meanwhile cannot be told from a newcomer.
+		func(a *ask) bool {
+			return neighbour(a) && a.by.Shared && a.request.Refusal.None() && e.recovery == found && !e.awaited()
+		},
 	)
 }
 

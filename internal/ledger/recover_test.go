@@ -36,9 +36,15 @@ func TestAPoolMemberThatChangedDuringDowntimeKeepsItsPlace(t *testing.T) {
 	w.has("taken .9 b/rival", "web .1,.3 a/holder")
 
 	w.edit("a/holder", "", "")
-	w.edit("a/member", "web", "", shared)
+	w.edit("a/member", "web taken", ".4", shared)
 	w.restart()
-	w.hears("a/member", "AddressHeld")
+	w.has("taken .9 b/rival", "web .4 a/member")
+
+	w.claim("a/other", "web", ".5", shared)
+	w.edit("a/member", "", "")
+	w.edit("a/other", "web", "", shared)
+	w.restart()
+	w.hears("a/other", "AddressHeld")
 }
 
 func TestAChangeThatLosesARaceTakesNothingDown(t *testing.T) {
