@@ -128,6 +128,6 @@ func (f *fixture) expect(what string, want, got []record.Set) {
 	f.t.Helper()
 	if !record.Equal(want, got) {
 		type fields record.Set // without the methods, which would hide the owner
-		f.t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(want, got, cmp.Transformer("Set", func(s record.Set) fields { return fields(s) })))
+		f.t.Fatalf("%s (-want +got):\n%s", what, cmp.Diff(want, got, cmp.Transformer("Set", func(s record.Set) fields { return fields(s) }), cmp.Transformer("Settings", record.SettingsRef.Get)))
 	}
 }

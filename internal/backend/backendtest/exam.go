@@ -136,5 +136,5 @@ func (e *exam) plant(ctx context.Context, lines []line) ([]record.Set, error) {
 func diff(want, got []record.Set) string {
 	type fields record.Set
 	return cmp.Diff(want, got, cmpopts.EquateEmpty(),
-		cmp.Transformer("Set", func(s record.Set) fields { return fields(s) }))
+		cmp.Transformer("Set", func(s record.Set) fields { return fields(s) }), cmp.Transformer("Settings", record.SettingsRef.Get))
 }
