@@ -22,6 +22,7 @@ type Worker[K comparable] struct {
 	goroutines int
 	handle     func(context.Context, K) error
 	log        *slog.Logger
+	pulse      *pulse
 }
 
 // NewWorker returns a worker that logs and counts under a name.
@@ -34,7 +35,8 @@ func NewWorker[K comparable](name string, goroutines int, log *slog.Logger, hand
 func NewFairWorker[K comparable](
 	name string, goroutines int, log *slog.Logger, laneOf func(K) Lane, handle func(context.Context, K) error,
 ) *Worker[K] {
-	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Queue: &fairQueue[K]{laneOf: laneOf}})
+	pulse := newPulse()
+	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Clock: pulse, Queue: &fairQueue[K]{laneOf: laneOf}})
 	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 30*time.Second)
 	return &Worker[K]{
@@ -43,6 +45,7 @@ func NewFairWorker[K comparable](
 		goroutines: goroutines,
 		handle:     handle,
 		log:        log.With("worker", name),
+		pulse:      pulse,
 	}
 }
 
@@ -69,6 +72,8 @@ func (w *Worker[K]) next(ctx context.Context) bool {
 	if closed || ctx.Err() != nil {
 		return false
 	}
+	w.pulse.count(1)
+	defer w.pulse.count(-1)
 	defer w.Done(key)
 	switch err := w.handle(ctx, key); {
 	case err == nil || ctx.Err() != nil:
