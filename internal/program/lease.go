@@ -38,7 +38,9 @@ var errLeaseLost = errors.New("the lease was taken over or deleted")
 type Lease struct {
 	// lock is used by one goroutine at a time.
 	lock resourcelock.Interface
-	log  *slog.Logger
+	// written is set while the lock's last request was a successful amendment.
+	written *resourcelock.LeaderElectionRecord
+	log     *slog.Logger
 	// term is nil while the replica stands by.
 	term atomic.Pointer[term]
 }
@@ -81,6 +83,7 @@ func (l *Lease) Campaign(ctx context.Context, lead func(context.Context) error) 
 func (l *Lease) acquire(ctx context.Context) error {
 	ctx, elected := context.WithCancel(ctx)
 	defer elected()
+	l.written = nil
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock:          firstWrite{l.lock, elected},
 		LeaseDuration: leaseDuration,
@@ -184,8 +187,23 @@ func (l *Lease) release(ctx context.Context) {
 	}
 }
 
-// amend edits the lease, on condition that it still names this replica.
+// amend edits the lease, on condition that it still names this replica. The lock updates
+// only the version that it saw last, so a lease that we wrote need not be read first.
 func (l *Lease) amend(ctx context.Context, edit func(*resourcelock.LeaderElectionRecord)) error {
+	write := func(record *resourcelock.LeaderElectionRecord) error {
+		edit(record)
+		l.written = nil
+		err := l.lock.Update(ctx, *record)
+		if err == nil {
+			l.written = record
+		}
+		return err
+	}
+	if l.written != nil {
+		if err := write(l.written); !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
 	record, _, err := l.lock.Get(ctx)
 	switch {
 	case apierrors.IsNotFound(err), err == nil && record.HolderIdentity != l.lock.Identity():
@@ -193,8 +211,7 @@ func (l *Lease) amend(ctx context.Context, edit func(*resourcelock.LeaderElectio
 	case err != nil:
 		return err
 	}
-	edit(record)
-	return l.lock.Update(ctx, *record)
+	return write(record)
 }
 
 // pause reports whether the context outlasted it.

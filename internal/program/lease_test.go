@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/klog/v2"
@@ -24,11 +26,16 @@ type memoryLock struct {
 	mu     sync.Mutex
 	record resourcelock.LeaderElectionRecord
 	err    error
+	// stale says that someone else has written since the last read.
+	stale bool
+	reads int
 }
 
 func (m *memoryLock) Get(context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.stale = m.stale && m.err != nil
+	m.reads++
 	return new(m.record), fmt.Append(nil, m.record), m.err
 }
 
@@ -36,6 +43,9 @@ func (m *memoryLock) Update(ctx context.Context, record resourcelock.LeaderElect
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if ctx.Err() == nil && m.err == nil {
+		if m.stale {
+			return apierrors.NewConflict(schema.GroupResource{Resource: "leases"}, "memory", errors.New("it has changed"))
+		}
 		m.record = record
 	}
 	return errors.Join(ctx.Err(), m.err)
@@ -51,7 +61,7 @@ func (m *memoryLock) Describe() string   { return "memory" }
 func (m *memoryLock) set(holder string, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.record.HolderIdentity, m.err = holder, err
+	m.record.HolderIdentity, m.err, m.stale = holder, err, true
 }
 
 func TestCampaign(t *testing.T) {
@@ -73,9 +83,14 @@ func TestCampaign(t *testing.T) {
 				defer stop()
 				err := lease.Campaign(ctx, func(term context.Context) error {
 					defer stop()
+					reads := lock.reads
+					lock.set("us", nil) // As when someone labels it.
 					time.Sleep(30 * renewPeriod)
 					if synctest.Wait(); !lease.Held() {
 						t.Error("the lease was not kept")
+					}
+					if reads = lock.reads - reads; reads != 1 {
+						t.Errorf("the lease was read %d times for one edit by someone else", reads)
 					}
 					start := time.Now()
 					c.fault(lock, stop)
