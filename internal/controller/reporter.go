@@ -45,6 +45,9 @@ type told struct {
 	written   gist
 	writtenAt time.Time
 	events    []gist
+	// reminder has the object looked at again. Each look ends it, and sets another if need
+	// be. The queue's own delay cannot be ended: a start would go through every object twice.
+	reminder *time.Timer
 }
 
 // gist is a hash of something said, which is all it takes not to say it again.
@@ -124,9 +127,13 @@ func (r *reporter) report(ctx context.Context, object record.Object) (done bool,
 			"the names stay as they are until every %s has been read; an admin finds more in Zonesmith's log", s.Awaits)}}}
 	}
 	t := r.recall(object, s.Object.GetUID())
+	if t.reminder != nil {
+		t.reminder.Stop()
+		t.reminder = nil
+	}
 	t.patience.Listed = !s.Changed && !hasOurStatus(s.Object)
 	if wait := t.patience.Left(s.Report, time.Now()); wait > 0 {
-		r.worker.AddAfter(object, wait)
+		t.reminder = r.remind(object, wait)
 		return false, nil
 	}
 
@@ -136,7 +143,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) (done bool,
 	switch wait := repairInterval - time.Since(t.writtenAt); {
 	case !hasSlot || place.has(want):
 	case !want.none() && t.written == r.gistOfStatus(want) && wait > 0:
-		r.worker.AddAfter(object, wait)
+		t.reminder = r.remind(object, wait)
 	default:
 		if err := r.cluster.writeStatus(ctx, kind, s.Object, want); err != nil {
 			return false, err
@@ -168,6 +175,10 @@ func (r *reporter) report(ctx context.Context, object record.Object) (done bool,
 	}
 	t.events = gists
 	return !s.Report.Awaits(v1alpha1.CauseWriting), nil
+}
+
+func (r *reporter) remind(object record.Object, wait time.Duration) *time.Timer {
+	return time.AfterFunc(wait, func() { r.worker.Add(object) })
 }
 
 // gistOfStatus leaves out the transition time, which is new at each try.
