@@ -12,6 +12,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/exposure"
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/loop"
+	"github.com/zonesmith/zonesmith/internal/program"
 )
 
 // listPatience is how long a term waits at its start for a kind that is slow to
@@ -64,6 +65,7 @@ func (r *replica) lead(ctx context.Context) error {
 		return err
 	default:
 		r.log.Info("Publishing", "preparedIn", time.Since(elected).Round(time.Millisecond))
+		program.ReturnMemoryAtRest(ctx)
 	}
 	<-ctx.Done()
 	return nil

@@ -1,8 +1,11 @@
 package program
 
 import (
+	"context"
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 )
 
 // garbagePercent is half of Go's default. The heap is mostly names that stay, and a
@@ -14,4 +17,37 @@ func SpareMemory() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(garbagePercent)
 	}
+}
+
+// A process is at rest if it allocates less than restBytes in restPeriod.
+const (
+	restPeriod = time.Second
+	restBytes  = 256 << 10
+)
+
+// ReturnMemoryAtRest waits until the process has come to rest, and gives the system
+// back what a start has left over. The runtime would keep it, as room for garbage that
+// a quiet cluster never makes.
+func ReturnMemoryAtRest(ctx context.Context) {
+	if awaitRest(ctx, allocated) {
+		debug.FreeOSMemory()
+	}
+}
+
+// awaitRest reports false if the context ended first.
+func awaitRest(ctx context.Context, allocated func() uint64) bool {
+	for before := allocated(); pause(ctx, restPeriod); {
+		now := allocated()
+		if now-before < restBytes {
+			return true
+		}
+		before = now
+	}
+	return false
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
