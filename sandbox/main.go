@@ -69,11 +69,18 @@ func run(loadBalancer bool, haltedIn string) (err error) {
 	}
 
 	failed := make(chan error, 1)
-	start := func() { failed <- serve(context.Background(), loadBalancer) }
+	start := func() {
+		// A stop waits for this: etcd ends the process if its files go while it starts.
+		if err := startEtcd(); err != nil {
+			failed <- fmt.Errorf("start etcd: %w", err)
+			return
+		}
+		go func() { failed <- serve(context.Background(), loadBalancer) }()
+	}
 	if halted {
 		fmt.Println(haltedReply)
 	} else {
-		go start()
+		start()
 	}
 	for {
 		select {
@@ -87,7 +94,7 @@ func run(loadBalancer bool, haltedIn string) (err error) {
 				return halt(dir)
 			case command == resumeCommand && halted:
 				halted = false
-				go start()
+				start()
 			default:
 				return fmt.Errorf("cannot %q now; the commands are %s and then %s", command, haltCommand, resumeCommand)
 			}
@@ -105,11 +112,8 @@ func remove(dir string) (err error) {
 	return err
 }
 
-// serve runs the control plane in the working directory until it fails.
+// serve runs the rest of the control plane in the working directory until it fails.
 func serve(ctx context.Context, loadBalancer bool) error {
-	if err := startEtcd(); err != nil {
-		return fmt.Errorf("start etcd: %w", err)
-	}
 	server, err := startAPIServer(ctx)
 	if err != nil {
 		return fmt.Errorf("start kube-apiserver: %w", err)
