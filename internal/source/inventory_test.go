@@ -167,7 +167,7 @@ func TestOneOfAThousandEndpointsCostsItsOwnNameAndTheSharedOnes(t *testing.T) {
 	}
 	for _, step := range []struct{ from, to, want string }{
 		{"10.0.3.7]", "10.1.1.1]", "[db-307.db.test db.test]"},
-		{"db-307", "db-307, conditions: {ready: false}", "[_sql._tcp.db.test db-307.db.test db.test]"},
+		{"db-307", "db-307, conditions: {ready: false}", "[_sql._tcp.db.test db.test db-307.db.test]"},
 	} {
 		edited := strings.Replace(hundred(3), step.from, step.to, 1)
 		if got := publish(inventory.Set(decode(t, edited))); fmt.Sprint(got) != step.want {
