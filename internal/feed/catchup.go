@@ -27,6 +27,9 @@ var errBehind = errors.New("its watch is behind")
 type position struct {
 	version string
 	objects int
+	// level is a later version at which the objects are known to be the same. The events
+	// up to it cancel out, and a leader must not act on them one by one.
+	level string
 }
 
 // reached reports whether a is known to be no older than b.
@@ -97,12 +100,25 @@ func (f *Feed) verify(ctx context.Context, k *kind, resource schema.GroupVersion
 		}
 	}
 	if wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, lagPatience, true, func(context.Context) (bool, error) {
-		p := seen()
-		return reached(p.version, asOf) || p.objects == listed.objects && (p.objects == 0 || reached(p.version, listed.version)), nil
+		return f.level(k, listed, asOf), nil
 	}) != nil {
 		return errBehind
 	}
 	return nil
+}
+
+// level reports whether a watch has just what was listed as of a version, and notes that.
+func (f *Feed) level(k *kind, listed position, asOf string) bool {
+	k.delivering.Lock()
+	defer k.delivering.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	p := &k.seen
+	if !reached(p.version, asOf) && (p.objects != listed.objects || p.objects > 0 && !reached(p.version, listed.version)) {
+		return false
+	}
+	p.level = asOf
+	return true
 }
 
 func (p *position) add(objects []metav1.PartialObjectMetadata) {
@@ -117,18 +133,27 @@ func (p *position) add(objects []metav1.PartialObjectMetadata) {
 // tracked is a store that notes its position, after it has taken each change in.
 type tracked struct{ *store }
 
-func (t tracked) Add(item any) error {
-	defer t.move(func(p *position) { p.objects++ })
-	return t.store.Add(item)
-}
+func (t tracked) Add(item any) error    { return t.deliver(t.store.Add, item, 1) }
+func (t tracked) Update(item any) error { return t.deliver(t.store.Update, item, 0) }
+func (t tracked) Delete(item any) error { return t.deliver(t.store.Delete, item, -1) }
 
-func (t tracked) Delete(item any) error {
-	defer t.move(func(p *position) { p.objects-- })
-	return t.store.Delete(item)
+// deliver takes in an event that adds so many objects, unless it is known to cancel out.
+func (t tracked) deliver(take func(any) error, item any, added int) error {
+	t.kind.delivering.Lock()
+	defer t.kind.delivering.Unlock()
+	var level string
+	t.move(func(p *position) { level = p.level })
+	if level != "" && reached(level, item.(metav1.Object).GetResourceVersion()) {
+		return nil
+	}
+	defer t.move(func(p *position) { p.objects += added })
+	return take(item)
 }
 
 func (t tracked) Replace(items []any, version string) error {
-	defer t.move(func(p *position) { *p = position{version, len(items)} })
+	t.kind.delivering.Lock()
+	defer t.kind.delivering.Unlock()
+	defer t.move(func(p *position) { *p = position{version: version, objects: len(items)} })
 	return t.store.Replace(items, version)
 }
 

@@ -30,6 +30,8 @@ type kind struct {
 	doomed bool
 	// seen is how far the watch has come.
 	seen position
+	// delivering is held while an event is taken in, and before the feed's lock.
+	delivering sync.Mutex
 }
 
 func (k *kind) groupVersion() schema.GroupVersion {
