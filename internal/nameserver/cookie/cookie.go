@@ -44,7 +44,7 @@ func Random() Secrets {
 // Parse reads secrets of 32 hex digits each, with white space between them.
 func Parse(text string) (Secrets, error) {
 	var secrets Secrets
-	for field := range strings.FieldsSeq(text) {
+	for field := range strings.FieldsSeq(strings.TrimPrefix(text, "\ufeff")) {
 		key, err := hex.DecodeString(field)
 		if err != nil || len(key) != len(secret{}) {
 			return nil, fmt.Errorf("secret %d is not 32 hex digits; make one with `openssl rand -hex 16`", len(secrets)+1)

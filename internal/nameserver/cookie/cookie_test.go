@@ -82,3 +82,10 @@ func TestBadSecretsAreNotRepeated(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileSavedOnWindowsReadsLikeAnyOther(t *testing.T) {
+	const line = "000102030405060708090a0b0c0d0e0f\r\n"
+	if secrets, err := cookie.Parse("\ufeff" + line + "\r\n" + line); err != nil || len(secrets) != 2 {
+		t.Errorf("got %v and %v, want 2 secrets", secrets, err)
+	}
+}
