@@ -16,7 +16,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/needs"
 )
 
-const namedConf = `
+// namedBase is what a primary and a secondary have in common.
+const namedBase = `
 {{if .TLS}}tls own { cert-file "{{.Dir}}/tls.crt"; key-file "{{.Dir}}/tls.key"; };{{end}}
 options {
 	directory "{{.Dir}}";
@@ -32,6 +33,9 @@ options {
 controls { };
 key "{{.Admin.Name}}" { algorithm {{.Admin.Algorithm}}; secret "{{.Admin.Secret}}"; };
 key "{{.Key.Name}}" { algorithm {{.Key.Algorithm}}; secret "{{.Key.Secret}}"; };
+`
+
+const namedConf = namedBase + `
 {{range $zone, $_ := .Zones}}
 zone "{{$zone}}" {
 	type primary;

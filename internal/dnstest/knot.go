@@ -7,7 +7,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/needs"
 )
 
-const knotConf = `
+// knotBase is what a primary and a secondary have in common.
+const knotBase = `
 server:
   rundir: "{{.Dir}}"
   listen: 127.0.0.1@{{.Port}}
@@ -26,6 +27,9 @@ key:
 - id: {{.Key.Name}}
   algorithm: {{.Key.Algorithm}}
   secret: {{.Key.Secret}}
+`
+
+const knotConf = knotBase + `
 acl:
 - id: transfer
   key: [{{.Admin.Name}}{{if not .RefuseTransfers}}, {{.Key.Name}}{{end}}]

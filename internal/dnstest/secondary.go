@@ -11,20 +11,7 @@ import (
 
 // The primary's address and port are filled in before these are rendered.
 const (
-	namedSecondaryConf = `
-options {
-	directory "{{.Dir}}";
-	pid-file none;
-	session-keyfile none;
-	listen-on port {{.Port}} { 127.0.0.1; };
-	listen-on-v6 { none; };
-	recursion no;
-	notify no;
-	dnssec-validation no;
-};
-controls { };
-key "{{.Admin.Name}}" { algorithm {{.Admin.Algorithm}}; secret "{{.Admin.Secret}}"; };
-key "{{.Key.Name}}" { algorithm {{.Key.Algorithm}}; secret "{{.Key.Secret}}"; };
+	namedSecondaryConf = namedBase + `
 {{range $zone, $_ := .Zones}}
 zone "{{$zone}}" {
 	type secondary;
@@ -35,25 +22,7 @@ zone "{{$zone}}" {
 };
 {{end}}`
 
-	knotSecondaryConf = `
-server:
-  rundir: "{{.Dir}}"
-  listen: 127.0.0.1@{{.Port}}
-  udp-workers: 1
-  tcp-workers: 1
-  background-workers: 1
-log:
-- target: stderr
-  any: info
-database:
-  storage: "{{.Dir}}"
-key:
-- id: {{.Admin.Name}}
-  algorithm: {{.Admin.Algorithm}}
-  secret: {{.Admin.Secret}}
-- id: {{.Key.Name}}
-  algorithm: {{.Key.Algorithm}}
-  secret: {{.Key.Secret}}
+	knotSecondaryConf = knotBase + `
 remote:
 - id: primary
   address: %s@%d
