@@ -43,6 +43,8 @@ func (l *Ledger) admit(c *claimant) {
 	l.admitTogether(c, together)
 	for _, a := range alone {
 		switch {
+		case a.seated && a.parent != nil && l.frozen.Has(a.parent.at):
+			// It stays until its parent's fate is known.
 		case a.parent != nil && !a.parent.seated:
 			l.unseat(a, a.parent.at.departure)
 			a.obstacle = withheld(a)

@@ -38,6 +38,8 @@ type entry struct {
 	charged *quota
 	// recovery says how far the stored records' holder has been traced.
 	recovery recovery
+	// presumed says that the seats were recovered while a kind was unlisted.
+	presumed bool
 	// reservation is set for a while after the name is freed.
 	reservation *reservation
 	// departure says why the last holder left.

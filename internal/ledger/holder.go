@@ -123,7 +123,7 @@ func (l *Ledger) unseat(a *ask, why departure) {
 	}
 	e, namespace := a.at, a.by.Object.Namespace
 	held := e.holder() == a
-	a.seated, a.sets, a.holdUntil, a.lapse = false, nil, time.Time{}, unexplained
+	a.vacate()
 	e.seats = slices.DeleteFunc(e.seats, func(b *ask) bool { return b == a })
 	switch {
 	case len(e.seats) == 0:
@@ -135,6 +135,8 @@ func (l *Ledger) unseat(a *ask, why departure) {
 	}
 	l.stir(e)
 }
+
+func (a *ask) vacate() { a.seated, a.sets, a.holdUntil, a.lapse = false, nil, time.Time{}, unexplained }
 
 // reservedUntil returns when the reservation ends. There is no end while an
 // UpsertOnly zone keeps the records.

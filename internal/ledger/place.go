@@ -87,6 +87,7 @@ func (l *Ledger) setClaim(next claim.Claim, why departure) {
 	} else if reflect.DeepEqual(c.Claim, next) {
 		return
 	}
+	l.retracePools(c)
 	c.Claim = next
 	l.place(c, why)
 }
@@ -99,6 +100,7 @@ func (l *Ledger) removeClaim(object record.Object, why departure) {
 	if c == nil {
 		return
 	}
+	l.retracePools(c)
 	c.Requests, c.Refusal = nil, claim.Obstacle{}
 	l.place(c, why)
 	l.uncount(c)
@@ -243,7 +245,7 @@ func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quo
 	a.request, a.parent, a.quota = r, parent, quota
 	p.c.asks = append(p.c.asks, a)
 	p.placed[spot{z.View, r.Name}] = a
-	e.invite(a)
+	p.l.invite(a)
 	p.l.stir(e)
 }
 

@@ -25,13 +25,39 @@ func (e *entry) storedFor(object record.Object) bool {
 	return slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Owner.Holder == object && e.zone.manages(s) })
 }
 
-// invite reopens the search for a holder when one may have turned up late, as
-// after a restore, or when a withdrawn grant comes back before the records went.
-func (e *entry) invite(a *ask) {
+// invite reopens the search when one who has the name may have turned up late: after a
+// restore, with a kind that was slow to list, or with a grant that came back in time.
+func (l *Ledger) invite(a *ask) {
+	e := a.at
 	returns := e.recovery == recovered && a.request.Sets != nil && e.storedFor(a.by.Object)
-	if e.holder() == nil && (returns || e.recovery == abandoned) {
+	switch holder := e.holder(); {
+	case holder == nil && (returns || e.recovery == abandoned):
 		e.recovery = revisited
+	case holder != nil && e.presumed && !a.seated && holder.trusts(a.by.Object.Namespace) && a.shows(e.ours()):
+		l.retrace(e)
 	}
+}
+
+// retracePools comes before a change to a claim. The targets that it takes out of a pool
+// may also be those of a member that has not been listed.
+func (l *Ledger) retracePools(c *claimant) {
+	for _, a := range c.asks {
+		if a.seated && a.pools() {
+			l.retrace(a.at)
+		}
+	}
+}
+
+// retrace has a name recovered anew, if its seats are presumed and a kind is still unlisted.
+func (l *Ledger) retrace(e *entry) {
+	if _, unlisted := l.unlisted(); !unlisted || !e.presumed || !e.storedFor(e.holder().by.Object) {
+		return
+	}
+	for _, a := range e.seats {
+		a.vacate()
+	}
+	e.seats, e.recovery = nil, found
+	l.stir(e)
 }
 
 // absentee returns a kind that has not been listed yet, and that one who has the
@@ -98,13 +124,15 @@ func (l *Ledger) recover(e *entry) {
 	asks := slices.SortedFunc(slices.Values(e.asks), func(a, b *ask) int { return byAge(a.by, b.by) })
 	heir := e.heir(asks, ours)
 	if heir == nil || e.recovery == revisited && heir.metered() && !withinQuota(heir, 0).None() {
-		if e.recovery == found && e.live() {
-			e.reservation = &reservation{namespace: ours[0].Owner.Holder.Namespace}
+		namespace := ours[0].Owner.Holder.Namespace
+		if e.recovery == found && e.live() && (e.reservation == nil || e.reservation.namespace != namespace) {
+			e.reservation = &reservation{namespace: namespace}
 		}
 		e.recovery = abandoned
 		l.stir(e)
 		return
 	}
+	_, e.presumed = l.unlisted()
 	l.seatHeirs(heir, asks, ours)
 }
 
@@ -140,21 +168,21 @@ func (a *ask) addressless() bool { return len(a.request.Sets) == 0 && a.request.
 func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
 	z, owner := e.zone, ours[0].Owner
 	neighbour := func(a *ask) bool { return a.by.Object.Namespace == owner.Holder.Namespace }
+	member := func(a *ask) bool { return neighbour(a) && a.by.Shared && a.request.Refusal.None() }
 	matches := func(a *ask) bool { return a.shows(ours) && covers(a.request.Sets, ours) }
 	// Anyone can copy an address, so a match crosses namespaces only where the marker
 	// is in doubt: ExternalDNS does not keep the holder in its markers up to date.
 	inDoubt := owner.ID != z.OwnerID || e.recovery == found && (!z.UpsertOnly || z.ExternalDNSNaming)
+	inDoubt = inDoubt && !e.awaitsNamespace() && !slices.ContainsFunc(asks, member)
 	return firstOf(asks,
 		func(a *ask) bool { return e.storedFor(a.by.Object) },
 		func(a *ask) bool { return neighbour(a) && matches(a) },
-		func(a *ask) bool { return inDoubt && !e.awaitsNamespace() && matches(a) },
+		func(a *ask) bool { return inDoubt && matches(a) },
 		// What is left of a pool.
 		func(a *ask) bool { return neighbour(a) && a.pools() && a.shows(ours) },
 		func(a *ask) bool { return neighbour(a) && a.pools() && a.addressless() },
 		// A member whose address changed meanwhile cannot be told from a newcomer.
-		func(a *ask) bool {
-			return neighbour(a) && a.by.Shared && a.request.Refusal.None() && e.recovery == found && !e.awaited()
-		},
+		func(a *ask) bool { return member(a) && e.recovery == found && !e.awaited() },
 	)
 }
 

@@ -135,9 +135,14 @@ func (l *Ledger) reviewRestore(e *entry) {
 	}
 	back := slices.ContainsFunc(e.seats, func(a *ask) bool { return a.holdUntil.IsZero() })
 	over := !l.now.Before(z.restoredBy())
-	if _, ends := e.reservedUntil(); over && ends && z.ReserveFor > 0 {
+	if over && e.reservation != nil {
 		// The wait was its reservation. A later leader's would outlast the records.
-		e.reservation = nil
+		e.reservation.since = r.Since
+	}
+	if over && e.recovery == abandoned {
+		// A member of its pool may be there with another address, and has had to wait.
+		e.recovery = found
+		l.reconsider(e)
 	}
 	if back || over || !e.live() || e.departure == explained {
 		r.awaited.Delete(e)

@@ -79,6 +79,22 @@ func TestRestore(t *testing.T) {
 		}
 	})
 
+	t.Run("at its end the holder's namespace goes first", func(t *testing.T) {
+		w := rebuilt(t)
+		w.claim("b/older", "web", ".2")
+		w.claim("a/younger", "web", ".3")
+		w.wait(10 * time.Minute)
+		w.has("web .3 a/younger")
+	})
+
+	t.Run("at its end a member of the pool has the name, whatever its address", func(t *testing.T) {
+		w := rebuilt(t)
+		w.claim("b/copy", "web taken", ".1", oneByOne)
+		w.claim("a/member", "web taken", ".3", shared)
+		w.wait(10 * time.Minute)
+		w.has("taken .1 b/copy", "web .3 a/member")
+	})
+
 	t.Run("a shorter reserveFor ends it", func(t *testing.T) {
 		w := rebuilt(t)
 		w.setZone("z", open+"reserveFor: 0s")
