@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -25,8 +24,6 @@ const (
 	readTimeout    = 30 * time.Second
 	writeTimeout   = 3 * time.Minute
 	logoutTimeout  = time.Second
-	// maxReply is far more than a page of the largest records.
-	maxReply = 64 << 20
 
 	// A throttled GET is repeated here, after pauses that double: starting a long
 	// listing afresh might never get to its end.
@@ -208,22 +205,14 @@ func (c *client) send(ctx context.Context, r request) (*http.Response, []byte, e
 		req.Header = r.header.Clone()
 	}
 	req.Header.Set("Accept", "application/json")
-	req.Header.Set("User-Agent", "zonesmith")
 	c.identify(req)
 
-	var body []byte
-	response, err := c.http.Do(req)
-	if err == nil {
-		body, err = io.ReadAll(io.LimitReader(response.Body, maxReply+1))
-		err = errors.Join(err, response.Body.Close())
-	}
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return nil, nil, ctx.Err()
+	response, body, err := rest.Send(ctx, c.http, req)
+	switch _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); {
+	case untrusted:
+		return nil, nil, fmt.Errorf("%w; put its CA in the Secret's ca.crt, or list its thumbprint", err)
 	case err != nil:
-		return nil, nil, unreachable(address.Host, err)
-	case len(body) > maxReply:
-		return nil, nil, fmt.Errorf("the reply of %s is longer than %d MiB", address.Host, maxReply>>20)
+		return nil, nil, err
 	case response.StatusCode/100 != 2:
 		return nil, nil, newAPIError(response, body, c.Password, url.QueryEscape(c.Password), c.Token)
 	}
@@ -240,14 +229,4 @@ func (c *client) identify(req *http.Request) {
 	case c.Token != "":
 		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-}
-
-func unreachable(manager string, err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
-	}
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return fmt.Errorf("%w: %s: %w; put its CA in the Secret's ca.crt, or list its thumbprint", backend.ErrUnreachable, manager, err)
-	}
-	return fmt.Errorf("%w: %s: %w", backend.ErrUnreachable, manager, err)
 }

@@ -93,17 +93,11 @@ func (c *Client) Call(ctx context.Context, method, path string, in any) (Reply, 
 	if err != nil {
 		return Reply{}, err
 	}
-	response, err := c.HTTP.Do(request)
+	response, body, err := Send(ctx, c.HTTP, request)
 	if err != nil {
-		return Reply{}, Unreachable(ctx, request.URL.Host, err)
+		return Reply{}, err
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
-	switch err = errors.Join(err, response.Body.Close()); {
-	case err != nil:
-		return Reply{}, Unreachable(ctx, request.URL.Host, err)
-	case len(body) > maxReply:
-		return Reply{}, fmt.Errorf("the reply of %s is longer than %d MiB", c.Provider, maxReply>>20)
-	case response.StatusCode/100 == 2:
+	if response.StatusCode/100 == 2 {
 		return Reply{response.StatusCode, response.Header.Get("Content-Type"), body}, nil
 	}
 	var codes []string
@@ -136,11 +130,28 @@ func (c *Client) request(ctx context.Context, method, path string, in any) (_ *h
 	}
 	mediaType := cmp.Or(c.MediaType, "application/json")
 	request.Header.Set("Accept", mediaType)
-	request.Header.Set("User-Agent", "zonesmith")
 	if in != nil {
 		request.Header.Set("Content-Type", mediaType)
 	}
 	return request, credentials, nil
+}
+
+// Send makes one request, and returns the answer, whatever its status, with its whole
+// body. The request's own context may end before ctx: the server is then unreachable.
+func Send(ctx context.Context, client *http.Client, request *http.Request) (*http.Response, []byte, error) {
+	request.Header.Set("User-Agent", "zonesmith")
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, nil, Unreachable(ctx, request.URL.Host, err)
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	switch err = errors.Join(err, response.Body.Close()); {
+	case err != nil:
+		return nil, nil, Unreachable(ctx, request.URL.Host, err)
+	case len(body) > maxReply:
+		return nil, nil, fmt.Errorf("the reply of %s is longer than %d MiB", request.URL.Host, maxReply>>20)
+	}
+	return response, body, nil
 }
 
 // Fetch is Call for a reply that is the JSON of a T.
