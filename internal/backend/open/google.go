@@ -30,11 +30,3 @@ func (k googleKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
 	}
 	return google.New(config), nil
 }
-
-// namesOf returns the name of a Secret that is optional.
-func namesOf(ref *v1alpha1.SecretKeyRef) []string {
-	if ref == nil {
-		return nil
-	}
-	return []string{ref.Name}
-}

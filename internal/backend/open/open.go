@@ -82,11 +82,7 @@ func (in Inputs) kind() kind {
 
 // SecretNames lists the Secrets that the zone refers to.
 func (in Inputs) SecretNames() []string {
-	names := in.kind().secretNames()
-	if ref := in.Markers.EncryptionKeyRef; ref != nil {
-		names = append(names, ref.Name)
-	}
-	return names
+	return append(in.kind().secretNames(), namesOf(in.Markers.EncryptionKeyRef)...)
 }
 
 // Places says where the zone's domain is kept, in words that follow "in". Two zones

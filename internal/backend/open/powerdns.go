@@ -14,11 +14,7 @@ import (
 type powerDNSKind struct{ *v1alpha1.PowerDNSBackend }
 
 func (k powerDNSKind) secretNames() []string {
-	names := []string{k.APIKeyRef.Name}
-	if k.TLS != nil && k.TLS.SecretRef != nil {
-		names = append(names, k.TLS.SecretRef.Name)
-	}
-	return names
+	return append([]string{k.APIKeyRef.Name}, tlsSecretNames(k.TLS)...)
 }
 
 func (k powerDNSKind) places() []string {

@@ -20,10 +20,7 @@ func (k rfc2136Kind) secretNames() (names []string) {
 	if k.TSIG != nil {
 		names = append(names, k.TSIG.SecretRef.Name)
 	}
-	if k.TLS != nil && k.TLS.SecretRef != nil {
-		names = append(names, k.TLS.SecretRef.Name)
-	}
-	return names
+	return append(names, tlsSecretNames(k.TLS)...)
 }
 
 // places includes the key, since that is how a server tells its own views apart.

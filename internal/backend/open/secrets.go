@@ -52,6 +52,14 @@ func (s Secrets) get(ref v1alpha1.SecretRef) (map[string][]byte, error) {
 	return data, nil
 }
 
+// namesOf returns the name of a Secret that is optional.
+func namesOf(ref *v1alpha1.SecretKeyRef) []string {
+	if ref == nil {
+		return nil
+	}
+	return []string{ref.Name}
+}
+
 // parseSecret reads one key of a Secret. The errors of parse must not quote it.
 func parseSecret[T any](s Secrets, ref v1alpha1.SecretKeyRef, parse func([]byte) (T, error)) (none T, _ error) {
 	data, err := s.get(ref.SecretRef)

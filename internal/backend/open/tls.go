@@ -17,6 +17,14 @@ import (
 // caKey is where a Secret has the certificates to trust.
 const caKey = "ca.crt"
 
+// tlsSecretNames returns the name of the Secret that optional TLS settings may have.
+func tlsSecretNames(spec *v1alpha1.TLS) []string {
+	if spec == nil || spec.SecretRef == nil {
+		return nil
+	}
+	return []string{spec.SecretRef.Name}
+}
+
 // tlsConfig reads ca.crt, and tls.crt with tls.key, from a Secret that may have
 // either or both. With no Secret it trusts the system's roots.
 func (s Secrets) tlsConfig(ref *v1alpha1.SecretRef) (*tls.Config, error) {

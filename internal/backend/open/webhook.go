@@ -17,12 +17,7 @@ func (k webhookKind) url() (string, error) {
 	return rest.ParseURL(cmp.Or(k.URL, "http://localhost:8888"))
 }
 
-func (k webhookKind) secretNames() []string {
-	if k.TLS == nil || k.TLS.SecretRef == nil {
-		return nil
-	}
-	return []string{k.TLS.SecretRef.Name}
-}
+func (k webhookKind) secretNames() []string { return tlsSecretNames(k.TLS) }
 
 func (k webhookKind) places() []string {
 	url, err := k.url()
