@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/subprocess"
 )
 
 const (
@@ -46,8 +47,7 @@ type Server struct {
 	options Options
 	dir     string
 	admin   Key // signs Edit and Dump
-	process *os.Process
-	exited  chan struct{}
+	process *subprocess.Process
 }
 
 // Start returns once the server answers for all its zones. The context bounds
@@ -91,9 +91,7 @@ func (s *Server) Restart(ctx context.Context) error {
 // Stop ends the server as a crash would.
 func (s *Server) Stop() {
 	if s.process != nil {
-		_ = s.process.Kill() // It fails only if the process is gone.
-		<-s.exited
-		s.process = nil
+		s.process.Kill()
 	}
 }
 
@@ -120,22 +118,11 @@ func (s *Server) start(ctx context.Context) error {
 	if s.options.TLS && !s.TLSAddr.IsValid() {
 		return errors.New("it cannot serve TLS")
 	}
-	log, err := os.OpenFile(s.path("log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = s.dir, log, log, dieWithParent()
-	err = cmd.Start()
-	_ = log.Close() // The server has its own copy.
-	if err != nil {
+	cmd.Dir = s.dir
+	if s.process, err = subprocess.Start(cmd, s.path("log")); err != nil {
 		return err
 	}
-	s.process, s.exited = cmd.Process, make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // The log says why.
-		close(s.exited)
-	}()
 	return s.awaitZones(ctx)
 }
 
@@ -145,7 +132,7 @@ func (s *Server) awaitZones(ctx context.Context) error {
 		for err := s.serves(ctx, zone); err != nil; err = s.serves(ctx, zone) {
 			select {
 			case <-poll:
-			case <-s.exited:
+			case <-s.process.Exited():
 				return errors.New("it exited")
 			case <-ctx.Done():
 				return fmt.Errorf("wait for %s: %w", zone, err)

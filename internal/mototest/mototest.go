@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/needs"
+	"github.com/zonesmith/zonesmith/internal/subprocess"
 )
 
 // startTimeout allows for Python on a busy machine.
@@ -24,39 +25,26 @@ var listening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)\s`)
 func Run(t testing.TB) string {
 	t.Helper()
 	program := needs.Program(t, "moto_server", "pip install 'moto[server]'")
-	log, err := os.Create(filepath.Join(t.TempDir(), "moto.log"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	log := filepath.Join(t.TempDir(), "moto.log")
 	cmd := exec.Command(program, "--host=127.0.0.1", "--port=0")
 	// The caller's environment could lead to a real account.
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "AWS_EC2_METADATA_DISABLED=true",
 		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull}
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, dieWithParent()
-	err = cmd.Start()
-	_ = log.Close() // The server has its own copy.
+	server, err := subprocess.Start(cmd, log)
 	if err != nil {
 		t.Fatalf("start moto: %v", err)
 	}
-	exited := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // The log says why.
-		close(exited)
-	}()
-	t.Cleanup(func() {
-		_ = cmd.Process.Kill() // It fails only if the process is gone.
-		<-exited
-	})
+	t.Cleanup(server.Kill)
 
 	for poll, timeout := time.Tick(20*time.Millisecond), time.After(startTimeout); ; {
-		text, _ := os.ReadFile(log.Name())
+		text, _ := os.ReadFile(log)
 		if match := listening.FindSubmatch(text); match != nil {
 			return string(match[1])
 		}
 		select {
 		case <-poll:
-		case <-exited:
-			text, _ = os.ReadFile(log.Name())
+		case <-server.Exited():
+			text, _ = os.ReadFile(log)
 			t.Fatalf("moto exited:\n%s", text)
 		case <-timeout:
 			t.Fatalf("moto does not listen after %s:\n%s", startTimeout, text)

@@ -1,4 +1,4 @@
-package mototest
+package subprocess
 
 import "syscall"
 

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package mototest
+package subprocess
 
 import "syscall"
 

@@ -1,8 +1,0 @@
-//go:build !linux
-
-package dnstest
-
-import "syscall"
-
-// dieWithParent has no equivalent here; the terminal's Ctrl-C reaches the server.
-func dieWithParent() *syscall.SysProcAttr { return nil }
