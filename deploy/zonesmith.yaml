@@ -2960,7 +2960,8 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
-        seccompProfile: {type: RuntimeDefault}
+        seccompProfile:
+          type: RuntimeDefault
       nodeSelector:
         kubernetes.io/os: linux
       topologySpreadConstraints:

@@ -28,6 +28,8 @@ dns:
   service:
     # LoadBalancer and NodePort keep the client's address, which views go by.
     type: ClusterIP
+    # The Nodes' port for both UDP and TCP. With 0, Kubernetes picks.
+    nodePort: 0
     annotations: {}
     # More of the Service's spec, such as clusterIP or loadBalancerSourceRanges.
     spec: {}
@@ -37,7 +39,7 @@ exposures:
   enabled: true
 
 # An ExternalDNS provider to run beside Zonesmith, for zones with `backend: {webhook: {}}`.
-# It is on if it has an image.
+# It is on if it has an image. A replica is ready only while its sidecar runs: see docs/webhook.md.
 webhook:
   image: ""
   args: []
@@ -59,6 +61,8 @@ volumes: []
 volumeMounts: []
 podAnnotations: {}
 podLabels: {}
+# Laid over the restricted profile, as for fsGroup or runAsUser.
+podSecurityContext: {}
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []
@@ -92,6 +96,7 @@ nodes:
   volumeMounts: []
   podAnnotations: {}
   podLabels: {}
+  podSecurityContext: {}
   priorityClassName: system-cluster-critical
   nodeSelector: {}
   # Beside those for the taints of a new or stopped Node and of the control plane.

@@ -23,6 +23,7 @@ properties:
         required: [type]
         properties:
           type: {enum: [ClusterIP, NodePort, LoadBalancer]}
+          nodePort: {type: integer, minimum: 0, maximum: 65535}
           annotations: &labels {$ref: '#/definitions/labels'}
           spec:
             type: object
@@ -62,6 +63,7 @@ properties:
     volumeMounts: *objects
     podAnnotations: *labels
     podLabels: *labels
+    podSecurityContext: {type: object}
     priorityClassName: *string
     nodeSelector: *labels
     tolerations: *objects

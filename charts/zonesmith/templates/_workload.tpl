@@ -60,8 +60,8 @@ spec:
 serviceAccountName: {{ .name }}
 enableServiceLinks: false
 securityContext:
-  runAsNonRoot: true
-  seccompProfile: {type: RuntimeDefault}
+  {{- $restricted := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+  {{- mergeOverwrite $restricted (.values.podSecurityContext | default dict) | toYaml | nindent 2 }}
 nodeSelector:
   {{- merge (dict "kubernetes.io/os" "linux") (.values.nodeSelector | default dict) | toYaml | nindent 2 }}
 topologySpreadConstraints:

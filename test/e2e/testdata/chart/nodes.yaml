@@ -100,7 +100,8 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
-        seccompProfile: {type: RuntimeDefault}
+        seccompProfile:
+          type: RuntimeDefault
       nodeSelector:
         kubernetes.io/os: linux
       topologySpreadConstraints:
