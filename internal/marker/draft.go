@@ -26,7 +26,7 @@ func newDraft(z *zone) *draft {
 
 // put stores a set, or removes it if it has no targets.
 func (d *draft) put(set record.Set) {
-	n := d.nodes[set.Name]
+	n := d.node(set.Name)
 	if _, touched := d.before[set.Name]; !touched {
 		d.before[set.Name] = n
 	}
@@ -34,7 +34,7 @@ func (d *draft) put(set record.Set) {
 	if set.Live() {
 		stored = record.Sort(append(stored, set))
 	}
-	d.replace(set.Name, d.newNode(stored))
+	d.open[set.Name] = d.newNode(stored)
 }
 
 // putRecords stores a set, along with any markers that share its TXT records.
@@ -69,25 +69,17 @@ func (d *draft) swapMarker(m marker, value string) {
 	d.put(txt)
 }
 
-func (d *draft) replace(name record.Name, n node) {
-	if len(n.stored) == 0 {
-		delete(d.nodes, name)
-	} else {
-		d.nodes[name] = n
-	}
-}
-
 func (d *draft) undo() {
 	for name, n := range d.before {
-		d.replace(name, n)
+		d.open[name] = n
 	}
 }
 
 // writtenMarkers returns the new and changed sets that hold a marker or a share.
 func (d *draft) writtenMarkers() (sets []record.Set) {
 	for name := range d.before {
-		for _, set := range d.nodes[name].stored {
-			if set.Type == record.TXT && len(d.markersAt(name, set.ID))+len(d.nodes[name].shares) > 0 && !d.unchanged(set) {
+		for _, set := range d.node(name).stored {
+			if set.Type == record.TXT && len(d.markersAt(name, set.ID))+len(d.node(name).shares) > 0 && !d.unchanged(set) {
 				sets = append(sets, set)
 			}
 		}
@@ -98,7 +90,7 @@ func (d *draft) writtenMarkers() (sets []record.Set) {
 // changes returns what the inner backend must do, sorted by stage and name.
 func (d *draft) changes() (changes []record.Change) {
 	for _, name := range slices.Sorted(maps.Keys(d.before)) {
-		change := record.Change{Name: name, Old: d.before[name].stored, New: d.nodes[name].stored}
+		change := record.Change{Name: name, Old: d.before[name].stored, New: d.node(name).stored}
 		if !change.Empty() {
 			change.Given = d.reliedOn(name)
 			changes = append(changes, change)
@@ -130,7 +122,7 @@ func (d *draft) spokenOf(changes []record.Change) (sets []record.Set) {
 				sets = append(sets, set)
 			}
 		}
-		if record.Equal(before.stored, d.nodes[change.Name].stored) {
+		if record.Equal(before.stored, d.node(change.Name).stored) {
 			sets = append(sets, d.reliedOn(change.Name)...)
 		}
 	}
@@ -140,7 +132,7 @@ func (d *draft) spokenOf(changes []record.Change) (sets []record.Set) {
 // stage is below 0 for a name that has a marker written, and above 0 for one that
 // only loses some: a marker is there before its record, and stays until that is gone.
 func (d *draft) stage(name record.Name) int {
-	before, after := d.before[name], d.nodes[name]
+	before, after := d.before[name], d.node(name)
 	written := func(m marker) bool {
 		return !slices.ContainsFunc(before.markers, func(old marker) bool { return old.id == m.id && old.value == m.value })
 	}

@@ -120,7 +120,7 @@ func (d *draft) replaceable(set record.Set, owner record.Owner) []link {
 
 // roomFor reports whether a marker in the current form can be added for a set.
 func (d *draft) roomFor(set record.Set) bool {
-	there := d.nodes[d.place(subject{set.Name, set.Type})].stored
+	there := d.node(d.place(subject{set.Name, set.Type})).stored
 	return d.checkPlace(set) == nil && !slices.ContainsFunc(there, func(s record.Set) bool {
 		return inTheWay(s.Type) && (s.Type != record.TXT || s.ID == set.ID)
 	})
@@ -168,7 +168,7 @@ func (d *draft) dropAliasMarkers(set record.Set, links []link) (rest []link) {
 
 // clearFor makes room for a CNAME at a name that holds its own old markers.
 func (d *draft) clearFor(cname record.Set) error {
-	for _, m := range d.nodes[cname.Name].markers {
+	for _, m := range d.node(cname.Name).markers {
 		if subjects := d.subjectsOf(m); len(subjects) != 1 || subjects[0].name != cname.Name {
 			return errors.New("a CNAME cannot stand beside the marker that is at this name; have it removed, or choose another name")
 		}

@@ -110,6 +110,7 @@ func (m *marked) Read(ctx context.Context, since backend.Version) (backend.Conte
 		return backend.Contents{}, err
 	}
 	m.zone, m.read = newZone(m.rules, contents.Sets), true
+	defer m.zone.fold()
 	return backend.Contents{Sets: m.zone.sets(), Version: contents.Version}, nil
 }
 
@@ -126,6 +127,7 @@ func (m *marked) Normalize(ctx context.Context, sets []record.Set) ([]record.Set
 }
 
 func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
+	defer m.zone.fold()
 	for _, change := range changes {
 		if !record.Equal(live(change.Old), m.zone.recordsAt(change.Name)) {
 			return backend.ErrStale

@@ -48,11 +48,11 @@ func (d *draft) catchUp(ctx context.Context, looker backend.Looker, name record.
 		return err == nil
 	}
 	at := sharePlace(name)
-	before := d.nodes[at]
+	before := d.node(at)
 	if !fetch(at, record.TXT) {
 		return false, false
 	}
-	after := d.nodes[at]
+	after := d.node(at)
 	if record.Equal(before.stored, after.stored) {
 		return false, true
 	}

@@ -118,7 +118,7 @@ func (z *zone) sharesFor(set record.Set) (shares []record.Share) {
 	if !z.shared || !set.Shareable() {
 		return nil
 	}
-	for _, s := range z.nodes[sharePlace(set.Name)].shares {
+	for _, s := range z.node(sharePlace(set.Name)).shares {
 		if s.typ == set.Type {
 			shares = append(shares, s.Share)
 		}
@@ -144,7 +144,7 @@ func (z *zone) bereftAt(name record.Name) (sets []record.Set) {
 	}) {
 		return nil
 	}
-	for _, s := range z.nodes[sharePlace(name)].shares {
+	for _, s := range z.node(sharePlace(name)).shares {
 		if set := (record.Set{Name: name, Type: s.typ}); !z.has(subject{name, s.typ}, "") {
 			set.Owner = z.inForce(z.markersOf(set)).owner()
 			if !z.withShares(set).Shared() {
@@ -167,7 +167,7 @@ func (d *draft) share(edit record.Edit) error {
 	if err := d.checkPool(at); err != nil {
 		return err
 	}
-	before := d.nodes[at].shares
+	before := d.node(at).shares
 	after := slices.DeleteFunc(slices.Clone(before), func(s share) bool { return s.typ == key.Type })
 	if edit.New != nil {
 		for _, wanted := range edit.New.Shares {
@@ -207,7 +207,7 @@ func (d *draft) stillUnshared(changes []record.Change) (absent []record.Set) {
 	for _, change := range changes {
 		at := sharePlace(change.Name)
 		_, touched := d.before[at]
-		if !touched && len(d.nodes[at].stored) == 0 && checkShare(change.Name) == nil {
+		if !touched && len(d.node(at).stored) == 0 && checkShare(change.Name) == nil {
 			absent = append(absent, record.Set{Name: at, Type: record.TXT})
 		}
 	}
@@ -216,7 +216,7 @@ func (d *draft) stillUnshared(changes []record.Change) (absent []record.Set) {
 
 // checkPool refuses to write where another cluster's targets could be lost.
 func (d *draft) checkPool(at record.Name) error {
-	n := d.nodes[at]
+	n := d.node(at)
 	if !d.conditional && slices.ContainsFunc(n.shares, func(s share) bool { return s.Owner.ID != d.ownerID }) {
 		return errors.New("other clusters share it, and the backend has no conditional writes to keep their targets safe")
 	}

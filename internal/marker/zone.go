@@ -9,7 +9,9 @@ import (
 // zone is what the inner backend holds, with the markers and shares picked out.
 type zone struct {
 	*rules
-	nodes map[record.Name]node
+	// open has the nodes that the call under way has used, and hides folded.
+	open   map[record.Name]node
+	folded map[record.Name]folded
 	// shared is false while no node has shares, which saves looking for them.
 	shared bool
 }
@@ -32,9 +34,9 @@ type marker struct {
 }
 
 func newZone(rules *rules, stored []record.Set) *zone {
-	z := &zone{rules: rules, nodes: make(map[record.Name]node, len(stored))}
+	z := &zone{rules: rules, open: make(map[record.Name]node, len(stored)), folded: make(map[record.Name]folded, len(stored))}
 	for name, sets := range record.ByName(stored) {
-		z.nodes[name] = z.newNode(sets)
+		z.open[name] = z.newNode(sets)
 	}
 	return z
 }
@@ -58,9 +60,10 @@ func (z *zone) newNode(stored []record.Set) node {
 
 // sets returns the zone as it is shown: records with their owners, and a set
 // without targets for each record of which only our marker or the shares are left.
+// It must come before the first fold.
 func (z *zone) sets() []record.Set {
 	var sets, bereft, leftovers []record.Set
-	for name, n := range z.nodes {
+	for name, n := range z.open {
 		sets = append(sets, z.recordsAt(name)...)
 		if len(n.shares) > 0 {
 			sharedName, _ := SharedName(name)
@@ -89,7 +92,7 @@ func (z *zone) sets() []record.Set {
 // recordsAt returns the sorted sets at a name, with their owners and shares in place
 // of the records that store those.
 func (z *zone) recordsAt(name record.Name) (sets []record.Set) {
-	n := z.nodes[name]
+	n := z.node(name)
 	for _, set := range n.stored {
 		if set = n.withoutShares(n.withoutMarkers(set)); set.Live() {
 			set.Owner = z.inForce(z.markersOf(set)).owner()
@@ -101,16 +104,16 @@ func (z *zone) recordsAt(name record.Name) (sets []record.Set) {
 
 // has reports whether the subject has records, other than markers.
 func (z *zone) has(s subject, id string) bool {
-	return z.nodes[s.name].withoutMarkers(z.stored(s, id)).Live()
+	return z.node(s.name).withoutMarkers(z.stored(s, id)).Live()
 }
 
 // stored returns a set as the inner backend has it, without targets if it has none.
 func (z *zone) stored(s subject, id string) record.Set {
-	return z.nodes[s.name].find(record.Set{Name: s.name, Type: s.typ, ID: id})
+	return z.node(s.name).find(record.Set{Name: s.name, Type: s.typ, ID: id})
 }
 
 func (z *zone) markersAt(at record.Name, id string) (markers []marker) {
-	for _, m := range z.nodes[at].markers {
+	for _, m := range z.node(at).markers {
 		if m.id == id {
 			markers = append(markers, m)
 		}
