@@ -20,11 +20,11 @@ type Claim struct {
 	// AllOrNothing means that while one Asked name is refused, no new Asked name
 	// is taken.
 	AllOrNothing bool
+	// Shared agrees to pool targets with other objects that say so too.
+	Shared bool
 	// Views limits the zones to those of these views. Empty means every view
 	// that admits the name.
 	Views []string
-	// Shared agrees to pool targets with other objects that say so too.
-	Shared bool
 	// SharedWith are namespaces that count as the object's own, for the names
 	// it holds.
 	SharedWith []string
@@ -42,6 +42,9 @@ type Request struct {
 	// Name is empty if the text could not be read as a name.
 	Name   record.Name
 	Origin Origin
+	// Optional means that nobody spelled the name out. Where a zone does not allow
+	// it, or cannot store it, it is left out in silence.
+	Optional bool
 	// Parent is the name that a Derived name was made from.
 	Parent record.Name
 	// Sets are the sorted records asked for, with no owner, and no TTL unless one
@@ -57,9 +60,6 @@ type Request struct {
 	// Void, if set, says why the name leads nowhere, as when a route's Gateway is
 	// gone. The name is reported, but neither taken nor kept.
 	Void Obstacle
-	// Optional means that nobody spelled the name out. Where a zone does not allow
-	// it, or cannot store it, it is left out in silence.
-	Optional bool
 	// Views, if set, limits this one name to these views.
 	Views []string
 	// HostedZoneID, if set, keeps the name out of Route 53's other zones.

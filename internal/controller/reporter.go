@@ -40,7 +40,7 @@ type reporter struct {
 
 // told is what an object has been told in this term.
 type told struct {
-	uid       types.UID
+	uid       gist
 	patience  claim.Patience
 	written   gist
 	writtenAt time.Time
@@ -198,7 +198,7 @@ func (r *reporter) gistOfStatus(s status) gist {
 func (r *reporter) recall(object record.Object, uid types.UID) *told {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if t := r.told[object]; t == nil || t.uid != uid {
+	if t, uid := r.told[object], gist(maphash.Comparable(r.seed, uid)); t == nil || t.uid != uid {
 		r.told[object] = &told{uid: uid}
 	}
 	return r.told[object]

@@ -112,7 +112,7 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 	log.Info("Starting", "ownerID", options.OwnerID, "dns", servers.dnsAddress(), "dryRun", options.DryRun)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return cluster.cache.Start(groupCtx) })
-	group.Go(func() error { return claims.Run(groupCtx) })
+	group.Go(func() error { return r.runFeed(groupCtx) })
 	group.Go(func() error { return r.authority.run(groupCtx) })
 	group.Go(func() error { return servers.run(groupCtx, r.catalog, r.ready.Load) })
 	group.Go(func() error { return r.run(groupCtx) })
@@ -120,6 +120,16 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 		return err
 	}
 	return nil
+}
+
+// runFeed lets the built-in zones be listed first, since their names do not answer until then.
+func (r *replica) runFeed(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-r.authority.mirror.Loaded():
+		return r.feed.Run(ctx)
+	}
 }
 
 func (r *replica) run(ctx context.Context) error {

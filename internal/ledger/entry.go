@@ -26,38 +26,40 @@ type entry struct {
 	// whole is what the backend holds, ours or not. In stored, each share of a set is
 	// a set of its own.
 	whole, stored []record.Set
-	// counted says that the entry is in zone.owned.
-	counted bool
-	// delegates says that the names below belong to other servers.
-	delegates bool
 
 	asks []*ask
 	// seats are the asks that have the name, the holder first.
 	seats []*ask
 	// charged is the quota that the name counts against.
 	charged *quota
-	// recovery says how far the stored records' holder has been traced.
-	recovery recovery
-	// presumed says that the seats were recovered while a kind was unlisted.
-	presumed bool
 	// reservation is set for a while after the name is freed.
 	reservation *reservation
-	// departure says why the last holder left.
-	departure departure
+	alarm       time.Time
 
 	// wanted and kept are what was last composed for the backend, and want is
-	// set until the backend has it. outdated says that stored has changed since.
+	// set until the backend has it.
 	wanted, kept []record.Set
-	shared       bool
 	want         *Want
-	outdated     bool
 	// ticket is the entry's place in zone.writes.
 	ticket ticket
 	// refusal is the backend's reason for turning want down.
 	refusal string
 
-	inReview bool
-	alarm    time.Time
+	// The rest share one word.
+
+	// shared says that wanted are our shares, and outdated that stored has changed since.
+	shared, outdated bool
+	// counted says that the entry is in zone.owned.
+	counted bool
+	// delegates says that the names below belong to other servers.
+	delegates bool
+	// recovery says how far the stored records' holder has been traced.
+	recovery recovery
+	// presumed says that the seats were recovered while a kind was unlisted.
+	presumed bool
+	// departure says why the last holder left.
+	departure departure
+	inReview  bool
 }
 
 // entry returns the entry of a name in the zone, making it if need be.

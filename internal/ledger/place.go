@@ -43,7 +43,6 @@ type ask struct {
 	parent *ask
 	quota  policy.Quota
 
-	seated bool
 	// rank is its place among the seats at the last review.
 	rank     int
 	obstacle claim.Obstacle
@@ -53,6 +52,7 @@ type ask struct {
 	// that its end will be.
 	holdUntil time.Time
 	lapse     departure
+	seated    bool
 	// moved is the seat that the claimant had in another zone, until it has one here.
 	moved *formerSeat
 }

@@ -79,7 +79,7 @@ func parseShare(text string) (s share, ok bool) {
 	var says labels
 	for item := range strings.SplitSeq(items, ",") {
 		key, value, _ := strings.Cut(item, "=")
-		says = says.with(key, value)
+		says = says.set(key, value)
 	}
 	ttl, err := strconv.ParseUint(says.get("ttl"), 10, 31)
 	s.Owner, s.typ, s.TTL = says.owner(), record.Type(says.get("type")), uint32(ttl)

@@ -55,7 +55,7 @@ func parseLabels(text string) (labels, bool) {
 		case key == "heritage":
 			return nil, false
 		case strings.HasPrefix(key, labelPrefix):
-			l = l.with(strings.TrimPrefix(key, labelPrefix), value)
+			l = l.set(strings.TrimPrefix(key, labelPrefix), value)
 		}
 	}
 	return l, found
@@ -63,12 +63,11 @@ func parseLabels(text string) (labels, bool) {
 
 // String is the marker's text. The format has no escapes.
 func (l labels) String() string {
-	var text strings.Builder
-	text.WriteString(heritage)
+	parts := append(make([]string, 0, 16), heritage)
 	for _, label := range l {
-		text.WriteString("," + labelPrefix + label.key + "=" + label.value)
+		parts = append(parts, ","+labelPrefix, label.key, "=", label.value)
 	}
-	return text.String()
+	return strings.Join(parts, "")
 }
 
 func (l labels) find(key string) (int, bool) {
@@ -82,10 +81,16 @@ func (l labels) get(key string) string {
 	return ""
 }
 
-func (l labels) with(key, value string) labels {
-	l = l.without(key)
-	i, _ := l.find(key)
-	return slices.Concat(l[:i], labels{{key, value}}, l[i:])
+func (l labels) with(key, value string) labels { return slices.Clone(l).set(key, value) }
+
+// set is with, in place.
+func (l labels) set(key, value string) labels {
+	i, found := l.find(key)
+	if !found {
+		return slices.Insert(l, i, label{key, value})
+	}
+	l[i].value = value
+	return l
 }
 
 func (l labels) without(key string) labels {

@@ -43,12 +43,12 @@ type Set struct {
 	// between.
 	ID  string
 	TTL uint32
-	// Targets are sorted by value and distinct. A set that was read from a
-	// backend has none if only its marker or its shares are left.
-	Targets []Target
 	// Alias means that the one target is a host name, which the backend
 	// resolves to addresses itself.
-	Alias    bool
+	Alias bool
+	// Targets are sorted by value and distinct. A set that was read from a
+	// backend has none if only its marker or its shares are left.
+	Targets  []Target
 	Settings SettingsRef
 	Owner    Owner
 	// Shares, sorted by owner ID, are there if clusters may pool the set.

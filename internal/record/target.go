@@ -63,6 +63,10 @@ func ParseTarget(t Type, text string) (Target, error) {
 
 // parseRR makes a record at the root from its data alone.
 func parseRR(t Type, text string) (dns.RR, error) {
+	if addr, err := netip.ParseAddr(text); t == A && err == nil && addr.Is4() {
+		// Most records are these, and setting up a zone parser costs more than all else.
+		return &dns.A{Hdr: dns.RR_Header{Name: ".", Rrtype: dns.TypeA, Class: dns.ClassINET}, A: addr.AsSlice()}, nil
+	}
 	// A line end would let the text add records or directives of its own.
 	if strings.ContainsAny(text, "\r\n") {
 		return nil, errors.New("it spans several lines; give one value for each record")

@@ -25,6 +25,7 @@ func TextTarget(texts ...string) Target {
 // quote spells one string as ParseTarget would.
 func quote(text string) string {
 	var value strings.Builder
+	value.Grow(len(text))
 	for _, c := range []byte(text) {
 		switch {
 		case c == '"', c == '\\':

@@ -32,12 +32,14 @@ func Prefixes(key string) []string {
 // lookup returns a key's value, trimmed, and the prefix it was found under. The
 // prefix is empty if the key is absent.
 func (a annotations) lookup(key string) (value, prefix string) {
+	var buffer [128]byte // Each object is asked for dozens of keys.
 	for _, layer := range a {
 		if len(layer) == 0 {
 			continue
 		}
 		for _, prefix := range Prefixes(key) {
-			if value, ok := layer[prefix+strings.TrimPrefix(key, v1alpha1.Prefix)]; ok {
+			spelled := append(append(buffer[:0], prefix...), strings.TrimPrefix(key, v1alpha1.Prefix)...)
+			if value, ok := layer[string(spelled)]; ok {
 				return strings.TrimSpace(value), prefix
 			}
 		}

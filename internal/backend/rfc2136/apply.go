@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/miekg/dns"
 
@@ -25,7 +24,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
 	}
-	if signed, _ := b.key.sign(req.wire, time.Time{}); len(signed) > dns.MaxMsgSize {
+	if len(req.wire)+b.key.overhead() > dns.MaxMsgSize {
 		return fmt.Errorf("%w: the records do not fit in a DNS message of %d bytes; use fewer or shorter values",
 			backend.ErrRefused, dns.MaxMsgSize)
 	}

@@ -42,6 +42,13 @@ func (k *Key) sign(request []byte, now time.Time) ([]byte, *verifier) {
 	return signed, v
 }
 
+// overhead is how many bytes a signature adds.
+func (k *Key) overhead() int {
+	var header [additionalCountAt + 2]byte
+	signed, _ := k.sign(header[:], time.Time{})
+	return len(signed) - len(header)
+}
+
 // refusal returns what a reply says is wrong with our signature, if anything.
 func (k *Key) refusal(r reply) error {
 	switch {
