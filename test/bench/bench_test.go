@@ -21,7 +21,7 @@ func skipUnlessSupported(t *testing.T) {
 func TestATinyRunMeasuresEverything(t *testing.T) {
 	skipUnlessSupported(t)
 	t.Parallel()
-	tiny := plan{parts: allParts(), services: []int{30}, ingresses: []int{3}, samples: 10, burst: 10, idle: 100 * time.Millisecond}
+	tiny := plan{parts: allParts(), services: []int{30}, ingresses: []int{3}, samples: 10, starts: 2, burst: 10, idle: 100 * time.Millisecond}
 	r, err := run(t.Context(), tiny, dnstest.BIND(t), t.Output())
 	t.Log("\n" + r.markdown())
 	if err != nil {

@@ -40,8 +40,11 @@ type plan struct {
 	// samples is how many changes are timed. The largest cluster of Services gets
 	// four times as many, since its p99 has a target.
 	samples int
-	burst   int
-	idle    time.Duration
+	// starts is how many are timed in each cluster of Ingresses, for their median. They
+	// differ by a third, and their growth is judged to within less.
+	starts int
+	burst  int
+	idle   time.Duration
 	// peer is the path of ExternalDNS, or empty.
 	peer string
 }
@@ -49,7 +52,10 @@ type plan struct {
 func (p plan) has(part string) bool { return slices.Contains(p.parts, part) }
 
 func main() {
-	p := plan{services: []int{100, 1000, 10_000}, ingresses: []int{100, 1000, 10_000}, samples: 500, burst: 1000, idle: time.Minute}
+	p := plan{
+		services: []int{100, 1000, 10_000}, ingresses: []int{100, 1000, 10_000},
+		samples: 500, starts: 5, burst: 1000, idle: time.Minute,
+	}
 	parts := flag.String("parts", strings.Join(allParts(), ","), "what to measure")
 	chart := flag.String("chart", "", "SVG file to draw the latencies in")
 	flag.StringVar(&p.peer, "peer", "", "ExternalDNS binary to measure on the same work")

@@ -138,7 +138,17 @@ func (b *bench) examine(ctx context.Context, t *turn, r *round, ours pace) error
 func (b *bench) measureIngresses(ctx context.Context, w *world) error {
 	r := &round{names: w.names()}
 	b.results.ingresses = append(b.results.ingresses, r)
-	return b.take(ctx, w, onBIND, &r.ours, func(ctx context.Context, t *turn) error {
+	err := b.take(ctx, w, onBIND, &r.ours, func(ctx context.Context, t *turn) error {
 		return t.routine(ctx, b.samples/5, pace{b.samples, ourGap})
 	})
+	starts := samples{r.ours.start}
+	for err == nil && len(starts) < b.starts {
+		var again figures
+		err = b.take(ctx, w, onBIND, &again, func(context.Context, *turn) error { return nil })
+		starts = append(starts, again.start)
+	}
+	if err == nil {
+		r.ours.start = starts.percentile(50)
+	}
+	return err
 }
