@@ -20,6 +20,14 @@ type Edit struct {
 	Old, New *Set
 }
 
+// Key returns the key of the set that is edited.
+func (e Edit) Key() Key {
+	if e.New != nil {
+		return e.New.Key()
+	}
+	return e.Old.Key()
+}
+
 // Empty reports whether the change changes nothing.
 func (c Change) Empty() bool { return Equal(c.Old, c.New) }
 
@@ -39,6 +47,14 @@ func (c Change) Edits() []Edit {
 		case !c.Old[i].Equal(next):
 			edits = append(edits, Edit{Old: &c.Old[i], New: &c.New[j]})
 		}
+	}
+	return edits
+}
+
+// Edits returns the edits of all the changes, in order.
+func Edits(changes []Change) (edits []Edit) {
+	for _, change := range changes {
+		edits = append(edits, change.Edits()...)
 	}
 	return edits
 }

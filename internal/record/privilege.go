@@ -11,21 +11,21 @@ const (
 	PrivilegeHealthCheck     Privilege = "aws-health-check-id"
 	PrivilegeCustomHostnames Privilege = "cloudflare-custom-hostname"
 	PrivilegeRegionKey       Privilege = "cloudflare-region-key"
-	// PrivilegeProperties is one because nothing is known of what they do.
+	// PrivilegeProperties covers a webhook's properties, since nothing is known of what they do.
 	PrivilegeProperties Privilege = "webhook-*"
 )
 
 // Limit returns the settings without those that need a privilege other than
-// these, and one of the privileges that were wanting, if any was.
-func (s Settings) Limit(privileges []Privilege) (_ Settings, wanting Privilege) {
+// these. If it drops any, it also returns one of the missing privileges.
+func (s Settings) Limit(privileges []Privilege) (_ Settings, missing Privilege) {
 	limit := func(p Privilege, setting *string) {
 		if *setting != "" && !slices.Contains(privileges, p) {
-			*setting, wanting = "", p
+			*setting, missing = "", p
 		}
 	}
 	limit(PrivilegeHealthCheck, &s.Routing.HealthCheckID)
 	limit(PrivilegeCustomHostnames, (*string)(&s.CustomHostnames))
 	limit(PrivilegeRegionKey, &s.RegionKey)
 	limit(PrivilegeProperties, (*string)(&s.Properties))
-	return s, wanting
+	return s, missing
 }

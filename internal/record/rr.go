@@ -24,19 +24,15 @@ func (s Set) RRs() ([]dns.RR, error) {
 // FromRRs groups records into sorted sets. Where the TTLs of one set differ the
 // lowest counts (RFC 2181, section 5.2).
 func FromRRs(rrs []dns.RR) []Set {
-	type key struct {
-		name Name
-		typ  Type
-	}
-	index := make(map[key]int, len(rrs))
+	index := make(map[Key]int, len(rrs))
 	var sets []Set
 	for _, rr := range rrs {
 		h := rr.Header()
-		k := key{StoredName(h.Name), Type(dns.Type(h.Rrtype).String())}
+		k := Key{Name: StoredName(h.Name), Type: Type(dns.Type(h.Rrtype).String())}
 		i, ok := index[k]
 		if !ok {
 			i, index[k] = len(sets), len(sets)
-			sets = append(sets, Set{Name: k.name, Type: k.typ, TTL: h.Ttl})
+			sets = append(sets, Set{Name: k.Name, Type: k.Type, TTL: h.Ttl})
 		}
 		sets[i].TTL = min(sets[i].TTL, h.Ttl)
 		sets[i].Targets = append(sets[i].Targets, targetOf(rr))

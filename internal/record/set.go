@@ -55,6 +55,16 @@ type Set struct {
 	Shares []Share
 }
 
+// Key tells one set of a zone from another.
+type Key struct {
+	Name Name
+	Type Type
+	ID   string
+}
+
+// Key returns the set's key.
+func (s Set) Key() Key { return Key{s.Name, s.Type, s.ID} }
+
 // Equal reports whether two sets are the same in every respect.
 func (s Set) Equal(o Set) bool {
 	return s.SameRecords(o) && s.Owner == o.Owner && slices.EqualFunc(s.Shares, o.Shares, Share.Equal)
@@ -94,6 +104,23 @@ func (s Set) WithinMessage() Set {
 		}
 	}
 	return s
+}
+
+// Spread reports whether the set is of addresses in several availability zones, and so
+// can be answered in part.
+func (s Set) Spread() bool {
+	if s.Type != A && s.Type != AAAA {
+		return false
+	}
+	var first string
+	for _, t := range s.Targets {
+		if first == "" {
+			first = t.AvailabilityZone
+		} else if t.AvailabilityZone != "" && t.AvailabilityZone != first {
+			return true
+		}
+	}
+	return false
 }
 
 // Has reports whether one of the targets has a value.

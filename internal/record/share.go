@@ -64,7 +64,15 @@ func (s Set) Pooled(shares ...Share) Set {
 }
 
 // Split returns sets with one owner each: a set with shares gives a part for each.
-// Should the owner in its marker have none, that gets the targets which no share lists.
+// If the owner in its marker has no share, it gets a part with the targets that no
+// share lists.
+//
+//	web A 192.0.2.1, 192.0.2.2   shares: east 192.0.2.1; west 192.0.2.2
+//
+// becomes
+//
+//	web A 192.0.2.1              owner and only share: east
+//	web A 192.0.2.2              owner and only share: west
 func Split(sets []Set) []Set {
 	if !slices.ContainsFunc(sets, Set.Shared) {
 		return sets
@@ -96,7 +104,8 @@ func Join(stored, kept, written []Set) []Set {
 		return parts
 	}
 	var sets []Set
-	for _, key := range slices.CompactFunc(slices.Clone(parts), func(a, b Set) bool { return a.Key() == b.Key() }) {
+	for _, first := range slices.CompactFunc(slices.Clone(parts), func(a, b Set) bool { return a.Key() == b.Key() }) {
+		key := first.Key()
 		group, before := withKey(parts, key), withKey(stored, key)
 		switch {
 		case !slices.ContainsFunc(group, Set.Shared):
@@ -110,12 +119,12 @@ func Join(stored, kept, written []Set) []Set {
 					shares = append(shares, part.AsShare().Shares...)
 				}
 			}
-			sets = append(sets, append(before, key)[0].Pooled(shares...))
+			sets = append(sets, append(before, first)[0].Pooled(shares...))
 		}
 	}
 	return sets
 }
 
-func withKey(sets []Set, key Set) []Set {
-	return slices.DeleteFunc(slices.Clone(sets), func(s Set) bool { return s.Key() != key.Key() })
+func withKey(sets []Set, key Key) []Set {
+	return slices.DeleteFunc(slices.Clone(sets), func(s Set) bool { return s.Key() != key })
 }

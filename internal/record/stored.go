@@ -52,29 +52,3 @@ func (s Set) Bare() Set {
 	}
 	return Set{Name: s.Name, Type: s.Type, TTL: min(s.TTL, MaxTTL), Targets: targets, Owner: s.Owner}
 }
-
-// Key tells one set of a zone from another.
-type Key struct {
-	Name Name
-	Type Type
-	ID   string
-}
-
-// Key returns the set's key.
-func (s Set) Key() Key { return Key{s.Name, s.Type, s.ID} }
-
-// Key returns the key of the set that is edited.
-func (e Edit) Key() Key {
-	if e.New != nil {
-		return e.New.Key()
-	}
-	return e.Old.Key()
-}
-
-// Edits returns the edits of all the changes, in order.
-func Edits(changes []Change) (edits []Edit) {
-	for _, change := range changes {
-		edits = append(edits, change.Edits()...)
-	}
-	return edits
-}
