@@ -1,5 +1,6 @@
 // Package claim holds what sources and the ledger say to each other: the claim
-// that an object makes, and the verdicts that it gets.
+// that an object makes, and the verdicts that it gets. A [Report] sums those up for
+// a condition, and [Patience] says when work under way is worth a mention.
 package claim
 
 import (

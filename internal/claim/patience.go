@@ -21,9 +21,9 @@ type Patience struct {
 	busySince time.Time
 }
 
-// Left returns how much longer to wait for work under way before saying so. It
-// waits as long again before each further word, or every name of a thousand would
-// cost one.
+// Left returns how much longer to wait before reporting work under way. The wait
+// starts again after each report, or an object with a thousand names would have its
+// status written for each.
 func (p *Patience) Left(report Report, now time.Time) time.Duration {
 	grace := writingGrace
 	switch {
