@@ -26,17 +26,25 @@ type job struct {
 	change record.Change
 }
 
+// newJob works out the change in the form that the backend stores, so that it is empty
+// if the backend has the records already. The error is the normalizer's own.
+func newJob(ctx context.Context, want *ledger.Want, normalize Normalizer) (job, error) {
+	if len(want.Sets) == 0 {
+		return job{want, want.Change(nil)}, nil
+	}
+	sets, err := normalize(ctx, want.Sets)
+	if err != nil {
+		return job{}, err
+	}
+	return job{want, want.Change(sets)}, nil
+}
+
 // publish accepts the wants that the backend fulfils already, and writes one batch
 // of the rest.
 func (p *Publisher) publish(ctx context.Context, wants []*ledger.Want) error {
 	var done, batch []job
 	for _, want := range wants {
-		sets := want.Sets
-		var err error
-		if len(sets) > 0 {
-			sets, err = p.Backend.Normalize(ctx, sets)
-		}
-		switch j := (job{want, want.Change(sets)}); {
+		switch j, err := newJob(ctx, want, p.Backend.Normalize); {
 		case errors.Is(err, backend.ErrRefused):
 			p.refuse(want, err)
 		case err != nil:

@@ -62,7 +62,7 @@ type Braked struct {
 	Twin string
 }
 
-// NewBrake returns a brake to Configure; on says that an earlier leader left it so.
+// NewBrake returns a brake, which needs Configure. It starts on if an earlier leader left it so.
 func NewBrake(on bool) *Brake { return &Brake{on: on} }
 
 // Configure sets the limits, and the token that the admin has given, if any.
@@ -78,7 +78,8 @@ func (b *Brake) Configure(limits policy.Brake, token string) {
 	b.settings = brakeSettings{limits, token}
 }
 
-// judge lets the zone's unexplained deletions go ahead as a whole, or returns them.
+// judge looks at the zone's sweep: the deletions that no edit of their holders explains.
+// It lets them go ahead as a whole, or returns them.
 func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, allowed bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -95,7 +96,7 @@ func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, 
 		return nil, false
 	}
 	b.recent = slices.DeleteFunc(b.recent, func(s sweep) bool { return now.Sub(s.at) >= brakeWindow })
-	next, braked := sweep{now, len(wants), tally.Owned}, describe(zone, wants)
+	next, braked := sweep{now, len(wants), tally.Owned}, newBraked(zone, wants)
 	var twinned bool
 	braked.Twin, twinned = l.Twin(zone)
 	switch {
@@ -125,7 +126,7 @@ func (b *Brake) exceeds(next sweep) bool {
 	return tooMany || empties
 }
 
-func describe(zone string, wants []*ledger.Want) *Braked {
+func newBraked(zone string, wants []*ledger.Want) *Braked {
 	names := make([]record.Name, len(wants))
 	for i, want := range wants {
 		names[i] = want.Name

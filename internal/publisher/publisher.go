@@ -2,8 +2,8 @@
 //
 // It writes nothing before it has read the zone completely, writes at once when
 // idle, and batches whatever queued up meanwhile. It reads again only after an
-// error that leaves doubt, and at the resync interval. Each zone has its own
-// publisher, so a slow one delays no other.
+// error that leaves doubt, and at the resync interval, or sooner while a name waits
+// for another cluster. Each zone has its own publisher, so a slow one delays no other.
 package publisher
 
 import (
@@ -21,10 +21,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/record"
 )
-
-// blip is how long a failure that may pass by itself is kept from the claimants, of
-// whom there may be thousands to tell.
-const blip = 3 * time.Second
 
 // Config is what a publisher works with.
 type Config struct {
@@ -45,16 +41,6 @@ type Config struct {
 	Notify func()
 	// Jitter, if set, replaces rand.N in spreading retries, so that a run can be repeated.
 	Jitter func(time.Duration) time.Duration
-}
-
-// Status is how a publisher is doing.
-type Status struct {
-	// Read says that the zone has been read at least once.
-	Read bool
-	// Err is the failure that is being retried.
-	Err error
-	// Braked is nil unless the brake holds deletions back.
-	Braked *Braked
 }
 
 // Publisher publishes one zone. Its methods are safe for concurrent use.
@@ -135,13 +121,6 @@ func (p *Publisher) Wake() {
 func (p *Publisher) Reread() {
 	p.doubt.Store(true)
 	p.Wake()
-}
-
-// Status returns how the publisher is doing.
-func (p *Publisher) Status() Status {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.status
 }
 
 // Run publishes until the context ends.
@@ -276,40 +255,5 @@ func (p *Publisher) backOff(ctx context.Context, err error) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(p.heed(err, p.failures.next())):
-	}
-}
-
-// report tells the zone's status, the log and the claimants of a failure, or of its end.
-func (p *Publisher) report(err error) {
-	reason, last := Reason(err), Reason(p.Status().Err)
-	// A text that differs at each try must not rewrite the status at each.
-	if reason != last || time.Since(p.reportedAt) >= time.Minute {
-		p.setStatus(func(s *Status) { s.Err = err })
-		p.reportedAt = time.Now()
-	}
-	switch {
-	case reason == last:
-	case err == nil:
-		p.Log.Info("The backend works again")
-	default:
-		p.Log.Error("The backend fails, and will be tried again", "reason", reason, "error", err)
-	}
-
-	if last == "" {
-		p.failingSince = time.Now()
-	}
-	if !mayPass(reason) || time.Since(p.failingSince) >= blip {
-		p.Clerk.Update(func(l *ledger.Ledger) { l.Fail(p.Zone, reason) })
-	}
-}
-
-func (p *Publisher) setStatus(change func(*Status)) {
-	p.mu.Lock()
-	before := p.status
-	change(&p.status)
-	changed := p.status.Read != before.Read || p.status.Braked != before.Braked || fmt.Sprint(p.status.Err) != fmt.Sprint(before.Err)
-	p.mu.Unlock()
-	if changed {
-		p.Notify()
 	}
 }

@@ -22,18 +22,15 @@ func Rehearse(ctx context.Context, l *ledger.Ledger, zone string, normalize Norm
 	braked, _ = brake.judge(l, zone, now)
 	for wants := l.Wants(zone, math.MaxInt); len(wants) > 0; wants = l.Wants(zone, math.MaxInt) {
 		for _, want := range wants {
-			sets := want.Sets
-			if err = nil; len(sets) > 0 {
-				sets, err = normalize(ctx, sets)
-			}
-			switch change := want.Change(sets); {
+			switch j, err := newJob(ctx, want, normalize); {
 			case errors.Is(err, backend.ErrRefused):
 				l.Refuse(zone, want, err.Error())
 			case err != nil:
 				return nil, nil, fmt.Errorf("normalize %s: %w", want.Name, err)
 			default:
-				if l.Accept(zone, want, change.New); !change.Empty() {
-					changes = append(changes, change)
+				l.Accept(zone, want, j.change.New)
+				if !j.change.Empty() {
+					changes = append(changes, j.change)
 				}
 			}
 		}
