@@ -132,101 +132,11 @@ type DNSZoneSpec struct {
 	DeletionBrake *DeletionBrake `json:"deletionBrake,omitempty"`
 }
 
-// AllowRule grants some namespaces the use of a zone, or of a part of it.
-//
-// +kubebuilder:validation:XValidation:rule="has(self.namespaces) || has(self.namespaceSelector) || has(self.nodes) || has(self.nsxGrants)",message="a rule needs namespaces, namespaceSelector ({} selects all), nodes or nsxGrants"
-type AllowRule struct {
-	// Namespaces lists namespaces that the rule is for.
-	//
-	// +kubebuilder:validation:items:MaxLength=63
-	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
-	// +listType=atomic
-	// +optional
-	Namespaces []string `json:"namespaces,omitempty"`
-
-	// NamespaceSelector selects further namespaces by their labels; {} selects all.
-	//
-	// +optional
-	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
-
-	// Nodes makes the rule apply to Nodes, which have no namespace.
-	//
-	// +optional
-	Nodes bool `json:"nodes,omitempty"`
-
-	// NSXGrants makes the rule apply to the namespaces whose VPCNetworkConfiguration
-	// lists the zone's backend.nsx.zonePath. It needs the flag --nsx-grants.
-	//
-	// +optional
-	NSXGrants bool `json:"nsxGrants,omitempty"`
-
-	// Subdomains limits the rule to these names and all below them. "{namespace}"
-	// stands for the object's namespace. The default is the whole zone.
-	//
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:items:MaxLength=254
-	// +listType=atomic
-	// +optional
-	Subdomains []string `json:"subdomains,omitempty"`
-
-	// Wildcards admits names whose first label is "*".
-	//
-	// +optional
-	Wildcards bool `json:"wildcards,omitempty"`
-
-	// Apex admits the zone's own name.
-	//
-	// +optional
-	Apex bool `json:"apex,omitempty"`
-
-	// RecordTypes lists the types admitted. The default is A, AAAA, CNAME and SRV.
-	//
-	// +kubebuilder:validation:MinItems=1
-	// +listType=atomic
-	// +optional
-	RecordTypes []RecordType `json:"recordTypes,omitempty"`
-
-	// TargetCIDRs lists the address ranges that names may point into. With neither
-	// this nor targetDomains any target is admitted; with either, only those listed.
-	//
-	// +kubebuilder:validation:MinItems=1
-	// +listType=atomic
-	// +optional
-	TargetCIDRs []CIDR `json:"targetCIDRs,omitempty"`
-
-	// TargetDomains lists the domains that names may point into.
-	//
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:items:MaxLength=254
-	// +listType=atomic
-	// +optional
-	TargetDomains []string `json:"targetDomains,omitempty"`
-
-	// MaxNames is how many names each namespace may hold in the zone, not counting
-	// those that a rule without a quota admits. Lowering it takes no name away.
-	//
-	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:Maximum=2147483647
-	// +optional
-	MaxNames *int32 `json:"maxNames,omitempty"`
-}
-
 // PrivilegedAnnotation is the key, without its prefix, of an annotation that needs
 // the zone's consent.
 //
 // +kubebuilder:validation:Enum=aws-health-check-id;cloudflare-custom-hostname;cloudflare-region-key;"webhook-*"
 type PrivilegedAnnotation string
-
-// RecordType is a type of record that can be published.
-//
-// +kubebuilder:validation:Enum=A;AAAA;CAA;CNAME;HTTPS;MX;NS;PTR;SRV;SVCB;TXT
-type RecordType string
-
-// CIDR is a range of addresses, such as 192.0.2.0/24.
-//
-// +kubebuilder:validation:Format=cidr
-// +kubebuilder:validation:MaxLength=49
-type CIDR string
 
 // Policy says whether Zonesmith deletes records.
 //
@@ -269,65 +179,6 @@ type DeletionBrake struct {
 	// +optional
 	Percent *int32 `json:"percent,omitempty"`
 }
-
-// Markers describes the TXT records, in ExternalDNS's format, that prove a record
-// to be ours.
-//
-// +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !has(self.suffix) || size(self.prefix) == 0 || size(self.suffix) == 0",message="set prefix or suffix, not both"
-type Markers struct {
-	// OwnerID is written into each marker. The default is the --owner-id flag.
-	//
-	// +optional
-	OwnerID OwnerID `json:"ownerID,omitempty"`
-
-	// PreviousOwnerIDs are owners whose records become ours when an object claims
-	// them. Until then they are never deleted.
-	//
-	// +kubebuilder:validation:MaxItems=32
-	// +listType=atomic
-	// +optional
-	PreviousOwnerIDs []OwnerID `json:"previousOwnerIDs,omitempty"`
-
-	// PeerOwnerIDs are other clusters that share names with this one. A set of ours
-	// may stand beside theirs, under one routing policy and its own set identifier.
-	//
-	// +kubebuilder:validation:MaxItems=100
-	// +listType=atomic
-	// +optional
-	PeerOwnerIDs []OwnerID `json:"peerOwnerIDs,omitempty"`
-
-	// Prefix is ExternalDNS's --txt-prefix. Setting it or suffix, even to "",
-	// selects ExternalDNS's naming. The default is "_zs-%{record_type}.".
-	//
-	// +kubebuilder:validation:MaxLength=128
-	// +optional
-	Prefix *string `json:"prefix,omitempty"`
-
-	// Suffix is ExternalDNS's --txt-suffix.
-	//
-	// +kubebuilder:validation:MaxLength=128
-	// +optional
-	Suffix *string `json:"suffix,omitempty"`
-
-	// WildcardReplacement stands for "*" in a marker's name. The default is
-	// "_wildcard" with the default naming, and none with ExternalDNS's.
-	//
-	// +kubebuilder:validation:MaxLength=63
-	// +optional
-	WildcardReplacement *string `json:"wildcardReplacement,omitempty"`
-
-	// EncryptionKeyRef holds ExternalDNS's --txt-encrypt-aes-key: 32 bytes, raw or
-	// in base64.
-	//
-	// +optional
-	EncryptionKeyRef *SecretKeyRef `json:"encryptionKeyRef,omitempty"`
-}
-
-// OwnerID tells one installation's records from another's.
-//
-// +kubebuilder:validation:MaxLength=128
-// +kubebuilder:validation:Pattern=`^[!#-+\--\[\]-~]+$`
-type OwnerID string
 
 // DNSZoneStatus is how a zone is doing.
 type DNSZoneStatus struct {
