@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,7 +10,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/controller"
 	"github.com/zonesmith/zonesmith/internal/preview"
 	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/source"
 )
 
@@ -66,24 +63,6 @@ func (l *lookFlags) visit(cmd *cobra.Command) (*sight, error) {
 		return nil, err
 	}
 	return &sight{preview.Cluster{Client: visitor, SystemNamespace: l.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, visitor}, nil
-}
-
-// listAll returns the whole cluster, or an error: a part would read as deletions.
-func (s *sight) listAll(ctx context.Context, settings preview.Settings) (*preview.World, error) {
-	world, err := s.List(ctx, "", settings)
-	if err != nil {
-		return nil, err
-	}
-	for _, kind := range world.Forbidden {
-		if kind == preview.KindZone || kind == source.KindNamespace {
-			return nil, unseen(kind)
-		}
-	}
-	return world, nil
-}
-
-func unseen(kinds ...record.Kind) error {
-	return fmt.Errorf("--live must list %v in the whole cluster, and you may not; ask an admin, or plan against your DNSAccess without --live", kinds)
 }
 
 // completeZones offers the cluster's DNSZones.

@@ -51,39 +51,33 @@ func (o *migrateFlags) rehearse(cmd *cobra.Command, m *migrate.Result) (_ *rehea
 	if err := run.Parse(m.Args); err != nil {
 		return nil, err
 	}
-	var trial preview.Trial
-	if trial.Settings, err = o.settings(); err != nil {
-		return nil, err
-	}
-	s, err := o.visit(cmd)
+	settings, err := o.settings()
 	if err != nil {
 		return nil, err
 	}
-	defer s.Progress("")
-	if trial.World, err = s.listAll(ctx, trial.Settings); err != nil {
+	trial, err := o.listLive(cmd, settings)
+	if err != nil {
 		return nil, err
 	}
-	under := func(policy v1alpha1.Policy) preview.Trial {
+	defer func() { err = errors.Join(err, trial.close()) }()
+	// The translated zones take the place of any that the cluster has.
+	setZones := func(policy v1alpha1.Policy) {
 		clear(trial.World.Zones)
 		for _, zone := range m.Zones {
 			zone.Spec.Policy = policy
 			trial.World.Zones[zone.Name] = zone
 		}
-		return trial
 	}
-	zones := under(v1alpha1.PolicyUpsertOnly).World.Roster(trial.OwnerID)
-	trial.Stores, err = s.Read(ctx, zones, borrowSecrets(ctx, s.Client, cmp.Or(o.namespace, o.cluster.Namespace()), m.Secrets))
-	defer func() { err = errors.Join(err, trial.Stores.Close()) }()
+	setZones(v1alpha1.PolicyUpsertOnly)
+	if err := trial.readZones(ctx, borrowSecrets(ctx, trial.Client, cmp.Or(o.namespace, o.cluster.Namespace()), m.Secrets)); err != nil {
+		return nil, err
+	}
+	first, err := trial.judge(ctx)
 	if err != nil {
 		return nil, err
 	}
-	first, err := under(v1alpha1.PolicyUpsertOnly).Judge(ctx)
-	if err != nil {
-		return nil, err
-	} else if len(first.Unseen) > 0 {
-		return nil, unseen(first.Unseen...)
-	}
-	later, err := under(v1alpha1.PolicySync).Judge(ctx)
+	setZones(v1alpha1.PolicySync)
+	later, err := trial.judge(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +89,7 @@ func (o *migrateFlags) rehearse(cmd *cobra.Command, m *migrate.Result) (_ *rehea
 		}
 	}
 	r.Unpublished = slices.DeleteFunc(first.Names, func(n preview.Name) bool { return n.Outcome == v1alpha1.Published })
-	for _, z := range zones {
+	for _, z := range first.Roster {
 		for _, set := range record.Sort(trial.Stores[z.Name].Sets) {
 			kind := set.Owner.Holder.Kind
 			if z.Owns(set) && set.Live() && (!slices.Contains(trial.Sources, kind) || slices.Contains(trial.World.Unserved, kind)) {

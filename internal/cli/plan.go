@@ -99,15 +99,15 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	trial := preview.Trial{Settings: settings, World: preview.NewWorld(), Files: files.World}
 	var result *preview.Result
 	switch {
 	case o.live:
-		result, err = o.judgeLive(cmd, trial)
+		result, err = o.judgeLive(cmd, settings, files.World)
 	case len(files.Zones)+len(files.Access) == 0:
 		err = errors.New("the manifests have no DNSZone; add the zones or your namespace's DNSAccess with another -f, or use --live")
 	default:
 		files.AddGrantedZones()
+		trial := preview.Trial{Settings: settings, World: preview.NewWorld(), Files: files.World}
 		if result, err = trial.Judge(cmd.Context()); err == nil {
 			result.Changes = nil // With nothing to compare with, they only repeat the names.
 		}
@@ -150,36 +150,26 @@ func (o *planFlags) readFiles(cmd *cobra.Command) (*preview.Files, error) {
 	return files, err
 }
 
-func (o *planFlags) judgeLive(cmd *cobra.Command, trial preview.Trial) (_ *preview.Result, err error) {
+func (o *planFlags) judgeLive(cmd *cobra.Command, settings preview.Settings, files *preview.World) (_ *preview.Result, err error) {
 	ctx := cmd.Context()
-	s, err := o.visit(cmd)
+	trial, err := o.listLive(cmd, settings)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Progress("")
-	if trial.World, err = s.listAll(ctx, trial.Settings); err != nil {
-		return nil, err
-	}
+	defer func() { err = errors.Join(err, trial.close()) }()
 	if o.ownerID == "" {
-		if trial.OwnerID, err = s.visitor.Identity(ctx); err != nil {
+		if trial.OwnerID, err = trial.visitor.Identity(ctx); err != nil {
 			return nil, err
 		}
 	}
-	trial.Stores, err = s.Read(ctx, trial.World.With(trial.Files).Roster(trial.OwnerID), nil)
-	defer func() { err = errors.Join(err, trial.Stores.Close()) }()
-	if err != nil {
+	trial.Files = files
+	if err := trial.readZones(ctx, nil); err != nil {
 		return nil, err
 	}
-	after, err := trial.Judge(ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(after.Unseen) > 0:
-		return nil, unseen(after.Unseen...)
-	case len(o.paths) == 0:
-		return after, nil
+	after, err := trial.judge(ctx)
+	if err != nil || len(o.paths) == 0 {
+		return after, err
 	}
-	files := trial.Files
 	trial.Files = nil
 	before, err := trial.Judge(ctx)
 	if err != nil {
