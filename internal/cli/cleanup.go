@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -103,28 +102,30 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 
 // describe lists what goes, and says what stays and why.
 func (t *cleanupTarget) describe(plan cleanup.Plan) string {
-	var text strings.Builder
+	var p page
 	removed := plan.Removed()
 	if len(removed) == 0 {
-		fmt.Fprintf(&text, "%s has no records of the owner ID %q to remove.\n", t.zone.Domain, t.zone.OwnerID)
+		p.line("%s has no records of the owner ID %q to remove.", t.zone.Domain, t.zone.OwnerID)
 	} else {
-		fmt.Fprintf(&text, "%s\n%s to remove from %s, markers included.\n", setTable(removed), countSets(len(removed)), t.zone.Domain)
+		p.table(setRows(removed))
+		p.gap()
+		p.line("%s to remove from %s, markers included.", countSets(len(removed)), t.zone.Domain)
 	}
 	if slices.ContainsFunc(removed, record.Set.Shared) {
-		fmt.Fprintln(&text, "Where a share goes, the targets that other clusters list stay.")
+		p.line("Where a share goes, the targets that other clusters list stay.")
 	}
 	for _, id := range slices.Sorted(maps.Keys(plan.Others)) {
 		hint := ""
 		if !t.another && slices.Contains(t.previousOwnerIDs(), id) {
 			hint = "; add --previous-owners to include them"
 		}
-		fmt.Fprintf(&text, "Left alone: %s of the owner ID %q%s.\n", countSets(plan.Others[id]), id, hint)
+		p.line("Left alone: %s of the owner ID %q%s.", countSets(plan.Others[id]), id, hint)
 	}
 	if plan.InChildren > 0 {
-		fmt.Fprintf(&text, "Left alone: %s within child zones.\n", countSets(plan.InChildren))
+		p.line("Left alone: %s within child zones.", countSets(plan.InChildren))
 	}
 	if t.another && len(removed) > 0 {
-		fmt.Fprintf(&text, "Warning: if the cluster %q still runs, its names lose these records until it puts them back, at its next resync.\n", t.zone.OwnerID)
+		p.line("Warning: if the cluster %q still runs, its names lose these records until it puts them back, at its next resync.", t.zone.OwnerID)
 	}
 	if t.inUse && len(removed) > 0 {
 		who := "Zonesmith, whenever it runs,"
@@ -135,33 +136,23 @@ func (t *cleanupTarget) describe(plan cleanup.Plan) string {
 		if t.granted {
 			remedy = "withdraw the zone's grants, or stop Zonesmith for good"
 		}
-		fmt.Fprintf(&text, "Warning: the DNSZone %s exists. %s will put back the names that objects ask for. To be rid of them, %s.\n",
-			t.zone.Name, who, remedy)
+		p.line("Warning: the DNSZone %s exists. %s will put back the names that objects ask for. To be rid of them, %s.", t.zone.Name, who, remedy)
 	}
-	return text.String()
+	return p.text.String()
 }
 
-func setTable(sets []record.Set) string {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	// Writing to a Builder does not fail.
-	row := func(cells ...string) { _, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) }
-	row("NAME", "TYPE", "HOLDER", "OWNER ID", "VALUES")
+// setRows begin with the header.
+func setRows(sets []record.Set) []row {
+	rows := []row{cells("NAME", "TYPE", "HOLDER", "OWNER ID", "VALUES")}
 	for _, s := range sets {
 		holder := cmp.Or(strings.TrimSpace(s.Owner.Holder.String()), "-")
 		values := cmp.Or(strings.Join(s.Values(), ", "), "(only a marker)")
 		if s.Shared() {
 			values += " (a share)"
 		}
-		row(program.Printable(string(s.Name)), string(s.Type), program.Printable(holder), program.Printable(s.Owner.ID), program.Printable(values))
+		rows = append(rows, cells(string(s.Name), string(s.Type), holder, s.Owner.ID, values))
 	}
-	_ = table.Flush()
-	return text.String()
+	return rows
 }
 
-func countSets(n int) string {
-	if n == 1 {
-		return "1 record set"
-	}
-	return fmt.Sprintf("%d record sets", n)
-}
+func countSets(n int) string { return count(n, "record set") }

@@ -3,8 +3,11 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +22,17 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return program.Execute(ctx, root, args, stdout, stderr)
 }
 
+// asPlugin heeds the two names under which kubectl runs a plugin, and returns the arguments.
+func asPlugin(root *cobra.Command, path string, args []string) []string {
+	switch strings.TrimSuffix(filepath.Base(path), ".exe") {
+	case "kubectl_complete-zonesmith":
+		return append([]string{cobra.ShellCompRequestCmd}, args...)
+	case "kubectl-zonesmith":
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl zonesmith"}
+	}
+	return args
+}
+
 // Command returns the root of the commands.
 func Command() *cobra.Command {
 	root := &cobra.Command{
@@ -28,6 +42,15 @@ func Command() *cobra.Command {
 	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand())
 	root.AddCommand(planCommand(), statusCommand(), explainCommand(), exportCommand(), importCommand(), migrateCommand(), versionCommand())
 	return root
+}
+
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("give one argument: %s; see `%s --help`", what, cmd.CommandPath())
+		}
+		return nil
+	}
 }
 
 func crdsCommand() *cobra.Command {

@@ -50,15 +50,6 @@ func explainCommand() *cobra.Command {
 	return cmd
 }
 
-func oneArgument(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("give one argument: %s; see `%s --help`", what, cmd.CommandPath())
-		}
-		return nil
-	}
-}
-
 func (o *explainFlags) explain(cmd *cobra.Command, text string) (*preview.Explanation, error) {
 	ctx := cmd.Context()
 	name, err := record.ParseName(strings.TrimSpace(text))

@@ -137,7 +137,7 @@ func (r *rehearsal) describe(p *page) error {
 	p.names(r.Unpublished, false)
 
 	p.gap()
-	p.line("Never swept or updated, for want of their source: %s.", count(len(r.Kept), "record set"))
+	p.line("Never swept or updated, for want of their source: %s.", countSets(len(r.Kept)))
 	for _, k := range r.Kept {
 		p.line("  %s %s  # %s", k.Name, describeRecords(k.Records, true), cmp.Or(k.Holder, "no holder"))
 	}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -33,15 +31,4 @@ func versionCommand() *cobra.Command {
 	}
 	output.register(cmd)
 	return cmd
-}
-
-// asPlugin heeds the two names under which kubectl runs a plugin, and returns the arguments.
-func asPlugin(root *cobra.Command, path string, args []string) []string {
-	switch strings.TrimSuffix(filepath.Base(path), ".exe") {
-	case "kubectl_complete-zonesmith":
-		return append([]string{cobra.ShellCompRequestCmd}, args...)
-	case "kubectl-zonesmith":
-		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl zonesmith"}
-	}
-	return args
 }
