@@ -205,24 +205,12 @@ func (g *grantKeeper) setFault(path, fault string) (news bool) {
 // warn puts an Event on the configurations that list a zone, which has no DNSZone to say it.
 func (g *grantKeeper) warn(ctx context.Context, listers []string, path string, fault *roster.Fault) {
 	const most = 10
+	e := event{v1alpha1.Cause(fault.Reason), fmt.Sprintf("The NSX zone %.200q cannot be read: %s", path, fault.Message)}.bounded()
 	for _, name := range listers[:min(len(listers), most)] {
-		config, now := operatorObject(kindNetworkConfig), metav1.Now()
-		err := g.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, config)
-		if err == nil {
-			err = g.cluster.client.Create(ctx, &corev1.Event{
-				ObjectMeta:     metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, GenerateName: "zonesmith-"},
-				InvolvedObject: corev1.ObjectReference{APIVersion: config.GetAPIVersion(), Kind: kindNetworkConfig, Name: name, UID: config.GetUID()},
-				Type:           corev1.EventTypeWarning,
-				Reason:         fault.Reason,
-				Message:        fmt.Sprintf("The NSX zone %.200q cannot be read: %.700s", path, fault.Message),
-				Source:         corev1.EventSource{Component: fieldManager},
-				FirstTimestamp: now,
-				LastTimestamp:  now,
-				Count:          1,
-			})
-		}
-		if client.IgnoreNotFound(err) != nil {
-			g.log.Warn("Cannot create an Event", "object", name, "error", err)
+		config := operatorObject(kindNetworkConfig)
+		// A configuration that is gone needs no warning, and the log has the fault.
+		if g.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, config) == nil {
+			g.reporter.emit(ctx, metav1.TypeMeta{APIVersion: config.GetAPIVersion(), Kind: kindNetworkConfig}, config, e)
 		}
 	}
 }
