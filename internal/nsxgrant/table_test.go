@@ -74,6 +74,7 @@ func TestEditedZoneIsNotDisposable(t *testing.T) {
 		"rules":   func(s *v1alpha1.DNSZoneSpec) { s.Allow[0].Subdomains = []string{"a.example.com"} },
 		"policy":  func(s *v1alpha1.DNSZoneSpec) { s.Policy = "UpsertOnly" },
 		"TTL":     func(s *v1alpha1.DNSZoneSpec) { s.DefaultTTL = new(int32(60)) },
+		"names":   func(s *v1alpha1.DNSZoneSpec) { s.NameTemplate = "{{.Name}}.example.com" },
 		"markers": func(s *v1alpha1.DNSZoneSpec) { s.Markers = &v1alpha1.Markers{OwnerID: "other"} },
 	} {
 		zone := Zone(v1alpha1.NSXBackend{ZonePath: "/orgs/o/projects/p/dns-services/s/zones/z"}, "example.com")

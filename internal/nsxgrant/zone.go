@@ -48,5 +48,6 @@ func Disposable(zone *v1alpha1.DNSZone) bool {
 	// Parsing fills in the defaults, as the API server has in the one and not in the other.
 	now, err := policy.Parse(zone, "")
 	fresh, _ := policy.Parse(Zone(*zone.Spec.Backend.NSX, now.Domain), "")
-	return err == nil && reflect.DeepEqual(now, fresh)
+	// The template is no part of a policy.Zone.
+	return err == nil && reflect.DeepEqual(now, fresh) && zone.Spec.NameTemplate == ""
 }
