@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,8 +33,9 @@ import (
 const (
 	// fieldManager owns our fields of a Service. It must never change.
 	fieldManager = "zonesmith-exposure"
-	// kindInterval is how often a cluster that does not let us list exposures is asked again.
-	kindInterval = 5 * time.Second
+	// A cluster that does not let us list exposures is asked again after pauses that
+	// double between these two. It may be meant to stay so, and no watch tells of new rights.
+	firstKindPause, maxKindPause = time.Second, time.Minute
 	// statusInterval keeps a fight over an exposure's status slow.
 	statusInterval = 250 * time.Millisecond
 )
@@ -102,21 +104,26 @@ func (c *Controller) VerdictChanged(object record.Object) {
 	}
 }
 
+// awaitKind reports true once exposures can be listed. It logs only the first failure.
 func (c *Controller) awaitKind(ctx context.Context) bool {
-	for first := true; ; first = false {
+	const unlisted = "ServiceExposures are not kept in sync until they can be listed"
+	for pause := firstKindPause; ; pause = min(2*pause, maxKindPause) {
 		switch err := c.Client.List(ctx, &v1alpha1.ServiceExposureList{}, client.Limit(1)); {
 		case err == nil:
 			return true
-		case !first || ctx.Err() != nil:
+		case pause > firstKindPause || ctx.Err() != nil:
 		case meta.IsNoMatchError(err):
 			c.Log.Info("The cluster has no CRD for ServiceExposure; to use it, run `zonesmith crds | kubectl apply --server-side -f -`")
+		case apierrors.IsForbidden(err):
+			// Withholding the right is how exposures are turned off.
+			c.Log.Info(unlisted, "error", err)
 		default:
-			c.Log.Warn("ServiceExposures are not kept in sync until they can be listed", "error", err)
+			c.Log.Warn(unlisted, "error", err)
 		}
 		select {
 		case <-ctx.Done():
 			return false
-		case <-time.After(kindInterval):
+		case <-time.After(pause):
 		}
 	}
 }
