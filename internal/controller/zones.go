@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"strings"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -133,7 +132,7 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 			if z.Unfit == nil {
 				book.SetZone(z.Zone)
 				expectRestore(book, z.Object)
-				next[z.Name].brake.Configure(z.Brake, strings.TrimSpace(z.Object.Annotations[v1alpha1.AnnotationAllowDeletions]))
+				next[z.Name].brake.Configure(z.Brake, z.BrakeToken())
 			}
 		}
 	})

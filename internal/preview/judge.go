@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/claim"
 	"github.com/zonesmith/zonesmith/internal/ledger"
 	"github.com/zonesmith/zonesmith/internal/nsxgrant"
@@ -155,9 +154,7 @@ func (j *judgement) publish(ctx context.Context, result *Result) error {
 		if z.Unfit != nil {
 			continue
 		}
-		brake := publisher.NewBrake(z.Object.Status.BrakedDeletions != nil)
-		brake.Configure(z.Brake, z.Object.Annotations[v1alpha1.AnnotationAllowDeletions])
-		changes, braked, err := publisher.Rehearse(ctx, j.book, z.Name, j.Stores[z.Name].normalize, brake, j.now)
+		changes, braked, err := publisher.Rehearse(ctx, j.book, z.Name, j.Stores[z.Name].normalize, j.brake(z), j.now)
 		if err != nil {
 			return fmt.Errorf("zone %s: %w", z.Domain, err)
 		}
@@ -174,4 +171,13 @@ func (j *judgement) publish(ctx context.Context, result *Result) error {
 	}
 	slices.SortStableFunc(result.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Name, b.Name)) })
 	return nil
+}
+
+// brake returns a zone's brake as the leader will have it once the files are applied.
+// One that is on lets go when its limits are edited, and judges the deletions afresh.
+func (j *judgement) brake(z roster.Zone) *publisher.Brake {
+	live, _ := policy.Parse(new(j.World.Zones[z.Name]), "") // No fault touches the limits.
+	brake := publisher.NewBrake(z.Object.Status.BrakedDeletions != nil && z.Brake == live.Brake)
+	brake.Configure(z.Brake, z.BrakeToken())
+	return brake
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
@@ -24,6 +25,11 @@ type Zone struct {
 	Unfit *Fault
 	// Flaw is a fault in its rules. The zone works with the rest, but deletes nothing.
 	Flaw *Fault
+}
+
+// BrakeToken returns the token with which an admin allows the zone's braked deletions, if any.
+func (z Zone) BrakeToken() string {
+	return strings.TrimSpace(z.Object.Annotations[v1alpha1.AnnotationAllowDeletions])
 }
 
 // Fault is why a zone is not Ready.
