@@ -57,7 +57,8 @@ func (s *syncer) sync(ctx context.Context) error {
 			return err
 		}
 	}
-	// The rest may be invalid only beside what was held, as no ports are beside a cluster IP.
+	// An invalid apply does not rule out recreating: the fault may lie in an immutable field
+	// that was kept, as when a Service that is to be headless has no ports.
 	err := s.converge(ctx)
 	if (err != nil && !apierrors.IsInvalid(err)) || !existed || !s.Recreate || len(s.immutable) == 0 {
 		return err

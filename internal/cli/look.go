@@ -47,7 +47,7 @@ func (l *lookFlags) settings() (preview.Settings, error) {
 	return preview.Settings{Sources: kinds, Options: l.options, OwnerID: cmp.Or(l.ownerID, "default")}, err
 }
 
-// sight is a way to a cluster.
+// sight is a command's connection to a cluster, through which it only reads.
 type sight struct {
 	preview.Cluster
 	visitor *controller.Visitor

@@ -31,7 +31,7 @@ func newAccessWriter(l *leader) *accessWriter {
 	return w
 }
 
-// watch has edits and deletions by others undone.
+// watch puts back a DNSAccess that someone else edits or deletes.
 func (w *accessWriter) watch(ctx context.Context) error {
 	_, err := loop.Watch(ctx, w.cluster.cache, &v1alpha1.DNSAccess{}, func(before, after *v1alpha1.DNSAccess) {
 		w.schedule(cmp.Or(after, before).Namespace)

@@ -9,7 +9,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
-// tend sees to the head of a built-in zone.
+// tend keeps a built-in zone's head current: the DNSRecord that has the SOA, the NS
+// records, the glue and the ACME challenges.
 func (a *authority) tend(ctx context.Context, key zoneKey) error {
 	z, served := (*a.served.Load())[key]
 	if !served || a.DryRun {

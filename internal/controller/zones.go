@@ -41,7 +41,7 @@ type zoneRun struct {
 	meter *publisher.Meter
 	// reason is that of the zone's condition, as last worked out. It starts as nil.
 	reason *atomic.Pointer[string]
-	// A zone that is fit has either a publisher, or the fault that kept its backend shut.
+	// Unless it is Unfit, a zone has either a publisher or the fault that kept its backend from opening.
 	publisher *publisher.Publisher
 	shut      *roster.Fault
 	// stop ends the publisher, and returns after its last write.

@@ -35,8 +35,8 @@ type fight struct {
 	rivals  []string
 }
 
-// over returns the fight over a wanted Service, which a nil one starts. An edit to
-// what is wanted never waits.
+// over returns the fight over a wanted Service. That is a new one if f is nil or what
+// is wanted has changed, so that an edit to the exposure never waits.
 func (f *fight) over(want *corev1.Service) *fight {
 	if f == nil || !equality.Semantic.DeepEqual(f.want, want) {
 		return &fight{want: want}

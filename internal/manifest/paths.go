@@ -41,7 +41,7 @@ func ReadPaths(paths []string, recursive bool, stdin io.Reader) (all []Object, _
 }
 
 func find(folder string, recursive bool) (files []string, _ error) {
-	// The separator has a link to a folder followed.
+	// With a final separator, WalkDir follows a root that is a symbolic link.
 	root := filepath.Clean(folder) + string(filepath.Separator)
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == root {

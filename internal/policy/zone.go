@@ -34,7 +34,7 @@ type Zone struct {
 	HostedZoneID string
 	DefaultTTL   uint32
 	Rules        []Rule
-	// Privileges are those that the zone consents to.
+	// Privileges are the provider annotations of spec.allowAnnotations.
 	Privileges []record.Privilege
 
 	OwnerID          string

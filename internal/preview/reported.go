@@ -31,7 +31,7 @@ func (w *World) Reported(ctx context.Context, namespace string, settings Setting
 		return nil, fmt.Errorf("you may not list the DNSAccess of the namespace %s; name another with -n, or ask an admin for the view role", namespace)
 	}
 	if slices.Contains(w.Forbidden, source.KindNamespace) || slices.Contains(w.Forbidden, kindConfig) {
-		// The rules cannot be applied without these, and the grants have them applied.
+		// The zones' rules select namespaces by these. Go by the DNSAccesses' grants instead.
 		clear(w.Zones)
 	}
 	w.AddGrantedZones()

@@ -13,7 +13,8 @@ import (
 // takes no name, but a manifest must be judged as it will be once it has one.
 var standIns = netip.MustParsePrefix("240.0.0.0/4")
 
-// addressBook gives objects that will share an address one stand-in, and others another.
+// addressBook hands out stand-ins, one for each load balancer, so that objects which
+// will share an address do not seem to conflict.
 type addressBook struct {
 	last  netip.Addr
 	given map[record.Object]record.Target

@@ -34,7 +34,7 @@ type Brake struct {
 	// recent are the sweeps that were let by.
 	recent []sweep
 
-	// braked is the answer to the question last asked.
+	// braked is what judge last found, and stands for as long as its inputs are those in asked.
 	asked  brakeQuestion
 	braked *Braked
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // readRatio is the least pause before a hastened read, as a multiple of what the last one
-// took. Nothing is written during a read, and any namespace can renew a hope by flapping.
+// took. Nothing is written during a read, and any namespace can ask for a
+// hastened one again and again, by dropping a name and asking for it anew.
 const readRatio = 10
 
 // hope brings the next resync forward while names wait for another cluster to share or
@@ -15,7 +16,8 @@ const readRatio = 10
 // waits for ever ends up costing nothing.
 type hope struct {
 	pauses backoff
-	// seen is the last Tally.Hopes, and planned says that the next read has its time.
+	// seen is the last Tally.Hopes: a new waiting name starts the pauses afresh.
+	// planned says that the time of the next read has been chosen.
 	seen    int
 	planned bool
 	// earliest is how far forward it can be brought.

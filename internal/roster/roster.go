@@ -23,7 +23,7 @@ type Zone struct {
 	Template *source.Template
 	// Unfit is why the zone is not used at all.
 	Unfit *Fault
-	// Flaw is a fault in its rules. The zone works with the rest, but deletes nothing.
+	// Flaw is a fault in its rules or its template. The zone works with the rest, but deletes nothing.
 	Flaw *Fault
 }
 
