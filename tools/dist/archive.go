@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -56,11 +57,7 @@ func (s *shelf) add(name string, write func(io.Writer) error) error {
 }
 
 // writePackages returns the names of the files that it has written.
-func writePackages(root, dir string, builds []build, images []image) ([]string, error) {
-	license, err := os.ReadFile(filepath.Join(root, "LICENSE"))
-	if err != nil {
-		return nil, err
-	}
+func writePackages(dir string, builds []build, images []image) ([]string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
@@ -69,7 +66,7 @@ func writePackages(root, dir string, builds []build, images []image) ([]string, 
 	for _, b := range builds {
 		errs = append(errs, s.add(prefix+b.platform.OS+"_"+b.platform.Architecture+".tar.gz", func(w io.Writer) error {
 			zipped := gzip.NewWriter(w)
-			return errors.Join(writeTar(zipped, b.date, append([]file{{"LICENSE", 0o644, license}}, b.programs...)), zipped.Close())
+			return errors.Join(writeTar(zipped, b.date, slices.Concat(b.licenses, b.programs)), zipped.Close())
 		}))
 	}
 	for _, i := range images {

@@ -40,6 +40,8 @@ func parsePlatforms(text string) ([]v1.Platform, error) {
 type build struct {
 	platform v1.Platform
 	programs []file
+	// licenses are ours, and those of the code that the programs link.
+	licenses []file
 	// version is what "zonesmith version" says, spelled so that it can be an image's tag.
 	version string
 	// revision and date are the commit's. The date is that of every packed file.
@@ -54,18 +56,13 @@ func compile(ctx context.Context, root string, platform v1.Platform, flags []str
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 
-	args := slices.Concat([]string{"build", "-ldflags=-s -w", "-o", dir}, flags)
-	for _, program := range programs {
-		args = append(args, "./cmd/"+program)
-	}
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir, cmd.Stderr = root, os.Stderr
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+platform.OS, "GOARCH="+platform.Architecture)
-	if err := cmd.Run(); err != nil {
-		return b, fmt.Errorf("build for %s: %w", platform, err)
-	}
-
 	b.platform = platform
+	if _, err := b.goTool(ctx, root, slices.Concat([]string{"build", "-ldflags=-s -w", "-o", dir}, flags, mainPackages())...); err != nil {
+		return b, err
+	}
+	if err := b.readLicenses(ctx, root); err != nil {
+		return b, err
+	}
 	for _, program := range programs {
 		content, err := os.ReadFile(filepath.Join(dir, program))
 		if err != nil {
@@ -74,6 +71,25 @@ func compile(ctx context.Context, root string, platform v1.Platform, flags []str
 		b.programs = append(b.programs, file{program, 0o755, content})
 	}
 	return b, b.readStamp()
+}
+
+func mainPackages() (packages []string) {
+	for _, program := range programs {
+		packages = append(packages, "./cmd/"+program)
+	}
+	return packages
+}
+
+// goTool runs go for the build's platform, and returns what it prints.
+func (b *build) goTool(ctx context.Context, root string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir, cmd.Stderr = root, os.Stderr
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+b.platform.OS, "GOARCH="+b.platform.Architecture)
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s for %s: %w", args[0], b.platform, err)
+	}
+	return strings.TrimSpace(string(out)), nil
 }
 
 // readStamp takes the version from where the Go tool has put it: the commit's tag, or

@@ -69,6 +69,12 @@ func TestPackagedProgramsRun(t *testing.T) {
 	if runtime.GOOS == "linux" && len(dirs) != 2 {
 		t.Error("there is no image")
 	}
+	licenses := string(must(os.ReadFile(filepath.Join(dirs[0], "THIRD_PARTY_LICENSES"))))
+	for _, want := range []string{"github.com/miekg/dns: LICENSE", "github.com/aws/aws-sdk-go-v2: NOTICE.txt"} {
+		if strings.Count(licenses, want) != 1 {
+			t.Errorf("the licenses should have %q once", want)
+		}
+	}
 	for _, dir := range dirs {
 		said := string(must(exec.Command(filepath.Join(dir, "zonesmith"), "version").Output()))
 		if !strings.Contains(strings.ReplaceAll(said, "+", "-"), version) {
@@ -93,7 +99,7 @@ func TestPackagesAreReproducibleAndSummed(t *testing.T) {
 	var checksums [2]string
 	for i := range checksums {
 		dir, builds := t.TempDir(), smallBuilds()
-		names := must(writePackages(root, dir, builds, must(newImages(builds))))
+		names := must(writePackages(dir, builds, must(newImages(builds))))
 		if len(names) != 8 {
 			t.Fatalf("wrote %v, want four archives, three images and the checksums", names)
 		}

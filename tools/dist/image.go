@@ -74,12 +74,17 @@ func newLayer(b build) (v1.Layer, error) {
 		{"etc/ssl/", 0o755, nil},
 		{"etc/ssl/certs/", 0o755, nil},
 		{"etc/ssl/certs/ca-certificates.crt", 0o644, certificates()},
+		{"licenses/", 0o755, nil},
 		{"usr/", 0o755, nil},
 		{"usr/bin/", 0o755, nil},
 	}
 	for _, program := range b.programs {
 		program.name = "usr/bin/" + program.name
 		files = append(files, program)
+	}
+	for _, license := range b.licenses {
+		license.name = "licenses/" + license.name
+		files = append(files, license)
 	}
 	var content bytes.Buffer
 	zipped := gzip.NewWriter(&content)

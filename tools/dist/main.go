@@ -79,7 +79,7 @@ func run(ctx context.Context, o options, progress io.Writer) error {
 		}
 		return err
 	}
-	written, err := writePackages(o.root, o.out, builds, images)
+	written, err := writePackages(o.out, builds, images)
 	for _, file := range written {
 		_, _ = fmt.Fprintln(progress, "Wrote", filepath.Join(o.out, file))
 	}
