@@ -40,8 +40,8 @@ type plan struct {
 	// samples is how many changes are timed. The largest cluster of Services gets
 	// four times as many, since its p99 has a target.
 	samples int
-	// starts is how many are timed in each cluster of Ingresses, for their median. They
-	// differ by a third, and their growth is judged to within less.
+	// starts is how many are timed where a target depends on them. One differs from the
+	// next by up to a third, so the median counts.
 	starts int
 	burst  int
 	idle   time.Duration

@@ -95,7 +95,10 @@ func (b *bench) measureServices(ctx context.Context, w *world, largest bool) err
 			return err
 		}
 	}
-	if err := floor(); err != nil || !largest || !b.has(partBuiltin) {
+	if err := floor(); err != nil || !largest {
+		return err
+	}
+	if err := b.startAgain(ctx, w, r); err != nil || !b.has(partBuiltin) {
 		return err
 	}
 	return b.take(ctx, w, builtin, &r.builtin, func(ctx context.Context, t *turn) error {
@@ -141,14 +144,34 @@ func (b *bench) measureIngresses(ctx context.Context, w *world) error {
 	err := b.take(ctx, w, onBIND, &r.ours, func(ctx context.Context, t *turn) error {
 		return t.routine(ctx, b.samples/5, pace{b.samples, ourGap})
 	})
-	starts := samples{r.ours.start}
-	for err == nil && len(starts) < b.starts {
-		var again figures
-		err = b.take(ctx, w, onBIND, &again, func(context.Context, *turn) error { return nil })
-		starts = append(starts, again.start)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		r.ours.start = starts.percentile(50)
+	return b.startAgain(ctx, w, r)
+}
+
+// startAgain starts each subject that has had a turn on BIND some more times, turn about,
+// and makes its start the median.
+func (b *bench) startAgain(ctx context.Context, w *world, r *round) error {
+	subjects := []struct {
+		subject
+		*figures
+	}{{onBIND, &r.ours}, {bestPeer, &r.bestPeer}, {defaultPeer, &r.defaultPeer}}
+	starts := make([]samples, len(subjects))
+	for range b.starts - 1 {
+		for i, s := range subjects {
+			if s.start == 0 {
+				continue
+			}
+			var again figures
+			if err := b.take(ctx, w, s.subject, &again, func(context.Context, *turn) error { return nil }); err != nil {
+				return err
+			}
+			starts[i] = append(starts[i], again.start)
+		}
 	}
-	return err
+	for i, s := range subjects {
+		s.start = append(starts[i], s.start).percentile(50)
+	}
+	return nil
 }
