@@ -159,9 +159,9 @@ func (s *store) strip(item any) source.Object {
 	return obj
 }
 
-// Transformer has a streamed list stripped as it arrives.
+// Transformer has a streamed list stripped and packed as it arrives.
 func (s *store) Transformer() toolscache.TransformFunc {
-	return func(item any) (any, error) { return s.strip(item), nil }
+	return func(item any) (any, error) { return source.Pack(s.strip(item)), nil }
 }
 
 func (s *store) Add(item any) error { return s.Update(item) }

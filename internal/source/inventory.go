@@ -264,6 +264,7 @@ func (v *Inventory) refresh(stale staleClaims) []Update {
 		c := claim.Claim{Object: it.id}
 		if it.awaits = ""; !it.none() {
 			c, it.awaits = v.compute(s.Kind, it.open(s.Kind))
+			c.Object = it.id // All who keep it then share its strings.
 		}
 		it.inputs = c.Inputs
 		for _, input := range it.inputs {

@@ -3,6 +3,7 @@ package source_test
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +54,20 @@ func TestNoClaimIsComputedFromAKindThatIsNotListed(t *testing.T) {
 	if !inventory.Complete(source.KindService) {
 		t.Error("Services are not complete")
 	}
+}
+
+func TestAPackedListGivesTheSameClaims(t *testing.T) {
+	_, service := decode(t, unnamed)
+	_, headless := decode(t, db("", "clusterIP: None"))
+	plain := source.NewInventory([]record.Kind{source.KindService}, source.Options{})
+	packed := source.NewInventory([]record.Kind{source.KindService}, source.Options{})
+	want := plain.List(source.KindService, []source.Object{service, headless})
+	got := packed.List(source.KindService, []source.Object{source.Pack(service), source.Pack(headless)})
+	if len(got) != 2 || !reflect.DeepEqual(want, got) {
+		t.Errorf("the updates are %+v, want %+v", got, want)
+	}
+	// The same object, as a watch delivers it, is no change.
+	expect(t, "", packed.Set(source.KindService, service))
 }
 
 func TestOnlyEditsAndEndpointsExplainALoss(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // kept is an object as the inventory keeps it. Services and Ingresses come by the
@@ -22,8 +23,28 @@ type packable interface {
 	Unmarshal([]byte) error
 }
 
+// parcel is an object that has been packed ahead of its list. Only its name can be read.
+type parcel struct {
+	metav1.PartialObjectMetadata
+	packed string
+}
+
+// Pack returns what stands for a stripped object in [Inventory.List]. It is for those of a
+// long list that is still arriving, which would otherwise take more room than all else.
+func Pack(obj Object) Object {
+	k := keep(obj)
+	if k.packed == "" {
+		return obj
+	}
+	p := &parcel{packed: k.packed}
+	p.Namespace, p.Name = obj.GetNamespace(), obj.GetName()
+	return p
+}
+
 func keep(obj Object) kept {
-	switch obj.(type) {
+	switch o := obj.(type) {
+	case *parcel:
+		return kept{packed: o.packed}
 	case *corev1.Service, *networkingv1.Ingress:
 		// Packing drops fractions of a second, which only a preview's objects have.
 		if packed, err := obj.(packable).Marshal(); err == nil && obj.GetCreationTimestamp().Nanosecond() == 0 {
