@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zonesmith/zonesmith/internal/loopback"
 	"github.com/zonesmith/zonesmith/internal/needs"
 )
 
@@ -66,7 +67,7 @@ func BINDAt(named string) Program {
 
 // prepareTLS picks the port and writes the certificate.
 func (s *Server) prepareTLS() (err error) {
-	if s.TLSAddr, err = freePort(); err != nil {
+	if s.TLSAddr, err = loopback.FreePort(s.Addr); err != nil {
 		return err
 	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"testing"
 
+	"github.com/zonesmith/zonesmith/internal/loopback"
 	"github.com/zonesmith/zonesmith/internal/needs"
 )
 
@@ -77,7 +78,7 @@ type powerDNS struct{ server, pdnsutil, sqlite string }
 func (p powerDNS) configure(ctx context.Context, s *Server) ([]string, error) {
 	if s.options.API && !s.APIAddr.IsValid() {
 		var err error
-		if s.APIAddr, err = freePort(); err != nil {
+		if s.APIAddr, err = loopback.FreePort(s.Addr); err != nil {
 			return nil, err
 		}
 	}

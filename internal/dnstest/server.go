@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -15,6 +13,7 @@ import (
 	"text/template"
 	"time"
 
+	"github.com/zonesmith/zonesmith/internal/loopback"
 	"github.com/zonesmith/zonesmith/internal/record"
 	"github.com/zonesmith/zonesmith/internal/subprocess"
 )
@@ -59,7 +58,7 @@ func (p Program) Start(ctx context.Context, options Options) (*Server, error) {
 	if len(options.Zones) == 0 {
 		options.Zones = map[record.Name]string{"example.com": ""}
 	}
-	addr, err := freePort()
+	addr, err := loopback.FreePort()
 	if err != nil {
 		return nil, err
 	}
@@ -171,28 +170,4 @@ func (s *Server) render(name, text string) error {
 		return err
 	}
 	return os.WriteFile(s.path(name), out.Bytes(), 0o600)
-}
-
-// freePort looks below the range that the kernel hands out, so that no
-// connection takes the port while the server is stopped.
-func freePort() (addr netip.AddrPort, err error) {
-	for range 100 {
-		addr = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), 10000+rand.N[uint16](22000))
-		if err = tryPort(addr); err == nil {
-			break
-		}
-	}
-	return addr, err
-}
-
-func tryPort(addr netip.AddrPort) error {
-	tcp, err := net.Listen("tcp", addr.String())
-	if err != nil {
-		return err
-	}
-	udp, err := net.ListenPacket("udp", addr.String())
-	if err == nil {
-		err = udp.Close()
-	}
-	return errors.Join(err, tcp.Close())
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/miekg/dns"
 
-	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/loopback"
 )
 
 const startTimeout = time.Minute
@@ -78,7 +78,7 @@ func (b *bench) start(ctx context.Context, name string) error {
 	if !ok {
 		return errors.New("there is no such server; choose from Zonesmith, BIND, Knot and NSD")
 	}
-	addr, err := freePort()
+	addr, err := loopback.FreePort()
 	if err != nil {
 		return err
 	}
@@ -138,14 +138,6 @@ func (p placement) fill(text string) string {
 	var out strings.Builder
 	_ = template.Must(template.New("").Parse(text)).Execute(&out, p) // The server refuses what is cut short.
 	return out.String()
-}
-
-func freePort() (netip.AddrPort, error) {
-	probe, err := nameserver.Listen("127.0.0.1:0")
-	if err != nil {
-		return netip.AddrPort{}, err
-	}
-	return probe.Addr(), probe.Close()
 }
 
 // pinned returns a command that runs on these CPUs only.
