@@ -1,26 +1,10 @@
 package open
 
 import (
-	"encoding/json"
-	"errors"
 	"slices"
 
-	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/nsx"
 )
-
-// CheckOneBackend does the schema's job for a manifest that no API server has seen.
-func CheckOneBackend(spec *v1alpha1.Backend) error {
-	var members map[string]json.RawMessage
-	data, err := json.Marshal(spec)
-	if err == nil {
-		err = json.Unmarshal(data, &members)
-	}
-	if err == nil && spec != nil && len(members) != 1 {
-		return errors.New("spec.backend must have exactly one member")
-	}
-	return err
-}
 
 // SameRecords reports whether two zones' backends lead to the same records.
 func (in Inputs) SameRecords(other Inputs) bool {
