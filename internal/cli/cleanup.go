@@ -59,7 +59,7 @@ func cleanupCommand() *cobra.Command {
 	f := cmd.Flags()
 	o.cluster.Register(f)
 	f.StringVarP(&o.file, "filename", "f", "", "manifest of the DNSZone, in place of the one in the cluster; - is standard input")
-	f.StringVar(&o.systemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets, DNSRecords and lease")
+	f.StringVar(&o.systemNamespace, "system-namespace", program.DefaultSystemNamespace, "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.ownerID, "owner-id", "", "the --owner-id that Zonesmith ran with (default: the zone's status.ownerID, or the UID of kube-system)")
 	f.StringVar(&o.owner, "owner", "", "owner ID of a dead cluster, whose records and shares go in place of ours")
 	f.BoolVar(&o.previousOwners, "previous-owners", false, "include the records of the zone's previousOwnerIDs, and of an adopted nsx-operator")

@@ -124,12 +124,7 @@ func (t *cleanupTarget) compare(live, filed []v1alpha1.DNSZone, ownerID string) 
 
 // readZones returns the DNSZones among a file's objects.
 func readZones(file string, stdin io.Reader) (zones []v1alpha1.DNSZone, err error) {
-	var objects []manifest.Object
-	if file == "-" {
-		objects, err = manifest.Read("standard input", stdin)
-	} else {
-		objects, err = manifest.ReadFile(file)
-	}
+	objects, err := manifest.ReadFileOr(stdin, file)
 	if err != nil {
 		return nil, err
 	}

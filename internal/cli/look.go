@@ -25,7 +25,7 @@ func (l *lookFlags) register(f *pflag.FlagSet) {
 	// The flags that matter most come first.
 	f.SortFlags = false
 	l.cluster.Register(f)
-	f.StringVar(&l.systemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets and DNSRecords")
+	f.StringVar(&l.systemNamespace, "system-namespace", program.DefaultSystemNamespace, "namespace of Zonesmith's Secrets and DNSRecords")
 }
 
 // registerRun adds the flags of `zonesmith run` that bear on names. Here --namespace

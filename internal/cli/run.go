@@ -58,7 +58,7 @@ func runCommand() *cobra.Command {
 	logging.Register(f)
 	nsx.register(f)
 	dns.register(f)
-	f.StringVar(&o.SystemNamespace, "system-namespace", "zonesmith-system", "namespace of Zonesmith's Secrets, DNSRecords and lease")
+	f.StringVar(&o.SystemNamespace, "system-namespace", program.DefaultSystemNamespace, "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.DNSAddress, "dns-address", ":5353", "where the built-in name server listens, over UDP and TCP; 0 turns it off")
 	f.StringVar(&o.MetricsAddress, "metrics-address", ":8080", "where /metrics is served; 0 turns it off")
 	f.StringVar(&o.HealthAddress, "health-address", ":8081", "where /healthz and /readyz are served; 0 turns them off")

@@ -33,23 +33,23 @@ type authority struct {
 	notifier *transfer.Notifier
 	services *glueServices
 	locator  *locator.Locator
-	heads    *loop.Worker[zoneKey]
+	heads    *loop.Worker[zoneID]
 	secrets  toolscache.ResourceEventHandlerRegistration
 
 	// refreshing keeps an older reading of the zones from replacing a newer one.
 	refreshing sync.Mutex
 	// served is replaced, never modified.
-	served atomic.Pointer[map[zoneKey]roster.Zone]
+	served atomic.Pointer[map[zoneID]roster.Zone]
 }
 
-type zoneKey struct {
+type zoneID struct {
 	Domain record.Name
 	View   string
 }
 
 func newAuthority(r *replica) (*authority, error) {
 	a := &authority{replica: r, notifier: transfer.NewNotifier(r.log)}
-	a.served.Store(&map[zoneKey]roster.Zone{})
+	a.served.Store(&map[zoneID]roster.Zone{})
 	a.heads = loop.NewWorker("heads", 1, r.log, a.tend)
 	a.mirror = builtin.NewMirror(builtin.MirrorConfig{
 		Client:    r.cluster.client,
@@ -61,8 +61,8 @@ func newAuthority(r *replica) (*authority, error) {
 			}
 		},
 		Advanced:    a.notifier.Changed,
-		ApexChanged: func(domain record.Name, view string) { a.restate(zoneKey{domain, view}) },
-		Due:         func(domain record.Name, view string) { a.heads.Add(zoneKey{domain, view}) },
+		ApexChanged: func(domain record.Name, view string) { a.restate(zoneID{domain, view}) },
+		Due:         func(domain record.Name, view string) { a.heads.Add(zoneID{domain, view}) },
 	})
 	var store gate.Store = a.mirror
 	if r.DryRun {
@@ -162,7 +162,7 @@ func (a *authority) refresh(ctx context.Context) (needsKeys bool) {
 		return false
 	}
 	var (
-		served     = map[zoneKey]roster.Zone{}
+		served     = map[zoneID]roster.Zone{}
 		zones      []nameserver.Zone
 		gates      []gate.Zone
 		recipients []transfer.Recipient
@@ -173,7 +173,7 @@ func (a *authority) refresh(ctx context.Context) (needsKeys bool) {
 			continue
 		}
 		access, _ := a.access(ctx, z) // The leader puts the fault in the zone's status.
-		served[zoneKey{z.Domain, z.View}], zones, gates = z, append(zones, apex.Zone), append(gates, access)
+		served[zoneID{z.Domain, z.View}], zones, gates = z, append(zones, apex.Zone), append(gates, access)
 		recipients = append(recipients, access.Recipients()...)
 		needsKeys = needsKeys || len(z.Inputs.KeySecretNames()) > 0
 	}

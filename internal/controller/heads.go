@@ -11,7 +11,7 @@ import (
 
 // tend keeps a built-in zone's head current: the DNSRecord that has the SOA, the NS
 // records, the glue and the ACME challenges.
-func (a *authority) tend(ctx context.Context, key zoneKey) error {
+func (a *authority) tend(ctx context.Context, key zoneID) error {
 	z, served := (*a.served.Load())[key]
 	if !served || a.DryRun {
 		return nil
@@ -51,7 +51,7 @@ func (a *authority) serviceChanged() {
 }
 
 // restate has the leader write a zone's status.
-func (a *authority) restate(key zoneKey) {
+func (a *authority) restate(key zoneID) {
 	if z, served := (*a.served.Load())[key]; served {
 		if l := a.leader.Load(); l != nil {
 			l.zones.status.Add(z.Name)

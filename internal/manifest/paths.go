@@ -24,13 +24,7 @@ func ReadPaths(paths []string, recursive bool, stdin io.Reader) (all []Object, _
 			}
 		}
 		for _, file := range files {
-			var objects []Object
-			var err error
-			if file == "-" {
-				objects, err = Read("standard input", stdin)
-			} else {
-				objects, err = ReadFile(file)
-			}
+			objects, err := ReadFileOr(stdin, file)
 			if err != nil {
 				return nil, err
 			}
@@ -38,6 +32,14 @@ func ReadPaths(paths []string, recursive bool, stdin io.Reader) (all []Object, _
 		}
 	}
 	return all, nil
+}
+
+// ReadFileOr is ReadFile, but reads standard input for "-".
+func ReadFileOr(stdin io.Reader, path string) ([]Object, error) {
+	if path == "-" {
+		return Read("standard input", stdin)
+	}
+	return ReadFile(path)
 }
 
 func find(folder string, recursive bool) (files []string, _ error) {

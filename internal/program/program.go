@@ -13,6 +13,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// DefaultSystemNamespace has Zonesmith's own objects, unless a flag names another.
+const DefaultSystemNamespace = "zonesmith-system"
+
 // Execute runs a command and returns its exit code. An error is one line on stderr.
 func Execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
 	root.SilenceUsage, root.SilenceErrors = true, true

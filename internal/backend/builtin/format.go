@@ -87,9 +87,6 @@ func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
 // never has two DNSRecords, and the leader sees exactly what the replicas do. The
 // head counts as one, as it does to the releases that had none.
 func decode(object *v1alpha1.DNSRecord) (e entry, ok bool) {
-	if object == nil {
-		return entry{}, false
-	}
 	spec := object.Spec
 	e = entry{zone: zoneID{record.Name(spec.Domain), spec.View}, name: record.Name(spec.Name)}
 	if parsed, err := record.ParseName(spec.Name); err != nil || parsed != e.name || !e.name.Within(e.zone.domain) ||

@@ -16,7 +16,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v8"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/internal/topology/cloud"
 	"github.com/zonesmith/zonesmith/internal/topology/config"
@@ -123,13 +122,13 @@ func (c *Cloud) Disk(ctx context.Context, source corev1.PersistentVolumeSource) 
 	}
 	place := cloud.Disk{Region: regionOf(disk.Location)}
 	for _, zone := range disk.Zones {
-		place.Zones = append(place.Zones, place.Region+"-"+ptr.Deref(zone, ""))
+		place.Zones = append(place.Zones, place.Region+"-"+orZero(zone))
 	}
 	return place, nil
 }
 
 func regionOf(location *string) string {
-	return strings.ToLower(strings.ReplaceAll(ptr.Deref(location, ""), " ", ""))
+	return strings.ToLower(strings.ReplaceAll(orZero(location), " ", ""))
 }
 
 // notFound goes by Azure's own codes: a 404 alone may be a proxy's, or the subscription's.

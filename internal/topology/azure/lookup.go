@@ -97,7 +97,7 @@ func (l *lookup) member(ctx context.Context, group, set, number string) (*machin
 		return nil, err
 	}
 	for _, vm := range members {
-		if ptr.Deref(vm.InstanceID, "") == number {
+		if orZero(vm.InstanceID) == number {
 			return fromMember(id, *vm), nil
 		}
 	}
