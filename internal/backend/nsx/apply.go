@@ -18,10 +18,7 @@ import (
 // not known to check them for a deletion, nor to refuse to create what exists.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	b.client.prepaid = true
-	var edits []record.Edit
-	for _, change := range changes {
-		edits = append(edits, change.Edits()...)
-	}
+	edits := record.Edits(changes)
 	if len(edits) > maxLeaves {
 		return fmt.Errorf("%w: NSX takes %d records in one write", backend.ErrRefused, maxLeaves)
 	}
