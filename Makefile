@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 PACKAGES ?= ./...
 MODULES := . sandbox tools tools/dist
-GENERATED := api/*/zz_generated.*.go internal/crds/*.yaml docs/reference/*.md \
+GENERATED := api/*/zz_generated.*.go internal/kube/crds/*.yaml docs/reference/*.md \
 	charts/zonesmith/crds/*.yaml charts/zonesmith/values.schema.json deploy/*.yaml test/e2e/testdata/chart/*.yaml
 
 # Each step uses every core already.
@@ -46,7 +46,7 @@ test: sandbox ## Run the tests, or those of PACKAGES; needs only Go
 
 # The parts in which goroutines meet, and scripts that keep them all busy. Every test
 # would take longer than CI has: for that, make race RACED=./... RACED_SCRIPTS=.
-RACED ?= ./internal/publisher ./internal/nameserver/... ./internal/feed
+RACED ?= ./internal/publisher ./internal/nameserver/... ./internal/controller/sourcewatch
 RACED_SCRIPTS ?= ^(scenario|race|replicas|restart|rfc2136-faults|gateway|nsx-grants)$$
 race: sandbox ## Run the concurrent parts, and a zonesmith at work, with the race detector
 	CGO_ENABLED=1 go test -race -count=1 $(RACED)
@@ -59,15 +59,15 @@ FUZZTIME ?= 1m
 fuzz: ## Fuzz the name server's parser, replies, signatures and updates, each for FUZZTIME
 	go test ./internal/nameserver/wire -run '^$$' -fuzz ParseCommon -fuzztime $(FUZZTIME)
 	go test ./internal/nameserver -run '^$$' -fuzz Datagram -fuzztime $(FUZZTIME)
-	go test ./internal/nameserver/gate -run '^$$' -fuzz Serve -fuzztime $(FUZZTIME)
+	go test ./internal/nameserver/authz -run '^$$' -fuzz Serve -fuzztime $(FUZZTIME)
 	go test ./internal/nameserver/challenge -run '^$$' -fuzz Update -fuzztime $(FUZZTIME)
 
 generate: bin/controller-gen ## Write the deep-copy code, the CRDs, the manifests and docs/reference; needs helm
 	bin/controller-gen object paths=./api/...
-	rm -f internal/crds/*.yaml
-	bin/controller-gen crd paths=./api/... output:crd:dir=internal/crds
+	rm -f internal/kube/crds/*.yaml
+	bin/controller-gen crd paths=./api/... output:crd:dir=internal/kube/crds
 	go build -C tools -o ../bin/ ./chart && bin/chart
-	go run ./internal/reference
+	go run ./hack/reference
 
 lint: bin/golangci-lint ## Run golangci-lint on every module
 	bin/golangci-lint run ./...
@@ -92,7 +92,7 @@ check: test test-dist verify vet lint race ## Everything that CI checks
 
 sandbox:
 	@echo 'Checking that the sandbox is built.'
-	@go run ./internal/sandbox/prebuild
+	@go run ./internal/testkit/sandbox/prebuild
 
 bin/controller-gen: tools/go.mod
 	go build -C tools -o ../$@ sigs.k8s.io/controller-tools/cmd/controller-gen

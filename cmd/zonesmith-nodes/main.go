@@ -8,13 +8,13 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/topology"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
+	"github.com/zonesmith/zonesmith/internal/nodes"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(program.Execute(ctx, topology.Command(open), os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(process.Execute(ctx, nodes.Command(open), os.Args[1:], os.Stdout, os.Stderr))
 }

@@ -5,14 +5,14 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 
-	"github.com/zonesmith/zonesmith/internal/topology/aws"
-	"github.com/zonesmith/zonesmith/internal/topology/azure"
-	"github.com/zonesmith/zonesmith/internal/topology/cloud"
-	"github.com/zonesmith/zonesmith/internal/topology/cloudstack"
-	"github.com/zonesmith/zonesmith/internal/topology/config"
-	"github.com/zonesmith/zonesmith/internal/topology/gce"
-	"github.com/zonesmith/zonesmith/internal/topology/openstack"
-	"github.com/zonesmith/zonesmith/internal/topology/vsphere"
+	"github.com/zonesmith/zonesmith/internal/nodes/aws"
+	"github.com/zonesmith/zonesmith/internal/nodes/azure"
+	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
+	"github.com/zonesmith/zonesmith/internal/nodes/cloudstack"
+	"github.com/zonesmith/zonesmith/internal/nodes/config"
+	"github.com/zonesmith/zonesmith/internal/nodes/gce"
+	"github.com/zonesmith/zonesmith/internal/nodes/openstack"
+	"github.com/zonesmith/zonesmith/internal/nodes/vsphere"
 )
 
 // open logs in nowhere, so a cloud that is down keeps no other from starting.

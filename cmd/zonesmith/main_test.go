@@ -18,7 +18,7 @@ func TestOnlyZonesmithNodesLinksAComputeSDK(t *testing.T) {
 	}
 	ours, nodes := imports("."), imports("../zonesmith-nodes")
 	for _, sdk := range []string{
-		"aws-sdk-go-v2/service/ec2", "resourcemanager/compute", "google.golang.org/api/compute", "vmware/govmomi", "gophercloud", "internal/topology",
+		"aws-sdk-go-v2/service/ec2", "resourcemanager/compute", "google.golang.org/api/compute", "vmware/govmomi", "gophercloud", "internal/nodes",
 	} {
 		if strings.Contains(ours, sdk) {
 			t.Errorf("zonesmith links %s", sdk)

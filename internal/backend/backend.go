@@ -8,7 +8,7 @@ package backend
 import (
 	"context"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Backend stores the records of one zone. It is called from one goroutine at a

@@ -3,7 +3,7 @@ package backend
 import (
 	"context"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Looker is a backend that can read one set for much less than the whole zone.

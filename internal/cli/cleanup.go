@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonesmith/zonesmith/internal/backend/open"
-	"github.com/zonesmith/zonesmith/internal/cleanup"
-	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/cli/cleanup"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 type cleanupFlags struct {
-	cluster                  program.ClusterFlags
+	cluster                  process.ClusterFlags
 	file                     string
 	systemNamespace, ownerID string
 	// owner is another cluster, whose records go in place of ours.
@@ -59,7 +59,7 @@ func cleanupCommand() *cobra.Command {
 	f := cmd.Flags()
 	o.cluster.Register(f)
 	f.StringVarP(&o.file, "filename", "f", "", "manifest of the DNSZone, in place of the one in the cluster; - is standard input")
-	f.StringVar(&o.systemNamespace, "system-namespace", program.DefaultSystemNamespace, "namespace of Zonesmith's Secrets, DNSRecords and lease")
+	f.StringVar(&o.systemNamespace, "system-namespace", process.DefaultSystemNamespace, "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.ownerID, "owner-id", "", "the --owner-id that Zonesmith ran with (default: the zone's status.ownerID, or the UID of kube-system)")
 	f.StringVar(&o.owner, "owner", "", "owner ID of a dead cluster, whose records and shares go in place of ours")
 	f.BoolVar(&o.previousOwners, "previous-owners", false, "include the records of the zone's previousOwnerIDs, and of an adopted nsx-operator")

@@ -12,12 +12,12 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/cli/manifest"
 	"github.com/zonesmith/zonesmith/internal/controller"
-	"github.com/zonesmith/zonesmith/internal/manifest"
-	"github.com/zonesmith/zonesmith/internal/nsxgrant"
-	"github.com/zonesmith/zonesmith/internal/policy"
-	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 // cleanupTarget is a zone, and how it stands in the cluster.
@@ -153,7 +153,7 @@ func pickZone(zones []v1alpha1.DNSZone, name, where string) (*v1alpha1.DNSZone, 
 	var names []string
 	var matches []*v1alpha1.DNSZone
 	for i, zone := range zones {
-		if names = append(names, program.Printable(zone.Name)); name == "" || zone.Name == name {
+		if names = append(names, process.Printable(zone.Name)); name == "" || zone.Name == name {
 			matches = append(matches, &zones[i])
 		}
 	}

@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/zonesmith/zonesmith/internal/crds"
-	"github.com/zonesmith/zonesmith/internal/program"
+	"github.com/zonesmith/zonesmith/internal/kube/crds"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 // Main runs the command and returns its exit code. An error is one line on stderr.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := Command()
 	args = asPlugin(root, os.Args[0], args)
-	return program.Execute(ctx, root, args, stdout, stderr)
+	return process.Execute(ctx, root, args, stdout, stderr)
 }
 
 // asPlugin heeds the two names under which kubectl runs a plugin, and returns the arguments.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 type explainFlags struct {

@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/source"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 // liveTrial is --live: a trial against the whole cluster and the zones' backends. A part
 // of the cluster would read as deletions, so a kind that cannot be listed is an error.
 type liveTrial struct {
-	preview.Trial
+	preview.Simulation
 	*sight
 }
 
@@ -34,7 +34,7 @@ func (l *lookFlags) listLive(cmd *cobra.Command, settings preview.Settings) (*li
 			return nil, unseen(kind)
 		}
 	}
-	return &liveTrial{preview.Trial{Settings: settings, World: world, Files: preview.NewWorld()}, s}, nil
+	return &liveTrial{preview.Simulation{Settings: settings, World: world, Files: preview.NewWorld()}, s}, nil
 }
 
 // readZones reads the backends of the zones that there are once the files are applied.

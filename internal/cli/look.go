@@ -7,15 +7,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
 	"github.com/zonesmith/zonesmith/internal/controller"
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/source"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 // lookFlags are those of the commands that look at a cluster, and change nothing.
 type lookFlags struct {
-	cluster                  program.ClusterFlags
+	cluster                  process.ClusterFlags
 	systemNamespace, ownerID string
 	sources                  []string
 	options                  source.Options
@@ -25,7 +25,7 @@ func (l *lookFlags) register(f *pflag.FlagSet) {
 	// The flags that matter most come first.
 	f.SortFlags = false
 	l.cluster.Register(f)
-	f.StringVar(&l.systemNamespace, "system-namespace", program.DefaultSystemNamespace, "namespace of Zonesmith's Secrets and DNSRecords")
+	f.StringVar(&l.systemNamespace, "system-namespace", process.DefaultSystemNamespace, "namespace of Zonesmith's Secrets and DNSRecords")
 }
 
 // registerRun adds the flags of `zonesmith run` that bear on names. Here --namespace

@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/manifest"
-	"github.com/zonesmith/zonesmith/internal/migrate"
+	"github.com/zonesmith/zonesmith/internal/cli/manifest"
+	"github.com/zonesmith/zonesmith/internal/cli/migrate"
 )
 
 type migrateFlags struct {

@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/migrate"
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/cli/migrate"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // rehearsal is what a take-over would do.

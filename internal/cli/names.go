@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
 )
 
 // maxTargets is how many values a table shows of one set, without -o wide.

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 	"sigs.k8s.io/yaml"
 
-	"github.com/zonesmith/zonesmith/internal/program"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 // choice is a flag that takes one of a few words.
@@ -101,7 +101,7 @@ func isTerminal(w io.Writer) bool {
 func (p *page) line(format string, args ...any) { p.paint(plain, format, args...) }
 
 func (p *page) paint(c colour, format string, args ...any) {
-	text := strings.TrimRight(program.Printable(fmt.Sprintf(format, args...)), " ")
+	text := strings.TrimRight(process.Printable(fmt.Sprintf(format, args...)), " ")
 	if p.coloured && c != plain {
 		text = "\x1b[" + string(c) + "m" + text + "\x1b[0m"
 	}
@@ -129,7 +129,7 @@ func (p *page) table(rows []row) {
 	for _, r := range rows {
 		safe := make([]string, len(r.cells))
 		for i, cell := range r.cells {
-			safe[i] = program.Printable(cell)
+			safe[i] = process.Printable(cell)
 		}
 		_, _ = fmt.Fprintln(table, strings.Join(safe, "\t")) // Writing to a Builder does not fail.
 	}
@@ -147,7 +147,7 @@ func progress(w io.Writer) func(string) {
 	}
 	return func(what string) {
 		if what != "" {
-			what = fmt.Sprintf("Reading %.60s", program.Printable(what))
+			what = fmt.Sprintf("Reading %.60s", process.Printable(what))
 		}
 		_, _ = fmt.Fprint(w, "\r\x1b[K", what) // The work goes on without it.
 	}

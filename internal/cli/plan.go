@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/zonesmith/zonesmith/internal/manifest"
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/cli/manifest"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 type planFlags struct {
@@ -38,7 +38,7 @@ func noVerdict(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &program.ExitError{Code: 2, Err: err}
+	return &process.ExitError{Code: 2, Err: err}
 }
 
 func planCommand() *cobra.Command {
@@ -107,7 +107,7 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 		err = errors.New("the manifests have no DNSZone; add the zones or your namespace's DNSAccess with another -f, or use --live")
 	default:
 		files.AddGrantedZones()
-		trial := preview.Trial{Settings: settings, World: preview.NewWorld(), Files: files.World}
+		trial := preview.Simulation{Settings: settings, World: preview.NewWorld(), Files: files.World}
 		if result, err = trial.Judge(cmd.Context()); err == nil {
 			result.Changes = nil // With nothing to compare with, they only repeat the names.
 		}

@@ -11,14 +11,14 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/controller"
-	"github.com/zonesmith/zonesmith/internal/program"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 func runCommand() *cobra.Command {
 	var (
 		o       controller.Options
-		cluster program.ClusterFlags
-		logging program.LogFlags
+		cluster process.ClusterFlags
+		logging process.LogFlags
 		nsx     nsxFlags
 		dns     dnsFlags
 	)
@@ -49,7 +49,7 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			program.SpareMemory()
+			process.SpareMemory()
 			return controller.Run(cmd.Context(), config, o, log)
 		},
 	}
@@ -58,7 +58,7 @@ func runCommand() *cobra.Command {
 	logging.Register(f)
 	nsx.register(f)
 	dns.register(f)
-	f.StringVar(&o.SystemNamespace, "system-namespace", program.DefaultSystemNamespace, "namespace of Zonesmith's Secrets, DNSRecords and lease")
+	f.StringVar(&o.SystemNamespace, "system-namespace", process.DefaultSystemNamespace, "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.DNSAddress, "dns-address", ":5353", "where the built-in name server listens, over UDP and TCP; 0 turns it off")
 	f.StringVar(&o.MetricsAddress, "metrics-address", ":8080", "where /metrics is served; 0 turns it off")
 	f.StringVar(&o.HealthAddress, "health-address", ":8081", "where /healthz and /readyz are served; 0 turns them off")

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/zonesmith/zonesmith/internal/source"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 // registerSourceFlags adds the flags that decide what objects ask for. Those that

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/roster"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 // watchPause is the least time between two listings of --watch.
@@ -122,7 +122,7 @@ func (o *statusFlags) report(ctx context.Context, s *sight) (*statusReport, erro
 	return report, nil
 }
 
-func zoneState(z roster.Zone) string {
+func zoneState(z zoneset.Zone) string {
 	if ready := meta.FindStatusCondition(z.Object.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		return ready.Reason
 	}

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 func TestWatchPrintsOnlyChanges(t *testing.T) {

@@ -12,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/manifest"
-	"github.com/zonesmith/zonesmith/internal/policy"
-	"github.com/zonesmith/zonesmith/internal/preview"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/roster"
-	"github.com/zonesmith/zonesmith/internal/zonefile"
+	"github.com/zonesmith/zonesmith/internal/cli/manifest"
+	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/zonefile"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 func exportCommand() *cobra.Command {
@@ -68,10 +68,10 @@ func export(cmd *cobra.Command, o *lookFlags, name string) (string, error) {
 	world := preview.NewWorld()
 	world.Zones[obj.Name] = *obj
 	z := world.Roster("default")[0]
-	if z.Unfit != nil {
-		return "", fmt.Errorf("DNSZone %s: %s", z.Name, z.Unfit.Message)
+	if z.Invalid != nil {
+		return "", fmt.Errorf("DNSZone %s: %s", z.Name, z.Invalid.Message)
 	}
-	stores, err := s.Read(cmd.Context(), []roster.Zone{z}, nil)
+	stores, err := s.Read(cmd.Context(), []zoneset.Zone{z}, nil)
 	if err = errors.Join(err, stores.Close()); err != nil {
 		return "", err
 	}

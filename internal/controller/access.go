@@ -12,8 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/loop"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 // accessInterval bounds how often one DNSAccess is written.
@@ -22,18 +23,18 @@ const accessInterval = 250 * time.Millisecond
 // accessWriter keeps the DNSAccess of each namespace current.
 type accessWriter struct {
 	*leader
-	worker *loop.Worker[string]
+	worker *worker.Worker[string]
 }
 
 func newAccessWriter(l *leader) *accessWriter {
 	w := &accessWriter{leader: l}
-	w.worker = loop.NewWorker("access", 2, l.log, w.write)
+	w.worker = worker.New("access", 2, l.log, w.write)
 	return w
 }
 
 // watch puts back a DNSAccess that someone else edits or deletes.
 func (w *accessWriter) watch(ctx context.Context) error {
-	_, err := loop.Watch(ctx, w.cluster.cache, &v1alpha1.DNSAccess{}, func(before, after *v1alpha1.DNSAccess) {
+	_, err := informer.Watch(ctx, w.cluster.cache, &v1alpha1.DNSAccess{}, func(before, after *v1alpha1.DNSAccess) {
 		w.schedule(cmp.Or(after, before).Namespace)
 	})
 	return err

@@ -12,34 +12,35 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/backend/builtin"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
-	"github.com/zonesmith/zonesmith/internal/locator"
-	"github.com/zonesmith/zonesmith/internal/loop"
+	"github.com/zonesmith/zonesmith/internal/builtin/locator"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/nameserver/authz"
 	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
-	"github.com/zonesmith/zonesmith/internal/nameserver/gate"
 	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
 // authority keeps a replica's name server equal to the built-in zones: their records,
 // who may transfer and update them, and who is told of changes.
 type authority struct {
 	*replica
-	mirror   *builtin.Mirror
-	gate     *gate.Gate
+	mirror   *store.Mirror
+	gate     *authz.Gate
 	notifier *transfer.Notifier
 	services *glueServices
 	locator  *locator.Locator
-	heads    *loop.Worker[zoneID]
+	heads    *worker.Worker[zoneID]
 	secrets  toolscache.ResourceEventHandlerRegistration
 
 	// refreshing keeps an older reading of the zones from replacing a newer one.
 	refreshing sync.Mutex
 	// served is replaced, never modified.
-	served atomic.Pointer[map[zoneID]roster.Zone]
+	served atomic.Pointer[map[zoneID]zoneset.Zone]
 }
 
 type zoneID struct {
@@ -49,9 +50,9 @@ type zoneID struct {
 
 func newAuthority(r *replica) (*authority, error) {
 	a := &authority{replica: r, notifier: transfer.NewNotifier(r.log)}
-	a.served.Store(&map[zoneID]roster.Zone{})
-	a.heads = loop.NewWorker("heads", 1, r.log, a.tend)
-	a.mirror = builtin.NewMirror(builtin.MirrorConfig{
+	a.served.Store(&map[zoneID]zoneset.Zone{})
+	a.heads = worker.New("heads", 1, r.log, a.tend)
+	a.mirror = store.NewMirror(store.MirrorConfig{
 		Client:    r.cluster.client,
 		Namespace: r.SystemNamespace,
 		Catalog:   r.catalog,
@@ -64,11 +65,11 @@ func newAuthority(r *replica) (*authority, error) {
 		ApexChanged: func(domain record.Name, view string) { a.restate(zoneID{domain, view}) },
 		Due:         func(domain record.Name, view string) { a.heads.Add(zoneID{domain, view}) },
 	})
-	var store gate.Store = a.mirror
+	var store authz.Store = a.mirror
 	if r.DryRun {
 		store = dryStore{a.mirror}
 	}
-	a.gate = gate.New(r.catalog, store, r.log)
+	a.gate = authz.New(r.catalog, store, r.log)
 	var err error
 	if a.locator, err = newLocator(r); err != nil {
 		return nil, err
@@ -78,7 +79,7 @@ func newAuthority(r *replica) (*authority, error) {
 }
 
 // dryStore tells no client that an update was made.
-type dryStore struct{ gate.Store }
+type dryStore struct{ authz.Store }
 
 func (dryStore) Update(context.Context, record.Name, string, challenge.Update) error {
 	return errors.New("this replica runs with --dry-run")
@@ -109,10 +110,10 @@ func (a *authority) load(ctx context.Context) (err error) {
 			a.refresh(ctx)
 		}
 	}
-	if a.secrets, err = loop.Watch(ctx, a.cluster.cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { refresh() }); err != nil {
+	if a.secrets, err = informer.Watch(ctx, a.cluster.cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { refresh() }); err != nil {
 		return err
 	}
-	zones, err := loop.Watch(ctx, a.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+	zones, err := informer.Watch(ctx, a.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
 		if zoneEdited(before, after) {
 			refresh()
 		}
@@ -120,7 +121,7 @@ func (a *authority) load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := loop.AwaitSync(ctx, zones); err != nil {
+	if err := informer.AwaitSync(ctx, zones); err != nil {
 		return err
 	}
 	select {
@@ -135,7 +136,7 @@ func (a *authority) load(ctx context.Context) (err error) {
 		refreshed := make(chan struct{})
 		go func() {
 			defer close(refreshed)
-			if loop.AwaitSync(ctx, a.secrets) == nil {
+			if informer.AwaitSync(ctx, a.secrets) == nil {
 				a.refresh(ctx)
 			}
 		}()
@@ -143,7 +144,7 @@ func (a *authority) load(ctx context.Context) (err error) {
 		if needsKeys {
 			select {
 			case <-refreshed:
-			case <-time.After(listPatience):
+			case <-time.After(listTimeout):
 			}
 		}
 	}
@@ -162,14 +163,14 @@ func (a *authority) refresh(ctx context.Context) (needsKeys bool) {
 		return false
 	}
 	var (
-		served     = map[zoneID]roster.Zone{}
+		served     = map[zoneID]zoneset.Zone{}
 		zones      []nameserver.Zone
-		gates      []gate.Zone
+		gates      []authz.Zone
 		recipients []transfer.Recipient
 	)
 	for _, z := range all {
 		apex, ok := z.Inputs.Served()
-		if !ok || z.Unfit != nil {
+		if !ok || z.Invalid != nil {
 			continue
 		}
 		access, _ := a.access(ctx, z) // The leader puts the fault in the zone's status.
@@ -188,7 +189,7 @@ func (a *authority) refresh(ctx context.Context) (needsKeys bool) {
 	return needsKeys
 }
 
-func (a *authority) access(ctx context.Context, z roster.Zone) (gate.Zone, error) {
+func (a *authority) access(ctx context.Context, z zoneset.Zone) (authz.Zone, error) {
 	var names []string
 	if a.secrets.HasSynced() { // Else the cache would wait for its list.
 		names = z.Inputs.KeySecretNames()

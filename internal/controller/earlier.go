@@ -7,9 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/feed"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/controller/sourcewatch"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // earlierTerm is what the last leader left in the DNSAccesses, by namespace. For an
@@ -18,7 +18,7 @@ import (
 type earlierTerm map[string]v1alpha1.DNSAccessStatus
 
 // told reports whether an object has had the Events for its standing already.
-func (e earlierTerm) told(object record.Object, s feed.Standing) bool {
+func (e earlierTerm) told(object record.Object, s sourcewatch.Standing) bool {
 	// A Node has no DNSAccess, but any shows that there has been a leader.
 	access, led := e[cmp.Or(object.Namespace, metav1.NamespaceDefault)]
 	if !led || s.Changed || s.Report.Written {

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 )
 
 // maxEventMessage is the limit of the Events API.
@@ -57,7 +57,7 @@ func (e event) bounded() event {
 
 // news is what tells one event from another. The progress of work under way does not.
 func (e event) news() event {
-	if (claim.Obstacle{Cause: e.cause}).Fleeting() {
+	if (claim.Problem{Cause: e.cause}).InProgress() {
 		e.message = ""
 	}
 	return e

@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/claim"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 )
 
 func TestProgressIsNoNews(t *testing.T) {
 	writing := func(name string) claim.Report {
-		return claim.Report{Verdicts: []claim.Verdict{{Obstacle: claim.Obstaclef(v1alpha1.CauseWriting, "%s waits", name)}}}
+		return claim.Report{Verdicts: []claim.Verdict{{Problem: claim.Problemf(v1alpha1.CauseWriting, "%s waits", name)}}}
 	}
 	if eventsOf(writing("b"))[0].news() != eventsOf(writing("a"))[0].news() {
 		t.Error("progress is worth another Event")

@@ -5,14 +5,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const (
-	// fillPatience bounds how long into a term DNS has the right of way, so that a
+	// fillTimeout bounds how long into a term DNS has the right of way, so that a
 	// slow zone holds up nobody's status for longer.
-	fillPatience = 10 * time.Second
+	fillTimeout = 10 * time.Second
 	// fillBacklog is how many names must wait for a zone for that to be a fill.
 	fillBacklog = 200
 	fillPoll    = 50 * time.Millisecond
@@ -23,7 +23,7 @@ const (
 // server's time, that DNS needs.
 type firstFill struct {
 	*leader
-	// ends is fillPatience after the first object came.
+	// ends is fillTimeout after the first object came.
 	ends func() time.Time
 
 	mu   sync.Mutex
@@ -31,7 +31,7 @@ type firstFill struct {
 }
 
 func newFirstFill(l *leader) *firstFill {
-	return &firstFill{leader: l, ends: sync.OnceValue(func() time.Time { return time.Now().Add(fillPatience) })}
+	return &firstFill{leader: l, ends: sync.OnceValue(func() time.Time { return time.Now().Add(fillTimeout) })}
 }
 
 // holds reports whether it has taken an object, to queue it again after the fill.

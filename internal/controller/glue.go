@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/loop"
-	"github.com/zonesmith/zonesmith/internal/roster"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
 )
 
 // maxGlue is the schema's limit on the addresses of one name server.
@@ -59,18 +59,18 @@ func (s *glueServices) watchFor(ctx context.Context, spec *v1alpha1.BuiltinBacke
 	if s.watching || !namesService(spec) {
 		return nil
 	}
-	watch, err := loop.Watch(ctx, s.cache, &corev1.Service{}, func(_, _ *corev1.Service) { s.changed() })
+	watch, err := informer.Watch(ctx, s.cache, &corev1.Service{}, func(_, _ *corev1.Service) { s.changed() })
 	if err != nil {
 		return err
 	}
 	s.watching = true
 	go func() {
-		patience := time.AfterFunc(listPatience, func() {
+		patience := time.AfterFunc(listTimeout, func() {
 			s.overdue.Store(true)
 			s.changed()
 		})
 		defer patience.Stop()
-		if loop.AwaitSync(ctx, watch) == nil {
+		if informer.AwaitSync(ctx, watch) == nil {
 			s.listed.Store(true)
 			s.changed()
 		}
@@ -84,7 +84,7 @@ func (s *glueServices) awaited(spec *v1alpha1.BuiltinBackend) bool {
 }
 
 // resolve returns a copy of the spec with the addresses of the Services that have any.
-func (s *glueServices) resolve(ctx context.Context, spec *v1alpha1.BuiltinBackend) (_ *v1alpha1.BuiltinBackend, fault *roster.Fault) {
+func (s *glueServices) resolve(ctx context.Context, spec *v1alpha1.BuiltinBackend) (_ *v1alpha1.BuiltinBackend, fault *zoneset.Fault) {
 	resolved := *spec
 	resolved.Glue = slices.Clone(spec.Glue)
 	for i, glue := range spec.Glue {
@@ -93,7 +93,7 @@ func (s *glueServices) resolve(ctx context.Context, spec *v1alpha1.BuiltinBacken
 		}
 		var err error
 		if resolved.Glue[i].Addresses, err = s.addresses(ctx, glue.ServiceRef.Name); err != nil {
-			fault = cmp.Or(fault, roster.Faultf(v1alpha1.ReasonNameServerPending,
+			fault = cmp.Or(fault, zoneset.Faultf(v1alpha1.ReasonNameServerPending,
 				"the name server %s waits for the Service %s/%s: %v. Any addresses that it had stay, and names are published",
 				glue.Name, s.namespace, glue.ServiceRef.Name, err))
 		}

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/backend/builtin"
-	"github.com/zonesmith/zonesmith/internal/roster"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 // tend keeps a built-in zone's head current: the DNSRecord that has the SOA, the NS
@@ -26,7 +26,7 @@ func (a *authority) tend(ctx context.Context, key zoneID) error {
 		// Nothing else would say that the lease has been renewed after all.
 		a.heads.AddAfter(key, time.Second)
 	}
-	again, err := a.mirror.Tend(ctx, builtin.Duty{Domain: z.Domain, View: z.View, Spec: spec, Leading: leading})
+	again, err := a.mirror.ReconcileHead(ctx, store.HeadSpec{Domain: z.Domain, View: z.View, Spec: spec, Leading: leading})
 	if err != nil {
 		a.restate(key)
 	} else if again > 0 {
@@ -63,26 +63,26 @@ func (a *authority) restate(key zoneID) {
 type serving struct {
 	delegation []string
 	// fault keeps no name from being published.
-	fault *roster.Fault
+	fault *zoneset.Fault
 	// behind says that the zone is about to answer with its new settings.
 	behind bool
 }
 
-func (a *authority) serving(ctx context.Context, z roster.Zone) (s serving) {
-	if z.Inputs.Backend.Builtin == nil || z.Unfit != nil || a.DryRun {
+func (a *authority) serving(ctx context.Context, z zoneset.Zone) (s serving) {
+	if z.Inputs.Backend.Builtin == nil || z.Invalid != nil || a.DryRun {
 		return s
 	}
 	if a.services.awaited(z.Inputs.Backend.Builtin) {
 		return serving{delegation: a.mirror.Apex(z.Domain, z.View).Delegation(), behind: true}
 	}
-	duty := builtin.Duty{Domain: z.Domain, View: z.View, Leading: true}
+	duty := store.HeadSpec{Domain: z.Domain, View: z.View, Leading: true}
 	duty.Spec, s.fault = a.services.resolve(ctx, z.Inputs.Backend.Builtin)
 	if _, err := a.access(ctx, z); err != nil {
 		s.fault = openFault(err)
 	}
 	var err error
 	if s.behind, err = a.mirror.Behind(duty); err != nil {
-		s.fault = roster.Faultf(v1alpha1.ReasonBackendError, "%v", err)
+		s.fault = zoneset.Faultf(v1alpha1.ReasonBackendError, "%v", err)
 	}
 	s.delegation = a.mirror.Apex(z.Domain, z.View).Delegation()
 	return s

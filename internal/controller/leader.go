@@ -8,23 +8,24 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/zonesmith/zonesmith/internal/clerk"
-	"github.com/zonesmith/zonesmith/internal/exposure"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/loop"
-	"github.com/zonesmith/zonesmith/internal/program"
+	"github.com/zonesmith/zonesmith/internal/controller/exposure"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/engine"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
-// listPatience is how long a term waits at its start for a kind that is slow to
+// listTimeout is how long a term waits at its start for a kind that is slow to
 // list. After that it goes on, and leaves alone whatever depends on that kind.
-const listPatience = 10 * time.Second
+const listTimeout = 10 * time.Second
 
 // leader is all that exists for one term of leadership.
 type leader struct {
 	*replica
 	// cluster is the term's own, and hides the replica's.
 	cluster   *cluster
-	clerk     *clerk.Clerk
+	clerk     *engine.Clerk
 	zones     *zoneKeeper
 	reporter  *reporter
 	access    *accessWriter
@@ -46,7 +47,7 @@ func (r *replica) lead(ctx context.Context) error {
 		return err
 	}
 	l := &leader{replica: r, cluster: cluster}
-	l.clerk = clerk.New(ledger.New(r.AddressHold), l.dispatch)
+	l.clerk = engine.New(ledger.New(r.AddressHold), l.dispatch)
 	l.zones, l.reporter, l.access = newZoneKeeper(l), newReporter(l), newAccessWriter(l)
 	l.grants = newGrantKeeper(l)
 	l.exposures = newExposures(l)
@@ -65,7 +66,7 @@ func (r *replica) lead(ctx context.Context) error {
 		return err
 	default:
 		r.log.Info("Publishing", "preparedIn", time.Since(elected).Round(time.Millisecond))
-		program.ReturnMemoryAtRest(ctx)
+		process.ReturnMemoryAtRest(ctx)
 	}
 	<-ctx.Done()
 	return nil
@@ -79,7 +80,7 @@ func (l *leader) start(ctx context.Context) error {
 		defer close(current)
 		l.catchUp(ctx)
 	})
-	for _, w := range []loop.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker, l.grants.paths, l.grants.infos, l.exposures} {
+	for _, w := range []worker.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker, l.grants.paths, l.grants.infos, l.exposures} {
 		l.running.Go(func() { w.Run(ctx, filled) })
 	}
 	if err := l.grants.watch(ctx); err != nil {
@@ -100,7 +101,7 @@ func (l *leader) start(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 	case <-l.feed.Follow(ctx, l.clerk, l.reporter.changed):
-	case <-time.After(listPatience):
+	case <-time.After(listTimeout):
 		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
 	}
 	close(filled)
@@ -108,7 +109,7 @@ func (l *leader) start(ctx context.Context) error {
 }
 
 func (l *leader) watchNamespaces(ctx context.Context) error {
-	registration, err := loop.Watch(ctx, l.cluster.cache, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
+	registration, err := informer.Watch(ctx, l.cluster.cache, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
 		name := cmp.Or(after, before).Name
 		l.clerk.Update(func(book *ledger.Ledger) {
 			if after == nil {
@@ -122,7 +123,7 @@ func (l *leader) watchNamespaces(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return loop.AwaitSync(ctx, registration)
+	return informer.AwaitSync(ctx, registration)
 }
 
 // dispatch passes on what a change to the ledger affects, DNS first.

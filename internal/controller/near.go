@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 
-	"github.com/zonesmith/zonesmith/internal/locator"
-	"github.com/zonesmith/zonesmith/internal/roster"
+	"github.com/zonesmith/zonesmith/internal/builtin/locator"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 func newLocator(r *replica) (*locator.Locator, error) {
@@ -28,10 +28,10 @@ func newLocator(r *replica) (*locator.Locator, error) {
 }
 
 // locate tells the locator which of the zones give near answers.
-func (a *authority) locate(all []roster.Zone) {
+func (a *authority) locate(all []zoneset.Zone) {
 	var zones []locator.Zone
 	for _, z := range all {
-		if spec := z.Inputs.Backend.Builtin; spec != nil && spec.NearAnswers != nil && z.Unfit == nil && a.DNSAddress != "0" {
+		if spec := z.Inputs.Backend.Builtin; spec != nil && spec.NearAnswers != nil && z.Invalid == nil && a.DNSAddress != "0" {
 			ranges, _ := locator.ParseRanges(spec.NearAnswers) // The status has the fault.
 			zones = append(zones, locator.Zone{Domain: z.Domain, View: z.View, Ranges: ranges})
 		}
@@ -44,7 +44,7 @@ func (a *authority) awaitNodes(ctx context.Context) {
 	select {
 	case <-ctx.Done():
 	case <-a.locator.Loaded():
-	case <-time.After(listPatience):
+	case <-time.After(listTimeout):
 		a.log.Warn("The Nodes have not been listed, so near answers go by the zones' own ranges for now; check that Zonesmith's account may list and watch nodes")
 	}
 }

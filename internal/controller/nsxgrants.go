@@ -15,10 +15,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/loop"
-	"github.com/zonesmith/zonesmith/internal/nsxgrant"
-	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 // nsx-operator's kinds.
@@ -55,7 +56,7 @@ type grantKeeper struct {
 	// table is used only under the clerk's lock, so it is never out of step with the ledger.
 	table *nsxgrant.Table
 	// paths has the paths of NSX zones as keys, and infos has namespaces.
-	paths, infos *loop.Worker[string]
+	paths, infos *worker.Worker[string]
 
 	mu sync.Mutex
 	// unsaved has, by path, the DNSZones that a dry run would have made.
@@ -64,8 +65,8 @@ type grantKeeper struct {
 
 func newGrantKeeper(l *leader) *grantKeeper {
 	g := &grantKeeper{leader: l, table: nsxgrant.NewTable(), unsaved: map[string]v1alpha1.DNSZone{}}
-	g.paths = loop.NewWorker("nsx-zones", lookups, l.log, g.keepZone)
-	g.infos = loop.NewWorker("network-info", 2, l.log, g.writeInfo)
+	g.paths = worker.New("nsx-zones", lookups, l.log, g.keepZone)
+	g.infos = worker.New("network-info", 2, l.log, g.writeInfo)
 	return g
 }
 
@@ -75,11 +76,11 @@ func (g *grantKeeper) watch(ctx context.Context) error {
 	if g.NSXGrants == nil {
 		return nil
 	}
-	configs, err := loop.Watch(ctx, g.cluster.cache, operatorObject(kindNetworkConfig), g.configChanged)
+	configs, err := informer.Watch(ctx, g.cluster.cache, operatorObject(kindNetworkConfig), g.configChanged)
 	if err != nil {
 		return err
 	}
-	_, err = loop.Watch(ctx, g.cluster.cache, operatorObject(kindNetworkInfo), func(before, after *unstructured.Unstructured) {
+	_, err = informer.Watch(ctx, g.cluster.cache, operatorObject(kindNetworkInfo), func(before, after *unstructured.Unstructured) {
 		g.scheduleInfo(cmp.Or(after, before).GetNamespace())
 	})
 	if err != nil {
@@ -89,16 +90,16 @@ func (g *grantKeeper) watch(ctx context.Context) error {
 		return err
 	}
 
-	patience, cancel := context.WithTimeout(ctx, listPatience)
+	patience, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	if loop.AwaitSync(patience, configs) == nil {
+	if informer.AwaitSync(patience, configs) == nil {
 		g.update(g.table.SetListed)
 		g.keepAllZones(patience)
 		return nil
 	}
 	g.log.Warn("VPCNetworkConfigurations have not been listed; until then names stay as they are. Check the permissions of Zonesmith's account")
 	g.running.Go(func() {
-		if loop.AwaitSync(ctx, configs) == nil {
+		if informer.AwaitSync(ctx, configs) == nil {
 			g.update(g.table.SetListed)
 		}
 	})

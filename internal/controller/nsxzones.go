@@ -20,13 +20,13 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/nsx"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/loop"
-	"github.com/zonesmith/zonesmith/internal/nsxgrant"
-	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/publisher"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
 // A granted NSX zone gets a real DNSZone. That gives it a status, a brake that can
@@ -48,7 +48,7 @@ func nsxPathOf(zone *v1alpha1.DNSZone) string {
 }
 
 func (g *grantKeeper) watchZones(ctx context.Context) error {
-	_, err := loop.Watch(ctx, g.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+	_, err := informer.Watch(ctx, g.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
 		if path := nsxPathOf(cmp.Or(after, before)); path != "" {
 			g.paths.Add(path)
 		}
@@ -56,7 +56,7 @@ func (g *grantKeeper) watchZones(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = loop.Watch(ctx, g.cluster.cache, &corev1.Secret{}, func(_, after *corev1.Secret) {
+	_, err = informer.Watch(ctx, g.cluster.cache, &corev1.Secret{}, func(_, after *corev1.Secret) {
 		if after != nil && after.Name == g.NSXGrants.CredentialsSecretRef.Name {
 			for _, path := range g.grantedPaths() {
 				g.paths.Add(path)
@@ -175,12 +175,12 @@ func (g *grantKeeper) unsavedZones() []v1alpha1.DNSZone {
 }
 
 // lookUp asks NSX for a zone's domain.
-func (g *grantKeeper) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (record.Name, *roster.Fault) {
+func (g *grantKeeper) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (record.Name, *zoneset.Fault) {
 	if _, err := nsx.ParseZonePath(spec.ZonePath); err != nil {
-		return "", roster.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
+		return "", zoneset.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
 	}
 	// The cache waits for its list, which may be forbidden.
-	patience, cancel := context.WithTimeout(ctx, listPatience)
+	patience, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	secrets := open.ReadSecrets(patience, g.cluster.cache, g.SystemNamespace, []string{spec.CredentialsSecretRef.Name})
 
@@ -188,7 +188,7 @@ func (g *grantKeeper) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (re
 	case errors.Is(err, open.ErrSecretMissing):
 		return "", openFault(err)
 	case err != nil:
-		return "", roster.Faultf(publisher.Reason(err), "%v", err)
+		return "", zoneset.Faultf(publisher.Reason(err), "%v", err)
 	default:
 		return domain, nil
 	}
@@ -203,7 +203,7 @@ func (g *grantKeeper) setFault(path, fault string) (news bool) {
 }
 
 // warn puts an Event on the configurations that list a zone, which has no DNSZone to say it.
-func (g *grantKeeper) warn(ctx context.Context, listers []string, path string, fault *roster.Fault) {
+func (g *grantKeeper) warn(ctx context.Context, listers []string, path string, fault *zoneset.Fault) {
 	const most = 10
 	e := event{v1alpha1.Cause(fault.Reason), fmt.Sprintf("The NSX zone %.200q cannot be read: %s", path, fault.Message)}.bounded()
 	for _, name := range listers[:min(len(listers), most)] {

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/loop"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 // repairInterval is the least time between two writes of the same condition. It
@@ -24,7 +24,7 @@ const repairInterval = 5 * time.Second
 // reporter tells objects their verdicts, in a condition and in Events.
 type reporter struct {
 	*leader
-	worker  *loop.Worker[record.Object]
+	worker  *worker.Worker[record.Object]
 	earlier earlierTerm
 	fill    *firstFill
 	seed    maphash.Seed
@@ -58,7 +58,7 @@ func newReporter(l *leader) *reporter {
 		leader: l, earlier: earlierTerm{}, fill: newFirstFill(l), seed: maphash.MakeSeed(),
 		told: map[record.Object]*told{}, edited: sets.New[record.Object](),
 	}
-	r.worker = loop.NewFairWorker("conditions", 4, l.log, r.laneOf, r.handle)
+	r.worker = worker.NewFair("conditions", 4, l.log, r.laneOf, r.handle)
 	return r
 }
 
@@ -82,10 +82,10 @@ func (r *reporter) setEdited(object record.Object, edited bool) (was bool) {
 }
 
 // laneOf has namespaces take turns, so that one team's flood delays no other.
-func (r *reporter) laneOf(object record.Object) loop.Lane {
+func (r *reporter) laneOf(object record.Object) worker.Lane {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return loop.Lane{Urgent: r.edited.Has(object), Group: object.Namespace}
+	return worker.Lane{Urgent: r.edited.Has(object), Group: object.Namespace}
 }
 
 // handle keeps an edited object urgent until it has had its verdict.
@@ -103,7 +103,7 @@ func (r *reporter) handle(ctx context.Context, object record.Object) error {
 
 // recallEarlierTerm must come before this term writes any DNSAccess.
 func (r *reporter) recallEarlierTerm(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	var list v1alpha1.DNSAccessList
 	if err := r.cluster.cache.List(ctx, &list); err != nil {
@@ -123,7 +123,7 @@ func (r *reporter) report(ctx context.Context, object record.Object) (done bool,
 		return true, nil
 	}
 	if s.Awaits != "" {
-		s.Report = claim.Report{Verdicts: []claim.Verdict{{Obstacle: claim.Obstaclef(v1alpha1.CauseSyncing,
+		s.Report = claim.Report{Verdicts: []claim.Verdict{{Problem: claim.Problemf(v1alpha1.CauseSyncing,
 			"the names stay as they are until every %s has been read; an admin finds more in Zonesmith's log", s.Awaits)}}}
 	}
 	t := r.recall(object, s.Object.GetUID())

@@ -17,11 +17,11 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/feed"
-	"github.com/zonesmith/zonesmith/internal/metrics"
+	"github.com/zonesmith/zonesmith/internal/controller/sourcewatch"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
+	"github.com/zonesmith/zonesmith/internal/kube/metrics"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
-	"github.com/zonesmith/zonesmith/internal/program"
-	"github.com/zonesmith/zonesmith/internal/source"
 )
 
 const leaseName = "zonesmith"
@@ -53,12 +53,12 @@ type replica struct {
 	Options
 	log       *slog.Logger
 	cluster   *cluster
-	feed      *feed.Feed
+	feed      *sourcewatch.Feed
 	catalog   *nameserver.Catalog
 	authority *authority
 	ready     atomic.Bool
 	// lease is nil for a replica that runs alone.
-	lease *program.Lease
+	lease *lease.Lease
 	// leader is nil while this replica stands by.
 	leader atomic.Pointer[leader]
 }
@@ -90,7 +90,7 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 		}
 	}
 
-	claims, err := feed.New(feed.Config{REST: cluster.config, Sources: sources, Options: options.Source, Trim: trim, Log: log})
+	claims, err := sourcewatch.New(sourcewatch.Config{REST: cluster.config, Sources: sources, Options: options.Source, Trim: trim, Log: log})
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 	servers.monitor.Register(metrics.Collector(r.collect))
 	// A dry run must not take the lease from a Zonesmith that does the work.
 	if options.LeaderElect && !options.DryRun {
-		if r.lease, err = program.NewLease(cluster.config, options.SystemNamespace, leaseName, log); err != nil {
+		if r.lease, err = lease.New(cluster.config, options.SystemNamespace, leaseName, log); err != nil {
 			return err
 		}
 	}

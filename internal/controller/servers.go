@@ -8,16 +8,16 @@ import (
 	"github.com/miekg/dns"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/zonesmith/zonesmith/internal/metrics"
+	"github.com/zonesmith/zonesmith/internal/kube/metrics"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
-	"github.com/zonesmith/zonesmith/internal/program"
 )
 
 // servers are a replica's sockets.
 type servers struct {
 	// dns is nil if it is turned off.
 	dns     *nameserver.Server
-	monitor *program.Monitor
+	monitor *process.Monitor
 	// drain returns when clients have had time to turn to other replicas.
 	drain func()
 }
@@ -26,9 +26,9 @@ type servers struct {
 // found at once.
 func listen(options Options) (*servers, error) {
 	s := &servers{drain: func() {}}
-	err := program.Bind(&s.dns, "--dns-address", options.DNSAddress, nameserver.Listen)
+	err := process.Bind(&s.dns, "--dns-address", options.DNSAddress, nameserver.Listen)
 	if err == nil {
-		s.monitor, err = program.Listen(options.MetricsAddress, options.HealthAddress)
+		s.monitor, err = process.Listen(options.MetricsAddress, options.HealthAddress)
 	}
 	if err != nil {
 		s.close()

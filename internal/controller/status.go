@@ -14,8 +14,8 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/source"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 const (
@@ -89,7 +89,7 @@ func (s slot) want(report claim.Report, generation int64) status {
 	derived := 0
 	for _, v := range report.Verdicts {
 		if v.Derived {
-			if v.None() || v.Fleeting() || derived == maxDerivedVerdicts {
+			if v.None() || v.InProgress() || derived == maxDerivedVerdicts {
 				continue
 			}
 			derived++

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/loop"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
 )
 
 // termCluster returns the way to the API server for one term. Its writes are fenced by
@@ -36,7 +36,7 @@ func (r *replica) termCluster(ctx context.Context) (*cluster, error) {
 		return nil, ctx.Err()
 	}
 	for _, kind := range []client.Object{&v1alpha1.DNSZone{}, &corev1.Secret{}, &corev1.Namespace{}, &v1alpha1.DNSAccess{}} {
-		if _, err := loop.Informer(ctx, c.cache, kind); err != nil {
+		if _, err := informer.Start(ctx, c.cache, kind); err != nil {
 			return nil, err
 		}
 	}
@@ -47,7 +47,7 @@ func (r *replica) termCluster(ctx context.Context) (*cluster, error) {
 // replica that runs alone has no earlier leader to contradict.
 func (r *replica) catchUp(ctx context.Context) {
 	if r.lease != nil {
-		ctx, cancel := context.WithTimeout(ctx, listPatience)
+		ctx, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
 		r.feed.CatchUp(ctx)
 	}

@@ -12,11 +12,12 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/loop"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 	"github.com/zonesmith/zonesmith/internal/publisher"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
 // zoneKeeper keeps the ledger's zones equal to the DNSZones, and a publisher
@@ -24,8 +25,8 @@ import (
 type zoneKeeper struct {
 	*leader
 	// worker has one key, since what becomes of one zone depends on the others.
-	worker   *loop.Worker[struct{}]
-	status   *loop.Worker[string]
+	worker   *worker.Worker[struct{}]
+	status   *worker.Worker[string]
 	accounts publisher.Accounts
 	secrets  toolscache.ResourceEventHandlerRegistration
 	// filled is closed when publishers may start.
@@ -36,22 +37,22 @@ type zoneKeeper struct {
 
 // zoneRun is one zone and what works on it.
 type zoneRun struct {
-	roster.Zone
+	zoneset.Zone
 	brake *publisher.Brake
 	meter *publisher.Meter
 	// reason is that of the zone's condition, as last worked out. It starts as nil.
 	reason *atomic.Pointer[string]
-	// Unless it is Unfit, a zone has either a publisher or the fault that kept its backend from opening.
+	// Unless it is Invalid, a zone has either a publisher or the fault that kept its backend from opening.
 	publisher *publisher.Publisher
-	shut      *roster.Fault
+	shut      *zoneset.Fault
 	// stop ends the publisher, and returns after its last write.
 	stop func()
 }
 
 func newZoneKeeper(l *leader) *zoneKeeper {
 	k := &zoneKeeper{leader: l}
-	k.worker = loop.NewWorker("zones", 1, l.log, func(ctx context.Context, _ struct{}) error { return k.reconcile(ctx) })
-	k.status = loop.NewWorker("zone-status", 1, l.log, k.writeStatus)
+	k.worker = worker.New("zones", 1, l.log, func(ctx context.Context, _ struct{}) error { return k.reconcile(ctx) })
+	k.status = worker.New("zone-status", 1, l.log, k.writeStatus)
 	k.runs.Store(&map[string]zoneRun{})
 	return k
 }
@@ -60,7 +61,7 @@ func newZoneKeeper(l *leader) *zoneKeeper {
 func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
 	k.filled = filled
 	k.authority.tendAll()
-	_, err := loop.Watch(ctx, k.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+	_, err := informer.Watch(ctx, k.cluster.cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
 		if zoneEdited(before, after) {
 			k.worker.Add(struct{}{})
 		} else {
@@ -70,17 +71,17 @@ func (k *zoneKeeper) watch(ctx context.Context, filled <-chan struct{}) error {
 	if err != nil {
 		return err
 	}
-	k.secrets, err = loop.Watch(ctx, k.cluster.cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { k.worker.Add(struct{}{}) })
+	k.secrets, err = informer.Watch(ctx, k.cluster.cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { k.worker.Add(struct{}{}) })
 	if err != nil {
 		return err
 	}
 	// If Secrets cannot be listed, only the zones that need one wait for them.
-	patience, cancel := context.WithTimeout(ctx, listPatience)
+	patience, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	if loop.AwaitSync(patience, k.secrets) != nil {
+	if informer.AwaitSync(patience, k.secrets) != nil {
 		k.log.Warn("Secrets have not been listed; zones that need one wait", "namespace", k.SystemNamespace)
 		k.running.Go(func() {
-			if loop.AwaitSync(ctx, k.secrets) == nil {
+			if informer.AwaitSync(ctx, k.secrets) == nil {
 				k.worker.Add(struct{}{})
 			}
 		})
@@ -124,12 +125,12 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	}
 
 	// One step, so that no name is judged by half of the zones.
-	k.feed.SetZones(k.clerk, roster.Templates(zones), func(book *ledger.Ledger) {
+	k.feed.SetZones(k.clerk, zoneset.Templates(zones), func(book *ledger.Ledger) {
 		for name := range old {
 			book.RemoveZone(name)
 		}
 		for _, z := range zones {
-			if z.Unfit == nil {
+			if z.Invalid == nil {
 				book.SetZone(z.Zone)
 				expectRestore(book, z.Object)
 				next[z.Name].brake.Configure(z.Brake, z.BrakeToken())
@@ -138,7 +139,7 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	})
 
 	for name, run := range next {
-		if run.Unfit == nil && run.publisher == nil && run.shut == nil {
+		if run.Invalid == nil && run.publisher == nil && run.shut == nil {
 			next[name] = k.start(ctx, run)
 		}
 	}
@@ -152,8 +153,8 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 
 // continuedBy reports whether z is the same zone as the run's, perhaps with other
 // rules or credentials.
-func (run zoneRun) continuedBy(z roster.Zone) bool {
-	return run.Unfit == nil && z.Unfit == nil && run.Object.UID == z.Object.UID && run.View == z.View
+func (run zoneRun) continuedBy(z zoneset.Zone) bool {
+	return run.Invalid == nil && z.Invalid == nil && run.Object.UID == z.Object.UID && run.View == z.View
 }
 
 // start opens the zone's backend, and publishes to it.
@@ -223,10 +224,10 @@ func zoneEdited(before, after *v1alpha1.DNSZone) bool {
 }
 
 // zones ranks the cluster's DNSZones together with any that exist only in memory.
-func (c *cluster) zones(ctx context.Context, ownerID string, unsaved ...v1alpha1.DNSZone) ([]roster.Zone, error) {
+func (c *cluster) zones(ctx context.Context, ownerID string, unsaved ...v1alpha1.DNSZone) ([]zoneset.Zone, error) {
 	var list v1alpha1.DNSZoneList
 	if err := c.cache.List(ctx, &list); err != nil {
 		return nil, fmt.Errorf("list the DNSZones: %w", err)
 	}
-	return roster.Rank(append(list.Items, unsaved...), ownerID), nil
+	return zoneset.Rank(append(list.Items, unsaved...), ownerID), nil
 }

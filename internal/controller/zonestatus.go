@@ -15,11 +15,11 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
-	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/publisher"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/roster"
 )
 
 const (
@@ -45,7 +45,7 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	}
 
 	serving := k.authority.serving(ctx, run.Zone)
-	fault := cmp.Or(run.Unfit, run.shut, backendFault(progress.Err), run.Flaw, brakeFault(name, progress.Braked), deletionFault(undeletable), serving.fault)
+	fault := cmp.Or(run.Invalid, run.shut, backendFault(progress.Err), run.Degraded, brakeFault(name, progress.Braked), deletionFault(undeletable), serving.fault)
 	if fault == nil && (!progress.Read || serving.behind) {
 		return nil // Nothing is known yet, so what the last leader wrote stands.
 	}
@@ -63,7 +63,7 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	status := obj.Status.DeepCopy()
 	meta.SetStatusCondition(&status.Conditions, readyCondition(v1alpha1.ConditionReady, summary, obj.Generation, nil))
 	status.OwnerID, status.Delegation = run.OwnerID, serving.delegation
-	if progress.Read || run.Unfit != nil {
+	if progress.Read || run.Invalid != nil {
 		status.Names, status.BrakedDeletions = int32(tally.Owned), brakedDeletions(progress.Braked)
 		k.setRestoring(&status.Conditions, &obj)
 	}
@@ -78,24 +78,24 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	return nil
 }
 
-func openFault(err error) *roster.Fault {
+func openFault(err error) *zoneset.Fault {
 	switch {
 	case errors.Is(err, open.ErrSecretMissing):
-		return roster.Faultf(v1alpha1.ReasonSecretMissing, "%v", err)
+		return zoneset.Faultf(v1alpha1.ReasonSecretMissing, "%v", err)
 	case errors.Is(err, backend.ErrCredentials):
-		return roster.Faultf(v1alpha1.ReasonBadCredentials, "%v", err)
+		return zoneset.Faultf(v1alpha1.ReasonBadCredentials, "%v", err)
 	}
-	return roster.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
+	return zoneset.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
 }
 
-func backendFault(err error) *roster.Fault {
+func backendFault(err error) *zoneset.Fault {
 	if err == nil {
 		return nil
 	}
-	return roster.Faultf(publisher.Reason(err), "%v", err)
+	return zoneset.Faultf(publisher.Reason(err), "%v", err)
 }
 
-func brakeFault(zone string, braked *publisher.Braked) *roster.Fault {
+func brakeFault(zone string, braked *publisher.Braked) *zoneset.Fault {
 	if braked == nil {
 		return nil
 	}
@@ -103,17 +103,17 @@ func brakeFault(zone string, braked *publisher.Braked) *roster.Fault {
 	if braked.Twin != "" {
 		twin = fmt.Sprintf(". Beware: DNSZone %s wants some of them, and may be the same zone on the same server", braked.Twin)
 	}
-	return roster.Faultf(v1alpha1.ReasonDeletionsBraked,
+	return zoneset.Faultf(v1alpha1.ReasonDeletionsBraked,
 		"%d names would be deleted though no edit of their holders asks for it; status.brakedDeletions lists them. "+
 			"Undo the cause, or allow it with `kubectl annotate --overwrite dnszone %s %s=%s`. Creations and updates go on%s",
 		len(braked.Names), zone, v1alpha1.AnnotationAllowDeletions, braked.Token, twin)
 }
 
-func deletionFault(names []record.Name) *roster.Fault {
+func deletionFault(names []record.Name) *zoneset.Fault {
 	if len(names) == 0 {
 		return nil
 	}
-	return roster.Faultf(v1alpha1.ReasonDeletionsRefused, "the backend refuses to delete %d names, and will be asked again; the log says why: %v",
+	return zoneset.Faultf(v1alpha1.ReasonDeletionsRefused, "the backend refuses to delete %d names, and will be asked again; the log says why: %v",
 		len(names), names[:min(len(names), 10)])
 }
 

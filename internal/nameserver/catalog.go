@@ -12,8 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // Zone says that a view of a domain is served, and to whom.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 func TestNothingIsDeniedBeforeLoading(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 const (

@@ -3,10 +3,10 @@ package nameserver
 import (
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 	"github.com/zonesmith/zonesmith/internal/nameserver/trie"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // NearZone says that a view of a domain gives near answers, and where its clients are.

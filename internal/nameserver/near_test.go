@@ -9,10 +9,10 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 	"github.com/zonesmith/zonesmith/internal/nameserver/ratelimit"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // nearCatalog has clients in the availability zones a, b and c, at 10.1, 10.2 and 10.3.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/nameserver/ratelimit"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 var resolver = netip.AddrPortFrom(anyone, 40000)

@@ -5,9 +5,9 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/trie"
 	"github.com/zonesmith/zonesmith/internal/nameserver/wire"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 // snapshot is the catalog at one moment. Nothing that it reaches is ever modified.

@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 var anyone = netip.MustParseAddr("203.0.113.1")

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/policy"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const (

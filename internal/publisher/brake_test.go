@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 )
 
 // abandon plants names of ours whose holders are gone.

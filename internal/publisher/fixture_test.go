@@ -14,12 +14,12 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
-	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/clerk"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/publisher"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 const resync = 10 * time.Minute
@@ -53,7 +53,7 @@ func newFixture(t *testing.T) *fixture {
 	book.SetNamespace(policy.Namespace{Name: "shop"})
 	book.Synced("Service")
 	f.config = publisher.Config{
-		Clerk: clerk.New(book, func(effects ledger.Effects) {
+		Clerk: engine.New(book, func(effects ledger.Effects) {
 			if f.publisher != nil && len(effects.Zones) > 0 {
 				f.publisher.Wake()
 			}

@@ -3,7 +3,7 @@ package publisher
 import (
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 )
 
 // readRatio is the least pause before a hastened read, as a multiple of what the last one

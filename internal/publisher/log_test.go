@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 func TestALargeSetIsLoggedByWhatDiffers(t *testing.T) {

@@ -17,16 +17,16 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/clerk"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
 // Config is what a publisher works with.
 type Config struct {
 	// Zone is the zone's name in the ledger.
 	Zone  string
-	Clerk *clerk.Clerk
+	Clerk *engine.Clerk
 	// Backend stores owners, by itself or through markers.
 	Backend  backend.Backend
 	Accounts *Accounts

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 )
 
 // blip is how long a failure that may pass by itself is kept from the claimants, of

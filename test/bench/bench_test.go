@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 )
 
 func skipUnlessSupported(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

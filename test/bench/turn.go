@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/miekg/dns"
 
-	"github.com/zonesmith/zonesmith/internal/loopback"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 const startTimeout = time.Minute

@@ -9,8 +9,8 @@ import (
 	"runtime/pprof"
 	"strings"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 const domain = "example.com"

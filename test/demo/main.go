@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

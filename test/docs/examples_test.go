@@ -21,11 +21,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/crds"
-	"github.com/zonesmith/zonesmith/internal/roster"
-	"github.com/zonesmith/zonesmith/internal/sandbox"
-	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
-	"github.com/zonesmith/zonesmith/internal/topology/config"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube/crds"
+	"github.com/zonesmith/zonesmith/internal/nodes/config"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox/sandboxtest"
 )
 
 // What fragments are laid over.
@@ -216,8 +216,8 @@ func apply(ctx context.Context, c client.Client, object *unstructured.Unstructur
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &zone); err != nil {
 		return err
 	}
-	ranked := roster.Rank([]v1alpha1.DNSZone{zone}, "docs")[0]
-	if fault := cmp.Or(ranked.Unfit, ranked.Flaw); fault != nil {
+	ranked := zoneset.Rank([]v1alpha1.DNSZone{zone}, "docs")[0]
+	if fault := cmp.Or(ranked.Invalid, ranked.Degraded); fault != nil {
 		return errors.New(fault.Message)
 	}
 	return nil

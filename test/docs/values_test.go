@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zonesmith/zonesmith/internal/needs"
-	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 )
 
 // render has Helm hold values against the chart's schema, and returns the manifest that they make.

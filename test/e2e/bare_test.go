@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/zonesmith/zonesmith/internal/needs"
-	"github.com/zonesmith/zonesmith/internal/sandbox"
-	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox/sandboxtest"
 )
 
 // bare moves the script to a cluster in which nothing is installed.

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zonesmith/zonesmith/internal/needs"
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
 // helm runs the real Helm, with nothing of the user's own settings.

@@ -18,9 +18,9 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
 	"github.com/zonesmith/zonesmith/internal/backend/route53/route53test"
-	"github.com/zonesmith/zonesmith/internal/dnstest"
-	"github.com/zonesmith/zonesmith/internal/sandbox"
-	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox/sandboxtest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/zonesmith/zonesmith/internal/needs"
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
 // health waits until the checks in examples/gitops both give an object that state.

@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/dnstest"
-	"github.com/zonesmith/zonesmith/internal/needs"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zonesmith/zonesmith/internal/loopback"
-	"github.com/zonesmith/zonesmith/internal/mototest"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
+	"github.com/zonesmith/zonesmith/internal/testkit/mototest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

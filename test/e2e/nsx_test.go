@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/internal/backend/nsx/nsxtest"
-	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
-	"github.com/zonesmith/zonesmith/internal/needs"
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
 const (

@@ -3,7 +3,7 @@ package faults
 import (
 	"testing"
 
-	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

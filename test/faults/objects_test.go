@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 )
 
 const (

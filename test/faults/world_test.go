@@ -10,10 +10,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/zonesmith/zonesmith/internal/dnstest"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/sandbox"
-	"github.com/zonesmith/zonesmith/internal/sandbox/sandboxtest"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox/sandboxtest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 
-	"github.com/zonesmith/zonesmith/internal/loopback"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 // Addresses is where one zonesmith process listens.

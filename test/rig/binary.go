@@ -13,7 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/zonesmith/zonesmith/internal/sandbox"
+	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 )
 
 // SystemNamespace is where Install and Start put Zonesmith's own objects.

@@ -11,12 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/claim"
-	"github.com/zonesmith/zonesmith/internal/clerk"
-	"github.com/zonesmith/zonesmith/internal/ledger"
-	"github.com/zonesmith/zonesmith/internal/policy"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/publisher"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 const (
@@ -83,7 +83,7 @@ type event struct {
 
 // leader is one run of Zonesmith, wired as the controller wires it.
 type leader struct {
-	clerk     *clerk.Clerk
+	clerk     *engine.Clerk
 	brake     *publisher.Brake
 	publisher *publisher.Publisher
 	wire      *wire
@@ -129,7 +129,7 @@ func (c *cluster) start(w *wire, b backend.Backend, without safeguard) {
 		l.watches[kind] = append(l.watches[kind], event{synced: true})
 	}
 
-	l.clerk = clerk.New(book, l.dispatch)
+	l.clerk = engine.New(book, l.dispatch)
 	l.brake.Configure(c.zone.Brake, "")
 	l.publisher = publisher.New(publisher.Config{
 		Zone:     c.zone.Name,

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // edit is a team's: it creates, changes or deletes an object.

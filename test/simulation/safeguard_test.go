@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // safeguard is one that a history can do without, to show that the judge would notice.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // sight is what a zone transfer shows of one name.

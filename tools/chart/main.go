@@ -69,9 +69,9 @@ func generate() error {
 
 // copyCRDs fills the chart's crds/, and returns the originals as one stream.
 func copyCRDs() ([]byte, error) {
-	paths, err := filepath.Glob("internal/crds/*.yaml")
+	paths, err := filepath.Glob("internal/kube/crds/*.yaml")
 	if err != nil || len(paths) == 0 {
-		return nil, errors.New("internal/crds has no CRDs; run `make generate` in the root of the checkout")
+		return nil, errors.New("internal/kube/crds has no CRDs; run `make generate` in the root of the checkout")
 	}
 	if err := os.RemoveAll(chart + "/crds"); err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func writeSchema() error {
 }
 
 func zoneSchema() (*schema, error) {
-	text, err := os.ReadFile("internal/crds/zonesmith.dev_dnszones.yaml")
+	text, err := os.ReadFile("internal/kube/crds/zonesmith.dev_dnszones.yaml")
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 var (

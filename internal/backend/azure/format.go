@@ -14,7 +14,7 @@ import (
 	"github.com/miekg/dns"
 	"k8s.io/utils/ptr"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const (

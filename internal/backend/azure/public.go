@@ -7,7 +7,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/dns/armdns"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 type public struct {

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // OwnerID is on every set that the exam writes. A backend that is configured

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Domain is the zone of the sets that Set makes.

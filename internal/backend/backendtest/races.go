@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 var errUnconditional = fmt.Errorf("%w: the backend's writes are not conditional", errSkipped)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // wish is everything of ours that a zone is to hold.

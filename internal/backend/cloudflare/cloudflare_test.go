@@ -12,11 +12,11 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
 	"github.com/zonesmith/zonesmith/internal/backend/cloudflare"
 	"github.com/zonesmith/zonesmith/internal/backend/cloudflare/cloudflaretest"
+	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
-	"github.com/zonesmith/zonesmith/internal/loopback"
-	"github.com/zonesmith/zonesmith/internal/marker"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 var (

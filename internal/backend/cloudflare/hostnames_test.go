@@ -11,7 +11,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/cloudflare"
 	"github.com/zonesmith/zonesmith/internal/backend/cloudflare/cloudflaretest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 func driveWithHostnames(t *testing.T) (*cloudflaretest.Server, *backendtest.Driver) {

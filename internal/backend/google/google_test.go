@@ -14,8 +14,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/google/googletest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
-	"github.com/zonesmith/zonesmith/internal/loopback"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 var (

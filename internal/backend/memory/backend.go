@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Traits returns traits for a test to start from: every type, stored owners and

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Lookup implements backend.Looker. A Hook takes it for a Read, but Reads does not count it.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Zone plays the server: it outlives the backends that are opened on it, and a

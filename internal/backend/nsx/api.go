@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const (

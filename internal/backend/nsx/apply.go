@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Apply looks at the records that it is about to change, and then writes them all

@@ -13,7 +13,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/nsx/nsxtest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 func TestConnecting(t *testing.T) {

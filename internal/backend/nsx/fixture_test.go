@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/zonesmith/zonesmith/internal/backend/nsx/nsxtest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const testZone = "/orgs/default/projects/p/dns-services/default/zones/zone-1"

@@ -11,7 +11,7 @@ import (
 	"fmt"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // callsPerSecond keeps within NSX's default of 100 requests a second for one user.

@@ -3,7 +3,7 @@ package nsx
 import (
 	"slices"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 type tag struct {

@@ -9,13 +9,13 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/backend/builtin"
-	"github.com/zonesmith/zonesmith/internal/locator"
+	"github.com/zonesmith/zonesmith/internal/builtin/locator"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver/authz"
 	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
-	"github.com/zonesmith/zonesmith/internal/nameserver/gate"
-	"github.com/zonesmith/zonesmith/internal/policy"
-	"github.com/zonesmith/zonesmith/internal/record"
-	"github.com/zonesmith/zonesmith/internal/tsig"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 const defaultChallengeLifetime = time.Hour
@@ -29,13 +29,13 @@ func (builtinKind) places() []string      { return nil }
 
 func (builtinKind) open(in Inputs, cluster Cluster) (backend.Backend, error) {
 	_, clientsErr := in.clients()
-	apex, apexErr := builtin.ParseApex(in.Domain, in.View, in.Backend.Builtin)
+	apex, apexErr := store.ParseApex(in.Domain, in.View, in.Backend.Builtin)
 	_, gateErr := in.gate(func(v1alpha1.TSIG) (tsig.Key, error) { return tsig.Key{}, nil })
 	_, nearErr := locator.ParseRanges(in.Backend.Builtin.NearAnswers)
 	if err := cmp.Or(clientsErr, apexErr, gateErr, nearErr); err != nil {
 		return nil, fmt.Errorf("spec.backend.builtin.%w", err)
 	}
-	return builtin.New(builtin.Config{
+	return store.New(store.Config{
 		Client:    cluster.Client,
 		Namespace: cluster.Namespace,
 		Domain:    in.Domain,
@@ -48,15 +48,15 @@ func (builtinKind) open(in Inputs, cluster Cluster) (backend.Backend, error) {
 // Served returns the zone as our own name server is to answer for it, if it is. A
 // fault in the spec is for Backend to report: the zone answers meanwhile, unless
 // it is unclear who may see it.
-func (in Inputs) Served() (builtin.Apex, bool) {
+func (in Inputs) Served() (store.Apex, bool) {
 	if in.Backend.Builtin == nil {
-		return builtin.Apex{}, false
+		return store.Apex{}, false
 	}
 	clients, err := in.clients()
 	if err != nil {
-		return builtin.Apex{}, false
+		return store.Apex{}, false
 	}
-	apex, _ := builtin.ParseApex(in.Domain, in.View, in.Backend.Builtin)
+	apex, _ := store.ParseApex(in.Domain, in.View, in.Backend.Builtin)
 	apex.Clients = clients
 	return apex, true
 }
@@ -80,7 +80,7 @@ func (in Inputs) KeySecretNames() (names []string) {
 
 // Gate returns who may transfer and update a built-in zone. An entry with a fault
 // opens nothing and leaves the others as they are; the error is the first one's.
-func (in Inputs) Gate(secrets Secrets) (gate.Zone, error) {
+func (in Inputs) Gate(secrets Secrets) (authz.Zone, error) {
 	zone, err := in.gate(func(key v1alpha1.TSIG) (tsig.Key, error) {
 		return parseSecret(secrets, key.SecretRef, func(secret []byte) (tsig.Key, error) {
 			return tsig.ParseKey(key.KeyName, key.Algorithm, secret)
@@ -94,8 +94,8 @@ func (in Inputs) Gate(secrets Secrets) (gate.Zone, error) {
 
 type keyReader func(v1alpha1.TSIG) (tsig.Key, error)
 
-func (in Inputs) gate(readKey keyReader) (_ gate.Zone, first error) {
-	zone := gate.Zone{Domain: in.Domain, View: in.View}
+func (in Inputs) gate(readKey keyReader) (_ authz.Zone, first error) {
+	zone := authz.Zone{Domain: in.Domain, View: in.View}
 	zone.Clients, _ = in.clients() // Such a zone is not served.
 	for i, spec := range in.Backend.Builtin.Secondaries {
 		if secondary, err := parseSecondary(spec, readKey); err == nil {
@@ -114,7 +114,7 @@ func (in Inputs) gate(readKey keyReader) (_ gate.Zone, first error) {
 	return zone, first
 }
 
-func parseSecondary(spec v1alpha1.Secondary, readKey keyReader) (secondary gate.Secondary, err error) {
+func parseSecondary(spec v1alpha1.Secondary, readKey keyReader) (secondary authz.Secondary, err error) {
 	if secondary.Clients, err = policy.ParseCIDRs(spec.ClientCIDRs); err != nil {
 		return secondary, err
 	}
@@ -134,7 +134,7 @@ func parseSecondary(spec v1alpha1.Secondary, readKey keyReader) (secondary gate.
 	return secondary, err
 }
 
-func parseSolver(spec v1alpha1.ChallengeKey, domain record.Name, readKey keyReader) (solver gate.Solver, err error) {
+func parseSolver(spec v1alpha1.ChallengeKey, domain record.Name, readKey keyReader) (solver authz.Solver, err error) {
 	solver.Grant = challenge.Grant{Lifetime: defaultChallengeLifetime}
 	if spec.Lifetime != nil {
 		solver.Lifetime = spec.Lifetime.Duration

@@ -9,8 +9,8 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
-	"github.com/zonesmith/zonesmith/internal/dnstest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 )
 
 // secured returns the inputs of a zone that takes a TSIG key, a CA and a marker key

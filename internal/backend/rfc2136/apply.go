@@ -9,7 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Errors after which only a Read tells what the zone holds.

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/backend/rfc2136"
-	"github.com/zonesmith/zonesmith/internal/dnstest"
-	"github.com/zonesmith/zonesmith/internal/marker"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 )
 
 // Each cluster finds its last share wherever it looks, or an update was lost.

@@ -3,7 +3,7 @@ package rfc2136
 import (
 	"hash"
 
-	"github.com/zonesmith/zonesmith/internal/tsig"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 // Key is a TSIG key. Printing one does not show its secret.

@@ -7,7 +7,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 var _ backend.Looker = (*Backend)(nil)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/miekg/dns"
 
-	"github.com/zonesmith/zonesmith/internal/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 )
 
 // proxy stands before a server, notes what passes, and breaks it on request.

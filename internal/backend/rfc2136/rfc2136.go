@@ -12,7 +12,7 @@ import (
 	"errors"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // maxChanges ordinary changes fit in one message with room to spare.

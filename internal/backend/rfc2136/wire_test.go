@@ -16,7 +16,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // These tests need what no real server does on request. Their server is a

@@ -3,7 +3,7 @@ package route53
 import (
 	"strings"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // An alias must state the ID of the hosted zone that AWS keeps its target in.

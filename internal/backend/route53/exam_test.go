@@ -10,10 +10,10 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
+	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/backend/route53/route53test"
-	"github.com/zonesmith/zonesmith/internal/marker"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 func marked(b *Backend) backend.Backend {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 func TestAWSZone(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Normalize makes an A and an AAAA set of each alias, and gives the sets of a

@@ -15,8 +15,8 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/route53/route53test"
-	"github.com/zonesmith/zonesmith/internal/loopback"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 func check(t *testing.T, err error) {

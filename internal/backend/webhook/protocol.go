@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const mediaType = "application/external.dns.webhook+json;version=1"

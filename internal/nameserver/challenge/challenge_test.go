@@ -9,8 +9,8 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 const shop = "_acme-challenge.shop.example.com."

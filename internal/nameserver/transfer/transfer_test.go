@@ -12,9 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
-	"github.com/zonesmith/zonesmith/internal/record"
 )
 
 var soa = nameserver.Zone{Domain: "example.com"}.SOA

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // The one zone, and the token that opens it.

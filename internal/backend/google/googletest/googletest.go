@@ -18,7 +18,7 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // The one zone, which is example.com.

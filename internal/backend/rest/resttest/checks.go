@@ -12,8 +12,8 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
-	"github.com/zonesmith/zonesmith/internal/marker"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/backend/marker"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // Provider is a stand-in that holds backendtest.Domain.

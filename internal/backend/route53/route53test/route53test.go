@@ -20,8 +20,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"golang.org/x/time/rate"
 
-	"github.com/zonesmith/zonesmith/internal/loopback"
-	"github.com/zonesmith/zonesmith/internal/mototest"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
+	"github.com/zonesmith/zonesmith/internal/testkit/mototest"
 )
 
 const (

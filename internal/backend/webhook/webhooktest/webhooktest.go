@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
-	"github.com/zonesmith/zonesmith/internal/record"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const mediaType = "application/external.dns.webhook+json;version=1"

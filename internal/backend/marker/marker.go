@@ -1,0 +1,179 @@
+// Package marker keeps each record's owner in a TXT record beside it, for
+// backends that have no place for one. The format is that of ExternalDNS's TXT
+// registry, byte for byte, so either program can take over from the other.
+//
+//	www.example.com        A    192.0.2.1
+//	_zs-a.www.example.com  TXT  "heritage=external-dns,external-dns/owner=ID,external-dns/resource=service/shop/web"
+//
+// Above this package there are no markers, only sets with owners.
+//
+// # Markers without a record
+//
+// One of ours is read as a set with an owner and no targets, of type A if its
+// name does not tell. Another owner's is not shown, reserves nothing and is never
+// swept. It is given up only when we create a record at the very name it
+// describes, and only if it is in that record's way: left in place it would hand
+// the record to its owner, who would delete it. A marker that fits no name under
+// the zone's naming is left alone, whoever's it is.
+//
+// # Markers that fit two records
+//
+// With some namings a marker's name has several readings: a-b.example.com may
+// mark the A record of b.example.com, or a-b.example.com itself in the old form.
+// When the zone bears out more than one, the marker proves nothing. Where one
+// that we write would be such a marker, and only there, it gets a further label
+// that names its record. ExternalDNS keeps labels that it does not know.
+//
+// # Shares
+//
+// A marker has room for one owner. Where clusters pool a name, each lists what it
+// brings in a record of its own, and these are shown as the sets' Shares.
+//
+//	_zs-share.www.example.com  TXT  "heritage=zonesmith-share,owner=east,resource=service/shop/web,type=A,ttl=300,targets=192.0.2.1"
+//	                           TXT  "heritage=zonesmith-share,owner=west,resource=service/shop/web,type=A,ttl=60,targets=192.0.2.2"
+//
+// The shares of all clusters and types at a name are one TXT set, and every write to
+// a shared set replaces it, on condition that it is as it was read. So the writes to
+// one name follow each other, and each has seen the last. After each of them a shared
+// set has just the targets of its shares and the lowest of their TTLs, and its marker
+// names the owner of one of them.
+package marker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// namesPerChange is what a change usually grows to: its own name, and those of
+// two markers. A batch that grows beyond the backend's limit is refused, and split.
+const namesPerChange = 3
+
+// Config says how a zone's markers are named and written.
+type Config struct {
+	Domain record.Name
+	// OwnerID is ours. A marker is written with the ID in its set's Owner.
+	OwnerID string
+	Naming  Naming
+	// Key, if not zero, encrypts the markers that are written. Plain ones are
+	// still read.
+	Key Key
+}
+
+// Wrap returns a backend that stores owners, in markers that it keeps in inner.
+// A record and its markers are always written in one Apply, in an order that leaves
+// no record unmarked should it stop half way.
+func Wrap(inner backend.Backend, config Config) backend.Backend {
+	traits := inner.Traits()
+	rules := &rules{
+		layout:      newLayout(config.Domain, config.Naming),
+		ownerID:     config.OwnerID,
+		key:         config.Key,
+		innerCheck:  traits.Check,
+		conditional: traits.Conditional || traits.GuardsSets && traits.Atomic,
+	}
+	return &marked{Backend: inner, rules: rules, zone: newZone(rules, nil)}
+}
+
+type marked struct {
+	backend.Backend
+	rules *rules
+	// zone is what the last Read and the Applies since have left in Backend.
+	zone *zone
+	read bool
+}
+
+func (m *marked) Traits() backend.Traits {
+	traits := m.Backend.Traits()
+	traits.Owners = true
+	traits.MaxChanges = max(1, traits.MaxChanges/namesPerChange)
+	traits.CheckNew = m.rules.check
+	if m.rules.conditional {
+		traits.CheckShare = checkShare
+	}
+	if traits.Unbatched {
+		traits.MaxChanges = 1
+	}
+	return traits
+}
+
+func (m *marked) Read(ctx context.Context, since backend.Version) (backend.Contents, error) {
+	if !m.read {
+		since = "" // The caller may know that version, but we do not.
+	}
+	contents, err := m.Backend.Read(ctx, since)
+	if err != nil {
+		return backend.Contents{}, err
+	}
+	m.zone, m.read = newZone(m.rules, contents.Sets), true
+	defer m.zone.fold()
+	return backend.Contents{Sets: m.zone.sets(), Version: contents.Version}, nil
+}
+
+// Normalize leaves alone the sets that are only a marker.
+func (m *marked) Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error) {
+	if !slices.ContainsFunc(sets, leftover) {
+		return m.Backend.Normalize(ctx, sets)
+	}
+	normal, err := m.Backend.Normalize(ctx, live(sets))
+	if err != nil {
+		return nil, err
+	}
+	return record.Sort(slices.Concat(normal, slices.DeleteFunc(slices.Clone(sets), record.Set.Live))), nil
+}
+
+func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
+	defer m.zone.fold()
+	for _, change := range changes {
+		if !record.Equal(live(change.Old), m.zone.recordsAt(change.Name)) {
+			return backend.ErrStale
+		}
+	}
+	err := m.write(ctx, changes)
+	if errors.Is(err, backend.ErrStale) {
+		return m.explainStale(ctx, changes, err)
+	}
+	return err
+}
+
+func (m *marked) write(ctx context.Context, changes []record.Change) (err error) {
+	d := newDraft(m.zone)
+	defer func() {
+		if err != nil {
+			d.undo()
+		}
+	}()
+	if err := d.apply(changes); err != nil {
+		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
+	}
+	if written := d.writtenMarkers(); len(written) > 0 {
+		normal, err := m.Backend.Normalize(ctx, written)
+		if err != nil {
+			return err
+		}
+		for _, set := range normal {
+			d.put(set)
+		}
+	}
+	switch expanded := d.changes(); {
+	case len(expanded) == 0:
+		return nil
+	case len(expanded) > m.Backend.Traits().MaxChanges:
+		return fmt.Errorf("%w: the records and their markers are more than the backend takes at once", backend.ErrRefused)
+	default:
+		given := slices.Concat(d.stillUnshared(changes), d.spokenOf(changes))
+		if !m.Backend.Traits().Conditional {
+			given = live(given)
+		}
+		expanded[0].Given = append(expanded[0].Given, given...)
+		return m.Backend.Apply(ctx, expanded)
+	}
+}
+
+func leftover(set record.Set) bool { return !set.Live() }
+
+func live(sets []record.Set) []record.Set { return slices.DeleteFunc(slices.Clone(sets), leftover) }

@@ -1,0 +1,157 @@
+package marker
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// typeTemplate in an affix stands for the record's type.
+const typeTemplate = "%{record_type}"
+
+// The default naming puts a marker below its record, which works for the apex,
+// for wildcards and for labels of any length.
+const (
+	defaultPrefix   = "_zs-" + typeTemplate + "."
+	defaultWildcard = "_wildcard"
+)
+
+// oldForm is the type in the reading of a marker whose name tells none, as
+// ExternalDNS wrote them before v0.18.
+const oldForm record.Type = ""
+
+// markedTypes are the types that we or ExternalDNS mark. AAAA comes before A
+// because one spelling begins with the other.
+var markedTypes = []record.Type{
+	record.AAAA, record.A, record.CAA, record.CNAME, record.DNAME, record.HTTPS, record.MX,
+	"NAPTR", record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+}
+
+var (
+	validLabel = regexp.MustCompile(`^[a-z0-9_-]{0,63}$`)
+	validName  = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)+$`)
+)
+
+// Naming says where a record's marker stands. The zero Naming is the default.
+type Naming struct {
+	prefix, suffix, wildcard string
+	parsed                   bool
+}
+
+// ParseNaming takes ExternalDNS's --txt-prefix, --txt-suffix and
+// --txt-wildcard-replacement. With neither affix it gives the default naming;
+// with either, even an empty one, it gives ExternalDNS's.
+func ParseNaming(prefix, suffix, wildcardReplacement *string) (Naming, error) {
+	n := Naming{prefix: lower(prefix), suffix: lower(suffix), parsed: true}
+	if prefix == nil && suffix == nil {
+		n.prefix, n.wildcard = defaultPrefix, defaultWildcard
+	}
+	if wildcardReplacement != nil {
+		n.wildcard = lower(wildcardReplacement)
+	}
+	sample := n.form(record.A)
+	switch {
+	case n.prefix != "" && n.suffix != "":
+		return Naming{}, errors.New("prefix and suffix exclude each other; set only one")
+	case !validName.MatchString(sample.prefix + "x" + sample.suffix + "."):
+		return Naming{}, fmt.Errorf("%q cannot be part of a name; use labels of letters, digits, hyphens, underscores and %s",
+			n.prefix+n.suffix, typeTemplate)
+	case !validLabel.MatchString(n.wildcard):
+		return Naming{}, fmt.Errorf("the wildcard replacement %q is not a label; use up to %d letters, digits, hyphens and underscores",
+			n.wildcard, record.MaxLabelLength)
+	}
+	return n, nil
+}
+
+func lower(text *string) string {
+	if text == nil {
+		return ""
+	}
+	return strings.ToLower(*text)
+}
+
+// form is what goes around the first label of a name, for one type.
+type form struct {
+	typ            record.Type
+	prefix, suffix string
+}
+
+func (n Naming) form(t record.Type) form {
+	word := strings.ToLower(string(t))
+	f := form{t, strings.ReplaceAll(n.prefix, typeTemplate, word), strings.ReplaceAll(n.suffix, typeTemplate, word)}
+	if t != oldForm && !strings.Contains(n.prefix+n.suffix, typeTemplate) {
+		f.prefix += word + "-"
+	}
+	return f
+}
+
+// layout is a naming at work in one zone.
+type layout struct {
+	domain record.Name
+	naming Naming
+	forms  []form // one for each marked type, then the old form
+}
+
+func newLayout(domain record.Name, naming Naming) layout {
+	if !naming.parsed {
+		naming = Naming{prefix: defaultPrefix, wildcard: defaultWildcard}
+	}
+	l := layout{domain: domain, naming: naming}
+	for _, t := range markedTypes {
+		l.forms = append(l.forms, naming.form(t))
+	}
+	l.forms = append(l.forms, naming.form(oldForm))
+	return l
+}
+
+// subject is what a marker may be about.
+type subject struct {
+	name record.Name
+	typ  record.Type
+}
+
+// place returns the name of a subject's marker. It may be too long, or lie
+// outside the zone; for a type that is never marked it is the root.
+func (l layout) place(s subject) record.Name {
+	i := slices.IndexFunc(l.forms, func(f form) bool { return f.typ == s.typ })
+	if i < 0 {
+		return ""
+	}
+	label, parent := s.name.Cut()
+	if label == "*" && l.naming.wildcard != "" {
+		label = l.naming.wildcard
+	}
+	return record.Name(strings.TrimSuffix(l.forms[i].prefix+label+l.forms[i].suffix+"."+string(parent), "."))
+}
+
+// readings is the inverse of place: every subject in the zone whose marker would
+// have this name. The first is the one that we would write it for.
+func (l layout) readings(at record.Name) (subjects []subject) {
+	for _, f := range l.forms {
+		rest, ok := strings.CutPrefix(string(at), f.prefix)
+		if !ok {
+			continue
+		}
+		label, parent, ok := strings.Cut(rest+".", f.suffix+".")
+		if !ok || label == "" || strings.Contains(label, ".") {
+			continue
+		}
+		labels := []string{label}
+		switch {
+		case label == l.naming.wildcard:
+			labels = []string{"*", label}
+		case label == "*" && l.naming.wildcard != "":
+			continue
+		}
+		for _, label := range labels {
+			if name := record.Name(strings.TrimSuffix(label+"."+parent, ".")); name.Within(l.domain) {
+				subjects = append(subjects, subject{name, f.typ})
+			}
+		}
+	}
+	return subjects
+}

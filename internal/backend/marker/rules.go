@@ -1,0 +1,108 @@
+package marker
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// rules is all that does not depend on what the zone holds. It never changes.
+type rules struct {
+	layout
+	ownerID    string
+	key        Key
+	innerCheck func(record.Set) error
+	// conditional means that a write is made whole or not at all, and only if the sets
+	// that it touches are as they were read.
+	conditional bool
+}
+
+// decode reports false for the value of a TXT record that is no marker.
+func (r *rules) decode(value string) (labels, bool) {
+	return parseLabels(r.plainText(value))
+}
+
+func (r *rules) encode(l labels) string { return r.seal(l.String()) }
+
+// plainText returns what the value of a TXT record says, and seal is its inverse.
+func (r *rules) plainText(value string) string {
+	return r.key.decrypt(strings.Join(record.Target{Value: value}.Texts(), ""))
+}
+
+func (r *rules) seal(text string) string { return record.TextTarget(r.key.encrypt(text)).Value }
+
+// check refuses a set that cannot have a marker, or that would create, alter or
+// block a marker or a share.
+func (r *rules) check(set record.Set) error {
+	for _, check := range []func(record.Set) error{r.innerCheck, r.checkPlace, r.checkName, r.checkValues} {
+		if check == nil {
+			continue
+		}
+		if err := check(set); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkPlace refuses a set whose marker has nowhere to stand.
+func (r *rules) checkPlace(set record.Set) error {
+	own := subject{set.Name, set.Type}
+	at := r.place(own)
+	if !at.Within(r.domain) {
+		return fmt.Errorf("its marker %s would lie outside the zone; use a name below the apex, or a zone with the default marker naming", at)
+	}
+	if over := len(at) - record.MaxNameLength; over > 0 {
+		return fmt.Errorf("its marker's name would be longer than %d bytes; shorten the name by %d", record.MaxNameLength, over)
+	}
+	for label := range strings.SplitSeq(string(at), ".") {
+		if over := len(label) - record.MaxLabelLength; over > 0 {
+			return fmt.Errorf("its marker would have a label longer than %d bytes; shorten the first label by %d", record.MaxLabelLength, over)
+		}
+	}
+	if name, kept := SharedName(at); kept {
+		return fmt.Errorf("its marker would stand among the share records of %s; choose another name", name)
+	}
+	if readings := r.readings(at); len(readings) > 0 && readings[0] != own {
+		return fmt.Errorf("its marker %s would be that of %s; choose another name", at, readings[0].name)
+	}
+	return nil
+}
+
+// checkName refuses a set that stands where a marker may have to. Most types do
+// no harm there, and a-team.example.com is a name that people want; an
+// underscore name that fits the naming is wanted for nothing else.
+func (r *rules) checkName(set record.Set) error {
+	if name, kept := SharedName(set.Name); kept {
+		return fmt.Errorf("it is kept for the share records of %s; choose another name", name)
+	}
+	if !inTheWay(set.Type) && !strings.HasPrefix(string(set.Name), "_") {
+		return nil
+	}
+	if readings := r.readings(set.Name); len(readings) > 0 && readings[0].typ != oldForm {
+		return fmt.Errorf("it is kept for the marker of the %s record of %s; choose another name", readings[0].typ, readings[0].name)
+	}
+	return nil
+}
+
+// checkValues refuses text that could be taken for a marker, by us or by a
+// reader that looks at a record's strings one by one.
+func (r *rules) checkValues(set record.Set) error {
+	if set.Type != record.TXT {
+		return nil
+	}
+	forged := func(text string) bool { return strings.Contains(r.key.decrypt(text), heritage) }
+	for _, target := range set.Targets {
+		if parts := target.Texts(); forged(strings.Join(parts, "")) || slices.ContainsFunc(parts, forged) {
+			return errors.New("one of its values would pass for an ownership marker; remove that value")
+		}
+	}
+	return nil
+}
+
+// inTheWay reports whether records of a type leave no room for a marker at
+// their name.
+func inTheWay(t record.Type) bool { return t == record.TXT || t == record.CNAME || t == record.NS }

@@ -1,0 +1,148 @@
+package store_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/client-go/rest"
+
+	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+func testExam(t *testing.T, s *cluster) {
+	backendtest.Run(t, func(*testing.T) backendtest.Zone {
+		return backendtest.Zone{Domain: "example.com", Open: func() backend.Backend { return s.open("") }}
+	})
+}
+
+// expectStored compares each DNSRecord's serial, with "-" after a tombstone's.
+func (s *cluster) expectStored(t *testing.T, want map[record.Name]string) {
+	t.Helper()
+	got := map[record.Name]string{}
+	for name, object := range s.objects(t) {
+		if got[name] = fmt.Sprint(object.Spec.Serial); len(object.Spec.Sets) == 0 {
+			got[name] += "-"
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("stored serials (-want +got):\n%s", diff)
+	}
+}
+
+func testTombstones(t *testing.T, s *cluster) {
+	l := s.lead(t, "")
+	l.put(t, web, set(web, record.A, "192.0.2.1"))
+	l.put(t, other, set(other, record.A, "192.0.2.2"))
+	l.put(t, other)
+	s.expectStored(t, map[record.Name]string{web: "1", other: "3-"})
+	l.put(t, web)
+	s.expectStored(t, map[record.Name]string{web: "4-"})
+
+	l = s.lead(t, "")
+	l.put(t, other, set(other, record.A, "192.0.2.2"))
+	s.expectStored(t, map[record.Name]string{other: "5"})
+	l.put(t, other)
+	l.put(t, other, set(other, record.A, "192.0.2.3"))
+	s.expectStored(t, map[record.Name]string{other: "7"})
+}
+
+func testRevivedTombstone(t *testing.T, s *cluster) {
+	deposed := s.lead(t, "")
+	deposed.put(t, web, set(web, record.A, "192.0.2.1"))
+	deposed.put(t, web)
+	s.lead(t, "").put(t, web, set(web, record.A, "192.0.2.2"))
+	deposed.put(t, other, set(other, record.A, "192.0.2.3"))
+	if object := s.objects(t)[web]; object == nil || len(object.Spec.Sets) == 0 {
+		t.Errorf("%s is %v, want its new records", web, object)
+	}
+}
+
+func testOneHolder(t *testing.T, s *cluster) {
+	l := s.lead(t, "")
+	kept, added := set(web, record.TXT, `"kept"`), set(web, record.A, "192.0.2.1")
+	added.Owner.Holder.Name = "heir"
+	l.put(t, web, kept)
+	l.put(t, web, added, kept)
+	l.read(t)
+	if kept.Owner = added.Owner; !record.Equal(l.known[web], []record.Set{added, kept}) {
+		t.Errorf("read %#v, want both sets held by the heir", l.known[web])
+	}
+}
+
+func testAbsurdSerial(t *testing.T, s *cluster) {
+	l := s.lead(t, "")
+	l.put(t, web, set(web, record.A, "192.0.2.1"))
+	object := s.objects(t)[web]
+	object.Spec.Serial = math.MaxInt64
+	must(t, s.client.Update(t.Context(), object))
+	l.read(t)
+	l.put(t, other, set(other, record.A, "192.0.2.2"))
+	if got := s.objects(t)[other].Spec.Serial; got != 2 {
+		t.Errorf("the next serial is %d, want 2", got)
+	}
+}
+
+func testRefusals(t *testing.T, s *cluster) {
+	inZone := func(availabilityZone string) record.Set {
+		a := set(web, record.A, "192.0.2.1")
+		a.Targets[0].AvailabilityZone = availabilityZone
+		return a
+	}
+	weighted := set(web, record.A, "192.0.2.1")
+	weighted.ID = "blue"
+	tooLong := set(web, record.TXT, strings.Repeat(`"`+strings.Repeat("x", 255)+`" `, 240)+`"x"`)
+
+	l := s.lead(t, "")
+	for name, sets := range map[string][]record.Set{
+		"CNAME beside an A":            {set(web, record.A, "192.0.2.1"), set(web, record.CNAME, "lb.example.net.")},
+		"set identifier":               {weighted},
+		"type that the schema lacks":   {set(web, record.DNAME, "example.net.")},
+		"too large for DNS":            {tooLong},
+		"too large for etcd":           {inZone(strings.Repeat("x", 1600<<10))},
+		"too large for etcd's client":  {inZone(strings.Repeat("x", 2500<<10))},
+		"too large for the API server": {inZone(strings.Repeat("x", 4<<20))},
+	} {
+		if err := l.try(t.Context(), web, sets...); !errors.Is(err, backend.ErrRefused) {
+			t.Errorf("%s: Apply = %v, want ErrRefused", name, err)
+		}
+	}
+	s.expectStored(t, map[record.Name]string{})
+	if l.backend.Traits().Check(tooLong) == nil {
+		t.Error("Check accepts a set that no DNS message can hold")
+	}
+}
+
+func testAPIErrors(t *testing.T, s *cluster) {
+	as := func(edit func(*rest.Config)) *cluster {
+		config := rest.CopyConfig(s.config)
+		edit(config)
+		return &cluster{client: newClient(t, config), namespace: s.namespace}
+	}
+	gone := httptest.NewServer(http.NotFoundHandler())
+	gone.Close()
+
+	for name, tc := range map[string]struct {
+		store       *cluster
+		read, write error
+	}{
+		"no namespace":   {&cluster{client: s.client, namespace: "missing"}, nil, backend.ErrNoZone},
+		"no permissions": {as(func(c *rest.Config) { c.Impersonate.UserName = "nobody" }), backend.ErrReadRefused, backend.ErrCredentials},
+		"no server":      {as(func(c *rest.Config) { c.Host = gone.URL }), backend.ErrUnreachable, backend.ErrUnreachable},
+	} {
+		l := &leader{backend: tc.store.open("")}
+		if _, err := l.backend.Read(t.Context(), ""); !errors.Is(err, tc.read) {
+			t.Errorf("%s: Read = %v, want %v", name, err, tc.read)
+		}
+		if err := l.try(t.Context(), web, set(web, record.A, "192.0.2.1")); !errors.Is(err, tc.write) {
+			t.Errorf("%s: Apply = %v, want %v", name, err, tc.write)
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"math"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver"
+)
+
+// This file is the stored format. What one release writes, every later one must
+// be able to read.
+
+// maxSerial is beyond the reach of counting. A higher serial was typed in, and is
+// ignored so that the next one cannot overflow.
+const maxSerial = 1 << 62
+
+// zoneID tells one built-in zone from another.
+type zoneID struct {
+	domain record.Name
+	view   string
+}
+
+// label is the value of the zone's LabelZone.
+func (z zoneID) label() string { return hash(string(z.domain), z.view) }
+
+// objectName is a hash because a DNS name may have "*" or "_", or be too long.
+func (z zoneID) objectName(name record.Name) string {
+	return hash(string(z.domain), z.view, string(name))
+}
+
+// headName is the object name of the head. No name has an @.
+func (z zoneID) headName() string { return z.objectName("@") }
+
+// hash keeps 160 bits, too many for a tenant to find two names that collide.
+func hash(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:20])
+}
+
+// entry is what one DNSRecord says.
+type entry struct {
+	zone   zoneID
+	name   record.Name
+	serial int64
+	holder record.Object
+	// sets are sorted and have no Owner. A tombstone has none.
+	sets []record.Set
+}
+
+func (e entry) tombstone() bool { return len(e.sets) == 0 }
+
+func (e entry) equal(o entry) bool {
+	return e.serial == o.serial && e.holder == o.holder && record.Equal(e.sets, o.sets)
+}
+
+func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
+	object := &v1alpha1.DNSRecord{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: namespace,
+			Name:      e.zone.objectName(e.name),
+			Labels:    map[string]string{v1alpha1.LabelZone: e.zone.label()},
+		},
+		Spec: v1alpha1.DNSRecordSpec{Domain: string(e.zone.domain), View: e.zone.view, Name: string(e.name), Serial: e.serial},
+	}
+	if h := e.holder; h != (record.Object{}) {
+		object.Spec.Holder = &v1alpha1.ObjectRef{Kind: string(h.Kind), Namespace: h.Namespace, Name: h.Name}
+	}
+	for _, set := range e.sets {
+		stored := v1alpha1.RecordSet{Type: v1alpha1.RecordType(set.Type), TTL: int32(min(set.TTL, math.MaxInt32))}
+		for _, t := range set.Targets {
+			stored.Targets = append(stored.Targets, v1alpha1.RecordTarget{Value: t.Value, AvailabilityZone: t.AvailabilityZone})
+		}
+		object.Spec.Sets = append(object.Spec.Sets, stored)
+	}
+	return object
+}
+
+// decode reads a DNSRecord, unless it is a stray: one whose object name or label
+// is not what its spec calls for. Strays are neither read nor served, so a name
+// never has two DNSRecords, and the leader sees exactly what the replicas do. The
+// head counts as one, as it does to the releases that had none.
+func decode(object *v1alpha1.DNSRecord) (e entry, ok bool) {
+	spec := object.Spec
+	e = entry{zone: zoneID{record.Name(spec.Domain), spec.View}, name: record.Name(spec.Name)}
+	if parsed, err := record.ParseName(spec.Name); err != nil || parsed != e.name || !e.name.Within(e.zone.domain) ||
+		object.Name != e.zone.objectName(e.name) || object.Labels[v1alpha1.LabelZone] != e.zone.label() {
+		return entry{}, false
+	}
+	if spec.Serial <= maxSerial {
+		e.serial = spec.Serial
+	}
+	if h := spec.Holder; h != nil {
+		e.holder = record.Object{Kind: record.Kind(h.Kind), Namespace: h.Namespace, Name: h.Name}
+	}
+	for _, stored := range spec.Sets {
+		set := e.decodeSet(stored)
+		if i, repeated := slices.BinarySearchFunc(e.sets, set, record.Compare); repeated {
+			e.sets[i].Targets = nil
+		} else {
+			e.sets = slices.Insert(e.sets, i, set)
+		}
+	}
+	return e, true
+}
+
+// decodeSet gives a set that cannot be served no targets. Like a leftover marker,
+// it then keeps its holder and is rewritten or removed by the publisher.
+func (e entry) decodeSet(stored v1alpha1.RecordSet) record.Set {
+	spoiled := record.Set{Name: e.name, Type: record.Type(stored.Type), TTL: uint32(max(stored.TTL, 0))}
+	set := spoiled
+	for _, t := range stored.Targets {
+		target, err := record.ParseTarget(set.Type, t.Value)
+		if err != nil {
+			return spoiled
+		}
+		target.AvailabilityZone = t.AvailabilityZone
+		set.Targets = append(set.Targets, target)
+	}
+	set.Targets = record.SortTargets(set.Targets)
+	if nameserver.Check(e.zone.domain, set) != nil {
+		return spoiled
+	}
+	return set
+}

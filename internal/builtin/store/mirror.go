@@ -1,0 +1,156 @@
+package store
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/miekg/dns"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
+)
+
+// Signal tells of something in one zone. It must not block or call the Mirror.
+type Signal func(domain record.Name, view string)
+
+// MirrorConfig is what a Mirror works with.
+type MirrorConfig struct {
+	// Client must not read from a cache.
+	Client client.Client
+	// Namespace holds the DNSRecords.
+	Namespace string
+	Catalog   *nameserver.Catalog
+
+	// Lost is called when a name changes in a way that a Backend never changes it: one
+	// with records is deleted, or one is edited without a new serial.
+	Lost Signal
+	// Advanced is called when there is something new to transfer.
+	Advanced Signal
+	// ApexChanged is called when Apex has a new answer.
+	ApexChanged Signal
+	// Due is called when ReconcileHead may have work.
+	Due Signal
+}
+
+// Mirror is a replica's copy of all built-in zones. It keeps a catalog equal to it,
+// gives transfers from it, and writes the zones' heads. It is safe for concurrent use.
+type Mirror struct {
+	config MirrorConfig
+	loaded chan struct{}
+	// updating is held by the update that is being written, since two would only conflict.
+	updating chan struct{}
+
+	mu     sync.Mutex
+	images map[zoneID]*image
+	zones  []nameserver.Zone
+}
+
+// NewMirror returns a mirror that is empty until Follow.
+func NewMirror(config MirrorConfig) *Mirror {
+	return &Mirror{config: config, loaded: make(chan struct{}), updating: make(chan struct{}, 1), images: map[zoneID]*image{}}
+}
+
+// Loaded is closed once the catalog has every record.
+func (m *Mirror) Loaded() <-chan struct{} { return m.loaded }
+
+// SetZones says which zones are served, oldest first. One that has a head takes its
+// SOA and NS records from there, so that they change together with the serial.
+func (m *Mirror) SetZones(zones []nameserver.Zone) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.zones = zones
+	m.serveZones()
+}
+
+func (m *Mirror) serveZones() {
+	zones := slices.Clone(m.zones)
+	for i, zone := range zones {
+		if z := m.images[zoneID{zone.Domain, zone.View}]; z != nil && z.head != nil {
+			apex := z.head.apex
+			zones[i].NameServers, zones[i].Mailbox, zones[i].Timers = apex.NameServers, apex.Mailbox, apex.Timers
+		}
+	}
+	m.config.Catalog.SetZones(zones)
+}
+
+// Apex returns what a zone's head says, or the zero Apex.
+func (m *Mirror) Apex(domain record.Name, view string) Apex {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if z := m.images[zoneID{domain, view}]; z != nil && z.head != nil {
+		return z.head.apex
+	}
+	return Apex{}
+}
+
+// SOA returns the SOA that a zone answers with, or nil if it has no head.
+func (m *Mirror) SOA(domain record.Name, view string) *dns.SOA {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if z := m.images[zoneID{domain, view}]; z != nil && z.head != nil {
+		return z.head.apex.SOA(wrap(z.serial))
+	}
+	return nil
+}
+
+// Changes returns a zone's changes since a serial. It fails if the journal does not reach
+// that, and whenever Whole does.
+func (m *Mirror) Changes(domain record.Name, view string, since uint32) (_ transfer.Transfer, ok bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if z := m.images[zoneID{domain, view}]; z != nil && z.settled() {
+		return z.journal.Since(since)
+	}
+	return transfer.Transfer{}, false
+}
+
+// Whole returns a zone. It fails while the zone is damaged or has no head.
+func (m *Mirror) Whole(domain record.Name, view string) (_ transfer.Transfer, ok bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if z := m.images[zoneID{domain, view}]; z != nil && z.settled() {
+		return transfer.Whole(z.journal.SOA(), z.whole()), true
+	}
+	return transfer.Transfer{}, false
+}
+
+func (m *Mirror) image(zone zoneID) *image {
+	if m.images[zone] == nil {
+		m.images[zone] = newImage()
+	}
+	return m.images[zone]
+}
+
+// commit brings the catalog up to a zone's image. The serial moves last, so that
+// whoever sees it sees all that it stands for.
+func (m *Mirror) commit(zone zoneID, now time.Time) {
+	z := m.images[zone]
+	before := z.serial
+	c := z.commit(now)
+	if c.apexChanged {
+		m.serveZones()
+	}
+	if len(c.names) == 0 && z.serial != before {
+		c.names = append(c.names, zone.domain)
+	}
+	for i, name := range c.names {
+		serial := before
+		if i == len(c.names)-1 {
+			serial = z.serial
+		}
+		m.config.Catalog.Put(zone.domain, zone.view, name, z.served(name), wrap(serial))
+	}
+
+	if c.advanced {
+		m.config.Advanced(zone.domain, zone.view)
+	}
+	if c.apexChanged {
+		m.config.ApexChanged(zone.domain, zone.view)
+	}
+	if z.head != nil || !z.damagedAt.IsZero() {
+		m.config.Due(zone.domain, zone.view)
+	}
+}

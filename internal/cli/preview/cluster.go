@@ -1,0 +1,104 @@
+package preview
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+)
+
+const pageSize = 500
+
+// Cluster reads a cluster and its zones' backends, as far as the user may.
+type Cluster struct {
+	Client          client.Client
+	SystemNamespace string
+	// Progress is told what is being read.
+	Progress func(what string)
+}
+
+// List returns the objects of a namespace, or with "" of all. A kind that the user may
+// not list is no error: the world says which.
+func (c Cluster) List(ctx context.Context, namespace string, settings Settings) (*World, error) {
+	w := NewWorld()
+	ours := func(kind record.Kind) source.Kind {
+		return source.Kind{Name: kind, Group: v1alpha1.GroupVersion.Group, Versions: []string{v1alpha1.GroupVersion.Version}}
+	}
+	for _, kind := range append([]source.Kind{ours(KindZone), ours(KindAccess), {Name: kindConfig, Group: nsxGroup, Versions: []string{"v1alpha1"}}}, source.Kinds()...) {
+		if kind.Name == source.KindPod && !settings.Options.ReadPods && !slices.Contains(settings.Sources, kind.Name) {
+			continue
+		}
+		c.Progress("the cluster: " + string(kind.Name))
+		// A route's Gateway is often in another namespace.
+		everywhere := !namespaced(kind.Name) || kind.Name == source.KindGateway || kind.Name == source.KindListenerSet
+		var err error
+		if everywhere {
+			err = c.list(ctx, w, kind, "")
+		}
+		if !everywhere || apierrors.IsForbidden(err) && namespaced(kind.Name) {
+			err = c.list(ctx, w, kind, namespace)
+		}
+		switch {
+		case apierrors.IsForbidden(err):
+			w.Forbidden = append(w.Forbidden, kind.Name)
+		case meta.IsNoMatchError(err):
+			w.Unserved = append(w.Unserved, kind.Name)
+		case err != nil:
+			return nil, fmt.Errorf("cannot list the kind %s; check that the cluster is up, or name another with --kubeconfig: %w", kind.Name, err)
+		}
+	}
+	return w, nil
+}
+
+func (c Cluster) list(ctx context.Context, w *World, kind source.Kind, namespace string) error {
+	mapping, err := c.Client.RESTMapper().RESTMapping(schema.GroupKind{Group: kind.Group, Kind: string(kind.Name)}, kind.Versions...)
+	if err != nil {
+		return err
+	}
+	for token, more := "", true; more; more = token != "" {
+		var page unstructured.UnstructuredList
+		page.SetGroupVersionKind(mapping.GroupVersionKind.GroupVersion().WithKind(string(kind.Name) + "List"))
+		if err := c.Client.List(ctx, &page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(token)); err != nil {
+			return err
+		}
+		for i := range page.Items {
+			if err := w.addListed(kind, &page.Items[i]); err != nil {
+				return fmt.Errorf("%s: %w", page.Items[i].GetName(), err)
+			}
+		}
+		token = page.GetContinue()
+	}
+	return nil
+}
+
+func (w *World) addListed(kind source.Kind, item *unstructured.Unstructured) (err error) {
+	convert := runtime.DefaultUnstructuredConverter.FromUnstructured
+	switch kind.Name {
+	case KindZone:
+		var zone v1alpha1.DNSZone
+		err = convert(item.Object, &zone)
+		w.Zones[zone.Name] = zone
+	case KindAccess:
+		var access v1alpha1.DNSAccess
+		err = convert(item.Object, &access)
+		w.Access[access.Namespace] = access.Status
+	case kindConfig:
+		w.Configs[item.GetName()] = nsxgrant.ParseConfig(item)
+	default:
+		obj := kind.New()
+		err = convert(item.Object, obj)
+		w.add(kind.Name, obj)
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+)
+
+// Unknown is the outcome of a name on which Zonesmith's word cannot be found.
+const Unknown v1alpha1.Outcome = "Unknown"
+
+// Reported returns the names of a namespace, or with "" of all, with the verdicts that
+// the running Zonesmith has written to the cluster. It needs no backend, and no more than
+// the right to view the namespace.
+func (w *World) Reported(ctx context.Context, namespace string, settings Settings) (*Result, error) {
+	switch {
+	case slices.Contains(w.Unserved, KindAccess):
+		return nil, errors.New("the cluster has no CRDs of Zonesmith's; for what it would do, use `zonesmith plan`")
+	case slices.Contains(w.Forbidden, KindAccess) && namespace == "":
+		return nil, errors.New("you may not list the DNSAccesses of all namespaces; name one with -n")
+	case slices.Contains(w.Forbidden, KindAccess):
+		return nil, fmt.Errorf("you may not list the DNSAccess of the namespace %s; name another with -n, or ask an admin for the view role", namespace)
+	}
+	if slices.Contains(w.Forbidden, source.KindNamespace) || slices.Contains(w.Forbidden, kindConfig) {
+		// The zones' rules select namespaces by these. Go by the DNSAccesses' grants instead.
+		clear(w.Zones)
+	}
+	w.AddGrantedZones()
+	result, err := Simulation{Settings: settings, World: w}.Judge(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result.Names = slices.DeleteFunc(result.Names, func(n Name) bool { return namespace != "" && n.Object.Namespace != namespace })
+
+	type key struct {
+		id   record.Object
+		name record.Name
+	}
+	said := map[key][]v1alpha1.UnpublishedName{}
+	for ns, access := range w.Access {
+		for _, u := range access.Unpublished {
+			k := key{record.Object{Kind: record.Kind(u.Object.Kind), Namespace: ns, Name: u.Object.Name}, record.Name(u.Name)}
+			said[k] = append(said[k], u)
+		}
+	}
+	for i := range result.Names {
+		n := &result.Names[i]
+		if k := (key{n.ID(), n.Name}); len(said[k]) > 0 {
+			n.Outcome, n.Cause, n.Message = said[k][0].Outcome, said[k][0].Cause, said[k][0].Message
+			said[k] = said[k][1:]
+		} else {
+			w.unlisted(n)
+		}
+	}
+	return result, nil
+}
+
+// unlisted settles a name that its DNSAccess does not list as unpublished.
+func (w *World) unlisted(n *Name) {
+	access, written := w.Access[n.Object.Namespace]
+	ready, conditioned := w.condition(n.ID())
+	// These follow from the object and the rules alone, whoever came first.
+	certain := []v1alpha1.Cause{v1alpha1.CauseNotAllowed, v1alpha1.CauseNoZone, v1alpha1.CauseInvalidName, v1alpha1.CauseInvalidTarget, v1alpha1.CauseTooManyNames}
+	unknown := func(why string) {
+		n.Outcome, n.Cause, n.Message = Unknown, "", fmt.Sprintf("hostname %q has no verdict: %s", n.Name, why)
+	}
+	switch {
+	case slices.Contains(certain, n.Cause):
+	case n.Object.Namespace == "":
+		unknown("a Node's is only in its Events")
+	case !written || conditioned && ready == nil:
+		unknown("Zonesmith has not reported on the object; check that it runs, and that its flags take the object in")
+	case ready != nil && ready.ObservedGeneration < w.Objects[n.ID()].GetGeneration():
+		unknown("Zonesmith has not reported on the object's last edit; check that it runs")
+	case ready != nil && ready.Reason == v1alpha1.ReasonPending && access.Pending == 0:
+		n.Outcome, n.Cause, n.Message = v1alpha1.Pending, v1alpha1.CauseWriting, ready.Message
+	case int(access.Refused+access.Pending+access.Skipped) > len(access.Unpublished) && (ready == nil || ready.Status != metav1.ConditionTrue):
+		unknown("the DNSAccess is too full to list it; see the object's condition or Events")
+	default:
+		n.Outcome, n.Cause, n.Message = v1alpha1.Published, "", ""
+	}
+}
+
+// condition returns ours, whichever type it was given, and whether the kind gets one.
+func (w *World) condition(id record.Object) (_ *metav1.Condition, conditioned bool) {
+	var conditions []metav1.Condition
+	switch obj := w.Objects[id].(type) {
+	case *corev1.Service:
+		conditions = obj.Status.Conditions
+	case *v1alpha1.DNSName:
+		conditions = obj.Status.Conditions
+	case *gatewayv1.Gateway:
+		conditions = obj.Status.Conditions
+	default:
+		route, isRoute := source.AsRoute(obj)
+		if !isRoute {
+			return nil, false
+		}
+		for _, parent := range route.Parents {
+			if parent.ControllerName == v1alpha1.RouteController {
+				conditions = parent.Conditions
+			}
+		}
+	}
+	for _, c := range conditions {
+		if c.Reason == v1alpha1.ReasonConfigured || c.Reason == v1alpha1.ReasonPending || c.Reason == v1alpha1.ReasonFailed {
+			return &c, true
+		}
+	}
+	return nil, true
+}

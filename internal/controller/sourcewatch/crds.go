@@ -1,0 +1,157 @@
+package sourcewatch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/metadata"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+)
+
+// Discovery says which versions are served. It runs a moment behind the CRDs, and
+// we may not be allowed to watch those, so it is asked again after ever longer pauses.
+const (
+	shortestPause    = 50 * time.Millisecond
+	longestPause     = time.Minute
+	discoveryTimeout = 30 * time.Second
+)
+
+var crdResource = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
+
+// followCRDs keeps the served version of each custom kind current.
+func (f *Feed) followCRDs(ctx context.Context, running *sync.WaitGroup) error {
+	if !slices.ContainsFunc(f.config.Sources, func(name record.Kind) bool { return f.kinds[name].Custom }) {
+		f.endDiscovery()
+		return nil
+	}
+	kinds, err := discovery.NewDiscoveryClientForConfigAndClient(f.config.REST, f.http)
+	if err != nil {
+		return fmt.Errorf("make a discovery client: %w", err)
+	}
+	changed := make(chan struct{}, 1)
+	running.Go(func() { f.watchCRDs(ctx, f.metadata.Resource(crdResource), changed) })
+	running.Go(func() {
+		for pause := shortestPause; ; pause = min(2*pause, longestPause) {
+			f.discover(ctx, kinds)
+			select {
+			case <-ctx.Done():
+				return
+			case <-changed:
+				pause = shortestPause
+			case <-time.After(pause):
+			}
+		}
+	})
+	return nil
+}
+
+// watchCRDs also learns that a CRD is doomed, which tells its end from a blink of discovery.
+func (f *Feed) watchCRDs(ctx context.Context, crds metadata.ResourceInterface, changed chan<- struct{}) {
+	note := func(item any, gone bool) {
+		// Neither kind of item that an informer hands out can fail to have a name.
+		name, _ := toolscache.DeletionHandlingMetaNamespaceKeyFunc(item)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		for _, k := range f.kinds {
+			if k.Custom && k.resource() == name {
+				k.doomed = gone || item.(metav1.Object).GetDeletionTimestamp() != nil
+				signal(changed)
+			}
+		}
+	}
+	_, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
+		ListerWatcher: &toolscache.ListWatch{
+			ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+				return crds.List(ctx, options)
+			},
+			WatchFuncWithContext: crds.Watch,
+		},
+		ObjectType: &metav1.PartialObjectMetadata{},
+		Transform: func(item any) (any, error) {
+			if crd, ok := item.(*metav1.PartialObjectMetadata); ok {
+				crd.Annotations, crd.ManagedFields = nil, nil
+			}
+			return item, nil
+		},
+		Handler: toolscache.ResourceEventHandlerFuncs{
+			AddFunc:    func(item any) { note(item, false) },
+			UpdateFunc: func(_, item any) { note(item, false) },
+			DeleteFunc: func(item any) { note(item, true) },
+		},
+	})
+	informer.RunWithContext(ctx)
+}
+
+// discover leaves a kind as it was if the cluster gives no clear answer about it.
+func (f *Feed) discover(ctx context.Context, client *discovery.DiscoveryClient) {
+	limited, cancel := context.WithTimeout(ctx, discoveryTimeout)
+	defer cancel()
+	answers := map[string][]metav1.APIResource{}
+	served := func(k source.Kind) (string, error) {
+		for _, version := range k.Versions {
+			gv := k.Group + "/" + version
+			if _, asked := answers[gv]; !asked {
+				switch list, err := client.ServerResourcesForGroupVersionWithContext(limited, gv); {
+				case apierrors.IsNotFound(err):
+					answers[gv] = nil
+				case err != nil:
+					return "", err
+				default:
+					answers[gv] = list.APIResources
+				}
+			}
+			if slices.ContainsFunc(answers[gv], func(r metav1.APIResource) bool { return r.Name == k.Resource }) {
+				return version, nil
+			}
+		}
+		return "", nil
+	}
+
+	for _, k := range source.Kinds() {
+		if !k.Custom {
+			continue
+		}
+		if version, err := served(k); err == nil {
+			f.change(func() []source.Update { return f.serve(f.kinds[k.Name], version) })
+		} else if ctx.Err() == nil {
+			f.config.Log.Warn("Cannot tell whether the cluster serves a kind, and will ask again", "kind", k.Name, "error", err)
+		}
+	}
+	f.endDiscovery()
+}
+
+func (f *Feed) endDiscovery() {
+	f.change(func() []source.Update {
+		f.discovered = true
+		return nil
+	})
+}
+
+// serve takes in the version that the cluster serves a kind in, or that it serves none.
+func (f *Feed) serve(k *kind, version string) []source.Update {
+	switch {
+	case version != "":
+		if k.served == "" {
+			f.inventory.Unlist(k.Name)
+		}
+		k.served = version
+		return nil
+	case k.watched != "" && !k.doomed:
+		// Discovery can blink while a CRD is upgraded. That empties nothing.
+		return nil
+	}
+	k.unwatch()
+	k.served = ""
+	return f.inventory.List(k.Name, nil)
+}

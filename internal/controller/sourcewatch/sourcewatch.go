@@ -1,0 +1,216 @@
+// Package sourcewatch watches the objects that ask for names, and keeps a ledger's claims
+// equal to theirs.
+//
+// Each watch writes straight into a [source.Inventory], which is the only copy of
+// its objects, and from there into the ledger: no queue stands between an edit and
+// the publisher. A kind that is only an input, such as Nodes, is not watched until
+// some claim needs it. A kind that cannot be listed holds up only those claims.
+package sourcewatch
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/engine"
+)
+
+// Config is what a feed is made of.
+type Config struct {
+	REST *rest.Config
+	// Sources are the kinds that get names.
+	Sources []record.Kind
+	Options source.Options
+	// Trim is applied to each object before [source.Strip].
+	Trim func(metav1.Object)
+	Log  *slog.Logger
+}
+
+// Feed is safe for concurrent use. It runs on every replica, so that a standby has
+// read everything already.
+type Feed struct {
+	config Config
+	http   *http.Client
+	// metadata lists CRDs, and what is compared with a watch.
+	metadata metadata.Interface
+	// needed wakes Run, to start the watch of a kind that a claim waits for.
+	needed chan struct{}
+
+	mu        sync.Mutex
+	inventory *source.Inventory
+	kinds     map[record.Kind]*kind
+	// discovered says that the cluster has been asked which CRDs it has.
+	discovered bool
+	follower   *follower
+}
+
+// follower is the ledger of one term.
+type follower struct {
+	clerk   *engine.Clerk
+	changed func(object record.Object, edited bool)
+	// complete is what the ledger was last told of each watched kind.
+	complete map[record.Kind]bool
+	// filled is nil once it has been closed.
+	filled chan struct{}
+}
+
+// New returns a feed that watches nothing yet.
+func New(config Config) (*Feed, error) {
+	client, err := rest.HTTPClientFor(config.REST)
+	if err != nil {
+		return nil, fmt.Errorf("make a Kubernetes client: %w", err)
+	}
+	f := &Feed{
+		config:    config,
+		http:      client,
+		needed:    make(chan struct{}, 1),
+		inventory: source.NewInventory(config.Sources, config.Options),
+		kinds:     map[record.Kind]*kind{},
+	}
+	if f.metadata, err = metadata.NewForConfigAndClient(config.REST, client); err != nil {
+		return nil, fmt.Errorf("make a client for metadata: %w", err)
+	}
+	for _, k := range source.Kinds() {
+		f.kinds[k.Name] = &kind{Kind: k}
+		if !k.Custom {
+			f.kinds[k.Name].served = k.Versions[0]
+		}
+	}
+	return f, nil
+}
+
+// Follow keeps a ledger's claims current until the context ends, and calls changed,
+// which must not block, for each object that may need another status. Edited says
+// that a watched edit is the cause, and not a list or a change to the zones. The channel
+// is closed once every kind has been listed, but for those that we may not list.
+func (f *Feed) Follow(ctx context.Context, c *engine.Clerk, changed func(object record.Object, edited bool)) <-chan struct{} {
+	filled := make(chan struct{})
+	term := &follower{c, changed, map[record.Kind]bool{}, filled}
+	f.change(func() []source.Update {
+		f.follower = term
+		return f.inventory.Restate()
+	})
+	context.AfterFunc(ctx, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.follower == term {
+			f.follower = nil
+		}
+	})
+	return filled
+}
+
+// SetZones changes a ledger's zones and the claims that their name templates make,
+// in one step, so that no name is judged by one of the two alone.
+func (f *Feed) SetZones(c *engine.Clerk, templates []*source.Template, setZones func(*ledger.Ledger)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	updates := f.inventory.SetTemplates(templates)
+	if f.follower == nil || f.follower.clerk != c {
+		c.Update(setZones)
+		setZones = nil
+	}
+	f.tell(updates, setZones)
+}
+
+// Standing is an object and the ledger's word on it, as of one moment.
+type Standing struct {
+	source.Entry
+	// APIVersion is the one that the cluster serves the object in.
+	APIVersion string
+	Report     claim.Report
+}
+
+// Standing reports false if the object is gone, or no ledger follows.
+func (f *Feed) Standing(object record.Object) (s Standing, ok bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if s.Entry, ok = f.inventory.Get(object); !ok || f.follower == nil {
+		return Standing{}, false
+	}
+	s.APIVersion = f.kinds[object.Kind].groupVersion().String()
+	f.follower.clerk.View(func(book *ledger.Ledger) { s.Report = book.Report(object) })
+	return s, true
+}
+
+// change edits the inventory and the ledger as one step.
+func (f *Feed) change(edit func() []source.Update) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.tell(edit(), nil)
+}
+
+// tell passes on what follows from a change. Also, if not nil, is a further change
+// to make in the same step.
+func (f *Feed) tell(updates []source.Update, also func(*ledger.Ledger)) {
+	filled := f.discovered
+	for _, k := range f.kinds {
+		if k.due(f.inventory) {
+			filled = false
+			signal(f.needed)
+		} else if k.watched != "" && !k.forbidden && !f.inventory.Listed(k.Name) {
+			filled = false
+		}
+	}
+	t := f.follower
+	if t == nil {
+		return
+	}
+
+	t.clerk.Update(func(book *ledger.Ledger) {
+		if also != nil {
+			also(book)
+		}
+		for _, u := range updates {
+			switch {
+			case u.Unknown:
+			case u.Explained:
+				book.SetClaim(u.Claim)
+			default:
+				book.SetClaimUnexplained(u.Claim)
+			}
+		}
+		f.tellProgress(book)
+	})
+	// The verdict may be the same, and the status not.
+	for _, u := range updates {
+		t.changed(u.Object, u.Edited)
+	}
+	if filled && t.filled != nil {
+		close(t.filled)
+		t.filled = nil
+	}
+}
+
+// tellProgress says which kinds have all their claims in. One that the cluster has
+// never served is not watched, so names that its objects once held stay put.
+func (f *Feed) tellProgress(book *ledger.Ledger) {
+	for _, name := range f.config.Sources {
+		complete := f.inventory.Complete(name)
+		if was, told := f.follower.complete[name]; f.kinds[name].watched == "" || told && was == complete {
+			continue
+		}
+		if f.follower.complete[name] = complete; complete {
+			book.Synced(name)
+		} else {
+			book.Watch(name)
+		}
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

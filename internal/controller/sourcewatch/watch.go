@@ -1,0 +1,206 @@
+package sourcewatch
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/zonesmith/zonesmith/internal/core/source"
+)
+
+// kind is how far a kind is being watched.
+type kind struct {
+	source.Kind
+	// served is the version that the cluster has, and watched the one that is being
+	// watched. Each is empty for none.
+	served, watched string
+	stop            context.CancelFunc
+	// forbidden says that the last list was refused.
+	forbidden bool
+	// doomed says that its CRD is being deleted, or has been.
+	doomed bool
+	// seen is how far the watch has come.
+	seen position
+	// delivering is held while an event is taken in, and before the feed's lock.
+	delivering sync.Mutex
+}
+
+func (k *kind) groupVersion() schema.GroupVersion {
+	return schema.GroupVersion{Group: k.Group, Version: k.watched}
+}
+
+func (k *kind) resource() string {
+	return schema.GroupResource{Group: k.Group, Resource: k.Resource}.String()
+}
+
+// due reports whether a watch has to be started, or moved to another version.
+func (k *kind) due(inventory *source.Inventory) bool {
+	return k.served != "" && k.served != k.watched && (k.watched != "" || inventory.Needs(k.Name))
+}
+
+// Run watches until the context ends.
+func (f *Feed) Run(ctx context.Context) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := f.followCRDs(ctx, &running); err != nil {
+		return err
+	}
+	for {
+		var err error
+		f.change(func() []source.Update {
+			for _, k := range f.kinds {
+				if err == nil && k.due(f.inventory) {
+					err = f.watch(ctx, k, &running)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-f.needed:
+		}
+	}
+}
+
+// watch starts to watch the served version of a kind. The caller holds the lock.
+func (f *Feed) watch(ctx context.Context, k *kind, running *sync.WaitGroup) error {
+	k.unwatch()
+	k.watched = k.served
+	client, err := f.clientFor(k)
+	if err != nil {
+		return fmt.Errorf("make a client for %s: %w", k.resource(), err)
+	}
+	f.inventory.Unlist(k.Name)
+	ctx, k.stop = context.WithCancel(ctx)
+	s := &store{feed: f, kind: k, stopped: ctx.Err}
+
+	lw := toolscache.NewListWatchFromClient(client, k.Resource, metav1.NamespaceAll, fields.Everything())
+	list := lw.ListWithContextFunc
+	lw.ListWithContextFunc = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		objects, err := list(ctx, options)
+		if apierrors.IsForbidden(err) {
+			s.forbid()
+		}
+		return objects, err
+	}
+	reflector := toolscache.NewReflectorWithOptions(lw, k.New(), tracked{s}, toolscache.ReflectorOptions{Name: k.resource()})
+	f.config.Log.Debug("Watching", "resource", k.resource(), "version", k.watched)
+	running.Go(func() { reflector.RunWithContext(ctx) })
+	return nil
+}
+
+func (k *kind) unwatch() {
+	if k.watched != "" {
+		k.stop()
+		k.watched, k.forbidden = "", false
+	}
+}
+
+// clientFor decodes whichever version is watched into the kind's one Go type.
+func (f *Feed) clientFor(k *kind) (*rest.RESTClient, error) {
+	gv, scheme := k.groupVersion(), runtime.NewScheme()
+	scheme.AddKnownTypeWithName(gv.WithKind(string(k.Name)), k.New())
+	scheme.AddKnownTypeWithName(gv.WithKind(string(k.Name)+"List"), k.NewList())
+	metav1.AddToGroupVersion(scheme, gv)
+
+	config := rest.CopyConfig(f.config.REST)
+	config.GroupVersion, config.APIPath = &gv, "/apis"
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	if gv.Group == "" {
+		config.APIPath = "/api"
+	}
+	if !k.Custom {
+		config.ContentType = runtime.ContentTypeProtobuf
+	}
+	return rest.RESTClientForConfigAndClient(config, f.http)
+}
+
+// store is where one watch puts what it sees.
+type store struct {
+	feed    *Feed
+	kind    *kind
+	stopped func() error
+	// stayedUntil is the resource version at which the kind's CRD was last seen to stay.
+	stayedUntil string
+}
+
+var _ toolscache.TransformingStore = (*store)(nil)
+
+// change ignores the last words of a watch that has been stopped.
+func (s *store) change(edit func(*source.Inventory) []source.Update) error {
+	s.feed.change(func() []source.Update {
+		if s.stopped() != nil {
+			return nil
+		}
+		return edit(s.feed.inventory)
+	})
+	return nil
+}
+
+func (s *store) strip(item any) source.Object {
+	obj := item.(source.Object)
+	s.feed.config.Trim(obj)
+	source.Strip(obj)
+	return obj
+}
+
+// Transformer has a streamed list stripped and packed as it arrives.
+func (s *store) Transformer() toolscache.TransformFunc {
+	return func(item any) (any, error) { return source.Pack(s.strip(item)), nil }
+}
+
+func (s *store) Add(item any) error { return s.Update(item) }
+
+func (s *store) Update(item any) error {
+	version := item.(source.Object).GetResourceVersion()
+	obj := s.strip(item)
+	set := func(v *source.Inventory) []source.Update { return v.Set(s.kind.Name, obj) }
+	if obj.GetDeletionTimestamp() != nil {
+		return s.withdraw(obj, version, set)
+	}
+	return s.change(set)
+}
+
+func (s *store) Delete(item any) error {
+	obj := item.(source.Object)
+	return s.withdraw(obj, obj.GetResourceVersion(), func(v *source.Inventory) []source.Update { return v.Remove(s.kind.Name, obj, true) })
+}
+
+func (s *store) Replace(items []any, _ string) error {
+	objects := make([]source.Object, len(items))
+	for i, item := range items {
+		objects[i] = s.strip(item)
+	}
+	return s.change(func(v *source.Inventory) []source.Update {
+		s.kind.forbidden = false
+		return v.List(s.kind.Name, objects)
+	})
+}
+
+func (s *store) Resync() error { return nil }
+
+func (s *store) forbid() {
+	s.feed.change(func() []source.Update {
+		if !s.kind.forbidden && s.stopped() == nil {
+			s.kind.forbidden = true
+			s.feed.config.Log.Warn("May not list a kind, so the names that depend on it stay as they are; let Zonesmith's account list and watch it, or narrow --sources",
+				"resource", s.kind.resource())
+		}
+		return nil
+	})
+}

@@ -1,0 +1,83 @@
+// Package claim holds what sources and the ledger say to each other: the claim
+// that an object makes, and the verdicts that it gets. A [Report] sums those up for
+// a condition, and [Patience] says when work under way is worth a mention.
+package claim
+
+import (
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// MaxNames is how many names one object may list.
+const MaxNames = 1000
+
+// Claim is what one object asks for. It is never modified once made.
+type Claim struct {
+	Object record.Object
+	// Created orders claimants: the oldest gets a free name.
+	Created  time.Time
+	Requests []Request
+	// AllOrNothing means that while one Asked name is refused, no new Asked name
+	// is taken.
+	AllOrNothing bool
+	// Shared agrees to pool targets with other objects that say so too.
+	Shared bool
+	// Views limits the zones to those of these views. Empty means every view
+	// that admits the name.
+	Views []string
+	// SharedWith are namespaces that count as the object's own, for the names
+	// it holds.
+	SharedWith []string
+	// Refusal, if set, refuses the whole claim: it takes no new name.
+	Refusal Problem
+	// Warnings are about input that was understood only in part.
+	Warnings []Problem
+	// Inputs are the other objects that the claim was computed from, or looked
+	// for. EndpointSlices go by their Service's name, and no name means all Nodes.
+	Inputs []record.Object
+}
+
+// Request is one name of a claim. A claim has one request for each name.
+type Request struct {
+	// Name is empty if the text could not be read as a name.
+	Name   record.Name
+	Origin Origin
+	// Optional means that nobody spelled the name out. Where a zone does not allow
+	// it, or cannot store it, it is left out in silence.
+	Optional bool
+	// Parent is the name that a Derived name was made from.
+	Parent record.Name
+	// Sets are the sorted records asked for, with no owner, and no TTL unless one
+	// differs from the request's. There are none while the object has no target.
+	Sets []record.Set
+	// NoTargetReason, if set, says why there are no Sets.
+	NoTargetReason string
+	// TTL is nil for the zone's default.
+	TTL *uint32
+	// Refusal, if set, says what is wrong with the name or its targets. A name
+	// that the object holds keeps its records meanwhile.
+	Refusal Problem
+	// Unroutable, if set, says why the name leads nowhere, as when a route's Gateway is
+	// gone. The name is reported, but neither taken nor kept.
+	Unroutable Problem
+	// Views, if set, limits this one name to these views.
+	Views []string
+	// HostedZoneID, if set, keeps the name out of Route 53's other zones.
+	HostedZoneID string
+}
+
+// Origin says how an object came to ask for a name.
+type Origin uint8
+
+// The origins of a name.
+const (
+	// Asked names were written down to get a DNS record, as in an annotation.
+	Asked Origin = iota
+	// Implied names come from a spec that is about something else, as an
+	// Ingress's hosts do. Outside every zone they are passed over in silence.
+	Implied
+	// Derived names are made from another name, as for each endpoint. They are
+	// published only while that one is, and hold nothing else up.
+	Derived
+)

@@ -1,0 +1,70 @@
+package ledger
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+)
+
+type namespace struct {
+	policy.Namespace
+	// known says that the labels have been seen. No claim is judged before.
+	known bool
+	// removed namespaces are remembered until their last claim goes, since the
+	// two deletions may be heard of in either order.
+	removed   bool
+	claimants sets.Set[*claimant]
+	// suspects include every claimant that has a name that is not published.
+	suspects sets.Set[*claimant]
+}
+
+func newNamespace(name string, known bool) *namespace {
+	return &namespace{
+		Namespace: policy.Namespace{Name: name},
+		known:     known,
+		claimants: sets.New[*claimant](),
+		suspects:  sets.New[*claimant](),
+	}
+}
+
+func (l *Ledger) namespace(name string) *namespace {
+	ns := l.namespaces[name]
+	if ns == nil {
+		ns = newNamespace(name, false)
+		l.namespaces[name] = ns
+	}
+	return ns
+}
+
+// SetNamespace adds a namespace or changes its labels or its external grant.
+func (l *Ledger) SetNamespace(config policy.Namespace) {
+	ns := l.namespace(config.Name)
+	ns.removed = false
+	l.effects.Namespaces.Insert(config.Name)
+	if ns.known && maps.Equal(ns.Labels, config.Labels) && ns.External.Equal(config.External) {
+		return
+	}
+	if !ns.known && len(ns.claimants) > 0 {
+		l.thaw()
+	}
+	ns.Namespace, ns.known = config, true
+	for _, c := range slices.SortedFunc(maps.Keys(ns.claimants), byAge) {
+		l.place(c, unexplained)
+	}
+}
+
+// RemoveNamespace forgets a namespace. Its claims are removed one by one.
+func (l *Ledger) RemoveNamespace(name string) {
+	ns := l.namespace(name)
+	ns.removed = true
+	l.forgetIfEmpty(ns)
+}
+
+func (l *Ledger) forgetIfEmpty(ns *namespace) {
+	if len(ns.claimants) == 0 && (ns.removed || !ns.known) {
+		delete(l.namespaces, ns.Name)
+	}
+}

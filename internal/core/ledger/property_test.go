@@ -1,0 +1,277 @@
+package ledger
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+func TestMain(m *testing.M) {
+	// The same histories on every run, unless the command line asks for others.
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+var (
+	someObjects = []string{"a/1", "a/2", "a/3", "b/1", "b/2", "c/1"}
+	someNames   = []string{"web", "db", "web.a", "web.b", "*.a", "@", "_x.web", "_y.web", "int", "web.int", "web.example.net."}
+	someTargets = []string{".1", ".1", ".2", ".1 .2", ".3 ::1", "198.51.100.1", "lb.example.net.", "TXT=hi", "NS=ns.example.net.", ""}
+)
+
+// grant is a rule, with what it admits written out a second time.
+type grant struct {
+	yaml   string
+	admits func(w *world, namespace string, s record.Set) bool
+}
+
+var someGrants = []grant{
+	{"{namespaceSelector: {}, wildcards: true, apex: true, recordTypes: [A, AAAA, CNAME, TXT, NS]}",
+		func(*world, string, record.Set) bool { return true }},
+	{"{namespaceSelector: {}, apex: true, recordTypes: [A, AAAA], maxNames: 2}",
+		func(_ *world, _ string, s record.Set) bool {
+			return (s.Type == record.A || s.Type == record.AAAA) && !s.Name.IsWildcard()
+		}},
+	{"{namespaces: [a, b], apex: true, targetCIDRs: [192.0.2.0/24]}",
+		func(_ *world, namespace string, s record.Set) bool {
+			return namespace != "c" && s.Type == record.A && !s.Has("198.51.100.1") && !s.Name.IsWildcard()
+		}},
+	{"{namespaceSelector: {matchLabels: {tier: gold}}, apex: true, wildcards: true}",
+		func(w *world, namespace string, s record.Set) bool {
+			return w.namespaces[namespace].Labels["tier"] == "gold" && s.Type != record.TXT && s.Type != record.NS
+		}},
+}
+
+// history is a world that random things happen to.
+type history struct {
+	*world
+	grants map[string][]grant
+	// reports are as a reader who goes by the effects last saw them.
+	reports map[record.Object]claim.Report
+}
+
+func (g grant) GoString() string { return g.yaml }
+
+func (h *history) drawZone(t *rapid.T, name string) {
+	spec := map[string]string{
+		"z":     "domain: example.com\n",
+		"child": "domain: int.example.com\n",
+		"inner": "domain: example.com\nview: internal\n",
+	}[name]
+	h.grants[name] = rapid.SliceOfN(rapid.SampledFrom(someGrants), 0, 3).Draw(t, "grants")
+	var rules []string
+	for _, g := range h.grants[name] {
+		rules = append(rules, g.yaml)
+	}
+	spec += "allow: [" + strings.Join(rules, ", ") + "]\n"
+	h.zone(name, spec+rapid.SampledFrom([]string{"", "", "reserveFor: 0s", "merge: Always"}).Draw(t, "setting"))
+}
+
+func (h *history) drawClaim(t *rapid.T) claim.Claim {
+	names := rapid.SliceOfNDistinct(rapid.SampledFrom(someNames), 0, 3, rapid.ID).Draw(t, "names")
+	var options []option
+	for _, i := range rapid.SliceOfN(rapid.IntRange(0, 6), 0, 2).Draw(t, "options") {
+		options = append(options, []option{shared, shared, oneByOne, sharedWith("b"), inView("internal"), setID("blue"), setID("green")}[i])
+	}
+	return h.edit(rapid.SampledFrom(someObjects).Draw(t, "object"), strings.Join(names, " "),
+		rapid.SampledFrom(someTargets).Draw(t, "targets"), options...)
+}
+
+func TestRandomHistories(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := &history{world: newWorld(t, open), grants: map[string][]grant{"z": someGrants[:1]}, reports: map[record.Object]claim.Report{}}
+		h.onSettle = h.checkEffects
+		edit := func(t *rapid.T) {
+			before := h.holders()
+			c := h.drawClaim(t)
+			h.l.SetClaim(c)
+			h.publish()
+			h.checkNothingWasTaken(before, c.Object)
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"edit": edit, "edit again": edit, "edit once more": edit,
+			"edit during a write": func(t *rapid.T) {
+				h.l.SetClaim(h.drawClaim(t))
+				h.settle()
+				inFlight := h.l.Wants("z", 2)
+				h.l.SetClaim(h.drawClaim(t))
+				h.settle()
+				h.fulfil("z", inFlight)
+				h.publish()
+			},
+			"edit during downtime": func(t *rapid.T) {
+				h.drawClaim(t)
+				clear(h.reports)
+				h.restart()
+			},
+			"edit a zone":   func(t *rapid.T) { h.drawZone(t, rapid.SampledFrom([]string{"z", "child", "inner"}).Draw(t, "zone")) },
+			"remove a zone": func(t *rapid.T) { h.removeZone(rapid.SampledFrom([]string{"child", "inner"}).Draw(t, "zone")) },
+			"label": func(t *rapid.T) {
+				h.label(rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "namespace"), rapid.SampledFrom([]string{"gold", "lead"}).Draw(t, "tier"))
+			},
+			"foreign edit": func(t *rapid.T) {
+				name := rapid.SampledFrom([]string{"web", "db", "a"}).Draw(t, "name")
+				targets := rapid.SampledFrom([]string{"", ".9", "::9", "TXT=theirs", "NS=theirs."}).Draw(t, "targets")
+				if targets == "" || has(h.stored["z"][nameOf(name)], record.CNAME) {
+					h.store("z", nameOf(name), nil)
+				}
+				h.plant(name, targets, "")
+			},
+			"wait":                 func(t *rapid.T) { h.wait(time.Duration(rapid.IntRange(1, 11).Draw(t, "minutes")) * time.Minute) },
+			"compare with scratch": func(*rapid.T) { h.checkAgainstScratch() },
+			"":                     func(*rapid.T) { h.checkZones() },
+		})
+		h.checkAgainstScratch()
+		h.checkNothingIsLeft()
+	})
+}
+
+// eachGoverned calls check for our sets at each name that is not in a child zone.
+func (h *history) eachGoverned(check func(zone string, ours []record.Set)) {
+	for name, zone := range h.zones {
+		for n, sets := range h.stored[name] {
+			_, hasChild := h.zones["child"]
+			if ours := filter(sets, zone.Owns); len(ours) > 0 && (name != "z" || !hasChild || !n.Within("int.example.com")) {
+				check(name, ours)
+			}
+		}
+	}
+}
+
+// checkZones: a name has one holder, who asks for it; each target comes from a
+// namespace that may share the name and has a grant for it; Published is true.
+func (h *history) checkZones() {
+	h.eachGoverned(func(zone string, ours []record.Set) {
+		name, holder := ours[0].Name, h.claims[ours[0].Owner.Holder]
+		if !slices.ContainsFunc(holder.Requests, func(r claim.Request) bool { return r.Name == name }) {
+			h.t.Fatalf("%s is held by %s, which does not ask for it", name, ours[0].Owner.Holder)
+		}
+		for _, s := range ours {
+			if s.Owner.Holder != holder.Object || s.Type == record.CNAME && slices.ContainsFunc(ours, func(o record.Set) bool { return o.Type != s.Type }) {
+				h.t.Fatalf("%s has two holders, or a CNAME beside other data: %+v", name, ours)
+			}
+			for _, target := range s.Targets {
+				s.Targets = []record.Target{target}
+				if !slices.ContainsFunc([]string{"a", "b", "c"}, func(namespace string) bool {
+					trusted := namespace == holder.Object.Namespace || slices.Contains(holder.SharedWith, namespace) || h.zones[zone].MergeAlways
+					return trusted && slices.ContainsFunc(h.grants[zone], func(g grant) bool { return g.admits(h.world, namespace, s) })
+				}) {
+					h.t.Fatalf("%v lies outside every grant of zone %s", s, zone)
+				}
+			}
+		}
+	})
+	for object, c := range h.claims {
+		for _, v := range h.l.Report(object).Verdicts {
+			i := slices.IndexFunc(c.Requests, func(r claim.Request) bool { return r.Name == v.Name })
+			stored := func(zone string) bool { return covers(h.stored[zone][v.Name], c.Requests[i].Sets) }
+			if v.InProgress() || v.None() && !slices.ContainsFunc(slices.Collect(maps.Keys(h.zones)), stored) {
+				h.t.Fatalf("%s is told %+v, but the zones have %v", object, v, h.stored)
+			}
+		}
+	}
+}
+
+type holding struct {
+	zone string
+	name record.Name
+}
+
+func (h *history) holders() map[holding]record.Object {
+	holders := map[holding]record.Object{}
+	h.eachGoverned(func(zone string, ours []record.Set) { holders[holding{zone, ours[0].Name}] = ours[0].Owner.Holder })
+	return holders
+}
+
+// checkNothingWasTaken: an edit costs no other namespace a name, unless it was only
+// a guest under the editor's name.
+func (h *history) checkNothingWasTaken(before map[holding]record.Object, editor record.Object) {
+	after := h.holders()
+	for at, holder := range before {
+		guest := at.name.Base("example.com") != at.name && before[holding{at.zone, nameOf("web")}] == editor
+		if holder.Namespace != editor.Namespace && !guest && after[at] != holder {
+			h.t.Fatalf("an edit of %s took %s from %s", editor, at.name, holder)
+		}
+	}
+}
+
+// checkEffects: every verdict that changes is announced.
+func (h *history) checkEffects(effects Effects) {
+	h.checkCensus()
+	for _, text := range someObjects {
+		object := objectOf(text)
+		report := h.l.Report(object)
+		if !reflect.DeepEqual(report, h.reports[object]) && !effects.Objects.Has(object) {
+			h.t.Fatalf("%s went from %+v to %+v unannounced", object, h.reports[object], report)
+		}
+		h.reports[object] = report
+	}
+}
+
+// checkAgainstScratch: once holds and reservations have run out, a ledger that knows
+// only the cluster and the backends wants nothing, and gives the same outcomes.
+func (h *history) checkAgainstScratch() {
+	h.wait(addressHold)
+	h.wait(time.Hour)
+	scratch := *h.world
+	scratch.onSettle = nil
+	scratch.costs(0, scratch.restart)
+	for object := range h.claims {
+		if got, want := outcomes(h.l.Report(object)), outcomes(scratch.l.Report(object)); got != want {
+			h.t.Fatalf("%s has %s (%s), but from scratch %s (%s)", object, got, h.causes(object), want, scratch.causes(object))
+		}
+	}
+}
+
+// outcomes counts a withheld name as published: that an object shares a name whose
+// records it adds nothing to is not stored, so a restart gives it the benefit of the doubt.
+func outcomes(report claim.Report) string {
+	var all []v1alpha1.Outcome
+	for _, v := range report.Verdicts {
+		if v.Cause == v1alpha1.CauseWithheld {
+			v.Problem = claim.Problem{}
+		}
+		all = append(all, v.Outcome())
+	}
+	return fmt.Sprint(all)
+}
+
+// checkNothingIsLeft: with no claims and no records, the ledger remembers nothing.
+func (h *history) checkNothingIsLeft() {
+	for _, object := range someObjects {
+		h.remove(object)
+	}
+	clear(h.stored)
+	for name := range h.zones {
+		h.read(name)
+	}
+	h.publish()
+	h.wait(time.Hour)
+	for name, z := range h.l.zones {
+		used := 0
+		for _, q := range z.quotas {
+			used += int(q.used) + len(q.waiting)
+		}
+		if len(z.entries) != 1 || z.owned != 0 || used != 0 {
+			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.owned, used)
+		}
+	}
+	if n := len(h.l.claimants) + len(h.l.unplaced) + len(h.l.frozen) + len(h.l.census) + h.l.alarms.Len(); n > 0 {
+		h.t.Fatalf("the ledger still has %d items", n)
+	}
+}

@@ -1,0 +1,167 @@
+package ledger
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+type zone struct {
+	policy.Zone
+	entries map[record.Name]*entry
+	quotas  map[string]*quota
+	// kinds is the ledger's own map of the watched kinds.
+	kinds map[record.Kind]bool
+
+	// read says that the entries hold all that the backend does.
+	read      bool
+	abilities record.Abilities
+	// fault is why the backend fails, if it does.
+	fault string
+	// owned counts the names that have live records of ours.
+	owned int
+	// restoration is nil unless the zone is new to the cluster.
+	restoration *restoration
+
+	// An entry with a want is in one of these three.
+	writes  backlog
+	sweep   sets.Set[*entry]
+	refused sets.Set[*entry]
+	// sweepVersion changes when sweep does.
+	sweepVersion int
+
+	// hopeful entries are asked for, and another cluster could make room at any time.
+	// hopes counts how often one was added.
+	hopeful sets.Set[*entry]
+	hopes   int
+}
+
+// manages reports whether a stored set is ours to change. Records of our owner ID
+// are not if we do not watch their holder: we cannot know what it wants.
+func (z *zone) manages(s record.Set) bool {
+	_, watched := z.kinds[s.Owner.Holder.Kind]
+	return z.Owns(s) && (watched || !s.Live())
+}
+
+// SetZone adds a zone or changes its rules. It replaces any other zone of the
+// same name, or of the same domain and view.
+func (l *Ledger) SetZone(config policy.Zone) {
+	z := l.zones[config.Name]
+	if z != nil && reflect.DeepEqual(z.Zone, config) {
+		return
+	}
+	if rival := l.views[config.View][config.Domain]; rival != z || z == nil {
+		l.RemoveZone(config.Name)
+		if rival != nil {
+			l.RemoveZone(rival.Name)
+		}
+		z = l.addZone(config)
+	}
+
+	ownersChanged := z.OwnerID != config.OwnerID || !slices.Equal(z.PreviousOwnerIDs, config.PreviousOwnerIDs)
+	l.touchGrantees(z)
+	// A backend may present its records differently to another owner.
+	z.read = z.read && z.OwnerID == config.OwnerID
+	z.Zone = config
+	if ownersChanged {
+		for _, e := range z.entries {
+			l.observe(e, e.whole)
+		}
+	}
+	l.rejudge(z)
+}
+
+func (l *Ledger) addZone(config policy.Zone) *zone {
+	z := &zone{
+		Zone:    config,
+		entries: map[record.Name]*entry{},
+		quotas:  map[string]*quota{},
+		kinds:   l.synced,
+		sweep:   sets.New[*entry](),
+		refused: sets.New[*entry](),
+	}
+	z.entry(z.Domain)
+	l.zones[z.Name] = z
+	if l.views[z.View] == nil {
+		l.views[z.View] = map[record.Name]*zone{}
+	}
+	l.views[z.View][z.Domain] = z
+	return z
+}
+
+// RemoveZone forgets a zone. Nothing is wanted of its backend any more, not even
+// a deletion.
+func (l *Ledger) RemoveZone(name string) {
+	z := l.zones[name]
+	if z == nil {
+		return
+	}
+	delete(l.zones, name)
+	delete(l.views[z.View], z.Domain)
+	if len(l.views[z.View]) == 0 {
+		delete(l.views, z.View)
+	}
+	z.read = false
+	for _, e := range z.entries {
+		l.frozen.Delete(e)
+	}
+	l.rejudge(z)
+}
+
+// rejudge places again every claim that a change to z can affect: those with a
+// name under its domain, in whichever zone, and those with a name in none.
+func (l *Ledger) rejudge(z *zone) {
+	affected := l.unplaced.Clone()
+	collect := func(top *entry) {
+		for e := range top.subtree() {
+			l.reconsider(e)
+			for _, a := range e.asks {
+				affected.Insert(a.by)
+			}
+		}
+	}
+	collect(z.entries[z.Domain])
+	for _, other := range l.zones {
+		switch {
+		case other == z:
+		case other.Domain.Within(z.Domain):
+			collect(other.entries[other.Domain])
+		case other.entries[z.Domain] != nil:
+			collect(other.entries[z.Domain])
+		}
+	}
+	for _, c := range slices.SortedFunc(maps.Keys(affected), byAge) {
+		l.place(c, unexplained)
+	}
+	l.touchGrantees(z)
+	l.effects.Zones.Insert(z.Name)
+}
+
+func (l *Ledger) touchGrantees(z *zone) {
+	for name, ns := range l.namespaces {
+		if len(z.Grants(ns.Namespace)) > 0 {
+			l.effects.Namespaces.Insert(name)
+		}
+	}
+}
+
+// zoneFor returns the longest zone of a view that a name lies in, or nil.
+func (l *Ledger) zoneFor(view string, name record.Name) *zone {
+	for zones := l.views[view]; name != ""; name = name.Parent() {
+		if z := zones[name]; z != nil {
+			return z
+		}
+	}
+	return nil
+}
+
+// governs reports whether the entry's zone has the say over it: the zone has been
+// read, and no child zone has the name.
+func (l *Ledger) governs(e *entry) bool {
+	return e.zone.read && e.zone.entries[e.name] == e && l.zoneFor(e.zone.View, e.name) == e.zone
+}

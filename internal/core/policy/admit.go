@@ -1,0 +1,149 @@
+package policy
+
+import (
+	"fmt"
+	"math"
+	"net/netip"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// Quota is how many names a namespace may hold in a zone.
+type Quota int
+
+// NoQuota is more than any quota.
+const NoQuota Quota = math.MaxInt
+
+// Denial says why no rule admits a name.
+type Denial struct {
+	// OfRecords means that the name is granted, but its types or targets are not.
+	OfRecords bool
+	// Detail is empty if the name lies outside everything granted.
+	Detail string
+}
+
+// question is what the rules of a zone are asked.
+type question struct {
+	ns   Namespace
+	name record.Name
+	// subject is the name that is judged: name, or the one it speaks for.
+	subject record.Name
+	atApex  bool
+	sets    []record.Set
+}
+
+// checks are what a rule must pass, in order.
+var checks = []func(*Rule, question) *Denial{
+	withinSubdomains, apexGranted, wildcardGranted, typesGranted, targetsGranted,
+}
+
+// Admit judges a name that lies in the zone. With no sets it judges the name
+// alone. It returns the largest quota among the rules that admit the name, or
+// the denial of the rule that came closest.
+func (z *Zone) Admit(ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
+	if z.StandIns != nil {
+		sets = slices.DeleteFunc(slices.Clone(sets), func(s record.Set) bool {
+			addrs, _ := s.Destinations()
+			return slices.ContainsFunc(addrs, z.StandIns.Contains)
+		})
+	}
+	subject := name.Base(z.Domain)
+	q := question{ns: ns, name: name, subject: subject, atApex: subject == z.Domain, sets: sets}
+
+	quota, closest, furthest := Quota(-1), &Denial{}, 0
+	for i := range z.Rules {
+		rule := &z.Rules[i]
+		if !rule.appliesTo(ns) {
+			continue
+		}
+		switch passed, denial := rule.judge(q); {
+		case denial == nil:
+			quota = max(quota, rule.quota)
+		case passed > furthest:
+			closest, furthest = denial, passed
+		}
+	}
+	if quota < 0 && closest.Detail == "" && ns.Name != "" && ns.External.Equal(ExternalGrant{}) && z.FollowsExternalGrants() {
+		closest = &Denial{Detail: "the zone has a rule with nsxGrants, but Zonesmith runs without --nsx-grants"}
+	}
+	if quota < 0 {
+		return 0, closest
+	}
+	return quota, nil
+}
+
+func (r *Rule) judge(q question) (passed int, _ *Denial) {
+	for i, check := range checks {
+		if denial := check(r, q); denial != nil {
+			return i, denial
+		}
+	}
+	return len(checks), nil
+}
+
+func withinSubdomains(r *Rule, q question) *Denial {
+	if slices.ContainsFunc(r.subdomainsFor(q.ns), q.subject.Within) {
+		return nil
+	}
+	return &Denial{}
+}
+
+func apexGranted(r *Rule, q question) *Denial {
+	switch {
+	case !q.atApex || r.apex:
+		return nil
+	case q.name != q.subject:
+		return &Denial{Detail: "it speaks for the zone's apex, which needs a rule with apex: true"}
+	}
+	return &Denial{Detail: "the zone's apex needs a rule with apex: true"}
+}
+
+func wildcardGranted(r *Rule, q question) *Denial {
+	if !q.name.IsWildcard() || r.wildcards {
+		return nil
+	}
+	return &Denial{Detail: "a wildcard needs a rule with wildcards: true"}
+}
+
+func typesGranted(r *Rule, q question) *Denial {
+	for _, s := range q.sets {
+		if !slices.Contains(r.types, s.Type) {
+			return &Denial{OfRecords: true, Detail: fmt.Sprintf("have %s records; the allowed types are %v", s.Type, r.types)}
+		}
+	}
+	return nil
+}
+
+func targetsGranted(r *Rule, q question) *Denial {
+	if len(r.targetCIDRs) == 0 && len(r.targetDomains) == 0 {
+		return nil
+	}
+	for _, s := range q.sets {
+		addrs, hosts := s.Destinations()
+		for _, addr := range addrs {
+			if !slices.ContainsFunc(r.targetCIDRs, func(p netip.Prefix) bool { return p.Contains(addr) }) {
+				return r.denyTarget(addr.String())
+			}
+		}
+		for _, host := range hosts {
+			// An SRV record that points back at its own subject leads only where that does.
+			ownSubject := s.Type == record.SRV && host.Within(q.subject) && !q.atApex
+			if !ownSubject && !slices.ContainsFunc(r.targetDomains, host.Within) {
+				return r.denyTarget(string(host))
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Rule) denyTarget(target string) *Denial {
+	var allowed []string
+	for _, prefix := range r.targetCIDRs {
+		allowed = append(allowed, prefix.String())
+	}
+	for _, domain := range r.targetDomains {
+		allowed = append(allowed, string(domain))
+	}
+	return &Denial{OfRecords: true, Detail: fmt.Sprintf("point at %s; targets must lie within %v", target, allowed)}
+}

@@ -1,0 +1,41 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// ExternalGrant is what a system outside Zonesmith grants a namespace. The zero
+// value is unknown, which is not empty: it grants nothing, and takes nothing away.
+type ExternalGrant struct {
+	Known bool
+	// Zones are the IDs that the system knows them by.
+	Zones []string
+	// Fault tells the namespace why the grant, or one of its zones, cannot be read.
+	Fault string
+
+	// presumed makes it cover every zone.
+	presumed bool
+}
+
+// Equal reports whether two grants say the same.
+func (g ExternalGrant) Equal(o ExternalGrant) bool {
+	return g.Known == o.Known && g.Fault == o.Fault && slices.Equal(g.Zones, o.Zones)
+}
+
+func (g ExternalGrant) covers(zoneID string) bool {
+	return zoneID != "" && (g.presumed || slices.Contains(g.Zones, zoneID))
+}
+
+// FollowsExternalGrants reports whether one of the zone's rules is for their grantees.
+func (z *Zone) FollowsExternalGrants() bool {
+	return slices.ContainsFunc(z.Rules, func(r Rule) bool { return r.externalID != "" })
+}
+
+// AdmitHeld is Admit for a name that the namespace holds already. While its
+// external grant is unknown, that is presumed to cover the zone still.
+func (z *Zone) AdmitHeld(ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
+	ns.External.presumed = !ns.External.Known
+	return z.Admit(ns, name, sets)
+}

@@ -1,0 +1,175 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+)
+
+// Type is a record type in upper case. Foreign records may have any type.
+type Type string
+
+// The types that Zonesmith publishes or has rules for.
+const (
+	A     Type = "A"
+	AAAA  Type = "AAAA"
+	CAA   Type = "CAA"
+	CNAME Type = "CNAME"
+	DNAME Type = "DNAME"
+	HTTPS Type = "HTTPS"
+	MX    Type = "MX"
+	NS    Type = "NS"
+	PTR   Type = "PTR"
+	SOA   Type = "SOA"
+	SRV   Type = "SRV"
+	SVCB  Type = "SVCB"
+	TXT   Type = "TXT"
+)
+
+// Types lists the types that can be published.
+func Types() []Type { return []Type{A, AAAA, CAA, CNAME, HTTPS, MX, NS, PTR, SRV, SVCB, TXT} }
+
+// DirectsTraffic reports whether records of this type decide where the name's traffic
+// goes. Whoever has one of them has the name.
+func (t Type) DirectsTraffic() bool { return t == A || t == AAAA || t == CNAME || t == HTTPS }
+
+// Set is all the records of one name, type and set identifier.
+type Set struct {
+	Name Name
+	Type Type
+	// ID tells apart sets of one name and type that a routing policy chooses
+	// between.
+	ID  string
+	TTL uint32
+	// Alias means that the one target is a host name, which the backend
+	// resolves to addresses itself.
+	Alias bool
+	// Targets are sorted by value and distinct. A set that was read from a
+	// backend has none if only its marker or its shares are left.
+	Targets  []Target
+	Settings SettingsRef
+	Owner    Owner
+	// Shares, sorted by owner ID, are there if clusters may pool the set.
+	Shares []Share
+}
+
+// Key tells one set of a zone from another.
+type Key struct {
+	Name Name
+	Type Type
+	ID   string
+}
+
+// Key returns the set's key.
+func (s Set) Key() Key { return Key{s.Name, s.Type, s.ID} }
+
+// Equal reports whether two sets are the same in every respect.
+func (s Set) Equal(o Set) bool {
+	return s.SameRecords(o) && s.Owner == o.Owner && slices.EqualFunc(s.Shares, o.Shares, Share.Equal)
+}
+
+// SameRecords reports whether two sets are the same but for their owners and shares.
+func (s Set) SameRecords(o Set) bool {
+	return s.Name == o.Name && s.Type == o.Type && s.ID == o.ID && s.TTL == o.TTL &&
+		s.Alias == o.Alias && s.Settings == o.Settings && slices.Equal(s.Targets, o.Targets)
+}
+
+// Live reports whether the set has records, and is more than a leftover marker.
+func (s Set) Live() bool { return len(s.Targets) > 0 }
+
+// maxSetBytes lets a set and its replacement share one DNS message of 65,535 bytes,
+// as a conditional update needs.
+const maxSetBytes = 30_000
+
+// WithinMessage returns the set with as many of its targets as fit in a DNS
+// message, the first in sort order, and at least one.
+func (s Set) WithinMessage() Set {
+	// A compressed name, the type, class, TTL and length.
+	const overhead = 12
+	size := 0
+	for i, t := range s.Targets {
+		switch s.Type {
+		case A:
+			size += overhead + net.IPv4len
+		case AAAA:
+			size += overhead + net.IPv6len
+		default:
+			size += overhead + len(t.Value)
+		}
+		if size > maxSetBytes && i > 0 {
+			s.Targets = s.Targets[:i]
+			break
+		}
+	}
+	return s
+}
+
+// Spread reports whether the set is of addresses in several availability zones, and so
+// can be answered in part.
+func (s Set) Spread() bool {
+	if s.Type != A && s.Type != AAAA {
+		return false
+	}
+	var first string
+	for _, t := range s.Targets {
+		if first == "" {
+			first = t.AvailabilityZone
+		} else if t.AvailabilityZone != "" && t.AvailabilityZone != first {
+			return true
+		}
+	}
+	return false
+}
+
+// Has reports whether one of the targets has a value.
+func (s Set) Has(value string) bool {
+	_, found := slices.BinarySearchFunc(s.Targets, value, func(t Target, v string) int { return cmp.Compare(t.Value, v) })
+	return found
+}
+
+// Values returns the targets' values.
+func (s Set) Values() []string {
+	values := make([]string, len(s.Targets))
+	for i, t := range s.Targets {
+		values[i] = t.Value
+	}
+	return values
+}
+
+// String reads like a zone file line: "web.example.com 300 A 192.0.2.1, 192.0.2.2".
+func (s Set) String() string {
+	text := fmt.Sprintf("%s %d %s %s", s.Name, s.TTL, s.Type, strings.Join(s.Values(), ", "))
+	if s.ID != "" {
+		text += fmt.Sprintf(" (set %q)", s.ID)
+	}
+	return text
+}
+
+// Compare orders sets by name, type and identifier, which together tell one
+// set from another.
+func Compare(a, b Set) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
+}
+
+// Sort puts sets in the order of Compare, and returns them.
+func Sort(sets []Set) []Set {
+	slices.SortFunc(sets, Compare)
+	return sets
+}
+
+// Equal reports whether two sorted lists hold equal sets.
+func Equal(a, b []Set) bool { return slices.EqualFunc(a, b, Set.Equal) }
+
+// ByName groups sets by their name, each group sorted.
+func ByName(sets []Set) map[Name][]Set {
+	groups := make(map[Name][]Set, len(sets))
+	for _, s := range sets {
+		groups[s.Name] = append(groups[s.Name], s)
+	}
+	for _, group := range groups {
+		Sort(group)
+	}
+	return groups
+}

@@ -1,0 +1,135 @@
+package source
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+)
+
+// The values of endpoints-type.
+const (
+	nodeExternalIP = "NodeExternalIP"
+	hostIP         = "HostIP"
+)
+
+// headlessLayout pools a Service's endpoints under its name, and gives those with a
+// host name one of their own.
+func (d *draft) headlessLayout(svc *corev1.Service) layout {
+	endpointsType := d.choice(v1alpha1.AnnotationEndpointsType, nodeExternalIP, hostIP)
+	if endpointsType == "" && d.options.PublishHostIP {
+		endpointsType = hostIP
+	}
+	all := svc.Spec.PublishNotReadyAddresses || d.options.PublishNotReady
+
+	var pooled []string
+	byZone, zones, where := d.byZone(), zoned{}, places{}
+	named, servers := map[string][]string{}, map[string][]server{}
+	for _, slice := range d.slicesOf(svc.Name) {
+		if slice.AddressType == discoveryv1.AddressTypeFQDN && endpointsType == "" {
+			continue
+		}
+		for _, e := range slice.Endpoints {
+			// Near answers alone are no reason to watch the Nodes.
+			zone := ptr.Deref(e.Zone, "")
+			if byZone {
+				zone = d.endpointZone(e)
+				zones.add(zone)
+			}
+			if !all && !ready(e) {
+				continue
+			}
+			label, items := d.endpointTargets(e, endpointsType)
+			if len(items) == 0 {
+				continue
+			}
+			if label != "" {
+				named[label] = append(named[label], items...)
+			}
+			if fault := parseTargets(items).fault; fault != nil {
+				d.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", fault))
+				continue
+			}
+			if endpointsType != "" {
+				// A Node's address leaves the shared names, but stays its endpoint's own.
+				if n := d.nodeOf(e); n != nil && (withdrawn(n) || !all && !nodeReady(n)) {
+					continue
+				}
+				zone = d.endpointZone(e)
+			}
+			pooled = append(pooled, items...)
+			if where.add(zone, items...); byZone {
+				zones.add(zone, items...)
+			}
+			for _, p := range slice.Ports {
+				if name := ptr.Deref(p.Name, ""); name != "" && p.Port != nil {
+					labels := srvLabels(name, ptr.Deref(p.Protocol, ""))
+					servers[labels] = append(servers[labels], server{label, *p.Port})
+				}
+			}
+		}
+	}
+
+	l := layout{targets: parseTargets(pooled), ports: sortedPorts(servers)}
+	if d.mayBeNear() {
+		l.targets = where.mark(l.targets)
+	}
+	l.lack = "the Service has no ready endpoint with one"
+	for _, label := range slices.Sorted(maps.Keys(named)) {
+		l.endpoints = append(l.endpoints, endpoint{label, parseTargets(named[label])})
+	}
+	l.endpoints = append(l.endpoints, zones.names(l.targets)...)
+	return l
+}
+
+// ready takes an unknown state for ready, as the EndpointSlice API asks.
+func ready(e discoveryv1.Endpoint) bool {
+	return ptr.Deref(e.Conditions.Ready, true) && !ptr.Deref(e.Conditions.Terminating, false)
+}
+
+// endpointTargets returns an endpoint's host name, if it has one, and its targets.
+func (d *draft) endpointTargets(e discoveryv1.Endpoint, endpointsType string) (label string, items []string) {
+	label = ptr.Deref(e.Hostname, "")
+	if d.options.ReadPods && e.TargetRef != nil {
+		p := read[*corev1.Pod](d, KindPod, d.Object.Namespace, e.TargetRef.Name)
+		if p == nil {
+			return "", nil
+		}
+		label = cmp.Or(label, p.Spec.Hostname)
+		if override := (annotations{p.Annotations}).override(); len(override) > 0 {
+			return label, override
+		}
+	}
+	if endpointsType == "" {
+		return label, e.Addresses
+	}
+	switch n := d.nodeOf(e); {
+	case n == nil:
+		return "", nil
+	case endpointsType == nodeExternalIP:
+		return label, publicAddresses(n, d.options.ExposeInternalIPv6)
+	default:
+		// This is how the kubelet chooses a Pod's hostIP.
+		items = firstOf(addresses(n, corev1.NodeInternalIP), addresses(n, corev1.NodeExternalIP))
+		return label, items[:min(1, len(items))]
+	}
+}
+
+func srvLabels(name string, protocol corev1.Protocol) string {
+	return "_" + name + "._" + strings.ToLower(string(cmp.Or(protocol, corev1.ProtocolTCP)))
+}
+
+func sortedPorts(servers map[string][]server) []port {
+	var ports []port
+	for _, labels := range slices.Sorted(maps.Keys(servers)) {
+		ports = append(ports, port{labels, servers[labels]})
+	}
+	return ports
+}

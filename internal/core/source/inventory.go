@@ -1,0 +1,297 @@
+package source
+
+import (
+	"maps"
+	"slices"
+
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// Inventory holds objects, and answers each change to them with the claims that may
+// have changed. It is pure, and not safe for concurrent use. It keeps the objects
+// that it is given, which must have been through [Strip], and never modifies them.
+type Inventory struct {
+	options   Options
+	templates []*Template
+	shelves   map[record.Kind]*shelf
+	// slices finds EndpointSlices by the input that they are to a Service's claim.
+	slices itemIndex
+	// readers finds the claims that were computed from an input.
+	readers itemIndex
+	// nodeTargets is what every NodePort Service would compute anew from all Nodes.
+	nodeTargets map[access]nodeLayout
+}
+
+// shelf has the objects of one kind.
+type shelf struct {
+	Kind
+	// source says that its objects get names, and are not only inputs.
+	source bool
+	// read says that some claim has looked for one of them.
+	read   bool
+	listed bool
+	items  map[record.Object]*item
+	// awaitedBy are the objects that have no claim until this kind is listed, and
+	// waiting counts this kind's objects that wait for another.
+	awaitedBy sets.Set[*item]
+	waiting   int
+}
+
+type item struct {
+	kept
+	id     record.Object
+	inputs []record.Object
+	// These are as in an Entry.
+	awaits  record.Kind
+	changed bool
+}
+
+// Entry is an object in the inventory.
+type Entry struct {
+	Object Object
+	// Awaits, if set, is a kind that must be listed before the claim can be computed.
+	Awaits record.Kind
+	// Changed says that since the last Restate something other than a list has
+	// changed the object, or what its claim is computed from.
+	Changed bool
+}
+
+// Update is an object's claim as it stands now. That of an object which is gone
+// asks for nothing.
+type Update struct {
+	claim.Claim
+	// Unknown says that the object awaits a kind. Whatever it claimed before stands.
+	Unknown bool
+	// Explained says that the cause is an edit of the object, or the coming and
+	// going of its endpoints, and so no matter for the brake.
+	Explained bool
+	// Edited says that the cause is one watched change, to the object or to an input.
+	Edited bool
+}
+
+// NewInventory returns an inventory in which objects of these kinds get names. No
+// kind is listed yet.
+func NewInventory(sources []record.Kind, options Options) *Inventory {
+	v := &Inventory{
+		options:     options,
+		shelves:     map[record.Kind]*shelf{},
+		slices:      itemIndex{},
+		readers:     itemIndex{},
+		nodeTargets: map[access]nodeLayout{},
+	}
+	for _, k := range Kinds() {
+		v.shelves[k.Name] = &shelf{
+			Kind: k, source: slices.Contains(sources, k.Name),
+			items: map[record.Object]*item{}, awaitedBy: sets.New[*item](),
+		}
+	}
+	return v
+}
+
+// Get returns an object, if it is there.
+func (v *Inventory) Get(id record.Object) (Entry, bool) {
+	if it := v.shelves[id.Kind].items[id]; it != nil {
+		return Entry{Object: it.open(v.shelves[id.Kind].Kind), Awaits: it.awaits, Changed: it.changed}, true
+	}
+	return Entry{}, false
+}
+
+// Needs reports whether a kind gets names, or has been an input to some claim.
+func (v *Inventory) Needs(kind record.Kind) bool {
+	return v.shelves[kind].source || v.shelves[kind].read
+}
+
+// Listed reports whether the inventory has every object of a kind.
+func (v *Inventory) Listed(kind record.Kind) bool { return v.shelves[kind].listed }
+
+// Complete reports whether every object of a kind has had its claim computed.
+func (v *Inventory) Complete(kind record.Kind) bool {
+	return v.shelves[kind].listed && v.shelves[kind].waiting == 0
+}
+
+// Set adds an object, or replaces it, after a watched edit.
+func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
+	stale := staleClaims{}
+	v.put(v.shelves[kind], obj, stale)
+	return edited(v.refresh(stale.mark(true)))
+}
+
+// Remove takes an object out. Deliberate says that someone deleted this very
+// object, rather than its whole kind.
+func (v *Inventory) Remove(kind record.Kind, obj Object, deliberate bool) []Update {
+	stale := staleClaims{}
+	if it := v.shelves[kind].items[identify(kind, obj)]; it != nil {
+		v.drop(it, deliberate, stale)
+	}
+	return edited(v.refresh(stale.mark(true)))
+}
+
+func edited(updates []Update) []Update {
+	for i := range updates {
+		updates[i].Edited = true
+	}
+	return updates
+}
+
+// List says that these are all the objects of a kind.
+func (v *Inventory) List(kind record.Kind, objects []Object) []Update {
+	s, stale := v.shelves[kind], staleClaims{}
+	gone := maps.Clone(s.items)
+	for _, obj := range objects {
+		v.put(s, obj, stale)
+		delete(gone, identify(kind, obj))
+	}
+	for _, it := range gone {
+		v.drop(it, false, stale)
+	}
+	s.listed = true
+	for it := range s.awaitedBy {
+		stale.add(it, s.endpoint)
+	}
+	return v.refresh(stale)
+}
+
+// Unlist says that a kind is to be listed afresh, as when its CRD has just come.
+func (v *Inventory) Unlist(kind record.Kind) { v.shelves[kind].listed = false }
+
+// SetTemplates says which name templates the zones have.
+func (v *Inventory) SetTemplates(templates []*Template) []Update {
+	if slices.EqualFunc(v.templates, templates, (*Template).equal) {
+		return nil
+	}
+	v.templates = templates
+	return v.refresh(v.all().mark(true))
+}
+
+// Restate returns every claim, for a new ledger.
+func (v *Inventory) Restate() []Update { return v.refresh(v.all().mark(false)) }
+
+// staleClaims are the objects whose claims are to be computed again, and whether
+// the change is explained.
+type staleClaims map[*item]bool
+
+func (s staleClaims) add(it *item, explained bool) { s[it] = s[it] || explained }
+
+func (s staleClaims) mark(changed bool) staleClaims {
+	for it := range s {
+		it.changed = changed
+	}
+	return s
+}
+
+func (v *Inventory) all() staleClaims {
+	stale := staleClaims{}
+	for _, s := range v.shelves {
+		if s.source {
+			for _, it := range s.items {
+				stale.add(it, false)
+			}
+		}
+	}
+	return stale
+}
+
+func identify(kind record.Kind, obj Object) record.Object {
+	return record.Object{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
+}
+
+func (v *Inventory) put(s *shelf, obj Object, stale staleClaims) {
+	id := identify(s.Name, obj)
+	it, next := s.items[id], keep(obj)
+	switch {
+	case it == nil:
+		it = &item{id: id}
+		s.items[id] = it
+	case it.equal(next):
+		return
+	default:
+		v.touch(it, stale, unlink)
+	}
+	if s.source {
+		stale.add(it, it.object == nil || !onlyRouteStatusDiffers(it.object, obj))
+	}
+	it.kept = next
+	v.touch(it, stale, link)
+}
+
+func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
+	s := v.shelves[it.id.Kind]
+	v.touch(it, stale, unlink)
+	delete(s.items, it.id)
+	it.kept = kept{}
+	if s.source {
+		stale.add(it, explained)
+	}
+}
+
+// touch makes stale the claims that read an object. For a slice it also edits the
+// index, with link or unlink.
+func (v *Inventory) touch(it *item, stale staleClaims, edit func(itemIndex, record.Object, *item)) {
+	inputs := []record.Object{it.id}
+	switch it.id.Kind {
+	case KindEndpointSlice:
+		inputs[0].Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
+		edit(v.slices, inputs[0], it)
+	case KindNode:
+		inputs = append(inputs, allNodes)
+		clear(v.nodeTargets)
+	default:
+	}
+	for _, input := range inputs {
+		for reader := range v.readers[input] {
+			stale.add(reader, v.shelves[it.id.Kind].endpoint)
+		}
+	}
+}
+
+// refresh computes the stale claims, and notes what each has read.
+func (v *Inventory) refresh(stale staleClaims) []Update {
+	updates := make([]Update, 0, len(stale))
+	for it, explained := range stale {
+		s := v.shelves[it.id.Kind]
+		for _, input := range it.inputs {
+			unlink(v.readers, input, it)
+		}
+		if it.awaits != "" {
+			v.shelves[it.awaits].awaitedBy.Delete(it)
+			s.waiting--
+		}
+
+		c := claim.Claim{Object: it.id}
+		if it.awaits = ""; !it.none() {
+			c, it.awaits = v.compute(s.Kind, it.open(s.Kind))
+			c.Object = it.id // All who keep it then share its strings.
+		}
+		it.inputs = c.Inputs
+		for _, input := range it.inputs {
+			link(v.readers, input, it)
+		}
+		if it.awaits != "" {
+			v.shelves[it.awaits].awaitedBy.Insert(it)
+			s.waiting++
+			c = claim.Claim{Object: it.id}
+		}
+		updates = append(updates, Update{Claim: c, Unknown: it.awaits != "", Explained: explained})
+	}
+	slices.SortFunc(updates, func(a, b Update) int { return a.Object.Compare(b.Object) })
+	return updates
+}
+
+type itemIndex = map[record.Object]sets.Set[*item]
+
+func link(index itemIndex, key record.Object, it *item) {
+	if index[key] == nil {
+		index[key] = sets.New[*item]()
+	}
+	index[key].Insert(it)
+}
+
+func unlink(index itemIndex, key record.Object, it *item) {
+	if delete(index[key], it); len(index[key]) == 0 {
+		delete(index, key)
+	}
+}

@@ -1,0 +1,55 @@
+package source
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+)
+
+func node(d *draft, n *corev1.Node) {
+	if n.Spec.Unschedulable {
+		return
+	}
+	names := d.annotated(v1alpha1.AnnotationHostname)
+	if len(names) == 0 {
+		names = firstOf(d.templated(n), wishes(claim.Implied, n.Name))
+	}
+	own := addresses(n, corev1.NodeInternalIP)
+	if len(addresses(n, corev1.NodeExternalIP)) > 0 {
+		own = publicAddresses(n, d.options.ExposeInternalIPv6)
+	}
+	d.point(names, d.targetsIn(zoneOf(n), own))
+}
+
+func nodeReady(n *corev1.Node) bool {
+	return slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// addresses returns a Node's IP addresses of one type. The API server does not check
+// them, and one Node's nonsense must not spoil a name that all Nodes share.
+func addresses(n *corev1.Node, t corev1.NodeAddressType) []string {
+	var found []string
+	for _, a := range n.Status.Addresses {
+		if addr, err := netip.ParseAddr(a.Address); a.Type == t && err == nil && addr.Zone() == "" {
+			found = append(found, a.Address)
+		}
+	}
+	return found
+}
+
+func publicAddresses(n *corev1.Node, internalIPv6 bool) []string {
+	found := addresses(n, corev1.NodeExternalIP)
+	for _, address := range addresses(n, corev1.NodeInternalIP) {
+		if internalIPv6 && strings.Contains(address, ":") {
+			found = append(found, address)
+		}
+	}
+	return found
+}

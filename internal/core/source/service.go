@@ -1,0 +1,180 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// maxDerived bounds the records made from one object's names. They are a product:
+// of names, endpoints and ports.
+const maxDerived = 50_000
+
+// layout is where a Service's name leads, and which names are made from it.
+type layout struct {
+	targets
+	// endpoints, and availability zones, have a name each, one label below.
+	endpoints []endpoint
+	ports     []port
+}
+
+type endpoint struct {
+	label string
+	targets
+}
+
+// port is the SRV records of one port.
+type port struct {
+	// labels are as in "_http._tcp".
+	labels  string
+	servers []server
+}
+
+type server struct {
+	// label is an endpoint's, or empty for the Service's own name.
+	label string
+	port  int32
+}
+
+func service(d *draft, svc *corev1.Service) {
+	if !among(d.options.ServiceTypes, serviceType(svc)) || d.options.SkipGatewayServices && ownedByGateway(svc) {
+		return
+	}
+	outside, inside := d.annotated(v1alpha1.AnnotationHostname), d.annotated(v1alpha1.AnnotationInternalHostname)
+	switch {
+	case d.hidden(svc):
+		// A name under both keys is an internal one.
+		d.nameService(svc, nil, inside)
+		d.void(outside, v1alpha1.CauseNoAddress,
+			"waits for an outside address, which a ClusterIP Service lacks; use "+v1alpha1.AnnotationInternalHostname+" to publish its cluster IP")
+		return
+	case len(outside)+len(inside) == 0:
+		outside = d.templated(svc)
+	}
+	d.nameService(svc, outside, inside)
+}
+
+// serviceType applies the default, for a manifest that no API server has seen.
+func serviceType(svc *corev1.Service) corev1.ServiceType {
+	if svc.Spec.Type == "" {
+		return corev1.ServiceTypeClusterIP
+	}
+	return svc.Spec.Type
+}
+
+func headless(svc *corev1.Service) bool {
+	return svc.Spec.ClusterIP == corev1.ClusterIPNone || slices.Contains(svc.Spec.ClusterIPs, corev1.ClusterIPNone)
+}
+
+// hidden reports whether only an internal name can lead to the Service.
+func (d *draft) hidden(svc *corev1.Service) bool {
+	return serviceType(svc) == corev1.ServiceTypeClusterIP && !headless(svc) &&
+		!d.options.PublishInternalServices && len(d.annotations.override()) == 0
+}
+
+// nameService requests a Service's names, and then those made from them: a name
+// that is spelled out wins over one that is made.
+func (d *draft) nameService(svc *corev1.Service, outside, inside []wish) {
+	var layouts []layout
+	var ends []int
+	for i, names := range [][]wish{outside, inside} {
+		if len(names) > 0 {
+			l := d.layout(svc, i == 1)
+			d.point(names, l.targets)
+			layouts, ends = append(layouts, l), append(ends, len(d.Requests))
+		}
+	}
+
+	budget, start := maxDerived, 0
+	for i, l := range layouts {
+		for _, r := range d.Requests[start:ends[i]] {
+			if r.Name == "" || r.Name.IsWildcard() {
+				continue
+			}
+			if budget -= l.size(); budget < 0 {
+				d.warn(claim.Problemf(v1alpha1.CauseTargetsDropped,
+					"from %q on, names get no per-endpoint and SRV records, since there would be over %d; ask for fewer names", r.Name, maxDerived))
+				return
+			}
+			d.derive(r, l)
+		}
+		start = ends[i]
+	}
+}
+
+func (d *draft) layout(svc *corev1.Service, internal bool) layout {
+	spec := &svc.Spec
+	var items []string
+	switch override := d.annotations.override(); {
+	case len(override) > 0:
+		items = override
+	case spec.Type == corev1.ServiceTypeExternalName:
+		items = firstOf(spec.ExternalIPs, []string{spec.ExternalName})
+	case spec.Type == corev1.ServiceTypeNodePort:
+		return d.nodePortLayout(svc)
+	case spec.Type == corev1.ServiceTypeLoadBalancer && !internal:
+		for _, ingress := range svc.Status.LoadBalancer.Ingress {
+			items = append(items, ingress.IP, ingress.Hostname)
+		}
+		items = firstOf(spec.ExternalIPs, items)
+	case headless(svc):
+		return d.headlessLayout(svc)
+	default:
+		items = firstOf(spec.ClusterIPs, []string{spec.ClusterIP})
+	}
+	if !internal && d.byZone() {
+		d.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation,
+			"%s is ignored, since it is only for headless and NodePort Services with no target annotation", v1alpha1.AnnotationTopology))
+	}
+	return layout{targets: parseTargets(items)}
+}
+
+func (l layout) size() int {
+	size := len(l.endpoints)
+	for _, p := range l.ports {
+		size += len(p.servers)
+	}
+	return size
+}
+
+// derive requests the names below one of the Service's own.
+func (d *draft) derive(parent claim.Request, l layout) {
+	below := func(labels string) string {
+		if labels == "" {
+			return string(parent.Name)
+		}
+		return labels + "." + string(parent.Name)
+	}
+	request := func(labels string, optional bool) *claim.Request {
+		r := d.request(wish{text: below(labels), origin: claim.Derived, optional: optional})
+		if r != nil {
+			r.Parent = parent.Name
+		}
+		return r
+	}
+
+	for _, e := range l.endpoints {
+		if r := request(e.label, false); r != nil {
+			d.aim(r, e.targets)
+		}
+	}
+	for _, p := range l.ports {
+		var values []record.Target
+		for _, s := range p.servers {
+			if host := below(s.label); len(host) <= record.MaxNameLength {
+				values = append(values, record.Target{Value: fmt.Sprintf("0 50 %d %s.", s.port, host)})
+			}
+		}
+		if len(values) == 0 {
+			continue
+		}
+		if r := request(p.labels, true); r != nil {
+			d.fill(r, []record.Set{{Type: record.SRV, Targets: record.SortTargets(values)}}, nil)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// targets are where an object's names should point, sorted.
+type targets struct {
+	v4, v6, hosts []record.Target
+	// fault is set if any of them could not be read. Then none is used, since
+	// publishing a part could send all traffic to the wrong place.
+	fault error
+	// lack is what to say if there are none.
+	lack string
+}
+
+// parseTargets reads addresses and host names. Empty items are passed over.
+func parseTargets(items []string) targets {
+	var t targets
+	for _, item := range items {
+		if item == "" {
+			continue
+		}
+		switch typ, target, err := parseTarget(item); {
+		case err != nil:
+			return targets{fault: fmt.Errorf("%s is neither an address nor a host name: %w", claim.Quote(item), err)}
+		case typ == record.A:
+			t.v4 = append(t.v4, target)
+		case typ == record.AAAA:
+			t.v6 = append(t.v6, target)
+		default:
+			t.hosts = append(t.hosts, target)
+		}
+	}
+	return targets{v4: record.SortTargets(t.v4), v6: record.SortTargets(t.v6), hosts: record.SortTargets(t.hosts)}
+}
+
+func parseTarget(text string) (record.Type, record.Target, error) {
+	if addr, err := netip.ParseAddr(strings.TrimSuffix(text, ".")); err == nil && addr.Zone() == "" {
+		typ, target := record.AddressTarget(addr)
+		return typ, target, nil
+	}
+	host, err := record.ParseName(text)
+	lastLabel := string(host[strings.LastIndexByte(string(host), '.')+1:])
+	switch {
+	case err != nil:
+		return "", record.Target{}, err
+	case host.IsWildcard():
+		return "", record.Target{}, errors.New("it is a wildcard")
+	case strings.Trim(lastLabel, "0123456789") == "":
+		return "", record.Target{}, errors.New("it looks like a mistyped IPv4 address")
+	}
+	return record.CNAME, record.HostTarget(host), nil
+}
+
+// override returns what the target annotation lists.
+func (a annotations) override() []string { return split(a.value(v1alpha1.AnnotationTarget)) }
+
+// targetsOr returns the targets in the object's annotation, or else its own.
+func (a annotations) targetsOr(own []string) targets {
+	return parseTargets(firstOf(a.override(), own))
+}
+
+// firstOf returns the first list that is not empty.
+func firstOf[T any](lists ...[]T) []T {
+	for _, list := range lists {
+		if len(list) > 0 {
+			return list
+		}
+	}
+	return nil
+}
+
+// sets returns the records, as yet with no name. Addresses win over host names, and
+// a name can have only one of those.
+func (t targets) sets() []record.Set {
+	sets := slices.DeleteFunc([]record.Set{
+		{Type: record.A, Targets: t.v4},
+		{Type: record.AAAA, Targets: t.v6},
+	}, func(s record.Set) bool { return !s.Live() })
+	switch {
+	case len(sets) > 0:
+		return sets
+	case len(t.hosts) > 0:
+		return []record.Set{{Type: record.CNAME, Targets: t.hosts[:1]}}
+	}
+	return nil
+}
+
+func (t targets) warning() claim.Problem {
+	if len(t.v4)+len(t.v6) > 0 || len(t.hosts) < 2 {
+		return claim.Problem{}
+	}
+	return claim.Problemf(v1alpha1.CauseTargetsDropped,
+		"a CNAME has one target, so of %d host names only the first, %s, is used; give addresses to use several",
+		len(t.hosts), record.StoredName(t.hosts[0].Value))
+}

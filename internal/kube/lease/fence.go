@@ -1,0 +1,121 @@
+package lease
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/client-go/rest"
+)
+
+var (
+	errLeaseLapsed = errors.New("the lease was not renewed in time")
+	errNotLeading  = errors.New("this replica does not have the lease")
+)
+
+// term is one spell of leadership. It ends for good at its deadline.
+//
+// A timer is not enough for that. When a frozen process wakes, the timer is only one
+// of many goroutines that are due, so whatever is about to write reads the clock itself.
+type term struct {
+	end      context.CancelCauseFunc
+	over     <-chan struct{}
+	deadline atomic.Pointer[time.Time]
+	alarm    *time.Timer
+}
+
+// newTerm returns a term, and the context that ends with it.
+func newTerm(ctx context.Context, deadline time.Time) (context.Context, *term) {
+	ctx, end := context.WithCancelCause(ctx)
+	t := &term{end: end, over: ctx.Done()}
+	t.deadline.Store(&deadline)
+	t.alarm = time.AfterFunc(time.Until(deadline), func() { end(errLeaseLapsed) })
+	return ctx, t
+}
+
+// lasts reports whether the term does. If not, its context has ended on return.
+func (t *term) lasts() bool {
+	// The monotonic clock stands still while a machine is suspended, and the wall clock
+	// can be set back. Either is believed when it says that time is up.
+	now, deadline := time.Now(), *t.deadline.Load()
+	if !now.Before(deadline) || !now.Round(0).Before(deadline) {
+		t.end(errLeaseLapsed)
+	}
+	select {
+	case <-t.over:
+		return false
+	default:
+		return true
+	}
+}
+
+func (t *term) extend(deadline time.Time) {
+	if t.lasts() {
+		t.deadline.Store(&deadline)
+		t.alarm.Reset(time.Until(deadline))
+	}
+}
+
+// Held reports whether this replica may write, by the clock.
+func (l *Lease) Held() bool {
+	if l == nil {
+		return true
+	}
+	t := l.term.Load()
+	return t != nil && t.lasts()
+}
+
+// FenceClients returns a configuration whose clients send no write unless the lease
+// is held at that moment.
+func (l *Lease) FenceClients(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	if l != nil {
+		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return fencedTransport{next, l} })
+	}
+	return config
+}
+
+type fencedTransport struct {
+	next  http.RoundTripper
+	lease *Lease
+}
+
+func (t fencedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodGet || t.lease.Held() {
+		return t.next.RoundTrip(request)
+	}
+	if request.Body != nil {
+		_ = request.Body.Close() // It is in memory.
+	}
+	return nil, errNotLeading
+}
+
+// WrappedRoundTripper lets client-go reach the connections.
+func (t fencedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
+
+// FenceContext takes a context of the present term, and returns one that reads the
+// clock whenever it is asked whether it has ended. So each request made with it is
+// fenced, whichever library makes it.
+func (l *Lease) FenceContext(ctx context.Context) context.Context {
+	if l == nil {
+		return ctx
+	}
+	return fencedContext{ctx, l.term.Load()}
+}
+
+type fencedContext struct {
+	context.Context
+	term *term
+}
+
+func (c fencedContext) Done() <-chan struct{} {
+	c.term.lasts()
+	return c.Context.Done()
+}
+
+func (c fencedContext) Err() error {
+	c.term.lasts()
+	return c.Context.Err()
+}

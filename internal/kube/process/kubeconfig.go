@@ -1,0 +1,49 @@
+package process
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// ClusterFlags choose a cluster as kubectl does, or else the one that the pod runs in.
+type ClusterFlags struct {
+	kubeconfig, context string
+}
+
+// Register adds --kubeconfig and --context.
+func (c *ClusterFlags) Register(f *pflag.FlagSet) {
+	f.StringVar(&c.kubeconfig, "kubeconfig", "", "kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's service account)")
+	f.StringVar(&c.context, "context", "", "kubeconfig context (default: the current one)")
+}
+
+// Config returns the way to the chosen cluster.
+func (c *ClusterFlags) Config() (*rest.Config, error) {
+	config, err := c.loader().ClientConfig()
+	switch {
+	case err == nil:
+		return config, nil
+	case errors.Is(err, fs.ErrNotExist) && c.kubeconfig != "":
+		return nil, fmt.Errorf("the kubeconfig %s does not exist; give the right path with --kubeconfig", c.kubeconfig)
+	case clientcmd.IsEmptyConfig(err):
+		return nil, errors.New("no cluster is configured; give a kubeconfig with --kubeconfig or $KUBECONFIG")
+	}
+	return nil, fmt.Errorf("cannot use the kubeconfig; mend it, or name another with --kubeconfig: %w", err)
+}
+
+// Namespace returns the chosen context's, which is "default" if it states none.
+func (c *ClusterFlags) Namespace() string {
+	namespace, _, _ := c.loader().Namespace() // Config reports the error.
+	return cmp.Or(namespace, "default")
+}
+
+func (c *ClusterFlags) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.WarnIfAllMissing, rules.MigrationRules = c.kubeconfig, false, nil
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context})
+}

@@ -1,0 +1,90 @@
+// Package worker runs the work queues of the controllers.
+package worker
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
+)
+
+// Runner is a Worker of any key.
+type Runner interface {
+	Run(ctx context.Context, begin <-chan struct{})
+}
+
+// Worker handles each key that is added to it, never twice at once, and again
+// with back-off after an error.
+type Worker[K comparable] struct {
+	workqueue.TypedRateLimitingInterface[K]
+	goroutines int
+	handle     func(context.Context, K) error
+	log        *slog.Logger
+	pulse      *pulse
+}
+
+// New returns a worker that logs and counts under a name.
+func New[K comparable](name string, goroutines int, log *slog.Logger, handle func(context.Context, K) error) *Worker[K] {
+	return NewFair(name, goroutines, log, func(K) Lane { return Lane{} }, handle)
+}
+
+// NewFair returns a worker whose keys wait in lanes. It asks for a key's lane
+// each time that the key is added, while it holds a lock: laneOf must not call it.
+func NewFair[K comparable](
+	name string, goroutines int, log *slog.Logger, laneOf func(K) Lane, handle func(context.Context, K) error,
+) *Worker[K] {
+	pulse := newPulse()
+	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Clock: pulse, Queue: &fairQueue[K]{laneOf: laneOf}})
+	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 30*time.Second)
+	return &Worker[K]{
+		TypedRateLimitingInterface: workqueue.NewTypedRateLimitingQueueWithConfig(backoff,
+			workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying}),
+		goroutines: goroutines,
+		handle:     handle,
+		log:        log.With("worker", name),
+		pulse:      pulse,
+	}
+}
+
+// Run handles keys from when begin is closed until the context ends.
+func (w *Worker[K]) Run(ctx context.Context, begin <-chan struct{}) {
+	context.AfterFunc(ctx, w.ShutDown)
+	select {
+	case <-ctx.Done():
+		return
+	case <-begin:
+	}
+	var running sync.WaitGroup
+	for range w.goroutines {
+		running.Go(func() {
+			for w.next(ctx) {
+			}
+		})
+	}
+	running.Wait()
+}
+
+func (w *Worker[K]) next(ctx context.Context) bool {
+	key, closed := w.Get()
+	if closed || ctx.Err() != nil {
+		return false
+	}
+	w.pulse.count(1)
+	defer w.pulse.count(-1)
+	defer w.Done(key)
+	switch err := w.handle(ctx, key); {
+	case err == nil || ctx.Err() != nil:
+		w.Forget(key)
+	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
+		// The cache was behind, which is no news.
+		w.AddRateLimited(key)
+	default:
+		w.log.Error("A write to the cluster failed, and will be tried again", "key", key, "error", err)
+		w.AddRateLimited(key)
+	}
+	return true
+}

@@ -1,0 +1,63 @@
+package authz
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
+)
+
+const updateTimeout = 5 * time.Second
+
+func (g *Gate) update(ctx context.Context, x *exchange, zones table, zone *Zone) error {
+	err := g.makeUpdate(ctx, x, zones, zone)
+	if refusal, ok := errors.AsType[*challenge.Refusal](err); ok {
+		return g.refuse(x, refusal.Rcode, refusal.Reason)
+	} else if err != nil {
+		return g.refuse(x, dns.RcodeServerFailure, err.Error())
+	}
+	var names []record.Name
+	for _, rr := range x.Message.Ns {
+		names = append(names, record.StoredName(rr.Header().Name))
+	}
+	g.logFor(x).Info("Updated challenges", "view", zone.View, "names", fmt.Sprint(slices.Compact(names)))
+	return x.reply(x.newReply(dns.RcodeSuccess))
+}
+
+func (g *Gate) makeUpdate(ctx context.Context, x *exchange, zones table, zone *Zone) error {
+	switch question := x.Message.Question[0]; {
+	case question.Qtype != dns.TypeSOA || question.Qclass != dns.ClassINET:
+		return challenge.Refusef(dns.RcodeFormatError, "its zone section is not IN SOA")
+	case x.signature == nil:
+		return challenge.Refusef(dns.RcodeRefused, "it is not signed")
+	case zone == nil:
+		return challenge.Refusef(dns.RcodeNotAuth, "that is not the domain of a zone, or no view with this key takes the client")
+	}
+	var grants []challenge.Grant
+	for _, solver := range zone.Solvers {
+		if solver.Key == x.key {
+			grants = append(grants, solver.Grant)
+		}
+	}
+	if len(grants) == 0 {
+		return challenge.Refusef(dns.RcodeRefused, "the key is not one of the zone's challengeKeys")
+	}
+	update, err := challenge.Parse(x.Message, zone.Domain, record.StoredName(x.key.Name), grants)
+	if err != nil {
+		return err
+	}
+	for _, name := range update.Additions() {
+		if child, found := zones.childAround(zone, name); found {
+			return challenge.Refusef(dns.RcodeNotZone, "%s lies in the zone %s; send the update there", name, child)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, updateTimeout)
+	defer cancel()
+	return g.store.Update(ctx, zone.Domain, zone.View, update)
+}

@@ -1,0 +1,60 @@
+package nodes
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
+)
+
+// route returns the cloud of a Node, or nil for a Node that is to be left alone.
+// It never tries a name in several clouds.
+func route(node *corev1.Node, finders []*finder) (*finder, notice) {
+	if strings.EqualFold(node.Labels[labelManaged], "false") || strings.EqualFold(node.Labels[labelAzureManaged], "false") {
+		return nil, notice{}
+	}
+	where := func(keep func(*finder) bool) []*finder {
+		return slices.DeleteFunc(slices.Clone(finders), func(f *finder) bool { return !keep(f) })
+	}
+	// Each sign is heard only if none before it speaks for any cloud.
+	signs := []func(*finder) bool{func(f *finder) bool {
+		s := f.config.NodeSelector
+		return s != nil && !s.Empty() && s.Matches(labels.Set(node.Labels))
+	}}
+	catchAll := func(f *finder) bool { return f.config.NodeSelector != nil && f.config.NodeSelector.Empty() }
+	switch {
+	case node.Spec.ProviderID != "":
+		finders = where(func(f *finder) bool { return f.cloud.Owns(node.Spec.ProviderID) })
+		foundBefore := func(f *finder) bool { return node.Annotations[annotationCloud] == f.config.Name }
+		signs = append(slices.Insert(signs, 0, foundBefore), catchAll, func(*finder) bool { return true })
+	case hasTaint(node, taintUninitialized):
+		signs = append(signs, catchAll, func(f *finder) bool { return len(finders) == 1 && f.config.NodeSelector == nil })
+	}
+
+	for _, sign := range signs {
+		chosen := where(sign)
+		if len(chosen) == 1 {
+			return chosen[0], notice{}
+		}
+		if len(chosen) > 1 {
+			return nil, notice{reasonNoCloud, "The clouds " + chosen[0].config.Name + " and " + chosen[1].config.Name +
+				" both fit the Node; give each a nodeSelector that tells them apart"}
+		}
+	}
+	if node.Spec.ProviderID == "" && hasTaint(node, taintUninitialized) {
+		return nil, notice{reasonNoCloud, "The Node has no providerID and matches no cloud's nodeSelector; give it either, or the label " + labelManaged + "=false"}
+	}
+	return nil, notice{}
+}
+
+func queryOf(node *corev1.Node) cloud.Query {
+	return cloud.Query{
+		ProviderID:    node.Spec.ProviderID,
+		Name:          node.Name,
+		SystemUUID:    node.Status.NodeInfo.SystemUUID,
+		ResourceGroup: node.Labels[labelAzureResourceGroup],
+	}
+}

@@ -1,0 +1,172 @@
+// Package nodes gives Nodes and PersistentVolumes what their clouds know of
+// them: identity, placement and addresses. It keeps the keys, taints and ID
+// formats of Kubernetes' cloud controller managers.
+//
+// No write waits for a cloud. A Node's reconciler reads the last answer, and asks
+// for another if that is old; each cloud's finder answers in batches.
+package nodes
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/kubernetes/scheme"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
+	"github.com/zonesmith/zonesmith/internal/kube/metrics"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
+	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
+	"github.com/zonesmith/zonesmith/internal/nodes/config"
+)
+
+const (
+	// component names our lease, our writes and our Events.
+	component = "zonesmith-nodes"
+	// apiTimeout bounds every request that is not a watch.
+	apiTimeout = 30 * time.Second
+)
+
+// Options are the flags and the file of zonesmith-nodes.
+type Options struct {
+	Config config.File
+	// Clouds are the opened Config.Clouds, in the same order.
+	Clouds []cloud.Cloud
+	// An address of "0" turns its server off.
+	MetricsAddress, HealthAddress string
+	LeaderElect                   bool
+	SystemNamespace               string
+	// Pace is how often a busy cloud is asked. Zero means every four seconds.
+	Pace time.Duration
+}
+
+// replica is one running zonesmith-nodes.
+type replica struct {
+	Options
+	log     *slog.Logger
+	lookups *prometheus.CounterVec
+	// client never reads from the cache.
+	client client.Client
+	cache  cache.Cache
+	events typedcorev1.EventInterface
+}
+
+// Run works until the context ends. An error at start is one line that says what to do.
+func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.Logger) error {
+	monitor, err := process.Listen(options.MetricsAddress, options.HealthAddress)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
+	cluster = rest.CopyConfig(cluster)
+	// The API server's own fairness is the limit.
+	cluster.UserAgent, cluster.QPS = component, -1
+	var election *lease.Lease
+	if options.LeaderElect {
+		if election, err = lease.New(cluster, options.SystemNamespace, component, log); err != nil {
+			return err
+		}
+	}
+	r := &replica{Options: options, log: log, lookups: metrics.NodesLookups.Counters()}
+	monitor.Register(r.lookups)
+	if err := r.connect(ctx, election.FenceClients(cluster)); err != nil {
+		return err
+	}
+
+	log.Info("Starting", "mode", options.Config.Mode, "clouds", len(options.Clouds))
+	var ready atomic.Bool
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error { return r.cache.Start(groupCtx) })
+	group.Go(func() error { return monitor.Run(groupCtx, ready.Load, "the Nodes have not been read yet") })
+	group.Go(func() error {
+		if _, err := informer.Start(groupCtx, r.cache, &corev1.Node{}); err != nil {
+			return err
+		}
+		ready.Store(r.cache.WaitForCacheSync(groupCtx))
+		return election.Campaign(groupCtx, r.lead)
+	})
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (r *replica) connect(ctx context.Context, cluster *rest.Config) error {
+	bounded := rest.CopyConfig(cluster)
+	bounded.Timeout = apiTimeout
+	core, err := typedcorev1.NewForConfig(bounded)
+	if err != nil {
+		return fmt.Errorf("cannot use the kubeconfig; mend it, or name another with --kubeconfig: %w", err)
+	}
+	r.events = core.Events("")
+	if r.client, err = client.New(bounded, client.Options{FieldOwner: component}); err != nil {
+		return fmt.Errorf("make a Kubernetes client: %w", err)
+	}
+	if err := r.client.List(ctx, &corev1.NodeList{}, client.Limit(1)); err != nil {
+		return fmt.Errorf("cannot list the Nodes of %s; check that the cluster is up, and this account's permissions: %w", cluster.Host, err)
+	}
+	if r.LeaderElect {
+		if err := r.client.Get(ctx, client.ObjectKey{Name: r.SystemNamespace}, &corev1.Namespace{}); err != nil {
+			return fmt.Errorf("cannot read the lease's namespace; run `kubectl create namespace %s`, or name another with --system-namespace: %w", r.SystemNamespace, err)
+		}
+	}
+	r.cache, err = cache.New(cluster, cache.Options{Mapper: r.client.RESTMapper(), SyncPeriod: new(time.Duration(0)), DefaultTransform: strip})
+	return err
+}
+
+// strip drops the bulkiest parts of an object before it is cached. Our writes are
+// patches, so they leave those alone.
+func strip(item any) (any, error) {
+	if obj, err := meta.Accessor(item); err == nil {
+		obj.SetManagedFields(nil)
+	}
+	if node, ok := item.(*corev1.Node); ok {
+		node.Status.Images = nil
+	}
+	return item, nil
+}
+
+// lead works for one term, and takes nothing over from an earlier one.
+func (r *replica) lead(ctx context.Context) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	begin := make(chan struct{})
+	close(begin)
+
+	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: r.events})
+	tell := &teller{recorder: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: component}), log: r.log}
+
+	n := newNodes(r, tell)
+	if _, err := informer.Watch(ctx, r.cache, &corev1.Node{}, n.changed); err != nil {
+		return err
+	}
+	running.Go(func() { n.worker.Run(ctx, begin) })
+	for _, f := range n.finders {
+		running.Go(func() { f.run(ctx) })
+	}
+	if r.Config.Volumes {
+		v := newVolumes(r, tell)
+		if _, err := informer.Watch(ctx, r.cache, &corev1.PersistentVolume{}, v.changed); err != nil {
+			return err
+		}
+		running.Go(func() { v.worker.Run(ctx, begin) })
+	}
+	<-ctx.Done()
+	return nil
+}

@@ -1,0 +1,88 @@
+package vsphere
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/vmware/govmomi/view"
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
+)
+
+// index finds VMs by what a Node knows of them. Its keys are in lower case.
+type index struct {
+	byUUID, byGuest, byName map[string][]types.ManagedObjectReference
+	// unreadable VMs show no UUID, as while their datastore is away.
+	unreadable map[types.ManagedObjectReference]bool
+}
+
+func (c *Cloud) index(ctx context.Context) (*index, error) {
+	kinds := []string{"VirtualMachine"}
+	container, err := view.NewManager(c.soap).CreateContainerView(ctx, c.soap.ServiceContent.RootFolder, kinds, true)
+	if err != nil {
+		return nil, err
+	}
+	// A view that is left behind ends with the session.
+	defer func() { _ = container.Destroy(ctx) }()
+	var vms []mo.VirtualMachine
+	if err := container.Retrieve(ctx, kinds, []string{"name", "config.uuid", "guest.hostName", "guest.ipAddress"}, &vms); err != nil {
+		return nil, err
+	}
+
+	type refs = map[string][]types.ManagedObjectReference
+	x := &index{byUUID: refs{}, byGuest: refs{}, byName: refs{}, unreadable: map[types.ManagedObjectReference]bool{}}
+	for _, vm := range vms {
+		add := func(to refs, key string) {
+			if key = strings.ToLower(key); key != "" {
+				to[key] = append(to[key], vm.Self)
+			}
+		}
+		if vm.Config == nil || vm.Config.Uuid == "" {
+			x.unreadable[vm.Self] = true
+			continue
+		}
+		add(x.byUUID, vm.Config.Uuid)
+		add(x.byName, vm.Name)
+		if vm.Guest != nil {
+			add(x.byGuest, vm.Guest.HostName)
+			add(x.byGuest, vm.Guest.IpAddress)
+		}
+	}
+	return x, nil
+}
+
+// find returns the VMs that match by the surest sign that any does.
+func (x *index) find(q cloud.Query) []types.ManagedObjectReference {
+	uuid := strings.ToLower(q.SystemUUID)
+	weaker := [][]types.ManagedObjectReference{x.byGuest[q.Name], x.byName[q.Name]}
+	if q.ProviderID != "" {
+		uuid, weaker = uuidOf(q.ProviderID), nil
+	}
+	for _, vms := range append([][]types.ManagedObjectReference{x.byUUID[uuid], x.byUUID[swapped(uuid)]}, weaker...) {
+		if len(vms) > 0 {
+			return vms
+		}
+	}
+	return nil
+}
+
+// missing judges a UUID that no VM shows, given the VM that last did, if any.
+func (x *index) missing(last types.ManagedObjectReference) cloud.Instance {
+	if x.unreadable[last] || last.Value == "" && len(x.unreadable) > 0 {
+		return cloud.Instance{Why: errors.New("no VM has the Node's UUID, but it may be one that is inaccessible")}
+	}
+	return cloud.Instance{State: cloud.Gone}
+}
+
+func uuidOf(providerID string) string { return strings.ToLower(strings.TrimPrefix(providerID, scheme)) }
+
+// swapped is a UUID as some guests read it: the first three groups in the other byte order.
+func swapped(u string) string {
+	if len(u) != 36 {
+		return u
+	}
+	return u[6:8] + u[4:6] + u[2:4] + u[0:2] + "-" + u[11:13] + u[9:11] + "-" + u[16:18] + u[14:16] + u[18:]
+}

@@ -1,0 +1,76 @@
+package dnstest
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"testing"
+
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
+)
+
+// The primary's address and port are filled in before these are rendered.
+const (
+	namedSecondaryConf = namedBase + `
+{{range $zone, $_ := .Zones}}
+zone "{{$zone}}" {
+	type secondary;
+	file "{{$zone}}.copy";
+	primaries { %s port %d key "{{$.Key.Name}}"; };
+	allow-notify { key "{{$.Key.Name}}"; };
+	allow-transfer { key "{{$.Admin.Name}}"; };
+};
+{{end}}`
+
+	knotSecondaryConf = knotBase + `
+remote:
+- id: primary
+  address: %s@%d
+  key: {{.Key.Name}}
+acl:
+- id: transfer
+  key: {{.Admin.Name}}
+  action: transfer
+- id: notify
+  key: {{.Key.Name}}
+  action: notify
+zone:
+{{- range $zone, $_ := .Zones}}
+- domain: {{$zone}}
+  storage: "{{$.Dir}}"
+  file: {{$zone}}.copy
+  master: primary
+  acl: [transfer, notify]
+{{- end}}
+`
+)
+
+// BINDSecondary returns BIND 9 as a secondary, or ends the test if it is not
+// installed. It takes the records of its Zones from the primary, signs with the Key,
+// and has started once it has them.
+func BINDSecondary(t testing.TB, primary netip.AddrPort) Program {
+	t.Helper()
+	named := needs.Program(t, "named", "apt install bind9")
+	conf := following(t, namedSecondaryConf, primary)
+	return Program{Name: "BIND", configure: func(_ context.Context, s *Server) ([]string, error) {
+		return []string{named, "-g", "-4", "-n", "1", "-c", s.path("named.conf")}, s.render("named.conf", conf)
+	}}
+}
+
+// KnotSecondary is BINDSecondary for Knot DNS.
+func KnotSecondary(t testing.TB, primary netip.AddrPort) Program {
+	t.Helper()
+	knotd := needs.Program(t, "knotd", "apt install knot")
+	conf := following(t, knotSecondaryConf, primary)
+	return Program{Name: "Knot", configure: func(_ context.Context, s *Server) ([]string, error) {
+		return []string{knotd, "--config", s.path("knot.conf")}, s.render("knot.conf", conf)
+	}}
+}
+
+func following(t testing.TB, conf string, primary netip.AddrPort) string {
+	t.Helper()
+	if !primary.Addr().IsLoopback() {
+		t.Fatalf("tests follow only primaries on loopback, not %s", primary)
+	}
+	return fmt.Sprintf(conf, primary.Addr(), primary.Port())
+}
