@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/inspect"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -50,7 +51,7 @@ func explainCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *explainFlags) explain(cmd *cobra.Command, text string) (*preview.Explanation, error) {
+func (o *explainFlags) explain(cmd *cobra.Command, text string) (*inspect.Explanation, error) {
 	ctx := cmd.Context()
 	name, err := record.ParseName(strings.TrimSpace(text))
 	if err != nil {
@@ -70,23 +71,23 @@ func (o *explainFlags) explain(cmd *cobra.Command, text string) (*preview.Explan
 	}
 	defer s.Progress("")
 	world, err := s.List(ctx, o.namespace, settings)
-	if err == nil && o.namespace == "" && slices.Contains(world.Forbidden, preview.KindAccess) {
+	if err == nil && o.namespace == "" && slices.Contains(world.Forbidden, plan.KindAccess) {
 		o.namespace = o.cluster.Namespace()
 		world, err = s.List(ctx, o.namespace, settings)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result, err := world.Reported(ctx, o.namespace, settings)
+	result, err := inspect.Reported(ctx, world, o.namespace, settings)
 	if err != nil {
 		return nil, err
 	}
-	e := s.Explain(ctx, result, name, o.server, client.Unmap().WithZone(""))
+	e := inspect.Explain(ctx, s.Cluster, result, name, o.server, client.Unmap().WithZone(""))
 	e.Namespace = o.namespace
 	return e, nil
 }
 
-func (p *page) explanation(e *preview.Explanation) {
+func (p *page) explanation(e *inspect.Explanation) {
 	var rows []row
 	section := func(title string, none string, lines ...string) {
 		if len(lines) == 0 {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/controller"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
@@ -42,14 +42,14 @@ func (l *lookFlags) registerRun(f *pflag.FlagSet) {
 	})
 }
 
-func (l *lookFlags) settings() (preview.Settings, error) {
+func (l *lookFlags) settings() (plan.Settings, error) {
 	kinds, err := source.Select(l.sources)
-	return preview.Settings{Sources: kinds, Options: l.options, OwnerID: cmp.Or(l.ownerID, "default")}, err
+	return plan.Settings{Sources: kinds, Options: l.options, OwnerID: cmp.Or(l.ownerID, "default")}, err
 }
 
 // sight is a command's connection to a cluster, through which it only reads.
 type sight struct {
-	preview.Cluster
+	plan.Cluster
 	visitor *controller.Visitor
 }
 
@@ -62,7 +62,7 @@ func (l *lookFlags) visit(cmd *cobra.Command) (*sight, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &sight{preview.Cluster{Client: visitor, SystemNamespace: l.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, visitor}, nil
+	return &sight{plan.Cluster{Client: visitor, SystemNamespace: l.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, visitor}, nil
 }
 
 // completeZones offers the cluster's DNSZones.

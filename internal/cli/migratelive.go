@@ -12,21 +12,22 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/migrate"
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // rehearsal is what a take-over would do.
 type rehearsal struct {
-	Changes []preview.Change `json:"changes"`
+	Changes []plan.Change `json:"changes"`
 	// Deletions are the further changes under policy: Sync.
-	Deletions   []preview.Change `json:"deletionsUnderSync"`
-	Unpublished []preview.Name   `json:"unpublished,omitempty"`
+	Deletions   []plan.Change `json:"deletionsUnderSync"`
+	Unpublished []plan.Name   `json:"unpublished,omitempty"`
 	// Kept are records of the owner ID whose holder's kind will not be watched.
 	Kept []keptRecords `json:"kept,omitempty"`
 	// Shared has the namespaces of each name that several ask for.
@@ -37,7 +38,7 @@ type rehearsal struct {
 
 type keptRecords struct {
 	Name record.Name `json:"name"`
-	preview.Records
+	plan.Records
 }
 
 func (o *migrateFlags) rehearse(cmd *cobra.Command, m *migrate.Result) (_ *rehearsal, err error) {
@@ -55,45 +56,48 @@ func (o *migrateFlags) rehearse(cmd *cobra.Command, m *migrate.Result) (_ *rehea
 	if err != nil {
 		return nil, err
 	}
-	trial, err := o.listLive(cmd, settings)
+	simulation, err := o.listLive(cmd, settings)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, trial.close()) }()
+	defer func() { err = errors.Join(err, simulation.close()) }()
 	// The translated zones take the place of any that the cluster has.
 	setZones := func(policy v1alpha1.Policy) {
-		clear(trial.World.Zones)
+		clear(simulation.World.Zones)
 		for _, zone := range m.Zones {
-			zone.Spec.Policy = policy
-			trial.World.Zones[zone.Name] = zone
+			if zone.Spec.Policy = policy; policy == v1alpha1.PolicySync {
+				// By the time of that switch the zone has run, and no longer waits for holders.
+				zone.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
+			}
+			simulation.World.Zones[zone.Name] = zone
 		}
 	}
 	setZones(v1alpha1.PolicyUpsertOnly)
-	if err := trial.readZones(ctx, borrowSecrets(ctx, trial.Client, cmp.Or(o.namespace, o.cluster.Namespace()), m.Secrets)); err != nil {
+	if err := simulation.readZones(ctx, borrowSecrets(ctx, simulation.Client, cmp.Or(o.namespace, o.cluster.Namespace()), m.Secrets)); err != nil {
 		return nil, err
 	}
-	first, err := trial.judge(ctx)
+	first, err := simulation.judge(ctx)
 	if err != nil {
 		return nil, err
 	}
 	setZones(v1alpha1.PolicySync)
-	later, err := trial.judge(ctx)
+	later, err := simulation.judge(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	r := &rehearsal{Changes: append([]preview.Change{}, first.Changes...), Deletions: []preview.Change{}, Shared: first.Shared(), Grants: first.TightestGrants()}
+	r := &rehearsal{Changes: append([]plan.Change{}, first.Changes...), Deletions: []plan.Change{}, Shared: first.Shared(), Grants: first.TightestGrants()}
 	for _, c := range later.Changes {
 		if len(c.New) < len(c.Old) {
 			r.Deletions = append(r.Deletions, c)
 		}
 	}
-	r.Unpublished = slices.DeleteFunc(first.Names, func(n preview.Name) bool { return n.Outcome == v1alpha1.Published })
-	for _, z := range first.Roster {
-		for _, set := range record.Sort(trial.Stores[z.Name].Sets) {
+	r.Unpublished = slices.DeleteFunc(first.Names, func(n plan.Name) bool { return n.Outcome == v1alpha1.Published })
+	for _, z := range first.Zones {
+		for _, set := range record.Sort(simulation.Snapshots[z.Name].Sets) {
 			kind := set.Owner.Holder.Kind
-			if z.Owns(set) && set.Live() && (!slices.Contains(trial.Sources, kind) || slices.Contains(trial.World.Unserved, kind)) {
-				r.Kept = append(r.Kept, keptRecords{set.Name, preview.Show(set)})
+			if z.Owns(set) && set.Live() && (!slices.Contains(simulation.Sources, kind) || slices.Contains(simulation.World.Unserved, kind)) {
+				r.Kept = append(r.Kept, keptRecords{set.Name, plan.Show(set)})
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 )
 
 // maxTargets is how many values a table shows of one set, without -o wide.
@@ -23,7 +23,7 @@ func outcomeColour(outcome v1alpha1.Outcome) colour {
 	}
 }
 
-func verdict(n preview.Name) string {
+func verdict(n plan.Name) string {
 	if n.Cause == "" {
 		return string(n.Outcome)
 	}
@@ -31,7 +31,7 @@ func verdict(n preview.Name) string {
 }
 
 // describeRecords reads "300 A 192.0.2.1, 192.0.2.2".
-func describeRecords(r preview.Records, wide bool) string {
+func describeRecords(r plan.Records, wide bool) string {
 	values := r.Values
 	if len(values) > maxTargets && !wide {
 		values = append(values[:maxTargets:maxTargets], fmt.Sprintf("and %d more", len(values)-maxTargets))
@@ -54,7 +54,7 @@ func describeRecords(r preview.Records, wide bool) string {
 
 // describeOwners says whose a stored set is: what its marker says, or what each
 // cluster brings to it.
-func describeOwners(r preview.Records) string {
+func describeOwners(r plan.Records) string {
 	switch {
 	case len(r.Shares) > 0:
 		shares := make([]string, len(r.Shares))
@@ -68,7 +68,7 @@ func describeOwners(r preview.Records) string {
 	return fmt.Sprintf("%s, owner %s", cmp.Or(r.Holder, "no holder"), r.OwnerID)
 }
 
-func describeAll(records []preview.Records, wide bool) string {
+func describeAll(records []plan.Records, wide bool) string {
 	texts := make([]string, len(records))
 	for i, r := range records {
 		texts[i] = describeRecords(r, wide)
@@ -77,7 +77,7 @@ func describeAll(records []preview.Records, wide bool) string {
 }
 
 // nameRows begin with the header. An object that only asks for a name is in brackets.
-func nameRows(names []preview.Name, wide bool) []row {
+func nameRows(names []plan.Name, wide bool) []row {
 	rows := []row{cells("NAME", "ZONE", "HOLDER", "VERDICT", "TARGETS")}
 	for _, n := range names {
 		holder := n.ID().String()
@@ -92,7 +92,7 @@ func nameRows(names []preview.Name, wide bool) []row {
 }
 
 // names lists the names, and then says why each that is not published is not.
-func (p *page) names(names []preview.Name, wide bool) {
+func (p *page) names(names []plan.Name, wide bool) {
 	if len(names) == 0 {
 		return
 	}
@@ -122,7 +122,7 @@ func (p *page) warnings(warnings []string) {
 }
 
 // changes is a diff, zone by zone.
-func (p *page) changes(changes []preview.Change) {
+func (p *page) changes(changes []plan.Change) {
 	zone := ""
 	for _, c := range changes {
 		if c.Zone != zone {
@@ -130,7 +130,7 @@ func (p *page) changes(changes []preview.Change) {
 			p.gap()
 			p.line("DNSZone %s", zone)
 		}
-		side := func(tint colour, sign string, records []preview.Records) {
+		side := func(tint colour, sign string, records []plan.Records) {
 			for _, r := range records {
 				note := describeOwners(r)
 				if c.Braked {
@@ -153,7 +153,7 @@ type tally struct {
 	Unknown   int `json:"unknown,omitempty"`
 }
 
-func (t *tally) add(n preview.Name) {
+func (t *tally) add(n plan.Name) {
 	switch n.Outcome {
 	case v1alpha1.Published:
 		t.Published++

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zonesmith/zonesmith/internal/cli/manifest"
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
@@ -20,16 +21,17 @@ type planFlags struct {
 	paths           []string
 	namespace       string
 	live, recursive bool
+	addressHold     time.Duration
 	output          format
 	colour          choice
 }
 
 // planReport is what -o json prints.
 type planReport struct {
-	Names    []preview.Name   `json:"names"`
-	Changes  []preview.Change `json:"changes,omitempty"`
-	Warnings []string         `json:"warnings,omitempty"`
-	Summary  tally            `json:"summary"`
+	Names    []plan.Name   `json:"names"`
+	Changes  []plan.Change `json:"changes,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
+	Summary  tally         `json:"summary"`
 }
 
 // noVerdict gives exit code 2 to whatever keeps plan from judging, so that 1 always
@@ -84,6 +86,7 @@ The exit code is 1 if a name is refused, and 2 if the input is bad or cannot be 
 	o.colour.register(cmd, "color", "", "when to use colour", "auto", "always", "never")
 	o.register(f)
 	o.registerRun(f)
+	f.DurationVar(&o.addressHold, "address-hold", defaultAddressHold, "as for run: "+addressHoldUsage)
 	return cmd
 }
 
@@ -95,11 +98,12 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings.AddressHold = o.addressHold
 	files, err := o.readFiles(cmd)
 	if err != nil {
 		return nil, err
 	}
-	var result *preview.Result
+	var result *plan.Result
 	switch {
 	case o.live:
 		result, err = o.judgeLive(cmd, settings, files.World)
@@ -107,15 +111,15 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 		err = errors.New("the manifests have no DNSZone; add the zones or your namespace's DNSAccess with another -f, or use --live")
 	default:
 		files.AddGrantedZones()
-		trial := preview.Simulation{Settings: settings, World: preview.NewWorld(), Files: files.World}
-		if result, err = trial.Judge(cmd.Context()); err == nil {
+		simulation := plan.Simulation{Settings: settings, World: plan.NewWorld(), Files: files.World}
+		if result, err = simulation.Judge(cmd.Context()); err == nil {
 			result.Changes = nil // With nothing to compare with, they only repeat the names.
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	report := &planReport{Names: []preview.Name{}, Changes: result.Changes, Warnings: slices.Concat(files.Warnings, result.Warnings)}
+	report := &planReport{Names: []plan.Name{}, Changes: result.Changes, Warnings: slices.Concat(files.Warnings, result.Warnings)}
 	for _, n := range result.Names {
 		n.Where = files.Where[n.ID()]
 		report.Names = append(report.Names, n)
@@ -124,7 +128,7 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	return report, nil
 }
 
-func (o *planFlags) readFiles(cmd *cobra.Command) (*preview.Files, error) {
+func (o *planFlags) readFiles(cmd *cobra.Command) (*plan.Files, error) {
 	var objects []manifest.Object
 	for _, path := range o.paths {
 		read, err := manifest.ReadPaths([]string{path}, o.recursive, cmd.InOrStdin())
@@ -143,35 +147,35 @@ func (o *planFlags) readFiles(cmd *cobra.Command) (*preview.Files, error) {
 	if o.namespace == "" && o.live {
 		namespace = o.cluster.Namespace()
 	}
-	files, err := preview.FromFiles(objects, namespace)
+	files, err := plan.FromFiles(objects, namespace)
 	if err == nil && o.namespace == "" && len(files.Access) == 1 {
-		return preview.FromFiles(objects, slices.Collect(maps.Keys(files.Access))[0])
+		return plan.FromFiles(objects, slices.Collect(maps.Keys(files.Access))[0])
 	}
 	return files, err
 }
 
-func (o *planFlags) judgeLive(cmd *cobra.Command, settings preview.Settings, files *preview.World) (_ *preview.Result, err error) {
+func (o *planFlags) judgeLive(cmd *cobra.Command, settings plan.Settings, files *plan.World) (_ *plan.Result, err error) {
 	ctx := cmd.Context()
-	trial, err := o.listLive(cmd, settings)
+	simulation, err := o.listLive(cmd, settings)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, trial.close()) }()
+	defer func() { err = errors.Join(err, simulation.close()) }()
 	if o.ownerID == "" {
-		if trial.OwnerID, err = trial.visitor.Identity(ctx); err != nil {
+		if simulation.OwnerID, err = simulation.visitor.Identity(ctx); err != nil {
 			return nil, err
 		}
 	}
-	trial.Files = files
-	if err := trial.readZones(ctx, nil); err != nil {
+	simulation.Files = files
+	if err := simulation.readZones(ctx, nil); err != nil {
 		return nil, err
 	}
-	after, err := trial.judge(ctx)
+	after, err := simulation.judge(ctx)
 	if err != nil || len(o.paths) == 0 {
 		return after, err
 	}
-	trial.Files = nil
-	before, err := trial.Judge(ctx)
+	simulation.Files = nil
+	before, err := simulation.Judge(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +185,7 @@ func (o *planFlags) judgeLive(cmd *cobra.Command, settings preview.Settings, fil
 
 // affected returns the names of the files' objects, and those whose verdict the files
 // change. Another team's old refusal must not fail a plan.
-func affected(before, after []preview.Name, files *preview.World) []preview.Name {
+func affected(before, after []plan.Name, files *plan.World) []plan.Name {
 	type judged struct {
 		id      record.Object
 		name    record.Name
@@ -191,7 +195,7 @@ func affected(before, after []preview.Name, files *preview.World) []preview.Name
 	for _, n := range before {
 		old[judged{n.ID(), n.Name, verdict(n)}] = true
 	}
-	return slices.DeleteFunc(after, func(n preview.Name) bool {
+	return slices.DeleteFunc(after, func(n plan.Name) bool {
 		return files.Objects[n.ID()] == nil && old[judged{n.ID(), n.Name, verdict(n)}]
 	})
 }

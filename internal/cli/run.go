@@ -14,6 +14,11 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
+const (
+	defaultAddressHold = 2 * time.Minute
+	addressHoldUsage   = "how long a name keeps its last address after the object has lost it"
+)
+
 func runCommand() *cobra.Command {
 	var (
 		o       controller.Options
@@ -66,7 +71,7 @@ func runCommand() *cobra.Command {
 	f.StringVar(&o.OwnerID, "owner-id", "", "ID that marks records as this cluster's (default: the UID of kube-system)")
 	registerSourceFlags(f, &o.Sources, &o.Source)
 	f.StringVar(&o.ConditionType, "condition-type", v1alpha1.ConditionReady, "type of the condition written on Services")
-	f.DurationVar(&o.AddressHold, "address-hold", 2*time.Minute, "how long a name keeps its last address after the object has lost it")
+	f.DurationVar(&o.AddressHold, "address-hold", defaultAddressHold, addressHoldUsage)
 	f.DurationVar(&o.Resync, "resync", 10*time.Minute, "how often each zone is compared with its backend")
 	f.BoolVar(&o.DryRun, "dry-run", false, "log what would change, and write nothing to any backend or object")
 	return cmd

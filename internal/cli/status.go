@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/inspect"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
@@ -34,9 +35,9 @@ type statusFlags struct {
 
 // statusReport is what -o json prints.
 type statusReport struct {
-	Names    []preview.Name `json:"names"`
-	Zones    []zoneSummary  `json:"zones,omitempty"`
-	Warnings []string       `json:"warnings,omitempty"`
+	Names    []plan.Name   `json:"names"`
+	Zones    []zoneSummary `json:"zones,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
 }
 
 type zoneSummary struct {
@@ -96,12 +97,12 @@ func (o *statusFlags) report(ctx context.Context, s *sight) (*statusReport, erro
 	if err != nil {
 		return nil, err
 	}
-	result, err := world.Reported(ctx, o.namespace, settings)
+	result, err := inspect.Reported(ctx, world, o.namespace, settings)
 	if err != nil {
 		return nil, err
 	}
 
-	report := &statusReport{Names: append([]preview.Name{}, result.Names...)}
+	report := &statusReport{Names: append([]plan.Name{}, result.Names...)}
 	if len(result.Unseen) > 0 {
 		report.Warnings = []string{fmt.Sprintf("you may not list %v, so names or targets may be missing", result.Unseen)}
 	}
@@ -113,7 +114,7 @@ func (o *statusFlags) report(ctx context.Context, s *sight) (*statusReport, erro
 			tallies[zone] = t
 		}
 	}
-	for _, z := range result.Roster {
+	for _, z := range result.Zones {
 		granted := slices.ContainsFunc(world.Access[o.namespace].Grants, func(g v1alpha1.Grant) bool { return g.Zone == z.Name })
 		if t, used := tallies[z.Name]; used || granted || o.all {
 			report.Zones = append(report.Zones, zoneSummary{z.Name, string(z.Domain), zoneState(z), t})
@@ -147,7 +148,7 @@ func (o *statusFlags) describe(out io.Writer, report *statusReport) *page {
 }
 
 // follow lists again and again, and rests for longer than each listing took.
-func (o *statusFlags) follow(cmd *cobra.Command, s *sight, last []preview.Name) error {
+func (o *statusFlags) follow(cmd *cobra.Command, s *sight, last []plan.Name) error {
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
 	s.Progress = func(string) {}
 	for pause := watchPause; ; {
@@ -180,15 +181,15 @@ func (o *statusFlags) follow(cmd *cobra.Command, s *sight, last []preview.Name) 
 	}
 }
 
-func changedNames(before, after []preview.Name) (news []preview.Name) {
-	key := func(n preview.Name) string {
+func changedNames(before, after []plan.Name) (news []plan.Name) {
+	key := func(n plan.Name) string {
 		if n.Name == "" {
 			return n.ID().String() + n.Message
 		}
 		return string(n.Name) + " " + n.ID().String()
 	}
-	state := func(n preview.Name) string { return strings.Join(nameRows([]preview.Name{n}, true)[1].cells, "\t") }
-	old := map[string]preview.Name{}
+	state := func(n plan.Name) string { return strings.Join(nameRows([]plan.Name{n}, true)[1].cells, "\t") }
+	old := map[string]plan.Name{}
 	for _, n := range before {
 		old[key(n)] = n
 	}
@@ -199,7 +200,7 @@ func changedNames(before, after []preview.Name) (news []preview.Name) {
 		delete(old, key(n))
 	}
 	for _, k := range slices.Sorted(maps.Keys(old)) {
-		news = append(news, preview.Name{Name: old[k].Name, Object: old[k].Object, Zones: old[k].Zones, Outcome: removed})
+		news = append(news, plan.Name{Name: old[k].Name, Object: old[k].Object, Zones: old[k].Zones, Outcome: removed})
 	}
 	return news
 }

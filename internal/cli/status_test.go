@@ -5,16 +5,16 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 func TestWatchPrintsOnlyChanges(t *testing.T) {
-	name := func(name record.Name, address string) preview.Name {
-		return preview.Name{Name: name, Outcome: v1alpha1.Published, Records: []preview.Records{{Type: record.A, Values: []string{address}}}}
+	name := func(name record.Name, address string) plan.Name {
+		return plan.Name{Name: name, Outcome: v1alpha1.Published, Records: []plan.Records{{Type: record.A, Values: []string{address}}}}
 	}
-	before := []preview.Name{name("same", "192.0.2.1"), name("moved", "192.0.2.2"), name("gone", "192.0.2.3")}
-	after := []preview.Name{name("same", "192.0.2.1"), name("moved", "192.0.2.9"), name("new", "192.0.2.4")}
+	before := []plan.Name{name("same", "192.0.2.1"), name("moved", "192.0.2.2"), name("gone", "192.0.2.3")}
+	after := []plan.Name{name("same", "192.0.2.1"), name("moved", "192.0.2.9"), name("new", "192.0.2.4")}
 	var got []string
 	for _, n := range changedNames(before, after) {
 		got = append(got, string(n.Name)+" "+verdict(n))

@@ -12,8 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/cli/manifest"
-	"github.com/zonesmith/zonesmith/internal/cli/preview"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/cli/zonefile"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -65,18 +66,18 @@ func export(cmd *cobra.Command, o *lookFlags, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	world := preview.NewWorld()
+	world := plan.NewWorld()
 	world.Zones[obj.Name] = *obj
-	z := world.Roster("default")[0]
+	z := world.RankZones("default")[0]
 	if z.Invalid != nil {
 		return "", fmt.Errorf("DNSZone %s: %s", z.Name, z.Invalid.Message)
 	}
-	stores, err := s.Read(cmd.Context(), []zoneset.Zone{z}, nil)
-	if err = errors.Join(err, stores.Close()); err != nil {
+	snapshots, err := s.Read(cmd.Context(), []zoneset.Zone{z}, nil)
+	if err = errors.Join(err, snapshots.Close()); err != nil {
 		return "", err
 	}
-	served, _ := z.Inputs.Served()
-	return zonefile.Format(z.Domain, slices.Concat(stores[z.Name].Sets, served.Glue()), served.NameServers), nil
+	served, _ := open.InputsOf(z.Object.Spec, z.Zone).Served()
+	return zonefile.Format(z.Domain, slices.Concat(snapshots[z.Name].Sets, served.Glue()), served.NameServers), nil
 }
 
 func importCommand() *cobra.Command {

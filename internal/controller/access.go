@@ -47,13 +47,14 @@ func (w *accessWriter) schedule(namespace string) {
 }
 
 func (w *accessWriter) write(ctx context.Context, namespace string) error {
-	var status v1alpha1.DNSAccessStatus
+	var current ledger.Access
 	var known bool
-	w.clerk.View(func(book *ledger.Ledger) { status, known = book.Access(namespace) })
+	w.engine.View(func(book ledger.Reader) { current, known = book.Access(namespace) })
 	if !known {
 		return nil
 	}
 
+	status := accessStatus(current)
 	access := &v1alpha1.DNSAccess{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.DNSAccessName}}
 	err := w.cluster.cache.Get(ctx, client.ObjectKeyFromObject(access), access)
 	switch {
@@ -68,4 +69,26 @@ func (w *accessWriter) write(ctx context.Context, namespace string) error {
 		return fmt.Errorf("write the DNSAccess: %w", err)
 	}
 	return nil
+}
+
+// maxUnpublished bounds the list in a DNSAccess.
+const maxUnpublished = 100
+
+func accessStatus(access ledger.Access) v1alpha1.DNSAccessStatus {
+	status := v1alpha1.DNSAccessStatus{Grants: access.Grants, AllowedDomains: access.AllowedDomains}
+	counts := map[v1alpha1.Outcome]int32{}
+	for i, n := range access.Unpublished {
+		counts[n.Outcome()]++
+		if i < maxUnpublished {
+			status.Unpublished = append(status.Unpublished, v1alpha1.UnpublishedName{
+				Name:    string(n.Name),
+				Object:  v1alpha1.ObjectRef{Kind: string(n.Object.Kind), Name: n.Object.Name},
+				Outcome: n.Outcome(),
+				Cause:   n.Cause,
+				Message: n.Message,
+			})
+		}
+	}
+	status.Refused, status.Pending, status.Skipped = counts[v1alpha1.Refused], counts[v1alpha1.Pending], counts[v1alpha1.Skipped]
+	return status
 }

@@ -169,14 +169,14 @@ func (a *authority) refresh(ctx context.Context) (needsKeys bool) {
 		recipients []transfer.Recipient
 	)
 	for _, z := range all {
-		apex, ok := z.Inputs.Served()
+		apex, ok := inputsOf(z).Served()
 		if !ok || z.Invalid != nil {
 			continue
 		}
 		access, _ := a.access(ctx, z) // The leader puts the fault in the zone's status.
 		served[zoneID{z.Domain, z.View}], zones, gates = z, append(zones, apex.Zone), append(gates, access)
 		recipients = append(recipients, access.Recipients()...)
-		needsKeys = needsKeys || len(z.Inputs.KeySecretNames()) > 0
+		needsKeys = needsKeys || len(inputsOf(z).KeySecretNames()) > 0
 	}
 	a.served.Store(&served)
 	a.mirror.SetZones(zones)
@@ -192,7 +192,7 @@ func (a *authority) refresh(ctx context.Context) (needsKeys bool) {
 func (a *authority) access(ctx context.Context, z zoneset.Zone) (authz.Zone, error) {
 	var names []string
 	if a.secrets.HasSynced() { // Else the cache would wait for its list.
-		names = z.Inputs.KeySecretNames()
+		names = inputsOf(z).KeySecretNames()
 	}
-	return z.Inputs.Gate(open.ReadSecrets(ctx, a.cluster.cache, a.SystemNamespace, names))
+	return inputsOf(z).Gate(open.ReadSecrets(ctx, a.cluster.cache, a.SystemNamespace, names))
 }

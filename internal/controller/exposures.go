@@ -19,7 +19,7 @@ func newExposures(l *leader) *exposure.Controller {
 		Client:      l.cluster.client,
 		AllServices: l.cluster.cache,
 		Report: func(object record.Object) (report claim.Report) {
-			l.clerk.View(func(book *ledger.Ledger) { report = book.Report(object) })
+			l.engine.View(func(book ledger.Reader) { report = book.Report(object) })
 			return report
 		},
 		Tell:   l.reporter.tellExposure,

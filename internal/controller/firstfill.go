@@ -52,9 +52,9 @@ func (f *firstFill) underWay() (backlog bool) {
 	if time.Now().After(f.ends()) {
 		return false
 	}
-	f.clerk.View(func(book *ledger.Ledger) {
+	f.engine.View(func(book ledger.Reader) {
 		for zone := range *f.zones.runs.Load() {
-			backlog = backlog || len(book.Wants(zone, fillBacklog)) == fillBacklog
+			backlog = backlog || book.ZoneCounts(zone).Queued >= fillBacklog
 		}
 	})
 	return backlog

@@ -16,10 +16,10 @@ func (a *authority) tend(ctx context.Context, key zoneID) error {
 	if !served || a.DryRun {
 		return nil
 	}
-	if err := a.services.watchFor(ctx, z.Inputs.Backend.Builtin); err != nil {
+	if err := a.services.watchFor(ctx, inputsOf(z).Backend.Builtin); err != nil {
 		return err
 	}
-	spec, _ := a.services.resolve(ctx, z.Inputs.Backend.Builtin) // The status has the fault.
+	spec, _ := a.services.resolve(ctx, inputsOf(z).Backend.Builtin) // The status has the fault.
 	inTerm := a.leader.Load() != nil
 	leading := inTerm && a.lease.Held()
 	if inTerm && !leading {
@@ -43,7 +43,7 @@ func (a *authority) tendAll() {
 
 func (a *authority) serviceChanged() {
 	for key, z := range *a.served.Load() {
-		if namesService(z.Inputs.Backend.Builtin) {
+		if namesService(inputsOf(z).Backend.Builtin) {
 			a.heads.Add(key)
 			a.restate(key)
 		}
@@ -69,14 +69,14 @@ type serving struct {
 }
 
 func (a *authority) serving(ctx context.Context, z zoneset.Zone) (s serving) {
-	if z.Inputs.Backend.Builtin == nil || z.Invalid != nil || a.DryRun {
+	if inputsOf(z).Backend.Builtin == nil || z.Invalid != nil || a.DryRun {
 		return s
 	}
-	if a.services.awaited(z.Inputs.Backend.Builtin) {
+	if a.services.awaited(inputsOf(z).Backend.Builtin) {
 		return serving{delegation: a.mirror.Apex(z.Domain, z.View).Delegation(), behind: true}
 	}
 	duty := store.HeadSpec{Domain: z.Domain, View: z.View, Leading: true}
-	duty.Spec, s.fault = a.services.resolve(ctx, z.Inputs.Backend.Builtin)
+	duty.Spec, s.fault = a.services.resolve(ctx, inputsOf(z).Backend.Builtin)
 	if _, err := a.access(ctx, z); err != nil {
 		s.fault = openFault(err)
 	}

@@ -25,7 +25,7 @@ type leader struct {
 	*replica
 	// cluster is the term's own, and hides the replica's.
 	cluster   *cluster
-	clerk     *engine.Clerk
+	engine    *engine.Engine
 	zones     *zoneKeeper
 	reporter  *reporter
 	access    *accessWriter
@@ -47,7 +47,7 @@ func (r *replica) lead(ctx context.Context) error {
 		return err
 	}
 	l := &leader{replica: r, cluster: cluster}
-	l.clerk = engine.New(ledger.New(r.AddressHold), l.dispatch)
+	l.engine = engine.New(engine.Config{AddressHold: r.AddressHold, NSXGrants: r.NSXGrants != nil, Notify: l.dispatch})
 	l.zones, l.reporter, l.access = newZoneKeeper(l), newReporter(l), newAccessWriter(l)
 	l.grants = newGrantKeeper(l)
 	l.exposures = newExposures(l)
@@ -56,7 +56,7 @@ func (r *replica) lead(ctx context.Context) error {
 	defer func() {
 		end()
 		l.running.Wait()
-		l.clerk.Stop()
+		l.engine.Stop()
 		r.leader.Store(nil)
 		r.log.Info("Stopped publishing")
 	}()
@@ -100,7 +100,7 @@ func (l *leader) start(ctx context.Context) error {
 	<-current
 	select {
 	case <-ctx.Done():
-	case <-l.feed.Follow(ctx, l.clerk, l.reporter.changed):
+	case <-l.feed.Follow(ctx, l.engine, l.reporter.changed):
 	case <-time.After(listTimeout):
 		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
 	}
@@ -111,13 +111,12 @@ func (l *leader) start(ctx context.Context) error {
 func (l *leader) watchNamespaces(ctx context.Context) error {
 	registration, err := informer.Watch(ctx, l.cluster.cache, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
 		name := cmp.Or(after, before).Name
-		l.clerk.Update(func(book *ledger.Ledger) {
+		l.engine.Update(func(tx engine.Tx) {
 			if after == nil {
-				l.grants.table.RemoveNamespace(name)
-				book.RemoveNamespace(name)
+				tx.RemoveNamespace(name)
 				return
 			}
-			book.SetNamespace(l.grants.bind(after))
+			tx.SetNamespace(after)
 		})
 	})
 	if err != nil {

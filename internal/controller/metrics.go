@@ -26,7 +26,7 @@ func (r *replica) collect(out metrics.Samples) {
 	out.Add(metrics.QueueDepth, float64(l.zones.status.Len()), "zone-status")
 
 	var census map[ledger.Class]int
-	l.clerk.View(func(book *ledger.Ledger) { census = book.Census() })
+	l.engine.View(func(book ledger.Reader) { census = book.NameCounts() })
 	for name, run := range *l.zones.runs.Load() {
 		l.collectZone(out, run)
 		census[ledger.Class{Zone: name, Cause: v1alpha1.CausePublished}] += 0 // An empty zone shows as 0.
@@ -47,9 +47,9 @@ func (l *leader) collectZone(out metrics.Samples, run zoneRun) {
 
 	var owned, queued int
 	var since time.Time
-	l.clerk.View(func(book *ledger.Ledger) {
-		owned = book.Tally(run.Name).Owned
-		queued, since = book.Backlog(run.Name)
+	l.engine.View(func(book ledger.Reader) {
+		counts := book.ZoneCounts(run.Name)
+		owned, queued, since = counts.Owned, counts.Queued, book.QueuedSince(run.Name)
 	})
 	var wait time.Duration
 	if queued > 0 {

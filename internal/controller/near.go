@@ -31,7 +31,7 @@ func newLocator(r *replica) (*locator.Locator, error) {
 func (a *authority) locate(all []zoneset.Zone) {
 	var zones []locator.Zone
 	for _, z := range all {
-		if spec := z.Inputs.Backend.Builtin; spec != nil && spec.NearAnswers != nil && z.Invalid == nil && a.DNSAddress != "0" {
+		if spec := inputsOf(z).Backend.Builtin; spec != nil && spec.NearAnswers != nil && z.Invalid == nil && a.DNSAddress != "0" {
 			ranges, _ := locator.ParseRanges(spec.NearAnswers) // The status has the fault.
 			zones = append(zones, locator.Zone{Domain: z.Domain, View: z.View, Ranges: ranges})
 		}

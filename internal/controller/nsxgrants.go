@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,6 +17,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
@@ -53,8 +53,6 @@ func (c *cluster) checkOperatorKinds() error {
 // Without the flag it does nothing.
 type grantKeeper struct {
 	*leader
-	// table is used only under the clerk's lock, so it is never out of step with the ledger.
-	table *nsxgrant.Table
 	// paths has the paths of NSX zones as keys, and infos has namespaces.
 	paths, infos *worker.Worker[string]
 
@@ -64,7 +62,7 @@ type grantKeeper struct {
 }
 
 func newGrantKeeper(l *leader) *grantKeeper {
-	g := &grantKeeper{leader: l, table: nsxgrant.NewTable(), unsaved: map[string]v1alpha1.DNSZone{}}
+	g := &grantKeeper{leader: l, unsaved: map[string]v1alpha1.DNSZone{}}
 	g.paths = worker.New("nsx-zones", lookups, l.log, g.keepZone)
 	g.infos = worker.New("network-info", 2, l.log, g.writeInfo)
 	return g
@@ -93,14 +91,14 @@ func (g *grantKeeper) watch(ctx context.Context) error {
 	patience, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	if informer.AwaitSync(patience, configs) == nil {
-		g.update(g.table.SetListed)
+		g.update((*nsxgrant.Table).SetListed)
 		g.keepAllZones(patience)
 		return nil
 	}
 	g.log.Warn("VPCNetworkConfigurations have not been listed; until then names stay as they are. Check the permissions of Zonesmith's account")
 	g.running.Go(func() {
 		if informer.AwaitSync(ctx, configs) == nil {
-			g.update(g.table.SetListed)
+			g.update((*nsxgrant.Table).SetListed)
 		}
 	})
 	return nil
@@ -112,32 +110,19 @@ func (g *grantKeeper) configChanged(before, after *unstructured.Unstructured) {
 		old = nsxgrant.ParseConfig(before)
 	}
 	if after == nil {
-		g.update(func() []policy.Namespace { return g.table.RemoveConfig(old.Name) })
+		g.update(func(t *nsxgrant.Table) []policy.Namespace { return t.RemoveConfig(old.Name) })
 	} else if next = nsxgrant.ParseConfig(after); reflect.DeepEqual(old, next) {
 		return
 	} else {
-		g.update(func() []policy.Namespace { return g.table.SetConfig(next) })
+		g.update(func(t *nsxgrant.Table) []policy.Namespace { return t.SetConfig(next) })
 	}
 	for _, path := range slices.Concat(old.ZonePaths, next.ZonePaths) {
 		g.paths.Add(path)
 	}
 }
 
-// update changes the table, and passes on the namespaces that the change returns.
-func (g *grantKeeper) update(change func() []policy.Namespace) {
-	g.clerk.Update(func(book *ledger.Ledger) {
-		for _, ns := range change() {
-			book.SetNamespace(ns)
-		}
-	})
-}
-
-// bind returns a namespace with its grant. The caller has the clerk's lock.
-func (g *grantKeeper) bind(ns *corev1.Namespace) policy.Namespace {
-	if g.NSXGrants == nil {
-		return policy.Namespace{Name: ns.Name, Labels: ns.Labels}
-	}
-	return g.table.SetNamespace(ns)
+func (g *grantKeeper) update(change func(*nsxgrant.Table) []policy.Namespace) {
+	g.engine.Update(func(tx engine.Tx) { tx.UpdateGrants(change) })
 }
 
 func (g *grantKeeper) scheduleInfo(namespace string) {
@@ -151,7 +136,7 @@ func (g *grantKeeper) writeInfo(ctx context.Context, namespace string) error {
 	const field = "allowedDNSDomains"
 	var domains []string
 	var known bool
-	g.clerk.View(func(book *ledger.Ledger) { domains, known = book.AllowedDomains(namespace) })
+	g.engine.View(func(book ledger.Reader) { domains, known = book.AllowedDomains(namespace) })
 	if !known {
 		return nil
 	}

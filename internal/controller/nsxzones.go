@@ -67,7 +67,7 @@ func (g *grantKeeper) watchZones(ctx context.Context) error {
 }
 
 func (g *grantKeeper) grantedPaths() (paths []string) {
-	g.clerk.View(func(*ledger.Ledger) { paths = g.table.ZonePaths() })
+	g.engine.ViewGrants(func(t *nsxgrant.Table) { paths = t.ZonePaths() })
 	return paths
 }
 
@@ -88,7 +88,7 @@ func (g *grantKeeper) keepAllZones(ctx context.Context) {
 func (g *grantKeeper) keepZone(ctx context.Context, path string) error {
 	var listers []string
 	var complete bool
-	g.clerk.View(func(*ledger.Ledger) { listers, complete = g.table.Listers(path) })
+	g.engine.ViewGrants(func(t *nsxgrant.Table) { listers, complete = t.Listers(path) })
 	var list v1alpha1.DNSZoneList
 	if err := g.cluster.cache.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
 		return fmt.Errorf("list the DNSZones: %w", err)
@@ -129,7 +129,7 @@ func (g *grantKeeper) empty(name string) bool {
 	}
 	status := p.Status()
 	var busy bool
-	g.clerk.View(func(book *ledger.Ledger) { busy = book.Tally(name).Owned > 0 || len(book.Wants(name, 1)) > 0 })
+	g.engine.View(func(book ledger.Reader) { busy = book.ZoneCounts(name).Owned > 0 || book.ZoneCounts(name).Queued > 0 })
 	// NSX does not let a zone go while it has records.
 	return status.Read && !busy || errors.Is(status.Err, backend.ErrNoZone)
 }
@@ -195,8 +195,8 @@ func (g *grantKeeper) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (re
 }
 
 func (g *grantKeeper) setFault(path, fault string) (news bool) {
-	g.update(func() (changed []policy.Namespace) {
-		changed, news = g.table.SetFault(path, fault)
+	g.update(func(t *nsxgrant.Table) (changed []policy.Namespace) {
+		changed, news = t.SetFault(path, fault)
 		return changed
 	})
 	return news

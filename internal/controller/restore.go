@@ -11,23 +11,11 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 )
 
-// expectRestore tells the ledger of a zone that has never worked in this cluster, or
-// whose wait for holders an earlier leader has begun. A DNSZone is restored without its
-// status, which is how a rebuilt cluster differs from a restart.
-func expectRestore(book *ledger.Ledger, zone *v1alpha1.DNSZone) {
-	conditions := zone.Status.Conditions
-	if c := meta.FindStatusCondition(conditions, v1alpha1.ConditionRestoring); c != nil {
-		book.ExpectRestore(zone.Name, ledger.Wait{Since: c.LastTransitionTime.Time, PreviousOnly: c.Reason == v1alpha1.ReasonPreviousOwnersLeft})
-	} else if zone.Status.Names == 0 && !meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReady) {
-		book.ExpectRestore(zone.Name, ledger.Wait{})
-	}
-}
-
 // setRestoring gives a zone that has been read its Restoring condition, or takes it away.
 func (k *zoneKeeper) setRestoring(conditions *[]metav1.Condition, zone *v1alpha1.DNSZone) {
 	var restore ledger.Restore
 	var restoring bool
-	k.clerk.View(func(book *ledger.Ledger) { restore, restoring = book.Restore(zone.Name) })
+	k.engine.View(func(book ledger.Reader) { restore, restoring = book.Restore(zone.Name) })
 	if !restoring {
 		meta.RemoveStatusCondition(conditions, v1alpha1.ConditionRestoring)
 		return

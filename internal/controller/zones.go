@@ -38,8 +38,8 @@ type zoneKeeper struct {
 // zoneRun is one zone and what works on it.
 type zoneRun struct {
 	zoneset.Zone
-	brake *publisher.Brake
-	meter *publisher.Meter
+	Inputs open.Inputs
+	meter  *publisher.Meter
 	// reason is that of the zone's condition, as last worked out. It starts as nil.
 	reason *atomic.Pointer[string]
 	// Unless it is Invalid, a zone has either a publisher or the fault that kept its backend from opening.
@@ -104,18 +104,17 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	}
 	old, next := maps.Clone(*k.runs.Load()), make(map[string]zoneRun, len(zones))
 	for _, z := range zones {
-		z.Inputs.Secrets = k.readSecrets(ctx, z.Inputs.SecretNames())
-		run := zoneRun{Zone: z, stop: func() {}}
-		if last, ok := old[z.Name]; ok && last.continuedBy(z) {
+		run := zoneRun{Zone: z, Inputs: inputsOf(z), stop: func() {}}
+		run.Inputs.Secrets = k.readSecrets(ctx, run.Inputs.SecretNames())
+		if last, ok := old[z.Name]; ok && last.ContinuedBy(z) {
 			delete(old, z.Name)
-			run.brake, run.meter, run.reason = last.brake, last.meter, last.reason
-			if reflect.DeepEqual(z.Inputs, last.Inputs) {
+			run.meter, run.reason = last.meter, last.reason
+			if reflect.DeepEqual(run.Inputs, last.Inputs) {
 				run.publisher, run.shut, run.stop = last.publisher, last.shut, last.stop
 			} else {
 				last.stop()
 			}
 		} else {
-			run.brake = publisher.NewBrake(z.Object.Status.BrakedDeletions != nil)
 			run.meter, run.reason = publisher.NewMeter(z.Name), new(atomic.Pointer[string])
 		}
 		next[z.Name] = run
@@ -125,18 +124,7 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	}
 
 	// One step, so that no name is judged by half of the zones.
-	k.feed.SetZones(k.clerk, zoneset.Templates(zones), func(book *ledger.Ledger) {
-		for name := range old {
-			book.RemoveZone(name)
-		}
-		for _, z := range zones {
-			if z.Invalid == nil {
-				book.SetZone(z.Zone)
-				expectRestore(book, z.Object)
-				next[z.Name].brake.Configure(z.Brake, z.BrakeToken())
-			}
-		}
-	})
+	k.feed.SetZones(k.engine, zones)
 
 	for name, run := range next {
 		if run.Invalid == nil && run.publisher == nil && run.shut == nil {
@@ -151,11 +139,7 @@ func (k *zoneKeeper) reconcile(ctx context.Context) error {
 	return nil
 }
 
-// continuedBy reports whether z is the same zone as the run's, perhaps with other
-// rules or credentials.
-func (run zoneRun) continuedBy(z zoneset.Zone) bool {
-	return run.Invalid == nil && z.Invalid == nil && run.Object.UID == z.Object.UID && run.View == z.View
-}
+func inputsOf(z zoneset.Zone) open.Inputs { return open.InputsOf(z.Object.Spec, z.Zone) }
 
 // start opens the zone's backend, and publishes to it.
 func (k *zoneKeeper) start(ctx context.Context, run zoneRun) zoneRun {
@@ -164,16 +148,16 @@ func (k *zoneKeeper) start(ctx context.Context, run zoneRun) zoneRun {
 	if err != nil {
 		run.shut = openFault(err)
 		log.Error("Cannot open the backend", "reason", run.shut.Reason, "error", err)
-		k.clerk.Update(func(book *ledger.Ledger) { book.Fail(run.Name, run.shut.Reason) })
+		k.engine.Outbox(run.Name)(func(outbox ledger.Outbox) { outbox.Fail(run.shut.Reason) })
 		return run
 	}
 	name := run.Name
 	p := publisher.New(publisher.Config{
 		Zone:     name,
-		Clerk:    k.clerk,
+		Outbox:   k.engine.Outbox(name),
 		Backend:  b,
 		Accounts: &k.accounts,
-		Brake:    run.brake,
+		Brake:    k.engine.Brake(name),
 		Meter:    run.meter,
 		Resync:   k.Resync,
 		DryRun:   k.DryRun,
@@ -229,5 +213,5 @@ func (c *cluster) zones(ctx context.Context, ownerID string, unsaved ...v1alpha1
 	if err := c.cache.List(ctx, &list); err != nil {
 		return nil, fmt.Errorf("list the DNSZones: %w", err)
 	}
-	return zoneset.Rank(append(list.Items, unsaved...), ownerID), nil
+	return zoneset.Rank(append(list.Items, unsaved...), ownerID, open.Places), nil
 }

@@ -36,12 +36,12 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	if !known {
 		return nil
 	}
-	var tally ledger.Tally
+	var tally ledger.ZoneCounts
 	var undeletable []record.Name
 	var progress publisher.Status
 	if run.publisher != nil {
 		progress = run.publisher.Status()
-		k.clerk.View(func(book *ledger.Ledger) { tally, undeletable = book.Tally(name), book.Undeletable(name) })
+		k.engine.View(func(book ledger.Reader) { tally, undeletable = book.ZoneCounts(name), book.Undeletable(name) })
 	}
 
 	serving := k.authority.serving(ctx, run.Zone)

@@ -1,5 +1,9 @@
-// Package engine keeps the ledger for a running process: it adds the lock and the
-// clock that the ledger does without, and tells others what each change affects.
+// Package engine is the one place that sets a ledger up from Kubernetes objects. The
+// leader, the commands and the simulation all use it, so they cannot come to differ.
+//
+// It adds what the pure ledger does without: a lock, a clock, and for each zone a brake.
+// Each caller gets only its side of the ledger: a [Tx] for inputs, a [ledger.Outbox] for
+// a publisher, and a [ledger.Reader] for questions.
 package engine
 
 import (
@@ -7,60 +11,98 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
-// Clerk is safe for concurrent use. The functions given to it must not block, nor
-// call it.
-type Clerk struct {
-	notify func(ledger.Effects)
+// Config is what an engine is made of.
+type Config struct {
+	// AddressHold is how long an object whose address vanishes keeps its last one.
+	AddressHold time.Duration
+	// NSXGrants makes namespaces follow the grants of nsx-operator.
+	NSXGrants bool
+	// Notify, if set, is told what each step affects. It is called without the lock.
+	Notify func(ledger.Effects)
+}
 
-	mu     sync.Mutex
+// Engine is safe for concurrent use. The functions that its methods take run under its
+// lock, so they must not block, nor call the engine.
+type Engine struct {
+	config Config
+
+	mu     sync.RWMutex
 	ledger *ledger.Ledger
-	// alarm settles the ledger at due, when a hold or a reservation ends.
-	alarm   *time.Timer
+	zones  map[string]activeZone
+	grants *nsxgrant.Table
+	// timer settles the ledger at due, when an address hold or a reservation ends.
+	timer   *time.Timer
 	due     time.Time
 	stopped bool
 }
 
-// New returns the clerk of a ledger. It calls notify after each update.
-func New(l *ledger.Ledger, notify func(ledger.Effects)) *Clerk {
-	return &Clerk{ledger: l, notify: notify}
+// New returns an engine with an empty ledger.
+func New(config Config) *Engine {
+	return &Engine{config: config, ledger: ledger.New(config.AddressHold), grants: nsxgrant.NewTable()}
 }
 
-// Update makes changes to the ledger as one step, and settles it.
-func (c *Clerk) Update(change func(*ledger.Ledger)) {
-	c.mu.Lock()
-	change(c.ledger)
-	effects := c.ledger.Settle(time.Now())
-	c.setAlarm(effects.Next)
-	c.mu.Unlock()
+// Update gives the ledger inputs as one step, and settles it.
+func (e *Engine) Update(change func(Tx)) {
+	e.mu.Lock()
+	change(Tx{e})
+	effects := e.ledger.Settle(time.Now())
+	e.setTimer(effects.Next)
+	e.mu.Unlock()
+	if e.config.Notify != nil {
+		e.config.Notify(effects)
+	}
+}
 
-	c.notify(effects)
+// Outbox returns a publisher's way to a zone.
+func (e *Engine) Outbox(zone string) publisher.Outbox {
+	return func(use func(ledger.Outbox)) {
+		e.Update(func(Tx) {
+			if outbox, ok := e.ledger.Outbox(zone); ok {
+				use(outbox)
+			}
+		})
+	}
+}
+
+// Brake returns a zone's brake, or nil if the ledger does not have the zone.
+func (e *Engine) Brake(zone string) *publisher.Brake {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	return e.zones[zone].brake
 }
 
 // View asks questions of the settled ledger.
-func (c *Clerk) View(ask func(*ledger.Ledger)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	ask(c.ledger)
+func (e *Engine) View(ask func(ledger.Reader)) {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	ask(e.ledger)
 }
 
-// Stop ends the clerk's own updates.
-func (c *Clerk) Stop() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.setAlarm(time.Time{})
-	c.stopped = true
+// ViewGrants asks questions of the NSX grants, and must not change them.
+func (e *Engine) ViewGrants(ask func(*nsxgrant.Table)) {
+	e.View(func(ledger.Reader) { ask(e.grants) })
 }
 
-func (c *Clerk) setAlarm(due time.Time) {
-	if due.Equal(c.due) || c.stopped {
+// Stop ends the steps that the engine takes by its own clock.
+func (e *Engine) Stop() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.setTimer(time.Time{})
+	e.stopped = true
+}
+
+func (e *Engine) setTimer(due time.Time) {
+	if due.Equal(e.due) || e.stopped {
 		return
 	}
-	if c.alarm != nil {
-		c.alarm.Stop()
+	if e.timer != nil {
+		e.timer.Stop()
 	}
-	if c.due = due; !due.IsZero() {
-		c.alarm = time.AfterFunc(time.Until(due), func() { c.Update(func(*ledger.Ledger) {}) })
+	if e.due = due; !due.IsZero() {
+		e.timer = time.AfterFunc(time.Until(due), func() { e.Update(func(Tx) {}) })
 	}
 }

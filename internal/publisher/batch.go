@@ -22,33 +22,33 @@ const (
 
 // job is a want and the change that fulfils it.
 type job struct {
-	want   *ledger.Want
+	write  *ledger.Write
 	change record.Change
 }
 
 // newJob works out the change in the form that the backend stores, so that it is empty
 // if the backend has the records already. The error is the normalizer's own.
-func newJob(ctx context.Context, want *ledger.Want, normalize Normalizer) (job, error) {
-	if len(want.Sets) == 0 {
-		return job{want, want.Change(nil)}, nil
+func newJob(ctx context.Context, write *ledger.Write, normalize Normalizer) (job, error) {
+	if len(write.Sets) == 0 {
+		return job{write, write.Change(nil)}, nil
 	}
-	sets, err := normalize(ctx, want.Sets)
+	sets, err := normalize(ctx, write.Sets)
 	if err != nil {
 		return job{}, err
 	}
-	return job{want, want.Change(sets)}, nil
+	return job{write, write.Change(sets)}, nil
 }
 
-// publish accepts the wants that the backend fulfils already, and writes one batch
+// publish accepts the writes that the backend fulfils already, and writes one batch
 // of the rest.
-func (p *Publisher) publish(ctx context.Context, wants []*ledger.Want) error {
+func (p *Publisher) publish(ctx context.Context, writes []*ledger.Write) error {
 	var done, batch []job
-	for _, want := range wants {
-		switch j, err := newJob(ctx, want, p.Backend.Normalize); {
+	for _, write := range writes {
+		switch j, err := newJob(ctx, write, p.Backend.Normalize); {
 		case errors.Is(err, backend.ErrRefused):
-			p.refuse(want, err)
+			p.refuse(write, err)
 		case err != nil:
-			return fmt.Errorf("normalize %s: %w", want.Name, err)
+			return fmt.Errorf("normalize %s: %w", write.Name, err)
 		case j.change.Empty():
 			done = append(done, j)
 		default:
@@ -98,7 +98,7 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 		}
 		return nil
 	case refused && len(batch) == 1:
-		p.refuse(batch[0].want, err)
+		p.refuse(batch[0].write, err)
 		return nil
 	case refused:
 		half := len(batch) / 2
@@ -115,16 +115,16 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 	return fmt.Errorf("write to the zone: %w", err)
 }
 
-// writeRest takes in the names that another cluster wrote to first, whose wants then come
+// writeRest takes in the names that another cluster wrote to first, whose writes then come
 // again. The rest go on without them, or a name that loses every race would hold up all.
 func (p *Publisher) writeRest(ctx context.Context, batch []job, overtaken map[record.Name][]record.Set) error {
-	p.Clerk.Update(func(l *ledger.Ledger) {
+	p.Outbox(func(outbox ledger.Outbox) {
 		for name, sets := range overtaken {
-			l.ObserveName(p.Zone, name, sets)
+			outbox.ObserveName(name, sets)
 		}
 	})
 	rest := slices.DeleteFunc(slices.Clone(batch), func(j job) bool {
-		_, lost := overtaken[j.want.Name]
+		_, lost := overtaken[j.write.Name]
 		return lost
 	})
 	if len(rest) == 0 {
@@ -137,19 +137,19 @@ func (p *Publisher) accept(jobs []job) {
 	if len(jobs) == 0 {
 		return
 	}
-	p.Clerk.Update(func(l *ledger.Ledger) {
+	p.Outbox(func(outbox ledger.Outbox) {
 		for _, j := range jobs {
-			l.Accept(p.Zone, j.want, j.change.New)
+			outbox.Accept(j.write, j.change.New)
 		}
 	})
 }
 
-func (p *Publisher) refuse(want *ledger.Want, err error) {
+func (p *Publisher) refuse(write *ledger.Write, err error) {
 	reason := err.Error()
 	if !errors.Is(err, backend.ErrRefused) {
 		// Only a refusal's text is meant for the claimant.
 		reason = backend.ErrStale.Error()
 	}
-	p.Clerk.Update(func(l *ledger.Ledger) { l.Refuse(p.Zone, want, reason) })
-	p.Log.Warn("The backend refused a change", "name", want.Name, "error", err)
+	p.Outbox(func(outbox ledger.Outbox) { outbox.Refuse(write, reason) })
+	p.Log.Warn("The backend refused a change", "name", write.Name, "error", err)
 }

@@ -62,8 +62,10 @@ type Braked struct {
 	Twin string
 }
 
-// NewBrake returns a brake, which needs Configure. It starts on if an earlier leader left it so.
-func NewBrake(on bool) *Brake { return &Brake{on: on} }
+// NewBrake returns a brake. It starts on if an earlier leader left it so.
+func NewBrake(limits policy.Brake, on bool) *Brake {
+	return &Brake{settings: brakeSettings{limits: limits}, on: on}
+}
 
 // Configure sets the limits, and the token that the admin has given, if any.
 func (b *Brake) Configure(limits policy.Brake, token string) {
@@ -72,7 +74,7 @@ func (b *Brake) Configure(limits policy.Brake, token string) {
 	if token != b.spent {
 		b.spent = ""
 	}
-	if b.braked != nil && limits != b.settings.limits {
+	if limits != b.settings.limits {
 		b.on = false
 	}
 	b.settings = brakeSettings{limits, token}
@@ -80,37 +82,37 @@ func (b *Brake) Configure(limits policy.Brake, token string) {
 
 // judge looks at the zone's sweep: the deletions that no edit of their holders explains.
 // It lets them go ahead as a whole, or returns them.
-func (b *Brake) judge(l *ledger.Ledger, zone string, now time.Time) (_ *Braked, allowed bool) {
+func (b *Brake) judge(outbox ledger.Outbox, zone string, now time.Time) (_ *Braked, allowed bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	tally := l.Tally(zone)
-	question := brakeQuestion{b.settings, tally.SweepVersion}
+	counts := outbox.Counts()
+	question := brakeQuestion{b.settings, counts.SweepVersion}
 	if question == b.asked {
 		return b.braked, false
 	}
 	b.asked, b.braked = question, nil
 
-	wants := l.Sweep(zone)
-	if len(wants) == 0 {
+	writes := outbox.Sweep()
+	if len(writes) == 0 {
 		b.on = false
 		return nil, false
 	}
 	b.recent = slices.DeleteFunc(b.recent, func(s sweep) bool { return now.Sub(s.at) >= brakeWindow })
-	next, braked := sweep{now, len(wants), tally.Owned}, newBraked(zone, wants)
+	next, braked := sweep{now, len(writes), counts.Owned}, newBraked(zone, writes)
 	var twinned bool
-	braked.Twin, twinned = l.Twin(zone)
+	braked.Twin, twinned = outbox.Twin()
 	switch {
 	case braked.Token == b.settings.token && braked.Token != b.spent:
 		b.on, b.spent, b.recent = false, braked.Token, nil
 	case b.on || twinned || b.exceeds(next):
 		b.on, b.braked = true, braked
 		return braked, false
-	case l.SweepAwaits(zone):
+	case outbox.SweepAwaits():
 		return nil, false
 	default:
 		b.recent = append(b.recent, next)
 	}
-	l.AllowSweep(zone)
+	outbox.AllowSweep()
 	return nil, true
 }
 
@@ -126,12 +128,17 @@ func (b *Brake) exceeds(next sweep) bool {
 	return tooMany || empties
 }
 
-func newBraked(zone string, wants []*ledger.Want) *Braked {
-	names := make([]record.Name, len(wants))
-	for i, want := range wants {
-		names[i] = want.Name
+func newBraked(zone string, writes []*ledger.Write) *Braked {
+	names := make([]record.Name, len(writes))
+	for i, write := range writes {
+		names[i] = write.Name
 	}
+	return &Braked{Token: Token(zone, names), Names: names}
+}
+
+// Token returns the token that allows the deletion of exactly these sorted names.
+func Token(zone string, names []record.Name) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, zone, names))
 	// The prefix keeps YAML from reading the token as a number.
-	return &Braked{Token: fmt.Sprintf("delete-%d-%s", len(names), hex.EncodeToString(sum[:6])), Names: names}
+	return fmt.Sprintf("delete-%d-%s", len(names), hex.EncodeToString(sum[:6]))
 }

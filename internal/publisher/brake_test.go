@@ -5,7 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
 // abandon plants names of ours whose holders are gone.
@@ -53,9 +54,9 @@ func TestWatchedDeletionsAreNeverBraked(t *testing.T) {
 	test(t, func(f *fixture) {
 		f.start()
 		f.claim("192.0.2.1", labels("n", 50)...)
-		f.update(func(l *ledger.Ledger) {
+		f.update(func(tx engine.Tx) {
 			for _, label := range labels("n", 50) {
-				l.RemoveClaim(service(label))
+				tx.SetClaims(edit(claim.Claim{Object: service(label)}))
 			}
 		})
 		expect(f, "names", len(f.Sets()), 0)

@@ -15,8 +15,9 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
-	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
@@ -27,11 +28,11 @@ func twoClusters(t *testing.T, body func(east, west *fixture)) {
 		start := func(ownerID string) *fixture {
 			f := newFixture(t)
 			f.Zone, f.policy.OwnerID, f.traits.Owners = zone, ownerID, false
-			f.update(func(l *ledger.Ledger) { l.SetZone(f.policy) })
+			f.setZone()
 			f.config.Backend = marker.Wrap(zone.Open(f.traits), marker.Config{Domain: f.policy.Domain, OwnerID: ownerID})
 			f.publisher = publisher.New(f.config)
 			go f.publisher.Run(t.Context())
-			t.Cleanup(f.config.Clerk.Stop)
+			t.Cleanup(f.engine.Stop)
 			synctest.Wait()
 			return f
 		}
@@ -41,10 +42,10 @@ func twoClusters(t *testing.T, body func(east, west *fixture)) {
 
 // share has a Service of each label ask for the name of that label, and opt in.
 func (f *fixture) share(address string, labels ...string) {
-	f.update(func(l *ledger.Ledger) {
+	f.update(func(tx engine.Tx) {
 		for _, label := range labels {
 			s := addressSet(label, address)
-			l.SetClaim(claim.Claim{Object: service(label), Shared: true, Requests: []claim.Request{{Name: s.Name, Sets: []record.Set{s}}}})
+			tx.SetClaims(edit(claim.Claim{Object: service(label), Shared: true, Requests: []claim.Request{{Name: s.Name, Sets: []record.Set{s}}}}))
 		}
 	})
 }
@@ -56,9 +57,9 @@ func TestLostRaceForASharedNameCostsNoRead(t *testing.T) {
 			west.share(fmt.Sprint("198.51.100.", i), "web")
 			expect(east, "addresses", east.address("web"), fmt.Sprintf("192.0.2.%d 198.51.100.%[1]d", i))
 		}
-		east.update(func(l *ledger.Ledger) { l.RemoveClaim(service("web")) })
+		east.update(func(tx engine.Tx) { tx.SetClaims(edit(claim.Claim{Object: service("web")})) })
 		expect(east, "addresses", east.address("web"), "198.51.100.5")
-		west.update(func(l *ledger.Ledger) { l.RemoveClaim(service("web")) })
+		west.update(func(tx engine.Tx) { tx.SetClaims(edit(claim.Claim{Object: service("web")})) })
 		expect(east, "sets left", len(east.Sets()), 0)
 		expect(east, "reads", east.Reads(), 2)
 
@@ -125,9 +126,9 @@ func TestBrakeHoldsBackSharesLikeNames(t *testing.T) {
 		names := labels("web", 20)
 		east.share("192.0.2.1", names...)
 		west.share("192.0.2.2", names...)
-		west.update(func(l *ledger.Ledger) {
+		west.update(func(tx engine.Tx) {
 			for _, label := range names {
-				l.SetClaimUnexplained(claim.Claim{Object: service(label)})
+				tx.SetClaims(source.Update{Claim: claim.Claim{Object: service(label)}})
 			}
 		})
 		expect(west, "addresses", west.address("web7"), "192.0.2.1 192.0.2.2")
@@ -161,10 +162,10 @@ func TestNameThatLosesEveryRaceHoldsUpNoOther(t *testing.T) {
 			}
 			return call.Proceed()
 		})
-		east.update(func(l *ledger.Ledger) {
+		east.update(func(tx engine.Tx) {
 			for label, shared := range map[string]bool{"web": true, "calm": false} {
 				s := addressSet(label, "192.0.2.2")
-				l.SetClaim(claim.Claim{Object: service(label), Shared: shared, Requests: []claim.Request{{Name: s.Name, Sets: []record.Set{s}}}})
+				tx.SetClaims(edit(claim.Claim{Object: service(label), Shared: shared, Requests: []claim.Request{{Name: s.Name, Sets: []record.Set{s}}}}))
 			}
 		})
 		east.pass(10 * time.Second)
@@ -203,7 +204,7 @@ func TestFlappingWaiterCannotKeepAZoneReading(t *testing.T) {
 		})
 		before := west.Reads()
 		for range resync / time.Second {
-			west.update(func(l *ledger.Ledger) { l.RemoveClaim(service("web")) })
+			west.update(func(tx engine.Tx) { tx.SetClaims(edit(claim.Claim{Object: service("web")})) })
 			west.share("192.0.2.2", "web")
 			west.pass(time.Second)
 		}

@@ -7,9 +7,8 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
-	"github.com/zonesmith/zonesmith/internal/core/ledger"
-	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
 func TestANamespaceCannotStarveAnother(t *testing.T) {
@@ -17,7 +16,7 @@ func TestANamespaceCannotStarveAnother(t *testing.T) {
 		t.Run(fmt.Sprint("batches of ", batch), func(t *testing.T) {
 			test(t, func(f *fixture) {
 				f.traits.MaxChanges = batch
-				f.update(func(l *ledger.Ledger) { l.SetNamespace(policy.Namespace{Name: "noisy"}) })
+				f.addNamespace("noisy")
 				f.onWrite(func(call memory.Call) error {
 					time.Sleep(time.Second)
 					return call.Proceed()
@@ -30,7 +29,7 @@ func TestANamespaceCannotStarveAnother(t *testing.T) {
 						s := addressSet(label, fmt.Sprint("198.51.100.", round))
 						greedy.Requests = append(greedy.Requests, claim.Request{Name: s.Name, Sets: []record.Set{s}})
 					}
-					f.update(func(l *ledger.Ledger) { l.SetClaim(greedy) })
+					f.update(func(tx engine.Tx) { tx.SetClaims(edit(greedy)) })
 
 					address := fmt.Sprint("192.0.2.", round)
 					f.claim(address, "web")

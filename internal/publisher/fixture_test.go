@@ -11,6 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
@@ -18,6 +21,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
@@ -31,6 +36,7 @@ type fixture struct {
 	*memory.Zone
 	policy    policy.Zone
 	traits    backend.Traits
+	engine    *engine.Engine
 	config    publisher.Config
 	publisher *publisher.Publisher
 }
@@ -48,23 +54,22 @@ func newFixture(t *testing.T) *fixture {
 		t.Fatal(err)
 	}
 	f := &fixture{t: t, Zone: memory.NewZone(zone.Domain), policy: zone, traits: memory.Traits()}
-	book := ledger.New(time.Minute)
-	book.SetZone(zone)
-	book.SetNamespace(policy.Namespace{Name: "shop"})
-	book.Synced("Service")
+	f.engine = engine.New(engine.Config{AddressHold: time.Minute, Notify: func(effects ledger.Effects) {
+		if f.publisher != nil && len(effects.Zones) > 0 {
+			f.publisher.Wake()
+		}
+	}})
+	f.setZone()
+	f.addNamespace("shop")
+	f.update(func(tx engine.Tx) { tx.SetSynced("Service", true) })
 	f.config = publisher.Config{
-		Clerk: engine.New(book, func(effects ledger.Effects) {
-			if f.publisher != nil && len(effects.Zones) > 0 {
-				f.publisher.Wake()
-			}
-		}),
+		Outbox:   f.engine.Outbox(zone.Name),
 		Accounts: &publisher.Accounts{},
-		Brake:    publisher.NewBrake(false),
+		Brake:    f.engine.Brake(zone.Name),
 		Resync:   resync,
 		Log:      slog.New(slog.DiscardHandler),
 		Notify:   func() {},
 	}
-	f.config.Brake.Configure(zone.Brake, "")
 	return f
 }
 
@@ -77,7 +82,7 @@ func (f *fixture) start() {
 	f.t.Cleanup(func() {
 		cancel()
 		running.Wait()
-		f.config.Clerk.Stop()
+		f.engine.Stop()
 	})
 	synctest.Wait()
 }
@@ -88,8 +93,21 @@ func (f *fixture) pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (f *fixture) update(change func(*ledger.Ledger)) {
-	f.config.Clerk.Update(change)
+// setZone gives the engine the policy, as that of a zone which has worked before.
+func (f *fixture) setZone() {
+	worked := &v1alpha1.DNSZone{Status: v1alpha1.DNSZoneStatus{Names: 1}}
+	f.update(func(tx engine.Tx) { tx.SetZones([]zoneset.Zone{{Zone: f.policy, Object: worked}}) })
+}
+
+func (f *fixture) addNamespace(name string) {
+	f.update(func(tx engine.Tx) { tx.SetNamespace(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}) })
+}
+
+// edit is a claim that a watched edit has made.
+func edit(c claim.Claim) source.Update { return source.Update{Claim: c, Explained: true} }
+
+func (f *fixture) update(change func(engine.Tx)) {
+	f.engine.Update(change)
 	synctest.Wait()
 }
 
@@ -117,10 +135,10 @@ func labels(prefix string, n int) []string {
 
 // claim has a Service of each label ask for the name of that label, in one step.
 func (f *fixture) claim(address string, labels ...string) {
-	f.update(func(l *ledger.Ledger) {
+	f.update(func(tx engine.Tx) {
 		for _, label := range labels {
 			s := addressSet(label, address)
-			l.SetClaim(claim.Claim{Object: service(label), Requests: []claim.Request{{Name: s.Name, Sets: []record.Set{s}}}})
+			tx.SetClaims(edit(claim.Claim{Object: service(label), Requests: []claim.Request{{Name: s.Name, Sets: []record.Set{s}}}}))
 		}
 	})
 }
@@ -135,7 +153,7 @@ func (f *fixture) address(label string) string {
 }
 
 func (f *fixture) cause(label string) (cause v1alpha1.Cause) {
-	f.config.Clerk.View(func(l *ledger.Ledger) { cause = l.Report(service(label)).Summary().Cause })
+	f.engine.View(func(l ledger.Reader) { cause = l.Report(service(label)).Summary().Cause })
 	return cause
 }
 

@@ -25,13 +25,13 @@ const (
 	actionDelete action = "delete"
 )
 
-func actionOf(want *ledger.Want) action {
+func actionOf(write *ledger.Write) action {
 	// What is stored and not kept is ours.
-	ours := func(s record.Set) bool { return s.Live() && !slices.ContainsFunc(want.Kept, s.Equal) }
+	ours := func(s record.Set) bool { return s.Live() && !slices.ContainsFunc(write.Kept, s.Equal) }
 	switch {
-	case len(want.Sets) == 0:
+	case len(write.Sets) == 0:
 		return actionDelete
-	case slices.ContainsFunc(record.Split(want.Stored), ours):
+	case slices.ContainsFunc(record.Split(write.Stored), ours):
 		return actionUpdate
 	}
 	return actionCreate
@@ -39,9 +39,9 @@ func actionOf(want *ledger.Want) action {
 
 // announce tells the meter and the log of a change that the backend has accepted.
 func (p *Publisher) announce(j job) {
-	a := actionOf(j.want)
+	a := actionOf(j.write)
 	if !p.DryRun {
-		p.Meter.changed(a, time.Since(j.want.Since))
+		p.Meter.changed(a, time.Since(j.write.Since))
 	}
 	p.logChange(a, j.change)
 }

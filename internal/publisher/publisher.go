@@ -19,14 +19,17 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
-	"github.com/zonesmith/zonesmith/internal/engine"
 )
+
+// Outbox calls use with a zone's outbox, as one step of the ledger. It does nothing once
+// the ledger no longer has the zone.
+type Outbox func(use func(ledger.Outbox))
 
 // Config is what a publisher works with.
 type Config struct {
 	// Zone is the zone's name in the ledger.
-	Zone  string
-	Clerk *engine.Clerk
+	Zone   string
+	Outbox Outbox
 	// Backend stores owners, by itself or through markers.
 	Backend  backend.Backend
 	Accounts *Accounts
@@ -72,7 +75,7 @@ type Publisher struct {
 	lookahead int
 	// sweeping says that deletions which the brake let by are still queued.
 	sweeping bool
-	hope     hope
+	peerPoll peerPoll
 }
 
 // New returns a publisher that does nothing until Run.
@@ -96,7 +99,7 @@ func New(config Config) *Publisher {
 		failures:  backoff{jitter: config.Jitter, first: 100 * time.Millisecond, most: 30 * time.Second},
 		resyncs:   backoff{jitter: config.Jitter, first: time.Second, most: min(config.Resync, 30*time.Second)},
 		refusals:  backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync},
-		hope:      hope{pauses: backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync}},
+		peerPoll:  peerPoll{pauses: backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync}},
 		lookahead: traits.MaxChanges,
 	}
 	p.doubt.Store(true)
@@ -157,12 +160,12 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 		}
 	} else if !time.Now().Before(p.resync) {
 		if p.resyncErr = p.read(ctx, p.version); p.resyncErr != nil {
-			p.resync = time.Now().Add(p.heed(p.resyncErr, p.resyncs.next()))
+			p.resync = time.Now().Add(p.delayAfter(p.resyncErr, p.resyncs.next()))
 		}
 	}
 
-	wants, more := p.fetch()
-	return more, p.publish(ctx, wants)
+	writes, more := p.fetch()
+	return more, p.publish(ctx, writes)
 }
 
 func (p *Publisher) read(ctx context.Context, since backend.Version) error {
@@ -178,10 +181,10 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 	default:
 		stored := record.ByName(contents.Sets)
 		first := !p.Status().Read
-		p.Clerk.Update(func(l *ledger.Ledger) {
-			l.Observe(p.Zone, p.traits.Abilities, stored)
+		p.Outbox(func(outbox ledger.Outbox) {
+			outbox.Observe(p.traits.Abilities, stored)
 			if first {
-				l.Reopen(p.Zone)
+				outbox.Reopen()
 			}
 		})
 		p.announceFound(stored)
@@ -190,31 +193,31 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 	}
 	p.resync, p.resyncErr = time.Now().Add(p.Resync), nil
 	p.resyncs.reset()
-	p.hope.read(began, time.Now())
+	p.peerPoll.read(began, time.Now())
 	return nil
 }
 
-// fetch returns the next wants, and whether there may be work after them. It first
+// fetch returns the next writes, and whether there may be work after them. It first
 // adds the deletions that the brake lets by and the refusals that are due again.
-func (p *Publisher) fetch() (wants []*ledger.Want, more bool) {
+func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 	now := time.Now()
 	braked := p.Status().Braked
-	p.Clerk.Update(func(l *ledger.Ledger) {
+	p.Outbox(func(outbox ledger.Outbox) {
 		if !p.sweeping {
-			braked, p.sweeping = p.Brake.judge(l, p.Zone, now)
+			braked, p.sweeping = p.Brake.judge(outbox, p.Zone, now)
 		}
-		tally := l.Tally(p.Zone)
-		p.resync = p.hope.hasten(tally, now, p.resync)
-		refused := tally.Refused > 0
+		counts := outbox.Counts()
+		p.resync = p.peerPoll.next(counts, now, p.resync)
+		refused := counts.Refused > 0
 		switch {
 		case refused && p.retry.IsZero():
 			p.retry = now.Add(p.refusals.next())
 		case refused && !now.Before(p.retry):
 			p.retry = time.Time{}
-			l.RetryRefused(p.Zone)
+			outbox.RetryRefused()
 		}
-		wants = l.Wants(p.Zone, p.lookahead)
-		if !refused && len(wants) == 0 {
+		writes = outbox.Writes(p.lookahead)
+		if !refused && len(writes) == 0 {
 			p.retry = time.Time{}
 			p.refusals.reset()
 		}
@@ -224,9 +227,9 @@ func (p *Publisher) fetch() (wants []*ledger.Want, more bool) {
 	}
 	p.setStatus(func(s *Status) { s.Braked = braked })
 
-	more = len(wants) > 0 || p.sweeping
-	p.sweeping = p.sweeping && len(wants) > 0
-	return wants, more
+	more = len(writes) > 0 || p.sweeping
+	p.sweeping = p.sweeping && len(writes) > 0
+	return writes, more
 }
 
 func (p *Publisher) idle(ctx context.Context) {
@@ -241,9 +244,9 @@ func (p *Publisher) idle(ctx context.Context) {
 	}
 }
 
-// heed returns how long to wait after an error, which is at least delay. A throttle
+// delayAfter returns how long to wait after an error, which is at least delay. A throttle
 // makes the whole account wait.
-func (p *Publisher) heed(err error, delay time.Duration) time.Duration {
+func (p *Publisher) delayAfter(err error, delay time.Duration) time.Duration {
 	if throttled, ok := errors.AsType[*backend.ThrottledError](err); ok {
 		delay = max(delay, min(throttled.RetryAfter, longestThrottle))
 		p.account.pause(delay)
@@ -254,6 +257,6 @@ func (p *Publisher) heed(err error, delay time.Duration) time.Duration {
 func (p *Publisher) backOff(ctx context.Context, err error) {
 	select {
 	case <-ctx.Done():
-	case <-time.After(p.heed(err, p.failures.next())):
+	case <-time.After(p.delayAfter(err, p.failures.next())):
 	}
 }

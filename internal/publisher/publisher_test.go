@@ -11,8 +11,10 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
 func TestAChangeCostsOneWriteAtOnceAndRestCostsNone(t *testing.T) {
@@ -184,7 +186,7 @@ func TestADryRunNeverReachesApply(t *testing.T) {
 		f.onWrite(func(memory.Call) error { calls++; return nil })
 		f.start()
 		f.claim("192.0.2.1", "web")
-		f.update(func(l *ledger.Ledger) { l.RemoveClaim(service("web")) })
+		f.update(func(tx engine.Tx) { tx.SetClaims(edit(claim.Claim{Object: service("web")})) })
 		f.pass(3 * resync)
 		expect(f, "calls of Apply", calls, 0)
 	})
@@ -265,7 +267,7 @@ func TestARefusedDeletionIsKnown(t *testing.T) {
 		f.Plant(ownedSet("deleted"))
 		f.onWrite(func(memory.Call) error { return backend.ErrRefused })
 		f.start()
-		f.config.Clerk.View(func(l *ledger.Ledger) {
+		f.engine.View(func(l ledger.Reader) {
 			expect(f, "undeletable", fmt.Sprint(l.Undeletable(f.config.Zone)), "[deleted.example.com]")
 		})
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
@@ -15,26 +16,32 @@ import (
 // Normalizer is a backend's Normalize.
 type Normalizer func(context.Context, []record.Set) ([]record.Set, error)
 
-// Rehearse does to a settled ledger what a zone's publisher would, and writes nothing.
-// It returns the changes that the publisher would make, and the deletions that the
-// brake would hold back.
-func Rehearse(ctx context.Context, l *ledger.Ledger, zone string, normalize Normalizer, brake *Brake, now time.Time) (changes []record.Change, braked *Braked, err error) {
-	braked, _ = brake.judge(l, zone, now)
-	for wants := l.Wants(zone, math.MaxInt); len(wants) > 0; wants = l.Wants(zone, math.MaxInt) {
-		for _, want := range wants {
-			switch j, err := newJob(ctx, want, normalize); {
-			case errors.Is(err, backend.ErrRefused):
-				l.Refuse(zone, want, err.Error())
-			case err != nil:
-				return nil, nil, fmt.Errorf("normalize %s: %w", want.Name, err)
-			default:
-				l.Accept(zone, want, j.change.New)
-				if !j.change.Empty() {
-					changes = append(changes, j.change)
+// Rehearse does to the ledger what a zone's publisher would, and writes nothing. It
+// returns the changes that the publisher would make, and those that the brake would stop.
+func Rehearse(ctx context.Context, step Outbox, zone string, normalize Normalizer, brake *Brake) (made, braked []record.Change, err error) {
+	for more := true; more && err == nil; {
+		more = false
+		step(func(outbox ledger.Outbox) {
+			braked = nil
+			if stopped, _ := brake.judge(outbox, zone, time.Now()); stopped != nil {
+				for _, write := range outbox.Sweep() {
+					braked = append(braked, write.Change(write.Sets))
 				}
 			}
-		}
-		l.Settle(now)
+			for _, write := range outbox.Writes(math.MaxInt) {
+				more = true
+				switch j, failure := newJob(ctx, write, normalize); {
+				case errors.Is(failure, backend.ErrRefused):
+					outbox.Refuse(write, failure.Error())
+				case failure != nil:
+					err = fmt.Errorf("normalize %s: %w", write.Name, failure)
+					return
+				default:
+					outbox.Accept(write, j.change.New)
+					made = append(made, j.change)
+				}
+			}
+		})
 	}
-	return changes, braked, nil
+	return slices.DeleteFunc(made, record.Change.Empty), braked, err
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 )
 
-// blip is how long a failure that may pass by itself is kept from the claimants, of
+// failureGrace is how long a failure that may pass by itself is kept from the claimants, of
 // whom there may be thousands to tell.
-const blip = 3 * time.Second
+const failureGrace = 3 * time.Second
 
 // Status is how a publisher is doing.
 type Status struct {
@@ -50,8 +50,8 @@ func (p *Publisher) report(err error) {
 	if last == "" {
 		p.failingSince = time.Now()
 	}
-	if !mayPass(reason) || time.Since(p.failingSince) >= blip {
-		p.Clerk.Update(func(l *ledger.Ledger) { l.Fail(p.Zone, reason) })
+	if !mayPass(reason) || time.Since(p.failingSince) >= failureGrace {
+		p.Outbox(func(outbox ledger.Outbox) { outbox.Fail(reason) })
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/kube/crds"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
@@ -216,7 +217,7 @@ func apply(ctx context.Context, c client.Client, object *unstructured.Unstructur
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &zone); err != nil {
 		return err
 	}
-	ranked := zoneset.Rank([]v1alpha1.DNSZone{zone}, "docs")[0]
+	ranked := zoneset.Rank([]v1alpha1.DNSZone{zone}, "docs", open.Places)[0]
 	if fault := cmp.Or(ranked.Invalid, ranked.Degraded); fault != nil {
 		return errors.New(fault.Message)
 	}

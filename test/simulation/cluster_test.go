@@ -8,13 +8,18 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
@@ -83,7 +88,7 @@ type event struct {
 
 // leader is one run of Zonesmith, wired as the controller wires it.
 type leader struct {
-	clerk     *engine.Clerk
+	engine    *engine.Engine
 	brake     *publisher.Brake
 	publisher *publisher.Publisher
 	wire      *wire
@@ -103,9 +108,8 @@ type leader struct {
 
 // start runs a leader that knows nothing yet. It publishes at once, as a real one
 // does when a kind is slow to list.
-func (c *cluster) start(w *wire, b backend.Backend, without safeguard) {
+func (c *cluster) start(w *wire, b backend.Backend, status v1alpha1.DNSZoneStatus, without safeguard) {
 	l := &leader{
-		brake:    publisher.NewBrake(false),
 		wire:     w,
 		watches:  map[record.Kind][]event{},
 		seen:     map[record.Object]spec{},
@@ -113,27 +117,27 @@ func (c *cluster) start(w *wire, b backend.Backend, without safeguard) {
 		unaware:  sets.New[record.Name](),
 		affected: sets.New[record.Object](),
 	}
-	book := ledger.New(addressHold)
-	book.SetZone(c.zone)
-	for _, namespace := range namespaces {
-		book.SetNamespace(policy.Namespace{Name: namespace})
-	}
 	for _, object := range slices.SortedFunc(maps.Keys(c.objects), record.Object.Compare) {
 		l.watches[object.Kind] = append(l.watches[object.Kind], event{object: object, spec: c.objects[object]})
 	}
 	for _, kind := range kinds {
-		book.Watch(kind)
-		if without == syncGate {
-			book.Synced(kind)
-		}
 		l.watches[kind] = append(l.watches[kind], event{synced: true})
 	}
 
-	l.clerk = engine.New(book, l.dispatch)
-	l.brake.Configure(c.zone.Brake, "")
+	l.engine = engine.New(engine.Config{AddressHold: addressHold, Notify: l.dispatch})
+	l.engine.Update(func(tx engine.Tx) {
+		tx.SetZones([]zoneset.Zone{{Zone: c.zone, Object: &v1alpha1.DNSZone{Status: status}}})
+		for _, namespace := range namespaces {
+			tx.SetNamespace(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
+		}
+		for _, kind := range kinds {
+			tx.SetSynced(kind, without == syncGate)
+		}
+	})
+	l.brake = l.engine.Brake(c.zone.Name)
 	l.publisher = publisher.New(publisher.Config{
 		Zone:     c.zone.Name,
-		Clerk:    l.clerk,
+		Outbox:   l.engine.Outbox(c.zone.Name),
 		Backend:  b,
 		Accounts: &publisher.Accounts{},
 		Brake:    l.brake,
@@ -148,14 +152,9 @@ func (c *cluster) start(w *wire, b backend.Backend, without safeguard) {
 	l.stop = func() {
 		cancel()
 		running.Wait()
-		l.clerk.Stop()
+		l.engine.Stop()
 	}
 	c.leader = l
-}
-
-// expectRestore comes before the leader's first read.
-func (c *cluster) expectRestore() {
-	c.leader.clerk.Update(func(book *ledger.Ledger) { book.ExpectRestore(c.zone.Name, ledger.Wait{}) })
 }
 
 func (c *cluster) stop() {
@@ -166,7 +165,7 @@ func (c *cluster) stop() {
 }
 
 func (l *leader) dispatch(effects ledger.Effects) {
-	if len(effects.Zones) > 0 {
+	if len(effects.Zones) > 0 && l.publisher != nil {
 		l.publisher.Wake()
 	}
 	l.mu.Lock()
@@ -178,13 +177,13 @@ func (l *leader) dispatch(effects ledger.Effects) {
 func (l *leader) deliver(kind record.Kind) {
 	e := l.watches[kind][0]
 	l.watches[kind] = l.watches[kind][1:]
-	l.clerk.Update(func(book *ledger.Ledger) {
+	l.engine.Update(func(tx engine.Tx) {
 		if e.synced {
-			book.Synced(kind)
+			tx.SetSynced(kind, true)
 			return
 		}
 		l.seen[e.object] = e.spec
-		book.SetClaim(e.spec.claim(e.object))
+		tx.SetClaims(source.Update{Claim: e.spec.claim(e.object), Explained: true})
 	})
 }
 
@@ -197,7 +196,7 @@ func (l *leader) current() bool {
 func (l *leader) tell() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.clerk.View(func(book *ledger.Ledger) {
+	l.engine.View(func(book ledger.Reader) {
 		for object := range l.affected {
 			l.told[object] = book.Report(object)
 		}

@@ -107,10 +107,7 @@ func (h *history) anyStep(c *cluster) {
 		h.arrive()
 	case c.leader == nil:
 		if n < 60 {
-			h.start(c)
-		}
-		if n < 30 {
-			h.step(c.expectRestore, "%s's zone has no status, as after a restore", c)
+			h.start(c, n < 30)
 		}
 	case n < 25:
 		h.serve(c, h.anyFate(c))
@@ -142,7 +139,12 @@ func (h *history) step(do func(), format string, args ...any) {
 
 func (h *history) pass(d time.Duration) { h.step(func() { time.Sleep(d) }, "%s pass", d) }
 
-func (h *history) start(c *cluster) {
+// start runs a leader. A zone that was restored from a backup has no status.
+func (h *history) start(c *cluster, restored bool) {
+	var status v1alpha1.DNSZoneStatus
+	if !restored {
+		status.Names = 1
+	}
 	w := newWire(h.zone, h.traits, h.without)
 	var b backend.Backend = w
 	if !h.traits.Owners {
@@ -151,7 +153,7 @@ func (h *history) start(c *cluster) {
 	if h.without == holderRecovery {
 		b = &forgetful{Backend: b}
 	}
-	h.step(func() { c.start(w, b, h.without) }, "%s starts", c)
+	h.step(func() { c.start(w, b, status, h.without) }, "%s starts (restored: %t)", c, restored)
 }
 
 func (h *history) deliver(c *cluster, kind record.Kind) {
@@ -283,7 +285,7 @@ func (h *history) calm() {
 		}
 		for _, c := range h.clusters {
 			if c.leader == nil {
-				h.start(c)
+				h.start(c, false)
 				continue
 			}
 			l := c.leader

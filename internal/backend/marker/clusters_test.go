@@ -63,6 +63,7 @@ type cluster struct {
 	id      string
 	claims  map[record.Object]claim.Claim
 	book    *ledger.Ledger
+	outbox  ledger.Outbox
 	backend backend.Backend
 }
 
@@ -131,6 +132,7 @@ func (c *cluster) restart() {
 	zone.ReserveFor = 0
 	c.book, c.backend = ledger.New(0), c.open()
 	c.book.SetZone(zone)
+	c.outbox, _ = c.book.Outbox(zone.Name)
 	c.book.SetNamespace(policy.Namespace{Name: "shop"})
 	c.book.SetNamespace(policy.Namespace{Name: "blog"})
 	for _, object := range slices.SortedFunc(maps.Keys(c.claims), record.Object.Compare) {
@@ -156,15 +158,15 @@ func (c *cluster) die() {
 func (c *cluster) read() {
 	contents, err := c.backend.Read(c.t.Context(), "")
 	c.must(err == nil, "%v", err)
-	c.book.Observe("", c.backend.Traits().Abilities, record.ByName(contents.Sets))
+	c.outbox.Observe(c.backend.Traits().Abilities, record.ByName(contents.Sets))
 	c.book.Settle(time.Unix(1, 0))
 }
 
 // write does a publisher's work for one want, and reports whether there was one.
 func (c *cluster) write(loseReply bool) bool {
 	c.book.Settle(time.Unix(1, 0))
-	c.book.AllowSweep("")
-	wants := c.book.Wants("", 1)
+	c.outbox.AllowSweep()
+	wants := c.outbox.Writes(1)
 	if len(wants) == 0 {
 		return false
 	}
@@ -184,10 +186,10 @@ func (c *cluster) write(loseReply bool) bool {
 
 	switch overtaken, cheap := errors.AsType[*backend.OvertakenError](err); {
 	case err == nil:
-		c.book.Accept("", wants[0], change.New)
+		c.outbox.Accept(wants[0], change.New)
 	case cheap:
 		for name, sets := range overtaken.Sets {
-			c.book.ObserveName("", name, sets)
+			c.outbox.ObserveName(name, sets)
 		}
 	default:
 		c.must(!errors.Is(err, backend.ErrRefused) || !c.traits.Conditional, "%s is refused: %v", c.id, err)

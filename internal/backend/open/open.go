@@ -85,10 +85,10 @@ func (in Inputs) SecretNames() []string {
 	return append(in.kind().secretNames(), namesOf(in.Markers.EncryptionKeyRef)...)
 }
 
-// Places says where the zone's domain is kept, in words that follow "in". Two zones
+// Places says where a zone's domain is kept, in words that follow "in". Two zones
 // of one domain that share a place would undo each other's work.
-func (in Inputs) Places() []string {
-	return append([]string{"the view " + in.View}, in.kind().places()...)
+func Places(spec v1alpha1.DNSZoneSpec, zone policy.Zone) []string {
+	return append([]string{"the view " + zone.View}, InputsOf(spec, zone).kind().places()...)
 }
 
 // Backend returns a backend that stores owners, in markers if it must. It does no

@@ -22,6 +22,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
@@ -56,7 +57,7 @@ type Feed struct {
 
 // follower is the ledger of one term.
 type follower struct {
-	clerk   *engine.Clerk
+	engine  *engine.Engine
 	changed func(object record.Object, edited bool)
 	// complete is what the ledger was last told of each watched kind.
 	complete map[record.Kind]bool
@@ -93,7 +94,7 @@ func New(config Config) (*Feed, error) {
 // which must not block, for each object that may need another status. Edited says
 // that a watched edit is the cause, and not a list or a change to the zones. The channel
 // is closed once every kind has been listed, but for those that we may not list.
-func (f *Feed) Follow(ctx context.Context, c *engine.Clerk, changed func(object record.Object, edited bool)) <-chan struct{} {
+func (f *Feed) Follow(ctx context.Context, c *engine.Engine, changed func(object record.Object, edited bool)) <-chan struct{} {
 	filled := make(chan struct{})
 	term := &follower{c, changed, map[record.Kind]bool{}, filled}
 	f.change(func() []source.Update {
@@ -112,11 +113,12 @@ func (f *Feed) Follow(ctx context.Context, c *engine.Clerk, changed func(object 
 
 // SetZones changes a ledger's zones and the claims that their name templates make,
 // in one step, so that no name is judged by one of the two alone.
-func (f *Feed) SetZones(c *engine.Clerk, templates []*source.Template, setZones func(*ledger.Ledger)) {
+func (f *Feed) SetZones(c *engine.Engine, zones []zoneset.Zone) {
+	setZones := func(tx engine.Tx) { tx.SetZones(zones) }
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	updates := f.inventory.SetTemplates(templates)
-	if f.follower == nil || f.follower.clerk != c {
+	updates := f.inventory.SetTemplates(zoneset.Templates(zones))
+	if f.follower == nil || f.follower.engine != c {
 		c.Update(setZones)
 		setZones = nil
 	}
@@ -139,7 +141,7 @@ func (f *Feed) Standing(object record.Object) (s Standing, ok bool) {
 		return Standing{}, false
 	}
 	s.APIVersion = f.kinds[object.Kind].groupVersion().String()
-	f.follower.clerk.View(func(book *ledger.Ledger) { s.Report = book.Report(object) })
+	f.follower.engine.View(func(book ledger.Reader) { s.Report = book.Report(object) })
 	return s, true
 }
 
@@ -152,7 +154,7 @@ func (f *Feed) change(edit func() []source.Update) {
 
 // tell passes on what follows from a change. Also, if not nil, is a further change
 // to make in the same step.
-func (f *Feed) tell(updates []source.Update, also func(*ledger.Ledger)) {
+func (f *Feed) tell(updates []source.Update, also func(engine.Tx)) {
 	filled := f.discovered
 	for _, k := range f.kinds {
 		if k.due(f.inventory) {
@@ -167,20 +169,12 @@ func (f *Feed) tell(updates []source.Update, also func(*ledger.Ledger)) {
 		return
 	}
 
-	t.clerk.Update(func(book *ledger.Ledger) {
+	t.engine.Update(func(tx engine.Tx) {
 		if also != nil {
-			also(book)
+			also(tx)
 		}
-		for _, u := range updates {
-			switch {
-			case u.Unknown:
-			case u.Explained:
-				book.SetClaim(u.Claim)
-			default:
-				book.SetClaimUnexplained(u.Claim)
-			}
-		}
-		f.tellProgress(book)
+		tx.SetClaims(updates...)
+		f.tellProgress(tx)
 	})
 	// The verdict may be the same, and the status not.
 	for _, u := range updates {
@@ -194,17 +188,14 @@ func (f *Feed) tell(updates []source.Update, also func(*ledger.Ledger)) {
 
 // tellProgress says which kinds have all their claims in. One that the cluster has
 // never served is not watched, so names that its objects once held stay put.
-func (f *Feed) tellProgress(book *ledger.Ledger) {
+func (f *Feed) tellProgress(tx engine.Tx) {
 	for _, name := range f.config.Sources {
 		complete := f.inventory.Complete(name)
 		if was, told := f.follower.complete[name]; f.kinds[name].watched == "" || told && was == complete {
 			continue
 		}
-		if f.follower.complete[name] = complete; complete {
-			book.Synced(name)
-		} else {
-			book.Watch(name)
-		}
+		f.follower.complete[name] = complete
+		tx.SetSynced(name, complete)
 	}
 }
 

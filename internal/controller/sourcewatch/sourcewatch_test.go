@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
@@ -25,6 +26,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox/sandboxtest"
@@ -57,7 +59,7 @@ func role(resources string) []byte {
 // term is a feed with the default sources, and a ledger that follows it.
 type term struct {
 	*sourcewatch.Feed
-	clerk *engine.Clerk
+	engine *engine.Engine
 	// asked has the last part of each path that was requested.
 	asked sync.Map
 }
@@ -68,7 +70,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 
 // start returns once the ledger is filled. Its zone has a name for each holder.
 func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
-	tm := &term{clerk: engine.New(ledger.New(0), func(ledger.Effects) {})}
+	tm := &term{engine: engine.New(engine.Config{})}
 	config = rest.CopyConfig(config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
@@ -97,13 +99,13 @@ func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
 			Owner: record.Owner{ID: "us", Holder: holder},
 		})
 	}
-	tm.SetZones(tm.clerk, nil, func(book *ledger.Ledger) {
-		book.SetZone(zone)
-		book.SetNamespace(policy.Namespace{Name: "default"})
-		book.Observe("", record.Abilities{Types: record.Types()}, record.ByName(stored))
+	tm.SetZones(tm.engine, []zoneset.Zone{{Zone: zone, Object: &v1alpha1.DNSZone{Status: v1alpha1.DNSZoneStatus{Names: 1}}}})
+	tm.engine.Update(func(tx engine.Tx) { tx.SetNamespace(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "default"}}) })
+	tm.engine.Outbox("")(func(outbox ledger.Outbox) {
+		outbox.Observe(record.Abilities{Types: record.Types()}, record.ByName(stored))
 	})
 	select {
-	case <-tm.Follow(t.Context(), tm.clerk, func(record.Object, bool) {}):
+	case <-tm.Follow(t.Context(), tm.engine, func(record.Object, bool) {}):
 	case <-time.After(rig.Patience):
 		t.Fatal("the ledger is never filled")
 	}
@@ -113,8 +115,8 @@ func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
 // wants says what the ledger would write, and what it would sweep.
 func (tm *term) wants() string {
 	var words []string
-	tm.clerk.View(func(book *ledger.Ledger) {
-		for _, want := range slices.Concat(book.Wants("", 100), book.Sweep("")) {
+	tm.engine.Outbox("")(func(outbox ledger.Outbox) {
+		for _, want := range slices.Concat(outbox.Writes(100), outbox.Sweep()) {
 			words = append(words, fmt.Sprint(want.Name, "=", len(want.Sets)))
 		}
 	})

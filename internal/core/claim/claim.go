@@ -51,6 +51,9 @@ type Request struct {
 	// Sets are the sorted records asked for, with no owner, and no TTL unless one
 	// differs from the request's. There are none while the object has no target.
 	Sets []record.Set
+	// StandIn says that Sets stand for an address that the cluster has yet to give, as in a
+	// plan of manifests. A zone's rules then judge only the name.
+	StandIn bool
 	// NoTargetReason, if set, says why there are no Sets.
 	NoTargetReason string
 	// TTL is nil for the zone's default.

@@ -8,8 +8,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 )
 
-// wake has Settle judge the names that a claimant does not have yet.
-func (l *Ledger) wake(c *claimant) {
+// queueAdmission has Settle judge the names that a claimant does not have yet.
+func (l *Ledger) queueAdmission(c *claimant) {
 	if !c.toAdmit {
 		c.toAdmit = true
 		l.toAdmit.push(c)
@@ -20,9 +20,6 @@ func (l *Ledger) wake(c *claimant) {
 func (l *Ledger) touch(c *claimant) {
 	l.effects.Objects.Insert(c.Object)
 	l.effects.Namespaces.Insert(c.Object.Namespace)
-	if c.ns.claimants.Has(c) {
-		c.ns.suspects.Insert(c)
-	}
 }
 
 // admit gives a claimant every name that it can have, all in one step, so that
@@ -32,8 +29,8 @@ func (l *Ledger) admit(c *claimant) {
 	l.touch(c)
 
 	// Names that stand or fall together come first, and have first call on a quota.
-	var together, alone []*ask
-	for _, a := range c.asks {
+	var together, alone []*binding
+	for _, a := range c.bindings {
 		if c.AllOrNothing && a.request.Origin == claim.Asked {
 			together = append(together, a)
 		} else {
@@ -43,12 +40,12 @@ func (l *Ledger) admit(c *claimant) {
 	l.admitTogether(c, together)
 	for _, a := range alone {
 		switch {
-		case a.seated && a.parent != nil && l.frozen.Has(a.parent.at):
+		case a.holding && a.parent != nil && l.frozen.Has(a.parent.at):
 			// It stays until its parent's fate is known.
-		case a.parent != nil && !a.parent.seated:
-			l.unseat(a, a.parent.at.departure)
+		case a.parent != nil && !a.parent.holding:
+			l.release(a, a.parent.at.departure)
 			a.problem = withheld(a)
-		case !a.seated:
+		case !a.holding:
 			if a.problem = l.judge(a); a.problem.None() && a.metered() {
 				a.problem = withinQuota(a, 0)
 			}
@@ -58,13 +55,13 @@ func (l *Ledger) admit(c *claimant) {
 }
 
 // admitTogether takes names all or nothing, in each view by itself.
-func (l *Ledger) admitTogether(c *claimant, asks []*ask) {
-	astray := slices.ContainsFunc(c.strays, func(s stray) bool {
+func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
+	astray := slices.ContainsFunc(c.unbound, func(s stray) bool {
 		return s.request.Origin == claim.Asked && s.problem.Outcome() == v1alpha1.Refused
 	})
 	blocked := map[string]bool{}
-	for _, a := range asks {
-		if !a.seated {
+	for _, a := range bindings {
+		if !a.holding {
 			a.problem = l.judge(a)
 		}
 		blocked[a.at.zone.View] = blocked[a.at.zone.View] || astray || blocks(a.problem)
@@ -73,17 +70,17 @@ func (l *Ledger) admitTogether(c *claimant, asks []*ask) {
 	// A quota is judged only for names that would otherwise be taken.
 	overQuota := map[string]bool{}
 	taking := map[*zone]policy.Quota{}
-	for _, a := range asks {
-		if z := a.at.zone; !a.seated && a.problem.None() && !blocked[z.View] && a.metered() {
+	for _, a := range bindings {
+		if z := a.at.zone; !a.holding && a.problem.None() && !blocked[z.View] && a.metered() {
 			a.problem = withinQuota(a, taking[z])
 			taking[z]++
 			overQuota[z.View] = overQuota[z.View] || !a.problem.None()
 		}
 	}
 
-	for _, a := range asks {
+	for _, a := range bindings {
 		switch view := a.at.zone.View; {
-		case a.seated || !a.problem.None():
+		case a.holding || !a.problem.None():
 		case blocked[view] || overQuota[view]:
 			a.problem = withheld(a)
 		default:
@@ -98,15 +95,15 @@ func blocks(o claim.Problem) bool {
 	return !o.None() && o.Cause != v1alpha1.CauseNoAddress && o.Cause != v1alpha1.CauseAddressHeld
 }
 
-func withheld(a *ask) claim.Problem {
+func withheld(a *binding) claim.Problem {
 	return claim.Problemf(v1alpha1.CauseWithheld,
 		"hostname %q is not published until the object's other names can be", a.at.name)
 }
 
 // take seats an ask that nothing stands in the way of, unless it needs no seat.
-func (l *Ledger) take(a *ask) {
+func (l *Ledger) take(a *binding) {
 	if a.problem.None() && !a.served() {
-		l.seat(a, a.request.Sets)
+		l.acquire(a, a.request.Sets)
 		l.charge(a.at)
 	}
 }

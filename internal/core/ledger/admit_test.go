@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -56,7 +57,7 @@ func TestAnUnreadZoneGetsNoWriteAndHoldsUpItsClaims(t *testing.T) {
 	w.setZone("net", "domain: example.net\nallow: [{namespaces: [a]}]")
 	w.costs(0, func() { w.claim("a/web", "web web.example.net.", ".1") })
 	w.hears("a/web", "Withheld Syncing")
-	w.l.Fail("net", "ServerUnreachable")
+	w.outbox("net").Fail("ServerUnreachable")
 	w.publish()
 	w.hears("a/web", "Withheld BackendError", "ServerUnreachable")
 	if cause := w.l.Report(objectOf("a/web")).Summary().Cause; cause != v1alpha1.CauseBackendError {
@@ -73,10 +74,10 @@ func TestANameIsPublishedOnlyOnceTheBackendHasAcceptedIt(t *testing.T) {
 	w.settle()
 	w.hears("a/web", "Writing Writing")
 
-	w.l.Refuse("z", w.l.Wants("z", 1)[0], "no, thanks")
+	w.outbox("z").Refuse(w.outbox("z").Writes(1)[0], "no, thanks")
 	w.publish()
 	w.hears("a/web", "Published BackendRefused", "no, thanks")
-	w.l.RetryRefused("z")
+	w.outbox("z").RetryRefused()
 	w.publish()
 	w.hears("a/web", "Published Published")
 }
@@ -86,7 +87,7 @@ func TestANameGivenUpWhileItIsBeingWrittenIsRemoved(t *testing.T) {
 	w.braked = true
 	w.l.SetClaim(w.edit("a/web", "web", ".1"))
 	w.settle()
-	inFlight := w.l.Wants("z", 1)
+	inFlight := w.outbox("z").Writes(1)
 	w.l.SetClaim(w.edit("a/web", "", ""))
 	w.settle()
 	w.fulfil("z", inFlight)
@@ -176,7 +177,7 @@ func TestViews(t *testing.T) {
 
 	w.l.SetClaim(w.edit("a/both", "both", ".5"))
 	w.settle()
-	w.fulfil("z", w.l.Wants("z", 1))
+	w.fulfil("z", w.outbox("z").Writes(1))
 	w.hears("a/both", "Writing")
 }
 
@@ -221,13 +222,16 @@ allow: [{namespaces: [a, b], subdomains: ["{namespace}.example.com", shop.exampl
 	w.claim("b/other", "web.a", ".1")
 	w.wait(time.Second)
 
+	if got := w.l.Names("z"); !slices.Equal(got, []record.Name{nameOf("wait.a"), nameOf("web.a")}) {
+		t.Errorf("the zone has the names %v", got)
+	}
 	status, _ := w.l.Access("a")
 	var got []string
 	for _, n := range status.Unpublished {
-		got = append(got, n.Object.Name+" "+n.Name+" "+string(n.Outcome))
+		got = append(got, n.Object.Name+" "+string(n.Name)+" "+string(n.Outcome()))
 	}
 	want := []string{"mixed web.b.example.com Refused", "mixed wait.a.example.com Pending", "mixed x.example.net Skipped"}
-	if diff := cmp.Diff(want, got); diff != "" || status.Refused != 1 || status.Pending != 1 || status.Skipped != 1 {
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("unpublished (-want +got):\n%s%+v", diff, status)
 	}
 	if diff := cmp.Diff([]string{"a.example.com", "shop.example.com"}, status.AllowedDomains); diff != "" {

@@ -17,7 +17,7 @@ import (
 // theirShare reports whether a stored set is another cluster's share.
 func (z *zone) theirShare(s record.Set) bool { return s.Shared() && !z.Owns(s) }
 
-func (e *entry) theirShares() []record.Set { return filter(e.stored, e.zone.theirShare) }
+func (e *entry) theirShares() []record.Set { return filter(e.observedParts, e.zone.theirShare) }
 
 // allOf reports whether the shares are all of namespaces of one name.
 func allOf(namespace string, shares []record.Set) bool {
@@ -26,7 +26,7 @@ func allOf(namespace string, shares []record.Set) bool {
 
 // clustersAgree lets an ask have a name in which other clusters have shares. The holder
 // answers to them for all who are seated.
-func clustersAgree(_ *Ledger, a *ask) claim.Problem {
+func clustersAgree(_ *Ledger, a *binding) claim.Problem {
 	e := a.at
 	theirs := e.theirShares()
 	if len(theirs) == 0 {
@@ -58,7 +58,7 @@ func clustersAgree(_ *Ledger, a *ask) claim.Problem {
 
 // otherCluster refuses a name of another owner ID. It reads the same whichever
 // namespace has the name there, and whether or not that shares it.
-func otherCluster(a *ask, ownerID string) claim.Problem {
+func otherCluster(a *binding, ownerID string) claim.Problem {
 	const rebuilt = "if that was this cluster's, an admin can list it in the DNSZone's markers.previousOwnerIDs"
 	switch id := claim.Quote(ownerID); {
 	case !a.by.Shared:
@@ -110,20 +110,20 @@ func (e *entry) room(s record.Set, theirs []record.Set) record.Set {
 	return s
 }
 
-// noteHope keeps count of the names that wait for another cluster to share or leave them.
-func (l *Ledger) noteHope(e *entry) {
+// countPeerWait keeps count of the names that wait for another cluster to share or leave them.
+func (l *Ledger) countPeerWait(e *entry) {
 	z := e.zone
-	hopeful := e.holder() == nil && z.abilities.CheckShare != nil && slices.ContainsFunc(e.asks, func(a *ask) bool {
-		return slices.ContainsFunc(e.stored, func(s record.Set) bool {
+	waitingOnPeers := e.holder() == nil && z.abilities.CheckShare != nil && slices.ContainsFunc(e.bindings, func(a *binding) bool {
+		return slices.ContainsFunc(e.observedParts, func(s record.Set) bool {
 			return s.Owner.ID != "" && !z.Owns(s) && (a.by.Shared || s.Shared() && s.Owner.Holder.Namespace == a.by.Object.Namespace)
 		})
 	})
 	switch {
-	case !hopeful:
-		z.hopeful.Delete(e)
-	case !z.hopeful.Has(e):
-		insert(&z.hopeful, e)
-		z.hopes++
+	case !waitingOnPeers:
+		z.waitingOnPeers.Delete(e)
+	case !z.waitingOnPeers.Has(e):
+		insert(&z.waitingOnPeers, e)
+		z.peerWaits++
 		l.effects.Zones.Insert(z.Name)
 	}
 }

@@ -12,20 +12,20 @@ import (
 // compose works out what the backend should hold at an entry, and queues a want
 // if that, or what it does hold, has changed.
 func (l *Ledger) compose(e *entry) {
-	l.noteHope(e)
-	wanted, kept := l.wish(e)
+	l.countPeerWait(e)
+	wanted, kept := l.desiredSets(e)
 	wanted, shared := e.share(wanted)
-	if !e.outdated && shared == e.shared && record.Equal(wanted, e.wanted) && record.Equal(kept, e.kept) {
+	if !e.outdated && shared == e.shared && record.Equal(wanted, e.desired) && record.Equal(kept, e.untouched) {
 		return
 	}
-	e.wanted, e.kept, e.shared, e.outdated = wanted, kept, shared, false
+	e.desired, e.untouched, e.shared, e.outdated = wanted, kept, shared, false
 	// A want that is out may be in flight, so even one to do nothing must replace it.
-	if len(wanted) == 0 && len(kept) == len(e.stored) && e.want == nil {
+	if len(wanted) == 0 && len(kept) == len(e.observedParts) && e.pendingWrite == nil {
 		return
 	}
 
-	e.want, e.refusal = &Want{Name: e.name, Stored: e.whole, Kept: kept, Sets: wanted, Shared: shared, Since: e.waitingSince(l.now), made: l.now}, ""
-	deletes := len(wanted) == 0 && len(filter(kept, record.Set.Live)) < len(filter(e.stored, record.Set.Live))
+	e.pendingWrite, e.refusal = &Write{Name: e.name, Stored: e.observed, Kept: kept, Sets: wanted, Shared: shared, Since: e.waitingSince(l.now), made: l.now}, ""
+	deletes := len(wanted) == 0 && len(filter(kept, record.Set.Live)) < len(filter(e.observedParts, record.Set.Live))
 	if deletes && e.departure == unexplained {
 		e.zone.toSweep(e)
 	} else {
@@ -34,20 +34,20 @@ func (l *Ledger) compose(e *entry) {
 	l.effects.Zones.Insert(e.zone.Name)
 }
 
-// wish returns the sets that we want at an entry, and the stored sets that are to
+// desiredSets returns the sets that we want at an entry, and the stored sets that are to
 // be left alone.
-func (l *Ledger) wish(e *entry) (wanted, kept []record.Set) {
+func (l *Ledger) desiredSets(e *entry) (wanted, kept []record.Set) {
 	z := e.zone
 	switch {
 	case !l.governs(e) || l.frozen.Has(e):
-		return nil, e.stored
+		return nil, e.observedParts
 	case e.holder() == nil && z.UpsertOnly:
 		// Should the policy change, that is what would delete these records.
 		e.departure = unexplained
-		return nil, e.stored
+		return nil, e.observedParts
 	case e.holder() == nil:
 		// A previous owner's records are never swept.
-		return nil, filter(e.stored, func(s record.Set) bool { return s.Owner.ID != z.OwnerID || !z.manages(s) })
+		return nil, filter(e.observedParts, func(s record.Set) bool { return s.Owner.ID != z.OwnerID || !z.manages(s) })
 	}
 
 	wanted = e.pool()
@@ -76,7 +76,7 @@ func replaces(wanted, stored record.Set) bool {
 // its TTL and settings.
 func (e *entry) pool() []record.Set {
 	var sets []record.Set
-	for _, a := range e.seats {
+	for _, a := range e.holders {
 		for _, s := range e.fitting(a.sets) {
 			if i := slices.IndexFunc(sets, func(t record.Set) bool { return record.Compare(s, t) == 0 }); i >= 0 {
 				sets[i].Targets = append(sets[i].Targets, s.Targets...)
@@ -89,7 +89,7 @@ func (e *entry) pool() []record.Set {
 		}
 	}
 	for i, s := range sets {
-		if len(e.seats) > 1 {
+		if len(e.holders) > 1 {
 			s.Targets = record.SortTargets(slices.Clone(s.Targets))
 		}
 		sets[i] = e.fit(s)

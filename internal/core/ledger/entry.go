@@ -20,16 +20,16 @@ type entry struct {
 	children sets.Set[*entry]
 	// subject is the entry that an underscore name speaks for, and speakers are
 	// those that speak for this one. The apex has none: a grant decides there.
-	subject  *entry
-	speakers sets.Set[*entry]
+	subject         *entry
+	underscoreNames sets.Set[*entry]
 
 	// whole is what the backend holds, ours or not. In stored, each share of a set is
 	// a set of its own.
-	whole, stored []record.Set
+	observed, observedParts []record.Set
 
-	asks []*ask
+	bindings []*binding
 	// seats are the asks that have the name, the holder first.
-	seats []*ask
+	holders []*binding
 	// charged is the quota that the name counts against.
 	charged *quota
 	// reservation is set for a while after the name is freed.
@@ -38,14 +38,12 @@ type entry struct {
 
 	// wanted and kept are what was last composed for the backend, and want is
 	// set until the backend has it.
-	wanted, kept []record.Set
-	want         *Want
-	// ticket is the entry's place in zone.writes.
-	ticket ticket
+	desired, untouched []record.Set
+	pendingWrite       *Write
 	// refusal is the backend's reason for turning want down.
 	refusal string
 
-	// The rest share one word.
+	// The small fields are grouped so that they pack into one machine word.
 
 	// shared says that wanted are our shares, and outdated that stored has changed since.
 	shared, outdated bool
@@ -55,8 +53,8 @@ type entry struct {
 	delegates bool
 	// recovery says how far the stored records' holder has been traced.
 	recovery recovery
-	// presumed says that the seats were recovered while a kind was unlisted.
-	presumed bool
+	// provisional says that the seats were recovered while a kind was unlisted.
+	provisional bool
 	// departure says why the last holder left.
 	departure departure
 	inReview  bool
@@ -77,7 +75,7 @@ func (z *zone) entry(name record.Name) *entry {
 	insert(&e.parent.children, e)
 	if subject := name.Base(z.Domain); subject != name && subject != z.Domain {
 		e.subject = z.entry(subject)
-		insert(&e.subject.speakers, e)
+		insert(&e.subject.underscoreNames, e)
 	}
 	return e
 }
@@ -97,13 +95,13 @@ func byName(entries sets.Set[*entry]) []*entry {
 // prune removes the entry, and then its ancestors, if nothing is left to know.
 func (e *entry) prune() {
 	for ; e.parent != nil && e.zone.entries[e.name] == e; e = e.parent {
-		if len(e.asks)+len(e.stored)+len(e.children) > 0 || e.reservation != nil || e.want != nil {
+		if len(e.bindings)+len(e.observedParts)+len(e.children) > 0 || e.reservation != nil || e.pendingWrite != nil {
 			return
 		}
 		delete(e.zone.entries, e.name)
 		e.parent.children.Delete(e)
 		if e.subject != nil {
-			e.subject.speakers.Delete(e)
+			e.subject.underscoreNames.Delete(e)
 		}
 	}
 }
@@ -126,24 +124,24 @@ func (e *entry) walk(yield func(*entry) bool) bool {
 }
 
 // holder returns the ask that holds the name, or nil.
-func (e *entry) holder() *ask {
-	if len(e.seats) == 0 {
+func (e *entry) holder() *binding {
+	if len(e.holders) == 0 {
 		return nil
 	}
-	return e.seats[0]
+	return e.holders[0]
 }
 
 // ours returns the stored sets that are ours to change.
-func (e *entry) ours() []record.Set { return filter(e.stored, e.zone.manages) }
+func (e *entry) ours() []record.Set { return filter(e.observedParts, e.zone.manages) }
 
 // foreign returns the stored sets that are someone else's.
 func (e *entry) foreign() []record.Set {
-	return filter(e.stored, func(s record.Set) bool { return !e.zone.manages(s) })
+	return filter(e.observedParts, func(s record.Set) bool { return !e.zone.manages(s) })
 }
 
 // live reports whether the name has records of ours, not just markers.
 func (e *entry) live() bool {
-	return slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Live() && e.zone.manages(s) })
+	return slices.ContainsFunc(e.observedParts, func(s record.Set) bool { return s.Live() && e.zone.manages(s) })
 }
 
 func filter(all []record.Set, keep func(record.Set) bool) []record.Set {
@@ -161,41 +159,41 @@ func has(all []record.Set, t record.Type) bool {
 	return slices.ContainsFunc(all, func(s record.Set) bool { return s.Type == t && s.Live() && !s.Alias })
 }
 
-// reconsider has Settle review an entry.
-func (l *Ledger) reconsider(e *entry) {
+// markDirty has Settle review an entry.
+func (l *Ledger) markDirty(e *entry) {
 	if !e.inReview {
 		e.inReview = true
 		l.toReview = append(l.toReview, e)
 	}
 }
 
-// stir has Settle review an entry that has changed, and every entry whose fate
+// markDirtyWithDependents has Settle review an entry that has changed, and every entry whose fate
 // can hang on it.
-func (l *Ledger) stir(e *entry) {
-	l.reconsider(e)
+func (l *Ledger) markDirtyWithDependents(e *entry) {
+	l.markDirty(e)
 
 	family := e
 	if e.subject != nil {
 		family = e.subject
-		l.reconsider(family)
+		l.markDirty(family)
 	}
-	for speaker := range family.speakers {
-		l.reconsider(speaker)
+	for speaker := range family.underscoreNames {
+		l.markDirty(speaker)
 	}
 
-	asksToDelegate := func(a *ask) bool { return has(a.request.Sets, record.NS) }
+	asksToDelegate := func(a *binding) bool { return has(a.request.Sets, record.NS) }
 	for above := e.parent; above != nil; above = above.parent {
-		if slices.ContainsFunc(above.asks, asksToDelegate) {
-			l.reconsider(above)
+		if slices.ContainsFunc(above.bindings, asksToDelegate) {
+			l.markDirty(above)
 		}
 	}
 
-	delegates := has(e.stored, record.DNAME) ||
-		e.parent != nil && (has(e.stored, record.NS) || e.holder() != nil && has(e.holder().sets, record.NS))
+	delegates := has(e.observedParts, record.DNAME) ||
+		e.parent != nil && (has(e.observedParts, record.NS) || e.holder() != nil && has(e.holder().sets, record.NS))
 	if delegates != e.delegates {
 		e.delegates = delegates
 		for below := range e.subtree() {
-			l.reconsider(below)
+			l.markDirty(below)
 		}
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// usurper returns a foreign set that takes the whole name. One that someone put
+// foreignOwner returns a foreign set that takes the whole name. One that someone put
 // beside our records takes nothing down.
 //
 // Nor does a peer's set keep out sets that can stand beside it. Other clusters' shares
 // are for clustersAgree to judge.
-func (e *entry) usurper(offer ...record.Set) (record.Set, bool) {
+func (e *entry) foreignOwner(offer ...record.Set) (record.Set, bool) {
 	if !e.live() {
 		for _, s := range e.foreign() {
 			welcome := s.ID != "" && slices.Contains(e.zone.PeerOwnerIDs, s.Owner.ID) &&
@@ -27,19 +27,19 @@ func (e *entry) usurper(offer ...record.Set) (record.Set, bool) {
 
 // served reports whether a holder that we do not watch has just the records that the
 // ask wants, and could share them. The ask is then published with no seat.
-func (a *ask) served() bool {
+func (a *binding) served() bool {
 	e := a.at
-	s, usurped := e.usurper()
+	s, usurped := e.foreignOwner()
 	if !usurped || !e.zone.read || !e.zone.Owns(s) {
 		return false
 	}
-	holder, theirs := s.Owner.Holder, filter(e.stored, e.zone.Owns)
+	holder, theirs := s.Owner.Holder, filter(e.observedParts, e.zone.Owns)
 	neighbour := holder == record.Object{} || holder.Namespace == a.by.Object.Namespace || e.zone.MergeAlways
 	return neighbour && covers(theirs, a.request.Sets) && covers(a.request.Sets, theirs)
 }
 
-func notForeign(_ *Ledger, a *ask) claim.Problem {
-	switch s, found := a.at.usurper(a.offer()...); {
+func notForeign(_ *Ledger, a *binding) claim.Problem {
+	switch s, found := a.at.foreignOwner(a.offer()...); {
 	case !found:
 		return claim.Problem{}
 	case a.at.zone.Owns(s):
@@ -73,7 +73,7 @@ func slot(s record.Set) record.Type {
 
 // obstructor returns the foreign set that leaves no room for s.
 func (e *entry) obstructor(s record.Set) (record.Set, bool) {
-	for _, other := range e.stored {
+	for _, other := range e.observedParts {
 		if other.Live() && !e.zone.manages(other) && !e.zone.theirShare(other) && collides(e.fit(s), other) {
 			return other, true
 		}
@@ -89,7 +89,7 @@ func (e *entry) fitting(sets []record.Set) []record.Set {
 	})
 }
 
-func collision(a *ask) claim.Problem {
+func collision(a *binding) claim.Problem {
 	for _, s := range a.request.Sets {
 		if other, obstructed := a.at.obstructor(s); obstructed {
 			return taken(a, "someone else's %s record leaves no room for the %s record; choose another name, or have that one removed",
@@ -100,7 +100,7 @@ func collision(a *ask) claim.Problem {
 }
 
 // hidesOthers reports whether any name below the ask's is not its namespace's.
-func hidesOthers(a *ask) bool {
+func hidesOthers(a *binding) bool {
 	for e := range a.at.subtree() {
 		if namespace, kept := e.keeper(); e != a.at && (len(e.foreign()) > 0 || kept && namespace != a.by.Object.Namespace) {
 			return true
@@ -109,7 +109,7 @@ func hidesOthers(a *ask) bool {
 	return false
 }
 
-func notDelegated(_ *Ledger, a *ask) claim.Problem {
+func notDelegated(_ *Ledger, a *binding) claim.Problem {
 	if a.at.parent != nil && has(a.at.foreign(), record.NS) {
 		return taken(a, "it is delegated to other name servers")
 	}

@@ -32,11 +32,11 @@ func (l *Ledger) review(e *entry) {
 	l.toCompose.Insert(e)
 	if l.governs(e) {
 		l.recover(e)
-		for _, a := range slices.Clone(e.seats) {
-			l.checkSeat(a)
+		for _, a := range slices.Clone(e.holders) {
+			l.checkHolding(a)
 		}
 	}
-	for i, a := range e.seats {
+	for i, a := range e.holders {
 		a.rank = i
 	}
 	// A namespace that lost the race for a name must not keep out the one that shares it.
@@ -47,15 +47,15 @@ func (l *Ledger) review(e *entry) {
 		r.since = l.now
 	}
 	l.reviewRestore(e)
-	l.setAlarm(e)
+	l.scheduleDeadline(e)
 	l.charge(e)
-	for _, a := range e.asks {
-		l.wake(a.by)
+	for _, a := range e.bindings {
+		l.queueAdmission(a.by)
 	}
 }
 
-// checkSeat has a seated ask follow its request, or takes its seat away.
-func (l *Ledger) checkSeat(a *ask) {
+// checkHolding has a seated ask follow its request, or takes its seat away.
+func (l *Ledger) checkHolding(a *binding) {
 	e := a.at
 	a.problem = unusable(a)
 	usable := a.problem.None() && len(e.fitting(a.request.Sets)) > 0
@@ -73,70 +73,72 @@ func (l *Ledger) checkSeat(a *ask) {
 		delegated := has(a.sets, record.NS)
 		a.sets, a.holdUntil, a.lapse = a.request.Sets, time.Time{}, explained
 		if has(a.sets, record.NS) != delegated {
-			l.stir(e)
+			l.markDirtyWithDependents(e)
 		}
 	case !a.mayKeepLastSets():
-		l.unseat(a, unexplained)
+		l.release(a, unexplained)
 	case !a.problem.None():
 		a.holdUntil = time.Time{}
 	default:
 		l.holdAddress(a)
 	}
 
-	if a.seated && !firstProblem(l, a, stayRules).None() {
+	if a.holding && !firstProblem(l, a, stayRules).None() {
 		// To leave a name to other clusters deletes nothing that the brake is there to save.
-		l.unseat(a, departure(!clustersAgree(l, a).None()))
+		l.release(a, departure(!clustersAgree(l, a).None()))
 	}
 }
 
 // mayKeepLastSets reports whether there are any, and the zone still admits them.
-func (a *ask) mayKeepLastSets() bool {
+func (a *binding) mayKeepLastSets() bool {
 	_, denial := a.at.zone.AdmitHeld(a.by.ns.Namespace, a.at.name, a.sets)
 	return denial == nil && len(a.at.fitting(a.sets)) > 0
 }
 
-func (l *Ledger) holdAddress(a *ask) {
+func (l *Ledger) holdAddress(a *binding) {
 	if a.holdUntil.IsZero() {
 		a.holdUntil = l.now.Add(l.addressHold)
 	}
 	if !l.now.Before(a.holdUntil) {
-		l.unseat(a, a.lapse)
+		l.release(a, a.lapse)
 		return
 	}
 	a.problem = claim.Problemf(v1alpha1.CauseAddressHeld,
 		"hostname %q has lost its address; the last one is held for up to %s", a.at.name, l.addressHold)
 }
 
-func (l *Ledger) seat(a *ask, sets []record.Set) {
+func (l *Ledger) acquire(a *binding, sets []record.Set) {
 	e := a.at
-	a.seated, a.sets, a.problem = true, sets, claim.Problem{}
-	e.seats = append(e.seats, a)
+	a.holding, a.sets, a.problem = true, sets, claim.Problem{}
+	e.holders = append(e.holders, a)
 	e.reservation, e.recovery, e.departure = nil, recovered, unexplained
-	l.stir(e)
+	l.markDirtyWithDependents(e)
 }
 
-// unseat takes an ask's seat away. A holder is succeeded by a sharer, one of its
+// release takes an ask's seat away. A holder is succeeded by a sharer, one of its
 // own namespace if possible; with none, the name is freed.
-func (l *Ledger) unseat(a *ask, why departure) {
-	if !a.seated {
+func (l *Ledger) release(a *binding, why departure) {
+	if !a.holding {
 		return
 	}
 	e, namespace := a.at, a.by.Object.Namespace
 	held := e.holder() == a
 	a.vacate()
-	e.seats = slices.DeleteFunc(e.seats, func(b *ask) bool { return b == a })
+	e.holders = slices.DeleteFunc(e.holders, func(b *binding) bool { return b == a })
 	switch {
-	case len(e.seats) == 0:
+	case len(e.holders) == 0:
 		e.reservation, e.departure = &reservation{namespace: namespace}, why
 	case held:
-		if i := slices.IndexFunc(e.seats, func(b *ask) bool { return b.by.Object.Namespace == namespace }); i > 0 {
-			e.seats[0], e.seats[i] = e.seats[i], e.seats[0]
+		if i := slices.IndexFunc(e.holders, func(b *binding) bool { return b.by.Object.Namespace == namespace }); i > 0 {
+			e.holders[0], e.holders[i] = e.holders[i], e.holders[0]
 		}
 	}
-	l.stir(e)
+	l.markDirtyWithDependents(e)
 }
 
-func (a *ask) vacate() { a.seated, a.sets, a.holdUntil, a.lapse = false, nil, time.Time{}, unexplained }
+func (a *binding) vacate() {
+	a.holding, a.sets, a.holdUntil, a.lapse = false, nil, time.Time{}, unexplained
+}
 
 // reservedUntil returns when the reservation ends. There is no end while an
 // UpsertOnly zone keeps the records.
@@ -147,8 +149,8 @@ func (e *entry) reservedUntil() (time.Time, bool) {
 	return e.reservation.since.Add(e.zone.ReserveFor), true
 }
 
-// setAlarm sees to it that the entry is reviewed at its next deadline.
-func (l *Ledger) setAlarm(e *entry) {
+// scheduleDeadline sees to it that the entry is reviewed at its next deadline.
+func (l *Ledger) scheduleDeadline(e *entry) {
 	at, _ := e.reservedUntil()
 	hasten := func(deadline time.Time) {
 		// One that is past has outlived a review, as in a zone that is gone or has to be
@@ -160,17 +162,17 @@ func (l *Ledger) setAlarm(e *entry) {
 	if e.awaited() {
 		hasten(e.zone.restoredBy())
 	}
-	for _, a := range e.seats {
+	for _, a := range e.holders {
 		hasten(a.holdUntil)
 	}
 	// An earlier alarm will do: it sets the next one when it rings.
 	if !at.IsZero() && (e.alarm.IsZero() || at.Before(e.alarm)) {
 		e.alarm = at
-		l.alarms.push(alarm{at, e})
+		l.deadlines.push(alarm{at, e})
 	}
 }
 
-func (l *Ledger) ring(a alarm) {
+func (l *Ledger) expire(a alarm) {
 	e := a.entry
 	if !e.alarm.Equal(a.at) {
 		return
@@ -179,5 +181,5 @@ func (l *Ledger) ring(a alarm) {
 	if until, ends := e.reservedUntil(); ends && !until.After(l.now) {
 		e.reservation = nil
 	}
-	l.stir(e)
+	l.markDirtyWithDependents(e)
 }

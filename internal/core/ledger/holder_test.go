@@ -256,7 +256,7 @@ func TestOnlyWatchedEditsBypassTheBrake(t *testing.T) {
 			w.claim("a/web", "web", ".1")
 			w.braked = true
 			test.do(w)
-			if swept, left := len(w.l.Sweep("z")), len(w.dump("z")); swept != test.swept || left != test.swept {
+			if swept, left := len(w.outbox("z").Sweep()), len(w.dump("z")); swept != test.swept || left != test.swept {
 				t.Errorf("%d names wait for the brake and %d are left, want %d", swept, left, test.swept)
 			}
 		})
@@ -341,10 +341,10 @@ func TestASweepThatAnotherViewContestsIsPointedOut(t *testing.T) {
 	w.claim("a/web", "web", ".1")
 	w.stored["twin"] = w.stored["z"]
 	w.zone("twin", "{domain: example.com, view: other}")
-	if twin, _ := w.l.Twin("twin"); twin != "z" {
+	if twin, _ := w.outbox("twin").Twin(); twin != "z" {
 		t.Errorf("the twin is %q", twin)
 	}
-	if twin, found := w.l.Twin("z"); found {
+	if twin, found := w.outbox("z").Twin(); found {
 		t.Errorf("a zone with no sweep has the twin %q", twin)
 	}
 }

@@ -46,13 +46,13 @@ type Ledger struct {
 	unplaced sets.Set[*claimant]
 	// frozen entries have a holder that has not been listed yet.
 	frozen sets.Set[*entry]
-	// census has no class with no names.
-	census map[Class]int
+	// nameCounts has no class with no names.
+	nameCounts map[Class]int
 
 	// The work left for Settle.
 	toReview  []*entry
 	toAdmit   queue[*claimant]
-	alarms    queue[alarm]
+	deadlines queue[alarm]
 	toCompose sets.Set[*entry]
 	effects   Effects
 
@@ -90,9 +90,9 @@ func New(addressHold time.Duration) *Ledger {
 		synced:      map[record.Kind]bool{},
 		unplaced:    sets.New[*claimant](),
 		frozen:      sets.New[*entry](),
-		census:      map[Class]int{},
+		nameCounts:  map[Class]int{},
 		toAdmit:     queue[*claimant]{compare: byAge},
-		alarms:      queue[alarm]{compare: func(a, b alarm) int { return a.at.Compare(b.at) }},
+		deadlines:   queue[alarm]{compare: func(a, b alarm) int { return a.at.Compare(b.at) }},
 		toCompose:   sets.New[*entry](),
 		effects:     newEffects(),
 	}
@@ -109,23 +109,23 @@ func (l *Ledger) Synced(kind record.Kind) { l.setSynced(kind, true) }
 func (l *Ledger) setSynced(kind record.Kind, synced bool) {
 	_, watched := l.synced[kind]
 	l.synced[kind] = synced
-	l.thaw()
+	l.retryFrozen()
 	if watched {
 		return
 	}
 	// The records that the kind holds have just become ours to change.
 	for _, z := range l.zones {
 		for _, e := range z.entries {
-			if slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Owner.Holder.Kind == kind }) {
-				l.observe(e, e.whole)
+			if slices.ContainsFunc(e.observedParts, func(s record.Set) bool { return s.Owner.Holder.Kind == kind }) {
+				l.observe(e, e.observed)
 			}
 		}
 	}
 }
 
-func (l *Ledger) thaw() {
+func (l *Ledger) retryFrozen() {
 	for e := range l.frozen {
-		l.stir(e)
+		l.markDirtyWithDependents(e)
 	}
 }
 
@@ -143,8 +143,8 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			l.review(e)
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
-		case l.alarms.Len() > 0 && !l.alarms.peek().at.After(now):
-			l.ring(l.alarms.pop())
+		case l.deadlines.Len() > 0 && !l.deadlines.peek().at.After(now):
+			l.expire(l.deadlines.pop())
 		default:
 			return l.conclude()
 		}
@@ -175,8 +175,8 @@ func (l *Ledger) conclude() Effects {
 
 	effects := l.effects
 	l.effects = newEffects()
-	if l.alarms.Len() > 0 {
-		effects.Next = l.alarms.peek().at
+	if l.deadlines.Len() > 0 {
+		effects.Next = l.deadlines.peek().at
 	}
 	return effects
 }

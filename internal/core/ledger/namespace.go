@@ -17,16 +17,16 @@ type namespace struct {
 	// two deletions may be heard of in either order.
 	removed   bool
 	claimants sets.Set[*claimant]
-	// suspects include every claimant that has a name that is not published.
-	suspects sets.Set[*claimant]
+	// withUnpublished include every claimant that has a name that is not published.
+	withUnpublished sets.Set[*claimant]
 }
 
 func newNamespace(name string, known bool) *namespace {
 	return &namespace{
-		Namespace: policy.Namespace{Name: name},
-		known:     known,
-		claimants: sets.New[*claimant](),
-		suspects:  sets.New[*claimant](),
+		Namespace:       policy.Namespace{Name: name},
+		known:           known,
+		claimants:       sets.New[*claimant](),
+		withUnpublished: sets.New[*claimant](),
 	}
 }
 
@@ -48,7 +48,7 @@ func (l *Ledger) SetNamespace(config policy.Namespace) {
 		return
 	}
 	if !ns.known && len(ns.claimants) > 0 {
-		l.thaw()
+		l.retryFrozen()
 	}
 	ns.Namespace, ns.known = config, true
 	for _, c := range slices.SortedFunc(maps.Keys(ns.claimants), byAge) {

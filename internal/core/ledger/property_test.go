@@ -108,7 +108,7 @@ func TestRandomHistories(t *testing.T) {
 			"edit during a write": func(t *rapid.T) {
 				h.l.SetClaim(h.drawClaim(t))
 				h.settle()
-				inFlight := h.l.Wants("z", 2)
+				inFlight := h.outbox("z").Writes(2)
 				h.l.SetClaim(h.drawClaim(t))
 				h.settle()
 				h.fulfil("z", inFlight)
@@ -271,7 +271,7 @@ func (h *history) checkNothingIsLeft() {
 			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.owned, used)
 		}
 	}
-	if n := len(h.l.claimants) + len(h.l.unplaced) + len(h.l.frozen) + len(h.l.census) + h.l.alarms.Len(); n > 0 {
+	if n := len(h.l.claimants) + len(h.l.unplaced) + len(h.l.frozen) + len(h.l.nameCounts) + h.l.deadlines.Len(); n > 0 {
 		h.t.Fatalf("the ledger still has %d items", n)
 	}
 }

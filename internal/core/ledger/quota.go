@@ -25,11 +25,13 @@ func (z *zone) quota(namespace string) *quota {
 }
 
 // metered reports whether seating the ask would use up quota. Sharing a name does not.
-func (a *ask) metered() bool { return a.quota != policy.NoQuota && a.at.holder() == nil && !a.served() }
+func (a *binding) metered() bool {
+	return a.quota != policy.NoQuota && a.at.holder() == nil && !a.served()
+}
 
 // withinQuota judges a metered ask, whose claimant is about to take so many other
 // names in the zone.
-func withinQuota(a *ask, taking policy.Quota) claim.Problem {
+func withinQuota(a *binding, taking policy.Quota) claim.Problem {
 	q := a.at.zone.quota(a.by.Object.Namespace)
 	if q.used+taking < a.quota {
 		return claim.Problem{}
@@ -59,7 +61,7 @@ func (l *Ledger) count(q *quota, names policy.Quota) {
 	}
 	q.used += names
 	for c := range q.waiting {
-		l.wake(c)
+		l.queueAdmission(c)
 	}
 	clear(q.waiting)
 }

@@ -22,18 +22,18 @@ const (
 
 // storedFor reports whether the backend says that an object holds the name.
 func (e *entry) storedFor(object record.Object) bool {
-	return slices.ContainsFunc(e.stored, func(s record.Set) bool { return s.Owner.Holder == object && e.zone.manages(s) })
+	return slices.ContainsFunc(e.observedParts, func(s record.Set) bool { return s.Owner.Holder == object && e.zone.manages(s) })
 }
 
-// invite reopens the search when one who has the name may have turned up late: after a
+// retrySearch reopens the search when one who has the name may have turned up late: after a
 // restore, with a kind that was slow to list, or with a grant that came back in time.
-func (l *Ledger) invite(a *ask) {
+func (l *Ledger) retrySearch(a *binding) {
 	e := a.at
 	returns := e.recovery == recovered && a.request.Sets != nil && e.storedFor(a.by.Object)
 	switch holder := e.holder(); {
 	case holder == nil && (returns || e.recovery == abandoned):
 		e.recovery = revisited
-	case holder != nil && e.presumed && !a.seated && holder.trusts(a.by.Object.Namespace) && a.shows(e.ours()):
+	case holder != nil && e.provisional && !a.holding && holder.trusts(a.by.Object.Namespace) && a.shows(e.ours()):
 		l.retrace(e)
 	}
 }
@@ -41,8 +41,8 @@ func (l *Ledger) invite(a *ask) {
 // retracePools comes before a change to a claim. The targets that it takes out of a pool
 // may also be those of a member that has not been listed.
 func (l *Ledger) retracePools(c *claimant) {
-	for _, a := range c.asks {
-		if a.seated && a.pools() {
+	for _, a := range c.bindings {
+		if a.holding && a.pools() {
 			l.retrace(a.at)
 		}
 	}
@@ -50,19 +50,19 @@ func (l *Ledger) retracePools(c *claimant) {
 
 // retrace has a name recovered anew, if its seats are presumed and a kind is still unlisted.
 func (l *Ledger) retrace(e *entry) {
-	if _, unlisted := l.unlisted(); !unlisted || !e.presumed || !e.storedFor(e.holder().by.Object) {
+	if _, unlisted := l.unlisted(); !unlisted || !e.provisional || !e.storedFor(e.holder().by.Object) {
 		return
 	}
-	for _, a := range e.seats {
+	for _, a := range e.holders {
 		a.vacate()
 	}
-	e.seats, e.recovery = nil, found
-	l.stir(e)
+	e.holders, e.recovery = nil, found
+	l.markDirtyWithDependents(e)
 }
 
-// absentee returns a kind that has not been listed yet, and that one who has the
+// unsyncedKind returns a kind that has not been listed yet, and that one who has the
 // name may be of. The name is then neither changed nor handed over.
-func (l *Ledger) absentee(e *entry) (record.Kind, bool) {
+func (l *Ledger) unsyncedKind(e *entry) (record.Kind, bool) {
 	if e.recovery != found {
 		return "", false
 	}
@@ -93,7 +93,7 @@ func (l *Ledger) unlisted() (first record.Kind, found bool) {
 // sharer's. Only the holder is stored, so a sharer may be of any kind.
 func (e *entry) mayHaveUnseenSharer() bool {
 	rest := e.ours()
-	for _, a := range e.asks {
+	for _, a := range e.bindings {
 		if e.storedFor(a.by.Object) && !a.pools() {
 			return false
 		}
@@ -106,12 +106,12 @@ func (e *entry) mayHaveUnseenSharer() bool {
 
 // recover seats those who had the name before: in another zone, or in the backend.
 func (l *Ledger) recover(e *entry) {
-	if _, absent := l.absentee(e); absent {
+	if _, absent := l.unsyncedKind(e); absent {
 		l.frozen.Insert(e)
 		return
 	}
 	l.frozen.Delete(e)
-	l.seatMovers(e)
+	l.restoreMoved(e)
 	if e.recovery != found && e.recovery != revisited {
 		return
 	}
@@ -121,102 +121,104 @@ func (l *Ledger) recover(e *entry) {
 		return
 	}
 
-	asks := slices.SortedFunc(slices.Values(e.asks), func(a, b *ask) int { return byAge(a.by, b.by) })
-	heir := e.heir(asks, ours)
-	if heir == nil || e.recovery == revisited && heir.metered() && !withinQuota(heir, 0).None() {
+	bindings := slices.SortedFunc(slices.Values(e.bindings), func(a, b *binding) int { return byAge(a.by, b.by) })
+	storedHolder := e.storedHolder(bindings, ours)
+	if storedHolder == nil || e.recovery == revisited && storedHolder.metered() && !withinQuota(storedHolder, 0).None() {
 		namespace := ours[0].Owner.Holder.Namespace
 		if e.recovery == found && e.live() && (e.reservation == nil || e.reservation.namespace != namespace) {
 			e.reservation = &reservation{namespace: namespace}
 		}
 		e.recovery = abandoned
-		l.stir(e)
+		l.markDirtyWithDependents(e)
 		return
 	}
-	_, e.presumed = l.unlisted()
-	l.seatHeirs(heir, asks, ours)
+	_, e.provisional = l.unlisted()
+	l.restoreHolders(storedHolder, bindings, ours)
 }
 
-// seatMovers gives a name that has moved to a child zone, or back to its parent, to
+// restoreMoved gives a name that has moved to a child zone, or back to its parent, to
 // those who had it there.
-func (l *Ledger) seatMovers(e *entry) {
-	var movers []*ask
-	for _, a := range e.asks {
+func (l *Ledger) restoreMoved(e *entry) {
+	var movers []*binding
+	for _, a := range e.bindings {
 		if a.moved != nil {
 			movers = append(movers, a)
 		}
 	}
-	slices.SortFunc(movers, func(a, b *ask) int { return a.moved.rank - b.moved.rank })
+	slices.SortFunc(movers, func(a, b *binding) int { return a.moved.rank - b.moved.rank })
 	for _, a := range movers {
-		l.reseat(a, a.moved.sets)
+		l.reacquire(a, a.moved.sets)
 		a.moved = nil
 	}
 }
 
-// reseat seats an ask with the sets that it last had, if it may stay.
-func (l *Ledger) reseat(a *ask, sets []record.Set) {
-	l.seat(a, sets)
-	l.checkSeat(a)
+// reacquire seats an ask with the sets that it last had, if it may stay.
+func (l *Ledger) reacquire(a *binding, sets []record.Set) {
+	l.acquire(a, sets)
+	l.checkHolding(a)
 }
 
 // shows reports whether the stored sets have all the targets that the ask brings.
-func (a *ask) shows(stored []record.Set) bool { return covers(stored, a.at.fitting(a.request.Sets)) }
+func (a *binding) shows(stored []record.Set) bool {
+	return covers(stored, a.at.fitting(a.request.Sets))
+}
 
 // addressless reports whether the ask waits for an address, and so may have lost one.
-func (a *ask) addressless() bool { return len(a.request.Sets) == 0 && a.request.Refusal.None() }
+func (a *binding) addressless() bool { return len(a.request.Sets) == 0 && a.request.Refusal.None() }
 
-// heir returns the ask that stored sets belong to, if there is one.
-func (e *entry) heir(asks []*ask, ours []record.Set) *ask {
+// storedHolder returns the ask that stored sets belong to, if there is one.
+func (e *entry) storedHolder(bindings []*binding, ours []record.Set) *binding {
 	z, owner := e.zone, ours[0].Owner
-	neighbour := func(a *ask) bool { return a.by.Object.Namespace == owner.Holder.Namespace }
-	member := func(a *ask) bool { return neighbour(a) && a.by.Shared && a.request.Refusal.None() }
-	matches := func(a *ask) bool { return a.shows(ours) && covers(a.request.Sets, ours) }
+	neighbour := func(a *binding) bool { return a.by.Object.Namespace == owner.Holder.Namespace }
+	member := func(a *binding) bool { return neighbour(a) && a.by.Shared && a.request.Refusal.None() }
+	matches := func(a *binding) bool { return a.shows(ours) && covers(a.request.Sets, ours) }
 	// Anyone can copy an address, so a match crosses namespaces only where the marker
 	// is in doubt: ExternalDNS does not keep the holder in its markers up to date.
 	inDoubt := owner.ID != z.OwnerID || e.recovery == found && (!z.UpsertOnly || z.ExternalDNSNaming)
-	inDoubt = inDoubt && !e.awaitsNamespace() && !slices.ContainsFunc(asks, member)
-	return firstOf(asks,
-		func(a *ask) bool { return e.storedFor(a.by.Object) },
-		func(a *ask) bool { return neighbour(a) && matches(a) },
-		func(a *ask) bool { return inDoubt && matches(a) },
+	inDoubt = inDoubt && !e.awaitsNamespace() && !slices.ContainsFunc(bindings, member)
+	return firstOf(bindings,
+		func(a *binding) bool { return e.storedFor(a.by.Object) },
+		func(a *binding) bool { return neighbour(a) && matches(a) },
+		func(a *binding) bool { return inDoubt && matches(a) },
 		// What is left of a pool.
-		func(a *ask) bool { return neighbour(a) && a.pools() && a.shows(ours) },
-		func(a *ask) bool { return neighbour(a) && a.pools() && a.addressless() },
+		func(a *binding) bool { return neighbour(a) && a.pools() && a.shows(ours) },
+		func(a *binding) bool { return neighbour(a) && a.pools() && a.addressless() },
 		// A member whose address changed meanwhile cannot be told from a newcomer.
-		func(a *ask) bool { return member(a) && e.recovery == found && !e.awaited() },
+		func(a *binding) bool { return member(a) && e.recovery == found && !e.awaited() },
 	)
 }
 
-// seatHeirs seats the holder of stored sets and those who shared them. Only the
+// restoreHolders seats the holder of stored sets and those who shared them. Only the
 // holder is stored, so the others are known by their targets.
-func (l *Ledger) seatHeirs(heir *ask, asks []*ask, ours []record.Set) {
-	e := heir.at
-	sharers := slices.DeleteFunc(slices.Clone(asks), func(a *ask) bool { return a == heir || !a.shows(ours) })
+func (l *Ledger) restoreHolders(storedHolder *binding, bindings []*binding, ours []record.Set) {
+	e := storedHolder.at
+	sharers := slices.DeleteFunc(slices.Clone(bindings), func(a *binding) bool { return a == storedHolder || !a.shows(ours) })
 	// rest is what may be the last address of one that has another now, or none.
-	rest := lastSets(heir, ours)
+	rest := lastSets(storedHolder, ours)
 	for _, a := range sharers {
-		if heir.pools() && a.pools() && heir.trusts(a.by.Object.Namespace) {
+		if storedHolder.pools() && a.pools() && storedHolder.trusts(a.by.Object.Namespace) {
 			rest = without(rest, a.request.Sets)
 		}
 	}
 	if len(rest) > 0 {
-		l.reseat(heir, rest)
+		l.reacquire(storedHolder, rest)
 	} else {
-		l.reseat(heir, lastSets(heir, ours))
+		l.reacquire(storedHolder, lastSets(storedHolder, ours))
 	}
-	if !heir.seated {
+	if !storedHolder.holding {
 		return
 	}
 
-	if !heir.addressless() {
-		rest = without(rest, heir.sets)
+	if !storedHolder.addressless() {
+		rest = without(rest, storedHolder.sets)
 	}
-	for _, a := range asks {
+	for _, a := range bindings {
 		switch {
-		case a.seated || e.holder() == nil || !firstProblem(l, a, stayRules).None():
+		case a.holding || e.holder() == nil || !firstProblem(l, a, stayRules).None():
 		case slices.Contains(sharers, a):
-			l.reseat(a, filter(lastSets(a, ours), func(s record.Set) bool { return covers(a.request.Sets, []record.Set{s}) }))
+			l.reacquire(a, filter(lastSets(a, ours), func(s record.Set) bool { return covers(a.request.Sets, []record.Set{s}) }))
 		case len(rest) > 0 && a.pools() && a.request.Refusal.None():
-			l.reseat(a, rest)
+			l.reacquire(a, rest)
 		}
 	}
 }
@@ -233,10 +235,10 @@ func without(sets, others []record.Set) []record.Set {
 }
 
 // firstOf returns the first ask that passes the first test that any passes.
-func firstOf(asks []*ask, tests ...func(*ask) bool) *ask {
+func firstOf(bindings []*binding, tests ...func(*binding) bool) *binding {
 	for _, test := range tests {
-		if i := slices.IndexFunc(asks, test); i >= 0 {
-			return asks[i]
+		if i := slices.IndexFunc(bindings, test); i >= 0 {
+			return bindings[i]
 		}
 	}
 	return nil
@@ -244,7 +246,7 @@ func firstOf(asks []*ask, tests ...func(*ask) bool) *ask {
 
 // lastSets returns stored sets as the ask would have requested them: only those of
 // its identifiers, if it tells any, and an alias as one CNAME.
-func lastSets(a *ask, stored []record.Set) []record.Set {
+func lastSets(a *binding, stored []record.Set) []record.Set {
 	sets := filter(stored, record.Set.Live)
 	if own := filter(sets, func(s record.Set) bool {
 		return slices.ContainsFunc(a.request.Sets, func(r record.Set) bool { return r.ID == s.ID })

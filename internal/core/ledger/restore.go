@@ -61,18 +61,16 @@ func (l *Ledger) Restore(zone string) (Restore, bool) {
 		if r.First == "" || e.name < r.First {
 			r.First = e.name
 		}
-		r.PreviousOnly = r.PreviousOnly && z.storedOwner(e.stored).ID != z.OwnerID
+		r.PreviousOnly = r.PreviousOnly && z.storedOwner(e.observedParts).ID != z.OwnerID
 	}
 	return r, true
 }
 
 // SweepAwaits reports whether a name in the zone's Sweep is awaited.
-func (l *Ledger) SweepAwaits(zone string) bool {
-	if z := l.zones[zone]; z != nil {
-		for e := range z.sweep {
-			if e.awaited() {
-				return true
-			}
+func (o Outbox) SweepAwaits() bool {
+	for e := range o.z.sweep {
+		if e.awaited() {
+			return true
 		}
 	}
 	return false
@@ -105,7 +103,7 @@ func (l *Ledger) inherit(e *entry, next []record.Set) {
 	}
 	// After the first read, records become ours when their holder's CRD is restored or their
 	// owner is listed. Those of a private backend are objects, and may be restored themselves.
-	if late := z.abilities.Private || record.Equal(next, e.whole); r.begun && (!late || !l.now.Before(z.restoredBy())) {
+	if late := z.abilities.Private || record.Equal(next, e.observed); r.begun && (!late || !l.now.Before(z.restoredBy())) {
 		return
 	}
 	owner := z.storedOwner(record.Split(next))
@@ -113,9 +111,9 @@ func (l *Ledger) inherit(e *entry, next []record.Set) {
 		return
 	}
 	r.awaited.Insert(e)
-	if !slices.ContainsFunc(e.seats, func(a *ask) bool { return a.by.Object == owner.Holder }) {
-		for _, a := range slices.Clone(e.seats) {
-			l.unseat(a, unexplained)
+	if !slices.ContainsFunc(e.holders, func(a *binding) bool { return a.by.Object == owner.Holder }) {
+		for _, a := range slices.Clone(e.holders) {
+			l.release(a, unexplained)
 		}
 	}
 }
@@ -133,7 +131,7 @@ func (l *Ledger) reviewRestore(e *entry) {
 	if !e.awaited() {
 		return
 	}
-	back := slices.ContainsFunc(e.seats, func(a *ask) bool { return a.holdUntil.IsZero() })
+	back := slices.ContainsFunc(e.holders, func(a *binding) bool { return a.holdUntil.IsZero() })
 	over := !l.now.Before(z.restoredBy())
 	if over && e.reservation != nil {
 		// The wait was its reservation. A later leader's would outlast the records.
@@ -142,7 +140,7 @@ func (l *Ledger) reviewRestore(e *entry) {
 	if over && e.recovery == abandoned {
 		// A member of its pool may be there with another address, and has had to wait.
 		e.recovery = found
-		l.reconsider(e)
+		l.markDirty(e)
 	}
 	if back || over || !e.live() || e.departure == explained {
 		r.awaited.Delete(e)
@@ -152,11 +150,11 @@ func (l *Ledger) reviewRestore(e *entry) {
 }
 
 // notAwaited keeps a name for its stored holder, even from that holder's own namespace.
-func notAwaited(_ *Ledger, a *ask) claim.Problem {
+func notAwaited(_ *Ledger, a *binding) claim.Problem {
 	e := a.at
 	if !e.awaited() || e.holder() != nil || e.storedFor(a.by.Object) {
 		return claim.Problem{}
 	}
 	return conflict(v1alpha1.CauseNameReserved, a, "its records are kept for %s, which may yet be restored, until %s; wait, or choose another name",
-		describe(e.zone.storedOwner(e.stored).Holder, a), e.zone.restoredBy().UTC().Format(time.RFC3339))
+		describe(e.zone.storedOwner(e.observedParts).Holder, a), e.zone.restoredBy().UTC().Format(time.RFC3339))
 }

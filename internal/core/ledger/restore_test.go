@@ -29,8 +29,8 @@ func (w *world) restoreZone(spec string) {
 
 // sweep does as a brake would whose limits are never reached.
 func (w *world) sweep() {
-	if w.settle(); !w.l.SweepAwaits("z") {
-		w.l.AllowSweep("z")
+	if w.settle(); len(w.zones) > 0 && !w.outbox("z").SweepAwaits() {
+		w.outbox("z").AllowSweep()
 	}
 	w.publish()
 }
@@ -220,8 +220,8 @@ func TestHoldDoesNotReviveADeletedName(t *testing.T) {
 	w.claim("a/holder", "web", ".1")
 	w.rebuild()
 	w.zone("z", open)
-	w.l.AllowSweep("z")
-	deletion := w.l.Wants("z", 1)
+	w.outbox("z").AllowSweep()
+	deletion := w.outbox("z").Writes(1)
 
 	w.l.SetClaim(w.edit("a/holder", "web", ""))
 	w.settle()

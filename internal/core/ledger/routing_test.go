@@ -187,7 +187,7 @@ func TestAReopenedBackendHasItsNamesJudgedAgain(t *testing.T) {
 	w.hears("a/web", "InvalidTarget")
 	w.abilities.Aliases = true
 	w.read("z")
-	w.l.Reopen("z")
+	w.outbox("z").Reopen()
 	w.publish()
 	w.hears("a/web", "Published")
 }

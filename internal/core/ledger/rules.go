@@ -11,7 +11,7 @@ import (
 
 // rule returns what stands in an ask's way, if anything does. The first
 // problem wins.
-type rule func(*Ledger, *ask) claim.Problem
+type rule func(*Ledger, *binding) claim.Problem
 
 // stayRules are what an ask must pass to keep its seat.
 var stayRules = []rule{
@@ -25,10 +25,10 @@ var stayRules = []rule{
 // joinRules are what it must pass to get one. They include the stayRules, so
 // nobody is seated only to be unseated.
 var joinRules = slices.Concat(
-	[]rule{zoneRead, func(_ *Ledger, a *ask) claim.Problem { return unusable(a) }},
+	[]rule{zoneRead, func(_ *Ledger, a *binding) claim.Problem { return unusable(a) }},
 	stayRules,
 	[]rule{
-		func(_ *Ledger, a *ask) claim.Problem { return collision(a) },
+		func(_ *Ledger, a *binding) claim.Problem { return collision(a) },
 		holderKnown,
 		notAwaited,
 		notReserved,
@@ -38,14 +38,14 @@ var joinRules = slices.Concat(
 )
 
 // judge returns what keeps an ask from being published.
-func (l *Ledger) judge(a *ask) claim.Problem {
+func (l *Ledger) judge(a *binding) claim.Problem {
 	if a.served() {
 		return claim.Problem{}
 	}
 	return firstProblem(l, a, joinRules)
 }
 
-func firstProblem(l *Ledger, a *ask, rules []rule) claim.Problem {
+func firstProblem(l *Ledger, a *binding, rules []rule) claim.Problem {
 	for _, rule := range rules {
 		if problem := rule(l, a); !problem.None() {
 			return problem
@@ -56,17 +56,17 @@ func firstProblem(l *Ledger, a *ask, rules []rule) claim.Problem {
 
 // conflict words every way of being too late for a name alike, since scripts
 // match on the phrase.
-func conflict(cause v1alpha1.Cause, a *ask, format string, args ...any) claim.Problem {
+func conflict(cause v1alpha1.Cause, a *binding, format string, args ...any) claim.Problem {
 	return claim.Problemf(cause, "FQDN %s is configured with different values in DNS zone %s: %s",
 		a.at.name, a.at.zone.Domain, fmt.Sprintf(format, args...))
 }
 
-func taken(a *ask, format string, args ...any) claim.Problem {
+func taken(a *binding, format string, args ...any) claim.Problem {
 	return conflict(v1alpha1.CauseNameTaken, a, format, args...)
 }
 
 // describe names a holder, but only to its own namespace.
-func describe(holder record.Object, to *ask) string {
+func describe(holder record.Object, to *binding) string {
 	switch {
 	case holder == record.Object{}:
 		return "an object that its marker does not name"
@@ -76,7 +76,7 @@ func describe(holder record.Object, to *ask) string {
 	return holder.String()
 }
 
-func zoneRead(_ *Ledger, a *ask) claim.Problem {
+func zoneRead(_ *Ledger, a *binding) claim.Problem {
 	switch z := a.at.zone; {
 	case z.read:
 		return claim.Problem{}
@@ -87,14 +87,14 @@ func zoneRead(_ *Ledger, a *ask) claim.Problem {
 	}
 }
 
-func backendError(a *ask) claim.Problem {
+func backendError(a *binding) claim.Problem {
 	return claim.Problemf(v1alpha1.CauseBackendError, "hostname %q waits for the backend of DNS zone %s (%s); an admin finds more in DNSZone %s",
 		a.at.name, a.at.zone.Domain, a.at.zone.fault, a.at.zone.Name)
 }
 
 // unusable returns why the request's records could not be published, whoever
 // held the name.
-func unusable(a *ask) claim.Problem {
+func unusable(a *binding) claim.Problem {
 	e, can := a.at, a.at.zone.abilities
 	invalid := func(why string) claim.Problem {
 		return claim.Problemf(v1alpha1.CauseInvalidTarget, "hostname %q %s", e.name, why)
@@ -151,14 +151,14 @@ func (e *entry) check(s record.Set) error {
 	return can.CheckNew(s)
 }
 
-func holderKnown(l *Ledger, a *ask) claim.Problem {
-	if kind, absent := l.absentee(a.at); absent {
+func holderKnown(l *Ledger, a *binding) claim.Problem {
+	if kind, absent := l.unsyncedKind(a.at); absent {
 		return claim.Problemf(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", a.at.name, kind)
 	}
 	return claim.Problem{}
 }
 
-func notReserved(_ *Ledger, a *ask) claim.Problem {
+func notReserved(_ *Ledger, a *binding) claim.Problem {
 	e := a.at
 	if e.reservation == nil || e.reservation.namespace == a.by.Object.Namespace || e.zone.MergeAlways {
 		return claim.Problem{}
@@ -170,7 +170,7 @@ func notReserved(_ *Ledger, a *ask) claim.Problem {
 		"another namespace has freed it and may take it back within %s; wait, or choose another name", e.zone.ReserveFor)
 }
 
-func hasAddress(_ *Ledger, a *ask) claim.Problem {
+func hasAddress(_ *Ledger, a *binding) claim.Problem {
 	if len(a.request.Sets) > 0 {
 		return claim.Problem{}
 	}

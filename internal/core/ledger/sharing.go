@@ -9,23 +9,23 @@ import (
 )
 
 // trusts reports whether a namespace counts as the ask's own.
-func (a *ask) trusts(namespace string) bool {
+func (a *binding) trusts(namespace string) bool {
 	return namespace == a.by.Object.Namespace || a.at.zone.MergeAlways || slices.Contains(a.by.SharedWith, namespace)
 }
 
 // pools reports whether the ask agrees to pool its targets.
-func (a *ask) pools() bool { return a.by.Shared || a.at.zone.MergeAlways }
+func (a *binding) pools() bool { return a.by.Shared || a.at.zone.MergeAlways }
 
 // offer returns the sets that the ask publishes, or would if it were seated.
-func (a *ask) offer() []record.Set {
-	if a.seated {
+func (a *binding) offer() []record.Set {
+	if a.holding {
 		return a.sets
 	}
 	return a.request.Sets
 }
 
 // holderAgrees lets an ask share a name with those who have it.
-func holderAgrees(_ *Ledger, a *ask) claim.Problem {
+func holderAgrees(_ *Ledger, a *binding) claim.Problem {
 	holder := a.at.holder()
 	switch {
 	case holder == nil || holder == a:
@@ -39,8 +39,8 @@ func holderAgrees(_ *Ledger, a *ask) claim.Problem {
 	// Sets of one identifier answer to the first ask that brought it.
 	id := a.offer()[0].ID
 	leader := holder
-	if i := slices.IndexFunc(a.at.seats, func(b *ask) bool { return b.sets[0].ID == id }); i >= 0 {
-		leader = a.at.seats[i]
+	if i := slices.IndexFunc(a.at.holders, func(b *binding) bool { return b.sets[0].ID == id }); i >= 0 {
+		leader = a.at.holders[i]
 	}
 	switch rival := routingRival(a); {
 	case rival != nil:
@@ -79,9 +79,9 @@ func sideBySide(a, b record.Set) bool {
 
 // routingRival returns an ask that was seated earlier, with another identifier,
 // beside which this one cannot stand. A backend would refuse them both.
-func routingRival(a *ask) *ask {
+func routingRival(a *binding) *binding {
 	ours := a.at.fit(a.offer()[0])
-	for _, b := range a.at.seats {
+	for _, b := range a.at.holders {
 		if b == a || ours.ID == "" {
 			break
 		}

@@ -16,7 +16,7 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 		return claim.Report{}
 	}
 	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings), Written: c.written}
-	for _, a := range c.asks {
+	for _, a := range c.bindings {
 		for _, s := range a.sets {
 			if kept, cut := a.at.cut(s); cut {
 				report.Warnings = append(report.Warnings, claim.Problemf(v1alpha1.CauseTargetsDropped,
@@ -31,7 +31,7 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 // cut reports whether some of a set's targets found no room, alone or in a pool, and
 // how many did.
 func (e *entry) cut(s record.Set) (kept int, cut bool) {
-	i, found := slices.BinarySearchFunc(e.wanted, s, record.Compare)
+	i, found := slices.BinarySearchFunc(e.desired, s, record.Compare)
 	if !found || !s.Live() {
 		return 0, false
 	}
@@ -40,7 +40,7 @@ func (e *entry) cut(s record.Set) (kept int, cut bool) {
 	if !e.shared {
 		doubtful = doubtful[len(doubtful)-1:]
 	}
-	return len(e.wanted[i].Targets), slices.ContainsFunc(doubtful, func(t record.Target) bool { return !e.wanted[i].Has(t.Value) })
+	return len(e.desired[i].Targets), slices.ContainsFunc(doubtful, func(t record.Target) bool { return !e.desired[i].Has(t.Value) })
 }
 
 // verdicts are in the order of the requests. A name in several views has the
@@ -54,11 +54,11 @@ func (c *claimant) verdicts() []claim.Verdict {
 	}
 
 	worst := make(map[*claim.Request]claim.Problem, len(c.Requests))
-	for _, s := range c.strays {
+	for _, s := range c.unbound {
 		worst[s.request] = s.problem
 	}
-	for _, a := range c.asks {
-		if a.parent != nil && !a.parent.seated {
+	for _, a := range c.bindings {
+		if a.parent != nil && !a.parent.holding {
 			continue // The parent's verdict says it all.
 		}
 		problem := a.verdict()
@@ -83,11 +83,11 @@ func forgone(r *claim.Request, o claim.Problem) bool {
 }
 
 // cause is that of the ask's verdict.
-func (a *ask) cause() v1alpha1.Cause {
+func (a *binding) cause() v1alpha1.Cause {
 	switch e := a.at; {
 	case !a.problem.None():
 		return a.problem.Cause
-	case !a.seated || e.want == nil:
+	case !a.holding || e.pendingWrite == nil:
 		return v1alpha1.CausePublished
 	case e.refusal != "":
 		return v1alpha1.CauseBackendRefused
@@ -97,7 +97,7 @@ func (a *ask) cause() v1alpha1.Cause {
 	return v1alpha1.CauseWriting
 }
 
-func (a *ask) verdict() claim.Problem {
+func (a *binding) verdict() claim.Problem {
 	switch e, cause := a.at, a.cause(); {
 	case !a.problem.None() || cause == v1alpha1.CausePublished:
 		return a.problem

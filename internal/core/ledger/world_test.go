@@ -97,7 +97,16 @@ func (w *world) restart() {
 	w.publish()
 }
 
-func (w *world) read(zone string) { w.l.Observe(zone, w.abilities, maps.Clone(w.stored[zone])) }
+func (w *world) outbox(zone string) Outbox {
+	w.t.Helper()
+	outbox, ok := w.l.Outbox(zone)
+	if !ok {
+		w.t.Fatalf("the ledger has no zone %s", zone)
+	}
+	return outbox
+}
+
+func (w *world) read(zone string) { w.outbox(zone).Observe(w.abilities, maps.Clone(w.stored[zone])) }
 
 func (w *world) settle() {
 	if effects := w.l.Settle(w.now); w.onSettle != nil {
@@ -113,9 +122,9 @@ func (w *world) publish() {
 		busy := false
 		for _, zone := range slices.Sorted(maps.Keys(w.zones)) {
 			if !w.braked {
-				w.l.AllowSweep(zone)
+				w.outbox(zone).AllowSweep()
 			}
-			wants := w.l.Wants(zone, 1<<30)
+			wants := w.outbox(zone).Writes(1 << 30)
 			busy = busy || len(wants) > 0
 			w.fulfil(zone, wants)
 		}
@@ -128,7 +137,7 @@ func (w *world) publish() {
 	}
 }
 
-func (w *world) fulfil(zone string, wants []*Want) {
+func (w *world) fulfil(zone string, wants []*Write) {
 	w.t.Helper()
 	for _, want := range wants {
 		change := want.Change(w.normalize(want.Sets))
@@ -144,7 +153,7 @@ func (w *world) fulfil(zone string, wants []*Want) {
 			w.writes = append(w.writes, change)
 		}
 		w.store(zone, want.Name, change.New)
-		w.l.Accept(zone, want, change.New)
+		w.outbox(zone).Accept(want, change.New)
 	}
 	w.settle()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/roundrobin"
 )
 
 type zone struct {
@@ -29,16 +30,16 @@ type zone struct {
 	restoration *restoration
 
 	// An entry with a want is in one of these three.
-	writes  backlog
+	writes  roundrobin.Queue[*entry]
 	sweep   sets.Set[*entry]
 	refused sets.Set[*entry]
 	// sweepVersion changes when sweep does.
 	sweepVersion int
 
-	// hopeful entries are asked for, and another cluster could make room at any time.
+	// waitingOnPeers entries are asked for, and another cluster could make room at any time.
 	// hopes counts how often one was added.
-	hopeful sets.Set[*entry]
-	hopes   int
+	waitingOnPeers sets.Set[*entry]
+	peerWaits      int
 }
 
 // manages reports whether a stored set is ours to change. Records of our owner ID
@@ -70,7 +71,7 @@ func (l *Ledger) SetZone(config policy.Zone) {
 	z.Zone = config
 	if ownersChanged {
 		for _, e := range z.entries {
-			l.observe(e, e.whole)
+			l.observe(e, e.observed)
 		}
 	}
 	l.rejudge(z)
@@ -119,8 +120,8 @@ func (l *Ledger) rejudge(z *zone) {
 	affected := l.unplaced.Clone()
 	collect := func(top *entry) {
 		for e := range top.subtree() {
-			l.reconsider(e)
-			for _, a := range e.asks {
+			l.markDirty(e)
+			for _, a := range e.bindings {
 				affected.Insert(a.by)
 			}
 		}
@@ -152,12 +153,8 @@ func (l *Ledger) touchGrantees(z *zone) {
 
 // zoneFor returns the longest zone of a view that a name lies in, or nil.
 func (l *Ledger) zoneFor(view string, name record.Name) *zone {
-	for zones := l.views[view]; name != ""; name = name.Parent() {
-		if z := zones[name]; z != nil {
-			return z
-		}
-	}
-	return nil
+	z, _ := record.Longest(l.views[view], name)
+	return z
 }
 
 // governs reports whether the entry's zone has the say over it: the zone has been

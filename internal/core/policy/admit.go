@@ -42,12 +42,6 @@ var checks = []func(*Rule, question) *Denial{
 // alone. It returns the largest quota among the rules that admit the name, or
 // the denial of the rule that came closest.
 func (z *Zone) Admit(ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
-	if z.StandIns != nil {
-		sets = slices.DeleteFunc(slices.Clone(sets), func(s record.Set) bool {
-			addrs, _ := s.Destinations()
-			return slices.ContainsFunc(addrs, z.StandIns.Contains)
-		})
-	}
 	subject := name.Base(z.Domain)
 	q := question{ns: ns, name: name, subject: subject, atApex: subject == z.Domain, sets: sets}
 

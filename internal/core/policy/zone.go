@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -47,10 +46,6 @@ type Zone struct {
 	MergeAlways bool
 	ReserveFor  time.Duration
 	Brake       Brake
-
-	// StandIns is set only by a preview. An address in this range stands for a target
-	// that is not known yet, so no rule judges it or its type.
-	StandIns *netip.Prefix
 }
 
 // Brake holds the limits on deletions that nothing explains.

@@ -160,15 +160,16 @@ func publisher(t testing.TB) func([]source.Update) []record.Name {
 	book.Synced(source.KindService)
 	book.SetZone(zone)
 	book.SetNamespace(policy.Namespace{Name: "shop"})
-	book.Observe(zone.Name, record.Abilities{Types: record.Types()}, nil)
+	outbox, _ := book.Outbox(zone.Name)
+	outbox.Observe(record.Abilities{Types: record.Types()}, nil)
 	return func(updates []source.Update) (written []record.Name) {
 		for _, u := range updates {
 			book.SetClaim(u.Claim)
 		}
 		book.Settle(time.Time{})
-		for _, want := range book.Wants(zone.Name, 1<<20) {
+		for _, want := range outbox.Writes(1<<20) {
 			written = append(written, want.Name)
-			book.Accept(zone.Name, want, want.Sets)
+			outbox.Accept(want, want.Sets)
 		}
 		book.Settle(time.Time{})
 		return written

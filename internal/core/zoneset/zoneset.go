@@ -1,4 +1,4 @@
-// Package zoneset sets the DNSZones beside one another, and says which are fit for
+// Package zoneset sets the DNSZones beside one another, and says which are valid for
 // use. It does no I/O, so the controller and the commands share it.
 package zoneset
 
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
@@ -19,7 +18,6 @@ import (
 type Zone struct {
 	policy.Zone
 	Object   *v1alpha1.DNSZone
-	Inputs   open.Inputs
 	Template *source.Template
 	// Invalid is why the zone is not used at all.
 	Invalid *Fault
@@ -31,6 +29,14 @@ type Zone struct {
 func (z Zone) BrakeToken() string {
 	return strings.TrimSpace(z.Object.Annotations[v1alpha1.AnnotationAllowDeletions])
 }
+
+// ContinuedBy reports whether next is the same zone, perhaps with other rules or credentials.
+func (z Zone) ContinuedBy(next Zone) bool {
+	return z.Invalid == nil && next.Invalid == nil && z.Object.UID == next.Object.UID && z.View == next.View
+}
+
+// Places says where a zone's backend keeps its domain, in words that follow "in".
+type Places func(v1alpha1.DNSZoneSpec, policy.Zone) []string
 
 // Fault is why a zone is not Ready.
 type Fault struct {
@@ -44,8 +50,8 @@ func Faultf(reason, format string, args ...any) *Fault {
 }
 
 // Rank returns the zones oldest first. Of two with one domain and view, or one
-// place in a backend, the younger is unfit.
-func Rank(objects []v1alpha1.DNSZone, ownerID string) []Zone {
+// place in a backend, the younger is invalid.
+func Rank(objects []v1alpha1.DNSZone, ownerID string, places Places) []Zone {
 	slices.SortFunc(objects, func(a, b v1alpha1.DNSZone) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
@@ -73,8 +79,7 @@ func Rank(objects []v1alpha1.DNSZone, ownerID string) []Zone {
 			z.UpsertOnly = true
 		}
 
-		z.Inputs = open.InputsOf(z.Object.Spec, z.Zone)
-		wheres := z.Inputs.Places()
+		wheres := places(z.Object.Spec, z.Zone)
 		for _, where := range wheres {
 			if older, taken := takenBy[spot{z.Domain, where}]; taken && z.Invalid == nil {
 				z.Invalid = Faultf(v1alpha1.ReasonDuplicateZone,

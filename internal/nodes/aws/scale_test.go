@@ -52,10 +52,10 @@ func everyName(t *testing.T, calls *atomic.Int32) string {
 }
 
 func TestAThousandNodesTakeFewCalls(t *testing.T) {
-	const nodes, most = 1000, 30
+	const count, most = 1000, 30
 	ctrllog.SetLogger(logr.Discard())
 	cluster := sandboxtest.Start(t)
-	for n := range nodes {
+	for n := range count {
 		err := cluster.Client.Create(t.Context(), &corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("ip-10-0-%d-%d.us-west-2.compute.internal", n/250, n%250+1)},
 			Spec:       corev1.NodeSpec{Taints: []corev1.Taint{{Key: "node.cloudprovider.kubernetes.io/uninitialized", Effect: corev1.TaintEffectNoSchedule}}},
@@ -85,7 +85,7 @@ func TestAThousandNodesTakeFewCalls(t *testing.T) {
 	if runErr := <-ended; err != nil || runErr != nil {
 		t.Fatalf("waiting: %v; running: %v", err, runErr)
 	}
-	t.Logf("%d Nodes took %d calls", nodes, calls.Load())
+	t.Logf("%d Nodes took %d calls", count, calls.Load())
 	if calls.Load() > most {
 		t.Errorf("that is more than %d", most)
 	}

@@ -1,4 +1,4 @@
-package preview
+package plan
 
 import (
 	"cmp"
@@ -10,21 +10,24 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
-// Result is what came of a trial.
+// Result is what came of a simulation.
 type Result struct {
 	// Names are sorted.
 	Names    []Name
 	Changes  []Change
 	Warnings []string
-	Roster   []zoneset.Zone
+	Zones    []zoneset.Zone
 	// Unseen are the kinds that names depend on, and that could not be listed.
 	Unseen []record.Kind
 
+	engine     *engine.Engine
 	namespaces map[string]policy.Namespace
 }
 
@@ -100,69 +103,69 @@ func Show(s record.Set) Records {
 	return r
 }
 
-func (j *judgement) show(s record.Set) Records {
-	r := Show(s)
-	j.hideStandIns(r.Values)
-	for _, share := range r.Shares {
-		j.hideStandIns(share.Values)
+func (r *run) show(s record.Set) Records {
+	shown := Show(s)
+	r.hideStandIns(shown.Values)
+	for _, share := range shown.Shares {
+		r.hideStandIns(share.Values)
 	}
-	return r
+	return shown
 }
 
-func (j *judgement) hideStandIns(values []string) {
+func (r *run) hideStandIns(values []string) {
 	for i, value := range values {
-		if j.addresses.isStandIn(value) {
+		if r.addresses.isStandIn(value) {
 			values[i] = Unassigned
 		}
 	}
 }
 
-func (j *judgement) change(zone string, c record.Change) Change {
-	shown := Change{Zone: zone, Name: c.Name}
+func (r *run) change(zone string, c record.Change, braked bool) Change {
+	shown := Change{Zone: zone, Name: c.Name, Braked: braked}
 	for _, edit := range c.Edits() {
 		if edit.Old != nil {
-			shown.Old = append(shown.Old, j.show(*edit.Old))
+			shown.Old = append(shown.Old, r.show(*edit.Old))
 		}
 		if edit.New != nil {
-			shown.New = append(shown.New, j.show(*edit.New))
+			shown.New = append(shown.New, r.show(*edit.New))
 		}
 	}
 	return shown
 }
 
-func (j *judgement) report(result *Result) {
-	for _, id := range slices.SortedFunc(maps.Keys(j.claims), record.Object.Compare) {
-		c := j.claims[id]
+func (r *run) report(book ledger.Reader) {
+	for _, id := range slices.SortedFunc(maps.Keys(r.claims), record.Object.Compare) {
+		c := r.claims[id]
 		asked := make(map[record.Name][]record.Set, len(c.Requests))
-		for _, r := range c.Requests {
-			asked[r.Name] = r.Sets
+		for _, request := range c.Requests {
+			asked[request.Name] = request.Sets
 		}
-		report := j.book.Report(id)
+		report := book.Report(id)
 		for _, v := range report.Verdicts {
-			result.Names = append(result.Names, j.name(id, v, asked[v.Name]))
+			r.Names = append(r.Names, r.name(book, id, v, asked[v.Name]))
 		}
-		if _, filed := j.Files.Objects[id]; filed || len(j.Files.Objects) == 0 {
+		if _, filed := r.Files.Objects[id]; filed || len(r.Files.Objects) == 0 {
 			for _, w := range report.Warnings {
-				result.Warnings = append(result.Warnings, fmt.Sprintf("%s: %s", id, w.Message))
+				r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %s", id, w.Message))
 			}
 		}
 	}
-	slices.SortStableFunc(result.Names, func(a, b Name) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(r.Names, func(a, b Name) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (j *judgement) name(id record.Object, v claim.Verdict, asked []record.Set) Name {
+func (r *run) name(book ledger.Reader, id record.Object, v claim.Verdict, asked []record.Set) Name {
 	n := Name{
 		Name: v.Name, Object: v1alpha1.ObjectRef{Kind: string(id.Kind), Namespace: id.Namespace, Name: id.Name},
 		Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message, asked: asked,
 	}
 	var around []string
-	for _, s := range j.book.Standings(v.Name) {
-		if around = append(around, s.Zone); !slices.Contains(s.Seated, id) {
+	for _, s := range book.Holdings(v.Name) {
+		if around = append(around, s.Zone); !slices.Contains(s.Holders, id) {
 			continue
 		}
 		if n.Zones = append(n.Zones, s.Zone); n.Records == nil {
 			for _, set := range s.Sets {
-				n.Records = append(n.Records, j.show(set))
+				n.Records = append(n.Records, r.show(set))
 			}
 		}
 	}
@@ -171,16 +174,26 @@ func (j *judgement) name(id record.Object, v claim.Verdict, asked []record.Set) 
 	}
 	if n.Records == nil {
 		for _, set := range asked {
-			r := Show(set)
-			r.TTL = nil
-			n.Records = append(n.Records, r)
+			shown := Show(set)
+			shown.TTL = nil
+			n.Records = append(n.Records, shown)
 		}
 	}
-	if v.None() && len(asked) == 0 && slices.ContainsFunc(n.Records, func(r Records) bool { return slices.Contains(r.Values, Unassigned) }) {
+	if v.None() && len(asked) == 0 && slices.ContainsFunc(n.Records, func(shown Records) bool { return slices.Contains(shown.Values, Unassigned) }) {
 		n.Outcome, n.Cause = v1alpha1.Pending, v1alpha1.CauseNoAddress
 		n.Message = fmt.Sprintf("hostname %q is allowed and free, and waits for an address", n.Name)
 	}
 	return n
+}
+
+// ZonesOf returns the zone that decides on a name in each view.
+func (r *Result) ZonesOf(name record.Name) (zones []string) {
+	r.engine.View(func(book ledger.Reader) {
+		for _, holding := range book.Holdings(name) {
+			zones = append(zones, holding.Zone)
+		}
+	})
+	return zones
 }
 
 // Rule returns the index in spec.allow of the first rule that admits a name, or -1.

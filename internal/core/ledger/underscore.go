@@ -23,13 +23,13 @@ func (e *entry) keeper() (namespace string, kept bool) {
 }
 
 // subjectAgrees leaves an underscore name to whoever has the name it speaks for.
-func subjectAgrees(_ *Ledger, a *ask) claim.Problem {
+func subjectAgrees(_ *Ledger, a *binding) claim.Problem {
 	subject := a.at.subject
 	if subject == nil {
 		return claim.Problem{}
 	}
 	// A set without an identifier stands beside no peer's.
-	_, foreign := subject.usurper(record.Set{})
+	_, foreign := subject.foreignOwner(record.Set{})
 	if theirs := subject.theirShares(); len(theirs) > 0 && subject.holder() == nil {
 		foreign = foreign || !a.by.Shared || !allOf(a.by.Object.Namespace, theirs)
 	}
@@ -44,7 +44,7 @@ func subjectAgrees(_ *Ledger, a *ask) claim.Problem {
 
 // familyAgrees keeps a newcomer out of a family whose subject has no holder, but
 // of which another namespace has a member.
-func familyAgrees(_ *Ledger, a *ask) claim.Problem {
+func familyAgrees(_ *Ledger, a *binding) claim.Problem {
 	subject := a.at
 	if a.at.subject != nil {
 		subject = a.at.subject
@@ -59,7 +59,7 @@ func familyAgrees(_ *Ledger, a *ask) claim.Problem {
 	if stranger(subject) {
 		return taken(a, "it speaks for %s, which is kept for another namespace", subject.name)
 	}
-	for speaker := range subject.speakers {
+	for speaker := range subject.underscoreNames {
 		if stranger(speaker) {
 			return taken(a, "another namespace has an underscore name that speaks for %s; choose another name", subject.name)
 		}

@@ -1,4 +1,4 @@
-package preview
+package plan
 
 import (
 	"cmp"
@@ -60,7 +60,7 @@ func FromFiles(objects []manifest.Object, namespace string) (*Files, error) {
 			err = fmt.Errorf("%s: %s has no kind %q; mend the spelling", o.Where, gvk.Group, kind)
 		case gvk.Group == "" && (kind == KindZone || kind == kindExposure || slices.ContainsFunc(kinds, func(k source.Kind) bool { return k.Name == kind })):
 			err = fmt.Errorf("%s: the apiVersion of this %s lacks its group", o.Where, kind)
-		case gvk.Group == nsxGroup && kind == kindConfig:
+		case gvk.Group == nsxGroup && kind == KindNetworkConfig:
 			var obj unstructured.Unstructured
 			err = o.Into(&obj.Object)
 			f.Configs[obj.GetName()] = nsxgrant.ParseConfig(&obj)
@@ -117,7 +117,7 @@ func (f *Files) addExposure(o manifest.Object, namespace string) error {
 }
 
 func namespaced(kind record.Kind) bool {
-	return !slices.Contains([]record.Kind{source.KindNode, source.KindNamespace, KindZone, kindConfig}, kind)
+	return !slices.Contains([]record.Kind{source.KindNode, source.KindNamespace, KindZone, KindNetworkConfig}, kind)
 }
 
 func (f *Files) addZone(o manifest.Object) error {
@@ -131,7 +131,7 @@ func (f *Files) addZone(o manifest.Object) error {
 	if err := open.CheckOneBackend(zone.Spec.Backend); err != nil {
 		return fmt.Errorf("%s: %w", o.Where, err)
 	}
-	z := zoneset.Rank([]v1alpha1.DNSZone{zone}, "")[0]
+	z := zoneset.Rank([]v1alpha1.DNSZone{zone}, "", open.Places)[0]
 	if fault := cmp.Or(z.Invalid, z.Degraded); fault != nil {
 		return fmt.Errorf("%s: DNSZone %s: %s", o.Where, zone.Name, fault.Message)
 	}

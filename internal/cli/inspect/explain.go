@@ -1,4 +1,6 @@
-package preview
+// Package inspect finds out how names stand in a running cluster, for `status` and
+// `explain`. It writes nothing.
+package inspect
 
 import (
 	"cmp"
@@ -12,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
@@ -20,8 +24,8 @@ import (
 type Explanation struct {
 	Name record.Name `json:"name"`
 	// Namespace is set if only that one was looked at.
-	Namespace string `json:"namespace,omitempty"`
-	Askers    []Name `json:"askers,omitempty"`
+	Namespace string      `json:"namespace,omitempty"`
+	Askers    []plan.Name `json:"askers,omitempty"`
 	// Zones has the one that decides in each view.
 	Zones []NameInZone `json:"zones,omitempty"`
 	Next  []string     `json:"next"`
@@ -36,8 +40,8 @@ type NameInZone struct {
 	Rules  []string    `json:"rules,omitempty"`
 	Holder string      `json:"holder,omitempty"`
 	// Stored is what the backend has, unless Unread says why that is not known.
-	Stored []Records `json:"stored,omitempty"`
-	Unread string    `json:"unread,omitempty"`
+	Stored []plan.Records `json:"stored,omitempty"`
+	Unread string         `json:"unread,omitempty"`
 	// Near says who gets what, and Client where the one that was named is, if the zone
 	// gives near answers.
 	Near   []string `json:"near,omitempty"`
@@ -46,8 +50,8 @@ type NameInZone struct {
 }
 
 // Waiting returns the askers that would get the name if it came free.
-func (e *Explanation) Waiting() []Name {
-	return slices.DeleteFunc(slices.Clone(e.Askers), func(n Name) bool {
+func (e *Explanation) Waiting() []plan.Name {
+	return slices.DeleteFunc(slices.Clone(e.Askers), func(n plan.Name) bool {
 		return n.Cause != v1alpha1.CauseNameTaken && n.Cause != v1alpha1.CauseNameReserved
 	})
 }
@@ -55,7 +59,7 @@ func (e *Explanation) Waiting() []Name {
 // Explain follows a name through a reported result, the backends and a DNS server. What
 // cannot be read is part of the explanation. An empty server stands for the zone's own.
 // If a client is given, the server is asked on its behalf.
-func (c Cluster) Explain(ctx context.Context, result *Result, name record.Name, server string, client netip.Addr) *Explanation {
+func Explain(ctx context.Context, c plan.Cluster, result *plan.Result, name record.Name, server string, client netip.Addr) *Explanation {
 	e := &Explanation{Name: name}
 	for _, n := range result.Names {
 		if n.Name == name {
@@ -65,11 +69,9 @@ func (c Cluster) Explain(ctx context.Context, result *Result, name record.Name, 
 			e.advise("%s: %s", n.ID(), n.Message)
 		}
 	}
-	for _, z := range result.Roster {
-		if z.Invalid == nil && name.Within(z.Domain) && !slices.ContainsFunc(result.Roster, func(o zoneset.Zone) bool {
-			return o.Invalid == nil && o.View == z.View && name.Within(o.Domain) && len(o.Domain) > len(z.Domain)
-		}) {
-			e.Zones = append(e.Zones, c.follow(ctx, e, result, z, server, client))
+	for _, z := range result.Zones {
+		if slices.Contains(result.ZonesOf(name), z.Name) {
+			e.Zones = append(e.Zones, follow(ctx, c, e, result, z, server, client))
 		}
 	}
 	switch {
@@ -89,7 +91,7 @@ func (e *Explanation) advise(format string, args ...any) {
 	e.Next = append(e.Next, fmt.Sprintf(format, args...))
 }
 
-func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z zoneset.Zone, server string, client netip.Addr) NameInZone {
+func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Result, z zoneset.Zone, server string, client netip.Addr) NameInZone {
 	in := NameInZone{Name: z.Name, Domain: z.Domain, View: z.View}
 	if ready := meta.FindStatusCondition(z.Object.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		if in.State = ready.Reason; ready.Status != metav1.ConditionTrue {
@@ -97,8 +99,8 @@ func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z z
 		}
 	}
 	// A zone that was made up from grants has neither the rules' numbers nor a backend.
-	granted := z.Inputs.Backend == v1alpha1.Backend{}
-	var published []Records
+	granted := z.Object.Spec.Backend != nil && *z.Object.Spec.Backend == v1alpha1.Backend{}
+	var published []plan.Records
 	for _, n := range e.Askers {
 		if i := result.Rule(z, n); i >= 0 && granted {
 			in.Rules = append(in.Rules, fmt.Sprintf("the grant of %v admits %s", z.Object.Spec.Allow[i].Subdomains, n.ID()))
@@ -114,8 +116,8 @@ func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z z
 	if granted {
 		in.Unread = "not read, since you cannot see the DNSZone"
 	} else {
-		stores, err := c.Read(ctx, []zoneset.Zone{z}, nil)
-		if sets, err = stores[z.Name].Sets, errors.Join(err, stores.Close()); err != nil {
+		snapshots, err := c.Read(ctx, []zoneset.Zone{z}, nil)
+		if sets, err = snapshots[z.Name].Sets, errors.Join(err, snapshots.Close()); err != nil {
 			in.Unread = err.Error()
 		}
 	}
@@ -123,20 +125,20 @@ func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z z
 		if s.Name != e.Name {
 			continue
 		}
-		in.Stored = append(in.Stored, Show(s))
+		in.Stored = append(in.Stored, plan.Show(s))
 		for _, part := range record.Split([]record.Set{s}) {
 			if z.Owns(part) && s.Live() {
-				in.Holder = cmp.Or(Show(part).Holder, in.Holder)
+				in.Holder = cmp.Or(plan.Show(part).Holder, in.Holder)
 			}
 		}
 	}
 
-	if spec := z.Inputs.Backend.Builtin; spec != nil && spec.NearAnswers != nil {
+	if spec := open.InputsOf(z.Object.Spec, z.Zone).Backend.Builtin; spec != nil && spec.NearAnswers != nil {
 		if in.Unread == "" {
 			in.Near = describeNear(sets, e.Name)
 		}
 		if client.IsValid() {
-			in.Client = c.describeClient(ctx, spec.NearAnswers, client)
+			in.Client = describeClient(ctx, c, spec.NearAnswers, client)
 		}
 	}
 
@@ -153,7 +155,7 @@ func (c Cluster) follow(ctx context.Context, e *Explanation, result *Result, z z
 	in.Answer = ask(ctx, server, client, e.Name, types)
 	switch {
 	case published == nil:
-	case in.Unread == "" && !slices.ContainsFunc(in.Stored, func(r Records) bool { return len(r.Values) > 0 }):
+	case in.Unread == "" && !slices.ContainsFunc(in.Stored, func(r plan.Records) bool { return len(r.Values) > 0 }):
 		e.advise("The backend lacks the name. Check that Zonesmith runs; it repairs the zone at each --resync")
 	case server != "" && !in.Answer.bearsOut(published):
 		e.advise("%s does not answer with what is asked for. Check that Zonesmith runs, and that this server has the zone and is up to date", in.Answer.Server)

@@ -1,4 +1,4 @@
-package preview
+package inspect
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
@@ -21,25 +22,25 @@ const Unknown v1alpha1.Outcome = "Unknown"
 // Reported returns the names of a namespace, or with "" of all, with the verdicts that
 // the running Zonesmith has written to the cluster. It needs no backend, and no more than
 // the right to view the namespace.
-func (w *World) Reported(ctx context.Context, namespace string, settings Settings) (*Result, error) {
+func Reported(ctx context.Context, w *plan.World, namespace string, settings plan.Settings) (*plan.Result, error) {
 	switch {
-	case slices.Contains(w.Unserved, KindAccess):
+	case slices.Contains(w.Unserved, plan.KindAccess):
 		return nil, errors.New("the cluster has no CRDs of Zonesmith's; for what it would do, use `zonesmith plan`")
-	case slices.Contains(w.Forbidden, KindAccess) && namespace == "":
+	case slices.Contains(w.Forbidden, plan.KindAccess) && namespace == "":
 		return nil, errors.New("you may not list the DNSAccesses of all namespaces; name one with -n")
-	case slices.Contains(w.Forbidden, KindAccess):
+	case slices.Contains(w.Forbidden, plan.KindAccess):
 		return nil, fmt.Errorf("you may not list the DNSAccess of the namespace %s; name another with -n, or ask an admin for the view role", namespace)
 	}
-	if slices.Contains(w.Forbidden, source.KindNamespace) || slices.Contains(w.Forbidden, kindConfig) {
+	if slices.Contains(w.Forbidden, source.KindNamespace) || slices.Contains(w.Forbidden, plan.KindNetworkConfig) {
 		// The zones' rules select namespaces by these. Go by the DNSAccesses' grants instead.
 		clear(w.Zones)
 	}
 	w.AddGrantedZones()
-	result, err := Simulation{Settings: settings, World: w}.Judge(ctx)
+	result, err := plan.Simulation{Settings: settings, World: w}.Judge(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result.Names = slices.DeleteFunc(result.Names, func(n Name) bool { return namespace != "" && n.Object.Namespace != namespace })
+	result.Names = slices.DeleteFunc(result.Names, func(n plan.Name) bool { return namespace != "" && n.Object.Namespace != namespace })
 
 	type key struct {
 		id   record.Object
@@ -58,16 +59,16 @@ func (w *World) Reported(ctx context.Context, namespace string, settings Setting
 			n.Outcome, n.Cause, n.Message = said[k][0].Outcome, said[k][0].Cause, said[k][0].Message
 			said[k] = said[k][1:]
 		} else {
-			w.unlisted(n)
+			unlisted(w, n)
 		}
 	}
 	return result, nil
 }
 
 // unlisted settles a name that its DNSAccess does not list as unpublished.
-func (w *World) unlisted(n *Name) {
+func unlisted(w *plan.World, n *plan.Name) {
 	access, written := w.Access[n.Object.Namespace]
-	ready, conditioned := w.condition(n.ID())
+	ready, conditioned := condition(w, n.ID())
 	// These follow from the object and the rules alone, whoever came first.
 	certain := []v1alpha1.Cause{v1alpha1.CauseNotAllowed, v1alpha1.CauseNoZone, v1alpha1.CauseInvalidName, v1alpha1.CauseInvalidTarget, v1alpha1.CauseTooManyNames}
 	unknown := func(why string) {
@@ -91,7 +92,7 @@ func (w *World) unlisted(n *Name) {
 }
 
 // condition returns ours, whichever type it was given, and whether the kind gets one.
-func (w *World) condition(id record.Object) (_ *metav1.Condition, conditioned bool) {
+func condition(w *plan.World, id record.Object) (_ *metav1.Condition, conditioned bool) {
 	var conditions []metav1.Condition
 	switch obj := w.Objects[id].(type) {
 	case *corev1.Service:

@@ -1,8 +1,10 @@
-package preview
+package plan
 
 import (
 	"net/netip"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -19,6 +21,8 @@ type addressBook struct {
 	last  netip.Addr
 	given map[record.Object]record.Target
 	known map[balancedName][]record.Set
+	// real has the targets that objects ask for, which no stand-in may equal.
+	real sets.Set[string]
 }
 
 type balancedName struct {
@@ -27,11 +31,14 @@ type balancedName struct {
 }
 
 func newAddressBook(claims []claim.Claim) *addressBook {
-	b := &addressBook{last: standIns.Addr(), given: map[record.Object]record.Target{}, known: map[balancedName][]record.Set{}}
+	b := &addressBook{last: standIns.Addr(), given: map[record.Object]record.Target{}, known: map[balancedName][]record.Set{}, real: sets.New[string]()}
 	for _, c := range claims {
 		for _, r := range c.Requests {
 			if len(r.Sets) > 0 {
 				b.known[balancedName{balancer(c), r.Name}] = r.Sets
+			}
+			for _, s := range r.Sets {
+				b.real.Insert(s.Values()...)
 			}
 		}
 	}
@@ -62,10 +69,13 @@ func (b *addressBook) fill(c claim.Claim) claim.Claim {
 		}
 		if r.Sets = b.known[balancedName{from, r.Name}]; r.Sets == nil {
 			if _, given := b.given[from]; !given {
-				b.last = b.last.Next()
+				for b.last = b.last.Next(); b.real.Has(b.last.String()); {
+					b.last = b.last.Next()
+				}
 				_, b.given[from] = record.AddressTarget(b.last)
 			}
 			r.Sets = []record.Set{{Name: r.Name, Type: record.A, Targets: []record.Target{b.given[from]}}}
+			c.Requests[i].StandIn = true
 		}
 		c.Requests[i].Sets, c.Requests[i].NoTargetReason = r.Sets, ""
 	}
@@ -77,5 +87,5 @@ const Unassigned = "<pending>"
 
 func (b *addressBook) isStandIn(value string) bool {
 	addr, err := netip.ParseAddr(value)
-	return err == nil && standIns.Addr().Less(addr) && !b.last.Less(addr)
+	return err == nil && standIns.Addr().Less(addr) && !b.last.Less(addr) && !b.real.Has(value)
 }

@@ -1,4 +1,4 @@
-package preview
+package inspect
 
 import (
 	"cmp"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/builtin/locator"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 )
@@ -65,7 +66,7 @@ func answering(zone []record.Set, name record.Name) []record.Set {
 }
 
 // describeClient says which availability zone the name server finds a client in, and by what.
-func (c Cluster) describeClient(ctx context.Context, spec *v1alpha1.NearAnswers, client netip.Addr) string {
+func describeClient(ctx context.Context, c plan.Cluster, spec *v1alpha1.NearAnswers, client netip.Addr) string {
 	var list corev1.NodeList
 	if err := c.Client.List(ctx, &list); err != nil {
 		return fmt.Sprintf("cannot tell where %s is without the Nodes: %v", client, err)

@@ -1,6 +1,6 @@
-// Package preview runs the controller's sources, policy and ledger once, over files or
+// Package plan runs the controller's sources, policy and ledger once, over files or
 // a listing of the cluster, and says what comes of it. It writes nothing anywhere.
-package preview
+package plan
 
 import (
 	"cmp"
@@ -29,9 +29,9 @@ type World struct {
 
 // The kinds that a World has beside those of the sources.
 const (
-	KindZone   record.Kind = "DNSZone"
-	KindAccess record.Kind = "DNSAccess"
-	kindConfig record.Kind = "VPCNetworkConfiguration"
+	KindZone          record.Kind = "DNSZone"
+	KindAccess        record.Kind = "DNSAccess"
+	KindNetworkConfig record.Kind = "VPCNetworkConfiguration"
 
 	nsxGroup = "crd.nsx.vmware.com"
 )

@@ -1,4 +1,4 @@
-package preview
+package inspect
 
 import (
 	"cmp"
@@ -10,7 +10,9 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/backend/rfc2136"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
@@ -29,10 +31,10 @@ type Answer struct {
 
 // serverOf returns a server that should have the zone, or "" if none is known.
 func serverOf(ctx context.Context, z zoneset.Zone, sets []record.Set) string {
-	if spec := z.Inputs.Backend.RFC2136; spec != nil && spec.TLS == nil {
+	if spec := open.InputsOf(z.Object.Spec, z.Zone).Backend.RFC2136; spec != nil && spec.TLS == nil {
 		return cmp.Or(spec.Servers...)
 	}
-	if served, ok := z.Inputs.Served(); ok {
+	if served, ok := open.InputsOf(z.Object.Spec, z.Zone).Served(); ok {
 		return string(cmp.Or(served.NameServers...))
 	}
 	if i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Name == z.Domain && s.Type == record.NS }); i >= 0 {
@@ -79,7 +81,7 @@ func ask(ctx context.Context, server string, client netip.Addr, name record.Name
 
 // bearsOut reports whether the answer has some of each set. A provider may answer with
 // addresses for a host name, and with any of the sets of a routing policy.
-func (a Answer) bearsOut(published []Records) bool {
+func (a Answer) bearsOut(published []plan.Records) bool {
 	for _, r := range published {
 		if !slices.ContainsFunc(a.sets, func(s record.Set) bool {
 			loose := r.SetIdentifier != "" || r.Settings != "" || r.Type == record.CNAME && s.Type != record.CNAME

@@ -25,7 +25,7 @@ func TestTheCensusCountsNamesByZoneAndCause(t *testing.T) {
 		{"z", v1alpha1.CauseWriting}:    1,
 		{"", v1alpha1.CauseNoZone}:      1,
 	}
-	if got := w.l.Census(); !maps.Equal(got, want) {
+	if got := w.l.NameCounts(); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -33,29 +33,29 @@ func TestTheCensusCountsNamesByZoneAndCause(t *testing.T) {
 // checkCensus: the counts that were kept up are those of a count from nothing.
 func (h *history) checkCensus() {
 	fresh := *h.l
-	fresh.census = map[Class]int{}
+	fresh.nameCounts = map[Class]int{}
 	for _, c := range h.l.claimants {
 		twin := *c
 		twin.counted = nil
 		fresh.recount(&twin)
 	}
-	if got := h.l.Census(); !maps.Equal(got, fresh.census) {
-		h.t.Fatalf("the census is %v, but a new one is %v", got, fresh.census)
+	if got := h.l.NameCounts(); !maps.Equal(got, fresh.nameCounts) {
+		h.t.Fatalf("the census is %v, but a new one is %v", got, fresh.nameCounts)
 	}
 }
 
 func TestAWantHasWaitedSinceTheFirstChangeThatTheBackendLacks(t *testing.T) {
 	w := newWorld(t, open)
 	start := w.now
-	change := func(after time.Duration, target string) []*Want {
+	change := func(after time.Duration, target string) []*Write {
 		w.now = start.Add(after)
 		w.l.SetClaim(w.edit("a/web", "web", target))
 		w.settle()
-		return w.l.Wants("z", 1)
+		return w.outbox("z").Writes(1)
 	}
 	expect := func(since time.Duration) {
 		t.Helper()
-		if wants, got := w.l.Backlog("z"); wants != 1 || got.Sub(start) != since {
+		if wants, got := w.l.ZoneCounts("z").Queued, w.l.QueuedSince("z"); wants != 1 || got.Sub(start) != since {
 			t.Fatalf("%d wants wait since %s, want 1 since %s", wants, got.Sub(start), since)
 		}
 	}

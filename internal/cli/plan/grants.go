@@ -1,4 +1,4 @@
-package preview
+package plan
 
 import (
 	"maps"
@@ -27,7 +27,7 @@ func (r *Result) Shared() map[record.Name][]string {
 // they widen no other.
 func (r *Result) TightestGrants() map[string][]v1alpha1.AllowRule {
 	grants := map[string][]v1alpha1.AllowRule{}
-	for _, z := range r.Roster {
+	for _, z := range r.Zones {
 		byNamespace := map[string][]Name{}
 		for _, n := range r.Names {
 			if slices.Contains(n.Zones, z.Name) && (n.Outcome == v1alpha1.Published || n.Outcome == v1alpha1.Pending) {

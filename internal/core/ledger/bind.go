@@ -19,14 +19,14 @@ type claimant struct {
 	claim.Claim
 	ns *namespace
 	// asks are in the order of the requests, but for derived ones, which come last.
-	asks []*ask
-	// strays are the requests that no zone admits.
-	strays  []stray
+	bindings []*binding
+	// unbound are the requests that no zone admits.
+	unbound []stray
 	toAdmit bool
 	// written says that a backend has taken a change to one of its names.
 	written bool
 	// counted is its part of the census.
-	counted []headcount
+	counted []classCount
 }
 
 type stray struct {
@@ -35,12 +35,12 @@ type stray struct {
 }
 
 // ask is one request in one zone whose rules admit it.
-type ask struct {
+type binding struct {
 	by      *claimant
 	request *claim.Request
 	at      *entry
 	// parent is the ask that a derived one depends on.
-	parent *ask
+	parent *binding
 	quota  policy.Quota
 
 	// rank is its place among the seats at the last review.
@@ -52,12 +52,12 @@ type ask struct {
 	// that its end will be.
 	holdUntil time.Time
 	lapse     departure
-	seated    bool
+	holding   bool
 	// moved is the seat that the claimant had in another zone, until it has one here.
-	moved *formerSeat
+	moved *formerHolding
 }
 
-type formerSeat struct {
+type formerHolding struct {
 	// rank is 0 for the holder's.
 	rank int
 	sets []record.Set
@@ -106,9 +106,9 @@ func (l *Ledger) removeClaim(object record.Object, why departure) {
 	l.uncount(c)
 	delete(l.claimants, object)
 	c.ns.claimants.Delete(c)
-	c.ns.suspects.Delete(c)
+	c.ns.withUnpublished.Delete(c)
 	if !c.ns.known {
-		l.thaw()
+		l.retryFrozen()
 	}
 	l.forgetIfEmpty(c.ns)
 }
@@ -117,12 +117,12 @@ func (l *Ledger) removeClaim(object record.Object, why departure) {
 // names that it no longer asks for or is no longer allowed.
 func (l *Ledger) place(c *claimant, why departure) {
 	l.steps++
-	p := placement{l: l, c: c, why: why, old: make(map[*entry]*ask, len(c.asks)), placed: map[spot]*ask{}}
-	for _, a := range c.asks {
+	p := placement{l: l, c: c, why: why, old: make(map[*entry]*binding, len(c.bindings)), placed: map[spot]*binding{}}
+	for _, a := range c.bindings {
 		p.old[a.at] = a
 	}
-	before := c.asks
-	c.asks, c.strays = nil, nil
+	before := c.bindings
+	c.bindings, c.unbound = nil, nil
 	if c.ns.known {
 		p.views = slices.Sorted(maps.Keys(l.views))
 		for _, derived := range []bool{false, true} {
@@ -140,10 +140,10 @@ func (l *Ledger) place(c *claimant, why departure) {
 	}
 
 	l.unplaced.Delete(c)
-	if len(c.strays) > 0 || p.passedOver {
+	if len(c.unbound) > 0 || p.passedOver {
 		l.unplaced.Insert(c)
 	}
-	l.wake(c)
+	l.queueAdmission(c)
 	l.touch(c)
 }
 
@@ -154,10 +154,10 @@ type placement struct {
 	why   departure
 	views []string
 	// old are the former asks that have not been made again.
-	old    map[*entry]*ask
-	placed map[spot]*ask
+	old    map[*entry]*binding
+	placed map[spot]*binding
 	// seats are those of old, by where they are. It is made on first use.
-	seats map[spot]*formerSeat
+	holders map[spot]*formerHolding
 	// passedOver says that a request got neither an ask nor a stray.
 	passedOver bool
 	// allowed caches the list of allowed domains in a refusal.
@@ -172,7 +172,7 @@ type spot struct {
 func (p *placement) place(r *claim.Request) {
 	c := p.c
 	if r.Name == "" {
-		c.strays = append(c.strays, stray{r, r.Refusal})
+		c.unbound = append(c.unbound, stray{r, r.Refusal})
 		return
 	}
 
@@ -192,7 +192,11 @@ func (p *placement) place(r *claim.Request) {
 			elsewhere = &policy.Denial{Detail: fmt.Sprintf("it lies in no hosted zone %q; correct aws-hosted-zone-id", r.HostedZoneID)}
 			continue
 		}
-		quota, denied := p.admit(z, r.Name, r.Sets)
+		judged := r.Sets
+		if r.StandIn {
+			judged = nil
+		}
+		quota, denied := p.admit(z, r.Name, judged)
 		switch {
 		case denied != nil:
 			if denial == nil || denial.Detail == "" {
@@ -202,31 +206,31 @@ func (p *placement) place(r *claim.Request) {
 			admitted = true
 		case c.Refusal.None() || p.has(z.entries[r.Name]):
 			admitted = true
-			p.ask(z, r, parent, quota)
+			p.binding(z, r, parent, quota)
 		}
 	}
 
 	switch {
 	case !r.Unroutable.None() && admitted, r.Unroutable.Outcome() == v1alpha1.Skipped && inZone:
-		c.strays = append(c.strays, stray{r, r.Unroutable})
+		c.unbound = append(c.unbound, stray{r, r.Unroutable})
 	case admitted:
 	case !c.Refusal.None(), !inZone && r.Origin != claim.Asked:
 		p.passedOver = true
 	case !inZone && !c.AllOrNothing:
-		c.strays = append(c.strays, stray{r, claim.Problemf(v1alpha1.CauseNoZone,
+		c.unbound = append(c.unbound, stray{r, claim.Problemf(v1alpha1.CauseNoZone,
 			"hostname %q was skipped: it lies in no DNS zone", r.Name)})
 	default:
-		c.strays = append(c.strays, stray{r, p.notAllowed(r.Name, cmp.Or(denial, elsewhere), inZone)})
+		c.unbound = append(c.unbound, stray{r, p.notAllowed(r.Name, cmp.Or(denial, elsewhere), inZone)})
 	}
 }
 
 // has reports whether the claimant has a name already, in memory or in the backend.
 func (p *placement) has(e *entry) bool {
 	a := p.old[e]
-	return a != nil && a.seated || e != nil && e.storedFor(p.c.Object)
+	return a != nil && a.holding || e != nil && e.storedFor(p.c.Object)
 }
 
-func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quota) {
+func (p *placement) binding(z *zone, r *claim.Request, parent *binding, quota policy.Quota) {
 	if p.placed[spot{z.View, r.Name}] != nil {
 		return
 	}
@@ -234,43 +238,43 @@ func (p *placement) ask(z *zone, r *claim.Request, parent *ask, quota policy.Quo
 	a := p.old[e]
 	delete(p.old, e)
 	if a == nil {
-		a = &ask{by: p.c, at: e}
-		a.moved = p.formerSeat(z.View, r.Name)
-		e.asks = append(e.asks, a)
+		a = &binding{by: p.c, at: e}
+		a.moved = p.formerHolding(z.View, r.Name)
+		e.bindings = append(e.bindings, a)
 	}
-	if a.seated && len(a.request.Sets) > 0 && len(r.Sets) == 0 {
+	if a.holding && len(a.request.Sets) > 0 && len(r.Sets) == 0 {
 		// What took the address away is what ends the name, once the hold is over.
 		a.lapse = p.why
 	}
 	a.request, a.parent, a.quota = r, parent, quota
-	p.c.asks = append(p.c.asks, a)
+	p.c.bindings = append(p.c.bindings, a)
 	p.placed[spot{z.View, r.Name}] = a
-	p.l.invite(a)
-	p.l.stir(e)
+	p.l.retrySearch(a)
+	p.l.markDirtyWithDependents(e)
 }
 
-// formerSeat returns the seat that the claimant has at a name in another zone of the view.
-func (p *placement) formerSeat(view string, name record.Name) *formerSeat {
-	if p.seats == nil {
-		p.seats = map[spot]*formerSeat{}
+// formerHolding returns the seat that the claimant has at a name in another zone of the view.
+func (p *placement) formerHolding(view string, name record.Name) *formerHolding {
+	if p.holders == nil {
+		p.holders = map[spot]*formerHolding{}
 		for e, a := range p.old {
 			seat := a.moved
-			if a.seated {
-				seat = &formerSeat{rank: a.rank, sets: a.sets}
+			if a.holding {
+				seat = &formerHolding{rank: a.rank, sets: a.sets}
 			}
-			p.seats[spot{e.zone.View, e.name}] = seat
+			p.holders[spot{e.zone.View, e.name}] = seat
 		}
 	}
-	return p.seats[spot{view, name}]
+	return p.holders[spot{view, name}]
 }
 
-func (l *Ledger) withdraw(a *ask, why departure) {
-	l.unseat(a, why)
-	a.at.asks = slices.DeleteFunc(a.at.asks, func(b *ask) bool { return b == a })
+func (l *Ledger) withdraw(a *binding, why departure) {
+	l.release(a, why)
+	a.at.bindings = slices.DeleteFunc(a.at.bindings, func(b *binding) bool { return b == a })
 	if q := a.at.zone.quotas[a.by.Object.Namespace]; q != nil {
 		q.waiting.Delete(a.by)
 	}
-	l.stir(a.at)
+	l.markDirtyWithDependents(a.at)
 }
 
 func (p *placement) notAllowed(name record.Name, denial *policy.Denial, inZone bool) claim.Problem {

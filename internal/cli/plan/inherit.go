@@ -1,4 +1,4 @@
-package preview
+package plan
 
 import (
 	"reflect"

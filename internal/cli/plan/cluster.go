@@ -1,4 +1,4 @@
-package preview
+package plan
 
 import (
 	"context"
@@ -35,7 +35,7 @@ func (c Cluster) List(ctx context.Context, namespace string, settings Settings) 
 	ours := func(kind record.Kind) source.Kind {
 		return source.Kind{Name: kind, Group: v1alpha1.GroupVersion.Group, Versions: []string{v1alpha1.GroupVersion.Version}}
 	}
-	for _, kind := range append([]source.Kind{ours(KindZone), ours(KindAccess), {Name: kindConfig, Group: nsxGroup, Versions: []string{"v1alpha1"}}}, source.Kinds()...) {
+	for _, kind := range append([]source.Kind{ours(KindZone), ours(KindAccess), {Name: KindNetworkConfig, Group: nsxGroup, Versions: []string{"v1alpha1"}}}, source.Kinds()...) {
 		if kind.Name == source.KindPod && !settings.Options.ReadPods && !slices.Contains(settings.Sources, kind.Name) {
 			continue
 		}
@@ -93,7 +93,7 @@ func (w *World) addListed(kind source.Kind, item *unstructured.Unstructured) (er
 		var access v1alpha1.DNSAccess
 		err = convert(item.Object, &access)
 		w.Access[access.Namespace] = access.Status
-	case kindConfig:
+	case KindNetworkConfig:
 		w.Configs[item.GetName()] = nsxgrant.ParseConfig(item)
 	default:
 		obj := kind.New()

@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/engine"
+	"github.com/zonesmith/zonesmith/internal/publisher"
+)
+
+// Settings are the flags of `zonesmith run` that bear on names.
+type Settings struct {
+	Sources []record.Kind
+	Options source.Options
+	// OwnerID is for the zones that neither state one nor have run.
+	OwnerID     string
+	AddressHold time.Duration
+}
+
+// Simulation is one question to the ledger: what becomes of a world, once files are applied to it?
+type Simulation struct {
+	Settings
+	World *World
+	// Files may be nil.
+	Files *World
+	// Snapshots has what the backends hold. A zone that is not among them is empty.
+	Snapshots Snapshots
+}
+
+// run is a simulation under way.
+type run struct {
+	Simulation
+	*Result
+	claims    map[record.Object]claim.Claim
+	addresses *addressBook
+}
+
+// Judge does what a leader does at its start, and then what it does when the files'
+// objects are applied.
+func (s Simulation) Judge(ctx context.Context) (*Result, error) {
+	s.Files = cmp.Or(s.Files, NewWorld())
+	after := s.World.With(s.Files)
+	zones := after.RankZones(s.OwnerID)
+	nsxGrants := slices.ContainsFunc(zones, func(z zoneset.Zone) bool { return z.Invalid == nil && z.FollowsExternalGrants() })
+	if nsxGrants {
+		// Such a zone needs --nsx-grants, which implies these.
+		s.Options.StrictNames, s.Options.SkipGatewayServices = true, true
+	}
+	r := &run{Simulation: s, claims: map[record.Object]claim.Claim{}, Result: &Result{
+		Zones: zones, namespaces: map[string]policy.Namespace{},
+		engine: engine.New(engine.Config{AddressHold: s.AddressHold, NSXGrants: nsxGrants}),
+	}}
+	r.engine.Stop() // The result is of one moment.
+
+	inventory := source.NewInventory(s.Sources, s.Options)
+	inventory.SetTemplates(zoneset.Templates(zones))
+	for _, kind := range source.Kinds() {
+		inventory.List(kind.Name, s.World.ofKind(kind.Name))
+	}
+	r.start(inventory, after)
+	r.apply(inventory, after)
+	for _, kind := range source.Kinds() {
+		if slices.Contains(after.Forbidden, kind.Name) && inventory.Needs(kind.Name) {
+			r.Unseen = append(r.Unseen, kind.Name)
+		}
+	}
+	if err := r.publish(ctx); err != nil {
+		return nil, err
+	}
+	r.engine.View(r.report)
+	return r.Result, nil
+}
+
+// start fills the ledger with the cluster's objects, and then with what the backends hold.
+func (r *run) start(inventory *source.Inventory, after *World) {
+	r.engine.Update(func(tx engine.Tx) {
+		// The files' zones come as edits of the cluster's, which matters to a brake that is on.
+		tx.SetZones(r.World.RankZones(r.OwnerID))
+		tx.SetZones(r.Zones)
+		for _, config := range after.Configs {
+			tx.UpdateGrants(func(t *nsxgrant.Table) []policy.Namespace { return t.SetConfig(config) })
+		}
+		if !slices.Contains(after.Forbidden, KindNetworkConfig) {
+			tx.UpdateGrants((*nsxgrant.Table).SetListed)
+		}
+		for name, ns := range after.namespaces() {
+			r.namespaces[name] = tx.SetNamespace(ns)
+		}
+		for _, u := range inventory.Restate() {
+			r.claims[u.Object] = u.Claim
+			tx.SetClaims(u)
+		}
+		for _, kind := range r.Sources {
+			if !slices.Contains(after.Unserved, kind) {
+				tx.SetSynced(kind, !slices.Contains(after.Forbidden, kind))
+			}
+		}
+	})
+	for _, z := range r.Zones {
+		r.engine.Outbox(z.Name)(func(outbox ledger.Outbox) {
+			snapshot, read := r.Snapshots[z.Name]
+			if !read {
+				snapshot = emptySnapshot(z)
+			}
+			outbox.Observe(snapshot.abilities, record.ByName(snapshot.Sets))
+		})
+	}
+}
+
+// apply makes the files' edits, all in one step.
+func (r *run) apply(inventory *source.Inventory, after *World) {
+	edited := map[record.Object]source.Update{}
+	for id := range r.Files.Objects {
+		for _, u := range inventory.Set(id.Kind, after.Objects[id]) {
+			u.Explained = u.Explained || edited[u.Object].Explained
+			edited[u.Object], r.claims[u.Object] = u, u.Claim
+		}
+	}
+	r.addresses = newAddressBook(slices.Collect(maps.Values(r.claims)))
+	r.engine.Update(func(tx engine.Tx) {
+		for _, id := range slices.SortedFunc(maps.Keys(edited), record.Object.Compare) {
+			u := edited[id]
+			u.Claim = r.addresses.fill(u.Claim)
+			tx.SetClaims(u)
+		}
+	})
+}
+
+func (r *run) publish(ctx context.Context) error {
+	for _, z := range r.Zones {
+		if fault := cmp.Or(z.Invalid, z.Degraded); fault != nil {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("DNSZone %s: %s", z.Name, fault.Message))
+		}
+		made, braked, err := publisher.Rehearse(ctx, r.engine.Outbox(z.Name), z.Name, r.Snapshots[z.Name].normalize, r.engine.Brake(z.Name))
+		if err != nil {
+			return fmt.Errorf("zone %s: %w", z.Domain, err)
+		}
+		for i, change := range slices.Concat(made, braked) {
+			r.Changes = append(r.Changes, r.change(z.Name, change, i >= len(made)))
+		}
+	}
+	slices.SortStableFunc(r.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Name, b.Name)) })
+	return nil
+}

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/publisher"
+)
+
+// Tx takes the inputs of one step. No name is judged until all of them are in.
+type Tx struct{ e *Engine }
+
+// activeZone is a zone that the ledger has.
+type activeZone struct {
+	zoneset.Zone
+	brake *publisher.Brake
+}
+
+// SetZones says that these are all the zones. Those that are invalid are left out.
+func (tx Tx) SetZones(zones []zoneset.Zone) {
+	next := make(map[string]activeZone, len(zones))
+	for _, z := range zones {
+		if last, known := tx.e.zones[z.Name]; known && last.ContinuedBy(z) {
+			next[z.Name] = activeZone{z, last.brake}
+			delete(tx.e.zones, z.Name)
+		} else if z.Invalid == nil {
+			next[z.Name] = activeZone{z, publisher.NewBrake(z.Brake, z.Object.Status.BrakedDeletions != nil)}
+		}
+	}
+	for name := range tx.e.zones {
+		tx.e.ledger.RemoveZone(name)
+	}
+	tx.e.zones = next
+	for _, z := range zones {
+		if z.Invalid == nil {
+			tx.e.ledger.SetZone(z.Zone)
+			tx.expectRestore(z.Object)
+			next[z.Name].brake.Configure(z.Brake, z.BrakeToken())
+		}
+	}
+}
+
+// expectRestore tells the ledger of a zone that has never worked in this cluster, or
+// whose wait for holders an earlier leader has begun. A DNSZone is restored without its
+// status, which is how a rebuilt cluster differs from a restart.
+func (tx Tx) expectRestore(zone *v1alpha1.DNSZone) {
+	conditions := zone.Status.Conditions
+	if c := meta.FindStatusCondition(conditions, v1alpha1.ConditionRestoring); c != nil {
+		tx.e.ledger.ExpectRestore(zone.Name, ledger.Wait{Since: c.LastTransitionTime.Time, PreviousOnly: c.Reason == v1alpha1.ReasonPreviousOwnersLeft})
+	} else if zone.Status.Names == 0 && !meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReady) {
+		tx.e.ledger.ExpectRestore(zone.Name, ledger.Wait{})
+	}
+}
+
+// SetNamespace adds a namespace or changes it, and returns it as the rules see it.
+func (tx Tx) SetNamespace(obj *corev1.Namespace) policy.Namespace {
+	ns := policy.Namespace{Name: obj.Name, Labels: obj.Labels}
+	if tx.e.config.NSXGrants {
+		ns = tx.e.grants.SetNamespace(obj)
+	}
+	tx.e.ledger.SetNamespace(ns)
+	return ns
+}
+
+// RemoveNamespace forgets a namespace. Its claims are removed one by one.
+func (tx Tx) RemoveNamespace(name string) {
+	tx.e.grants.RemoveNamespace(name)
+	tx.e.ledger.RemoveNamespace(name)
+}
+
+// UpdateGrants changes the NSX grants. The change returns the namespaces that it affects.
+func (tx Tx) UpdateGrants(change func(*nsxgrant.Table) []policy.Namespace) {
+	for _, ns := range change(tx.e.grants) {
+		tx.e.ledger.SetNamespace(ns)
+	}
+}
+
+// SetClaims takes in what an inventory has computed. An unknown claim stays as it was.
+func (tx Tx) SetClaims(updates ...source.Update) {
+	for _, u := range updates {
+		switch {
+		case u.Unknown:
+		case u.Explained:
+			tx.e.ledger.SetClaim(u.Claim)
+		default:
+			tx.e.ledger.SetClaimUnexplained(u.Claim)
+		}
+	}
+}
+
+// SetSynced says that a kind is watched, and whether all its claims are in. Records held by
+// a kind that is not watched are never changed.
+func (tx Tx) SetSynced(kind record.Kind, synced bool) {
+	if synced {
+		tx.e.ledger.Synced(kind)
+	} else {
+		tx.e.ledger.Watch(kind)
+	}
+}
