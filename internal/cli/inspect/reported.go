@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
@@ -92,30 +90,12 @@ func unlisted(w *plan.World, n *plan.Name) {
 }
 
 // condition returns ours, whichever type it was given, and whether the kind gets one.
-func condition(w *plan.World, id record.Object) (_ *metav1.Condition, conditioned bool) {
-	var conditions []metav1.Condition
-	switch obj := w.Objects[id].(type) {
-	case *corev1.Service:
-		conditions = obj.Status.Conditions
-	case *v1alpha1.DNSName:
-		conditions = obj.Status.Conditions
-	case *gatewayv1.Gateway:
-		conditions = obj.Status.Conditions
-	default:
-		route, isRoute := source.AsRoute(obj)
-		if !isRoute {
-			return nil, false
-		}
-		for _, parent := range route.Parents {
-			if parent.ControllerName == v1alpha1.RouteController {
-				conditions = parent.Conditions
-			}
-		}
-	}
-	for _, c := range conditions {
+func condition(w *plan.World, id record.Object) (*metav1.Condition, bool) {
+	slot, conditioned := source.ConditionSlotOf(id.Kind, w.Objects[id])
+	for _, c := range slot.Conditions {
 		if c.Reason == v1alpha1.ReasonConfigured || c.Reason == v1alpha1.ReasonPending || c.Reason == v1alpha1.ReasonFailed {
 			return &c, true
 		}
 	}
-	return nil, true
+	return nil, conditioned
 }

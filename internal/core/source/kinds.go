@@ -58,6 +58,8 @@ type Kind struct {
 
 	// ask is nil for a kind that is only an input.
 	ask func(*draft, Object)
+	// condition is nil for a kind that gets only Events.
+	condition func(Object) ConditionSlot
 	// optIn kinds get names only if --sources says so.
 	optIn bool
 	// endpoint kinds are where names lead. They come and go all day, and a name
@@ -68,23 +70,23 @@ type Kind struct {
 // Kinds returns every kind, those that ask for names first.
 func Kinds() []Kind {
 	v1 := []string{"v1"}
-	gatewayAPI := func(name record.Kind, older ...string) Kind {
+	gatewayAPI := func(name record.Kind, condition func(Object) ConditionSlot, older ...string) Kind {
 		return Kind{
 			Name: name, Group: gatewayv1.GroupName, Resource: strings.ToLower(string(name)) + "s",
-			Versions: append([]string{"v1"}, older...), Custom: true,
+			Versions: append([]string{"v1"}, older...), Custom: true, condition: condition,
 		}
 	}
 	return []Kind{
-		typed[corev1.Service, corev1.ServiceList](Kind{Name: KindService, Resource: "services", Versions: v1, endpoint: true}, service),
+		typed[corev1.Service, corev1.ServiceList](Kind{Name: KindService, Resource: "services", Versions: v1, condition: serviceCondition, endpoint: true}, service),
 		typed[networkingv1.Ingress, networkingv1.IngressList](Kind{Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1}, ingress),
-		typed[gatewayv1.Gateway, gatewayv1.GatewayList](gatewayAPI(KindGateway, "v1beta1"), gateway),
-		typed[gatewayv1.HTTPRoute, gatewayv1.HTTPRouteList](gatewayAPI(KindHTTPRoute, "v1beta1"), anyRoute),
-		typed[gatewayv1.GRPCRoute, gatewayv1.GRPCRouteList](gatewayAPI(KindGRPCRoute, "v1alpha2"), anyRoute),
-		typed[gatewayv1.TLSRoute, gatewayv1.TLSRouteList](gatewayAPI(KindTLSRoute, "v1alpha3", "v1alpha2"), anyRoute),
-		typed[gatewayv1.TCPRoute, gatewayv1.TCPRouteList](gatewayAPI(KindTCPRoute, "v1alpha2"), anyRoute),
-		typed[gatewayv1.UDPRoute, gatewayv1.UDPRouteList](gatewayAPI(KindUDPRoute, "v1alpha2"), anyRoute),
+		typed[gatewayv1.Gateway, gatewayv1.GatewayList](gatewayAPI(KindGateway, gatewayCondition, "v1beta1"), gateway),
+		typed[gatewayv1.HTTPRoute, gatewayv1.HTTPRouteList](gatewayAPI(KindHTTPRoute, routeCondition, "v1beta1"), anyRoute),
+		typed[gatewayv1.GRPCRoute, gatewayv1.GRPCRouteList](gatewayAPI(KindGRPCRoute, routeCondition, "v1alpha2"), anyRoute),
+		typed[gatewayv1.TLSRoute, gatewayv1.TLSRouteList](gatewayAPI(KindTLSRoute, routeCondition, "v1alpha3", "v1alpha2"), anyRoute),
+		typed[gatewayv1.TCPRoute, gatewayv1.TCPRouteList](gatewayAPI(KindTCPRoute, routeCondition, "v1alpha2"), anyRoute),
+		typed[gatewayv1.UDPRoute, gatewayv1.UDPRouteList](gatewayAPI(KindUDPRoute, routeCondition, "v1alpha2"), anyRoute),
 		typed[v1alpha1.DNSName, v1alpha1.DNSNameList](Kind{
-			Name: KindDNSName, Group: v1alpha1.GroupVersion.Group, Resource: "dnsnames", Versions: []string{v1alpha1.GroupVersion.Version}, Custom: true,
+			Name: KindDNSName, Group: v1alpha1.GroupVersion.Group, Resource: "dnsnames", Versions: []string{v1alpha1.GroupVersion.Version}, Custom: true, condition: dnsNameCondition,
 		}, dnsName),
 		typed[DNSEndpoint, dnsEndpointList](Kind{
 			Name: KindDNSEndpoint, Group: "externaldns.k8s.io", Resource: "dnsendpoints", Versions: []string{"v1alpha1"}, Custom: true,
@@ -95,7 +97,7 @@ func Kinds() []Kind {
 		typed[discoveryv1.EndpointSlice, discoveryv1.EndpointSliceList](Kind{
 			Name: KindEndpointSlice, Group: discoveryv1.GroupName, Resource: "endpointslices", Versions: v1, endpoint: true,
 		}, nil),
-		typed[gatewayv1.ListenerSet, gatewayv1.ListenerSetList](gatewayAPI(KindListenerSet), nil),
+		typed[gatewayv1.ListenerSet, gatewayv1.ListenerSetList](gatewayAPI(KindListenerSet, nil), nil),
 		typed[corev1.Namespace, corev1.NamespaceList](Kind{Name: KindNamespace, Resource: "namespaces", Versions: v1}, nil),
 	}
 }
@@ -146,3 +148,11 @@ func Select(names []string) ([]record.Kind, error) {
 	}
 	return selected, nil
 }
+
+var kindsByName = func() map[record.Kind]Kind {
+	byName := map[record.Kind]Kind{}
+	for _, k := range Kinds() {
+		byName[k.Name] = k
+	}
+	return byName
+}()
