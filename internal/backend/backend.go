@@ -60,16 +60,8 @@ type Traits struct {
 	// Owners means that the backend stores each set's Owner. One that does not
 	// is wrapped in markers.
 	Owners bool
-	// Conditional means that Apply returns ErrStale rather than overwrite or
-	// join records that Old does not list.
-	Conditional bool
-	// GuardsSets is the lesser promise of a provider that knows sets and not names:
-	// ErrStale rather than overwrite a set or break a CNAME, though it may join a
-	// new set of another type.
-	GuardsSets bool
-	// Atomic, beside GuardsSets, means that an Apply is made whole or not at all, which
-	// Conditional implies. Clusters can share a name only where one of the two holds.
-	Atomic bool
+	// Guarantee says what Apply does when someone else has changed the zone.
+	Guarantee Guarantee
 	// Unbatched means that each set is a call of its own, so that markers gain
 	// nothing by sending several names in one Apply.
 	Unbatched bool
@@ -84,3 +76,21 @@ type Traits struct {
 	// Pace is set by a backend whose calls can take several requests.
 	Pace *Pace
 }
+
+// Guarantee says how well a backend protects records that someone else wrote between
+// our Read and our Apply. Each level includes the promises of the levels before it.
+type Guarantee int
+
+const (
+	// Unconditional promises nothing: Apply may overwrite such records.
+	Unconditional Guarantee = iota
+	// ConditionalSets means that Apply returns ErrStale rather than overwrite a changed
+	// set or put records beside a CNAME. It may add a set beside a new one of another type.
+	ConditionalSets
+	// AtomicSets adds that an Apply is made whole or not at all. Clusters can share a
+	// name only from this level on.
+	AtomicSets
+	// AtomicNames adds that Apply returns ErrStale rather than add a set beside records
+	// that the change's Old does not list.
+	AtomicNames
+)

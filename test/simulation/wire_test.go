@@ -49,7 +49,9 @@ type call struct {
 
 func newWire(zone *memory.Zone, traits backend.Traits, without safeguard) *wire {
 	kept := traits
-	kept.Conditional = without != prerequisites
+	if without == prerequisites {
+		kept.Guarantee = backend.Unconditional
+	}
 	return &wire{Backend: zone.Open(kept), zone: zone, traits: traits, fates: make(chan fate)}
 }
 

@@ -79,16 +79,19 @@ func New(config Config) (*Backend, error) {
 	return b, err
 }
 
-// Traits implements backend.Backend. Azure limits calls by zone, so there is no
-// account to share.
-func (b *Backend) Traits() backend.Traits {
+// Traits implements backend.Backend.
+func (b *Backend) Traits() backend.Traits { return b.config.Traits() }
+
+// Traits returns what a backend with this Config can do. Azure limits calls by
+// zone, so there is no account to share.
+func (c Config) Traits() backend.Traits {
 	types := []record.Type{record.A, record.AAAA, record.CNAME, record.MX, record.PTR, record.SRV, record.TXT}
-	if !b.config.Private {
+	if !c.Private {
 		types = append(types, record.CAA, record.NS)
 	}
 	return backend.Traits{
 		Abilities:  record.Abilities{Types: types, MaxTargets: maxTargets, Check: check},
-		GuardsSets: true,
+		Guarantee:  backend.ConditionalSets,
 		Unbatched:  true,
 		MaxChanges: maxChanges,
 	}

@@ -36,7 +36,7 @@ func races() []scenario {
 func detects(traits backend.Traits, theirs, ours wish) bool {
 	beside := len(theirs) > 0 && len(ours) > 0 && theirs[0].typ != ours[0].typ &&
 		theirs[0].typ != record.CNAME && ours[0].typ != record.CNAME
-	return traits.Conditional || traits.GuardsSets && !beside
+	return traits.Guarantee == backend.AtomicNames || traits.Guarantee >= backend.ConditionalSets && !beside
 }
 
 // againstRival has another backend go from before to meanwhile. The writer's

@@ -58,6 +58,29 @@ type Config struct {
 	HTTP *http.Client
 }
 
+// storedTypes are the record types that this backend writes.
+var storedTypes = []record.Type{
+	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
+	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+}
+
+// Traits returns what a backend with this Config can do.
+func (c Config) Traits() backend.Traits {
+	return backend.Traits{
+		Abilities: record.Abilities{
+			Types: storedTypes,
+			// Cloudflare flattens a CNAME at the apex.
+			Aliases:    true,
+			Privileges: []record.Privilege{record.PrivilegeCustomHostnames, record.PrivilegeRegionKey},
+			MaxTargets: maxTargets,
+		},
+		MaxChanges:     maxBatch,
+		Account:        fmt.Sprintf("cloudflare %.8x", sha256.Sum256([]byte(c.Token))),
+		CallsPerSecond: callsPerSecond,
+		Pace:           &backend.Pace{},
+	}
+}
+
 var tokenSyntax = regexp.MustCompile(`^[\w-]+$`)
 
 // ParseToken reads an API token. Its error does not quote it.
@@ -92,19 +115,7 @@ func New(config Config) *Backend {
 			Authorize: func(context.Context) (http.Header, error) { return rest.Bearer(config.Token), nil },
 			Explain:   explain,
 		},
-		traits: backend.Traits{
-			Abilities: record.Abilities{
-				Types: record.Types(),
-				// Cloudflare flattens a CNAME at the apex.
-				Aliases:    true,
-				Privileges: []record.Privilege{record.PrivilegeCustomHostnames, record.PrivilegeRegionKey},
-				MaxTargets: maxTargets,
-			},
-			MaxChanges:     maxBatch,
-			Account:        fmt.Sprintf("cloudflare %.8x", sha256.Sum256([]byte(config.Token))),
-			CallsPerSecond: callsPerSecond,
-			Pace:           &backend.Pace{},
-		},
+		traits:    config.Traits(),
 		stored:    map[record.Key][]dnsRecord{},
 		hostnames: newHostnames(),
 	}

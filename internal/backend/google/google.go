@@ -43,6 +43,22 @@ type Config struct {
 	HTTP *http.Client
 }
 
+// storedTypes are the record types that this backend writes.
+var storedTypes = []record.Type{
+	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
+	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+}
+
+// Traits returns what a backend with this Config can do.
+func (c Config) Traits() backend.Traits {
+	return backend.Traits{
+		Abilities:  record.Abilities{Types: storedTypes, MaxTargets: maxTargets},
+		Guarantee:  backend.AtomicSets,
+		MaxChanges: maxChanges,
+		Account:    "google " + c.Project,
+	}
+}
+
 // Backend is one managed zone.
 type Backend struct {
 	domain record.Name
@@ -64,13 +80,7 @@ func New(config Config) *Backend {
 			Authorize: newIdentity(config.Key, config.HTTP).authorize,
 			Explain:   explain,
 		},
-		traits: backend.Traits{
-			Abilities:  record.Abilities{Types: record.Types(), MaxTargets: maxTargets},
-			GuardsSets: true,
-			Atomic:     true,
-			MaxChanges: maxChanges,
-			Account:    "google " + config.Project,
-		},
+		traits: config.Traits(),
 		stored: map[record.Key]rrset{},
 	}
 }

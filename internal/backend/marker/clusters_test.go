@@ -29,7 +29,7 @@ func TestInterleavedClustersLoseNothing(t *testing.T) {
 	for seed := range uint64(150) {
 		f := &fleet{t: t, seed: seed, Rand: rand.New(rand.NewPCG(seed, 0)), zone: memory.NewZone(domain), traits: plainServer()}
 		if seed%2 == 1 { // Like Route 53.
-			f.traits.Conditional, f.traits.GuardsSets, f.traits.Atomic = false, true, true
+			f.traits.Guarantee = backend.AtomicSets
 		}
 		for _, id := range []string{"east", "north", "west"} {
 			f.clusters = append(f.clusters, &cluster{fleet: f, id: id, claims: map[record.Object]claim.Claim{}})
@@ -108,7 +108,7 @@ func (c *cluster) edit() {
 	a := set(record.A, fmt.Sprint("192.0.2.", c.IntN(4)), fmt.Sprint("192.0.2.", c.IntN(4)))
 	aaaa := set(record.AAAA, fmt.Sprint("2001:db8::", 1+c.IntN(2)))
 	choices := [][]record.Set{{a}, {a}, {a}, {a, aaaa}, {a, aaaa}, {set(record.CNAME, "lb.example.net.")}}
-	if c.traits.Conditional {
+	if c.traits.Guarantee == backend.AtomicNames {
 		// Elsewhere an AAAA that is not shared may join an A that is made at the same time.
 		choices = append(choices, []record.Set{aaaa})
 	}
@@ -192,7 +192,7 @@ func (c *cluster) write(loseReply bool) bool {
 			c.outbox.ObserveName(name, sets)
 		}
 	default:
-		c.must(!errors.Is(err, backend.ErrRefused) || !c.traits.Conditional, "%s is refused: %v", c.id, err)
+		c.must(!errors.Is(err, backend.ErrRefused) || c.traits.Guarantee != backend.AtomicNames, "%s is refused: %v", c.id, err)
 		c.read()
 	}
 	return true

@@ -68,15 +68,13 @@ type Config struct {
 // A record and its markers are always written in one Apply, in an order that leaves
 // no record unmarked should it stop half way.
 func Wrap(inner backend.Backend, config Config) backend.Backend {
-	traits := inner.Traits()
-	rules := &rules{
-		layout:      newLayout(config.Domain, config.Naming),
-		ownerID:     config.OwnerID,
-		key:         config.Key,
-		innerCheck:  traits.Check,
-		conditional: traits.Conditional || traits.GuardsSets && traits.Atomic,
-	}
+	rules := newRules(inner.Traits(), config)
 	return &marked{Backend: inner, rules: rules, zone: newZone(rules, nil)}
+}
+
+// Traits returns the traits that a backend has once it is wrapped.
+func Traits(inner backend.Traits, config Config) backend.Traits {
+	return newRules(inner, config).traits()
 }
 
 type marked struct {
@@ -87,19 +85,7 @@ type marked struct {
 	read bool
 }
 
-func (m *marked) Traits() backend.Traits {
-	traits := m.Backend.Traits()
-	traits.Owners = true
-	traits.MaxChanges = max(1, traits.MaxChanges/namesPerChange)
-	traits.CheckNew = m.rules.check
-	if m.rules.conditional {
-		traits.CheckShare = checkShare
-	}
-	if traits.Unbatched {
-		traits.MaxChanges = 1
-	}
-	return traits
-}
+func (m *marked) Traits() backend.Traits { return m.rules.traits() }
 
 func (m *marked) Read(ctx context.Context, since backend.Version) (backend.Contents, error) {
 	if !m.read {
@@ -162,11 +148,11 @@ func (m *marked) write(ctx context.Context, changes []record.Change) (err error)
 	switch expanded := d.changes(); {
 	case len(expanded) == 0:
 		return nil
-	case len(expanded) > m.Backend.Traits().MaxChanges:
+	case len(expanded) > m.rules.inner.MaxChanges:
 		return fmt.Errorf("%w: the records and their markers are more than the backend takes at once", backend.ErrRefused)
 	default:
 		given := slices.Concat(d.stillUnshared(changes), d.spokenOf(changes))
-		if !m.Backend.Traits().Conditional {
+		if m.rules.inner.Guarantee < backend.AtomicNames {
 			given = live(given)
 		}
 		expanded[0].Given = append(expanded[0].Given, given...)

@@ -6,18 +6,36 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // rules is all that does not depend on what the zone holds. It never changes.
 type rules struct {
 	layout
-	ownerID    string
-	key        Key
-	innerCheck func(record.Set) error
-	// conditional means that a write is made whole or not at all, and only if the sets
-	// that it touches are as they were read.
-	conditional bool
+	ownerID string
+	key     Key
+	// inner are the traits of the wrapped backend.
+	inner backend.Traits
+}
+
+func newRules(inner backend.Traits, config Config) *rules {
+	return &rules{layout: newLayout(config.Domain, config.Naming), ownerID: config.OwnerID, key: config.Key, inner: inner}
+}
+
+// traits returns the wrapped backend's traits, with what markers add and take away.
+func (r *rules) traits() backend.Traits {
+	traits := r.inner
+	traits.Owners = true
+	traits.MaxChanges = max(1, traits.MaxChanges/namesPerChange)
+	traits.CheckNew = r.check
+	if traits.Guarantee >= backend.AtomicSets {
+		traits.CheckShare = checkShare
+	}
+	if traits.Unbatched {
+		traits.MaxChanges = 1
+	}
+	return traits
 }
 
 // decode reports false for the value of a TXT record that is no marker.
@@ -37,7 +55,7 @@ func (r *rules) seal(text string) string { return record.TextTarget(r.key.encryp
 // check refuses a set that cannot have a marker, or that would create, alter or
 // block a marker or a share.
 func (r *rules) check(set record.Set) error {
-	for _, check := range []func(record.Set) error{r.innerCheck, r.checkPlace, r.checkName, r.checkValues} {
+	for _, check := range []func(record.Set) error{r.inner.Check, r.checkPlace, r.checkName, r.checkValues} {
 		if check == nil {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -217,7 +218,7 @@ func (d *draft) stillUnshared(changes []record.Change) (absent []record.Set) {
 // checkPool refuses to write where another cluster's targets could be lost.
 func (d *draft) checkPool(at record.Name) error {
 	n := d.node(at)
-	if !d.conditional && slices.ContainsFunc(n.shares, func(s share) bool { return s.Owner.ID != d.ownerID }) {
+	if d.inner.Guarantee < backend.AtomicSets && slices.ContainsFunc(n.shares, func(s share) bool { return s.Owner.ID != d.ownerID }) {
 		return errors.New("other clusters share it, and the backend has no conditional writes to keep their targets safe")
 	}
 	if slices.ContainsFunc(n.stored, func(s record.Set) bool { return inTheWay(s.Type) && n.withoutShares(s).Live() }) {

@@ -112,16 +112,19 @@ func TestUnreadableShareKeepsItsTargets(t *testing.T) {
 }
 
 func TestSharesNeedConditionalWrites(t *testing.T) {
-	for name, c := range map[string]struct{ conditional, guards, atomic, want bool }{
-		"conditional":        {conditional: true, want: true},
-		"guarded and atomic": {guards: true, atomic: true, want: true},
-		"only guarded":       {guards: true},
-		"only atomic":        {atomic: true},
+	for name, c := range map[string]struct {
+		guarantee backend.Guarantee
+		want      bool
+	}{
+		"atomic names":     {backend.AtomicNames, true},
+		"atomic sets":      {backend.AtomicSets, true},
+		"conditional sets": {backend.ConditionalSets, false},
+		"unconditional":    {backend.Unconditional, false},
 	} {
 		f := newFixture(t, marker.Config{}, nil)
 		f.mustPublish([]record.Set{pool("www A 192.0.2.1 (us web)", "www A 192.0.2.2 (them web)")})
 		traits := plainServer()
-		traits.Conditional, traits.GuardsSets, traits.Atomic = c.conditional, c.guards, c.atomic
+		traits.Guarantee = c.guarantee
 		f.backend = marker.Wrap(f.zone.Open(traits), f.config)
 		if _, err := f.backend.Read(t.Context(), ""); err != nil {
 			t.Fatal(err)
@@ -140,7 +143,7 @@ func TestRepairFromATornReadIsStale(t *testing.T) {
 	f.mustPublish(alone)
 	f.zone.Plant(parse("www A 192.0.2.1 | 192.0.2.2")...)
 	traits := plainServer()
-	traits.Conditional, traits.GuardsSets, traits.Atomic = false, true, true
+	traits.Guarantee = backend.AtomicSets
 	f.backend = marker.Wrap(f.zone.Open(traits), f.config)
 	contents, err := f.backend.Read(t.Context(), "")
 	if err != nil {

@@ -16,10 +16,10 @@ import (
 // conditional writes, in batches of 100.
 func Traits() backend.Traits {
 	return backend.Traits{
-		Abilities:   record.Abilities{Types: record.Types()},
-		Owners:      true,
-		Conditional: true,
-		MaxChanges:  100,
+		Abilities:  record.Abilities{Types: record.Types()},
+		Owners:     true,
+		Guarantee:  backend.AtomicNames,
+		MaxChanges: 100,
 	}
 }
 

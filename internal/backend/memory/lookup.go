@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -27,16 +28,17 @@ func (b *Backend) Lookup(ctx context.Context, name record.Name, typ record.Type)
 // asRead reports whether the zone is as a change says, as far as the traits promise to look.
 func (b *Backend) asRead(change record.Change) bool {
 	holds := func(s record.Set) bool { return find(b.visible(b.zone.names[s.Name]), s).Equal(s) }
-	switch {
-	case b.traits.Conditional:
+	switch b.traits.Guarantee {
+	case backend.AtomicNames:
 		return record.Equal(b.visible(b.zone.names[change.Name]), change.Old) &&
 			!slices.ContainsFunc(change.Given, func(s record.Set) bool { return !holds(s) })
-	case b.traits.GuardsSets:
+	case backend.ConditionalSets, backend.AtomicSets:
 		return !slices.ContainsFunc(change.Edits(), func(e record.Edit) bool {
 			return e.Old != nil && !holds(*e.Old) || e.Old == nil && find(b.zone.names[change.Name], *e.New).Live()
 		})
+	default:
+		return true
 	}
-	return true
 }
 
 // find returns the set with like's key, without targets if there is none.

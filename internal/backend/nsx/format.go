@@ -24,8 +24,8 @@ const (
 	maxText = 255
 )
 
-// types leaves out PTR, to which NSX gives fields and a naming of its own.
-var types = []record.Type{record.A, record.AAAA, record.CNAME, record.NS, record.TXT}
+// storedTypes leaves out PTR, to which NSX gives fields and a naming of its own.
+var storedTypes = []record.Type{record.A, record.AAAA, record.CNAME, record.NS, record.TXT}
 
 // recordID is readable at its start, and unique by its hash: in a project all
 // zones share one space of IDs. A salt gives another ID for the same set.

@@ -41,20 +41,25 @@ func New(config Config) *Backend {
 	return &Backend{config: config, client: newClient(config.Connection), known: map[record.Name][]dnsRecord{}}
 }
 
-// Traits does not promise conditional writes. No record is overwritten unseen,
-// but NSX cannot make a write depend on there being no other record at the name.
-func (b *Backend) Traits() backend.Traits {
+// Traits returns what every NSX backend can do. It gives no Guarantee: no record is
+// overwritten unseen, but NSX cannot make a write depend on a name having no other record.
+func Traits() backend.Traits {
 	return backend.Traits{
-		Abilities: record.Abilities{Types: types, Check: func(s record.Set) error {
+		Abilities: record.Abilities{Types: storedTypes, Check: func(s record.Set) error {
 			_, err := valuesOf(s)
 			return err
 		}},
 		Owners:         true,
 		MaxChanges:     maxLeaves,
-		Account:        "nsx " + b.config.Managers[0] + " " + b.config.Username,
 		CallsPerSecond: callsPerSecond,
-		Pace:           &b.client.pace,
 	}
+}
+
+// Traits implements backend.Backend.
+func (b *Backend) Traits() backend.Traits {
+	traits := Traits()
+	traits.Account, traits.Pace = "nsx "+b.config.Managers[0]+" "+b.config.Username, &b.client.pace
+	return traits
 }
 
 // Read checks the zone's domain and lists its records. NSX has no version for them.

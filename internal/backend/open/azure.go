@@ -24,11 +24,15 @@ func (k azureKind) places() []string {
 	return []string{fmt.Sprintf("%s (resource group %s)", service, strings.ToLower(k.SubscriptionID+"/"+k.ResourceGroup))}
 }
 
+func (k azureKind) config(in Inputs) azure.Config {
+	return azure.Config{Domain: in.Domain, SubscriptionID: k.SubscriptionID, ResourceGroup: k.ResourceGroup, Private: k.Private}
+}
+
+func (k azureKind) traits(in Inputs) backend.Traits { return k.config(in).Traits() }
+
 func (k azureKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
-	config := azure.Config{
-		Domain: in.Domain, SubscriptionID: k.SubscriptionID, ResourceGroup: k.ResourceGroup, Private: k.Private,
-		HTTP: rest.NewHTTPClient(nil),
-	}
+	config := k.config(in)
+	config.HTTP = rest.NewHTTPClient(nil)
 	switch k.Cloud {
 	case v1alpha1.AzureChina:
 		config.Cloud = cloud.AzureChina

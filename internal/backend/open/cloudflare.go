@@ -15,6 +15,9 @@ type cloudflareKind struct{ *v1alpha1.CloudflareBackend }
 func (k cloudflareKind) secretNames() []string { return []string{k.CredentialsSecretRef.Name} }
 func (k cloudflareKind) places() []string      { return []string{"the Cloudflare zone " + k.ZoneID} }
 
+// No setting changes what this provider can store.
+func (cloudflareKind) traits(Inputs) backend.Traits { return cloudflare.Config{}.Traits() }
+
 func (k cloudflareKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
 	config := cloudflare.Config{
 		Domain: in.Domain, ZoneID: k.ZoneID, HTTP: rest.NewHTTPClient(nil),

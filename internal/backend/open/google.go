@@ -18,6 +18,9 @@ func (k googleKind) places() []string {
 	return []string{fmt.Sprintf("the Cloud DNS zone %s of the project %s", k.ManagedZone, k.Project)}
 }
 
+// No setting changes what this provider can store.
+func (googleKind) traits(Inputs) backend.Traits { return google.Config{}.Traits() }
+
 func (k googleKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
 	config := google.Config{Domain: in.Domain, Project: k.Project, ManagedZone: k.ManagedZone, HTTP: rest.NewHTTPClient(nil)}
 	if config.URL, err = rest.ParseURL(cmp.Or(k.Endpoint, google.DefaultURL)); err != nil {

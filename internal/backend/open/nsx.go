@@ -24,6 +24,8 @@ func (k nsxKind) places() (places []string) {
 	return places
 }
 
+func (nsxKind) traits(Inputs) backend.Traits { return nsx.Traits() }
+
 func (k nsxKind) open(in Inputs, _ Cluster) (backend.Backend, error) {
 	config, err := k.config(in.Secrets)
 	if err != nil {

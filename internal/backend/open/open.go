@@ -12,6 +12,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -51,8 +52,13 @@ func InputsOf(spec v1alpha1.DNSZoneSpec, zone policy.Zone) Inputs {
 
 // kind is one member of a DNSZone's backend.
 type kind interface {
+	// secretNames lists the Secrets that open reads.
 	secretNames() []string
+	// places names where the records are kept, as Places describes.
 	places() []string
+	// traits returns what the opened backend can do. It reads no Secret, so the
+	// Account may differ from the opened backend's.
+	traits(Inputs) backend.Traits
 	open(Inputs, Cluster) (backend.Backend, error)
 }
 
@@ -106,6 +112,28 @@ func Backend(in Inputs, cluster Cluster) (backend.Backend, error) {
 	return marker.Wrap(b, config), nil
 }
 
+// Describe returns the abilities of the backend that Backend would return. It needs no
+// Secrets and does no I/O. It reports false if this program does not know the backend,
+// or if spec.markers is invalid.
+func Describe(in Inputs) (record.Abilities, bool) {
+	traits := in.kind().traits(in)
+	if !traits.Owners {
+		in.Markers.EncryptionKeyRef = nil
+		config, err := in.markers()
+		if err != nil {
+			return record.Abilities{}, false
+		}
+		traits = marker.Traits(traits, config)
+	}
+	return traits.Abilities, len(traits.Types) > 0
+}
+
+// traits opens the store, which takes neither credentials nor a client.
+func (builtinKind) traits(in Inputs) backend.Traits {
+	apex, _ := store.ParseApex(in.Domain, in.View, in.Backend.Builtin) // open reports the error.
+	return store.New(store.Config{Domain: in.Domain, View: in.View, Apex: apex}).Traits()
+}
+
 func (in Inputs) markers() (marker.Config, error) {
 	spec := in.Markers
 	naming, err := marker.ParseNaming(spec.Prefix, spec.Suffix, spec.WildcardReplacement)
@@ -122,8 +150,9 @@ func (in Inputs) markers() (marker.Config, error) {
 // unknownKind is a backend that newer CRDs have, and this program does not.
 type unknownKind struct{}
 
-func (unknownKind) secretNames() []string { return nil }
-func (unknownKind) places() []string      { return nil }
+func (unknownKind) secretNames() []string        { return nil }
+func (unknownKind) places() []string             { return nil }
+func (unknownKind) traits(Inputs) backend.Traits { return backend.Traits{} }
 
 func (unknownKind) open(Inputs, Cluster) (backend.Backend, error) {
 	return nil, errors.New("spec.backend: this version of Zonesmith does not know the backend; upgrade it")

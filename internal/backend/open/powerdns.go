@@ -33,8 +33,14 @@ func (k powerDNSKind) url() (string, error) {
 	return strings.TrimSuffix(url, "/api/v1"), err
 }
 
+func (k powerDNSKind) config(in Inputs) powerdns.Config {
+	return powerdns.Config{Domain: in.Domain, ServerID: k.serverID(), Aliases: k.Aliases, RequestsPerSecond: float64(k.RequestsPerSecond)}
+}
+
+func (k powerDNSKind) traits(in Inputs) backend.Traits { return k.config(in).Traits() }
+
 func (k powerDNSKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
-	config := powerdns.Config{Domain: in.Domain, ServerID: k.serverID(), Aliases: k.Aliases, RequestsPerSecond: float64(k.RequestsPerSecond)}
+	config := k.config(in)
 	if config.URL, err = k.url(); err != nil {
 		return nil, fmt.Errorf("spec.backend.powerdns.url: %w", err)
 	}

@@ -36,10 +36,15 @@ func (k rfc2136Kind) places() []string {
 	return places
 }
 
-func (k rfc2136Kind) open(in Inputs, _ Cluster) (backend.Backend, error) {
-	config := rfc2136.Config{Domain: in.Domain, Servers: k.Servers, CallsPerSecond: float64(k.RequestsPerSecond)}
-	config.MaxTargets = int(ptr.Deref(k.MaxRecordsPerType, bindMaxRecordsPerType))
-	var err error
+func (k rfc2136Kind) config(in Inputs) rfc2136.Config {
+	maxTargets := int(ptr.Deref(k.MaxRecordsPerType, bindMaxRecordsPerType))
+	return rfc2136.Config{Domain: in.Domain, Servers: k.Servers, CallsPerSecond: float64(k.RequestsPerSecond), MaxTargets: maxTargets}
+}
+
+func (k rfc2136Kind) traits(in Inputs) backend.Traits { return k.config(in).Traits() }
+
+func (k rfc2136Kind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
+	config := k.config(in)
 	if k.TSIG != nil {
 		config.Key, err = parseSecret(in.Secrets, k.TSIG.SecretRef, func(secret []byte) (*rfc2136.Key, error) {
 			return rfc2136.ParseKey(k.TSIG.KeyName, k.TSIG.Algorithm, secret)

@@ -23,8 +23,8 @@ func (k route53Kind) secretNames() []string {
 
 func (k route53Kind) places() []string { return []string{"the hosted zone " + k.HostedZoneID} }
 
-func (k route53Kind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
-	config := route53.Config{
+func (k route53Kind) config(in Inputs) route53.Config {
+	return route53.Config{
 		Domain:            in.Domain,
 		HostedZoneID:      k.HostedZoneID,
 		Region:            k.Region,
@@ -33,8 +33,14 @@ func (k route53Kind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
 		PreferCNAME:       k.PreferCNAME,
 		Account:           k.account(),
 		RequestsPerSecond: float64(k.RequestsPerSecond),
-		HTTP:              rest.NewHTTPClient(nil),
 	}
+}
+
+func (k route53Kind) traits(in Inputs) backend.Traits { return k.config(in).Traits() }
+
+func (k route53Kind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
+	config := k.config(in)
+	config.HTTP = rest.NewHTTPClient(nil)
 	if k.Endpoint != "" {
 		if config.Endpoint, err = rest.ParseURL(k.Endpoint); err != nil {
 			return nil, fmt.Errorf("spec.backend.route53.endpoint: %w", err)

@@ -27,13 +27,20 @@ func (k webhookKind) places() []string {
 	return []string{"the webhook " + url}
 }
 
-func (k webhookKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
+func (k webhookKind) config(in Inputs) webhook.Config {
 	config := webhook.Config{Domain: in.Domain, SetIDs: k.SetIdentifiers, ReadBack: k.ReadBack}
-	if config.URL, err = k.url(); err != nil {
-		return nil, fmt.Errorf("spec.backend.webhook.url: %w", err)
-	}
 	for _, typ := range k.ExtraRecordTypes {
 		config.Types = append(config.Types, record.Type(typ))
+	}
+	return config
+}
+
+func (k webhookKind) traits(in Inputs) backend.Traits { return k.config(in).Traits() }
+
+func (k webhookKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
+	config := k.config(in)
+	if config.URL, err = k.url(); err != nil {
+		return nil, fmt.Errorf("spec.backend.webhook.url: %w", err)
 	}
 	if config.HTTP, err = in.Secrets.httpClient("spec.backend.webhook", config.URL, k.TLS); err != nil {
 		return nil, err

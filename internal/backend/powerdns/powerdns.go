@@ -41,6 +41,22 @@ type Config struct {
 	HTTP              *http.Client
 }
 
+// storedTypes are the record types that this backend writes.
+var storedTypes = []record.Type{
+	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
+	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+}
+
+// Traits returns what a backend with this Config can do.
+func (c Config) Traits() backend.Traits {
+	return backend.Traits{
+		Abilities:      record.Abilities{Types: storedTypes, Aliases: c.Aliases},
+		MaxChanges:     maxNames,
+		Account:        "powerdns " + c.URL,
+		CallsPerSecond: c.RequestsPerSecond,
+	}
+}
+
 // Backend is one zone on a server.
 type Backend struct {
 	config Config
@@ -78,14 +94,7 @@ func explain(body []byte) (codes []string, words string) {
 }
 
 // Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits {
-	return backend.Traits{
-		Abilities:      record.Abilities{Types: record.Types(), Aliases: b.config.Aliases},
-		MaxChanges:     maxNames,
-		Account:        "powerdns " + b.config.URL,
-		CallsPerSecond: b.config.RequestsPerSecond,
-	}
-}
+func (b *Backend) Traits() backend.Traits { return b.config.Traits() }
 
 // Read gets the zone in one call. The serial is no version: whether an edit moves
 // it depends on the zone's SOA-EDIT-API.

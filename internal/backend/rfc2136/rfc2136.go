@@ -34,6 +34,22 @@ type Config struct {
 	MaxTargets int
 }
 
+// storedTypes are the record types that this backend writes.
+var storedTypes = []record.Type{
+	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
+	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+}
+
+// Traits returns what a backend with this Config can do. New adds the Account.
+func (c Config) Traits() backend.Traits {
+	return backend.Traits{
+		Abilities:      record.Abilities{Types: storedTypes, MaxTargets: c.MaxTargets, Check: zone(c.Domain).check},
+		Guarantee:      backend.AtomicNames,
+		MaxChanges:     maxChanges,
+		CallsPerSecond: c.CallsPerSecond,
+	}
+}
+
 // Backend is one zone on one or more servers.
 type Backend struct {
 	zone    zone
@@ -60,17 +76,11 @@ func New(config Config) (*Backend, error) {
 	if config.Domain == "" {
 		return nil, errors.New("the zone has no domain")
 	}
-	b := &Backend{zone: zone(config.Domain), key: config.Key}
+	b := &Backend{zone: zone(config.Domain), key: config.Key, traits: config.Traits()}
 	for _, address := range addresses {
 		b.servers = append(b.servers, newServer(address, config.Key, config.TLS))
 	}
-	b.traits = backend.Traits{
-		Abilities:      record.Abilities{Types: record.Types(), MaxTargets: config.MaxTargets, Check: b.zone.check},
-		Conditional:    true,
-		MaxChanges:     maxChanges,
-		Account:        "rfc2136 " + addresses[0],
-		CallsPerSecond: config.CallsPerSecond,
-	}
+	b.traits.Account = "rfc2136 " + addresses[0]
 	return b, nil
 }
 

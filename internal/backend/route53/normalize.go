@@ -37,7 +37,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 
 // aliases returns the sets that stand for an alias. They have no TTL of their own.
 func (b *Backend) aliases(s record.Set) (sets []record.Set) {
-	target, zone := b.aliasTarget(s)
+	target, zone := b.config.aliasTarget(s)
 	health := cmp.Or(s.Settings.Get().EvaluateTargetHealth, record.On)
 	if zone == cloudFrontZone {
 		health = record.Off
@@ -67,17 +67,17 @@ func (b *Backend) aliasTypes(target record.Name, zone string) []record.Type {
 }
 
 // aliasTarget returns where an alias points. The zone is empty if it is not known.
-func (b *Backend) aliasTarget(s record.Set) (target record.Name, zone string) {
+func (c Config) aliasTarget(s record.Set) (target record.Name, zone string) {
 	target = record.StoredName(s.Targets[0].Value)
 	zone = cmp.Or(s.Settings.Get().AliasZone, awsZone(target))
-	if zone == "" && target.Within(b.config.Domain) {
-		zone = b.config.HostedZoneID
+	if zone == "" && target.Within(c.Domain) {
+		zone = c.HostedZoneID
 	}
 	return target, zone
 }
 
 // check refuses what Route 53 would.
-func (b *Backend) check(s record.Set) error {
+func (c Config) check(s record.Set) error {
 	switch policy := s.Settings.Get().Routing.Policy; {
 	case s.ID != "" && policy == "":
 		return errors.New("a set-identifier needs a routing policy in Route 53; add aws-weight, aws-region, aws-failover or another, or remove it")
@@ -92,12 +92,12 @@ func (b *Backend) check(s record.Set) error {
 	case !s.Alias || !s.Live():
 		return nil
 	}
-	target, zone := b.aliasTarget(s)
+	target, zone := c.aliasTarget(s)
 	if zone != "" {
 		return nil
 	}
 	remedy := "remove the alias annotation"
-	if s.Name == b.config.Domain {
+	if s.Name == c.Domain {
 		remedy = "give addresses, since the apex cannot be a CNAME"
 	}
 	return fmt.Errorf("an alias in Route 53 points only at AWS's services or into its own zone, and %s is not known to be either; name its zone in aws-target-hosted-zone, or %s",

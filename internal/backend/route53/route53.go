@@ -66,7 +66,7 @@ type Key struct{ ID, Secret, SessionToken string }
 type Backend struct {
 	config Config
 	client *sdk.Client
-	pace   backend.Pace
+	traits backend.Traits
 	// stored has each set as Route 53 spells it, which a DELETE must repeat.
 	stored map[record.Key]types.ResourceRecordSet
 	// present counts the sets of each name and type, whatever their identifiers.
@@ -80,28 +80,36 @@ func group(key record.Key) record.Key { return record.Key{Name: key.Name, Type: 
 
 // New does no I/O.
 func New(config Config) *Backend {
-	return &Backend{config: config, stored: map[record.Key]types.ResourceRecordSet{}, present: map[record.Key]int{}}
+	return &Backend{config: config, traits: config.Traits(), stored: map[record.Key]types.ResourceRecordSet{}, present: map[record.Key]int{}}
 }
 
 // Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits {
+func (b *Backend) Traits() backend.Traits { return b.traits }
+
+// storedTypes are the record types that this backend writes.
+var storedTypes = []record.Type{
+	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
+	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+}
+
+// Traits returns what a backend with this Config can do.
+func (c Config) Traits() backend.Traits {
 	traits := backend.Traits{
 		Abilities: record.Abilities{
-			Types:      record.Types(),
+			Types:      storedTypes,
 			Aliases:    true,
 			SetIDs:     true,
 			Privileges: []record.Privilege{record.PrivilegeHealthCheck},
 			MaxTargets: maxSetValues,
-			Check:      b.check,
+			Check:      c.check,
 		},
-		GuardsSets:     true,
-		Atomic:         true,
+		Guarantee:      backend.AtomicSets,
 		MaxChanges:     maxNames,
-		Account:        "route53 " + b.config.Endpoint + " " + b.config.Account,
-		CallsPerSecond: cmp.Or(b.config.RequestsPerSecond, requestsPerSecond),
-		Pace:           &b.pace,
+		Account:        "route53 " + c.Endpoint + " " + c.Account,
+		CallsPerSecond: cmp.Or(c.RequestsPerSecond, requestsPerSecond),
+		Pace:           &backend.Pace{},
 	}
-	if !b.config.PreferCNAME {
+	if !c.PreferCNAME {
 		traits.PrefersAlias = func(target record.Name) bool { return awsZone(target) != "" }
 	}
 	return traits

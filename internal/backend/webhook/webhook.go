@@ -35,6 +35,19 @@ type Config struct {
 	ReadBack bool
 }
 
+// Traits returns what a backend with this Config can do.
+func (c Config) Traits() backend.Traits {
+	return backend.Traits{
+		Abilities: record.Abilities{
+			Types:      append([]record.Type{record.A, record.AAAA, record.CNAME, record.TXT}, c.Types...),
+			SetIDs:     c.SetIDs,
+			Privileges: []record.Privilege{record.PrivilegeProperties},
+		},
+		MaxChanges: maxChanges,
+		Account:    "webhook " + c.URL,
+	}
+}
+
 // Backend is one zone behind a webhook.
 type Backend struct {
 	domain   record.Name
@@ -65,15 +78,7 @@ func New(config Config) *Backend {
 		domain:   config.Domain,
 		client:   &rest.Client{Provider: "the webhook", URL: config.URL, HTTP: config.HTTP, MediaType: mediaType},
 		readBack: config.ReadBack,
-		traits: backend.Traits{
-			Abilities: record.Abilities{
-				Types:      append([]record.Type{record.A, record.AAAA, record.CNAME, record.TXT}, config.Types...),
-				SetIDs:     config.SetIDs,
-				Privileges: []record.Privilege{record.PrivilegeProperties},
-			},
-			MaxChanges: maxChanges,
-			Account:    "webhook " + config.URL,
-		},
+		traits:   config.Traits(),
 		stored:   map[record.Key]entry{},
 		suspects: map[record.Name]bool{},
 	}

@@ -78,12 +78,15 @@ func New(config Config) *Backend {
 	}
 }
 
-// Traits allows one change at a time. Kubernetes has no transactions, and serials
-// must be committed in order.
+// Traits allows one change at a time, because Kubernetes has no transactions and serials must
+// be committed in order. It does not use the Client.
 func (b *Backend) Traits() backend.Traits {
 	return backend.Traits{
 		Abilities: record.Abilities{
-			Types:   record.Types(),
+			Types: []record.Type{
+				record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
+				record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+			},
 			Private: true,
 			Check: func(set record.Set) error {
 				return cmp.Or(nameserver.Check(b.zone.domain, set), b.apex.guard(set, true))
@@ -91,9 +94,9 @@ func (b *Backend) Traits() backend.Traits {
 			// A name server with no glue keeps the addresses that an object has given it.
 			CheckNew: func(set record.Set) error { return b.apex.guard(set, false) },
 		},
-		Owners:      true,
-		Conditional: true,
-		MaxChanges:  1,
+		Owners:     true,
+		Guarantee:  backend.AtomicNames,
+		MaxChanges: 1,
 	}
 }
 

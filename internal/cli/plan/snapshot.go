@@ -59,20 +59,11 @@ func (w *World) RankZones(ownerID string) []zoneset.Zone {
 	return zoneset.Rank(zones, ownerID, open.Places)
 }
 
-// emptySnapshot knows what a backend can do only where that takes no credentials. Any
-// other is given the benefit of the doubt.
+// emptySnapshot stands in for a zone that was not read. If its backend is unknown, as
+// for a zone that was made up from a DNSAccess, it is assumed to store every set.
 func emptySnapshot(z zoneset.Zone) Snapshot {
-	in := open.InputsOf(z.Object.Spec, z.Zone)
-	if spec := in.Backend.RFC2136; spec != nil {
-		in.Backend.RFC2136, in.Markers.EncryptionKeyRef = spec.DeepCopy(), nil
-		in.Backend.RFC2136.TSIG, in.Backend.RFC2136.TLS = nil, nil
-	}
-	if in.Backend.RFC2136 != nil || in.Backend.Builtin != nil {
-		if b, err := open.Backend(in, open.Cluster{}); err == nil {
-			if abilities := b.Traits().Abilities; b.Close() == nil {
-				return Snapshot{abilities: abilities}
-			}
-		}
+	if abilities, known := open.Describe(open.InputsOf(z.Object.Spec, z.Zone)); known {
+		return Snapshot{abilities: abilities}
 	}
 	return Snapshot{abilities: record.Abilities{Types: record.Types(), Aliases: true, SetIDs: true}}
 }
