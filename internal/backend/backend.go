@@ -68,7 +68,7 @@ type Traits struct {
 	// MaxChanges is the most changes that one Apply takes, at least 1.
 	MaxChanges int
 
-	// Account names whose request budget the calls draw on. Zones with the same
+	// Account names the request budget that the calls use. Zones with the same
 	// account share one rate limit, and all wait when one is throttled.
 	Account string
 	// CallsPerSecond is that budget; 0 means no limit.

@@ -22,7 +22,7 @@ var (
 	ErrPartial = errors.New("a part of the write may have been made")
 )
 
-// Errors that an admin must mend. The zone's status names them, and the call is
+// Errors that an admin must fix. The zone's status names them, and the call is
 // tried again with back-off.
 var (
 	// ErrUnreachable means that no server answered.
@@ -35,8 +35,8 @@ var (
 	ErrNoZone = errors.New("the backend does not have this zone")
 )
 
-// HalfWay returns the error for a write that failed after a part of it was made. It
-// is no refusal and not stale, since those promise that the zone is as it was.
+// HalfWay returns the error for a write that failed after a part of it was made. The result
+// does not wrap ErrRefused or ErrStale, which promise that the zone is unchanged.
 func HalfWay(err error) error {
 	if errors.Is(err, ErrRefused) || errors.Is(err, ErrStale) {
 		err = errors.New(err.Error())

@@ -6,11 +6,11 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// Looker is a backend that can read one set for much less than the whole zone.
-type Looker interface {
-	// Lookup returns a set that has no identifier, without targets if there is none.
-	// It may be a wildcard's answer for a name that does not exist. What it returns
-	// counts as read.
+// SetReader is a backend that can read one set far more cheaply than the whole zone.
+type SetReader interface {
+	// Lookup returns a set that has no identifier, without targets if there is none. It may be
+	// a wildcard's answer for a name that does not exist. A later change's Old may rely on the
+	// result, as on that of a Read.
 	Lookup(ctx context.Context, name record.Name, typ record.Type) (record.Set, error)
 }
 

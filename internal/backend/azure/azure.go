@@ -1,7 +1,7 @@
 // Package azure keeps a zone in Azure DNS or Azure Private DNS.
 //
 // Azure has no batch. Each set is a call of its own, made on condition of its ETag,
-// in the order given. When a call is turned down, those before it are taken back:
+// in the order given. When a call is refused, the calls before it are undone:
 // a marker that stayed would make someone else's new record ours.
 package azure
 
@@ -126,7 +126,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 	return contents, nil
 }
 
-// step makes one set so, or removes it if it has no properties.
+// step writes one set, or removes it if properties is nil.
 type step struct {
 	key        record.Key
 	properties *armdns.RecordSetProperties
@@ -147,16 +147,17 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	}
 	for _, s := range steps {
 		back := step{s.key, b.stored[s.key].properties}
-		if err := b.take(ctx, s); err != nil {
-			return b.takeBack(ctx, undo, err)
+		if err := b.applyStep(ctx, s); err != nil {
+			return b.rollBack(ctx, undo, err)
 		}
 		undo = append(undo, back)
 	}
 	return nil
 }
 
-// takeBack returns the error of a write that failed after the steps that undo reverses.
-func (b *Backend) takeBack(ctx context.Context, undo []step, failure error) error {
+// rollBack undoes the steps that were made before a write failed, if that is safe, and returns
+// the error of the write.
+func (b *Backend) rollBack(ctx context.Context, undo []step, failure error) error {
 	if len(undo) == 0 {
 		return failure
 	}
@@ -165,14 +166,14 @@ func (b *Backend) takeBack(ctx context.Context, undo []step, failure error) erro
 		return backend.HalfWay(failure)
 	}
 	for _, s := range slices.Backward(undo) {
-		if err := b.take(ctx, s); err != nil {
+		if err := b.applyStep(ctx, s); err != nil {
 			return backend.HalfWay(fmt.Errorf("%w; and taking it back failed: %w", failure, err))
 		}
 	}
 	return failure
 }
 
-func (b *Backend) take(ctx context.Context, s step) (err error) {
+func (b *Backend) applyStep(ctx context.Context, s step) (err error) {
 	name, etag := relative(s.key.Name, b.config.Domain), b.stored[s.key].etag
 	if s.properties == nil {
 		if err = b.api.remove(ctx, name, s.key.Type, etag); err == nil {

@@ -14,9 +14,9 @@ import (
 
 // batch is run in the order of its fields.
 type batch struct {
-	Deletes []reference `json:"deletes,omitempty"`
-	Puts    []draft     `json:"puts,omitempty"`
-	Posts   []draft     `json:"posts,omitempty"`
+	Deletes []reference   `json:"deletes,omitempty"`
+	Puts    []recordInput `json:"puts,omitempty"`
+	Posts   []recordInput `json:"posts,omitempty"`
 }
 
 type reference struct {
@@ -99,9 +99,9 @@ func (b *Backend) send(ctx context.Context, request batch, after map[record.Key]
 // reaches Cloudflare's name servers record by record.
 func (b *batch) add(records []dnsRecord, set *record.Set) (kept []dnsRecord, _ error) {
 	spare := slices.Clone(records)
-	var fresh []draft
+	var fresh []recordInput
 	if set != nil {
-		drafts, err := draftsOf(*set)
+		inputs, err := inputsOf(*set)
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +109,7 @@ func (b *batch) add(records []dnsRecord, set *record.Set) (kept []dnsRecord, _ e
 		for i, r := range spare {
 			values[i] = r.target()
 		}
-		for i, d := range drafts {
+		for i, d := range inputs {
 			at := slices.Index(values, set.Targets[i])
 			if at < 0 {
 				fresh = append(fresh, d)

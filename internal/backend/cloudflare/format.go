@@ -23,8 +23,8 @@ type dnsRecord struct {
 	Tags     []string    `json:"tags,omitempty"`
 }
 
-// draft is a record to be written.
-type draft struct {
+// recordInput is a record to be written.
+type recordInput struct {
 	dnsRecord
 	Data data `json:"data,omitzero"`
 }
@@ -72,15 +72,15 @@ func setOf(records []dnsRecord) record.Set {
 	return set
 }
 
-// draftsOf returns a record for each of a set's targets, in their order.
-func draftsOf(set record.Set) ([]draft, error) {
+// inputsOf returns a record for each of a set's targets, in their order.
+func inputsOf(set record.Set) ([]recordInput, error) {
 	rrs, err := set.RRs()
 	if err != nil {
 		return nil, err
 	}
-	drafts := make([]draft, len(rrs))
+	inputs := make([]recordInput, len(rrs))
 	for i, rr := range rrs {
-		d := draft{dnsRecord: dnsRecord{
+		d := recordInput{dnsRecord: dnsRecord{
 			Name: string(set.Name), Type: set.Type, TTL: set.TTL,
 			Proxied: set.Settings.Get().Proxied == record.On, Comment: set.Settings.Get().Comment, Tags: set.Settings.Get().Tags.Items(),
 		}}
@@ -98,9 +98,9 @@ func draftsOf(set record.Set) ([]draft, error) {
 		default:
 			d.Content = record.Undotted(target.Value)
 		}
-		drafts[i] = d
+		inputs[i] = d
 	}
-	return drafts, nil
+	return inputs, nil
 }
 
 func binding(rr *dns.SVCB, target record.Target) data {

@@ -118,7 +118,7 @@ func (b *Backend) hostnameSteps(change record.Change) (before, after []step) {
 	return before, after
 }
 
-// settingsAt returns the settings that speak for a whole name.
+// settingsAt returns the settings that apply to a whole name.
 func settingsAt(name record.Name, sets []record.Set) record.Settings {
 	for _, set := range sets {
 		if set.Name == name && proxiable(set.Type) {

@@ -144,7 +144,7 @@ func (c *cluster) restart() {
 
 // die has an admin clean up after the cluster, which then comes back empty.
 func (c *cluster) die() {
-	b, before := c.open(), c.look()
+	b, before := c.open(), c.observe()
 	contents, err := b.Read(c.t.Context(), "")
 	if err == nil {
 		_, err = cleanup.NewPlan(contents.Sets, cleanup.Scope{Domain: domain, OwnerIDs: []string{c.id}}).Apply(c.t.Context(), b)
@@ -171,7 +171,7 @@ func (c *cluster) write(loseReply bool) bool {
 		return false
 	}
 	var err error
-	change, before := wants[0].Change(wants[0].Sets), c.look()
+	change, before := wants[0].Change(wants[0].Sets), c.observe()
 	if loseReply {
 		c.zone.Intercept(func(_ context.Context, call memory.Call) error {
 			_ = call.Proceed() // Whatever the answer was, it is lost.
@@ -211,12 +211,12 @@ func (f *fleet) comeToRest() {
 			}
 		}
 	}
-	sights := f.look()
+	states := f.observe()
 	published := map[record.Name][]string{}
 	for _, c := range f.clusters {
 		for object, asked := range c.claims {
 			for _, v := range c.book.Report(object).Verdicts {
-				request, s := asked.Requests[0], sights[v.Name]
+				request, s := asked.Requests[0], states[v.Name]
 				if v.None() {
 					for _, set := range request.Sets {
 						published[v.Name] = append(published[v.Name], set.Values()...)
@@ -228,6 +228,6 @@ func (f *fleet) comeToRest() {
 		}
 	}
 	for _, name := range contested {
-		f.must(slices.Equal(distinct(published[name]), sights[name].targets), "%s should have %v", name, published[name])
+		f.must(slices.Equal(distinct(published[name]), states[name].targets), "%s should have %v", name, published[name])
 	}
 }

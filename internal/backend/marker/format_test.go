@@ -48,11 +48,11 @@ func TestMarkerNames(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		l, s := newLayout("ex.com", naming), subject{test.name, test.typ}
-		if got := l.place(s); got != test.want {
+		l, s := newLayout("ex.com", naming), recordKey{test.name, test.typ}
+		if got := l.markerName(s); got != test.want {
 			t.Errorf("the marker of %v is %s, want %s", s, got, test.want)
 		}
-		if got := l.readings(test.want); len(got) == 0 || got[0] != s {
+		if got := l.candidates(test.want); len(got) == 0 || got[0] != s {
 			t.Errorf("%s reads as %v, want %v first", test.want, got, s)
 		}
 	}

@@ -9,20 +9,20 @@
 //
 // # Markers without a record
 //
-// One of ours is read as a set with an owner and no targets, of type A if its
-// name does not tell. Another owner's is not shown, reserves nothing and is never
-// swept. It is given up only when we create a record at the very name it
-// describes, and only if it is in that record's way: left in place it would hand
-// the record to its owner, who would delete it. A marker that fits no name under
-// the zone's naming is left alone, whoever's it is.
+// Read returns such a marker of ours as a set with an owner and no targets, of type A
+// if the marker's name has no type in it. Another owner's is not returned, reserves
+// nothing and is never cleaned up. We replace it only when we create the very record
+// that it describes: otherwise it would give our record to its owner, who would delete
+// it. A marker whose name fits no record under the zone's naming is never touched.
 //
 // # Markers that fit two records
 //
-// With some namings a marker's name has several readings: a-b.example.com may
-// mark the A record of b.example.com, or a-b.example.com itself in the old form.
-// When the zone bears out more than one, the marker proves nothing. Where one
-// that we write would be such a marker, and only there, it gets a further label
-// that names its record. ExternalDNS keeps labels that it does not know.
+// With some namings a marker's name fits several records, its candidates:
+// a-b.example.com may mark the A record of b.example.com, or a-b.example.com itself in
+// the old form. If more than one candidate exists in the zone, the marker is ambiguous,
+// and gives none of them an owner. When a marker that we write would be ambiguous, and
+// only then, it gets a further label that names its record. ExternalDNS keeps labels
+// that it does not know.
 //
 // # Shares
 //
@@ -69,7 +69,7 @@ type Config struct {
 // no record unmarked should it stop half way.
 func Wrap(inner backend.Backend, config Config) backend.Backend {
 	rules := newRules(inner.Traits(), config)
-	return &marked{Backend: inner, rules: rules, zone: newZone(rules, nil)}
+	return &marked{Backend: inner, rules: rules, zone: newZoneCopy(rules, nil)}
 }
 
 // Traits returns the traits that a backend has once it is wrapped.
@@ -81,7 +81,7 @@ type marked struct {
 	backend.Backend
 	rules *rules
 	// zone is what the last Read and the Applies since have left in Backend.
-	zone *zone
+	zone *zoneCopy
 	read bool
 }
 
@@ -89,20 +89,20 @@ func (m *marked) Traits() backend.Traits { return m.rules.traits() }
 
 func (m *marked) Read(ctx context.Context, since backend.Version) (backend.Contents, error) {
 	if !m.read {
-		since = "" // The caller may know that version, but we do not.
+		since = "" // The caller may know that version, but this wrapper has no copy of it.
 	}
 	contents, err := m.Backend.Read(ctx, since)
 	if err != nil {
 		return backend.Contents{}, err
 	}
-	m.zone, m.read = newZone(m.rules, contents.Sets), true
-	defer m.zone.fold()
+	m.zone, m.read = newZoneCopy(m.rules, contents.Sets), true
+	defer m.zone.pack()
 	return backend.Contents{Sets: m.zone.sets(), Version: contents.Version}, nil
 }
 
-// Normalize leaves alone the sets that are only a marker.
+// Normalize passes through unchanged the sets that stand for a marker without a record.
 func (m *marked) Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error) {
-	if !slices.ContainsFunc(sets, leftover) {
+	if !slices.ContainsFunc(sets, markerOnly) {
 		return m.Backend.Normalize(ctx, sets)
 	}
 	normal, err := m.Backend.Normalize(ctx, live(sets))
@@ -113,7 +113,7 @@ func (m *marked) Normalize(ctx context.Context, sets []record.Set) ([]record.Set
 }
 
 func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
-	defer m.zone.fold()
+	defer m.zone.pack()
 	for _, change := range changes {
 		if !record.Equal(live(change.Old), m.zone.recordsAt(change.Name)) {
 			return backend.ErrStale
@@ -121,37 +121,37 @@ func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
 	}
 	err := m.write(ctx, changes)
 	if errors.Is(err, backend.ErrStale) {
-		return m.explainStale(ctx, changes, err)
+		return m.rereadSharedNames(ctx, changes, err)
 	}
 	return err
 }
 
 func (m *marked) write(ctx context.Context, changes []record.Change) (err error) {
-	d := newDraft(m.zone)
+	tx := newTransaction(m.zone)
 	defer func() {
 		if err != nil {
-			d.undo()
+			tx.rollback()
 		}
 	}()
-	if err := d.apply(changes); err != nil {
+	if err := tx.apply(changes); err != nil {
 		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
 	}
-	if written := d.writtenMarkers(); len(written) > 0 {
+	if written := tx.writtenMarkers(); len(written) > 0 {
 		normal, err := m.Backend.Normalize(ctx, written)
 		if err != nil {
 			return err
 		}
 		for _, set := range normal {
-			d.put(set)
+			tx.put(set)
 		}
 	}
-	switch expanded := d.changes(); {
+	switch expanded := tx.changes(); {
 	case len(expanded) == 0:
 		return nil
 	case len(expanded) > m.rules.inner.MaxChanges:
 		return fmt.Errorf("%w: the records and their markers are more than the backend takes at once", backend.ErrRefused)
 	default:
-		given := slices.Concat(d.stillUnshared(changes), d.spokenOf(changes))
+		given := slices.Concat(tx.absentShareSets(changes), tx.unchangedRecords(changes))
 		if m.rules.inner.Guarantee < backend.AtomicNames {
 			given = live(given)
 		}
@@ -160,6 +160,6 @@ func (m *marked) write(ctx context.Context, changes []record.Change) (err error)
 	}
 }
 
-func leftover(set record.Set) bool { return !set.Live() }
+func markerOnly(set record.Set) bool { return !set.Live() }
 
-func live(sets []record.Set) []record.Set { return slices.DeleteFunc(slices.Clone(sets), leftover) }
+func live(sets []record.Set) []record.Set { return slices.DeleteFunc(slices.Clone(sets), markerOnly) }

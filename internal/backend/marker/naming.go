@@ -20,8 +20,8 @@ const (
 	defaultWildcard = "_wildcard"
 )
 
-// oldForm is the type in the reading of a marker whose name tells none, as
-// ExternalDNS wrote them before v0.18.
+// oldForm stands in for the type of a marker whose name has no type in it, as ExternalDNS
+// wrote them before v0.18.
 const oldForm record.Type = ""
 
 // markedTypes are the types that we or ExternalDNS mark. AAAA comes before A
@@ -36,7 +36,7 @@ var (
 	validName  = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)+$`)
 )
 
-// Naming says where a record's marker stands. The zero Naming is the default.
+// Naming says how a marker's name is made from its record's. The zero Naming is the default.
 type Naming struct {
 	prefix, suffix, wildcard string
 	parsed                   bool
@@ -89,7 +89,7 @@ func (n Naming) form(t record.Type) form {
 	return f
 }
 
-// layout is a naming at work in one zone.
+// layout is a Naming applied to one zone.
 type layout struct {
 	domain record.Name
 	naming Naming
@@ -108,29 +108,29 @@ func newLayout(domain record.Name, naming Naming) layout {
 	return l
 }
 
-// subject is what a marker may be about.
-type subject struct {
+// recordKey is the name and type of the records that a marker may belong to.
+type recordKey struct {
 	name record.Name
 	typ  record.Type
 }
 
-// place returns the name of a subject's marker. It may be too long, or lie
-// outside the zone; for a type that is never marked it is the root.
-func (l layout) place(s subject) record.Name {
-	i := slices.IndexFunc(l.forms, func(f form) bool { return f.typ == s.typ })
+// markerName returns the name of a record's marker. It may be too long, or lie outside the
+// zone. For a type that is never marked it is empty.
+func (l layout) markerName(key recordKey) record.Name {
+	i := slices.IndexFunc(l.forms, func(f form) bool { return f.typ == key.typ })
 	if i < 0 {
 		return ""
 	}
-	label, parent := s.name.Cut()
+	label, parent := key.name.Cut()
 	if label == "*" && l.naming.wildcard != "" {
 		label = l.naming.wildcard
 	}
 	return record.Name(strings.TrimSuffix(l.forms[i].prefix+label+l.forms[i].suffix+"."+string(parent), "."))
 }
 
-// readings is the inverse of place: every subject in the zone whose marker would
-// have this name. The first is the one that we would write it for.
-func (l layout) readings(at record.Name) (subjects []subject) {
+// candidates is the inverse of markerName: every name and type in the zone whose marker would
+// have this name. We write that marker only for the first.
+func (l layout) candidates(at record.Name) (keys []recordKey) {
 	for _, f := range l.forms {
 		rest, ok := strings.CutPrefix(string(at), f.prefix)
 		if !ok {
@@ -149,9 +149,9 @@ func (l layout) readings(at record.Name) (subjects []subject) {
 		}
 		for _, label := range labels {
 			if name := record.Name(strings.TrimSuffix(label+"."+parent, ".")); name.Within(l.domain) {
-				subjects = append(subjects, subject{name, f.typ})
+				keys = append(keys, recordKey{name, f.typ})
 			}
 		}
 	}
-	return subjects
+	return keys
 }

@@ -8,55 +8,55 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// maxLookedUp is the most names to read again one by one. For more, a Read will do.
+// maxLookedUp is the most names to read again one by one. For more, the zone is read.
 const maxLookedUp = 16
 
-// explainStale returns the error for changes that were found stale. Other clusters
-// write to shared names all the time, and that should not cost a read of the zone.
-func (m *marked) explainStale(ctx context.Context, changes []record.Change, stale error) error {
-	looker, ok := m.Backend.(backend.Looker)
+// rereadSharedNames turns a stale error into an OvertakenError, if another cluster's write to
+// a shared name explains it. Such writes are frequent, and should not each cost a read of the
+// whole zone.
+func (m *marked) rereadSharedNames(ctx context.Context, changes []record.Change, stale error) error {
+	reader, ok := m.Backend.(backend.SetReader)
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c record.Change) bool { return !slices.ContainsFunc(c.Edits(), shared) })
 	if !ok || len(changes) > maxLookedUp {
 		return stale
 	}
-	news := map[record.Name][]record.Set{}
+	current := map[record.Name][]record.Set{}
 	for _, change := range changes {
-		switch moved, understood := newDraft(m.zone).catchUp(ctx, looker, change.Name); {
-		case !understood:
+		switch changed, consistent := newTransaction(m.zone).reread(ctx, reader, change.Name); {
+		case !consistent:
 			return stale
-		case moved:
-			news[change.Name] = m.zone.recordsAt(change.Name)
+		case changed:
+			current[change.Name] = m.zone.recordsAt(change.Name)
 		}
 	}
-	if len(news) == 0 {
+	if len(current) == 0 {
 		return stale
 	}
-	return &backend.OvertakenError{Sets: news}
+	return &backend.OvertakenError{Sets: current}
 }
 
-// catchUp reads a name's shares again, and if they have moved its sets and markers.
-//
-// Single answers may straddle a write, or come from a wildcard or a server that lags.
-// So they are understood only if they show a sound pool, in which our shares are as
-// we left them.
-func (d *draft) catchUp(ctx context.Context, looker backend.Looker, name record.Name) (moved, understood bool) {
+// reread looks up a name's share record, and if that has changed, the name's sets and markers
+// too. The answers may straddle a write, or come from a wildcard or a server that lags. So
+// they count as consistent only if each set equals the sum of its shares, and our own shares
+// are as we left them.
+func (tx *transaction) reread(ctx context.Context, reader backend.SetReader, name record.Name) (changed, consistent bool) {
 	fetch := func(at record.Name, typ record.Type) bool {
-		set, err := looker.Lookup(ctx, at, typ)
+		set, err := reader.Lookup(ctx, at, typ)
 		if err == nil {
-			d.put(set)
+			tx.put(set)
 		}
 		return err == nil
 	}
-	at := sharePlace(name)
-	before := d.node(at)
+	at := shareRecordName(name)
+	before := tx.node(at)
 	if !fetch(at, record.TXT) {
 		return false, false
 	}
-	after := d.node(at)
+	after := tx.node(at)
 	if record.Equal(before.stored, after.stored) {
 		return false, true
 	}
-	if len(after.shares) == 0 || d.checkPool(at) != nil || !slices.Equal(d.ownShares(before), d.ownShares(after)) {
+	if len(after.shares) == 0 || tx.checkShareSet(at) != nil || !slices.Equal(tx.ownShares(before), tx.ownShares(after)) {
 		return true, false
 	}
 
@@ -65,24 +65,24 @@ func (d *draft) catchUp(ctx context.Context, looker backend.Looker, name record.
 		types = append(types, s.typ)
 	}
 	for _, typ := range slices.Compact(slices.Sorted(slices.Values(types))) {
-		place := d.place(subject{name, typ})
-		if !fetch(name, typ) || !fetch(place, record.TXT) || d.has(subject{place, record.TXT}, "") {
+		markerAt := tx.markerName(recordKey{name, typ})
+		if !fetch(name, typ) || !fetch(markerAt, record.TXT) || tx.has(recordKey{markerAt, record.TXT}, "") {
 			return true, false
 		}
 	}
-	shown := node{stored: d.recordsAt(name)}
+	shown := node{stored: tx.recordsAt(name)}
 	return true, !slices.ContainsFunc(types, func(typ record.Type) bool {
 		set := shown.find(record.Set{Name: name, Type: typ})
-		if shares := d.sharesFor(set); len(shares) > 0 {
+		if shares := tx.sharesFor(set); len(shares) > 0 {
 			return !set.Equal(set.Pooled(shares...))
 		}
 		return set.Live()
 	})
 }
 
-func (d *draft) ownShares(n node) (values []string) {
+func (tx *transaction) ownShares(n node) (values []string) {
 	for _, s := range n.shares {
-		if s.Owner.ID == d.ownerID {
+		if s.Owner.ID == tx.ownerID {
 			values = append(values, s.value)
 		}
 	}

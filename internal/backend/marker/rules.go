@@ -10,7 +10,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// rules is all that does not depend on what the zone holds. It never changes.
+// rules holds the settings and checks that do not depend on the records in the zone. It never
+// changes.
 type rules struct {
 	layout
 	ownerID string
@@ -40,22 +41,22 @@ func (r *rules) traits() backend.Traits {
 
 // decode reports false for the value of a TXT record that is no marker.
 func (r *rules) decode(value string) (labels, bool) {
-	return parseLabels(r.plainText(value))
+	return parseLabels(r.decodeText(value))
 }
 
-func (r *rules) encode(l labels) string { return r.seal(l.String()) }
+func (r *rules) encode(l labels) string { return r.encodeText(l.String()) }
 
-// plainText returns what the value of a TXT record says, and seal is its inverse.
-func (r *rules) plainText(value string) string {
+// decodeText returns the decrypted text of a TXT value. encodeText is its inverse.
+func (r *rules) decodeText(value string) string {
 	return r.key.decrypt(strings.Join(record.Target{Value: value}.Texts(), ""))
 }
 
-func (r *rules) seal(text string) string { return record.TextTarget(r.key.encrypt(text)).Value }
+func (r *rules) encodeText(text string) string { return record.TextTarget(r.key.encrypt(text)).Value }
 
 // check refuses a set that cannot have a marker, or that would create, alter or
 // block a marker or a share.
 func (r *rules) check(set record.Set) error {
-	for _, check := range []func(record.Set) error{r.inner.Check, r.checkPlace, r.checkName, r.checkValues} {
+	for _, check := range []func(record.Set) error{r.inner.Check, r.checkMarkerName, r.checkNotReserved, r.checkValues} {
 		if check == nil {
 			continue
 		}
@@ -66,10 +67,10 @@ func (r *rules) check(set record.Set) error {
 	return nil
 }
 
-// checkPlace refuses a set whose marker has nowhere to stand.
-func (r *rules) checkPlace(set record.Set) error {
-	own := subject{set.Name, set.Type}
-	at := r.place(own)
+// checkMarkerName refuses a set whose marker would have an invalid or reserved name.
+func (r *rules) checkMarkerName(set record.Set) error {
+	own := recordKey{set.Name, set.Type}
+	at := r.markerName(own)
 	if !at.Within(r.domain) {
 		return fmt.Errorf("its marker %s would lie outside the zone; use a name below the apex, or a zone with the default marker naming", at)
 	}
@@ -84,24 +85,25 @@ func (r *rules) checkPlace(set record.Set) error {
 	if name, kept := SharedName(at); kept {
 		return fmt.Errorf("its marker would stand among the share records of %s; choose another name", name)
 	}
-	if readings := r.readings(at); len(readings) > 0 && readings[0] != own {
-		return fmt.Errorf("its marker %s would be that of %s; choose another name", at, readings[0].name)
+	if candidates := r.candidates(at); len(candidates) > 0 && candidates[0] != own {
+		return fmt.Errorf("its marker %s would be that of %s; choose another name", at, candidates[0].name)
 	}
 	return nil
 }
 
-// checkName refuses a set that stands where a marker may have to. Most types do
-// no harm there, and a-team.example.com is a name that people want; an
-// underscore name that fits the naming is wanted for nothing else.
-func (r *rules) checkName(set record.Set) error {
+// checkNotReserved refuses a set at a name that a marker or a share may need. Only types that
+// block a marker are refused there, because a name such as a-team.example.com fits some
+// namings and is a reasonable one to ask for. An underscore name that fits the naming is
+// refused for every type.
+func (r *rules) checkNotReserved(set record.Set) error {
 	if name, kept := SharedName(set.Name); kept {
 		return fmt.Errorf("it is kept for the share records of %s; choose another name", name)
 	}
-	if !inTheWay(set.Type) && !strings.HasPrefix(string(set.Name), "_") {
+	if !blocksMarker(set.Type) && !strings.HasPrefix(string(set.Name), "_") {
 		return nil
 	}
-	if readings := r.readings(set.Name); len(readings) > 0 && readings[0].typ != oldForm {
-		return fmt.Errorf("it is kept for the marker of the %s record of %s; choose another name", readings[0].typ, readings[0].name)
+	if candidates := r.candidates(set.Name); len(candidates) > 0 && candidates[0].typ != oldForm {
+		return fmt.Errorf("it is kept for the marker of the %s record of %s; choose another name", candidates[0].typ, candidates[0].name)
 	}
 	return nil
 }
@@ -121,6 +123,6 @@ func (r *rules) checkValues(set record.Set) error {
 	return nil
 }
 
-// inTheWay reports whether records of a type leave no room for a marker at
-// their name.
-func inTheWay(t record.Type) bool { return t == record.TXT || t == record.CNAME || t == record.NS }
+// blocksMarker reports whether records of a type keep a marker from being written at their
+// name.
+func blocksMarker(t record.Type) bool { return t == record.TXT || t == record.CNAME || t == record.NS }

@@ -15,17 +15,17 @@ import (
 const (
 	shareHeritage = "heritage=zonesmith-share"
 
-	// A name's shares stand below it, whatever the naming of its markers, and a
-	// wildcard's beside it.
+	// A name's share record is below it, whatever the naming of its markers. A wildcard's is
+	// beside it.
 	shareLabel         = "_zs-share"
 	wildcardShareLabel = "_zs-share-wildcard"
 
-	// maxPoolBytes bounds the text of all the shares at a name, so that the old and the
+	// maxShareSetBytes bounds the text of all the shares at a name, so that the old and the
 	// new fit in one write with their records, and a cluster can always leave.
-	maxPoolBytes = 12_000
+	maxShareSetBytes = 12_000
 )
 
-// share is one value of the TXT set at a name's share place.
+// share is one value of a name's share record, which is a TXT set.
 type share struct {
 	record.Share
 	typ record.Type
@@ -33,15 +33,15 @@ type share struct {
 	value string
 }
 
-// sharePlace returns where a name's shares stand. It may be too long.
-func sharePlace(name record.Name) record.Name {
+// shareRecordName returns the name of a name's share record. It may be too long.
+func shareRecordName(name record.Name) record.Name {
 	if name.IsWildcard() {
 		return wildcardShareLabel + "." + name.Parent()
 	}
 	return shareLabel + "." + name
 }
 
-// SharedName returns the name whose shares would stand at this one, if any would.
+// SharedName returns the name whose share record would have the name at, if there is one.
 func SharedName(at record.Name) (record.Name, bool) {
 	switch label, parent := at.Cut(); {
 	case label == shareLabel && !parent.IsWildcard():
@@ -52,9 +52,9 @@ func SharedName(at record.Name) (record.Name, bool) {
 	return "", false
 }
 
-// checkShare refuses a name whose shares have nowhere to stand.
+// checkShare refuses a name whose share record's name would be too long.
 func checkShare(name record.Name) error {
-	if over := len(sharePlace(name)) - record.MaxNameLength; over > 0 {
+	if over := len(shareRecordName(name)) - record.MaxNameLength; over > 0 {
 		return fmt.Errorf("its share record's name would be longer than %d bytes; shorten the name by %d", record.MaxNameLength, over)
 	}
 	return nil
@@ -77,17 +77,17 @@ func parseShare(text string) (s share, ok bool) {
 	if !ok {
 		return share{}, false
 	}
-	var says labels
+	var content labels
 	for item := range strings.SplitSeq(items, ",") {
 		key, value, _ := strings.Cut(item, "=")
-		says = says.set(key, value)
+		content = content.set(key, value)
 	}
-	ttl, err := strconv.ParseUint(says.get("ttl"), 10, 31)
-	s.Owner, s.typ, s.TTL = says.owner(), record.Type(says.get("type")), uint32(ttl)
+	ttl, err := strconv.ParseUint(content.get("ttl"), 10, 31)
+	s.Owner, s.typ, s.TTL = content.owner(), record.Type(content.get("type")), uint32(ttl)
 	if err != nil || s.Owner.Holder == (record.Object{}) || !slices.Contains(record.Types(), s.typ) || !(record.Set{Type: s.typ}).Shareable() {
 		return share{}, false
 	}
-	for escaped := range strings.SplitSeq(says.get("targets"), ";") {
+	for escaped := range strings.SplitSeq(content.get("targets"), ";") {
 		value, _ := url.PathUnescape(escaped) // A faulty one is empty, which no target is.
 		target, err := record.ParseTarget(s.typ, value)
 		if err != nil {
@@ -105,7 +105,7 @@ func (r *rules) sharesIn(set record.Set) (shares []share) {
 		return nil
 	}
 	for _, target := range set.Targets {
-		if s, ok := parseShare(r.plainText(target.Value)); ok {
+		if s, ok := parseShare(r.decodeText(target.Value)); ok {
 			s.value = target.Value
 			shares = append(shares, s)
 		}
@@ -115,11 +115,11 @@ func (r *rules) sharesIn(set record.Set) (shares []share) {
 }
 
 // sharesFor returns the shares that are listed for a set, one for each owner ID.
-func (z *zone) sharesFor(set record.Set) (shares []record.Share) {
+func (z *zoneCopy) sharesFor(set record.Set) (shares []record.Share) {
 	if !z.shared || !set.Shareable() {
 		return nil
 	}
-	for _, s := range z.node(sharePlace(set.Name)).shares {
+	for _, s := range z.node(shareRecordName(set.Name)).shares {
 		if s.typ == set.Type {
 			shares = append(shares, s.Share)
 		}
@@ -127,9 +127,10 @@ func (z *zone) sharesFor(set record.Set) (shares []record.Share) {
 	return slices.CompactFunc(shares, func(a, b record.Share) bool { return a.Owner.ID == b.Owner.ID })
 }
 
-// withShares adds its shares to a set with its owner. Only the marker proves whose the
-// records are: shares that have outlived theirs give no right to someone else's.
-func (z *zone) withShares(set record.Set) record.Set {
+// withShares adds the shares to a set whose Owner is filled in. Only the marker proves who
+// owns the records, so shares that are left from deleted records give no right to records that
+// someone else has made since.
+func (z *zoneCopy) withShares(set record.Set) record.Set {
 	set.Shares = z.sharesFor(set)
 	if _, has := set.ShareOf(set.Owner.ID); !has && set.Owner.ID != z.ownerID {
 		set.Shares = nil
@@ -139,15 +140,15 @@ func (z *zone) withShares(set record.Set) record.Set {
 
 // orphanSharesAt returns a set without targets for each type of which only the shares are
 // left, unless someone else has taken the name since.
-func (z *zone) orphanSharesAt(name record.Name) (sets []record.Set) {
+func (z *zoneCopy) orphanSharesAt(name record.Name) (sets []record.Set) {
 	if slices.ContainsFunc(z.recordsAt(name), func(s record.Set) bool {
 		return s.Type == record.CNAME || s.Type.DirectsTraffic() && !s.Shared() && s.Owner.ID != z.ownerID
 	}) {
 		return nil
 	}
-	for _, s := range z.node(sharePlace(name)).shares {
-		if set := (record.Set{Name: name, Type: s.typ}); !z.has(subject{name, s.typ}, "") {
-			set.Owner = z.inForce(z.markersOf(set)).owner()
+	for _, s := range z.node(shareRecordName(name)).shares {
+		if set := (record.Set{Name: name, Type: s.typ}); !z.has(recordKey{name, s.typ}, "") {
+			set.Owner = z.effectiveLabels(z.markersOf(set)).owner()
 			if !z.withShares(set).Shared() {
 				set.Owner = record.Owner{}
 			}
@@ -158,17 +159,17 @@ func (z *zone) orphanSharesAt(name record.Name) (sets []record.Set) {
 	return slices.CompactFunc(record.Sort(sets), record.Set.Equal)
 }
 
-// share brings the share records in line with an edit. Those that stay keep their bytes.
-func (d *draft) share(edit record.Edit) error {
+// share updates the share record for an edit. Shares that do not change keep their bytes.
+func (tx *transaction) share(edit record.Edit) error {
 	if !shared(edit) {
 		return nil
 	}
 	key := edit.Key()
-	at := sharePlace(key.Name)
-	if err := d.checkPool(at); err != nil {
+	at := shareRecordName(key.Name)
+	if err := tx.checkShareSet(at); err != nil {
 		return err
 	}
-	before := d.node(at).shares
+	before := tx.node(at).shares
 	after := slices.DeleteFunc(slices.Clone(before), func(s share) bool { return s.typ == key.Type })
 	if edit.New != nil {
 		for _, wanted := range edit.New.Shares {
@@ -176,13 +177,13 @@ func (d *draft) share(edit record.Edit) error {
 			if i := slices.IndexFunc(before, func(old share) bool { return old.typ == s.typ && old.Equal(wanted) }); i >= 0 {
 				s = before[i]
 			} else {
-				s.value = d.seal(s.String())
+				s.value = tx.encodeText(s.String())
 			}
 			after = append(after, s)
 		}
 	}
-	if size := textSize(after); size > maxPoolBytes && size > textSize(before) {
-		return fmt.Errorf("the share records of all its clusters would take more than %d bytes; publish fewer targets", maxPoolBytes)
+	if size := textSize(after); size > maxShareSetBytes && size > textSize(before) {
+		return fmt.Errorf("the share records of all its clusters would take more than %d bytes; publish fewer targets", maxShareSetBytes)
 	}
 
 	txt := record.Set{Name: at, Type: record.TXT, TTL: markerTTL}
@@ -190,38 +191,39 @@ func (d *draft) share(edit record.Edit) error {
 		txt.Targets = append(txt.Targets, record.Target{Value: s.value})
 	}
 	txt.Targets = record.SortTargets(txt.Targets)
-	d.put(txt)
-	// A write is safe because it replaces the share set, so even a repair, which
-	// changes no share, must. Not every backend heeds a change's Given.
-	if d.unchanged(txt) {
+	tx.put(txt)
+	// Concurrent writes are safe only because each replaces the share record. So a repair,
+	// which changes no share, changes the TTL instead: not every backend checks a change's
+	// Given.
+	if tx.unchanged(txt) {
 		txt.TTL++
-		d.put(txt)
+		tx.put(txt)
 	}
 	return nil
 }
 
-// stillUnshared returns, for each name that is changed as ours alone, the share set that
-// must not exist. A write that timed out, or another leader's, may have opened the name,
-// and a cluster that joins with the same targets changes nothing else. A name that looks
-// free may be a pool whose records someone has removed.
-func (d *draft) stillUnshared(changes []record.Change) (absent []record.Set) {
+// absentShareSets returns, for each unshared name that changes, the share record that must not
+// exist. The name may have become shared through a write that timed out, or another leader's
+// write, and a cluster that then joins with the same targets changes no other record. A name
+// that looks free may also be a pool whose records were deleted.
+func (tx *transaction) absentShareSets(changes []record.Change) (absent []record.Set) {
 	for _, change := range changes {
-		at := sharePlace(change.Name)
-		_, touched := d.before[at]
-		if !touched && len(d.node(at).stored) == 0 && checkShare(change.Name) == nil {
+		at := shareRecordName(change.Name)
+		_, touched := tx.before[at]
+		if !touched && len(tx.node(at).stored) == 0 && checkShare(change.Name) == nil {
 			absent = append(absent, record.Set{Name: at, Type: record.TXT})
 		}
 	}
 	return absent
 }
 
-// checkPool refuses to write where another cluster's targets could be lost.
-func (d *draft) checkPool(at record.Name) error {
-	n := d.node(at)
-	if d.inner.Guarantee < backend.AtomicSets && slices.ContainsFunc(n.shares, func(s share) bool { return s.Owner.ID != d.ownerID }) {
+// checkShareSet refuses to write where another cluster's targets could be lost.
+func (tx *transaction) checkShareSet(at record.Name) error {
+	n := tx.node(at)
+	if tx.inner.Guarantee < backend.AtomicSets && slices.ContainsFunc(n.shares, func(s share) bool { return s.Owner.ID != tx.ownerID }) {
 		return errors.New("other clusters share it, and the backend has no conditional writes to keep their targets safe")
 	}
-	if slices.ContainsFunc(n.stored, func(s record.Set) bool { return inTheWay(s.Type) && n.withoutShares(s).Live() }) {
+	if slices.ContainsFunc(n.stored, func(s record.Set) bool { return blocksMarker(s.Type) && n.withoutShares(s).Live() }) {
 		return fmt.Errorf("a record at %s is no share that can be read; give all clusters the same encryption key, or have it removed", at)
 	}
 	return nil

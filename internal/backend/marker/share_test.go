@@ -64,7 +64,7 @@ func TestSharesUnderEveryNaming(t *testing.T) {
 func TestSharesAsTheyAreRead(t *testing.T) {
 	const a, marked = "www A 192.0.2.1", "_zs-a.www TXT <them web>"
 	shares := "_zs-share.www TXT " + shareText("us", "192.0.2.1")
-	bereft := record.Set{Name: "www." + domain, Type: record.A, Shares: pool(a + " (us web)").Shares}
+	orphanShares := record.Set{Name: "www." + domain, Type: record.A, Shares: pool(a + " (us web)").Shares}
 	for name, c := range map[string]struct {
 		stored []string
 		shown  []record.Set
@@ -72,7 +72,7 @@ func TestSharesAsTheyAreRead(t *testing.T) {
 		"no right to a record without a marker":       {[]string{a, shares}, parse(a)},
 		"no right to a record of a third owner":       {[]string{a, marked, shares}, parse(a + " (them web)")},
 		"no right to a name that someone has taken":   {[]string{"www AAAA 2001:db8::1", shares}, parse("www AAAA 2001:db8::1")},
-		"shown when nothing else is left":             {[]string{shares}, []record.Set{bereft}},
+		"shown when nothing else is left":             {[]string{shares}, []record.Set{orphanShares}},
 		"only text, anywhere else":                    {[]string{"x.www TXT " + shareText("us", "192.0.2.1")}, parse("x.www TXT " + shareText("us", "192.0.2.1"))},
 		"only text, with a target of the wrong type":  {[]string{"_zs-share.www TXT " + shareText("us", "::1")}, parse("_zs-share.www TXT " + shareText("us", "::1"))},
 		"items that a later version adds are ignored": {[]string{a, marked, "_zs-share.www TXT " + shareText("them", "192.0.2.1,later=1")}, []record.Set{pool(a + " (them web)")}},

@@ -8,7 +8,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// Lookup implements backend.Looker. A Hook takes it for a Read, but Reads does not count it.
+// Lookup implements backend.SetReader. A Hook takes it for a Read, but Reads does not count it.
 func (b *Backend) Lookup(ctx context.Context, name record.Name, typ record.Type) (record.Set, error) {
 	defer b.enter("Lookup")()
 	set := record.Set{Name: name, Type: typ}

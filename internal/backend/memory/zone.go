@@ -143,11 +143,11 @@ func (c contents) all() []record.Set {
 func edited(sets []record.Set, edits ...record.Edit) []record.Set {
 	sets = slices.Clone(sets)
 	for _, edit := range edits {
-		subject := edit.New
-		if subject == nil {
-			subject = edit.Old
+		set := edit.New
+		if set == nil {
+			set = edit.Old
 		}
-		sets = slices.DeleteFunc(sets, func(s record.Set) bool { return record.Compare(s, *subject) == 0 })
+		sets = slices.DeleteFunc(sets, func(s record.Set) bool { return record.Compare(s, *set) == 0 })
 		if edit.New != nil {
 			sets = append(sets, *edit.New)
 		}

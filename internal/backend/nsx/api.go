@@ -17,7 +17,7 @@ const (
 	maxPageSize = 1000
 	// maxLeaves is the most records in one write.
 	maxLeaves = 500
-	// listAttempts is how often a listing starts over because records slipped through it.
+	// listAttempts is how often a listing is tried when concurrent edits make it miss records.
 	listAttempts = 3
 )
 
@@ -97,9 +97,9 @@ func (c *client) records(ctx context.Context, zone ZonePath) (all map[string]dns
 	return all, err
 }
 
-// walkPages holds the pages to the first one's count, because a deletion between
-// two of them moves a record onto a page that has been read. It does not stop at
-// that count, because a creation moves one beyond it.
+// walkPages checks the number of records against the first page's count, because a deletion
+// between two requests moves a record onto a page that has been read. It does not stop at that
+// count, because a creation moves a record beyond it.
 func (c *client) walkPages(ctx context.Context, zone ZonePath) (map[string]dnsRecord, error) {
 	type page struct {
 		Results []dnsRecord `json:"results"`

@@ -17,7 +17,7 @@ import (
 // Revisions alone would not do: a write does not return the new ones, and NSX is
 // not known to check them for a deletion, nor to refuse to create what exists.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
-	b.client.prepaid = true
+	b.client.alreadyWaited = true
 	edits := record.Edits(changes)
 	if len(edits) > maxLeaves {
 		return fmt.Errorf("%w: NSX takes %d records in one write", backend.ErrRefused, maxLeaves)
@@ -61,7 +61,7 @@ func (b *Backend) refresh(ctx context.Context, edits []record.Edit) (map[string]
 		return occupied, err
 	}
 	for _, edit := range edits {
-		s := subject(edit)
+		s := editedSet(edit)
 		r, found := b.find(s)
 		if !found {
 			r = b.config.newRecord(s, "")
@@ -100,7 +100,7 @@ func (b *Backend) write(ctx context.Context, edits []record.Edit, avoid func(id 
 }
 
 func (b *Backend) edited(edit record.Edit, avoid func(id string) bool) (dnsRecord, error) {
-	s := subject(edit)
+	s := editedSet(edit)
 	r, _ := b.find(s)
 	switch {
 	case edit.Old == nil:
@@ -115,11 +115,11 @@ func (b *Backend) edited(edit record.Edit, avoid func(id string) bool) (dnsRecor
 		r.Deleted = true
 		return r, nil
 	}
-	return r.holding(s)
+	return r.withSet(s)
 }
 
-// subject returns the set that an edit leaves, or else the one that it removes.
-func subject(edit record.Edit) record.Set {
+// editedSet returns the set that an edit leaves, or else the one that it removes.
+func editedSet(edit record.Edit) record.Set {
 	if edit.New != nil {
 		return *edit.New
 	}

@@ -50,8 +50,8 @@ type client struct {
 	http    *http.Client
 	current int
 	pace    backend.Pace
-	// prepaid says that the caller has waited for the next request already.
-	prepaid bool
+	// alreadyWaited means that the caller has waited out the rate limit for the next request.
+	alreadyWaited bool
 	// session is with the current manager, and nil before a login.
 	session *session
 }
@@ -92,7 +92,7 @@ func (c *client) close() {
 func get[T any](ctx context.Context, c *client, path string, query url.Values) (object T, _ error) {
 	r := request{method: http.MethodGet, path: policyAPI + path, query: query}
 	body, err := c.askAny(ctx, r)
-	for i := 0; i < throttleRetries && replied(err, worthWaiting); i++ {
+	for i := 0; i < throttleRetries && replied(err, retryHere); i++ {
 		select {
 		case <-ctx.Done():
 			return object, ctx.Err()
@@ -109,8 +109,9 @@ func get[T any](ctx context.Context, c *client, path string, query url.Values) (
 	return object, nil
 }
 
-// worthWaiting leaves a pause of a stated length to the caller, who has all zones keep it.
-func worthWaiting(e *apiError) bool { return e.throttled() && e.retryAfter == 0 }
+// retryHere reports whether the client repeats a throttled request itself. If NSX says how
+// long to wait, the error goes to the publisher, which makes all zones of the account wait.
+func retryHere(e *apiError) bool { return e.throttled() && e.retryAfter == 0 }
 
 // askAny tries each manager once. It is not for writes, which may have been made
 // though no reply came.
@@ -126,17 +127,17 @@ func (c *client) askAny(ctx context.Context, r request) (body []byte, err error)
 }
 
 func managerFailed(err error) bool {
-	return errors.Is(err, backend.ErrUnreachable) || replied(err, (*apiError).ailing)
+	return errors.Is(err, backend.ErrUnreachable) || replied(err, (*apiError).managerUnhealthy)
 }
 
 // ask sends a request to the current manager, and turns to the next if that fails.
 func (c *client) ask(ctx context.Context, r request) ([]byte, error) {
-	if !c.prepaid {
+	if !c.alreadyWaited {
 		if err := c.pace.Wait(ctx); err != nil {
 			return nil, err
 		}
 	}
-	c.prepaid = false
+	c.alreadyWaited = false
 	hadSession := c.session != nil
 	body, err := c.askInSession(ctx, r)
 	if hadSession && replied(err, (*apiError).expired) {
@@ -160,7 +161,7 @@ func (c *client) askInSession(ctx context.Context, r request) ([]byte, error) {
 }
 
 func (c *client) login(ctx context.Context) error {
-	if err := refusals.standing(c.Connection, time.Now()); err != nil {
+	if err := refusals.inEffect(c.Connection, time.Now()); err != nil {
 		return err
 	}
 	response, _, err := c.send(ctx, request{

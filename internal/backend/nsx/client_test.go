@@ -90,7 +90,7 @@ func TestWrongPasswordIsNotRepeated(t *testing.T) {
 		}
 	}
 	later := time.Now().Add(loginPause)
-	if first, second := refusals.standing(f.config.Connection, later), refusals.standing(f.config.Connection, later); first != nil || second == nil {
+	if first, second := refusals.inEffect(f.config.Connection, later), refusals.inEffect(f.config.Connection, later); first != nil || second == nil {
 		t.Errorf("after the pause one zone should try, but two got %v and %v", first, second)
 	}
 	f.config.Password = nsxtest.Password

@@ -98,13 +98,13 @@ func (e *apiError) unauthenticated() bool {
 		e.status == http.StatusInternalServerError && e.has(codeUntrustedClient)
 }
 
-// expired reports whether a new session may do better. It will not for a missing permission.
+// expired reports whether logging in again may help. It does not for a missing permission.
 func (e *apiError) expired() bool {
 	return e.unauthenticated() && (len(e.codes) == 0 || e.status == http.StatusUnauthorized || e.has(codeBadCredentials, codeUnavailable))
 }
 
-// ailing reports whether another manager may do better.
-func (e *apiError) ailing() bool {
+// managerUnhealthy reports whether another manager may answer the same request.
+func (e *apiError) managerUnhealthy() bool {
 	return e.status == http.StatusInternalServerError && e.has(codeUnavailable, codeAborted) ||
 		e.status > http.StatusNotImplemented && !e.pageTooLarge()
 }

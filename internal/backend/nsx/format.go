@@ -35,7 +35,7 @@ func (c Config) recordID(s record.Set, salt string) string {
 	return fmt.Sprintf("zs-%.128s-%s-%x", readable, strings.ToLower(string(s.Type)), sum[:16])
 }
 
-// newRecord returns a set's record, as yet without what can change.
+// newRecord returns a set's record without its values, TTL and owner, which withSet adds.
 func (c Config) newRecord(s record.Set, salt string) dnsRecord {
 	name := strings.TrimSuffix(string(s.Name), "."+string(c.Domain))
 	if s.Name == c.Domain {
@@ -44,8 +44,8 @@ func (c Config) newRecord(s record.Set, salt string) dnsRecord {
 	return dnsRecord{ID: c.recordID(s, salt), DisplayName: string(s.Name), ZonePath: c.Zone.String(), Name: name, Type: string(s.Type)}
 }
 
-// holding returns the record with a set's values, TTL and owner.
-func (r dnsRecord) holding(s record.Set) (dnsRecord, error) {
+// withSet returns the record with a set's values, TTL and owner.
+func (r dnsRecord) withSet(s record.Set) (dnsRecord, error) {
 	values, err := valuesOf(s)
 	r.Values, r.TTL, r.Tags = values, s.TTL, retag(r.Tags, s.Owner)
 	return r, err

@@ -64,7 +64,7 @@ func (b *Backend) Traits() backend.Traits {
 
 // Read checks the zone's domain and lists its records. NSX has no version for them.
 func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents, error) {
-	b.client.prepaid = true
+	b.client.alreadyWaited = true
 	switch domain, err := b.client.domain(ctx, b.config.Zone); {
 	case err != nil:
 		return backend.Contents{}, err

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// loginPause follows a refused password, since NSX locks an account that keeps failing.
+// loginPause is the wait after a refused password, since NSX locks an account that keeps
+// failing.
 const loginPause = time.Minute
 
 // refusals is shared by all clients, because NSX counts failures by account, however
@@ -32,9 +33,9 @@ func (c Connection) loginDigest() loginDigest {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Managers, c.Username, c.Password))
 }
 
-// standing returns the refusal of a password, or nil if the caller may try it. When
-// a pause is over, only one caller may.
-func (t *refusalTable) standing(c Connection, now time.Time) error {
+// inEffect returns the error with which a password was refused, or nil if the caller may try
+// the password. After each pause only one caller may try.
+func (t *refusalTable) inEffect(c Connection, now time.Time) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r, found := t.byLogin[c.loginDigest()]

@@ -40,9 +40,9 @@ func OperatorOwnerID(cluster string) string { return "nsx-operator/" + cluster }
 // record after we have changed it.
 func (c Config) ownerOf(tags []tag) record.Owner {
 	if slices.ContainsFunc(tags, func(t tag) bool { return t.Scope == scopeOwner }) {
-		return owner(only(tags, scopeOwner), record.Kind(only(tags, scopeKind)), only(tags, scopeNamespace), only(tags, scopeName))
+		return owner(tagValue(tags, scopeOwner), record.Kind(tagValue(tags, scopeKind)), tagValue(tags, scopeNamespace), tagValue(tags, scopeName))
 	}
-	cluster := only(tags, operatorCluster)
+	cluster := tagValue(tags, operatorCluster)
 	if cluster == "" {
 		return record.Owner{}
 	}
@@ -50,7 +50,7 @@ func (c Config) ownerOf(tags []tag) record.Owner {
 	if cluster == c.AdoptCluster {
 		id = c.OwnerID
 	}
-	return owner(id, operatorKinds[only(tags, operatorKind)], only(tags, operatorNamespace), only(tags, operatorName))
+	return owner(id, operatorKinds[tagValue(tags, operatorKind)], tagValue(tags, operatorNamespace), tagValue(tags, operatorName))
 }
 
 // owner leaves out a holder that is stated only in part.
@@ -61,8 +61,8 @@ func owner(id string, kind record.Kind, namespace, name string) record.Owner {
 	return record.Owner{ID: id, Holder: record.Object{Kind: kind, Namespace: namespace, Name: name}}
 }
 
-// only returns the value under a scope, or nothing if tags disagree about it.
-func only(tags []tag, scope string) (value string) {
+// tagValue returns the value under a scope, or "" if several tags disagree about it.
+func tagValue(tags []tag, scope string) (value string) {
 	for _, t := range tags {
 		if t.Scope != scope {
 			continue

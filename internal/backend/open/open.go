@@ -17,8 +17,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// Inputs are all that a backend is made from, but for the cluster. While they stay
-// deeply equal it need not be made again.
+// Inputs are all that a backend is made from, except the cluster. While they stay deeply
+// equal, the backend need not be opened again.
 type Inputs struct {
 	Domain  record.Name
 	View    string

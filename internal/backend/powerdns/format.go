@@ -12,7 +12,7 @@ import (
 // aliasType is PowerDNS's own: the server answers for it with the target's addresses.
 const aliasType record.Type = "ALIAS"
 
-type zone struct {
+type apiZone struct {
 	Name   string  `json:"name,omitempty"`
 	Kind   string  `json:"kind,omitempty"`
 	RRSets []rrset `json:"rrsets"`
@@ -32,8 +32,8 @@ type rr struct {
 	Disabled bool   `json:"disabled"`
 }
 
-// decode counts disabled records too, since a write would destroy them. That keeps
-// someone else's safe, and has one of ours enabled again.
+// decode includes disabled records, since a write would destroy them. So someone else's
+// disabled record is left alone, and a disabled record of ours is enabled again.
 func (r rrset) decode() (s record.Set, disabled []record.Target) {
 	s = record.Set{Name: record.StoredName(r.Name), Type: r.Type, TTL: r.TTL}
 	if r.Type == aliasType {

@@ -99,7 +99,7 @@ func (b *Backend) Traits() backend.Traits { return b.config.Traits() }
 // Read gets the zone in one call. The serial is no version: whether an edit moves
 // it depends on the zone's SOA-EDIT-API.
 func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents, error) {
-	z, err := rest.Fetch[zone](ctx, b.api, http.MethodGet, b.path, nil)
+	z, err := rest.Fetch[apiZone](ctx, b.api, http.MethodGet, b.path, nil)
 	switch err = rest.Interpret(err, rest.NotFound); {
 	case errors.Is(err, backend.ErrNoZone):
 		return backend.Contents{}, fmt.Errorf("%w; create the zone, and check url and serverID", err)
@@ -142,7 +142,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 
 // Apply sends one PATCH.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
-	var patch zone
+	var patch apiZone
 	for _, edit := range record.Edits(changes) {
 		// A CNAME and an ALIAS are one set to us, and two to the server.
 		if edit.Old != nil && (edit.New == nil || edit.New.Alias != edit.Old.Alias) {

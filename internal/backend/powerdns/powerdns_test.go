@@ -50,7 +50,7 @@ func marked(config Config) backend.Backend {
 // patch writes as someone else would.
 func patch(t *testing.T, config Config, sets ...rrset) {
 	b := New(config)
-	_, err := b.api.Call(context.WithoutCancel(t.Context()), http.MethodPatch, b.path, zone{RRSets: sets})
+	_, err := b.api.Call(context.WithoutCancel(t.Context()), http.MethodPatch, b.path, apiZone{RRSets: sets})
 	check(t, err)
 }
 
@@ -219,7 +219,7 @@ func TestADisabledTextBesideAMarkerStaysDisabled(t *testing.T) {
 	d := backendtest.Drive(t, marker.Wrap(b, marker.Config{Domain: config.Domain, OwnerID: backendtest.OwnerID, Naming: naming}))
 	for _, ours := range [][]record.Set{{web}, nil} {
 		d.Settle(ours...)
-		z, err := rest.Fetch[zone](t.Context(), b.api, http.MethodGet, b.path, nil)
+		z, err := rest.Fetch[apiZone](t.Context(), b.api, http.MethodGet, b.path, nil)
 		check(t, err)
 		if !slices.ContainsFunc(z.RRSets, func(r rrset) bool { return slices.Contains(r.Records, theirs) }) {
 			t.Fatalf("with %v of ours, the zone holds %+v", ours, z.RRSets)

@@ -20,7 +20,7 @@ var (
 
 // Apply implements backend.Backend.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
-	req, err := b.zone.update(changes)
+	req, err := b.origin.update(changes)
 	if err != nil {
 		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
 	}
@@ -31,7 +31,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	if err := b.write(ctx, req, changes); err != nil {
 		return err
 	}
-	return b.proveCNAMEs(ctx, slices.DeleteFunc(slices.Clone(changes), func(c record.Change) bool { return !mayBeIgnored(c) }))
+	return b.verifyCNAMEs(ctx, slices.DeleteFunc(slices.Clone(changes), func(c record.Change) bool { return !mayBeIgnored(c) }))
 }
 
 // write sends the update that makes some changes.
@@ -45,15 +45,15 @@ func (b *Backend) write(ctx context.Context, req *request, changes []record.Chan
 		}
 	}
 	if err == nil {
-		b.floor.serial++
+		b.serialFloor.serial++
 	}
 	return err
 }
 
-// proveCNAMEs makes sure of CNAMEs that the server may have ignored. In a signed
-// zone Knot always does, for the DNSSEC records that the old ones leave until the
-// update is over. So they get a second try, at names that must now be empty.
-func (b *Backend) proveCNAMEs(ctx context.Context, changes []record.Change) error {
+// verifyCNAMEs checks for CNAMEs that the server may have ignored, and sends those again. In a
+// signed zone Knot ignores a CNAME that replaces other records, because their DNSSEC records
+// stay until the update is over. At the second try the name must be empty.
+func (b *Backend) verifyCNAMEs(ctx context.Context, changes []record.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (b *Backend) proveCNAMEs(ctx context.Context, changes []record.Change) erro
 	for i := range changes {
 		changes[i].Old, changes[i].Given = nil, nil
 	}
-	req, err := b.zone.update(changes)
+	req, err := b.origin.update(changes)
 	if err == nil {
 		err = b.write(ctx, req, changes)
 	}
@@ -75,7 +75,7 @@ func (b *Backend) proveCNAMEs(ctx context.Context, changes []record.Change) erro
 
 // readBack returns backend.ErrStale unless the zone shows the changes.
 func (b *Backend) readBack(ctx context.Context, changes []record.Change) error {
-	req, err := b.zone.readBack(changes)
+	req, err := b.origin.readBack(changes)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (b *Backend) send(ctx context.Context, req *request) error {
 
 // probe returns why a server takes no update at all from us, if that is so.
 func (b *Backend) probe(ctx context.Context, s *server) error {
-	req, err := b.zone.update(nil)
+	req, err := b.origin.update(nil)
 	if err != nil {
 		return err
 	}
@@ -123,5 +123,5 @@ func (b *Backend) probe(ctx context.Context, s *server) error {
 		return fmt.Errorf("%w: it fails at every update (SERVFAIL); see its log", backend.ErrUnreachable)
 	}
 	return fmt.Errorf("%w: the server takes no updates of %s from us (%s); check that it is the zone's primary, has the TSIG key, and allows it to update",
-		backend.ErrCredentials, b.zone, r.code())
+		backend.ErrCredentials, b.origin, r.code())
 }

@@ -204,7 +204,7 @@ func TestTheSizeLimitCountsTheSignature(t *testing.T) {
 
 func TestBrokenConnections(t *testing.T) {
 	faults := map[string]func(*proxy){
-		"closed while idle": (*proxy).hangUp,
+		"closed while idle": (*proxy).disconnect,
 		"request lost":      func(p *proxy) { p.cut(1, "update", false) },
 		"reply lost":        func(p *proxy) { p.cut(1, "update", true) },
 	}

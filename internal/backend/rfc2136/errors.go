@@ -85,8 +85,8 @@ func (f failures) Error() string {
 	return strings.Join(texts, ". ")
 }
 
-// Unwrap gives a single cause. A server that answered tells more than one that
-// is away.
+// Unwrap returns one cause. It prefers the error of a server that answered to that of an
+// unreachable one.
 func (f failures) Unwrap() error {
 	answered := slices.IndexFunc(f, func(f failure) bool { return !errors.Is(f.err, backend.ErrUnreachable) })
 	return f[max(answered, 0)].err

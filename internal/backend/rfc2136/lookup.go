@@ -10,9 +10,9 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-var _ backend.Looker = (*Backend)(nil)
+var _ backend.SetReader = (*Backend)(nil)
 
-// Lookup implements backend.Looker with a query to the server that answered last.
+// Lookup implements backend.SetReader with a query to the server that answered last.
 func (b *Backend) Lookup(ctx context.Context, name record.Name, typ record.Type) (record.Set, error) {
 	req, err := newRequest(new(dns.Msg).SetQuestion(name.FQDN(), dns.StringToType[string(typ)]))
 	if err != nil {

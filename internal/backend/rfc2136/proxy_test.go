@@ -48,7 +48,7 @@ func newProxy(t *testing.T, server *dnstest.Server) *proxy {
 	})
 	t.Cleanup(func() {
 		check(t, p.Close())
-		p.hangUp()
+		p.disconnect()
 		running.Wait()
 	})
 	return p
@@ -110,8 +110,8 @@ func (p *proxy) cut(n int, kind string, isReply bool) {
 	})
 }
 
-// hangUp closes every connection, as a server does with idle ones.
-func (p *proxy) hangUp() {
+// disconnect closes every connection, as a server does with idle ones.
+func (p *proxy) disconnect() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, client := range p.clients {
@@ -124,7 +124,7 @@ func (p *proxy) switchTo(server *dnstest.Server) {
 	p.mu.Lock()
 	p.server = server
 	p.mu.Unlock()
-	p.hangUp()
+	p.disconnect()
 }
 
 // traffic returns the dials and requests since it was last called.

@@ -22,15 +22,15 @@ var derivedTypes = []uint16{
 	dns.TypeDNSKEY, dns.TypeCDS, dns.TypeCDNSKEY, typeSigningState,
 }
 
-// floor is the serial last read, plus one for each update of ours since. The
-// zero floor admits every serial.
-type floor struct {
+// serialFloor is the serial last read, plus one for each update of ours since. The zero value
+// admits every serial.
+type serialFloor struct {
 	serial uint32
 	known  bool
 }
 
 // admits compares serials on a circle, as RFC 1982 has it.
-func (f floor) admits(serial uint32) bool { return !f.known || int32(serial-f.serial) >= 0 }
+func (f serialFloor) admits(serial uint32) bool { return !f.known || int32(serial-f.serial) >= 0 }
 
 func version(serial uint32) backend.Version {
 	return backend.Version(strconv.FormatUint(uint64(serial), 10))
@@ -48,7 +48,7 @@ func (b *Backend) Read(ctx context.Context, since backend.Version) (contents bac
 		switch {
 		case err != nil:
 			return err
-		case !b.floor.admits(serial):
+		case !b.serialFloor.admits(serial):
 			firstBehind = firstBehind || s == b.servers[0]
 			return errBehind
 		case version(serial) == since:
@@ -62,14 +62,14 @@ func (b *Backend) Read(ctx context.Context, since backend.Version) (contents bac
 	if !conclusive(err) && firstBehind && !anyCurrent && ctx.Err() == nil {
 		// Nobody has a newer copy than the primary: the zone itself went back, as
 		// after a restore.
-		b.floor = floor{}
+		b.serialFloor = serialFloor{}
 		err = b.failOver(ctx, 0, read)
 	}
 	return contents, err
 }
 
 func (b *Backend) querySerial(ctx context.Context, s *server) (uint32, error) {
-	req, err := newRequest(new(dns.Msg).SetQuestion(b.zone.apex().FQDN(), dns.TypeSOA))
+	req, err := newRequest(new(dns.Msg).SetQuestion(b.origin.apex().FQDN(), dns.TypeSOA))
 	if err != nil {
 		return 0, err
 	}
@@ -81,37 +81,37 @@ func (b *Backend) querySerial(ctx context.Context, s *server) (uint32, error) {
 		return 0, err
 	}
 	if !r.failed() && r.Authoritative && len(r.answers) > 0 {
-		if soa, ok := b.zone.soa(r.answers[0]); ok {
+		if soa, ok := b.origin.soa(r.answers[0]); ok {
 			return soa.Serial, nil
 		}
 	}
 	return 0, fmt.Errorf("%w: the server gives no SOA of its own for %s (%s); check that it has loaded the zone and lets us query it",
-		backend.ErrNoZone, b.zone, r.code())
+		backend.ErrNoZone, b.origin, r.code())
 }
 
 // transfer reads the whole zone from one server.
 func (b *Backend) transfer(ctx context.Context, s *server) (backend.Contents, error) {
-	defer s.hangUp() // Some servers do, and the next update must not race with that.
-	req, err := newRequest(new(dns.Msg).SetAxfr(b.zone.apex().FQDN()))
+	defer s.disconnect() // Some servers close after a transfer, and the next update must not race with that.
+	req, err := newRequest(new(dns.Msg).SetAxfr(b.origin.apex().FQDN()))
 	if err != nil {
 		return backend.Contents{}, err
 	}
-	t := transfer{zone: b.zone}
+	t := transfer{origin: b.origin}
 	switch err := s.exchange(ctx, req, t.take); {
 	case t.opening != nil && errors.Is(err, backend.ErrUnreachable):
 		return backend.Contents{}, errCutShort
 	case err != nil:
 		return backend.Contents{}, err
-	case !b.floor.admits(t.opening.Serial):
+	case !b.serialFloor.admits(t.opening.Serial):
 		return backend.Contents{}, errBehind
 	}
-	b.floor, b.touched = floor{serial: t.opening.Serial, known: true}, false
+	b.serialFloor, b.touched = serialFloor{serial: t.opening.Serial, known: true}, false
 	return backend.Contents{Sets: record.FromRRs(t.records), Version: version(t.opening.Serial)}, nil
 }
 
 // transfer collects the records between a zone's opening and closing SOA.
 type transfer struct {
-	zone    zone
+	origin  origin
 	opening *dns.SOA
 	records []dns.RR
 }
@@ -122,10 +122,10 @@ func (t *transfer) take(r reply) (last bool, err error) {
 		return false, errCutShort
 	case t.opening == nil && (r.failed() || len(r.answers) == 0):
 		return false, fmt.Errorf("%w: the server does not transfer %s to us (%s); allow zone transfers for the TSIG key",
-			backend.ErrReadRefused, t.zone, r.code())
+			backend.ErrReadRefused, t.origin, r.code())
 	}
 	for _, rr := range r.answers {
-		soa, isSOA := t.zone.soa(rr)
+		soa, isSOA := t.origin.soa(rr)
 		switch {
 		case t.opening == nil && !isSOA:
 			return false, errGarbled
@@ -135,7 +135,7 @@ func (t *transfer) take(r reply) (last bool, err error) {
 			return false, errCutShort
 		case isSOA:
 			return true, nil
-		case !slices.Contains(derivedTypes, rr.Header().Rrtype) && record.StoredName(rr.Header().Name).Within(t.zone.apex()):
+		case !slices.Contains(derivedTypes, rr.Header().Rrtype) && record.StoredName(rr.Header().Name).Within(t.origin.apex()):
 			t.records = append(t.records, keepCase(rr))
 		}
 	}

@@ -43,7 +43,7 @@ var storedTypes = []record.Type{
 // Traits returns what a backend with this Config can do. New adds the Account.
 func (c Config) Traits() backend.Traits {
 	return backend.Traits{
-		Abilities:      record.Abilities{Types: storedTypes, MaxTargets: c.MaxTargets, Check: zone(c.Domain).check},
+		Abilities:      record.Abilities{Types: storedTypes, MaxTargets: c.MaxTargets, Check: origin(c.Domain).check},
 		Guarantee:      backend.AtomicNames,
 		MaxChanges:     maxChanges,
 		CallsPerSecond: c.CallsPerSecond,
@@ -52,15 +52,15 @@ func (c Config) Traits() backend.Traits {
 
 // Backend is one zone on one or more servers.
 type Backend struct {
-	zone    zone
+	origin  origin
 	key     *Key
 	traits  backend.Traits
 	servers []*server
 
 	// current is the server that last served us, where the next update goes.
 	current int
-	// floor is the lowest serial that a copy with all we know of can have.
-	floor floor
+	// serialFloor is the lowest serial that an up-to-date copy of the zone can have.
+	serialFloor serialFloor
 	// touched means that an update was tried since the last transfer.
 	touched bool
 }
@@ -76,7 +76,7 @@ func New(config Config) (*Backend, error) {
 	if config.Domain == "" {
 		return nil, errors.New("the zone has no domain")
 	}
-	b := &Backend{zone: zone(config.Domain), key: config.Key, traits: config.Traits()}
+	b := &Backend{origin: origin(config.Domain), key: config.Key, traits: config.Traits()}
 	for _, address := range addresses {
 		b.servers = append(b.servers, newServer(address, config.Key, config.TLS))
 	}
@@ -99,13 +99,13 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 // Close implements backend.Backend.
 func (b *Backend) Close() error {
 	for _, s := range b.servers {
-		s.hangUp()
+		s.disconnect()
 	}
 	return nil
 }
 
-// failOver calls each server in turn, from the given one round, until one gives
-// an answer that is about the zone and not about the server.
+// failOver calls each server in turn, starting at index from, until one succeeds or fails for
+// a reason that every server would give.
 func (b *Backend) failOver(ctx context.Context, from int, call func(*server) error) error {
 	var failed failures
 	for i := range b.servers {

@@ -69,7 +69,7 @@ func (s *server) exchange(ctx context.Context, req *request, take func(reply) (l
 		// A kept connection may be closing this very moment, or a firewall may
 		// have forgotten it. That says nothing about the server.
 		heard := false
-		err := s.converse(ctx, req, func(r reply) (bool, error) {
+		err := s.exchangeOnce(ctx, req, func(r reply) (bool, error) {
 			heard = true
 			return take(r)
 		})
@@ -77,21 +77,21 @@ func (s *server) exchange(ctx context.Context, req *request, take func(reply) (l
 			return err
 		}
 	}
-	s.hangUp()
+	s.disconnect()
 	socket, err := s.dial(ctx, "tcp", s.address)
 	if err != nil {
 		return networkError(err)
 	}
 	s.conn = newConn(socket)
-	return s.converse(ctx, req, take)
+	return s.exchangeOnce(ctx, req, take)
 }
 
 // converse is one try at an exchange.
-func (s *server) converse(ctx context.Context, req *request, take func(reply) (last bool, err error)) (err error) {
+func (s *server) exchangeOnce(ctx context.Context, req *request, take func(reply) (last bool, err error)) (err error) {
 	defer func() {
 		if err != nil {
 			req.lost = true
-			s.hangUp()
+			s.disconnect()
 		}
 	}()
 	signed, verifier := s.key.sign(req.wire, time.Now())
@@ -106,7 +106,7 @@ func (s *server) converse(ctx context.Context, req *request, take func(reply) (l
 		if r.failed() {
 			// A refusal need not be signed, as the key may be what is refused.
 			// Some servers close the connection after one.
-			s.hangUp()
+			s.disconnect()
 			_, err := take(r)
 			return err
 		}
@@ -133,7 +133,7 @@ func (s *server) receive(ctx context.Context, req *request) (reply, error) {
 	return r, err
 }
 
-func (s *server) hangUp() {
+func (s *server) disconnect() {
 	if s.conn != nil {
 		s.conn.close()
 		s.conn = nil

@@ -9,32 +9,32 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// takers are the types that take a whole name: if one has appeared, the name is
-// no longer ours to add to.
-var takers = []record.Type{record.A, record.AAAA, record.CNAME, record.HTTPS, record.NS}
+// trafficTypes are the types whose owner holds the whole name. If someone else has added one,
+// we may no longer add to the name.
+var trafficTypes = []record.Type{record.A, record.AAAA, record.CNAME, record.HTTPS, record.NS}
 
-// update builds an update message. The first error sticks.
+// update builds an update message. It keeps the first error, which request returns.
 type update struct {
 	message *dns.Msg
 	err     error
 }
 
-func (z zone) newUpdate() *update {
-	return &update{message: new(dns.Msg).SetUpdate(z.apex().FQDN())}
+func (o origin) newUpdate() *update {
+	return &update{message: new(dns.Msg).SetUpdate(o.apex().FQDN())}
 }
 
 // update returns the message that makes the changes, if the zone is as they say.
-func (z zone) update(changes []record.Change) (*request, error) {
-	u := z.newUpdate()
+func (o origin) update(changes []record.Change) (*request, error) {
+	u := o.newUpdate()
 	for _, change := range changes {
 		edits := change.Edits()
-		if err := z.checkEdits(change, edits); err != nil {
+		if err := o.checkEdits(change, edits); err != nil {
 			return nil, err
 		}
 		for _, given := range change.Given {
 			u.require(given)
 		}
-		u.requireRoom(change, edits)
+		u.requireNoConflict(change, edits)
 		for _, edit := range edits {
 			u.edit(edit)
 		}
@@ -45,8 +45,8 @@ func (z zone) update(changes []record.Change) (*request, error) {
 // readBack returns a message that writes nothing, and succeeds only if the
 // changes have been made. Unlike a query it passes by caches and wildcards, and
 // a secondary forwards it to the primary.
-func (z zone) readBack(changes []record.Change) (*request, error) {
-	u := z.newUpdate()
+func (o origin) readBack(changes []record.Change) (*request, error) {
+	u := o.newUpdate()
 	for _, change := range changes {
 		for _, edit := range change.Edits() {
 			if edit.New != nil {
@@ -66,7 +66,7 @@ func mayBeIgnored(change record.Change) bool {
 	return len(change.Old) > 0 && has(change.New, record.CNAME) && !has(change.Old, record.CNAME)
 }
 
-func (z zone) checkEdits(change record.Change, edits []record.Edit) error {
+func (o origin) checkEdits(change record.Change, edits []record.Edit) error {
 	if len(change.New) > 1 && has(change.New, record.CNAME) {
 		return errors.New("a CNAME cannot stand beside other records")
 	}
@@ -75,16 +75,16 @@ func (z zone) checkEdits(change record.Change, edits []record.Edit) error {
 		if set == nil {
 			set = edit.Old
 		}
-		if err := z.check(*set); err != nil {
+		if err := o.check(*set); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// requireRoom demands that nothing has appeared in the way of the sets that a
-// change creates.
-func (u *update) requireRoom(change record.Change, edits []record.Edit) {
+// requireNoConflict adds prerequisites that no conflicting records have appeared at the name
+// of the sets that a change creates.
+func (u *update) requireNoConflict(change record.Change, edits []record.Edit) {
 	if len(change.Old) == 0 {
 		u.message.NameNotUsed(rrset(change.Name, ""))
 		return
@@ -96,7 +96,7 @@ func (u *update) requireRoom(change record.Change, edits []record.Edit) {
 		case edit.New.Type == record.CNAME:
 			absent = append(absent, record.Types()...)
 		default:
-			absent = append(append(absent, takers...), edit.New.Type)
+			absent = append(append(absent, trafficTypes...), edit.New.Type)
 		}
 	}
 	slices.Sort(absent)

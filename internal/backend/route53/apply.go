@@ -98,7 +98,7 @@ func (b *Backend) batch(edits []record.Edit) ([]types.Change, error) {
 	return batch, nil
 }
 
-// checkGroups spares Route 53 the sets of one name that it would not take together.
+// checkGroups refuses sets of one name that Route 53 would not accept together.
 func checkGroups(sorted []record.Set) error {
 	for i, s := range sorted {
 		switch {

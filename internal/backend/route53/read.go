@@ -66,8 +66,8 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 // pageRetries is how often a throttled page is asked for again.
 const pageRetries = 5
 
-// list gets one page. In a busy account a long listing that began again at each
-// throttle might never end, so after the first page it yields some turns and goes on.
+// list gets one page. In a busy account, a long listing that started again at each throttle
+// might never end. So a throttled page after the first is retried here.
 func (b *Backend) list(ctx context.Context, input *sdk.ListResourceRecordSetsInput) (*sdk.ListResourceRecordSetsOutput, error) {
 	for try := 0; ; try++ {
 		page, err := b.client.ListResourceRecordSets(ctx, input)

@@ -19,7 +19,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	edits := record.Edits(changes)
 	reply, err := b.client.Call(ctx, http.MethodPost, "/records", b.plan(edits))
 	if e, ok := errors.AsType[*rest.Error](err); ok && mayBeRefusal(e.Status) {
-		return b.explain(ctx, edits, fmt.Errorf("%w; see its log", err))
+		return b.classifyFailure(ctx, edits, fmt.Errorf("%w; see its log", err))
 	} else if err != nil {
 		// A 429 may come from the provider, after a part of the plan.
 		return backend.HalfWay(err)
@@ -33,12 +33,12 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 			return backend.HalfWay(err)
 		}
 		if !shows(listed, edits, func(e record.Edit) *record.Set { return e.New }) {
-			return b.explain(ctx, edits, errIgnored)
+			return b.classifyFailure(ctx, edits, errIgnored)
 		}
 	}
 	for _, edit := range edits {
 		key := edit.Key()
-		delete(b.suspects, key.Name)
+		delete(b.failedBefore, key.Name)
 		switch e, seen := listed[key]; {
 		case edit.New == nil:
 			delete(b.stored, key)
@@ -69,13 +69,12 @@ func (b *Backend) plan(edits []record.Edit) (p plan) {
 	return p
 }
 
-// explain tells a bad record from a passing fault. A write is refused if one of its
-// names has failed before, and the provider is well enough to show that it has
-// changed nothing.
-func (b *Backend) explain(ctx context.Context, edits []record.Edit, failure error) error {
-	again := slices.ContainsFunc(edits, func(e record.Edit) bool { return b.suspects[e.Key().Name] })
+// classifyFailure tells a bad record from a temporary fault. A write counts as refused if one
+// of its names has failed before, and a listing succeeds and shows that nothing has changed.
+func (b *Backend) classifyFailure(ctx context.Context, edits []record.Edit, failure error) error {
+	again := slices.ContainsFunc(edits, func(e record.Edit) bool { return b.failedBefore[e.Key().Name] })
 	for _, edit := range edits {
-		b.suspects[edit.Key().Name] = true
+		b.failedBefore[edit.Key().Name] = true
 	}
 	if !again {
 		return failure

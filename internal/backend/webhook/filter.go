@@ -14,8 +14,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// filter is the names that a provider serves. It drops writes to others without a
-// word. The zero value admits all.
+// filter is the names that a provider serves. It drops writes to others without an
+// error. The zero value admits all.
 type filter struct {
 	// A domain with a leading dot stands only for the names below it.
 	Include      []string       `json:"include"`

@@ -57,8 +57,8 @@ type Backend struct {
 
 	filter filter
 	stored map[record.Key]entry
-	// suspects are the names whose last write failed.
-	suspects map[record.Name]bool
+	// failedBefore has the names whose last write failed.
+	failedBefore map[record.Name]bool
 }
 
 // entry is one set of the zone.
@@ -75,12 +75,12 @@ var _ backend.Backend = (*Backend)(nil)
 // New does no I/O.
 func New(config Config) *Backend {
 	return &Backend{
-		domain:   config.Domain,
-		client:   &rest.Client{Provider: "the webhook", URL: config.URL, HTTP: config.HTTP, MediaType: mediaType},
-		readBack: config.ReadBack,
-		traits:   config.Traits(),
-		stored:   map[record.Key]entry{},
-		suspects: map[record.Name]bool{},
+		domain:       config.Domain,
+		client:       &rest.Client{Provider: "the webhook", URL: config.URL, HTTP: config.HTTP, MediaType: mediaType},
+		readBack:     config.ReadBack,
+		traits:       config.Traits(),
+		stored:       map[record.Key]entry{},
+		failedBefore: map[record.Name]bool{},
 	}
 }
 
@@ -106,9 +106,9 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 	return contents, nil
 }
 
-// listedAs returns the entry after a listing. Many providers store another TTL or
-// other properties than adjustendpoints foretold. What the first listing after a
-// write shows is their way of storing that set, or it would be written for ever.
+// listedAs returns the entry after a listing. Many providers store another TTL or other
+// properties than adjustendpoints returned. So the first listing after a write is taken as the
+// provider's form of the written set. Otherwise the set would be rewritten at every resync.
 func (was entry) listedAs(e endpoint) entry {
 	now := entry{set: e.set(), endpoint: e}
 	if was.unlisted && slices.Equal(was.set.Targets, now.set.Targets) || !was.unlisted && was.endpoint.set().Equal(now.set) {

@@ -10,8 +10,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// sight is what the raw records show of one name, read with no help from the package.
-type sight struct {
+// nameState is what the raw records show of one name, read with no help from the package.
+type nameState struct {
 	targets, shares []string
 	namespace       string
 	// alone is the owner ID of a name without shares, and text all its records.
@@ -25,21 +25,21 @@ var (
 
 func distinct(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
 
-// look also checks that each name is sound: its sets are what its shares make, each has
+// observe also checks that each name is sound: its sets are what its shares make, each has
 // the marker of one who brings something to it, and it belongs to one namespace.
-func (f *fleet) look() map[record.Name]sight {
+func (f *fleet) observe() map[record.Name]nameState {
 	stored := map[string]record.Set{}
 	for _, set := range f.zone.Sets() {
 		stored[strings.TrimSuffix(string(set.Name), "."+domain)+" "+string(set.Type)] = set
 	}
-	sights := map[record.Name]sight{}
+	states := map[record.Name]nameState{}
 	for _, name := range contested {
 		label, _ := name.Cut()
 		marked, sharesAt := label, "_zs-share."+label
 		if name.IsWildcard() {
 			marked, sharesAt = "_wildcard", "_zs-share-wildcard"
 		}
-		s := sight{shares: stored[sharesAt+" TXT"].Values()}
+		s := nameState{shares: stored[sharesAt+" TXT"].Values()}
 		var namespaces, owners []string
 		for _, typ := range []string{"A", "AAAA", "CNAME"} {
 			set, markers := stored[label+" "+typ], stored["_zs-"+strings.ToLower(typ)+"."+marked+" TXT"].Values()
@@ -67,17 +67,17 @@ func (f *fleet) look() map[record.Name]sight {
 		if s.namespace = strings.Join(distinct(namespaces), ""); len(s.shares) == 0 {
 			s.alone = strings.Join(distinct(owners), "")
 		}
-		sights[name] = s
+		states[name] = s
 	}
-	return sights
+	return states
 }
 
 // judge checks that the cluster has since touched nothing but its own.
-func (c *cluster) judge(before map[record.Name]sight) {
-	theirs := func(s sight) []string {
+func (c *cluster) judge(before map[record.Name]nameState) {
+	theirs := func(s nameState) []string {
 		return slices.DeleteFunc(slices.Clone(s.shares), func(text string) bool { return strings.Contains(text, "owner="+c.id) })
 	}
-	for name, after := range c.look() {
+	for name, after := range c.observe() {
 		was := before[name]
 		c.must(slices.Equal(theirs(was), theirs(after)), "%s changed the shares %v", c.id, theirs(was))
 		c.must(was.alone == "" || was.alone == c.id || was.text == after.text && len(after.shares) == 0, "%s changed %s", c.id, was.text)

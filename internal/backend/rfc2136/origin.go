@@ -9,26 +9,26 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// zone is a domain, with the rules for what may stand in it.
-type zone record.Name
+// origin is the zone's domain. Its methods know which records a server accepts there.
+type origin record.Name
 
-func (z zone) apex() record.Name { return record.Name(z) }
+func (o origin) apex() record.Name { return record.Name(o) }
 
 // soa returns rr if it is the zone's own SOA.
-func (z zone) soa(rr dns.RR) (*dns.SOA, bool) {
+func (o origin) soa(rr dns.RR) (*dns.SOA, bool) {
 	soa, ok := rr.(*dns.SOA)
-	return soa, ok && record.StoredName(soa.Hdr.Name) == z.apex()
+	return soa, ok && record.StoredName(soa.Hdr.Name) == o.apex()
 }
 
 // check refuses the sets that a server would answer NOERROR for, and then
 // ignore in whole or in part (RFC 2136, section 3.4.2).
-func (z zone) check(set record.Set) error {
+func (o origin) check(set record.Set) error {
 	switch {
-	case !set.Name.Within(z.apex()):
-		return fmt.Errorf("it is not in the zone %s", z)
-	case set.Name == z.apex() && set.Type == record.NS:
+	case !set.Name.Within(o.apex()):
+		return fmt.Errorf("it is not in the zone %s", o)
+	case set.Name == o.apex() && set.Type == record.NS:
 		return errors.New("the zone's own NS records are for the server's admin to set; use another name")
-	case set.Name == z.apex() && set.Type == record.CNAME:
+	case set.Name == o.apex() && set.Type == record.CNAME:
 		return errors.New("a CNAME cannot stand at the apex; give addresses instead")
 	case set.Type == record.CNAME && len(set.Targets) > 1:
 		return errors.New("a CNAME has only one target; choose one")
