@@ -77,11 +77,17 @@ func TestBadNamings(t *testing.T) {
 	}
 }
 
+// The words are stored in zones, so none may ever change.
 func TestHoldersRoundTrip(t *testing.T) {
 	for resource, kind := range map[string]record.Kind{
 		"service/shop/web":   "Service",
 		"ingress/shop/web":   "Ingress",
 		"httproute/shop/web": "HTTPRoute",
+		"grpcroute/shop/web": "GRPCRoute",
+		"tlsroute/shop/web":  "TLSRoute",
+		"tcproute/shop/web":  "TCPRoute",
+		"udproute/shop/web":  "UDPRoute",
+		"pod/shop/web":       "Pod",
 		"crd/shop/web":       "DNSEndpoint",
 		"dnsname/shop/web":   "DNSName",
 		"node/web":           "Node",
@@ -89,6 +95,7 @@ func TestHoldersRoundTrip(t *testing.T) {
 		"HTTPProxy/shop/web": "HTTPProxy",
 
 		"gateway.gateway.networking.k8s.io/shop/web": "Gateway",
+		"Widget.example.org/shop/web":                "Widget.example.org",
 	} {
 		text := "heritage=external-dns,external-dns/owner=default,external-dns/resource=" + resource
 		read, _ := parseLabels(text)
@@ -97,6 +104,14 @@ func TestHoldersRoundTrip(t *testing.T) {
 		}
 		if got := (labels{}).ownedBy(read.owner()).String(); got != text {
 			t.Errorf("wrote %s, want %s", got, text)
+		}
+	}
+}
+
+func TestEveryPublishableTypeIsMarked(t *testing.T) {
+	for _, typ := range record.Types() {
+		if !slices.Contains(markedTypes, typ) {
+			t.Errorf("%s can be published, but is not among markedTypes", typ)
 		}
 	}
 }

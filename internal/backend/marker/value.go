@@ -17,30 +17,13 @@ const (
 const (
 	ownerLabel    = "owner"
 	resourceLabel = "resource"
-	// recordLabel names the record, in a marker whose own name leaves doubt.
+	// recordLabel names the record, in a marker whose own name is ambiguous.
 	recordLabel = "zonesmith-record"
 )
 
-// kinds gives each kind's word in a resource label.
-var kinds = map[record.Kind]string{
-	"DNSEndpoint": "crd",
-	"DNSName":     "dnsname",
-	// To ExternalDNS a plain "gateway" is Istio's.
-	"Gateway":   "gateway.gateway.networking.k8s.io",
-	"GRPCRoute": "grpcroute",
-	"HTTPRoute": "httproute",
-	"Ingress":   "ingress",
-	"Node":      "node",
-	"Pod":       "pod",
-	"Service":   "service",
-	"TCPRoute":  "tcproute",
-	"TLSRoute":  "tlsroute",
-	"UDPRoute":  "udproute",
-}
-
 type label struct{ key, value string }
 
-// labels is what a marker says, sorted by key.
+// labels are the contents of a marker, sorted by key.
 type labels []label
 
 // parseLabels reports false for text that is not a marker's.
@@ -123,7 +106,7 @@ func (l labels) ownedBy(owner record.Owner) labels {
 
 // formatResource gives "service/shop/web", or "node/worker-1".
 func formatResource(holder record.Object) string {
-	word := cmp.Or(kinds[holder.Kind], string(holder.Kind))
+	word := holder.Kind.MarkerWord()
 	if holder.Namespace == "" {
 		return word + "/" + holder.Name
 	}
@@ -138,15 +121,9 @@ func parseResource(text string) record.Object {
 	if !ok {
 		namespace, name = "", rest
 	}
-	// A word that is spelled like one of our kinds would pass for it.
-	if _, ours := kinds[record.Kind(word)]; ours || word == "" || name == "" {
+	kind := record.KindOfMarkerWord(word)
+	if kind == "" || name == "" {
 		return record.Object{}
 	}
-	holder := record.Object{Kind: record.Kind(word), Namespace: namespace, Name: name}
-	for kind, known := range kinds {
-		if known == word {
-			holder.Kind = kind
-		}
-	}
-	return holder
+	return record.Object{Kind: kind, Namespace: namespace, Name: name}
 }

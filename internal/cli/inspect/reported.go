@@ -14,7 +14,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
-// Unknown is the outcome of a name on which Zonesmith's word cannot be found.
+// Unknown is the outcome of a name for which the cluster has no verdict of Zonesmith's.
 const Unknown v1alpha1.Outcome = "Unknown"
 
 // Reported returns the names of a namespace, or with "" of all, with the verdicts that
@@ -44,18 +44,18 @@ func Reported(ctx context.Context, w *plan.World, namespace string, settings pla
 		id   record.Object
 		name record.Name
 	}
-	said := map[key][]v1alpha1.UnpublishedName{}
+	unpublished := map[key][]v1alpha1.UnpublishedName{}
 	for ns, access := range w.Access {
 		for _, u := range access.Unpublished {
 			k := key{record.Object{Kind: record.Kind(u.Object.Kind), Namespace: ns, Name: u.Object.Name}, record.Name(u.Name)}
-			said[k] = append(said[k], u)
+			unpublished[k] = append(unpublished[k], u)
 		}
 	}
 	for i := range result.Names {
 		n := &result.Names[i]
-		if k := (key{n.ID(), n.Name}); len(said[k]) > 0 {
-			n.Outcome, n.Cause, n.Message = said[k][0].Outcome, said[k][0].Cause, said[k][0].Message
-			said[k] = said[k][1:]
+		if k := (key{n.ID(), n.Name}); len(unpublished[k]) > 0 {
+			n.Outcome, n.Cause, n.Message = unpublished[k][0].Outcome, unpublished[k][0].Cause, unpublished[k][0].Message
+			unpublished[k] = unpublished[k][1:]
 		} else {
 			unlisted(w, n)
 		}
@@ -89,7 +89,7 @@ func unlisted(w *plan.World, n *plan.Name) {
 	}
 }
 
-// condition returns ours, whichever type it was given, and whether the kind gets one.
+// condition returns Zonesmith's condition, whichever type it was given, and whether the kind gets one.
 func condition(w *plan.World, id record.Object) (*metav1.Condition, bool) {
 	slot, conditioned := source.ConditionSlotOf(id.Kind, w.Objects[id])
 	for _, c := range slot.Conditions {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 // Fate is what became of a flag.
@@ -181,20 +182,14 @@ func (t *translation) rest() {
 	}
 }
 
-// sourceKinds has the name that --sources gives each of ExternalDNS's.
-var sourceKinds = map[string]string{
-	"service": "service", "ingress": "ingress", "crd": "dnsendpoint", "node": "node", "pod": "pod",
-	"gateway-httproute": "httproute", "gateway-grpcroute": "grpcroute", "gateway-tlsroute": "tlsroute",
-	"gateway-tcproute": "tcproute", "gateway-udproute": "udproute",
-}
-
 func (t *translation) sources() {
 	var kinds []string
-	for _, source := range t.list("source", "--sources") {
-		if kind, known := sourceKinds[source]; known {
-			kinds = append(kinds, kind)
+	known := source.Kinds()
+	for _, word := range t.list("source", "--sources") {
+		if i := slices.IndexFunc(known, func(k source.Kind) bool { return k.ExternalDNSFlag == word }); i >= 0 && word != "" {
+			kinds = append(kinds, known[i].Flag)
 		} else {
-			t.find(fmt.Sprintf("source=%.64s", source), Unsupported, "its records stay as they are, and are never swept or updated")
+			t.find(fmt.Sprintf("source=%.64s", word), Unsupported, "its records stay as they are, and are never swept or updated")
 		}
 	}
 	if t.flags.values["source"] == nil {

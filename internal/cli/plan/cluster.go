@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -40,8 +39,7 @@ func (c Cluster) List(ctx context.Context, namespace string, settings Settings) 
 			continue
 		}
 		c.Progress("the cluster: " + string(kind.Name))
-		// A route's Gateway is often in another namespace.
-		everywhere := !namespaced(kind.Name) || kind.Name == source.KindGateway || kind.Name == source.KindListenerSet
+		everywhere := !namespaced(kind.Name) || kind.CrossNamespace
 		var err error
 		if everywhere {
 			err = c.list(ctx, w, kind, "")
@@ -62,13 +60,13 @@ func (c Cluster) List(ctx context.Context, namespace string, settings Settings) 
 }
 
 func (c Cluster) list(ctx context.Context, w *World, kind source.Kind, namespace string) error {
-	mapping, err := c.Client.RESTMapper().RESTMapping(schema.GroupKind{Group: kind.Group, Kind: string(kind.Name)}, kind.Versions...)
+	mapping, err := c.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Versions...)
 	if err != nil {
 		return err
 	}
 	for token, more := "", true; more; more = token != "" {
 		var page unstructured.UnstructuredList
-		page.SetGroupVersionKind(mapping.GroupVersionKind.GroupVersion().WithKind(string(kind.Name) + "List"))
+		page.SetGroupVersionKind(mapping.GroupVersionKind.GroupVersion().WithKind(kind.Name.Unqualified() + "List"))
 		if err := c.Client.List(ctx, &page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(token)); err != nil {
 			return err
 		}

@@ -43,7 +43,7 @@ func FromFiles(objects []manifest.Object, namespace string) (*Files, error) {
 		var err error
 		gvk := o.GroupVersionKind()
 		kind, ours := record.Kind(gvk.Kind), gvk.Group == v1alpha1.GroupVersion.Group
-		switch i := slices.IndexFunc(kinds, func(k source.Kind) bool { return k.Name == kind && k.Group == gvk.Group }); {
+		switch i := slices.IndexFunc(kinds, func(k source.Kind) bool { return k.GroupKind() == gvk.GroupKind() }); {
 		case !kindName.MatchString(gvk.Kind) || !apiVersion.MatchString(o.APIVersion):
 			err = fmt.Errorf("%s: %.100q of %.100q cannot be a kind; mend the spelling", o.Where, o.Kind, o.APIVersion)
 		case i >= 0:
@@ -58,13 +58,13 @@ func FromFiles(objects []manifest.Object, namespace string) (*Files, error) {
 			err = f.addExposure(o, namespace)
 		case ours && kind != kindRecord:
 			err = fmt.Errorf("%s: %s has no kind %q; mend the spelling", o.Where, gvk.Group, kind)
-		case gvk.Group == "" && (kind == KindZone || kind == kindExposure || slices.ContainsFunc(kinds, func(k source.Kind) bool { return k.Name == kind })):
+		case gvk.Group == "" && (kind == KindZone || kind == kindExposure || slices.ContainsFunc(kinds, func(k source.Kind) bool { return k.Name.Unqualified() == gvk.Kind })):
 			err = fmt.Errorf("%s: the apiVersion of this %s lacks its group", o.Where, kind)
 		case gvk.Group == nsxGroup && kind == KindNetworkConfig:
 			var obj unstructured.Unstructured
 			err = o.Into(&obj.Object)
 			f.Configs[obj.GetName()] = nsxgrant.ParseConfig(&obj)
-		case slices.ContainsFunc(kinds, func(k source.Kind) bool { return strings.EqualFold(string(k.Name), gvk.Kind) && k.Group == gvk.Group }):
+		case slices.ContainsFunc(kinds, func(k source.Kind) bool { return strings.EqualFold(k.Name.Unqualified(), gvk.Kind) && k.Group == gvk.Group }):
 			err = fmt.Errorf("%s: there is no kind %q; mind the letter case", o.Where, kind)
 		}
 		if err != nil {
@@ -117,7 +117,7 @@ func (f *Files) addExposure(o manifest.Object, namespace string) error {
 }
 
 func namespaced(kind record.Kind) bool {
-	return !slices.Contains([]record.Kind{source.KindNode, source.KindNamespace, KindZone, KindNetworkConfig}, kind)
+	return !kind.ClusterScoped() && kind != KindZone && kind != KindNetworkConfig
 }
 
 func (f *Files) addZone(o manifest.Object) error {

@@ -55,7 +55,7 @@ func (w *World) add(kind record.Kind, obj source.Object) {
 		// The API server adds this label. Annotations stay, for NSX grants.
 		metav1.SetMetaDataLabel(&ns.ObjectMeta, corev1.LabelMetadataName, ns.Name)
 	} else {
-		source.Strip(obj)
+		source.Strip(kind, obj)
 	}
 	obj.SetManagedFields(nil)
 	w.Objects[record.Object{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}] = obj

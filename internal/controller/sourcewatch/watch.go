@@ -155,7 +155,7 @@ func (s *store) change(edit func(*source.Inventory) []source.Update) error {
 func (s *store) strip(item any) source.Object {
 	obj := item.(source.Object)
 	s.feed.config.Trim(obj)
-	source.Strip(obj)
+	source.Strip(s.kind.Name, obj)
 	return obj
 }
 

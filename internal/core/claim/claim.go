@@ -1,4 +1,4 @@
-// Package claim holds what sources and the ledger say to each other: the claim
+// Package claim has the values that pass between the sources and the ledger: the claim
 // that an object makes, and the verdicts that it gets. A [Report] sums those up for
 // a condition, and [Patience] says when work under way is worth a mention.
 package claim
@@ -43,7 +43,7 @@ type Request struct {
 	// Name is empty if the text could not be read as a name.
 	Name   record.Name
 	Origin Origin
-	// Optional means that nobody spelled the name out. Where a zone does not allow
+	// Optional means that no user wrote the name: a template made it, for example. Where a zone does not allow
 	// it, or cannot store it, it is left out in silence.
 	Optional bool
 	// Parent is the name that a Derived name was made from.

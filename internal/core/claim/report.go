@@ -11,7 +11,7 @@ import (
 // maxMessage bounds a summary's message, well below a condition's limit.
 const maxMessage = 8 << 10
 
-// Report is all that the ledger has to say to one object.
+// Report is the verdicts and warnings of one object.
 type Report struct {
 	Verdicts []Verdict
 	Warnings []Problem
@@ -61,7 +61,7 @@ func (r Report) Summary() Summary {
 		if !v.None() && (!v.InProgress() || worst.InProgress()) {
 			messages = append(messages, v.Message)
 		}
-		// A name is withheld because of another, which is the one to blame.
+		// A withheld name waits for another name, so report that name's cause.
 		if s.Cause == v1alpha1.CauseWithheld && v.Outcome() == v1alpha1.Pending {
 			s.Cause = v.Cause
 		}

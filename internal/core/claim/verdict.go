@@ -22,31 +22,31 @@ func Problemf(cause v1alpha1.Cause, format string, args ...any) Problem {
 	return Problem{Cause: cause, Message: fmt.Sprintf(format, args...)}
 }
 
-// None reports whether nothing is in the way.
-func (o Problem) None() bool { return o.Cause == "" }
+// None reports whether there is no problem.
+func (p Problem) None() bool { return p.Cause == "" }
 
-// Outcome returns what the problem makes of a name.
-func (o Problem) Outcome() v1alpha1.Outcome {
-	if o.None() {
+// Outcome returns the outcome of a name that has this problem.
+func (p Problem) Outcome() v1alpha1.Outcome {
+	if p.None() {
 		return v1alpha1.Published
 	}
-	return o.Cause.Outcome()
+	return p.Cause.Outcome()
 }
 
 // Severity orders problems: none, skipped, pending, refused. A pending one that
 // will pass by itself in a moment ranks below the rest.
-func (o Problem) Severity() int {
+func (p Problem) Severity() int {
 	order := []v1alpha1.Outcome{v1alpha1.Published, v1alpha1.Skipped, v1alpha1.Pending, v1alpha1.Refused}
-	severity := 2 * slices.Index(order, o.Outcome())
-	if o.InProgress() {
+	severity := 2 * slices.Index(order, p.Outcome())
+	if p.InProgress() {
 		severity--
 	}
 	return severity
 }
 
 // InProgress reports whether the problem is only work that is under way.
-func (o Problem) InProgress() bool {
-	return o.Cause == v1alpha1.CauseSyncing || o.Cause == v1alpha1.CauseWriting
+func (p Problem) InProgress() bool {
+	return p.Cause == v1alpha1.CauseSyncing || p.Cause == v1alpha1.CauseWriting
 }
 
 // Verdict is the outcome for one claimed name.

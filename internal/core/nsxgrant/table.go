@@ -37,13 +37,13 @@ type Config struct {
 
 // ParseConfig reads a VPCNetworkConfiguration.
 func ParseConfig(obj *unstructured.Unstructured) Config {
-	// The schema vouches for the list, and nsx-operator too takes a bad word for false.
+	// The schema guarantees a list of strings. Like nsx-operator, read an invalid boolean as false.
 	paths, _, _ := unstructured.NestedStringSlice(obj.Object, "spec", "dnsZones")
 	isDefault, _ := strconv.ParseBool(obj.GetAnnotations()[annotationDefault])
 	return Config{Name: obj.GetName(), Default: isDefault, ZonePaths: sets.List(sets.New(paths...))}
 }
 
-// binding is a namespace's way to its configuration. The zero value leads to the default.
+// binding says which configuration a namespace uses. The zero value means the default one.
 type binding struct {
 	named bool
 	name  string
@@ -119,11 +119,11 @@ func (t *Table) SetConfig(c Config) []policy.Namespace {
 	for _, path := range c.ZonePaths {
 		t.listers.add(path, c.Name)
 	}
-	return t.followers(c.Name, wasDefault || c.Default)
+	return t.usersOf(c.Name, wasDefault || c.Default)
 }
 
 // RemoveConfig makes the grants of a configuration's namespaces unknown.
-func (t *Table) RemoveConfig(name string) []policy.Namespace { return t.followers(name, t.drop(name)) }
+func (t *Table) RemoveConfig(name string) []policy.Namespace { return t.usersOf(name, t.drop(name)) }
 
 func (t *Table) drop(name string) (wasDefault bool) {
 	c := t.configs[name]
@@ -145,8 +145,8 @@ func (t *Table) SetListed() (changed []policy.Namespace) {
 }
 
 // SetFault says why a zone cannot be read, in words that its grantees may see. The
-// empty fault says that it can. It reports whether that is news.
-func (t *Table) SetFault(zonePath, fault string) (changed []policy.Namespace, news bool) {
+// empty fault says that it can. It reports whether the fault has changed.
+func (t *Table) SetFault(zonePath, fault string) (changed []policy.Namespace, faultChanged bool) {
 	if t.faults[zonePath] == fault {
 		return nil, false
 	}
@@ -154,7 +154,7 @@ func (t *Table) SetFault(zonePath, fault string) (changed []policy.Namespace, ne
 		delete(t.faults, zonePath)
 	}
 	for name := range t.listers[zonePath] {
-		changed = append(changed, t.followers(name, t.configs[name].Default)...)
+		changed = append(changed, t.usersOf(name, t.configs[name].Default)...)
 	}
 	return changed, true
 }
@@ -167,12 +167,12 @@ func (t *Table) Listers(zonePath string) (names []string, complete bool) {
 	return sets.List(t.listers[zonePath]), t.listed
 }
 
-func (t *Table) followers(config string, byDefault bool) []policy.Namespace {
-	followers := t.members(binding{named: true, name: config})
+func (t *Table) usersOf(config string, byDefault bool) []policy.Namespace {
+	users := t.members(binding{named: true, name: config})
 	if byDefault {
-		followers = append(followers, t.members(binding{})...)
+		users = append(users, t.members(binding{})...)
 	}
-	return followers
+	return users
 }
 
 func (t *Table) members(b binding) (members []policy.Namespace) {

@@ -45,7 +45,7 @@ func Disposable(zone *v1alpha1.DNSZone) bool {
 	if !Made(zone) || zone.Spec.Backend == nil || zone.Spec.Backend.NSX == nil {
 		return false
 	}
-	// Parsing fills in the defaults, as the API server has in the one and not in the other.
+	// Parsing fills in the defaults, which the stored zone has from the API server and the fresh one lacks.
 	now, err := policy.Parse(zone, "")
 	fresh, _ := policy.Parse(Zone(*zone.Spec.Backend.NSX, now.Domain), "")
 	// The template is no part of a policy.Zone.

@@ -23,14 +23,14 @@ type Denial struct {
 	Detail string
 }
 
-// question is what the rules of a zone are asked.
+// question is the input of the checks: who asks for which name and records.
 type question struct {
 	ns   Namespace
 	name record.Name
-	// subject is the name that is judged: name, or the one it speaks for.
-	subject record.Name
-	atApex  bool
-	sets    []record.Set
+	// base is the name that the rules judge: the base name of an underscore name, or else name.
+	base   record.Name
+	atApex bool
+	sets   []record.Set
 }
 
 // checks are what a rule must pass, in order.
@@ -42,8 +42,8 @@ var checks = []func(*Rule, question) *Denial{
 // alone. It returns the largest quota among the rules that admit the name, or
 // the denial of the rule that came closest.
 func (z *Zone) Admit(ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
-	subject := name.Base(z.Domain)
-	q := question{ns: ns, name: name, subject: subject, atApex: subject == z.Domain, sets: sets}
+	base := name.Base(z.Domain)
+	q := question{ns: ns, name: name, base: base, atApex: base == z.Domain, sets: sets}
 
 	quota, closest, furthest := Quota(-1), &Denial{}, 0
 	for i := range z.Rules {
@@ -77,7 +77,7 @@ func (r *Rule) judge(q question) (passed int, _ *Denial) {
 }
 
 func withinSubdomains(r *Rule, q question) *Denial {
-	if slices.ContainsFunc(r.subdomainsFor(q.ns), q.subject.Within) {
+	if slices.ContainsFunc(r.subdomainsFor(q.ns), q.base.Within) {
 		return nil
 	}
 	return &Denial{}
@@ -87,8 +87,8 @@ func apexGranted(r *Rule, q question) *Denial {
 	switch {
 	case !q.atApex || r.apex:
 		return nil
-	case q.name != q.subject:
-		return &Denial{Detail: "it speaks for the zone's apex, which needs a rule with apex: true"}
+	case q.name != q.base:
+		return &Denial{Detail: "its base name is the zone's apex, which needs a rule with apex: true"}
 	}
 	return &Denial{Detail: "the zone's apex needs a rule with apex: true"}
 }
@@ -121,9 +121,9 @@ func targetsGranted(r *Rule, q question) *Denial {
 			}
 		}
 		for _, host := range hosts {
-			// An SRV record that points back at its own subject leads only where that does.
-			ownSubject := s.Type == record.SRV && host.Within(q.subject) && !q.atApex
-			if !ownSubject && !slices.ContainsFunc(r.targetDomains, host.Within) {
+			// An SRV record may point at or below its own base name, whose targets are judged in turn.
+			ownBase := s.Type == record.SRV && host.Within(q.base) && !q.atApex
+			if !ownBase && !slices.ContainsFunc(r.targetDomains, host.Within) {
 				return r.denyTarget(string(host))
 			}
 		}

@@ -15,7 +15,7 @@ type ExternalGrant struct {
 	// Fault tells the namespace why the grant, or one of its zones, cannot be read.
 	Fault string
 
-	// presumed makes it cover every zone.
+	// presumed makes an unknown grant cover every zone, for names that are held already.
 	presumed bool
 }
 
@@ -28,13 +28,13 @@ func (g ExternalGrant) covers(zoneID string) bool {
 	return zoneID != "" && (g.presumed || slices.Contains(g.Zones, zoneID))
 }
 
-// FollowsExternalGrants reports whether one of the zone's rules is for their grantees.
+// FollowsExternalGrants reports whether one of the zone's rules admits the namespaces that an external grant names.
 func (z *Zone) FollowsExternalGrants() bool {
 	return slices.ContainsFunc(z.Rules, func(r Rule) bool { return r.externalID != "" })
 }
 
-// AdmitHeld is Admit for a name that the namespace holds already. While its
-// external grant is unknown, that is presumed to cover the zone still.
+// AdmitHeld is Admit for a name that the namespace holds already. While the
+// namespace's external grant is unknown, it presumes that the grant still covers the zone.
 func (z *Zone) AdmitHeld(ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
 	ns.External.presumed = !ns.External.Known
 	return z.Admit(ns, name, sets)

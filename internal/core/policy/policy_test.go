@@ -53,7 +53,7 @@ func TestAdmit(t *testing.T) {
 		{"{namespaces: [shop]}", shop, "*.web.", "wildcards: true"},
 		{"{namespaces: [shop], wildcards: true}", shop, "*.web.", ""},
 		{"{namespaces: [shop]}", shop, "", "apex: true"},
-		{"{namespaces: [shop]}", shop, "_dmarc.", "speaks for the zone's apex"},
+		{"{namespaces: [shop]}", shop, "_dmarc.", "base name is the zone's apex"},
 		{"{namespaces: [shop], apex: true}", shop, "_dmarc.", ""},
 
 		{"{namespaces: [shop]}", shop, "web. TXT hi", "TXT records"},

@@ -24,7 +24,7 @@ const (
 	defaultBrakePercent = 30
 )
 
-// Zone is a DNSZone, but for its backend.
+// Zone is a parsed DNSZone, without its backend.
 type Zone struct {
 	Name   string
 	Domain record.Name
@@ -53,9 +53,9 @@ type Brake struct {
 	Names, Percent int
 }
 
-// Parse reads a DNSZone; ownerID is for a zone that states none. If only rules
-// are at fault the error comes with a Zone that lacks them. If the domain is,
-// the Zone's is empty.
+// Parse reads a DNSZone; ownerID is for a zone that states none. If some rules are
+// invalid, the error comes with a Zone that lacks those rules. If the domain is invalid,
+// the Zone's Domain is empty.
 func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 	spec := obj.Spec
 	markers := ptr.Deref(spec.Markers, v1alpha1.Markers{})

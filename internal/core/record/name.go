@@ -1,4 +1,4 @@
-// Package record is the vocabulary that every other part speaks: names, record
+// Package record has the values that all other packages share: names, record
 // sets, their owners, and changes to them.
 //
 // Values are parsed once, here, into a single canonical spelling, so that two
@@ -26,8 +26,8 @@ const (
 // The empty Name is the root.
 type Name string
 
-// lookup is IDNA's lookup profile, but for underscores and wildcards, which
-// checkLabel judges.
+// lookup is IDNA's lookup profile, except that it leaves underscores and wildcards
+// to checkLabel.
 var lookup = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 
 // ParseName reads a name as a person types it: in any letter case, with or
@@ -120,16 +120,16 @@ func (n Name) Within(domain Name) bool {
 // IsWildcard reports whether the first label is "*".
 func (n Name) IsWildcard() bool { return strings.HasPrefix(string(n), "*.") }
 
-// Base returns the name within zone that an underscore name speaks for:
-// shop.example.com for s1._domainkey.shop.example.com. Any other name is its
-// own subject.
+// Base returns the base name of an underscore name within zone, which is the name that
+// its records describe: shop.example.com for s1._domainkey.shop.example.com. Any other
+// name is its own base name.
 func (n Name) Base(zone Name) Name {
-	subject := n
+	base := n
 	for len(n) > len(zone) {
 		underscore := n[0] == '_'
 		if n = n.Parent(); underscore {
-			subject = n
+			base = n
 		}
 	}
-	return subject
+	return base
 }

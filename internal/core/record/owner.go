@@ -2,9 +2,6 @@ package record
 
 import "cmp"
 
-// Kind is a Kubernetes kind, spelled as in a manifest.
-type Kind string
-
 // Object identifies a Kubernetes object. It has no UID, so an object that is
 // deleted and made again is the same object.
 type Object struct {

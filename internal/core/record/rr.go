@@ -48,14 +48,12 @@ func FromRRs(rrs []dns.RR) []Set {
 func targetOf(rr dns.RR) Target {
 	// The header is four fields that end in tabs; a tab in a name is escaped.
 	fields := strings.SplitN(rr.String(), "\t", 5)
-	value := strings.Clone(fields[len(fields)-1]) // Or it would keep the header alive.
-	switch rr.(type) {
-	case *dns.CNAME, *dns.DNAME, *dns.MX, *dns.NS, *dns.PTR, *dns.SRV:
-		value = strings.ToLower(value)
-	case *dns.HTTPS, *dns.SVCB:
-		parts := strings.SplitN(value, " ", 3)
-		parts[1] = strings.ToLower(parts[1])
-		value = strings.Join(parts, " ")
+	value := strings.Clone(fields[len(fields)-1]) // A substring would keep the header in memory.
+	if at := Type(dns.Type(rr.Header().Rrtype).String()).facts().hostField; at > 0 && value != strings.ToLower(value) {
+		if parts := splitFields(value); len(parts) >= at {
+			parts[at-1] = strings.ToLower(parts[at-1])
+			value = strings.Join(parts, " ")
+		}
 	}
 	return Target{Value: value}
 }

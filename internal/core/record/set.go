@@ -8,33 +8,6 @@ import (
 	"strings"
 )
 
-// Type is a record type in upper case. Foreign records may have any type.
-type Type string
-
-// The types that Zonesmith publishes or has rules for.
-const (
-	A     Type = "A"
-	AAAA  Type = "AAAA"
-	CAA   Type = "CAA"
-	CNAME Type = "CNAME"
-	DNAME Type = "DNAME"
-	HTTPS Type = "HTTPS"
-	MX    Type = "MX"
-	NS    Type = "NS"
-	PTR   Type = "PTR"
-	SOA   Type = "SOA"
-	SRV   Type = "SRV"
-	SVCB  Type = "SVCB"
-	TXT   Type = "TXT"
-)
-
-// Types lists the types that can be published.
-func Types() []Type { return []Type{A, AAAA, CAA, CNAME, HTTPS, MX, NS, PTR, SRV, SVCB, TXT} }
-
-// DirectsTraffic reports whether records of this type decide where the name's traffic
-// goes. Whoever has one of them has the name.
-func (t Type) DirectsTraffic() bool { return t == A || t == AAAA || t == CNAME || t == HTTPS }
-
 // Set is all the records of one name, type and set identifier.
 type Set struct {
 	Name Name
@@ -106,8 +79,8 @@ func (s Set) WithinMessage() Set {
 	return s
 }
 
-// Spread reports whether the set is of addresses in several availability zones, and so
-// can be answered in part.
+// Spread reports whether the set has addresses in several availability zones, so that
+// the name server can answer a client with only the near ones.
 func (s Set) Spread() bool {
 	if s.Type != A && s.Type != AAAA {
 		return false

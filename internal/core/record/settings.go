@@ -37,7 +37,7 @@ type Settings struct {
 	Properties Pairs
 }
 
-// SettingsRef stands for Settings in one word. Most sets have none, and a large zone
+// SettingsRef is an interned Settings, the size of a pointer. Most sets have none, and a large zone
 // has several copies of each. Equal settings have equal refs, and the zero ref stands
 // for the zero Settings.
 type SettingsRef struct{ handle unique.Handle[Settings] }
@@ -69,10 +69,10 @@ func (r SettingsRef) WithRouting(routing Routing) SettingsRef {
 type Routing struct {
 	Policy RoutingPolicy
 	Weight int64
-	// Region belongs to latency routing, or is the place of a geoproximity set.
+	// Region belongs to latency routing, or is the location of a geoproximity set.
 	Region string
-	// LocalZoneGroup and Coordinates, as "latitude,longitude", are its other kinds
-	// of place, and Bias widens or narrows its reach.
+	// LocalZoneGroup and Coordinates, as "latitude,longitude", are the other ways to locate
+	// a geoproximity set, and Bias widens or narrows its reach.
 	LocalZoneGroup, Coordinates string
 	Bias                        int8
 	// Primary belongs to failover routing.

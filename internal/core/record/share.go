@@ -31,11 +31,6 @@ func CompareShares(a, b Share) int { return cmp.Compare(a.Owner.ID, b.Owner.ID) 
 // ShareBytes is the room that a target takes in a share.
 func (t Target) ShareBytes() int { return len(url.PathEscape(t.Value)) + 1 }
 
-// Shareable reports whether a set is of a sort that clusters can pool.
-func (s Set) Shareable() bool {
-	return s.Type != CNAME && s.Type != NS && !s.Alias && s.ID == ""
-}
-
 // Shared reports whether the set has shares, if only one.
 func (s Set) Shared() bool { return len(s.Shares) > 0 }
 

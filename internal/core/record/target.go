@@ -84,36 +84,3 @@ func parseRR(t Type, text string) (dns.RR, error) {
 	}
 	return rr, nil
 }
-
-// Destinations returns the addresses and host names that the set's records
-// send clients to.
-func (s Set) Destinations() (addrs []netip.Addr, hosts []Name) {
-	for _, t := range s.Targets {
-		fields := strings.Fields(t.Value)
-		switch {
-		case s.Alias, s.Type == CNAME, s.Type == NS, s.Type == PTR, s.Type == MX, s.Type == SRV:
-			hosts = append(hosts, StoredName(fields[len(fields)-1]))
-		case s.Type == A, s.Type == AAAA:
-			addr, _ := netip.ParseAddr(t.Value) // The zero Addr lies in no range.
-			addrs = append(addrs, addr)
-		case s.Type == HTTPS, s.Type == SVCB:
-			hosts = append(hosts, StoredName(fields[1]))
-			addrs = append(addrs, hints(fields[2:])...)
-		}
-	}
-	// The root stands for "here" or "nowhere".
-	return addrs, slices.DeleteFunc(hosts, func(host Name) bool { return host == "" })
-}
-
-// hints returns the addresses among the parameters of a service binding.
-func hints(params []string) (addrs []netip.Addr) {
-	for _, param := range params {
-		if key, list, _ := strings.Cut(param, "="); key == "ipv4hint" || key == "ipv6hint" {
-			for text := range strings.SplitSeq(strings.Trim(list, `"`), ",") {
-				addr, _ := netip.ParseAddr(text)
-				addrs = append(addrs, addr)
-			}
-		}
-	}
-	return addrs
-}

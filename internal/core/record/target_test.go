@@ -42,6 +42,7 @@ func TestDestinations(t *testing.T) {
 		{A, "192.0.2.1", "[192.0.2.1] []"},
 		{SRV, "0 50 80 web.example.com.", "[] [web.example.com]"},
 		{MX, "0 .", "[] []"},
+		{MX, `10 a\ example.com.`, `[] [a\ example.com]`},
 		{TXT, `"192.0.2.1"`, "[] []"},
 		{HTTPS, `1 svc.example.net. ipv4hint="192.0.2.1,192.0.2.2" ipv6hint="::1"`, "[192.0.2.1 192.0.2.2 ::1] [svc.example.net]"},
 	} {

@@ -67,15 +67,15 @@ func (a annotations) words(key string) []string {
 }
 
 // choice returns which of two words an annotation has, in any letter case, or "".
-func (d *draft) choice(key, one, other string) string {
-	value := d.annotations.value(key)
+func (b *builder) choice(key, one, other string) string {
+	value := b.annotations.value(key)
 	switch {
 	case strings.EqualFold(value, one):
 		return one
 	case strings.EqualFold(value, other):
 		return other
 	case value != "":
-		d.doubts = append(d.doubts, claim.Problemf(v1alpha1.CauseInvalidAnnotation,
+		b.settingWarnings = append(b.settingWarnings, claim.Problemf(v1alpha1.CauseInvalidAnnotation,
 			"%s: %s is ignored; write %q or %q", key, claim.Quote(value), one, other))
 	}
 	return ""
@@ -94,7 +94,7 @@ func (a annotations) skipped() bool {
 }
 
 // readTTL returns nil for the zone's default.
-func (d *draft) readTTL(value string) *uint32 {
+func (b *builder) readTTL(value string) *uint32 {
 	if value == "" {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (d *draft) readTTL(value string) *uint32 {
 	if seconds >= 1 && seconds <= math.MaxInt32 {
 		return new(uint32(seconds))
 	}
-	d.doubts = append(d.doubts, claim.Problemf(v1alpha1.CauseInvalidTTL,
+	b.settingWarnings = append(b.settingWarnings, claim.Problemf(v1alpha1.CauseInvalidTTL,
 		"ttl %s is ignored and the zone's default is used; give seconds from 1 to %d, or a duration such as 1m",
 		claim.Quote(value), math.MaxInt32))
 	return nil

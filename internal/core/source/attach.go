@@ -42,24 +42,24 @@ const (
 
 // attach returns a route's listeners. It reports false for a route that has no
 // parent of our concern, such as one for a mesh.
-func (d *draft) attach(r Route) (listeners []listener, concerned bool) {
+func (b *builder) attach(r Route) (listeners []listener, concerned bool) {
 	for _, ref := range r.refs {
 		id := parentID(ref, r.GetNamespace())
 		if id.Kind != KindGateway && id.Kind != KindListenerSet {
 			continue
 		}
-		p, exists := d.parent(id)
+		p, exists := b.parent(id)
 		if p.ignored {
 			continue
 		}
 		concerned = true
 		verdict := r.acceptance(ref)
 		if !exists && verdict == undecided {
-			// It may be a moment behind the route that was moved to it.
+			// The route may have been moved to a parent that our watch has yet to deliver.
 			listeners = append(listeners, listener{})
 		}
 		for _, l := range p.listeners {
-			if verdict == rejected || !d.fits(r, ref, p, l) {
+			if verdict == rejected || !b.fits(r, ref, p, l) {
 				continue
 			}
 			attached := listener{hostname: record.StoredName(string(ptr.Deref(l.Hostname, "")))}
@@ -84,16 +84,16 @@ func parentID(ref gatewayv1.ParentReference, namespace string) record.Object {
 	}
 }
 
-func (d *draft) parent(id record.Object) (_ parent, exists bool) {
+func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 	if id.Kind == KindGateway {
-		gw := read[*gatewayv1.Gateway](d, KindGateway, id.Namespace, id.Name)
+		gw := read[*gatewayv1.Gateway](b, KindGateway, id.Namespace, id.Name)
 		if gw == nil {
 			return parent{}, false
 		}
-		return parent{gw.Namespace, gw.Spec.Listeners, gatewayTargets(gw), !d.options.serves(gw)}, true
+		return parent{gw.Namespace, gw.Spec.Listeners, gatewayTargets(gw), !b.options.serves(gw)}, true
 	}
 
-	set := read[*gatewayv1.ListenerSet](d, KindListenerSet, id.Namespace, id.Name)
+	set := read[*gatewayv1.ListenerSet](b, KindListenerSet, id.Namespace, id.Name)
 	if set == nil {
 		return parent{}, false
 	}
@@ -102,14 +102,14 @@ func (d *draft) parent(id record.Object) (_ parent, exists bool) {
 	if id.Kind != KindGateway {
 		return parent{ignored: true}, true
 	}
-	gw := read[*gatewayv1.Gateway](d, KindGateway, id.Namespace, id.Name)
+	gw := read[*gatewayv1.Gateway](b, KindGateway, id.Namespace, id.Name)
 	if gw == nil {
 		return parent{}, true
 	}
-	p := parent{namespace: set.Namespace, ignored: !d.options.serves(gw) || annotations{set.Annotations}.optsOut()}
+	p := parent{namespace: set.Namespace, ignored: !b.options.serves(gw) || annotations{set.Annotations}.optsOut()}
 	allowed := ptr.Deref(ptr.Deref(gw.Spec.AllowedListeners, gatewayv1.AllowedListeners{}).Namespaces, gatewayv1.ListenerNamespaces{})
 	verdict := acceptanceIn(set.Status.Conditions, set.Generation)
-	if verdict == rejected || !d.admits(ptr.Deref(allowed.From, gatewayv1.NamespacesFromNone), allowed.Selector, gw.Namespace, set.Namespace) {
+	if verdict == rejected || !b.admits(ptr.Deref(allowed.From, gatewayv1.NamespacesFromNone), allowed.Selector, gw.Namespace, set.Namespace) {
 		return p, true
 	}
 	for _, l := range set.Spec.Listeners {
@@ -121,7 +121,7 @@ func (d *draft) parent(id record.Object) (_ parent, exists bool) {
 	return p, true
 }
 
-// acceptance finds a parent's word in the route's status. An entry for another
+// acceptance finds a parent's decision in the route's status. An entry for another
 // section or port is about an earlier spec, and does not count.
 func (r Route) acceptance(ref gatewayv1.ParentReference) acceptance {
 	verdict := undecided
@@ -143,7 +143,8 @@ func (r Route) acceptance(ref gatewayv1.ParentReference) acceptance {
 	return verdict
 }
 
-// acceptanceIn lets a yes outlast an edit, but not a no.
+// acceptanceIn reads the Accepted condition. An acceptance still counts after the spec
+// is edited, and a rejection does not.
 func acceptanceIn(conditions []metav1.Condition, generation int64) acceptance {
 	switch c := meta.FindStatusCondition(conditions, string(gatewayv1.RouteConditionAccepted)); {
 	case c == nil:
@@ -156,27 +157,27 @@ func acceptanceIn(conditions []metav1.Condition, generation int64) acceptance {
 }
 
 // fits reports whether a reference means a listener, and the listener takes the route.
-func (d *draft) fits(r Route, ref gatewayv1.ParentReference, p parent, l gatewayv1.Listener) bool {
+func (b *builder) fits(r Route, ref gatewayv1.ParentReference, p parent, l gatewayv1.Listener) bool {
 	allowed := ptr.Deref(l.AllowedRoutes, gatewayv1.AllowedRoutes{})
 	namespaces := ptr.Deref(allowed.Namespaces, gatewayv1.RouteNamespaces{})
 	isKind := func(k gatewayv1.RouteGroupKind) bool {
-		return ptr.Deref(k.Group, gatewayv1.GroupName) == gatewayv1.GroupName && record.Kind(k.Kind) == d.Object.Kind
+		return ptr.Deref(k.Group, gatewayv1.GroupName) == gatewayv1.GroupName && record.Kind(k.Kind) == b.Object.Kind
 	}
 	return ptr.Deref(ref.SectionName, l.Name) == l.Name && ptr.Deref(ref.Port, l.Port) == l.Port &&
 		slices.Contains(r.protocols, l.Protocol) &&
 		(len(allowed.Kinds) == 0 || slices.ContainsFunc(allowed.Kinds, isKind)) &&
-		d.admits(ptr.Deref(namespaces.From, gatewayv1.NamespacesFromSame), namespaces.Selector, p.namespace, r.GetNamespace())
+		b.admits(ptr.Deref(namespaces.From, gatewayv1.NamespacesFromSame), namespaces.Selector, p.namespace, r.GetNamespace())
 }
 
 // admits reports whether a parent in the namespace home takes children from another.
-func (d *draft) admits(from gatewayv1.FromNamespaces, selector *metav1.LabelSelector, home, namespace string) bool {
+func (b *builder) admits(from gatewayv1.FromNamespaces, selector *metav1.LabelSelector, home, namespace string) bool {
 	switch from {
 	case gatewayv1.NamespacesFromAll:
 		return true
 	case gatewayv1.NamespacesFromSame:
 		return home == namespace
 	case gatewayv1.NamespacesFromSelector:
-		ns := read[*corev1.Namespace](d, KindNamespace, "", namespace)
+		ns := read[*corev1.Namespace](b, KindNamespace, "", namespace)
 		parsed, err := metav1.LabelSelectorAsSelector(selector)
 		return ns != nil && err == nil && parsed.Matches(labels.Set(ns.Labels))
 	default:

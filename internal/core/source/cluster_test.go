@@ -43,7 +43,7 @@ func decode(t testingT, text string) (record.Kind, source.Object) {
 	obj.SetAnnotations(metadata.Annotations)
 	obj.SetLabels(metadata.Labels)
 	obj.SetGeneration(metadata.Generation)
-	source.Strip(obj)
+	source.Strip(kind.Name, obj)
 	return kind.Name, obj
 }
 

@@ -1,11 +1,7 @@
 package source
 
 import (
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -32,33 +28,4 @@ func ConditionSlotOf(kind record.Kind, obj Object) (ConditionSlot, bool) {
 		return k.condition(obj), true
 	}
 	return ConditionSlot{}, false
-}
-
-func serviceCondition(obj Object) ConditionSlot {
-	return ConditionSlot{Conditions: obj.(*corev1.Service).Status.Conditions}
-}
-
-func gatewayCondition(obj Object) ConditionSlot {
-	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: obj.(*gatewayv1.Gateway).Status.Conditions}
-}
-
-func dnsNameCondition(obj Object) ConditionSlot {
-	status := obj.(*v1alpha1.DNSName).Status
-	return ConditionSlot{Type: v1alpha1.ConditionReady, Conditions: status.Conditions, PerName: true, Names: status.Names}
-}
-
-// maxParents is the Gateway API's limit on a route's status.parents.
-const maxParents = 32
-
-func routeCondition(obj Object) ConditionSlot {
-	route, _ := AsRoute(obj)
-	if i := route.OwnEntry(); i >= 0 {
-		return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: route.Parents[i].Conditions, OwnEntry: true}
-	}
-	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Full: len(route.Parents) >= maxParents}
-}
-
-// OwnEntry returns the index of Zonesmith's entry in Parents, or -1.
-func (r Route) OwnEntry() int {
-	return slices.IndexFunc(r.Parents, func(p gatewayv1.RouteParentStatus) bool { return p.ControllerName == v1alpha1.RouteController })
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// DNSEndpoint is ExternalDNS's kind for records that are spelled out.
+// DNSEndpoint is ExternalDNS's kind for records with explicit values.
 type DNSEndpoint struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -70,7 +70,7 @@ type property struct {
 	Value string `json:"value"`
 }
 
-func dnsEndpoint(d *draft, obj *DNSEndpoint) {
+func dnsEndpoint(b *builder, obj *DNSEndpoint) {
 	var spec struct {
 		Endpoints []recordSet `json:"endpoints"`
 	}
@@ -78,10 +78,10 @@ func dnsEndpoint(d *draft, obj *DNSEndpoint) {
 	// and those that the object holds keep their records.
 	var malformed *json.UnmarshalTypeError
 	if errors.As(json.Unmarshal(obj.Spec, &spec), &malformed) {
-		d.Refusal = claim.Problemf(v1alpha1.CauseInvalidTarget,
+		b.Refusal = claim.Problemf(v1alpha1.CauseInvalidTarget,
 			"the field %s cannot be a %s; mend it", claim.Quote(strings.TrimSuffix("spec."+malformed.Field, ".")), malformed.Value)
 	}
-	d.AllOrNothing = d.options.StrictNames
+	b.AllOrNothing = b.options.StrictNames
 
 	// A claim has one request for each name, with the sets of every type.
 	var order []string
@@ -97,20 +97,20 @@ func dnsEndpoint(d *draft, obj *DNSEndpoint) {
 		byName[key] = append(byName[key], e)
 	}
 	for _, name := range order {
-		switch r := d.request(wish{text: name}); {
+		switch r := b.request(rawName{text: name}); {
 		case r == nil:
 		case malformed != nil:
-			r.Refusal = d.Refusal
+			r.Refusal = b.Refusal
 		default:
-			sets, fault := d.endpointSets(byName[name])
-			d.fill(r, sets, fault)
-			d.provideByItem(r, byName[name])
+			sets, fault := b.endpointSets(byName[name])
+			b.setRecords(r, sets, fault)
+			b.applyItemProviders(r, byName[name])
 		}
 	}
 }
 
 // endpointSets pools the items of one name that have the same type and identifier.
-func (d *draft) endpointSets(items []recordSet) ([]record.Set, error) {
+func (b *builder) endpointSets(items []recordSet) ([]record.Set, error) {
 	var pooled []recordSet
 	for _, e := range items {
 		e.RecordType = strings.ToUpper(e.RecordType)
@@ -127,13 +127,13 @@ func (d *draft) endpointSets(items []recordSet) ([]record.Set, error) {
 
 	var sets []record.Set
 	for _, e := range pooled {
-		set, err := d.parseSet(record.Type(e.RecordType), e.Targets)
+		set, err := b.parseSet(record.Type(e.RecordType), e.Targets)
 		if err != nil {
 			return nil, err
 		}
 		set.ID, set.Alias = e.SetIdentifier, e.aliases()
 		if e.RecordTTL != 0 {
-			set.TTL = ptr.Deref(d.readTTL(strconv.FormatInt(e.RecordTTL, 10)), 0)
+			set.TTL = ptr.Deref(b.readTTL(strconv.FormatInt(e.RecordTTL, 10)), 0)
 		}
 		sets = append(sets, set)
 	}
@@ -146,6 +146,6 @@ func (e recordSet) aliases() bool {
 	if len(e.Targets) == 0 || !slices.Contains(e.ProviderSpecific, property{"alias", "true"}) {
 		return false
 	}
-	t, _, _ := parseTarget(e.Targets[0])
+	t, _, _ := record.ParseDestination(e.Targets[0])
 	return t == record.CNAME && slices.Contains([]record.Type{record.A, record.AAAA, record.CNAME}, record.Type(e.RecordType))
 }

@@ -14,42 +14,42 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-func dnsName(d *draft, n *v1alpha1.DNSName) {
-	d.AllOrNothing = true
-	names := wishes(claim.Asked, split(strings.Join(n.Spec.Hostnames, ","))...)
+func dnsName(b *builder, n *v1alpha1.DNSName) {
+	b.AllOrNothing = true
+	names := rawNames(claim.Asked, split(strings.Join(n.Spec.Hostnames, ","))...)
 	ref := n.Spec.ServiceRef
 
 	var svc *corev1.Service
 	if ref != nil {
-		if svc = read[*corev1.Service](d, KindService, n.Namespace, ref.Name); svc != nil {
-			d.annotations = append(d.annotations, svc.Annotations)
-			d.readSettings()
+		if svc = read[*corev1.Service](b, KindService, n.Namespace, ref.Name); svc != nil {
+			b.annotations = append(b.annotations, svc.Annotations)
+			b.readSettings()
 		}
 	}
 	if n.Spec.TTL != nil {
-		d.ttl = d.readTTL(strings.TrimSpace(n.Spec.TTL.String()))
+		b.ttl = b.readTTL(strings.TrimSpace(n.Spec.TTL.String()))
 	}
 
 	waitFor := func(what string) {
-		d.void(names, v1alpha1.CauseNoAddress, fmt.Sprintf("waits for Service %s, which %s", claim.Quote(ref.Name), what))
+		b.requestUnroutable(names, v1alpha1.CauseNoAddress, fmt.Sprintf("waits for Service %s, which %s", claim.Quote(ref.Name), what))
 	}
 	switch {
 	case ref == nil:
-		d.publishRecords(names, n.Spec.Records)
+		b.publishRecords(names, n.Spec.Records)
 	case svc == nil || svc.DeletionTimestamp != nil:
 		waitFor("does not exist in this namespace")
-	case d.annotations.skipped():
+	case b.annotations.skipped():
 		waitFor("opts out with its skip or controller annotation; override that on the DNSName")
 	case ref.Internal:
-		d.nameService(svc, nil, names)
-	case d.hidden(svc):
+		b.nameService(svc, nil, names)
+	case b.internalOnly(svc):
 		waitFor("has no outside address; set serviceRef.internal to publish its cluster IP")
 	default:
-		d.nameService(svc, names, nil)
+		b.nameService(svc, names, nil)
 	}
 }
 
-func (d *draft) publishRecords(names []wish, records []v1alpha1.Records) {
+func (b *builder) publishRecords(names []rawName, records []v1alpha1.Records) {
 	values := map[record.Type][]string{}
 	for _, r := range records {
 		values[record.Type(r.Type)] = append(values[record.Type(r.Type)], r.Values...)
@@ -57,12 +57,17 @@ func (d *draft) publishRecords(names []wish, records []v1alpha1.Records) {
 	var sets []record.Set
 	var faults []error
 	for _, t := range slices.Sorted(maps.Keys(values)) {
-		set, err := d.parseSet(t, values[t])
+		set, err := b.parseSet(t, values[t])
 		sets, faults = append(sets, set), append(faults, err)
 	}
-	for _, w := range names {
-		if r := d.request(w); r != nil {
-			d.fill(r, sets, cmp.Or(faults...))
+	for _, raw := range names {
+		if r := b.request(raw); r != nil {
+			b.setRecords(r, sets, cmp.Or(faults...))
 		}
 	}
+}
+
+func dnsNameCondition(obj Object) ConditionSlot {
+	status := obj.(*v1alpha1.DNSName).Status
+	return ConditionSlot{Type: v1alpha1.ConditionReady, Conditions: status.Conditions, PerName: true, Names: status.Names}
 }

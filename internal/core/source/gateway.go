@@ -1,6 +1,10 @@
 package source
 
 import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -9,9 +13,9 @@ import (
 
 // gateway gets only the names of its annotation. Those of its listeners are for
 // its routes to ask for.
-func gateway(d *draft, gw *gatewayv1.Gateway) {
-	if d.options.serves(gw) {
-		d.point(d.annotated(v1alpha1.AnnotationHostname), parseTargets(gatewayTargets(gw)))
+func gateway(b *builder, gw *gatewayv1.Gateway) {
+	if b.options.serves(gw) {
+		b.requestAll(b.annotated(v1alpha1.AnnotationHostname), parseTargets(gatewayTargets(gw)))
 	}
 }
 
@@ -30,4 +34,23 @@ func gatewayTargets(gw *gatewayv1.Gateway) []string {
 		}
 	}
 	return firstOf(annotations{gw.Annotations}.override(), own)
+}
+
+func stripGateway(gw *gatewayv1.Gateway) {
+	// The listeners' status counts routes, so it changes with each of them.
+	gw.Spec.Infrastructure, gw.Status.Listeners, gw.Status.AttachedListenerSets = nil, nil, nil
+}
+
+func stripListenerSet(set *gatewayv1.ListenerSet) { set.Status.Listeners = nil }
+
+func gatewayCondition(obj Object) ConditionSlot {
+	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: obj.(*gatewayv1.Gateway).Status.Conditions}
+}
+
+// ownedByGateway reports whether an object was made for a Gateway of the Gateway API,
+// whose annotations it often has a copy of.
+func ownedByGateway(obj metav1.Object) bool {
+	return slices.ContainsFunc(obj.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == schema.GroupKind{Group: gatewayv1.GroupName, Kind: "Gateway"}
+	})
 }

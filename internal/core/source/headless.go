@@ -22,17 +22,17 @@ const (
 
 // headlessLayout pools a Service's endpoints under its name, and gives those with a
 // host name one of their own.
-func (d *draft) headlessLayout(svc *corev1.Service) layout {
-	endpointsType := d.choice(v1alpha1.AnnotationEndpointsType, nodeExternalIP, hostIP)
-	if endpointsType == "" && d.options.PublishHostIP {
+func (b *builder) headlessLayout(svc *corev1.Service) layout {
+	endpointsType := b.choice(v1alpha1.AnnotationEndpointsType, nodeExternalIP, hostIP)
+	if endpointsType == "" && b.options.PublishHostIP {
 		endpointsType = hostIP
 	}
-	all := svc.Spec.PublishNotReadyAddresses || d.options.PublishNotReady
+	all := svc.Spec.PublishNotReadyAddresses || b.options.PublishNotReady
 
 	var pooled []string
-	byZone, zones, where := d.byZone(), zoned{}, places{}
+	byZone, zones, located := b.byZone(), targetsByZone{}, targetZones{}
 	named, servers := map[string][]string{}, map[string][]server{}
-	for _, slice := range d.slicesOf(svc.Name) {
+	for _, slice := range b.slicesOf(svc.Name) {
 		if slice.AddressType == discoveryv1.AddressTypeFQDN && endpointsType == "" {
 			continue
 		}
@@ -40,13 +40,13 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 			// Near answers alone are no reason to watch the Nodes.
 			zone := ptr.Deref(e.Zone, "")
 			if byZone {
-				zone = d.endpointZone(e)
+				zone = b.endpointZone(e)
 				zones.add(zone)
 			}
 			if !all && !ready(e) {
 				continue
 			}
-			label, items := d.endpointTargets(e, endpointsType)
+			label, items := b.endpointTargets(e, endpointsType)
 			if len(items) == 0 {
 				continue
 			}
@@ -54,18 +54,18 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 				named[label] = append(named[label], items...)
 			}
 			if fault := parseTargets(items).fault; fault != nil {
-				d.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", fault))
+				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", fault))
 				continue
 			}
 			if endpointsType != "" {
 				// A Node's address leaves the shared names, but stays its endpoint's own.
-				if n := d.nodeOf(e); n != nil && (withdrawn(n) || !all && !nodeReady(n)) {
+				if n := b.nodeOf(e); n != nil && (withdrawn(n) || !all && !nodeReady(n)) {
 					continue
 				}
-				zone = d.endpointZone(e)
+				zone = b.endpointZone(e)
 			}
 			pooled = append(pooled, items...)
-			if where.add(zone, items...); byZone {
+			if located.add(zone, items...); byZone {
 				zones.add(zone, items...)
 			}
 			for _, p := range slice.Ports {
@@ -78,10 +78,10 @@ func (d *draft) headlessLayout(svc *corev1.Service) layout {
 	}
 
 	l := layout{targets: parseTargets(pooled), ports: sortedPorts(servers)}
-	if d.mayBeNear() {
-		l.targets = where.mark(l.targets)
+	if b.mayBeNear() {
+		l.targets = located.mark(l.targets)
 	}
-	l.lack = "the Service has no ready endpoint with one"
+	l.noTargetReason = "the Service has no ready endpoint with one"
 	for _, label := range slices.Sorted(maps.Keys(named)) {
 		l.endpoints = append(l.endpoints, endpoint{label, parseTargets(named[label])})
 	}
@@ -95,10 +95,10 @@ func ready(e discoveryv1.Endpoint) bool {
 }
 
 // endpointTargets returns an endpoint's host name, if it has one, and its targets.
-func (d *draft) endpointTargets(e discoveryv1.Endpoint, endpointsType string) (label string, items []string) {
+func (b *builder) endpointTargets(e discoveryv1.Endpoint, endpointsType string) (label string, items []string) {
 	label = ptr.Deref(e.Hostname, "")
-	if d.options.ReadPods && e.TargetRef != nil {
-		p := read[*corev1.Pod](d, KindPod, d.Object.Namespace, e.TargetRef.Name)
+	if b.options.ReadPods && e.TargetRef != nil {
+		p := read[*corev1.Pod](b, KindPod, b.Object.Namespace, e.TargetRef.Name)
 		if p == nil {
 			return "", nil
 		}
@@ -110,11 +110,11 @@ func (d *draft) endpointTargets(e discoveryv1.Endpoint, endpointsType string) (l
 	if endpointsType == "" {
 		return label, e.Addresses
 	}
-	switch n := d.nodeOf(e); {
+	switch n := b.nodeOf(e); {
 	case n == nil:
 		return "", nil
 	case endpointsType == nodeExternalIP:
-		return label, publicAddresses(n, d.options.ExposeInternalIPv6)
+		return label, publicAddresses(n, b.options.ExposeInternalIPv6)
 	default:
 		// This is how the kubelet chooses a Pod's hostIP.
 		items = firstOf(addresses(n, corev1.NodeInternalIP), addresses(n, corev1.NodeExternalIP))

@@ -12,9 +12,9 @@ import (
 // ingressClassAnnotation is what spec.ingressClassName replaced.
 const ingressClassAnnotation = "kubernetes.io/ingress.class"
 
-func ingress(d *draft, ing *networkingv1.Ingress) {
+func ingress(b *builder, ing *networkingv1.Ingress) {
 	class := cmp.Or(ptr.Deref(ing.Spec.IngressClassName, ""), ing.Annotations[ingressClassAnnotation])
-	if !among(d.options.IngressClasses, class) {
+	if !among(b.options.IngressClasses, class) {
 		return
 	}
 	var hosts []string
@@ -24,14 +24,21 @@ func ingress(d *draft, ing *networkingv1.Ingress) {
 	for _, tls := range ing.Spec.TLS {
 		hosts = append(hosts, tls.Hosts...)
 	}
-	names, _ := d.hosts(v1alpha1.AnnotationIngressHostnameSource, hosts)
+	names, _ := b.hosts(v1alpha1.AnnotationIngressHostnameSource, hosts)
 	if len(names) == 0 {
-		names = d.templated(ing)
+		names = b.templated(ing)
 	}
 
 	var own []string
 	for _, address := range ing.Status.LoadBalancer.Ingress {
 		own = append(own, address.IP, address.Hostname)
 	}
-	d.point(names, d.annotations.targetsOr(own))
+	b.requestAll(names, b.annotations.targetsOr(own))
+}
+
+func stripIngress(ing *networkingv1.Ingress) {
+	ing.Spec.DefaultBackend = nil
+	for i := range ing.Spec.Rules {
+		ing.Spec.Rules[i].HTTP = nil
+	}
 }

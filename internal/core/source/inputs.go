@@ -4,48 +4,68 @@ import (
 	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// A draft reads other objects only through this file, so that its claim lists them
+// A builder reads other objects only through this file, so that its claim lists them
 // all as inputs.
 
 // allNodes is the input of a claim that any Node can change.
 var allNodes = record.Object{Kind: KindNode}
 
-// reads notes an input. If its kind is not listed the draft is worthless, whatever
-// it goes on to find.
-func (d *draft) reads(input record.Object) {
-	d.Inputs = append(d.Inputs, input)
-	s := d.inventory.shelves[input.Kind]
+// reads records an input. If the input's kind has not been listed yet, the inventory
+// discards the claim, and computes it again after the list.
+func (b *builder) reads(input record.Object) {
+	b.Inputs = append(b.Inputs, input)
+	s := b.inventory.stores[input.Kind]
 	if s.read = true; !s.listed {
-		d.awaits = cmp.Or(d.awaits, input.Kind)
+		b.awaits = cmp.Or(b.awaits, input.Kind)
 	}
 }
 
 // read returns another object, or nil if there is none.
-func read[T Object](d *draft, kind record.Kind, namespace, name string) (obj T) {
+func read[T Object](b *builder, kind record.Kind, namespace, name string) (obj T) {
 	if name == "" {
 		return obj
 	}
 	id := record.Object{Kind: kind, Namespace: namespace, Name: name}
-	d.reads(id)
-	if entry, ok := d.inventory.Get(id); ok {
+	b.reads(id)
+	if entry, ok := b.inventory.Get(id); ok {
 		return entry.Object.(T)
 	}
 	return obj
 }
 
-// slicesOf returns the EndpointSlices of a Service in the draft's namespace, by name.
-func (d *draft) slicesOf(service string) []*discoveryv1.EndpointSlice {
-	input := record.Object{Kind: KindEndpointSlice, Namespace: d.Object.Namespace, Name: service}
-	d.reads(input)
+// slicesOf returns the EndpointSlices of a Service in the builder's namespace, by name.
+func (b *builder) slicesOf(service string) []*discoveryv1.EndpointSlice {
+	input := record.Object{Kind: KindEndpointSlice, Namespace: b.Object.Namespace, Name: service}
+	b.reads(input)
 	var found []*discoveryv1.EndpointSlice
-	for it := range d.inventory.slices[input] {
+	for it := range b.inventory.slices[input] {
 		found = append(found, it.object.(*discoveryv1.EndpointSlice))
 	}
 	slices.SortFunc(found, func(a, b *discoveryv1.EndpointSlice) int { return cmp.Compare(a.Name, b.Name) })
 	return found
+}
+
+func stripSlice(s *discoveryv1.EndpointSlice) {
+	s.ObjectMeta = metav1.ObjectMeta{
+		Namespace: s.Namespace, Name: s.Name,
+		Labels: map[string]string{discoveryv1.LabelServiceName: s.Labels[discoveryv1.LabelServiceName]},
+	}
+	s.Endpoints = slices.DeleteFunc(s.Endpoints, func(e discoveryv1.Endpoint) bool { return len(e.Addresses) == 0 })
+	for i, e := range s.Endpoints {
+		s.Endpoints[i] = discoveryv1.Endpoint{Addresses: e.Addresses[:1], Conditions: e.Conditions, Hostname: e.Hostname, NodeName: e.NodeName, Zone: e.Zone}
+		if e.TargetRef != nil && e.TargetRef.Kind == string(KindPod) {
+			s.Endpoints[i].TargetRef = &corev1.ObjectReference{Kind: e.TargetRef.Kind, Name: e.TargetRef.Name}
+		}
+	}
+}
+
+func stripNamespace(ns *corev1.Namespace) {
+	*ns = corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: ns.Name, Labels: ns.Labels}}
 }

@@ -17,17 +17,17 @@ import (
 type Inventory struct {
 	options   Options
 	templates []*Template
-	shelves   map[record.Kind]*shelf
+	stores    map[record.Kind]*kindStore
 	// slices finds EndpointSlices by the input that they are to a Service's claim.
 	slices itemIndex
 	// readers finds the claims that were computed from an input.
 	readers itemIndex
-	// nodeTargets is what every NodePort Service would compute anew from all Nodes.
+	// nodeTargets caches the addresses of all Nodes, which every NodePort Service needs.
 	nodeTargets map[access]nodeLayout
 }
 
-// shelf has the objects of one kind.
-type shelf struct {
+// kindStore has the objects of one kind.
+type kindStore struct {
 	Kind
 	// source says that its objects get names, and are not only inputs.
 	source bool
@@ -42,10 +42,10 @@ type shelf struct {
 }
 
 type item struct {
-	kept
+	storedObject
 	id     record.Object
 	inputs []record.Object
-	// These are as in an Entry.
+	// awaits and changed are explained at [Entry].
 	awaits  record.Kind
 	changed bool
 }
@@ -55,8 +55,8 @@ type Entry struct {
 	Object Object
 	// Awaits, if set, is a kind that must be listed before the claim can be computed.
 	Awaits record.Kind
-	// Changed says that since the last Restate something other than a list has
-	// changed the object, or what its claim is computed from.
+	// Changed says that the object, or an input of its claim, was edited after the
+	// last Restate. A list does not count as an edit.
 	Changed bool
 }
 
@@ -64,10 +64,10 @@ type Entry struct {
 // asks for nothing.
 type Update struct {
 	claim.Claim
-	// Unknown says that the object awaits a kind. Whatever it claimed before stands.
+	// Unknown says that the object awaits a kind. Its earlier claim stays in force.
 	Unknown bool
 	// Explained says that the cause is an edit of the object, or the coming and
-	// going of its endpoints, and so no matter for the brake.
+	// going of its endpoints, so the brake does not count what it deletes.
 	Explained bool
 	// Edited says that the cause is one watched change, to the object or to an input.
 	Edited bool
@@ -76,15 +76,19 @@ type Update struct {
 // NewInventory returns an inventory in which objects of these kinds get names. No
 // kind is listed yet.
 func NewInventory(sources []record.Kind, options Options) *Inventory {
+	return newInventory(kinds, sources, options)
+}
+
+func newInventory(kinds []Kind, sources []record.Kind, options Options) *Inventory {
 	v := &Inventory{
 		options:     options,
-		shelves:     map[record.Kind]*shelf{},
+		stores:      map[record.Kind]*kindStore{},
 		slices:      itemIndex{},
 		readers:     itemIndex{},
 		nodeTargets: map[access]nodeLayout{},
 	}
-	for _, k := range Kinds() {
-		v.shelves[k.Name] = &shelf{
+	for _, k := range kinds {
+		v.stores[k.Name] = &kindStore{
 			Kind: k, source: slices.Contains(sources, k.Name),
 			items: map[record.Object]*item{}, awaitedBy: sets.New[*item](),
 		}
@@ -94,29 +98,29 @@ func NewInventory(sources []record.Kind, options Options) *Inventory {
 
 // Get returns an object, if it is there.
 func (v *Inventory) Get(id record.Object) (Entry, bool) {
-	if it := v.shelves[id.Kind].items[id]; it != nil {
-		return Entry{Object: it.open(v.shelves[id.Kind].Kind), Awaits: it.awaits, Changed: it.changed}, true
+	if it := v.stores[id.Kind].items[id]; it != nil {
+		return Entry{Object: it.unpack(&v.stores[id.Kind].Kind), Awaits: it.awaits, Changed: it.changed}, true
 	}
 	return Entry{}, false
 }
 
 // Needs reports whether a kind gets names, or has been an input to some claim.
 func (v *Inventory) Needs(kind record.Kind) bool {
-	return v.shelves[kind].source || v.shelves[kind].read
+	return v.stores[kind].source || v.stores[kind].read
 }
 
 // Listed reports whether the inventory has every object of a kind.
-func (v *Inventory) Listed(kind record.Kind) bool { return v.shelves[kind].listed }
+func (v *Inventory) Listed(kind record.Kind) bool { return v.stores[kind].listed }
 
 // Complete reports whether every object of a kind has had its claim computed.
 func (v *Inventory) Complete(kind record.Kind) bool {
-	return v.shelves[kind].listed && v.shelves[kind].waiting == 0
+	return v.stores[kind].listed && v.stores[kind].waiting == 0
 }
 
 // Set adds an object, or replaces it, after a watched edit.
 func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
 	stale := staleClaims{}
-	v.put(v.shelves[kind], obj, stale)
+	v.put(v.stores[kind], obj, stale)
 	return edited(v.refresh(stale.mark(true)))
 }
 
@@ -124,7 +128,7 @@ func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
 // object, rather than its whole kind.
 func (v *Inventory) Remove(kind record.Kind, obj Object, deliberate bool) []Update {
 	stale := staleClaims{}
-	if it := v.shelves[kind].items[identify(kind, obj)]; it != nil {
+	if it := v.stores[kind].items[identify(kind, obj)]; it != nil {
 		v.drop(it, deliberate, stale)
 	}
 	return edited(v.refresh(stale.mark(true)))
@@ -139,7 +143,7 @@ func edited(updates []Update) []Update {
 
 // List says that these are all the objects of a kind.
 func (v *Inventory) List(kind record.Kind, objects []Object) []Update {
-	s, stale := v.shelves[kind], staleClaims{}
+	s, stale := v.stores[kind], staleClaims{}
 	gone := maps.Clone(s.items)
 	for _, obj := range objects {
 		v.put(s, obj, stale)
@@ -156,7 +160,7 @@ func (v *Inventory) List(kind record.Kind, objects []Object) []Update {
 }
 
 // Unlist says that a kind is to be listed afresh, as when its CRD has just come.
-func (v *Inventory) Unlist(kind record.Kind) { v.shelves[kind].listed = false }
+func (v *Inventory) Unlist(kind record.Kind) { v.stores[kind].listed = false }
 
 // SetTemplates says which name templates the zones have.
 func (v *Inventory) SetTemplates(templates []*Template) []Update {
@@ -185,7 +189,7 @@ func (s staleClaims) mark(changed bool) staleClaims {
 
 func (v *Inventory) all() staleClaims {
 	stale := staleClaims{}
-	for _, s := range v.shelves {
+	for _, s := range v.stores {
 		if s.source {
 			for _, it := range s.items {
 				stale.add(it, false)
@@ -199,9 +203,9 @@ func identify(kind record.Kind, obj Object) record.Object {
 	return record.Object{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
 }
 
-func (v *Inventory) put(s *shelf, obj Object, stale staleClaims) {
+func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	id := identify(s.Name, obj)
-	it, next := s.items[id], keep(obj)
+	it, next := s.items[id], store(obj)
 	switch {
 	case it == nil:
 		it = &item{id: id}
@@ -214,22 +218,22 @@ func (v *Inventory) put(s *shelf, obj Object, stale staleClaims) {
 	if s.source {
 		stale.add(it, it.object == nil || !onlyRouteStatusDiffers(it.object, obj))
 	}
-	it.kept = next
+	it.storedObject = next
 	v.touch(it, stale, link)
 }
 
 func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
-	s := v.shelves[it.id.Kind]
+	s := v.stores[it.id.Kind]
 	v.touch(it, stale, unlink)
 	delete(s.items, it.id)
-	it.kept = kept{}
+	it.storedObject = storedObject{}
 	if s.source {
 		stale.add(it, explained)
 	}
 }
 
-// touch makes stale the claims that read an object. For a slice it also edits the
-// index, with link or unlink.
+// touch marks the claims that read an object as stale. For an EndpointSlice it also
+// updates the index of slices, with link or unlink.
 func (v *Inventory) touch(it *item, stale staleClaims, edit func(itemIndex, record.Object, *item)) {
 	inputs := []record.Object{it.id}
 	switch it.id.Kind {
@@ -243,7 +247,7 @@ func (v *Inventory) touch(it *item, stale staleClaims, edit func(itemIndex, reco
 	}
 	for _, input := range inputs {
 		for reader := range v.readers[input] {
-			stale.add(reader, v.shelves[it.id.Kind].endpoint)
+			stale.add(reader, v.stores[it.id.Kind].endpoint)
 		}
 	}
 }
@@ -252,26 +256,26 @@ func (v *Inventory) touch(it *item, stale staleClaims, edit func(itemIndex, reco
 func (v *Inventory) refresh(stale staleClaims) []Update {
 	updates := make([]Update, 0, len(stale))
 	for it, explained := range stale {
-		s := v.shelves[it.id.Kind]
+		s := v.stores[it.id.Kind]
 		for _, input := range it.inputs {
 			unlink(v.readers, input, it)
 		}
 		if it.awaits != "" {
-			v.shelves[it.awaits].awaitedBy.Delete(it)
+			v.stores[it.awaits].awaitedBy.Delete(it)
 			s.waiting--
 		}
 
 		c := claim.Claim{Object: it.id}
 		if it.awaits = ""; !it.none() {
-			c, it.awaits = v.compute(s.Kind, it.open(s.Kind))
-			c.Object = it.id // All who keep it then share its strings.
+			c, it.awaits = v.compute(&s.Kind, it.unpack(&s.Kind))
+			c.Object = it.id // Reuse the strings, so that the ledger holds no second copy.
 		}
 		it.inputs = c.Inputs
 		for _, input := range it.inputs {
 			link(v.readers, input, it)
 		}
 		if it.awaits != "" {
-			v.shelves[it.awaits].awaitedBy.Insert(it)
+			v.stores[it.awaits].awaitedBy.Insert(it)
 			s.waiting++
 			c = claim.Claim{Object: it.id}
 		}

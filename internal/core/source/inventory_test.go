@@ -167,7 +167,7 @@ func publisher(t testing.TB) func([]source.Update) []record.Name {
 			book.SetClaim(u.Claim)
 		}
 		book.Settle(time.Time{})
-		for _, want := range outbox.Writes(1<<20) {
+		for _, want := range outbox.Writes(1 << 20) {
 			written = append(written, want.Name)
 			outbox.Accept(want, want.Sets)
 		}

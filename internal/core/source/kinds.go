@@ -10,6 +10,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -45,94 +46,141 @@ type Object interface {
 	runtime.Object
 }
 
-// Kind is a kind of object that claims are computed from.
+// Kind is one row of the table of kinds that claims are computed from. The two facts that
+// backends need, its word in markers and its scope, are methods of its Name.
 type Kind struct {
+	// Name is unique in the table. See [record.Kind] for how to spell a new one.
 	Name            record.Kind
 	Group, Resource string
 	// Versions are those that New can hold, the preferred one first.
 	Versions []string
 	// Custom kinds come from a CRD, which a cluster may lack.
-	Custom  bool
-	New     func() Object
-	NewList func() runtime.Object
+	Custom bool
+	// Flag is the kind's word in --sources, and is empty for a kind that is only an input.
+	// ExternalDNSFlag is its word in ExternalDNS's --source, if it has one.
+	Flag, ExternalDNSFlag string
+	// CrossNamespace kinds are inputs to the claims of objects in other namespaces.
+	CrossNamespace bool
+	New            func() Object
+	NewList        func() runtime.Object
 
-	// ask is nil for a kind that is only an input.
-	ask func(*draft, Object)
+	// claim is nil for a kind that is only an input.
+	claim func(*builder, Object)
+	// strip, if set, drops the kind's own fields that are never read.
+	strip func(Object)
 	// condition is nil for a kind that gets only Events.
 	condition func(Object) ConditionSlot
-	// optIn kinds get names only if --sources says so.
+	// optIn kinds get names only if --sources lists them.
 	optIn bool
-	// endpoint kinds are where names lead. They come and go all day, and a name
-	// that goes with one is no matter for the brake.
+	// endpoint kinds are what names point at. Their objects come and go routinely, so the
+	// brake does not count a name that goes with one.
 	endpoint bool
+	// sharedByDefault kinds pool their targets unless the shared annotation says false.
+	sharedByDefault bool
+	// readsOwners kinds keep their owner references when they are stripped.
+	readsOwners bool
 }
 
-// Kinds returns every kind, those that ask for names first.
-func Kinds() []Kind {
-	v1 := []string{"v1"}
-	gatewayAPI := func(name record.Kind, condition func(Object) ConditionSlot, older ...string) Kind {
-		return Kind{
-			Name: name, Group: gatewayv1.GroupName, Resource: strings.ToLower(string(name)) + "s",
-			Versions: append([]string{"v1"}, older...), Custom: true, condition: condition,
-		}
-	}
-	return []Kind{
-		typed[corev1.Service, corev1.ServiceList](Kind{Name: KindService, Resource: "services", Versions: v1, condition: serviceCondition, endpoint: true}, service),
-		typed[networkingv1.Ingress, networkingv1.IngressList](Kind{Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1}, ingress),
-		typed[gatewayv1.Gateway, gatewayv1.GatewayList](gatewayAPI(KindGateway, gatewayCondition, "v1beta1"), gateway),
-		typed[gatewayv1.HTTPRoute, gatewayv1.HTTPRouteList](gatewayAPI(KindHTTPRoute, routeCondition, "v1beta1"), anyRoute),
-		typed[gatewayv1.GRPCRoute, gatewayv1.GRPCRouteList](gatewayAPI(KindGRPCRoute, routeCondition, "v1alpha2"), anyRoute),
-		typed[gatewayv1.TLSRoute, gatewayv1.TLSRouteList](gatewayAPI(KindTLSRoute, routeCondition, "v1alpha3", "v1alpha2"), anyRoute),
-		typed[gatewayv1.TCPRoute, gatewayv1.TCPRouteList](gatewayAPI(KindTCPRoute, routeCondition, "v1alpha2"), anyRoute),
-		typed[gatewayv1.UDPRoute, gatewayv1.UDPRouteList](gatewayAPI(KindUDPRoute, routeCondition, "v1alpha2"), anyRoute),
-		typed[v1alpha1.DNSName, v1alpha1.DNSNameList](Kind{
-			Name: KindDNSName, Group: v1alpha1.GroupVersion.Group, Resource: "dnsnames", Versions: []string{v1alpha1.GroupVersion.Version}, Custom: true, condition: dnsNameCondition,
-		}, dnsName),
-		typed[DNSEndpoint, dnsEndpointList](Kind{
-			Name: KindDNSEndpoint, Group: "externaldns.k8s.io", Resource: "dnsendpoints", Versions: []string{"v1alpha1"}, Custom: true,
-		}, dnsEndpoint),
-		typed[corev1.Node, corev1.NodeList](Kind{Name: KindNode, Resource: "nodes", Versions: v1, optIn: true, endpoint: true}, node),
-		typed[corev1.Pod, corev1.PodList](Kind{Name: KindPod, Resource: "pods", Versions: v1, optIn: true, endpoint: true}, pod),
+var v1 = []string{"v1"}
 
-		typed[discoveryv1.EndpointSlice, discoveryv1.EndpointSliceList](Kind{
-			Name: KindEndpointSlice, Group: discoveryv1.GroupName, Resource: "endpointslices", Versions: v1, endpoint: true,
-		}, nil),
-		typed[gatewayv1.ListenerSet, gatewayv1.ListenerSetList](gatewayAPI(KindListenerSet, nil), nil),
-		typed[corev1.Namespace, corev1.NamespaceList](Kind{Name: KindNamespace, Resource: "namespaces", Versions: v1}, nil),
+// kinds is the table. The kinds that ask for names come first.
+var kinds = []Kind{
+	row[corev1.Service, corev1.ServiceList](service, stripService, Kind{
+		Name: KindService, Resource: "services", Versions: v1, Flag: "service", ExternalDNSFlag: "service",
+		condition: serviceCondition, endpoint: true, readsOwners: true,
+	}),
+	row[networkingv1.Ingress, networkingv1.IngressList](ingress, stripIngress, Kind{
+		Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1, Flag: "ingress", ExternalDNSFlag: "ingress",
+	}),
+	row[gatewayv1.Gateway, gatewayv1.GatewayList](gateway, stripGateway, Kind{
+		Name: KindGateway, Group: gatewayv1.GroupName, Resource: "gateways", Versions: []string{"v1", "v1beta1"}, Custom: true,
+		Flag: "gateway", CrossNamespace: true, condition: gatewayCondition,
+	}),
+	row[gatewayv1.HTTPRoute, gatewayv1.HTTPRouteList](anyRoute, func(r *gatewayv1.HTTPRoute) { r.Spec.Rules = nil }, routeKind(KindHTTPRoute, "v1beta1")),
+	row[gatewayv1.GRPCRoute, gatewayv1.GRPCRouteList](anyRoute, func(r *gatewayv1.GRPCRoute) { r.Spec.Rules = nil }, routeKind(KindGRPCRoute, "v1alpha2")),
+	row[gatewayv1.TLSRoute, gatewayv1.TLSRouteList](anyRoute, func(r *gatewayv1.TLSRoute) { r.Spec.Rules = nil }, routeKind(KindTLSRoute, "v1alpha3", "v1alpha2")),
+	row[gatewayv1.TCPRoute, gatewayv1.TCPRouteList](anyRoute, func(r *gatewayv1.TCPRoute) { r.Spec.Rules = nil }, routeKind(KindTCPRoute, "v1alpha2")),
+	row[gatewayv1.UDPRoute, gatewayv1.UDPRouteList](anyRoute, func(r *gatewayv1.UDPRoute) { r.Spec.Rules = nil }, routeKind(KindUDPRoute, "v1alpha2")),
+	row[v1alpha1.DNSName, v1alpha1.DNSNameList](dnsName, nil, Kind{
+		Name: KindDNSName, Group: v1alpha1.GroupVersion.Group, Resource: "dnsnames", Versions: []string{v1alpha1.GroupVersion.Version}, Custom: true,
+		Flag: "dnsname", condition: dnsNameCondition,
+	}),
+	row[DNSEndpoint, dnsEndpointList](dnsEndpoint, nil, Kind{
+		Name: KindDNSEndpoint, Group: "externaldns.k8s.io", Resource: "dnsendpoints", Versions: []string{"v1alpha1"}, Custom: true,
+		Flag: "dnsendpoint", ExternalDNSFlag: "crd",
+	}),
+	row[corev1.Node, corev1.NodeList](node, stripNode, Kind{
+		Name: KindNode, Resource: "nodes", Versions: v1, Flag: "node", ExternalDNSFlag: "node", optIn: true, endpoint: true, sharedByDefault: true,
+	}),
+	row[corev1.Pod, corev1.PodList](pod, stripPod, Kind{
+		Name: KindPod, Resource: "pods", Versions: v1, Flag: "pod", ExternalDNSFlag: "pod", optIn: true, endpoint: true, sharedByDefault: true,
+	}),
+
+	row[discoveryv1.EndpointSlice, discoveryv1.EndpointSliceList](nil, stripSlice, Kind{
+		Name: KindEndpointSlice, Group: discoveryv1.GroupName, Resource: "endpointslices", Versions: v1, endpoint: true,
+	}),
+	row[gatewayv1.ListenerSet, gatewayv1.ListenerSetList](nil, stripListenerSet, Kind{
+		Name: KindListenerSet, Group: gatewayv1.GroupName, Resource: "listenersets", Versions: v1, Custom: true, CrossNamespace: true,
+	}),
+	row[corev1.Namespace, corev1.NamespaceList](nil, stripNamespace, Kind{Name: KindNamespace, Resource: "namespaces", Versions: v1}),
+}
+
+func routeKind(name record.Kind, olderVersions ...string) Kind {
+	word := strings.ToLower(string(name))
+	return Kind{
+		Name: name, Group: gatewayv1.GroupName, Resource: word + "s", Versions: slices.Concat(v1, olderVersions), Custom: true,
+		Flag: word, ExternalDNSFlag: "gateway-" + word, condition: routeCondition,
 	}
 }
 
-// typed completes a kind with its Go types, and the function that makes its claim.
-func typed[T, L any, PT interface {
+// row completes a kind with its Go types, and with the functions that take those types.
+func row[T, L any, PT interface {
 	*T
 	Object
 }, PL interface {
 	*L
 	runtime.Object
-}](k Kind, ask func(*draft, PT)) Kind {
+}](claim func(*builder, PT), strip func(PT), k Kind) Kind {
 	k.New = func() Object { return PT(new(T)) }
 	k.NewList = func() runtime.Object { return PL(new(L)) }
-	if ask != nil {
-		k.ask = func(d *draft, obj Object) { ask(d, obj.(PT)) }
+	if claim != nil {
+		k.claim = func(b *builder, obj Object) { claim(b, obj.(PT)) }
+	}
+	if strip != nil {
+		k.strip = func(obj Object) { strip(obj.(PT)) }
 	}
 	return k
 }
 
-func (k Kind) flag() string { return strings.ToLower(string(k.Name)) }
+var kindsByName = func() map[record.Kind]Kind {
+	byName := map[record.Kind]Kind{}
+	for _, k := range kinds {
+		byName[k.Name] = k
+	}
+	return byName
+}()
 
-// Names lists what [Select] takes.
+// Kinds returns every kind, those that ask for names first.
+func Kinds() []Kind { return slices.Clone(kinds) }
+
+// GroupKind returns the kind as the API server knows it.
+func (k Kind) GroupKind() schema.GroupKind {
+	return schema.GroupKind{Group: k.Group, Kind: k.Name.Unqualified()}
+}
+
+// Names lists the words that [Select] takes.
 func Names() []string {
 	var names []string
-	for _, k := range Kinds() {
-		if k.ask != nil {
-			names = append(names, k.flag())
+	for _, k := range kinds {
+		if k.Flag != "" {
+			names = append(names, k.Flag)
 		}
 	}
 	return names
 }
 
 // Select returns the kinds that --sources names. "default", or no name at all,
-// stands for all but Nodes and Pods.
+// stands for those that need no opt-in.
 func Select(names []string) ([]record.Kind, error) {
 	const standard = "default"
 	for _, name := range names {
@@ -141,18 +189,10 @@ func Select(names []string) ([]record.Kind, error) {
 		}
 	}
 	var selected []record.Kind
-	for _, k := range Kinds() {
-		if slices.Contains(names, k.flag()) || k.ask != nil && !k.optIn && among(names, standard) {
+	for _, k := range kinds {
+		if k.Flag != "" && (slices.Contains(names, k.Flag) || !k.optIn && among(names, standard)) {
 			selected = append(selected, k.Name)
 		}
 	}
 	return selected, nil
 }
-
-var kindsByName = func() map[record.Kind]Kind {
-	byName := map[record.Kind]Kind{}
-	for _, k := range Kinds() {
-		byName[k.Name] = k
-	}
-	return byName
-}()

@@ -11,19 +11,19 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 )
 
-func node(d *draft, n *corev1.Node) {
+func node(b *builder, n *corev1.Node) {
 	if n.Spec.Unschedulable {
 		return
 	}
-	names := d.annotated(v1alpha1.AnnotationHostname)
+	names := b.annotated(v1alpha1.AnnotationHostname)
 	if len(names) == 0 {
-		names = firstOf(d.templated(n), wishes(claim.Implied, n.Name))
+		names = firstOf(b.templated(n), rawNames(claim.Implied, n.Name))
 	}
 	own := addresses(n, corev1.NodeInternalIP)
 	if len(addresses(n, corev1.NodeExternalIP)) > 0 {
-		own = publicAddresses(n, d.options.ExposeInternalIPv6)
+		own = publicAddresses(n, b.options.ExposeInternalIPv6)
 	}
-	d.point(names, d.targetsIn(zoneOf(n), own))
+	b.requestAll(names, b.targetsIn(zoneOf(n), own))
 }
 
 func nodeReady(n *corev1.Node) bool {
@@ -52,4 +52,16 @@ func publicAddresses(n *corev1.Node, internalIPv6 bool) []string {
 		}
 	}
 	return found
+}
+
+func stripNode(n *corev1.Node) {
+	var ready []corev1.NodeCondition
+	if nodeReady(n) {
+		ready = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
+	}
+	n.Spec = corev1.NodeSpec{Unschedulable: n.Spec.Unschedulable, Taints: slices.DeleteFunc(n.Spec.Taints, func(t corev1.Taint) bool { return !withdraws(t) })}
+	if len(n.Spec.Taints) == 0 {
+		n.Spec.Taints = nil
+	}
+	n.Status = corev1.NodeStatus{Addresses: n.Status.Addresses, Conditions: ready}
 }

@@ -18,8 +18,8 @@ const (
 	private access = "private"
 )
 
-// nodePortLayout leads to the Nodes that take a Service's traffic.
-func (d *draft) nodePortLayout(svc *corev1.Service) layout {
+// nodePortLayout returns the addresses of the Nodes that take a Service's traffic.
+func (b *builder) nodePortLayout(svc *corev1.Service) layout {
 	servers := map[string][]server{}
 	for _, p := range svc.Spec.Ports {
 		if p.NodePort != 0 {
@@ -29,17 +29,17 @@ func (d *draft) nodePortLayout(svc *corev1.Service) layout {
 		}
 	}
 	l := layout{ports: sortedPorts(servers)}
-	side := access(d.choice(v1alpha1.AnnotationAccess, string(public), string(private)))
+	side := access(b.choice(v1alpha1.AnnotationAccess, string(public), string(private)))
 	var nodes nodeLayout
 	if svc.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
-		nodes = d.nodeTargets(d.localNodes(svc), side)
+		nodes = b.nodeTargets(b.localNodes(svc), side)
 	} else {
-		nodes = d.allNodeTargets(side)
+		nodes = b.allNodeTargets(side)
 	}
-	if l.targets = nodes.targets; d.mayBeNear() {
-		l.targets = nodes.placed
+	if l.targets = nodes.targets; b.mayBeNear() {
+		l.targets = nodes.withZones
 	}
-	if d.byZone() {
+	if b.byZone() {
 		l.endpoints = nodes.zones
 	}
 	return l
@@ -48,40 +48,40 @@ func (d *draft) nodePortLayout(svc *corev1.Service) layout {
 // nodeLayout is the addresses of some Nodes, together and by availability zone.
 type nodeLayout struct {
 	targets
-	// placed is the same targets with their availability zones.
-	placed targets
-	zones  []endpoint
+	// withZones is the same targets with their availability zones.
+	withZones targets
+	zones     []endpoint
 }
 
-func (d *draft) allNodeTargets(side access) nodeLayout {
-	d.reads(allNodes)
-	t, known := d.inventory.nodeTargets[side]
+func (b *builder) allNodeTargets(side access) nodeLayout {
+	b.reads(allNodes)
+	t, known := b.inventory.nodeTargets[side]
 	if !known {
 		var nodes []*corev1.Node
-		for _, it := range d.inventory.shelves[KindNode].items {
+		for _, it := range b.inventory.stores[KindNode].items {
 			nodes = append(nodes, it.object.(*corev1.Node))
 		}
-		t = d.nodeTargets(nodes, side)
-		d.inventory.nodeTargets[side] = t
+		t = b.nodeTargets(nodes, side)
+		b.inventory.nodeTargets[side] = t
 	}
 	return t
 }
 
 // localNodes returns the Nodes of a Service's best endpoints: the ready ones, else
-// those that still serve while they end, else any. Nodes that take no traffic come last.
-func (d *draft) localNodes(svc *corev1.Service) []*corev1.Node {
+// those that still serve while they terminate, else any. Nodes that take no traffic come last.
+func (b *builder) localNodes(svc *corev1.Service) []*corev1.Node {
 	var tiers [3][]*corev1.Node
-	var unfit []*corev1.Node
-	for _, slice := range d.slicesOf(svc.Name) {
+	var idle []*corev1.Node
+	for _, slice := range b.slicesOf(svc.Name) {
 		for _, e := range slice.Endpoints {
-			if n := d.nodeOf(e); n != nil && takesTraffic(n) {
+			if n := b.nodeOf(e); n != nil && takesTraffic(n) {
 				tiers[tier(e)] = append(tiers[tier(e)], n)
 			} else if n != nil {
-				unfit = append(unfit, n)
+				idle = append(idle, n)
 			}
 		}
 	}
-	return append(firstOf(tiers[:]...), unfit...)
+	return append(firstOf(tiers[:]...), idle...)
 }
 
 func tier(e discoveryv1.Endpoint) int {
@@ -96,14 +96,14 @@ func tier(e discoveryv1.Endpoint) int {
 
 func takesTraffic(n *corev1.Node) bool { return nodeReady(n) && !n.Spec.Unschedulable && !withdrawn(n) }
 
-// nodeTargets leads to those of the Nodes that take traffic.
-func (d *draft) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
+// nodeTargets returns the addresses of those of the Nodes that take traffic.
+func (b *builder) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
 	isPublic := func(n *corev1.Node) bool { return takesTraffic(n) && len(addresses(n, corev1.NodeExternalIP)) > 0 }
 	if side == "" && !slices.ContainsFunc(nodes, isPublic) {
 		side = private
 	}
 	var items []string
-	zones, where := zoned{}, places{}
+	zones, located := targetsByZone{}, targetZones{}
 	for _, n := range nodes {
 		var own []string
 		switch {
@@ -111,13 +111,13 @@ func (d *draft) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
 		case side == private:
 			own = addresses(n, corev1.NodeInternalIP)
 		default:
-			own = publicAddresses(n, d.options.ExposeInternalIPv6)
+			own = publicAddresses(n, b.options.ExposeInternalIPv6)
 		}
 		items = append(items, own...)
 		zones.add(zoneOf(n), own...)
-		where.add(zoneOf(n), own...)
+		located.add(zoneOf(n), own...)
 	}
 	whole := parseTargets(items)
-	whole.lack = "no ready Node that takes the Service's traffic has one; see also the access annotation, and the label " + corev1.LabelNodeExcludeBalancers
-	return nodeLayout{whole, where.mark(whole), zones.names(whole)}
+	whole.noTargetReason = "no ready Node that takes the Service's traffic has one; see also the access annotation, and the label " + corev1.LabelNodeExcludeBalancers
+	return nodeLayout{whole, located.mark(whole), zones.names(whole)}
 }

@@ -38,7 +38,7 @@ func providerKey(annotation string) (string, bool) {
 }
 
 // readProvider reads every provider's annotation that there is.
-func (d *draft) readProvider(from annotations) provider {
+func (b *builder) readProvider(from annotations) provider {
 	r := providerReader{}
 	for _, layer := range from {
 		for annotation := range layer {
@@ -69,21 +69,21 @@ func (d *draft) readProvider(from annotations) provider {
 		},
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.unread)) {
-		d.doubts = append(d.doubts, claim.Problemf(v1alpha1.CauseInvalidAnnotation,
+		b.settingWarnings = append(b.settingWarnings, claim.Problemf(v1alpha1.CauseInvalidAnnotation,
 			"the annotation %s is not known, and is ignored; check its spelling", claim.Quote(strings.TrimPrefix(key, v1alpha1.Prefix))))
 	}
 	p.fault = r.fault
 	return p
 }
 
-// provide gives each of a request's sets its provider's settings. A request that is
+// applyProvider gives each of a request's sets its provider's settings. A request that is
 // refused keeps its sets, which tell the ledger which stored ones to hold on to.
-func (d *draft) provide(r *claim.Request, providerOf func(record.Set) provider) {
+func (b *builder) applyProvider(r *claim.Request, providerOf func(record.Set) provider) {
 	for i := range r.Sets {
 		s := &r.Sets[i]
 		p := providerOf(*s)
 		if routing := &p.settings.Routing; routing.Policy != "" && s.ID == "" {
-			d.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation, "%s routing is ignored, since it needs a set-identifier; add one", routing.Policy))
+			b.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation, "%s routing is ignored, since it needs a set-identifier; add one", routing.Policy))
 			*routing = record.Routing{HealthCheckID: routing.HealthCheckID}
 		}
 		s.Settings = p.settings.Ref()
@@ -97,20 +97,20 @@ func badSetting(r *claim.Request, fault error) claim.Problem {
 	return claim.Problemf(v1alpha1.CauseInvalidSetting, "hostname %q has a bad setting: %v", r.Name, fault)
 }
 
-// provideByItem is provide for the items of one name in a DNSEndpoint.
-func (d *draft) provideByItem(r *claim.Request, items []recordSet) {
+// applyItemProviders is applyProvider for the items of one name in a DNSEndpoint.
+func (b *builder) applyItemProviders(r *claim.Request, items []recordSet) {
 	providers := make([]provider, len(items))
 	for i, item := range items {
-		providers[i] = d.readProvider(append(annotations{item.annotations()}, d.annotations...))
+		providers[i] = b.readProvider(append(annotations{item.annotations()}, b.annotations...))
 	}
 	r.HostedZoneID = providers[0].hostedZoneID
-	d.provide(r, func(s record.Set) provider {
+	b.applyProvider(r, func(s record.Set) provider {
 		return providers[max(0, slices.IndexFunc(items, func(item recordSet) bool {
 			sameType := strings.EqualFold(item.RecordType, string(s.Type)) || s.Type == record.CNAME
-			return sameType && cmp.Or(item.SetIdentifier, d.setID) == s.ID
+			return sameType && cmp.Or(item.SetIdentifier, b.setID) == s.ID
 		}))]
 	})
-	// To pool them would show one zone's addresses in the other.
+	// Merging the items would publish one hosted zone's addresses in the other.
 	if slices.ContainsFunc(providers, func(p provider) bool { return p.hostedZoneID != r.HostedZoneID }) {
 		r.Refusal = badSetting(r, errors.New("its items are for different hosted zones; give each zone a DNSEndpoint of its own"))
 	}
@@ -155,11 +155,7 @@ func take[T any](r *providerReader, key string, parse func(string) (T, error)) (
 	return value
 }
 
-func (r *providerReader) fail(err error) {
-	if r.fault == nil {
-		r.fault = err
-	}
-}
+func (r *providerReader) fail(err error) { r.fault = cmp.Or(r.fault, err) }
 
 func (r *providerReader) text(key string) string {
 	return take(r, key, func(text string) (string, error) { return text, nil })

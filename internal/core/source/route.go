@@ -47,77 +47,77 @@ func AsRoute(obj Object) (Route, bool) {
 	return Route{}, false
 }
 
-// onlyRouteStatusDiffers tells the word of a Gateway's controller, which can turn
-// on all its routes at once, from an edit of one.
+// onlyRouteStatusDiffers reports whether a route changed only in its status. A Gateway's
+// controller can reject all its routes at once, so such a change does not explain a deletion.
 func onlyRouteStatusDiffers(before, after Object) bool {
 	_, isRoute := AsRoute(after)
 	return isRoute && before.GetUID() == after.GetUID() && before.GetGeneration() == after.GetGeneration() &&
 		maps.Equal(before.GetAnnotations(), after.GetAnnotations()) && maps.Equal(before.GetLabels(), after.GetLabels())
 }
 
-func anyRoute[T Object](d *draft, obj T) {
+func anyRoute[T Object](b *builder, obj T) {
 	r, _ := AsRoute(obj)
-	listeners, concerned := d.attach(r)
+	listeners, concerned := b.attach(r)
 	if !concerned {
 		return
 	}
-	names := d.routeNames(r, listeners)
+	names := b.routeNames(r, listeners)
 	if len(listeners) == 0 {
-		d.void(names, v1alpha1.CauseNoAddress, "waits for a Gateway to accept the route; see its parentRefs and status.parents")
+		b.requestUnroutable(names, v1alpha1.CauseNoAddress, "waits for a Gateway to accept the route; see its parentRefs and status.parents")
 		return
 	}
 
-	// Several wishes can narrow to one name, and several listeners can serve it.
-	var served, unserved []wish
+	// Several raw names can narrow to one name, and several listeners can serve it.
+	var served, unserved []rawName
 	items := map[string][]string{}
-	for _, w := range names {
-		name, err := record.ParseName(w.text)
+	for _, raw := range names {
+		name, err := record.ParseName(raw.text)
 		if err != nil {
-			d.request(w)
+			b.request(raw)
 			continue
 		}
 		before := len(served)
 		for _, l := range listeners {
 			if narrower, ok := intersect(l.hostname, name); ok {
-				w.text = string(narrower)
-				served, items[w.text] = append(served, w), append(items[w.text], l.targets...)
+				raw.text = string(narrower)
+				served, items[raw.text] = append(served, raw), append(items[raw.text], l.targets...)
 			}
 		}
-		if len(served) == before && !w.optional {
-			unserved = append(unserved, w)
+		if len(served) == before && !raw.optional {
+			unserved = append(unserved, raw)
 		}
 	}
-	for _, w := range served {
-		if request := d.request(w); request != nil {
-			to := parseTargets(items[w.text])
-			to.lack = "no Gateway that has accepted the route has one; see its parentRefs and status.parents"
-			d.aim(request, to)
+	for _, raw := range served {
+		if request := b.request(raw); request != nil {
+			to := parseTargets(items[raw.text])
+			to.noTargetReason = "no Gateway that has accepted the route has one; see its parentRefs and status.parents"
+			b.setTargets(request, to)
 		}
 	}
-	d.void(unserved, v1alpha1.CauseNoListener, "was skipped: it matches the hostname of no listener that the route is attached to")
+	b.requestUnroutable(unserved, v1alpha1.CauseNoListener, "was skipped: it matches the hostname of no listener that the route is attached to")
 }
 
 // routeNames returns what a route asks for, before its listeners narrow that down.
-func (d *draft) routeNames(r Route, listeners []listener) []wish {
+func (b *builder) routeNames(r Route, listeners []listener) []rawName {
 	var hosts []string
 	for _, host := range r.hostnames {
 		hosts = append(hosts, string(host))
 	}
-	names, limited := d.hosts(v1alpha1.AnnotationGatewayHostnameSource, hosts)
+	names, limited := b.hosts(v1alpha1.AnnotationGatewayHostnameSource, hosts)
 	if len(hosts) > 0 {
 		return names
 	}
 	if len(names) == 0 {
-		names = d.templated(r)
+		names = b.templated(r)
 	}
 	if limited {
 		return names
 	}
 	// A route with names of its own is not failed for a wildcard that it inherits.
-	optional := slices.ContainsFunc(names, func(w wish) bool { return !w.optional })
+	optional := slices.ContainsFunc(names, func(raw rawName) bool { return !raw.optional })
 	for _, l := range listeners {
 		if l.hostname != "" {
-			names = append(names, wish{text: string(l.hostname), origin: claim.Implied, optional: optional})
+			names = append(names, rawName{text: string(l.hostname), origin: claim.Implied, optional: optional})
 		}
 	}
 	return names
@@ -133,4 +133,20 @@ func intersect(listener, route record.Name) (record.Name, bool) {
 		return route, true
 	}
 	return listener, covers(route, listener)
+}
+
+// maxParents is the Gateway API's limit on a route's status.parents.
+const maxParents = 32
+
+func routeCondition(obj Object) ConditionSlot {
+	route, _ := AsRoute(obj)
+	if i := route.OwnEntry(); i >= 0 {
+		return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: route.Parents[i].Conditions, OwnEntry: true}
+	}
+	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Full: len(route.Parents) >= maxParents}
+}
+
+// OwnEntry returns the index of Zonesmith's entry in Parents, or -1.
+func (r Route) OwnEntry() int {
+	return slices.IndexFunc(r.Parents, func(p gatewayv1.RouteParentStatus) bool { return p.ControllerName == v1alpha1.RouteController })
 }

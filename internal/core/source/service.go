@@ -41,22 +41,22 @@ type server struct {
 	port  int32
 }
 
-func service(d *draft, svc *corev1.Service) {
-	if !among(d.options.ServiceTypes, serviceType(svc)) || d.options.SkipGatewayServices && ownedByGateway(svc) {
+func service(b *builder, svc *corev1.Service) {
+	if !among(b.options.ServiceTypes, serviceType(svc)) || b.options.SkipGatewayServices && ownedByGateway(svc) {
 		return
 	}
-	outside, inside := d.annotated(v1alpha1.AnnotationHostname), d.annotated(v1alpha1.AnnotationInternalHostname)
+	outside, inside := b.annotated(v1alpha1.AnnotationHostname), b.annotated(v1alpha1.AnnotationInternalHostname)
 	switch {
-	case d.hidden(svc):
+	case b.internalOnly(svc):
 		// A name under both keys is an internal one.
-		d.nameService(svc, nil, inside)
-		d.void(outside, v1alpha1.CauseNoAddress,
+		b.nameService(svc, nil, inside)
+		b.requestUnroutable(outside, v1alpha1.CauseNoAddress,
 			"waits for an outside address, which a ClusterIP Service lacks; use "+v1alpha1.AnnotationInternalHostname+" to publish its cluster IP")
 		return
 	case len(outside)+len(inside) == 0:
-		outside = d.templated(svc)
+		outside = b.templated(svc)
 	}
-	d.nameService(svc, outside, inside)
+	b.nameService(svc, outside, inside)
 }
 
 // serviceType applies the default, for a manifest that no API server has seen.
@@ -71,64 +71,64 @@ func headless(svc *corev1.Service) bool {
 	return svc.Spec.ClusterIP == corev1.ClusterIPNone || slices.Contains(svc.Spec.ClusterIPs, corev1.ClusterIPNone)
 }
 
-// hidden reports whether only an internal name can lead to the Service.
-func (d *draft) hidden(svc *corev1.Service) bool {
+// internalOnly reports whether only an internal name can lead to the Service.
+func (b *builder) internalOnly(svc *corev1.Service) bool {
 	return serviceType(svc) == corev1.ServiceTypeClusterIP && !headless(svc) &&
-		!d.options.PublishInternalServices && len(d.annotations.override()) == 0
+		!b.options.PublishInternalServices && len(b.annotations.override()) == 0
 }
 
-// nameService requests a Service's names, and then those made from them: a name
-// that is spelled out wins over one that is made.
-func (d *draft) nameService(svc *corev1.Service, outside, inside []wish) {
+// nameService requests a Service's names, and then the names derived from them. In
+// that order, a name that the user wrote wins over a derived one.
+func (b *builder) nameService(svc *corev1.Service, outside, inside []rawName) {
 	var layouts []layout
 	var ends []int
-	for i, names := range [][]wish{outside, inside} {
+	for i, names := range [][]rawName{outside, inside} {
 		if len(names) > 0 {
-			l := d.layout(svc, i == 1)
-			d.point(names, l.targets)
-			layouts, ends = append(layouts, l), append(ends, len(d.Requests))
+			l := b.layout(svc, i == 1)
+			b.requestAll(names, l.targets)
+			layouts, ends = append(layouts, l), append(ends, len(b.Requests))
 		}
 	}
 
 	budget, start := maxDerived, 0
 	for i, l := range layouts {
-		for _, r := range d.Requests[start:ends[i]] {
+		for _, r := range b.Requests[start:ends[i]] {
 			if r.Name == "" || r.Name.IsWildcard() {
 				continue
 			}
 			if budget -= l.size(); budget < 0 {
-				d.warn(claim.Problemf(v1alpha1.CauseTargetsDropped,
+				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped,
 					"from %q on, names get no per-endpoint and SRV records, since there would be over %d; ask for fewer names", r.Name, maxDerived))
 				return
 			}
-			d.derive(r, l)
+			b.derive(r, l)
 		}
 		start = ends[i]
 	}
 }
 
-func (d *draft) layout(svc *corev1.Service, internal bool) layout {
+func (b *builder) layout(svc *corev1.Service, internal bool) layout {
 	spec := &svc.Spec
 	var items []string
-	switch override := d.annotations.override(); {
+	switch override := b.annotations.override(); {
 	case len(override) > 0:
 		items = override
 	case spec.Type == corev1.ServiceTypeExternalName:
 		items = firstOf(spec.ExternalIPs, []string{spec.ExternalName})
 	case spec.Type == corev1.ServiceTypeNodePort:
-		return d.nodePortLayout(svc)
+		return b.nodePortLayout(svc)
 	case spec.Type == corev1.ServiceTypeLoadBalancer && !internal:
 		for _, ingress := range svc.Status.LoadBalancer.Ingress {
 			items = append(items, ingress.IP, ingress.Hostname)
 		}
 		items = firstOf(spec.ExternalIPs, items)
 	case headless(svc):
-		return d.headlessLayout(svc)
+		return b.headlessLayout(svc)
 	default:
 		items = firstOf(spec.ClusterIPs, []string{spec.ClusterIP})
 	}
-	if !internal && d.byZone() {
-		d.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation,
+	if !internal && b.byZone() {
+		b.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation,
 			"%s is ignored, since it is only for headless and NodePort Services with no target annotation", v1alpha1.AnnotationTopology))
 	}
 	return layout{targets: parseTargets(items)}
@@ -143,7 +143,7 @@ func (l layout) size() int {
 }
 
 // derive requests the names below one of the Service's own.
-func (d *draft) derive(parent claim.Request, l layout) {
+func (b *builder) derive(parent claim.Request, l layout) {
 	below := func(labels string) string {
 		if labels == "" {
 			return string(parent.Name)
@@ -151,7 +151,7 @@ func (d *draft) derive(parent claim.Request, l layout) {
 		return labels + "." + string(parent.Name)
 	}
 	request := func(labels string, optional bool) *claim.Request {
-		r := d.request(wish{text: below(labels), origin: claim.Derived, optional: optional})
+		r := b.request(rawName{text: below(labels), origin: claim.Derived, optional: optional})
 		if r != nil {
 			r.Parent = parent.Name
 		}
@@ -160,7 +160,7 @@ func (d *draft) derive(parent claim.Request, l layout) {
 
 	for _, e := range l.endpoints {
 		if r := request(e.label, false); r != nil {
-			d.aim(r, e.targets)
+			b.setTargets(r, e.targets)
 		}
 	}
 	for _, p := range l.ports {
@@ -174,7 +174,20 @@ func (d *draft) derive(parent claim.Request, l layout) {
 			continue
 		}
 		if r := request(p.labels, true); r != nil {
-			d.fill(r, []record.Set{{Type: record.SRV, Targets: record.SortTargets(values)}}, nil)
+			b.setRecords(r, []record.Set{{Type: record.SRV, Targets: record.SortTargets(values)}}, nil)
 		}
 	}
+}
+
+func stripService(svc *corev1.Service) {
+	spec := svc.Spec
+	svc.Spec = corev1.ServiceSpec{
+		Type: spec.Type, Ports: spec.Ports, ClusterIP: spec.ClusterIP, ClusterIPs: spec.ClusterIPs,
+		ExternalIPs: spec.ExternalIPs, ExternalName: spec.ExternalName,
+		ExternalTrafficPolicy: spec.ExternalTrafficPolicy, PublishNotReadyAddresses: spec.PublishNotReadyAddresses,
+	}
+}
+
+func serviceCondition(obj Object) ConditionSlot {
+	return ConditionSlot{Conditions: obj.(*corev1.Service).Status.Conditions}
 }

@@ -39,7 +39,7 @@ type Options struct {
 	PublishNotReady bool
 	// ExposeInternalIPv6 counts a Node's internal IPv6 addresses as public.
 	ExposeInternalIPv6 bool
-	// ReadPods has headless Services heed their Pods' spec.hostname and target
+	// ReadPods has headless Services use their Pods' spec.hostname and target
 	// annotation, which EndpointSlices do not always show.
 	ReadPods bool
 }
@@ -51,7 +51,7 @@ type Filter struct {
 	Labels, Annotations labels.Selector
 }
 
-// admits passes over Namespaces for an object that has none.
+// admits ignores Namespaces for an object that has none.
 func (f Filter) admits(obj metav1.Object) bool {
 	return (obj.GetNamespace() == "" || among(f.Namespaces, obj.GetNamespace())) &&
 		among(f.Names, obj.GetName()) &&

@@ -1,11 +1,8 @@
 package source
 
 import (
-	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -18,18 +15,18 @@ type targets struct {
 	// fault is set if any of them could not be read. Then none is used, since
 	// publishing a part could send all traffic to the wrong place.
 	fault error
-	// lack is what to say if there are none.
-	lack string
+	// noTargetReason tells the user why there are no targets, if there are none.
+	noTargetReason string
 }
 
-// parseTargets reads addresses and host names. Empty items are passed over.
+// parseTargets reads addresses and host names. It skips empty items.
 func parseTargets(items []string) targets {
 	var t targets
 	for _, item := range items {
 		if item == "" {
 			continue
 		}
-		switch typ, target, err := parseTarget(item); {
+		switch typ, target, err := record.ParseDestination(item); {
 		case err != nil:
 			return targets{fault: fmt.Errorf("%s is neither an address nor a host name: %w", claim.Quote(item), err)}
 		case typ == record.A:
@@ -41,24 +38,6 @@ func parseTargets(items []string) targets {
 		}
 	}
 	return targets{v4: record.SortTargets(t.v4), v6: record.SortTargets(t.v6), hosts: record.SortTargets(t.hosts)}
-}
-
-func parseTarget(text string) (record.Type, record.Target, error) {
-	if addr, err := netip.ParseAddr(strings.TrimSuffix(text, ".")); err == nil && addr.Zone() == "" {
-		typ, target := record.AddressTarget(addr)
-		return typ, target, nil
-	}
-	host, err := record.ParseName(text)
-	lastLabel := string(host[strings.LastIndexByte(string(host), '.')+1:])
-	switch {
-	case err != nil:
-		return "", record.Target{}, err
-	case host.IsWildcard():
-		return "", record.Target{}, errors.New("it is a wildcard")
-	case strings.Trim(lastLabel, "0123456789") == "":
-		return "", record.Target{}, errors.New("it looks like a mistyped IPv4 address")
-	}
-	return record.CNAME, record.HostTarget(host), nil
 }
 
 // override returns what the target annotation lists.
@@ -79,8 +58,8 @@ func firstOf[T any](lists ...[]T) []T {
 	return nil
 }
 
-// sets returns the records, as yet with no name. Addresses win over host names, and
-// a name can have only one of those.
+// sets returns the records, without a name. Addresses win over host names, of which
+// only the first is used, since a CNAME has one target.
 func (t targets) sets() []record.Set {
 	sets := slices.DeleteFunc([]record.Set{
 		{Type: record.A, Targets: t.v4},

@@ -158,20 +158,20 @@ func (t *Template) names(data templateData) ([]record.Name, error) {
 
 // templated returns the names that the zones give an object that asks for none,
 // each for the views of the zones that gave it.
-func (d *draft) templated(obj metav1.Object) []wish {
-	data := templateData{string(d.Object.Kind), obj.GetName(), obj.GetNamespace(), obj.GetLabels(), obj.GetAnnotations()}
-	var all []wish
-	for _, t := range d.inventory.templates {
+func (b *builder) templated(obj metav1.Object) []rawName {
+	data := templateData{b.Object.Kind.Unqualified(), obj.GetName(), obj.GetNamespace(), obj.GetLabels(), obj.GetAnnotations()}
+	var all []rawName
+	for _, t := range b.inventory.templates {
 		names, err := t.names(data)
 		if err != nil {
-			d.warn(claim.Problemf(v1alpha1.CauseInvalidTemplate,
+			b.warn(claim.Problemf(v1alpha1.CauseInvalidTemplate,
 				"the nameTemplate of DNSZone %s gives no name: %v; ask for one with %s", t.zone, err, v1alpha1.AnnotationHostname))
 		}
 		for _, name := range names {
-			if i := slices.IndexFunc(all, func(w wish) bool { return w.text == string(name) }); i >= 0 {
+			if i := slices.IndexFunc(all, func(raw rawName) bool { return raw.text == string(name) }); i >= 0 {
 				all[i].views = append(all[i].views, t.view)
 			} else {
-				all = append(all, wish{text: string(name), origin: claim.Implied, optional: true, views: []string{t.view}})
+				all = append(all, rawName{text: string(name), origin: claim.Implied, optional: true, views: []string{t.view}})
 			}
 		}
 	}

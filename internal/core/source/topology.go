@@ -15,18 +15,18 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 )
 
-func (d *draft) topology() string { return d.choice(v1alpha1.AnnotationTopology, "zone", "none") }
+func (b *builder) topology() string { return b.choice(v1alpha1.AnnotationTopology, "zone", "none") }
 
 // byZone reports whether the object asks for a name in each availability zone.
-func (d *draft) byZone() bool { return d.topology() == "zone" }
+func (b *builder) byZone() bool { return b.topology() == "zone" }
 
-// zoned gathers targets by the label of their availability zone.
-type zoned map[string][]string
+// targetsByZone gathers targets by the label of their availability zone.
+type targetsByZone map[string][]string
 
 var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
 
 // add notes an availability zone, even if it has no targets.
-func (z zoned) add(availabilityZone string, items ...string) {
+func (z targetsByZone) add(availabilityZone string, items ...string) {
 	if availabilityZone == "" {
 		return
 	}
@@ -35,15 +35,16 @@ func (z zoned) add(availabilityZone string, items ...string) {
 	}
 }
 
-// names returns one for each availability zone with a target. If the whole has none
-// they are all kept, so that their last addresses are held with those of the whole.
-func (z zoned) names(whole targets) []endpoint {
+// names returns a name for each availability zone that has a target. If the Service has no
+// target at all, it returns every zone's name: the ledger then keeps their last addresses
+// for as long as it keeps those of the Service's own name.
+func (z targetsByZone) names(whole targets) []endpoint {
 	var names []endpoint
 	hold := len(whole.sets()) == 0
 	for _, label := range slices.Sorted(maps.Keys(z)) {
 		if hold || len(z[label]) > 0 {
 			e := endpoint{label, parseTargets(z[label])}
-			e.lack = whole.lack
+			e.noTargetReason = whole.noTargetReason
 			names = append(names, e)
 		}
 	}
@@ -58,15 +59,15 @@ func AvailabilityZone(labels map[string]string) string {
 func zoneOf(n *corev1.Node) string { return AvailabilityZone(n.Labels) }
 
 // endpointZone prefers the Node's label, which a slice may have been made without.
-func (d *draft) endpointZone(e discoveryv1.Endpoint) string {
-	if n := d.nodeOf(e); n != nil && zoneOf(n) != "" {
+func (b *builder) endpointZone(e discoveryv1.Endpoint) string {
+	if n := b.nodeOf(e); n != nil && zoneOf(n) != "" {
 		return zoneOf(n)
 	}
 	return ptr.Deref(e.Zone, "")
 }
 
-func (d *draft) nodeOf(e discoveryv1.Endpoint) *corev1.Node {
-	return read[*corev1.Node](d, KindNode, "", ptr.Deref(e.NodeName, ""))
+func (b *builder) nodeOf(e discoveryv1.Endpoint) *corev1.Node {
+	return read[*corev1.Node](b, KindNode, "", ptr.Deref(e.NodeName, ""))
 }
 
 // withdrawn reports whether a Node is excluded from load balancers, shut down or

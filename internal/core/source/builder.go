@@ -1,0 +1,211 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// builder collects the claim of one object.
+type builder struct {
+	claim.Claim
+	kind        *Kind
+	inventory   *Inventory
+	options     *Options
+	annotations annotations
+	// awaits is the first kind that the claim needs and that has not been listed yet.
+	awaits record.Kind
+
+	ttl      *uint32
+	setID    string
+	alias    bool
+	provider provider
+	// requested has the names requested so far, and the texts that were not valid names.
+	requested map[string]bool
+	// settingWarnings are reported only if the object asks for a name.
+	settingWarnings []claim.Problem
+}
+
+// compute returns an object's claim, or the kind that must be listed first.
+func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits record.Kind) {
+	b := &builder{
+		Claim:       claim.Claim{Object: identify(kind.Name, obj), Created: obj.GetCreationTimestamp().Time},
+		kind:        kind,
+		inventory:   v,
+		options:     &v.options,
+		annotations: annotations{obj.GetAnnotations()},
+		requested:   map[string]bool{},
+	}
+	if obj.GetDeletionTimestamp() == nil && !b.annotations.skipped() && v.options.Filter.admits(obj) {
+		b.readSettings()
+		kind.claim(b, obj)
+	}
+	if len(b.Requests) > 0 {
+		for _, warning := range b.settingWarnings {
+			b.warn(warning)
+		}
+	}
+	slices.SortFunc(b.Inputs, record.Object.Compare)
+	b.Inputs = slices.Compact(b.Inputs)
+	if cap(b.Requests) > len(b.Requests) {
+		// The ledger keeps the requests for long, so drop the spare capacity.
+		b.Requests = slices.Clone(b.Requests)
+	}
+	return b.Claim, b.awaits
+}
+
+// readSettings reads the annotations that mean the same on every kind.
+func (b *builder) readSettings() {
+	b.settingWarnings = nil
+	b.Views = b.annotations.words(v1alpha1.AnnotationView)
+	b.SharedWith = b.annotations.words(v1alpha1.AnnotationSharedWith)
+	shared := b.choice(v1alpha1.AnnotationShared, "true", "false")
+	b.Shared = shared == "true" || shared == "" && b.kind.sharedByDefault
+	b.alias = b.choice(v1alpha1.AnnotationAlias, "true", "false") == "true"
+	b.setID = b.annotations.value(v1alpha1.AnnotationSetIdentifier)
+	b.provider = b.readProvider(b.annotations)
+	b.ttl = b.readTTL(b.annotations.value(v1alpha1.AnnotationTTL))
+}
+
+// maxWarnings bounds the Events that one object can cause.
+const maxWarnings = 10
+
+func (b *builder) warn(warning claim.Problem) {
+	if !warning.None() && len(b.Warnings) < maxWarnings && !slices.Contains(b.Warnings, warning) {
+		b.Warnings = append(b.Warnings, warning)
+	}
+}
+
+// rawName is a name as an object or a template spelled it, before it is parsed.
+type rawName struct {
+	text     string
+	origin   claim.Origin
+	optional bool
+	views    []string
+}
+
+func rawNames(origin claim.Origin, texts ...string) []rawName {
+	var all []rawName
+	for _, text := range texts {
+		if text != "" {
+			all = append(all, rawName{text: text, origin: origin})
+		}
+	}
+	return all
+}
+
+// annotated returns the names that an annotation lists.
+func (b *builder) annotated(key string) []rawName {
+	value, prefix := b.annotations.lookup(key)
+	names := rawNames(claim.Asked, split(value)...)
+	if len(names) > 0 && (b.options.StrictNames || prefix == v1alpha1.Prefix || prefix == v1alpha1.PrefixNSX) {
+		b.AllOrNothing = true
+	}
+	return names
+}
+
+// hosts returns the names of an Ingress or a route: those of its annotation and
+// those of its spec, unless the annotation at key excludes one of the two.
+func (b *builder) hosts(key string, spec []string) (names []rawName, limited bool) {
+	const specOnly, annotationOnly = "defined-hosts-only", "annotation-only"
+	only := b.choice(key, specOnly, annotationOnly)
+	if only != specOnly {
+		names = b.annotated(v1alpha1.AnnotationHostname)
+	}
+	if only != annotationOnly {
+		names = append(names, rawNames(claim.Implied, spec...)...)
+	}
+	return names, only != ""
+}
+
+// requestAll requests names that all have the same targets.
+func (b *builder) requestAll(names []rawName, to targets) {
+	for _, raw := range names {
+		if r := b.request(raw); r != nil {
+			b.setTargets(r, to)
+		}
+	}
+}
+
+// requestUnroutable adds names that are reported but not published, because they lead
+// nowhere. The message is the name followed by why.
+func (b *builder) requestUnroutable(names []rawName, cause v1alpha1.Cause, why string) {
+	for _, raw := range names {
+		if r := b.request(raw); r != nil {
+			r.Unroutable = claim.Problemf(cause, "hostname %q %s", r.Name, why)
+		}
+	}
+}
+
+// request adds a name with no records yet. It returns nil if the name is there
+// already, or is not valid. The pointer is valid until the next request.
+func (b *builder) request(raw rawName) *claim.Request {
+	name, err := record.ParseName(raw.text)
+	key := string(name)
+	if err != nil {
+		key = strings.ToLower(raw.text)
+	}
+	if b.requested[key] {
+		return nil
+	}
+	b.requested[key] = true
+
+	if len(b.requested) == claim.MaxNames+1 && raw.origin != claim.Derived {
+		b.Refusal = claim.Problemf(v1alpha1.CauseTooManyNames,
+			"the object lists more than %d names; spread them over several objects, or use a wildcard", claim.MaxNames)
+	}
+	r := claim.Request{Name: name, Origin: raw.origin, Optional: raw.optional, Views: raw.views, HostedZoneID: b.provider.hostedZoneID, TTL: b.ttl}
+	if err == nil {
+		b.Requests = append(b.Requests, r)
+		return &b.Requests[len(b.Requests)-1]
+	}
+	// Once the whole claim is refused, invalid names add nothing: the object cannot hold them.
+	if b.Refusal.None() && !raw.optional {
+		r.Refusal = claim.Problemf(v1alpha1.CauseInvalidName, "hostname %s is not valid: %v", claim.Quote(raw.text), err)
+		b.Requests = append(b.Requests, r)
+	}
+	return nil
+}
+
+// setTargets gives a request its targets.
+func (b *builder) setTargets(r *claim.Request, to targets) {
+	b.setRecords(r, to.sets(), to.fault)
+	b.warn(to.warning())
+	if len(r.Sets) == 0 {
+		r.NoTargetReason = to.noTargetReason
+	}
+}
+
+// setRecords gives a request a copy of the sets. If parsing them failed, it refuses the request.
+func (b *builder) setRecords(r *claim.Request, sets []record.Set, fault error) {
+	if fault != nil {
+		r.Refusal = claim.Problemf(v1alpha1.CauseInvalidTarget, "hostname %q has a bad target: %v", r.Name, fault)
+		return
+	}
+	for _, s := range sets {
+		s.Name = r.Name
+		s.Alias = s.Type == record.CNAME && (s.Alias || b.alias)
+		if s.ID == "" {
+			s.ID = b.setID
+		}
+		if r.Refusal = checkSetID(s); !r.Refusal.None() {
+			r.Sets = nil
+			return
+		}
+		r.Sets = append(r.Sets, s)
+	}
+	record.Sort(r.Sets)
+	b.applyProvider(r, func(record.Set) provider { return b.provider })
+}
+
+func checkSetID(s record.Set) claim.Problem {
+	const longest = 128
+	if len(s.ID) <= longest && !strings.ContainsFunc(s.ID, func(c rune) bool { return c < ' ' || c > '~' }) {
+		return claim.Problem{}
+	}
+	return claim.Problemf(v1alpha1.CauseUnsupported,
+		"hostname %q has the set identifier %s; give one of up to %d printable ASCII characters", s.Name, claim.Quote(s.ID), longest)
+}

@@ -1,0 +1,83 @@
+package source
+
+import (
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+var istioGateway = row[metav1.PartialObjectMetadata, metav1.PartialObjectMetadataList](
+	func(b *builder, _ *metav1.PartialObjectMetadata) {
+		b.requestAll(rawNames(claim.Implied, "istio.test"), parseTargets([]string{"192.0.2.1"}))
+	}, nil,
+	Kind{Name: "Gateway.networking.istio.io", Group: "networking.istio.io", Resource: "gateways", Versions: v1, Flag: "istio-gateway"})
+
+func TestNoTwoRowsShareAWord(t *testing.T) {
+	taken := map[[2]string]record.Kind{}
+	for _, k := range append(Kinds(), istioGateway) {
+		for use, word := range map[string]string{
+			"name": string(k.Name), "group and kind": k.GroupKind().String(), "marker word": k.Name.MarkerWord(),
+			"flag": k.Flag, "ExternalDNS flag": k.ExternalDNSFlag,
+		} {
+			if other, ok := taken[[2]string{use, word}]; ok && word != "" {
+				t.Errorf("%s and %s have the same %s, %q", other, k.Name, use, word)
+			}
+			taken[[2]string{use, word}] = k.Name
+		}
+		if got := record.KindOfMarkerWord(k.Name.MarkerWord()); got != k.Name {
+			t.Errorf("the marker of a %s reads as that of a %q", k.Name, got)
+		}
+		if _, group, qualified := strings.Cut(string(k.Name), "."); qualified && group != k.Group {
+			t.Errorf("%s is of the group %q", k.Name, k.Group)
+		}
+		if (k.Flag == "") != (k.claim == nil) {
+			t.Errorf("%s needs both a flag and a claim function, or neither", k.Name)
+		}
+	}
+}
+
+func TestKindsOfOneNameStayApart(t *testing.T) {
+	if got, want := istioGateway.GroupKind(), (schema.GroupKind{Group: "networking.istio.io", Kind: "Gateway"}); got != want {
+		t.Errorf("the API server is asked for %v, want %v", got, want)
+	}
+	inventory := newInventory(append(Kinds(), istioGateway), []record.Kind{KindGateway, istioGateway.Name}, Options{})
+	meta := metav1.ObjectMeta{Namespace: "shop", Name: "edge", Annotations: map[string]string{"zonesmith.dev/hostname": "api.test"}}
+	inventory.List(KindGateway, []Object{&gatewayv1.Gateway{ObjectMeta: meta}})
+	inventory.List(istioGateway.Name, []Object{&metav1.PartialObjectMetadata{ObjectMeta: meta}})
+
+	var got []string
+	for _, u := range inventory.Restate() {
+		got = append(got, u.Object.String()+" "+string(u.Requests[0].Name))
+	}
+	if want := "Gateway shop/edge api.test; Gateway.networking.istio.io shop/edge istio.test"; strings.Join(got, "; ") != want {
+		t.Errorf("the claims are %q, want %q", got, want)
+	}
+}
+
+func TestOnlyTheGatewayAPIsGatewayOwnsAService(t *testing.T) {
+	for apiVersion, want := range map[string]bool{"gateway.networking.k8s.io/v1": true, "gateway.networking.k8s.io/v1beta1": true, "networking.istio.io/v1": false} {
+		obj := &metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{APIVersion: apiVersion, Kind: "Gateway"}}}
+		if got := ownedByGateway(obj); got != want {
+			t.Errorf("owned by a Gateway of %s: %t, want %t", apiVersion, got, want)
+		}
+	}
+}
+
+// A streamed list is stripped and packed as it arrives, and stripped again when it is complete.
+func TestPackedObjectsCanBeStrippedAgain(t *testing.T) {
+	for _, k := range Kinds() {
+		obj := k.New()
+		obj.SetName("web")
+		Strip(k.Name, obj)
+		obj = Pack(obj)
+		if Strip(k.Name, obj); obj.GetName() != "web" {
+			t.Errorf("a %s has lost its name", k.Name)
+		}
+	}
+}
