@@ -50,6 +50,7 @@ type recordSets interface {
 
 // Backend is one zone in Azure.
 type Backend struct {
+	rest.Base
 	config Config
 	api    recordSets
 	stored map[record.Key]entry
@@ -70,7 +71,7 @@ func New(config Config) (*Backend, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", backend.ErrCredentials, err)
 	}
-	b := &Backend{config: config, stored: map[record.Key]entry{}}
+	b := &Backend{Base: rest.NewBase(config.Traits(), config.HTTP), config: config, stored: map[record.Key]entry{}}
 	newAPI := newPublic
 	if config.Private {
 		newAPI = newPrivate
@@ -78,9 +79,6 @@ func New(config Config) (*Backend, error) {
 	b.api, err = newAPI(config, credential, &arm.ClientOptions{ClientOptions: options, DisableRPRegistration: true})
 	return b, err
 }
-
-// Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits { return b.config.Traits() }
 
 // Traits returns what a backend with this Config can do. Azure limits calls by
 // zone, so there is no account to share.
@@ -186,10 +184,4 @@ func (b *Backend) applyStep(ctx context.Context, s step) (err error) {
 		b.stored[s.key] = entry{s.properties, etag}
 	}
 	return b.interpret(ctx, err, locked, stale, rest.NotFound, rest.BadRequest)
-}
-
-// Close implements backend.Backend.
-func (b *Backend) Close() error {
-	b.config.HTTP.CloseIdleConnections()
-	return nil
 }

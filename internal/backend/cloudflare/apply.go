@@ -59,7 +59,7 @@ func (b *Backend) run(ctx context.Context, steps []step) error {
 	for i, take := range steps {
 		var err error
 		if i > 0 {
-			err = b.traits.Pace.Wait(ctx)
+			err = b.Traits().Pace.Wait(ctx)
 		}
 		if err == nil {
 			err = take(ctx)

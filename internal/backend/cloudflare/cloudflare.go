@@ -94,9 +94,9 @@ func ParseToken(secret []byte) (string, error) {
 
 // Backend is one zone at Cloudflare.
 type Backend struct {
+	rest.Base
 	config Config
 	client *rest.Client
-	traits backend.Traits
 
 	stored    map[record.Key][]dnsRecord
 	hostnames hostnames
@@ -107,6 +107,7 @@ var _ backend.Backend = (*Backend)(nil)
 // New does no I/O.
 func New(config Config) *Backend {
 	return &Backend{
+		Base:   rest.NewBase(config.Traits(), config.HTTP),
 		config: config,
 		client: &rest.Client{
 			Provider:  "Cloudflare",
@@ -115,14 +116,10 @@ func New(config Config) *Backend {
 			Authorize: func(context.Context) (http.Header, error) { return rest.Bearer(config.Token), nil },
 			Explain:   explain,
 		},
-		traits:    config.Traits(),
 		stored:    map[record.Key][]dnsRecord{},
 		hostnames: newHostnames(),
 	}
 }
-
-// Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits { return b.traits }
 
 // Normalize implements backend.Backend. It does no I/O.
 func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
@@ -152,12 +149,6 @@ func proxiable(t record.Type) bool { return t == record.A || t == record.AAAA ||
 
 func (b *Backend) flattened(s record.Set) bool {
 	return s.Type == record.CNAME && s.Name == b.config.Domain
-}
-
-// Close implements backend.Backend.
-func (b *Backend) Close() error {
-	b.client.HTTP.CloseIdleConnections()
-	return nil
 }
 
 // envelope is around every reply.

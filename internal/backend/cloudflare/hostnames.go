@@ -75,7 +75,7 @@ func (b *Backend) listHostnames(ctx context.Context) (hostnames, error) {
 		}
 	}
 	if slices.Contains(b.config.Privileges, record.PrivilegeRegionKey) {
-		if err := b.traits.Pace.Wait(ctx); err != nil {
+		if err := b.Traits().Pace.Wait(ctx); err != nil {
 			return h, err
 		}
 		reply, err := call[[]regionalHostname](ctx, b, http.MethodGet, regionalPath, nil)

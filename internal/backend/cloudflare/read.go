@@ -54,7 +54,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 func list[T any](ctx context.Context, b *Backend, path string, size int, id func(T) string) (map[string]T, error) {
 	records := map[string]T{}
 	for page, total := 1, 0; ; page++ {
-		if err := b.traits.Pace.Wait(ctx); err != nil {
+		if err := b.Traits().Pace.Wait(ctx); err != nil {
 			return nil, err
 		}
 		reply, err := call[[]T](ctx, b, http.MethodGet, fmt.Sprintf("%s?page=%d&per_page=%d", path, page, size), nil, rest.NotFound)

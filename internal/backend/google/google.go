@@ -61,9 +61,9 @@ func (c Config) Traits() backend.Traits {
 
 // Backend is one managed zone.
 type Backend struct {
+	rest.Base
 	domain record.Name
 	client *rest.Client
-	traits backend.Traits
 	stored map[record.Key]rrset
 }
 
@@ -72,6 +72,7 @@ var _ backend.Backend = (*Backend)(nil)
 // New does no I/O.
 func New(config Config) *Backend {
 	return &Backend{
+		Base:   rest.NewBase(config.Traits(), config.HTTP),
 		domain: config.Domain,
 		client: &rest.Client{
 			Provider:  "Cloud DNS",
@@ -80,13 +81,9 @@ func New(config Config) *Backend {
 			Authorize: newIdentity(config.Key, config.HTTP).authorize,
 			Explain:   explain,
 		},
-		traits: config.Traits(),
 		stored: map[record.Key]rrset{},
 	}
 }
-
-// Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits { return b.traits }
 
 // Normalize implements backend.Backend. It does no I/O.
 func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
@@ -95,12 +92,6 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 		normal[i] = set.Bare()
 	}
 	return normal, nil
-}
-
-// Close implements backend.Backend.
-func (b *Backend) Close() error {
-	b.client.HTTP.CloseIdleConnections()
-	return nil
 }
 
 type rrset struct {

@@ -104,10 +104,8 @@ func (b *Backend) remember(r dnsRecord) {
 func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
 	normal := make([]record.Set, len(sets))
 	for i, s := range sets {
-		normal[i] = record.Set{Name: s.Name, Type: s.Type, TTL: min(max(s.TTL, minTTL), maxTTL), Owner: s.Owner}
-		for _, t := range s.Targets {
-			normal[i].Targets = append(normal[i].Targets, record.Target{Value: t.Value})
-		}
+		normal[i] = s.Bare()
+		normal[i].TTL = min(max(s.TTL, minTTL), maxTTL)
 	}
 	return normal, nil
 }

@@ -59,6 +59,7 @@ func (c Config) Traits() backend.Traits {
 
 // Backend is one zone on a server.
 type Backend struct {
+	rest.Base
 	config Config
 	api    *rest.Client
 	path   string
@@ -71,6 +72,7 @@ var _ backend.Backend = (*Backend)(nil)
 // New does no I/O.
 func New(config Config) *Backend {
 	return &Backend{
+		Base:   rest.NewBase(config.Traits(), config.HTTP),
 		config: config,
 		path:   "/api/v1/servers/" + url.PathEscape(config.ServerID) + "/zones/" + zoneID(config.Domain),
 		api: &rest.Client{
@@ -92,9 +94,6 @@ func explain(body []byte) (codes []string, words string) {
 	_ = json.Unmarshal(body, &answer) // Without words, the status must do.
 	return nil, answer.Error
 }
-
-// Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits { return b.config.Traits() }
 
 // Read gets the zone in one call. The serial is no version: whether an edit moves
 // it depends on the zone's SOA-EDIT-API.
@@ -171,10 +170,4 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		return fmt.Errorf("%w: %w", backend.ErrStale, err)
 	}
 	return rest.Interpret(err, rest.NotFound, rest.BadRequest)
-}
-
-// Close releases connections.
-func (b *Backend) Close() error {
-	b.config.HTTP.CloseIdleConnections()
-	return nil
 }

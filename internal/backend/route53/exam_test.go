@@ -53,7 +53,7 @@ func TestRealAccount(t *testing.T) {
 	backendtest.Run(t, func(*testing.T) backendtest.Zone {
 		return backendtest.Zone{Domain: config.Domain, Open: func() backend.Backend {
 			b := New(config)
-			b.traits.Pace.Follow(limiter.Wait)
+			b.Traits().Pace.Follow(limiter.Wait)
 			return paced{marked(b), limiter}
 		}}
 	})

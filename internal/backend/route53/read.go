@@ -46,7 +46,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 		}
 		input.StartRecordName, input.StartRecordType = page.NextRecordName, page.NextRecordType
 		input.StartRecordIdentifier = page.NextRecordIdentifier
-		if err := b.traits.Pace.Wait(ctx); err != nil {
+		if err := b.Traits().Pace.Wait(ctx); err != nil {
 			return backend.Contents{}, err
 		}
 	}
@@ -79,7 +79,7 @@ func (b *Backend) list(ctx context.Context, input *sdk.ListResourceRecordSetsInp
 			return nil, err
 		}
 		for range 1 << try {
-			if err := b.traits.Pace.Wait(ctx); err != nil {
+			if err := b.Traits().Pace.Wait(ctx); err != nil {
 				return nil, err
 			}
 		}

@@ -21,6 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -64,9 +65,9 @@ type Key struct{ ID, Secret, SessionToken string }
 
 // Backend is a hosted zone.
 type Backend struct {
+	rest.Base
 	config Config
 	client *sdk.Client
-	traits backend.Traits
 	// stored has each set as Route 53 spells it, which a DELETE must repeat.
 	stored map[record.Key]types.ResourceRecordSet
 	// present counts the sets of each name and type, whatever their identifiers.
@@ -80,11 +81,13 @@ func group(key record.Key) record.Key { return record.Key{Name: key.Name, Type: 
 
 // New does no I/O.
 func New(config Config) *Backend {
-	return &Backend{config: config, traits: config.Traits(), stored: map[record.Key]types.ResourceRecordSet{}, present: map[record.Key]int{}}
+	return &Backend{
+		Base:    rest.NewBase(config.Traits(), config.HTTP),
+		config:  config,
+		stored:  map[record.Key]types.ResourceRecordSet{},
+		present: map[record.Key]int{},
+	}
 }
-
-// Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits { return b.traits }
 
 // storedTypes are the record types that this backend writes.
 var storedTypes = []record.Type{
@@ -113,12 +116,6 @@ func (c Config) Traits() backend.Traits {
 		traits.PrefersAlias = func(target record.Name) bool { return awsZone(target) != "" }
 	}
 	return traits
-}
-
-// Close releases connections.
-func (b *Backend) Close() error {
-	b.config.HTTP.CloseIdleConnections()
-	return nil
 }
 
 // connect makes the client on first use, and sees that it has credentials. They

@@ -246,7 +246,7 @@ func pages(f *fixture) {
 	f.publish(append(sets, set("a", record.A, "192.0.2.1"))...)
 
 	var requests, waits int
-	f.traits.Pace.Follow(func(context.Context) error { waits++; return nil })
+	f.Traits().Pace.Follow(func(context.Context) error { waits++; return nil })
 	f.server.Intercept(func(route53test.Call) string { requests++; return map[int]string{2: "Throttling"}[requests] })
 	check(f.T, f.read())
 	f.server.Intercept(nil)

@@ -50,9 +50,9 @@ func (c Config) Traits() backend.Traits {
 
 // Backend is one zone behind a webhook.
 type Backend struct {
+	rest.Base
 	domain   record.Name
 	client   *rest.Client
-	traits   backend.Traits
 	readBack bool
 
 	filter filter
@@ -75,17 +75,14 @@ var _ backend.Backend = (*Backend)(nil)
 // New does no I/O.
 func New(config Config) *Backend {
 	return &Backend{
+		Base:         rest.NewBase(config.Traits(), config.HTTP),
 		domain:       config.Domain,
 		client:       &rest.Client{Provider: "the webhook", URL: config.URL, HTTP: config.HTTP, MediaType: mediaType},
 		readBack:     config.ReadBack,
-		traits:       config.Traits(),
 		stored:       map[record.Key]entry{},
 		failedBefore: map[record.Name]bool{},
 	}
 }
-
-// Traits implements backend.Backend.
-func (b *Backend) Traits() backend.Traits { return b.traits }
 
 // Read implements backend.Backend. It negotiates each time, since the webhook may
 // have been restarted with another filter.
@@ -162,10 +159,4 @@ func (b *Backend) Normalize(ctx context.Context, sets []record.Set) ([]record.Se
 		normal[i].Owner = set.Owner
 	}
 	return normal, nil
-}
-
-// Close implements backend.Backend.
-func (b *Backend) Close() error {
-	b.client.HTTP.CloseIdleConnections()
-	return nil
 }
