@@ -46,7 +46,7 @@ test: sandbox ## Run the tests, or those of PACKAGES; needs only Go
 
 # The parts in which goroutines meet, and scripts that keep them all busy. Every test
 # would take longer than CI has: for that, make race RACED=./... RACED_SCRIPTS=.
-RACED ?= ./internal/publisher ./internal/nameserver/... ./internal/controller/sourcewatch
+RACED ?= ./internal/publisher ./internal/nameserver/... ./internal/controller/sourcewatch ./internal/controller/status ./internal/kube/informer
 RACED_SCRIPTS ?= ^(scenario|race|replicas|restart|rfc2136-faults|gateway|nsx-grants)$$
 race: sandbox ## Run the concurrent parts, and a zonesmith at work, with the race detector
 	CGO_ENABLED=1 go test -race -count=1 $(RACED)

@@ -13,10 +13,11 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/cli/manifest"
-	"github.com/zonesmith/zonesmith/internal/controller"
 	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
@@ -52,13 +53,13 @@ func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin i
 	if err != nil {
 		return nil, err
 	}
-	visitor, err := controller.Visit(config, o.systemNamespace)
+	client, err := kube.NewClient(config, kube.Component, false)
 	if err != nil {
 		return nil, err
 	}
 	var live v1alpha1.DNSZoneList
 	// After an uninstall the CRDs are gone too.
-	if err := visitor.List(ctx, &live); err != nil && !meta.IsNoMatchError(err) {
+	if err := client.List(ctx, &live); err != nil && !meta.IsNoMatchError(err) {
 		return nil, fmt.Errorf("cannot list the DNSZones at %s; check that the cluster is up, or name another with --kubeconfig: %w", config.Host, err)
 	}
 	if obj == nil {
@@ -69,11 +70,11 @@ func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin i
 
 	ownerID := cmp.Or(o.ownerID, obj.Status.OwnerID)
 	if ownerID == "" {
-		if ownerID, err = visitor.Identity(ctx); err != nil {
+		if ownerID, err = client.DefaultOwnerID(ctx); err != nil {
 			return nil, err
 		}
 	}
-	t := &cleanupTarget{cluster: open.Cluster{Client: visitor, Namespace: o.systemNamespace}, running: visitor.Running(ctx)}
+	t := &cleanupTarget{cluster: open.Cluster{Client: client, Namespace: o.systemNamespace}, running: lease.Taken(ctx, client, o.systemNamespace, kube.Component)}
 	// A fault in the rules is no reason to keep the records.
 	if t.zone, err = policy.Parse(obj, ownerID); t.zone.Domain == "" {
 		return nil, fmt.Errorf("DNSZone %s: %w", obj.Name, err)
@@ -86,7 +87,7 @@ func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin i
 	if o.previousOwners {
 		t.ownerIDs = append(t.ownerIDs, t.previousOwnerIDs()...)
 	}
-	t.inputs.Secrets = open.ReadSecrets(ctx, visitor, o.systemNamespace, t.inputs.SecretNames())
+	t.inputs.Secrets = open.ReadSecrets(ctx, client, o.systemNamespace, t.inputs.SecretNames())
 	return t, t.compare(live.Items, filed, ownerID)
 }
 

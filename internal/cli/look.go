@@ -8,8 +8,8 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
-	"github.com/zonesmith/zonesmith/internal/controller"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
@@ -50,7 +50,7 @@ func (l *lookFlags) settings() (plan.Settings, error) {
 // sight is a command's connection to a cluster, through which it only reads.
 type sight struct {
 	plan.Cluster
-	visitor *controller.Visitor
+	client *kube.Client
 }
 
 func (l *lookFlags) visit(cmd *cobra.Command) (*sight, error) {
@@ -58,11 +58,11 @@ func (l *lookFlags) visit(cmd *cobra.Command) (*sight, error) {
 	if err != nil {
 		return nil, err
 	}
-	visitor, err := controller.Visit(config, l.systemNamespace)
+	client, err := kube.NewClient(config, kube.Component, false)
 	if err != nil {
 		return nil, err
 	}
-	return &sight{plan.Cluster{Client: visitor, SystemNamespace: l.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, visitor}, nil
+	return &sight{plan.Cluster{Client: client, SystemNamespace: l.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, client}, nil
 }
 
 // completeZones offers the cluster's DNSZones.

@@ -162,7 +162,7 @@ func (o *planFlags) judgeLive(cmd *cobra.Command, settings plan.Settings, files 
 	}
 	defer func() { err = errors.Join(err, simulation.close()) }()
 	if o.ownerID == "" {
-		if simulation.OwnerID, err = simulation.visitor.Identity(ctx); err != nil {
+		if simulation.OwnerID, err = simulation.client.DefaultOwnerID(ctx); err != nil {
 			return nil, err
 		}
 	}

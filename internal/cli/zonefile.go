@@ -76,7 +76,7 @@ func export(cmd *cobra.Command, o *lookFlags, name string) (string, error) {
 	if err = errors.Join(err, snapshots.Close()); err != nil {
 		return "", err
 	}
-	served, _ := open.InputsOf(z.Object.Spec, z.Zone).Served()
+	served, _ := open.InputsOf(z.Object.Spec, z.Zone).Builtin().Served()
 	return zonefile.Format(z.Domain, slices.Concat(snapshots[z.Name].Sets, served.Glue()), served.NameServers), nil
 }
 

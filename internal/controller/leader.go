@@ -7,8 +7,14 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/controller/exposure"
+	"github.com/zonesmith/zonesmith/internal/controller/nsx"
+	"github.com/zonesmith/zonesmith/internal/controller/status"
+	"github.com/zonesmith/zonesmith/internal/controller/zones"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
@@ -16,100 +22,130 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
-// listTimeout is how long a term waits at its start for a kind that is slow to
-// list. After that it goes on, and leaves alone whatever depends on that kind.
-const listTimeout = 10 * time.Second
-
-// leader is all that exists for one term of leadership.
+// leader is the parts that exist for one term of leadership.
 type leader struct {
-	*replica
-	// cluster is the term's own, and hides the replica's.
-	cluster   *cluster
+	// cache is new, so it has nothing older than the term. Its kinds are few and small,
+	// and cost less to list again than to verify as the sources are.
+	cache     cache.Cache
 	engine    *engine.Engine
-	zones     *zoneKeeper
-	reporter  *reporter
-	access    *accessWriter
-	grants    *grantKeeper
+	zones     *zones.Controller
+	reporter  *status.Reporter
 	exposures *exposure.Controller
-	// running counts the goroutines of the term.
-	running sync.WaitGroup
+	// grants is nil without --nsx-grants.
+	grants *nsx.Controller
+}
+
+func (r *replica) newLeader() (*leader, error) {
+	fenced, err := r.lease.Fence(r.client)
+	if err != nil {
+		return nil, err
+	}
+	l := &leader{}
+	if l.cache, err = fenced.NewCache(cacheOptions(r.SystemNamespace)); err != nil {
+		return nil, err
+	}
+	events := status.Recorder{Client: fenced, Log: r.log}
+	l.engine = engine.New(engine.Config{AddressHold: r.AddressHold, NSXGrants: r.NSXGrants != nil, Notify: l.dispatch})
+	l.zones = zones.New(zones.Config{
+		Client: fenced, Cache: l.cache, Engine: l.engine, Sources: r.sources, Builtin: r.builtin,
+		SystemNamespace: r.SystemNamespace, OwnerID: r.OwnerID, Resync: r.Resync, DryRun: r.DryRun, Log: r.log,
+	})
+	l.reporter = status.New(status.Config{
+		Client: fenced, Cache: l.cache, Engine: l.engine, Events: events, State: r.sources.State, Backlog: l.zones.Backlog,
+		ServiceCondition: r.ConditionType, Log: r.log,
+	})
+	l.exposures = exposure.New(exposure.Config{Client: fenced, AllServices: l.cache, Engine: l.engine, Events: events, DryRun: r.DryRun, Log: r.log})
+	if r.NSXGrants != nil {
+		l.grants = nsx.New(nsx.Config{
+			Client: fenced, Cache: l.cache, Engine: l.engine, Zones: l.zones, Events: events,
+			Backend: *r.NSXGrants, SystemNamespace: r.SystemNamespace, Resync: r.Resync, DryRun: r.DryRun, Log: r.log,
+		})
+	}
+	return l, nil
 }
 
 // lead publishes names until the context ends, and returns after the last write.
 func (r *replica) lead(ctx context.Context) error {
 	elected := time.Now()
+	l, err := r.newLeader()
+	if err != nil {
+		return err
+	}
+	defer r.log.Info("Stopped publishing")
+	r.leader.Store(l)
+	defer r.leader.Store(nil)
+	defer r.builtin.Lead(l.zones)()
+	defer l.engine.Stop()
+
 	term, end := context.WithCancel(ctx)
 	defer end()
-	cluster, err := r.termCluster(term)
-	if ctx.Err() != nil {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	l := &leader{replica: r, cluster: cluster}
-	l.engine = engine.New(engine.Config{AddressHold: r.AddressHold, NSXGrants: r.NSXGrants != nil, Notify: l.dispatch})
-	l.zones, l.reporter, l.access = newZoneKeeper(l), newReporter(l), newAccessWriter(l)
-	l.grants = newGrantKeeper(l)
-	l.exposures = newExposures(l)
-	r.leader.Store(l)
-
-	defer func() {
-		end()
-		l.running.Wait()
-		l.engine.Stop()
-		r.leader.Store(nil)
-		r.log.Info("Stopped publishing")
-	}()
-	switch err := l.start(term); {
+	switch err = r.load(term, l); {
 	case ctx.Err() != nil:
+		err = nil
 	case err != nil:
-		return err
+		end() // The parts are run all the same, and only release what they hold.
 	default:
 		r.log.Info("Publishing", "preparedIn", time.Since(elected).Round(time.Millisecond))
-		process.ReturnMemoryAtRest(ctx)
 	}
-	<-ctx.Done()
-	return nil
+	parts := []func(context.Context){l.zones.Run, l.reporter.Run, l.exposures.Run, process.ReturnMemoryAtRest}
+	if l.grants != nil {
+		parts = append(parts, l.grants.Run)
+	}
+	worker.RunAll(term, parts...)
+	return err
 }
 
-// start fills the ledger before anything is written, so that free names go to the
+// load fills the ledger before any name is written, so that free names go to the
 // oldest claimant rather than to the first one listed.
-func (l *leader) start(ctx context.Context) error {
-	filled, current := make(chan struct{}), make(chan struct{})
-	l.running.Go(func() {
-		defer close(current)
-		l.catchUp(ctx)
-	})
-	for _, w := range []worker.Runner{l.zones.worker, l.zones.status, l.reporter.worker, l.access.worker, l.grants.paths, l.grants.infos, l.exposures} {
-		l.running.Go(func() { w.Run(ctx, filled) })
+func (r *replica) load(ctx context.Context, l *leader) error {
+	var catchingUp sync.WaitGroup
+	defer catchingUp.Wait()
+	// A replica that runs alone has no earlier leader to contradict.
+	if r.lease != nil {
+		catchingUp.Go(func() { r.sources.CatchUp(ctx) })
 	}
-	if err := l.grants.watch(ctx); err != nil {
+	if err := l.startCache(ctx); err != nil {
 		return err
 	}
-	if err := l.zones.watch(ctx, filled); err != nil {
+	if l.grants != nil {
+		if err := l.grants.Load(ctx); err != nil {
+			return err
+		}
+	}
+	if err := l.zones.Load(ctx); err != nil {
 		return err
 	}
 	if err := l.watchNamespaces(ctx); err != nil {
 		return err
 	}
-	if err := l.access.watch(ctx); err != nil {
+	if err := l.reporter.Load(ctx); err != nil {
 		return err
 	}
-
-	l.reporter.recallEarlierTerm(ctx)
-	<-current
-	select {
-	case <-ctx.Done():
-	case <-l.feed.Follow(ctx, l.engine, l.reporter.changed):
-	case <-time.After(listTimeout):
-		l.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
+	catchingUp.Wait()
+	if informer.AwaitSyncOrTimeout(ctx, r.sources.Subscribe(ctx, l.engine, l.reporter.QueueObject), nil) {
+		r.log.Warn("Not every source has been listed; the names that it holds stay as they are until then")
 	}
-	close(filled)
+	return nil
+}
+
+// startCache has the kinds that every term needs listed side by side.
+func (l *leader) startCache(ctx context.Context) error {
+	// The term does not wait for the cache to stop, which a reflector that is backing off
+	// may put off for a minute. Start fails only when it is called twice.
+	go func() { _ = l.cache.Start(ctx) }()
+	if !l.cache.WaitForCacheSync(ctx) {
+		return ctx.Err()
+	}
+	for _, kind := range []client.Object{&v1alpha1.DNSZone{}, &corev1.Secret{}, &corev1.Namespace{}, &v1alpha1.DNSAccess{}} {
+		if _, err := informer.Start(ctx, l.cache, kind); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 func (l *leader) watchNamespaces(ctx context.Context) error {
-	registration, err := informer.Watch(ctx, l.cluster.cache, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
+	synced, err := informer.Watch(ctx, l.cache, &corev1.Namespace{}, func(before, after *corev1.Namespace) {
 		name := cmp.Or(after, before).Name
 		l.engine.Update(func(tx engine.Tx) {
 			if after == nil {
@@ -122,20 +158,22 @@ func (l *leader) watchNamespaces(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return informer.AwaitSync(ctx, registration)
+	return informer.AwaitSync(ctx, synced)
 }
 
 // dispatch passes on what a change to the ledger affects, DNS first.
 func (l *leader) dispatch(effects ledger.Effects) {
 	for zone := range effects.Zones {
-		l.zones.wake(zone)
+		l.zones.Wake(zone)
 	}
 	for object := range effects.Objects {
-		l.reporter.worker.Add(object)
+		l.reporter.QueueObject(object, false)
 		l.exposures.VerdictChanged(object)
 	}
 	for namespace := range effects.Namespaces {
-		l.access.schedule(namespace)
-		l.grants.scheduleInfo(namespace)
+		l.reporter.QueueAccess(namespace)
+		if l.grants != nil {
+			l.grants.QueueInfo(namespace)
+		}
 	}
 }

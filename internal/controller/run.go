@@ -1,6 +1,12 @@
-// Package controller connects Zonesmith to Kubernetes. It feeds the ledger from
-// watches, runs a publisher for each zone, and writes the verdicts back as
-// conditions and Events.
+// Package controller is the wiring of zonesmith run: it gives each part what that uses,
+// and starts the parts in order.
+//
+//	on every replica   sourcewatch   objects become claims
+//	                   builtin       the name server follows the built-in zones
+//	on the leader      zones         DNSZones get a publisher and a status
+//	                   status        verdicts become conditions, Events and DNSAccesses
+//	                   exposure      ServiceExposures get their Services
+//	                   nsx           nsx-operator's grants become DNSZones
 //
 // Every replica keeps its caches warm and answers DNS. Only the leader has a
 // ledger, made afresh for each term, and only the leader writes, but for the head
@@ -17,14 +23,15 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/builtin"
 	"github.com/zonesmith/zonesmith/internal/controller/sourcewatch"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"github.com/zonesmith/zonesmith/internal/kube/metrics"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 )
-
-const leaseName = "zonesmith"
 
 // Options are the flags of zonesmith run.
 type Options struct {
@@ -51,12 +58,11 @@ type Options struct {
 // replica is one running Zonesmith.
 type replica struct {
 	Options
-	log       *slog.Logger
-	cluster   *cluster
-	feed      *sourcewatch.Feed
-	catalog   *nameserver.Catalog
-	authority *authority
-	ready     atomic.Bool
+	log     *slog.Logger
+	client  *kube.Client
+	sources *sourcewatch.Watcher
+	builtin *builtin.Authority
+	ready   atomic.Bool
 	// lease is nil for a replica that runs alone.
 	lease *lease.Lease
 	// leader is nil while this replica stands by.
@@ -66,7 +72,7 @@ type replica struct {
 // Run runs Zonesmith until the context ends. An error at start is one line that
 // says what to do, and nothing is logged before it.
 func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Logger) error {
-	sources, err := source.Select(options.Sources)
+	kinds, err := source.Select(options.Sources)
 	if err != nil {
 		return err
 	}
@@ -75,67 +81,78 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 		return err
 	}
 	defer servers.close()
-	cluster, err := connect(ctx, config, options)
-	if err != nil {
+	r := &replica{Options: options, log: log}
+	if r.client, err = connect(ctx, config, options); err != nil {
 		return err
 	}
-	if options.NSXGrants != nil {
-		if err := cluster.checkOperatorKinds(); err != nil {
+	if r.OwnerID == "" {
+		if r.OwnerID, err = r.client.DefaultOwnerID(ctx); err != nil {
 			return err
 		}
 	}
-	if options.OwnerID == "" {
-		if options.OwnerID, err = cluster.identity(ctx); err != nil {
+	// A dry run must not take the lease from a Zonesmith that does the work.
+	if r.LeaderElect && !r.DryRun {
+		if r.lease, err = lease.New(r.client.REST, r.SystemNamespace, kube.Component, log); err != nil {
 			return err
 		}
 	}
-
-	claims, err := sourcewatch.New(sourcewatch.Config{REST: cluster.config, Sources: sources, Options: options.Source, Trim: trim, Log: log})
+	if r.sources, err = sourcewatch.New(sourcewatch.Config{REST: r.client.REST, Sources: kinds, Options: r.Source, Log: log}); err != nil {
+		return err
+	}
+	cache, err := r.client.NewCache(cacheOptions(r.SystemNamespace))
 	if err != nil {
 		return err
 	}
-
-	r := &replica{Options: options, log: log, cluster: cluster, feed: claims, catalog: nameserver.NewCatalog()}
-	if r.authority, err = newAuthority(r); err != nil {
+	catalog := nameserver.NewCatalog()
+	r.builtin, err = builtin.New(builtin.Config{
+		Client: r.client, Cache: cache, Lease: r.lease, Catalog: catalog,
+		SystemNamespace: r.SystemNamespace, OwnerID: r.OwnerID, Listening: servers.dns != nil, DryRun: r.DryRun, Log: log,
+	})
+	if err != nil {
 		return err
 	}
 	if servers.dns != nil {
-		servers.dns.Handler = r.authority.gate
+		servers.dns.Handler = r.builtin.Handler()
 	}
 	servers.monitor.Register(metrics.Collector(r.collect))
-	// A dry run must not take the lease from a Zonesmith that does the work.
-	if options.LeaderElect && !options.DryRun {
-		if r.lease, err = lease.New(cluster.config, options.SystemNamespace, leaseName, log); err != nil {
-			return err
-		}
-	}
-	log.Info("Starting", "ownerID", options.OwnerID, "dns", servers.dnsAddress(), "dryRun", options.DryRun)
+
+	log.Info("Starting", "ownerID", r.OwnerID, "dns", servers.dnsAddress(), "dryRun", r.DryRun)
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error { return cluster.cache.Start(groupCtx) })
-	group.Go(func() error { return r.runFeed(groupCtx) })
-	group.Go(func() error { return r.authority.run(groupCtx) })
-	group.Go(func() error { return servers.run(groupCtx, r.catalog, r.ready.Load) })
-	group.Go(func() error { return r.run(groupCtx) })
+	group.Go(func() error { return cache.Start(groupCtx) })
+	group.Go(func() error { return r.watchSources(groupCtx) })
+	group.Go(func() error { return r.builtin.Run(groupCtx) })
+	group.Go(func() error { return servers.run(groupCtx, catalog, r.ready.Load) })
+	group.Go(func() error { return r.campaign(groupCtx) })
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
 	}
 	return nil
 }
 
-// runFeed lets the built-in zones be listed first, since their names do not answer until then.
-func (r *replica) runFeed(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-r.authority.mirror.Loaded():
-		return r.feed.Run(ctx)
+// watchSources lets the built-in zones be listed first, since their names do not answer until then.
+func (r *replica) watchSources(ctx context.Context) error {
+	if err := informer.AwaitSync(ctx, r.builtin.RecordsLoaded()); err != nil {
+		return err
 	}
+	return r.sources.Run(ctx)
 }
 
-func (r *replica) run(ctx context.Context) error {
-	if err := r.authority.load(ctx); err != nil {
+// campaign stands for election once the replica answers queries.
+func (r *replica) campaign(ctx context.Context) error {
+	if err := r.builtin.Load(ctx); err != nil {
 		return err
 	}
 	r.ready.Store(true)
 	return r.lease.Campaign(ctx, r.lead)
+}
+
+// collect answers a scrape. A leader's series end with its term.
+func (r *replica) collect(out metrics.Samples) {
+	l := r.leader.Load()
+	out.Add(metrics.Leader, metrics.Bool(l != nil && !r.DryRun))
+	out.Add(metrics.ResyncInterval, r.Resync.Seconds())
+	if l != nil {
+		l.reporter.Collect(out)
+		l.zones.Collect(out)
+	}
 }

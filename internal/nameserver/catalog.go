@@ -60,15 +60,15 @@ func (c *Catalog) SetZones(zones []Zone) {
 //
 // Records are kept whether or not their zone is served, so a zone that comes back
 // is whole.
-func (c *Catalog) Put(domain record.Name, view string, name record.Name, sets []record.Set, serial uint32) {
+func (c *Catalog) Put(zone record.ZoneKey, name record.Name, sets []record.Set, serial uint32) {
 	var records wire.Records
 	var parts nearSets
 	for _, set := range record.Sort(slices.Clone(sets)) {
-		if compiled, err := compile(domain, set); err == nil {
+		if compiled, err := compile(zone.Domain, set); err == nil {
 			records, parts = slices.Concat(records, compiled), parts.with(set, compiled)
 		}
 	}
-	id := contentsKey(domain, view)
+	id := contentsKey(zone)
 	c.update(func(s *snapshot) {
 		next := s.contentsOf(id)
 		next.serial = serial

@@ -33,7 +33,7 @@ func TestZoneComesBackWhole(t *testing.T) {
 
 func TestRemovedNameTakesItsEmptyParentsAlong(t *testing.T) {
 	catalog := exampleCatalog(t)
-	catalog.Put("example.com", "", "a.b.deep.example.com", nil, 8)
+	catalog.Put(record.ZoneKey{Domain: "example.com"}, "a.b.deep.example.com", nil, 8)
 	for _, question := range []string{"a.b.deep.example.com. A", "b.deep.example.com. A", "deep.example.com. A"} {
 		expect(t, catalog.Reply(query(question), anyone), strings.Replace(noName, " 7 ", " 8 ", 1))
 	}
@@ -91,7 +91,7 @@ func TestLongestDomainHasAnSOA(t *testing.T) {
 func TestReplacementLeavesNoGap(t *testing.T) {
 	catalog := serving(nameserver.Zone{Domain: "example.com"})
 	states := [][]record.Set{parse(t, "example.com", "web A 192.0.2.1"), parse(t, "example.com", "web CNAME lb.example.net.")}
-	catalog.Put("example.com", "", "web.example.com", states[0], 0)
+	catalog.Put(record.ZoneKey{Domain: "example.com"}, "web.example.com", states[0], 0)
 
 	var readers sync.WaitGroup
 	for range 2 {
@@ -106,7 +106,7 @@ func TestReplacementLeavesNoGap(t *testing.T) {
 		})
 	}
 	for serial := range uint32(2000) {
-		catalog.Put("example.com", "", "web.example.com", states[serial%2], serial)
+		catalog.Put(record.ZoneKey{Domain: "example.com"}, "web.example.com", states[serial%2], serial)
 	}
 	readers.Wait()
 }
@@ -118,7 +118,7 @@ func TestChangeDoesNotCopyTheZone(t *testing.T) {
 			put(t, catalog, "example.com", "", fmt.Sprintf("host-%d A 192.0.2.1", i))
 		}
 		sets := parse(t, "example.com", "host-7 A 192.0.2.2")
-		return testing.AllocsPerRun(10, func() { catalog.Put("example.com", "", "host-7.example.com", sets, 8) })
+		return testing.AllocsPerRun(10, func() { catalog.Put(record.ZoneKey{Domain: "example.com"}, "host-7.example.com", sets, 8) })
 	}
 	if small, large := allocations(10), allocations(10_000); large > 2*small {
 		t.Errorf("a change allocates %v times among 10 names, and %v among 10,000", small, large)
@@ -149,7 +149,7 @@ func TestCheck(t *testing.T) {
 func TestBadSetHurtsOnlyItself(t *testing.T) {
 	catalog := serving(nameserver.Zone{Domain: "example.com"})
 	bad := record.Set{Name: "web.example.com", Type: record.A, Targets: []record.Target{{Value: "banana"}}}
-	catalog.Put("example.com", "", bad.Name, append(parse(t, "example.com", "web TXT fine"), bad), 7)
+	catalog.Put(record.ZoneKey{Domain: "example.com"}, bad.Name, append(parse(t, "example.com", "web TXT fine"), bad), 7)
 	expect(t, catalog.Reply(query("web.example.com. A"), anyone), noData)
 	if reply := catalog.Reply(query("web.example.com. TXT"), anyone); reply.Rcode != dns.RcodeSuccess || len(reply.Answer) != 1 {
 		t.Errorf("got %s\nwant the TXT", show(reply))

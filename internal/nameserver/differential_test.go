@@ -119,7 +119,7 @@ func TestSameAnswersAsBIND(t *testing.T) {
 		kept := record.ByName(parse(t, domain, files[domain]))
 		for name := range record.ByName(parse(t, domain, before)) {
 			if kept[name] == nil {
-				catalog.Put(domain, "", name, nil, 7)
+				catalog.Put(record.ZoneKey{Domain: domain}, name, nil, 7)
 			}
 		}
 	}

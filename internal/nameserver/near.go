@@ -20,7 +20,7 @@ type NearZone struct {
 func (c *Catalog) SetNear(zones []NearZone) {
 	tables := make(map[string]*near.Table, len(zones))
 	for _, z := range zones {
-		tables[string(contentsKey(z.Domain, z.View))] = z.Clients
+		tables[string(contentsKey(record.ZoneKey{Domain: z.Domain, View: z.View}))] = z.Clients
 	}
 	c.update(func(s *snapshot) { s.near.clients = tables })
 }

@@ -47,7 +47,7 @@ func nearCatalog(t testing.TB) *nameserver.Catalog {
 			}
 		}
 		for name, sets := range record.ByName(sets) {
-			catalog.Put(z.Domain, z.View, name, sets, 7)
+			catalog.Put(record.ZoneKey{Domain: z.Domain, View: z.View}, name, sets, 7)
 		}
 	}
 	var ranges []near.Range

@@ -94,7 +94,7 @@ func hosts(n int) *nameserver.Catalog {
 	catalog := serving(nameserver.Zone{Domain: "example.com"})
 	for i := range n {
 		sets := hostSet(i)
-		catalog.Put("example.com", "", sets[0].Name, sets, 1)
+		catalog.Put(record.ZoneKey{Domain: "example.com"}, sets[0].Name, sets, 1)
 	}
 	return catalog
 }
@@ -141,7 +141,7 @@ func BenchmarkPut(b *testing.B) {
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		sets := hostSet(i % names)
-		catalog.Put("example.com", "", sets[0].Name, sets, 2)
+		catalog.Put(record.ZoneKey{Domain: "example.com"}, sets[0].Name, sets, 2)
 	}
 	b.ReportMetric(perName, "B/name")
 }

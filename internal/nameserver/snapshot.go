@@ -39,8 +39,8 @@ type node struct {
 	spread bool
 }
 
-func contentsKey(domain record.Name, view string) []byte {
-	return []byte(string(domain) + "\x00" + view)
+func contentsKey(zone record.ZoneKey) []byte {
+	return []byte(string(zone.Domain) + "\x00" + zone.View)
 }
 
 func (s *snapshot) contentsOf(key []byte) contents {

@@ -75,7 +75,7 @@ type zone struct {
 func newZone(z Zone) *zone {
 	return &zone{
 		domain:      z.Domain,
-		contentsKey: contentsKey(z.Domain, z.View),
+		contentsKey: contentsKey(record.ZoneKey{Domain: z.Domain, View: z.View}),
 		clients:     slices.Clone(z.Clients),
 		ns:          z.NS(),
 		soa:         *z.SOA(0),

@@ -41,7 +41,7 @@ func parse(t testing.TB, domain record.Name, text string) []record.Set {
 func put(t testing.TB, catalog *nameserver.Catalog, domain record.Name, view, text string) {
 	t.Helper()
 	for name, sets := range record.ByName(parse(t, domain, text)) {
-		catalog.Put(domain, view, name, sets, 7)
+		catalog.Put(record.ZoneKey{Domain: domain, View: view}, name, sets, 7)
 	}
 }
 

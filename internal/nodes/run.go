@@ -9,6 +9,7 @@ package nodes
 import (
 	"context"
 	"fmt"
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -33,12 +34,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
 )
 
-const (
-	// component names our lease, our writes and our Events.
-	component = "zonesmith-nodes"
-	// apiTimeout bounds every request that is not a watch.
-	apiTimeout = 30 * time.Second
-)
+// component names our lease, our writes and our Events.
+const component = "zonesmith-nodes"
 
 // Options are the flags and the file of zonesmith-nodes.
 type Options struct {
@@ -58,10 +55,9 @@ type replica struct {
 	Options
 	log     *slog.Logger
 	lookups *prometheus.CounterVec
-	// client never reads from the cache.
-	client client.Client
-	cache  cache.Cache
-	events typedcorev1.EventInterface
+	client  lease.FencedClient
+	cache   cache.Cache
+	events  typedcorev1.EventInterface
 }
 
 // Run works until the context ends. An error at start is one line that says what to do.
@@ -71,18 +67,22 @@ func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.L
 		return err
 	}
 	defer monitor.Close()
-	cluster = rest.CopyConfig(cluster)
-	// The API server's own fairness is the limit.
-	cluster.UserAgent, cluster.QPS = component, -1
+	plain, err := kube.NewClient(cluster, component, false)
+	if err != nil {
+		return err
+	}
 	var election *lease.Lease
 	if options.LeaderElect {
-		if election, err = lease.New(cluster, options.SystemNamespace, component, log); err != nil {
+		if election, err = lease.New(plain.REST, options.SystemNamespace, component, log); err != nil {
 			return err
 		}
 	}
 	r := &replica{Options: options, log: log, lookups: metrics.NodesLookups.Counters()}
 	monitor.Register(r.lookups)
-	if err := r.connect(ctx, election.FenceClients(cluster)); err != nil {
+	if r.client, err = election.Fence(plain); err != nil {
+		return err
+	}
+	if err := r.connect(ctx); err != nil {
 		return err
 	}
 
@@ -104,26 +104,21 @@ func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.L
 	return nil
 }
 
-func (r *replica) connect(ctx context.Context, cluster *rest.Config) error {
-	bounded := rest.CopyConfig(cluster)
-	bounded.Timeout = apiTimeout
-	core, err := typedcorev1.NewForConfig(bounded)
+func (r *replica) connect(ctx context.Context) error {
+	core, err := typedcorev1.NewForConfig(r.client.RequestConfig())
 	if err != nil {
-		return fmt.Errorf("cannot use the kubeconfig; mend it, or name another with --kubeconfig: %w", err)
+		return fmt.Errorf("make a client for Events: %w", err)
 	}
 	r.events = core.Events("")
-	if r.client, err = client.New(bounded, client.Options{FieldOwner: component}); err != nil {
-		return fmt.Errorf("make a Kubernetes client: %w", err)
-	}
 	if err := r.client.List(ctx, &corev1.NodeList{}, client.Limit(1)); err != nil {
-		return fmt.Errorf("cannot list the Nodes of %s; check that the cluster is up, and this account's permissions: %w", cluster.Host, err)
+		return fmt.Errorf("cannot list the Nodes of %s; check that the cluster is up, and this account's permissions: %w", r.client.REST.Host, err)
 	}
 	if r.LeaderElect {
 		if err := r.client.Get(ctx, client.ObjectKey{Name: r.SystemNamespace}, &corev1.Namespace{}); err != nil {
 			return fmt.Errorf("cannot read the lease's namespace; run `kubectl create namespace %s`, or name another with --system-namespace: %w", r.SystemNamespace, err)
 		}
 	}
-	r.cache, err = cache.New(cluster, cache.Options{Mapper: r.client.RESTMapper(), SyncPeriod: new(time.Duration(0)), DefaultTransform: strip})
+	r.cache, err = r.client.NewCache(cache.Options{DefaultTransform: strip})
 	return err
 }
 
@@ -145,8 +140,6 @@ func (r *replica) lead(ctx context.Context) error {
 	defer running.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	begin := make(chan struct{})
-	close(begin)
 
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: r.events})
@@ -156,7 +149,7 @@ func (r *replica) lead(ctx context.Context) error {
 	if _, err := informer.Watch(ctx, r.cache, &corev1.Node{}, n.changed); err != nil {
 		return err
 	}
-	running.Go(func() { n.worker.Run(ctx, begin) })
+	running.Go(func() { n.worker.Run(ctx) })
 	for _, f := range n.finders {
 		running.Go(func() { f.run(ctx) })
 	}
@@ -165,7 +158,7 @@ func (r *replica) lead(ctx context.Context) error {
 		if _, err := informer.Watch(ctx, r.cache, &corev1.PersistentVolume{}, v.changed); err != nil {
 			return err
 		}
-		running.Go(func() { v.worker.Run(ctx, begin) })
+		running.Go(func() { v.worker.Run(ctx) })
 	}
 	<-ctx.Done()
 	return nil

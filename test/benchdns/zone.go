@@ -57,7 +57,7 @@ func serve(ctx context.Context, address string, names int, profile string) (err 
 	catalog.SetZones([]nameserver.Zone{{Domain: domain, NameServers: []record.Name{"ns.example.net"}}})
 	for i := range names {
 		set := host(i)
-		catalog.Put(domain, "", set.Name, []record.Set{set}, 1)
+		catalog.Put(record.ZoneKey{Domain: domain}, set.Name, []record.Set{set}, 1)
 	}
 	catalog.SetLoaded()
 	if profile != "" {

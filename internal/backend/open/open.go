@@ -98,8 +98,7 @@ func Places(spec v1alpha1.DNSZoneSpec, zone policy.Zone) []string {
 }
 
 // Backend returns a backend that stores owners, in markers if it must. It does no
-// I/O. An error wraps ErrSecretMissing or backend.ErrCredentials, or else is a
-// fault in the spec.
+// I/O. [Reason] classifies its errors.
 func Backend(in Inputs, cluster Cluster) (backend.Backend, error) {
 	b, err := in.kind().open(in, cluster)
 	if err != nil || b.Traits().Owners {
@@ -130,8 +129,8 @@ func Describe(in Inputs) (record.Abilities, bool) {
 
 // traits opens the store, which takes neither credentials nor a client.
 func (builtinKind) traits(in Inputs) backend.Traits {
-	apex, _ := store.ParseApex(in.Domain, in.View, in.Backend.Builtin) // open reports the error.
-	return store.New(store.Config{Domain: in.Domain, View: in.View, Apex: apex}).Traits()
+	apex, _ := store.ParseApex(in.Builtin().ZoneKey, in.Backend.Builtin) // open reports the error.
+	return store.New(store.Config{Apex: apex}).Traits()
 }
 
 func (in Inputs) markers() (marker.Config, error) {

@@ -13,10 +13,25 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 // ErrSecretMissing means that a Secret, or a key in it, is not there.
 var ErrSecretMissing = errors.New("a Secret is missing")
+
+// errSecretUnreadable means that a Secret may well be there, so "create it" would be bad advice.
+var errSecretUnreadable = errors.New("cannot read the Secret")
+
+// Reason returns the reason of a zone's condition for an error in opening its backend or reading its keys.
+func Reason(err error) string {
+	switch {
+	case errors.Is(err, ErrSecretMissing), errors.Is(err, errSecretUnreadable):
+		return v1alpha1.ReasonSecretMissing
+	case errors.Is(err, backend.ErrCredentials):
+		return v1alpha1.ReasonBadCredentials
+	}
+	return v1alpha1.ReasonInvalidSpec
+}
 
 // Secrets are those of one namespace.
 type Secrets struct {
@@ -43,7 +58,7 @@ func ReadSecrets(ctx context.Context, reader client.Reader, namespace string, na
 
 func (s Secrets) get(ref v1alpha1.SecretRef) (map[string][]byte, error) {
 	if why, unread := s.unread[ref.Name]; unread {
-		return nil, fmt.Errorf("%w: cannot read %s/%s: %s", ErrSecretMissing, s.Namespace, ref.Name, why)
+		return nil, fmt.Errorf("%w %s/%s: %s", errSecretUnreadable, s.Namespace, ref.Name, why)
 	}
 	data, found := s.Data[ref.Name]
 	if !found {
@@ -76,6 +91,13 @@ func parseSecret[T any](s Secrets, ref v1alpha1.SecretKeyRef, parse func([]byte)
 		return none, fmt.Errorf("%w: key %q of the Secret %s/%s: %w", backend.ErrCredentials, key, s.Namespace, ref.Name, err)
 	}
 	return parsed, nil
+}
+
+// TSIGKey reads a key of the built-in name server.
+func (s Secrets) TSIGKey(key v1alpha1.TSIG) (tsig.Key, error) {
+	return parseSecret(s, key.SecretRef, func(secret []byte) (tsig.Key, error) {
+		return tsig.ParseKey(key.KeyName, key.Algorithm, secret)
+	})
 }
 
 // parseToken reads a key that is sent in a header. One that came from a file often

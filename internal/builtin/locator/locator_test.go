@@ -3,7 +3,6 @@ package locator_test
 import (
 	"context"
 	"net/netip"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -15,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
 
-	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/builtin/locator"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
@@ -43,15 +41,6 @@ func TestRangesOfNodes(t *testing.T) {
 	} {
 		if got := table.Locate(netip.MustParseAddr(addr)); got != want {
 			t.Errorf("%s is in %q, want %q", addr, got, want)
-		}
-	}
-}
-
-func TestParseRangesKeepsTheSoundOnes(t *testing.T) {
-	for cidr, want := range map[v1alpha1.CIDR]string{"10.0.0.1/24": "listed already", "010.1.0.0/24": "not a range"} {
-		ranges, err := locator.ParseRanges(&v1alpha1.NearAnswers{Ranges: []v1alpha1.ClientRange{{CIDR: "10.0.0.0/24"}, {CIDR: cidr}, {CIDR: "fd00::/8"}}})
-		if len(ranges) != 2 || err == nil || !strings.HasPrefix(err.Error(), "nearAnswers.ranges[1]: ") || !strings.Contains(err.Error(), want) {
-			t.Errorf("with %s: %v, %v", cidr, ranges, err)
 		}
 	}
 }

@@ -1,39 +1,14 @@
 package locator
 
 import (
-	"cmp"
-	"fmt"
 	"net/netip"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 )
-
-// ParseRanges reads the ranges of a zone, which may give no near answers. Its error starts
-// with the field at fault, and comes with the ranges that have none.
-func ParseRanges(spec *v1alpha1.NearAnswers) (ranges []near.Range, first error) {
-	if spec == nil {
-		return nil, nil
-	}
-	for i, r := range spec.Ranges {
-		prefixes, err := policy.ParseCIDRs([]v1alpha1.CIDR{r.CIDR})
-		switch {
-		case err != nil:
-		case slices.ContainsFunc(ranges, func(o near.Range) bool { return o.Prefix == prefixes[0] }):
-			err = fmt.Errorf("%q is the range %s, which is listed already; list it once", r.CIDR, prefixes[0])
-		default:
-			ranges = append(ranges, near.Range{Prefix: prefixes[0], AvailabilityZone: r.AvailabilityZone})
-			continue
-		}
-		first = cmp.Or(first, fmt.Errorf("nearAnswers.ranges[%d]: %w", i, err))
-	}
-	return ranges, first
-}
 
 // Nodes has the ranges of each Node that has any, by its name.
 type Nodes map[string][]near.Range

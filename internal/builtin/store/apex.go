@@ -30,12 +30,12 @@ func settingsOf(spec *v1alpha1.BuiltinBackend) v1alpha1.ZoneHead {
 
 // ParseApex reads a zone's settings. Its error starts with the field at fault, and
 // comes with an Apex that lacks only that.
-func ParseApex(domain record.Name, view string, spec *v1alpha1.BuiltinBackend) (Apex, error) {
-	return parseApex(zoneID{domain, view}, settingsOf(spec))
+func ParseApex(zone record.ZoneKey, spec *v1alpha1.BuiltinBackend) (Apex, error) {
+	return parseApex(zone, settingsOf(spec))
 }
 
-func parseApex(zone zoneID, settings v1alpha1.ZoneHead) (Apex, error) {
-	a := Apex{Zone: nameserver.Zone{Domain: zone.domain, View: zone.view, Timers: nameserver.DefaultTimers()}, glue: map[record.Name][]record.Set{}}
+func parseApex(zone record.ZoneKey, settings v1alpha1.ZoneHead) (Apex, error) {
+	a := Apex{Zone: nameserver.Zone{Domain: zone.Domain, View: zone.View, Timers: nameserver.DefaultTimers()}, glue: map[record.Name][]record.Set{}}
 	var first error
 	fault := func(field string, err error) {
 		if first == nil && err != nil {

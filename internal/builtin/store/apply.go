@@ -14,9 +14,9 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 )
 
-// sweepLimit is the most tombstones that one change deletes: more than it can
+// pruneLimit is the most tombstones that one change deletes: more than it can
 // add, and too few to hold up the next.
-const sweepLimit = 2
+const pruneLimit = 2
 
 // Apply makes one change with one write, on condition that the name's DNSRecord
 // is as it was last seen.
@@ -44,7 +44,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	}
 	b.versions[e.name] = object.ResourceVersion
 	delete(b.tombstones, e.name)
-	b.sweep(ctx)
+	b.pruneTombstones(ctx)
 	if e.tombstone() {
 		b.tombstones[e.name] = struct{}{}
 	}
@@ -65,7 +65,7 @@ func (b *Backend) entryAfter(change record.Change) (entry, error) {
 		if set == nil || !set.Live() {
 			continue
 		}
-		if err := nameserver.Check(b.zone.domain, *set); err != nil {
+		if err := nameserver.Check(b.zone.Domain, *set); err != nil {
 			return entry{}, err
 		}
 		// A name has one holder. A set that is merely kept has no say in who that is.
@@ -116,24 +116,24 @@ func (b *Backend) create(ctx context.Context, object *v1alpha1.DNSRecord) error 
 	return writeError(b.client.Create(ctx, object))
 }
 
-// sweep deletes tombstones, now that a later write carries the serial. One that
+// pruneTombstones deletes tombstones, now that a later write carries the serial. One that
 // it fails to delete does no harm, and is found again by the next Read.
-func (b *Backend) sweep(ctx context.Context) {
+func (b *Backend) pruneTombstones(ctx context.Context) {
 	tried := 0
 	for name := range b.tombstones {
 		delete(b.tombstones, name)
-		if b.delete(ctx, b.zone.objectName(name), b.versions[name]) == nil {
+		if b.delete(ctx, objectName(b.zone, name), b.versions[name]) == nil {
 			delete(b.versions, name)
 		}
-		if tried++; tried == sweepLimit {
+		if tried++; tried == pruneLimit {
 			return
 		}
 	}
 }
 
 // delete removes a DNSRecord unless it has changed since that version.
-func (b *Backend) delete(ctx context.Context, objectName, version string) error {
+func (b *Backend) delete(ctx context.Context, name, version string) error {
 	var object v1alpha1.DNSRecord
-	object.Namespace, object.Name = b.namespace, objectName
+	object.Namespace, object.Name = b.namespace, name
 	return client.IgnoreNotFound(b.client.Delete(ctx, &object, client.Preconditions{ResourceVersion: &version}))
 }

@@ -41,9 +41,7 @@ type Config struct {
 	Client client.Client
 	// Namespace holds the DNSRecords.
 	Namespace string
-	Domain    record.Name
-	View      string
-	// Apex says which names are the name servers', and so nobody else's.
+	// Apex says which zone it is, and which names are the name servers', and so nobody else's.
 	Apex Apex
 	// OwnerID is given to every set that is read: all that is stored here is ours.
 	OwnerID string
@@ -53,7 +51,7 @@ type Config struct {
 type Backend struct {
 	client    client.Client
 	namespace string
-	zone      zoneID
+	zone      record.ZoneKey
 	apex      Apex
 	ownerID   string
 
@@ -70,7 +68,7 @@ func New(config Config) *Backend {
 	return &Backend{
 		client:     config.Client,
 		namespace:  config.Namespace,
-		zone:       zoneID{config.Domain, config.View},
+		zone:       record.ZoneKey{Domain: config.Apex.Domain, View: config.Apex.View},
 		apex:       config.Apex,
 		ownerID:    config.OwnerID,
 		versions:   map[record.Name]string{},
@@ -89,7 +87,7 @@ func (b *Backend) Traits() backend.Traits {
 			},
 			Private: true,
 			Check: func(set record.Set) error {
-				return cmp.Or(nameserver.Check(b.zone.domain, set), b.apex.guard(set, true))
+				return cmp.Or(nameserver.Check(b.zone.Domain, set), b.apex.guard(set, true))
 			},
 			// A name server with no glue keeps the addresses that an object has given it.
 			CheckNew: func(set record.Set) error { return b.apex.guard(set, false) },
@@ -108,7 +106,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 	for token, more := "", true; more; more = token != "" {
 		var page v1alpha1.DNSRecordList
 		err := b.client.List(ctx, &page, client.InNamespace(b.namespace),
-			client.MatchingLabels{v1alpha1.LabelZone: b.zone.label()}, client.Limit(pageSize), client.Continue(token))
+			client.MatchingLabels{v1alpha1.LabelZone: zoneLabel(b.zone)}, client.Limit(pageSize), client.Continue(token))
 		if err != nil {
 			return backend.Contents{}, fmt.Errorf("list DNSRecords: %w", readError(err))
 		}

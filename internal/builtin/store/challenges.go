@@ -24,8 +24,7 @@ const watchTimeout = time.Second
 
 // Update stores an update in the zone's head. It needs no leader. When it returns
 // nil this replica serves the result, unless its watch lags.
-func (m *Mirror) Update(ctx context.Context, domain record.Name, view string, update challenge.Update) error {
-	zone := zoneID{domain, view}
+func (m *Mirror) Update(ctx context.Context, zone record.ZoneKey, update challenge.Update) error {
 	if err := m.checkVisible(zone, update.Additions()); err != nil {
 		return err
 	}
@@ -33,7 +32,7 @@ func (m *Mirror) Update(ctx context.Context, domain record.Name, view string, up
 	if err != nil {
 		return err
 	}
-	for patience := time.After(watchTimeout); ; {
+	for timeout := time.After(watchTimeout); ; {
 		m.mu.Lock()
 		z := m.image(zone)
 		served, changed := z.head != nil && z.head.serial >= serial, z.headChanged
@@ -43,19 +42,19 @@ func (m *Mirror) Update(ctx context.Context, domain record.Name, view string, up
 		}
 		select {
 		case <-changed:
-		case <-patience:
+		case <-timeout:
 			return nil
 		}
 	}
 }
 
 // checkVisible refuses challenges that nobody would be answered with.
-func (m *Mirror) checkVisible(zone zoneID, names []record.Name) error {
+func (m *Mirror) checkVisible(zone record.ZoneKey, names []record.Name) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	z := m.image(zone)
 	for _, name := range names {
-		for above := name; above != zone.domain; above = above.Parent() {
+		for above := name; above != zone.Domain; above = above.Parent() {
 			for _, set := range z.served(above) {
 				if leadsAway(set) && (above == name || set.Type == record.NS) {
 					return challenge.Refusef(dns.RcodeRefused, "%s has a %s record; put the challenge where that leads", above, set.Type)
@@ -67,7 +66,7 @@ func (m *Mirror) checkVisible(zone zoneID, names []record.Name) error {
 }
 
 // store returns the head's serial once it has the update.
-func (m *Mirror) store(ctx context.Context, zone zoneID, update challenge.Update) (serial int64, err error) {
+func (m *Mirror) store(ctx context.Context, zone record.ZoneKey, update challenge.Update) (serial int64, err error) {
 	select {
 	case m.updating <- struct{}{}:
 		defer func() { <-m.updating }()
@@ -84,11 +83,11 @@ func (m *Mirror) store(ctx context.Context, zone zoneID, update challenge.Update
 	return serial, err
 }
 
-func (m *Mirror) tryToStore(ctx context.Context, zone zoneID, update challenge.Update) (serial int64, _ error) {
+func (m *Mirror) tryToStore(ctx context.Context, zone record.ZoneKey, update challenge.Update) (serial int64, _ error) {
 	var object v1alpha1.DNSRecord
-	err := m.config.Client.Get(ctx, client.ObjectKey{Namespace: m.config.Namespace, Name: zone.headName()}, &object)
+	err := m.config.Client.Get(ctx, client.ObjectKey{Namespace: m.config.Namespace, Name: headName(zone)}, &object)
 	if client.IgnoreNotFound(err) != nil {
-		return 0, fmt.Errorf("read the head of %s: %w", zone.domain, err)
+		return 0, fmt.Errorf("read the head of %s: %w", zone.Domain, err)
 	}
 	h := decodeHead(zone, &object)
 	if h == nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
 	"github.com/zonesmith/zonesmith/internal/builtin/store"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox/sandboxtest"
 )
 
@@ -80,7 +81,7 @@ func newClient(t *testing.T, config *rest.Config) client.Client {
 
 func (s *cluster) open(view string) *store.Backend {
 	return store.New(store.Config{
-		Client: s.client, Namespace: s.namespace, Domain: "example.com", View: view, OwnerID: backendtest.OwnerID,
+		Client: s.client, Namespace: s.namespace, Apex: store.Apex{Zone: nameserver.Zone{Domain: "example.com", View: view}}, OwnerID: backendtest.OwnerID,
 	})
 }
 

@@ -21,22 +21,16 @@ import (
 // ignored so that the next one cannot overflow.
 const maxSerial = 1 << 62
 
-// zoneID tells one built-in zone from another.
-type zoneID struct {
-	domain record.Name
-	view   string
-}
-
-// label is the value of the zone's LabelZone.
-func (z zoneID) label() string { return hash(string(z.domain), z.view) }
+// zoneLabel is the value of a zone's LabelZone.
+func zoneLabel(z record.ZoneKey) string { return hash(string(z.Domain), z.View) }
 
 // objectName is a hash because a DNS name may have "*" or "_", or be too long.
-func (z zoneID) objectName(name record.Name) string {
-	return hash(string(z.domain), z.view, string(name))
+func objectName(z record.ZoneKey, name record.Name) string {
+	return hash(string(z.Domain), z.View, string(name))
 }
 
-// headName is the object name of the head. No name has an @.
-func (z zoneID) headName() string { return z.objectName("@") }
+// headName is the object name of a zone's head. No DNS name has an @.
+func headName(z record.ZoneKey) string { return objectName(z, "@") }
 
 // hash keeps 160 bits, too many for a tenant to find two names that collide.
 func hash(parts ...string) string {
@@ -46,7 +40,7 @@ func hash(parts ...string) string {
 
 // entry is what one DNSRecord says.
 type entry struct {
-	zone   zoneID
+	zone   record.ZoneKey
 	name   record.Name
 	serial int64
 	holder record.Object
@@ -64,10 +58,10 @@ func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
 	object := &v1alpha1.DNSRecord{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace,
-			Name:      e.zone.objectName(e.name),
-			Labels:    map[string]string{v1alpha1.LabelZone: e.zone.label()},
+			Name:      objectName(e.zone, e.name),
+			Labels:    map[string]string{v1alpha1.LabelZone: zoneLabel(e.zone)},
 		},
-		Spec: v1alpha1.DNSRecordSpec{Domain: string(e.zone.domain), View: e.zone.view, Name: string(e.name), Serial: e.serial},
+		Spec: v1alpha1.DNSRecordSpec{Domain: string(e.zone.Domain), View: e.zone.View, Name: string(e.name), Serial: e.serial},
 	}
 	if h := e.holder; h != (record.Object{}) {
 		object.Spec.Holder = &v1alpha1.ObjectRef{Kind: string(h.Kind), Namespace: h.Namespace, Name: h.Name}
@@ -88,9 +82,9 @@ func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
 // head counts as one, as it does to the releases that had none.
 func decode(object *v1alpha1.DNSRecord) (e entry, ok bool) {
 	spec := object.Spec
-	e = entry{zone: zoneID{record.Name(spec.Domain), spec.View}, name: record.Name(spec.Name)}
-	if parsed, err := record.ParseName(spec.Name); err != nil || parsed != e.name || !e.name.Within(e.zone.domain) ||
-		object.Name != e.zone.objectName(e.name) || object.Labels[v1alpha1.LabelZone] != e.zone.label() {
+	e = entry{zone: record.ZoneKey{Domain: record.Name(spec.Domain), View: spec.View}, name: record.Name(spec.Name)}
+	if parsed, err := record.ParseName(spec.Name); err != nil || parsed != e.name || !e.name.Within(e.zone.Domain) ||
+		object.Name != objectName(e.zone, e.name) || object.Labels[v1alpha1.LabelZone] != zoneLabel(e.zone) {
 		return entry{}, false
 	}
 	if spec.Serial <= maxSerial {
@@ -113,19 +107,19 @@ func decode(object *v1alpha1.DNSRecord) (e entry, ok bool) {
 // decodeSet gives a set that cannot be served no targets. Like a leftover marker,
 // it then keeps its holder and is rewritten or removed by the publisher.
 func (e entry) decodeSet(stored v1alpha1.RecordSet) record.Set {
-	spoiled := record.Set{Name: e.name, Type: record.Type(stored.Type), TTL: uint32(max(stored.TTL, 0))}
-	set := spoiled
+	unservable := record.Set{Name: e.name, Type: record.Type(stored.Type), TTL: uint32(max(stored.TTL, 0))}
+	set := unservable
 	for _, t := range stored.Targets {
 		target, err := record.ParseTarget(set.Type, t.Value)
 		if err != nil {
-			return spoiled
+			return unservable
 		}
 		target.AvailabilityZone = t.AvailabilityZone
 		set.Targets = append(set.Targets, target)
 	}
 	set.Targets = record.SortTargets(set.Targets)
-	if nameserver.Check(e.zone.domain, set) != nil {
-		return spoiled
+	if nameserver.Check(e.zone.Domain, set) != nil {
+		return unservable
 	}
 	return set
 }

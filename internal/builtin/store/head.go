@@ -16,27 +16,27 @@ import (
 // head is what a zone's head says. A zone has one from when it first needs it.
 type head struct {
 	serial, base int64
-	census       census
+	totals       totals
 	// settings has only the fields that a DNSZone has too, and apex is what it comes to.
 	settings   v1alpha1.ZoneHead
 	apex       Apex
 	challenges []challenge.Challenge
 }
 
-// census sums up a zone's names.
-type census struct {
+// totals sums up a zone's names.
+type totals struct {
 	// highest is the highest serial, a tombstone's included, and names counts the others.
 	highest, names int64
 }
 
-// follows reports whether a Backend can have led from an earlier census to c.
-func (c census) follows(earlier census) bool { return c == earlier || c.highest > earlier.highest }
+// follows reports whether a Backend can have led from earlier totals to c.
+func (c totals) follows(earlier totals) bool { return c == earlier || c.highest > earlier.highest }
 
-func (h head) encode(zone zoneID, namespace, version string) *v1alpha1.DNSRecord {
-	object := entry{zone: zone, name: zone.domain, serial: h.serial}.encode(namespace)
-	object.Name, object.ResourceVersion = zone.headName(), version
+func (h head) encode(zone record.ZoneKey, namespace, version string) *v1alpha1.DNSRecord {
+	object := entry{zone: zone, name: zone.Domain, serial: h.serial}.encode(namespace)
+	object.Name, object.ResourceVersion = headName(zone), version
 	stored := h.settings.DeepCopy()
-	stored.BaseSerial, stored.NamesSerial, stored.Names = h.base, h.census.highest, h.census.names
+	stored.BaseSerial, stored.NamesSerial, stored.Names = h.base, h.totals.highest, h.totals.names
 	for _, c := range h.challenges {
 		stored.Challenges = append(stored.Challenges, v1alpha1.Challenge{
 			Name: string(c.Name), Value: c.Value, TTL: int32(min(c.TTL, math.MaxInt32)), Key: string(c.Key), Expires: metav1.NewTime(c.Expires),
@@ -48,17 +48,17 @@ func (h head) encode(zone zoneID, namespace, version string) *v1alpha1.DNSRecord
 
 // decodeHead leaves out what cannot be served. It returns nil for an object that
 // has been emptied.
-func decodeHead(zone zoneID, object *v1alpha1.DNSRecord) *head {
+func decodeHead(zone record.ZoneKey, object *v1alpha1.DNSRecord) *head {
 	stored := object.Spec.Head
 	if stored == nil || object.Spec.Serial > maxSerial/2 || stored.NamesSerial > maxSerial {
 		return nil
 	}
-	h := &head{serial: object.Spec.Serial, base: stored.BaseSerial, census: census{stored.NamesSerial, stored.Names}, settings: *stored}
+	h := &head{serial: object.Spec.Serial, base: stored.BaseSerial, totals: totals{stored.NamesSerial, stored.Names}, settings: *stored}
 	h.settings.Challenges, h.settings.BaseSerial, h.settings.NamesSerial, h.settings.Names = nil, 0, 0, 0
 	h.apex, _ = parseApex(zone, h.settings) // The leader writes the DNSZone's settings again.
 	for _, c := range stored.Challenges {
 		name := record.Name(c.Name)
-		if target, err := record.ParseTarget(record.TXT, c.Value); err == nil && challenge.IsName(name) && name.Within(zone.domain) {
+		if target, err := record.ParseTarget(record.TXT, c.Value); err == nil && challenge.IsName(name) && name.Within(zone.Domain) {
 			h.challenges = append(h.challenges, challenge.Challenge{
 				Name: name, Value: target.Value, TTL: uint32(max(c.TTL, 0)), Key: record.Name(c.Key), Expires: c.Expires.Time,
 			})

@@ -35,7 +35,7 @@ func goldenHead(t *testing.T) *unstructured.Unstructured {
 // tend has the replica, as leader, write a zone's first head.
 func (r *replica) tend(t *testing.T, spec *v1alpha1.BuiltinBackend) {
 	t.Helper()
-	_, err := r.ReconcileHead(t.Context(), store.HeadSpec{Domain: "example.com", Spec: spec, Leading: true})
+	_, err := r.ReconcileHead(t.Context(), store.HeadSpec{Zone: record.ZoneKey{Domain: "example.com"}, Spec: spec, Leading: true})
 	must(t, err)
 }
 
@@ -60,7 +60,7 @@ func testHeadIsWritten(t *testing.T, s *cluster) {
 		NameServerTTL: new(int32(3600)),
 		SOA:           &v1alpha1.SOA{Mailbox: "dns.team@example.net", Refresh: new(int32(900)), NegativeTTL: new(int32(30))},
 	})
-	must(t, r.Update(t.Context(), "example.com", "", addChallenge(t, "_acme-challenge."+web, "token")))
+	must(t, r.Update(t.Context(), record.ZoneKey{Domain: "example.com"}, addChallenge(t, "_acme-challenge."+web, "token")))
 
 	want := goldenHead(t)
 	got := want.DeepCopy()
@@ -97,18 +97,18 @@ func testHeadIsRead(t *testing.T, s *cluster) {
 func testReplicasUpdateAtOnce(t *testing.T, s *cluster) {
 	const name, each = "_acme-challenge.example.com", 8
 	replicas := []*replica{s.follow(t), s.follow(t), s.follow(t)}
-	if err := replicas[0].Update(t.Context(), "example.com", "", addChallenge(t, name, "early")); err == nil {
+	if err := replicas[0].Update(t.Context(), record.ZoneKey{Domain: "example.com"}, addChallenge(t, name, "early")); err == nil {
 		t.Error("an update was accepted with no head to keep it in")
 	}
 	replicas[0].tend(t, &v1alpha1.BuiltinBackend{NameServers: []string{"ns.example.net"}})
-	eventually(t, "having a head", true, func() bool { return replicas[0].SOA("example.com", "") != nil })
-	first := replicas[0].SOA("example.com", "").Serial
+	eventually(t, "having a head", true, func() bool { return replicas[0].SOA(record.ZoneKey{Domain: "example.com"}) != nil })
+	first := replicas[0].SOA(record.ZoneKey{Domain: "example.com"}).Serial
 
 	var updating sync.WaitGroup
 	for i := range each * len(replicas) {
 		update := addChallenge(t, name, fmt.Sprint(i))
 		updating.Go(func() {
-			if err := replicas[i%len(replicas)].Update(t.Context(), "example.com", "", update); err != nil {
+			if err := replicas[i%len(replicas)].Update(t.Context(), record.ZoneKey{Domain: "example.com"}, update); err != nil {
 				t.Error(err)
 			}
 		})
@@ -124,12 +124,12 @@ func testReplicasUpdateAtOnce(t *testing.T, s *cluster) {
 }
 
 func TestNameServersAreNobodysNames(t *testing.T) {
-	apex, err := store.ParseApex("example.com", "", &v1alpha1.BuiltinBackend{
+	apex, err := store.ParseApex(record.ZoneKey{Domain: "example.com"}, &v1alpha1.BuiltinBackend{
 		NameServers: []string{"ns1.infra.example.com", "ns2.example.com", "example.com"},
 		Glue:        []v1alpha1.Glue{{Name: "NS1.infra.example.com.", ServiceRef: &v1alpha1.SystemServiceRef{Name: "dns"}}},
 	})
 	must(t, err)
-	can := store.New(store.Config{Domain: "example.com", Apex: apex}).Traits()
+	can := store.New(store.Config{Apex: apex}).Traits()
 	for _, tc := range []struct {
 		set         record.Set
 		keep, claim bool
@@ -168,7 +168,7 @@ func TestFaultsInTheApex(t *testing.T) {
 		`soa.mailbox: "a b@example.com" is not an e-mail`:    {SOA: &v1alpha1.SOA{Mailbox: "a b@example.com"}},
 	} {
 		spec.NameServers = []string{"ns1.example.com", "ns2.example.net"}
-		apex, err := store.ParseApex("example.com", "", &spec)
+		apex, err := store.ParseApex(record.ZoneKey{Domain: "example.com"}, &spec)
 		if err == nil || !strings.HasPrefix(err.Error(), want) || len(apex.NameServers) != 2 {
 			t.Errorf("ParseApex = %v, %v; want both name servers and %s", apex.NameServers, err, want)
 		}
@@ -182,14 +182,14 @@ func TestWithACRDFromBeforeHeads(t *testing.T) {
 	s := newCluster(t, sandboxtest.Start(t, bytes.Replace(crd, []byte(" head:\n"), []byte(" headless:\n"), 1)).Config)
 	s.lead(t, "").put(t, web, set(web, record.A, "192.0.2.1"))
 	r := s.follow(t)
-	duty := store.HeadSpec{Domain: "example.com", Spec: &v1alpha1.BuiltinBackend{NameServers: []string{"ns.example.net"}}, Leading: true}
-	if behind, _ := r.Behind(duty); !behind {
+	desired := store.HeadSpec{Zone: record.ZoneKey{Domain: "example.com"}, Spec: &v1alpha1.BuiltinBackend{NameServers: []string{"ns.example.net"}}, Leading: true}
+	if behind, _ := r.Behind(desired); !behind {
 		t.Error("the zone is not behind before its head has been tried")
 	}
-	if _, err := r.ReconcileHead(t.Context(), duty); err == nil || !strings.Contains(err.Error(), "zonesmith crds") {
+	if _, err := r.ReconcileHead(t.Context(), desired); err == nil || !strings.Contains(err.Error(), "zonesmith crds") {
 		t.Errorf("ReconcileHead = %v, want to be told to apply the CRDs", err)
 	}
-	if behind, err := r.Behind(duty); behind || err != nil {
+	if behind, err := r.Behind(desired); behind || err != nil {
 		t.Errorf("Behind = %t, %v; want the zone to be ready as it was", behind, err)
 	}
 	r.await(t, web, "192.0.2.1", 1)

@@ -36,7 +36,7 @@ func TestSeededHistories(t *testing.T) {
 	}
 }
 
-var testZone = zoneID{domain: "example.com"}
+var testZone = record.ZoneKey{Domain: "example.com"}
 
 type event struct {
 	object  *v1alpha1.DNSRecord
@@ -68,7 +68,7 @@ type history struct {
 
 // watcher is a replica, and how many events it has seen.
 type watcher struct {
-	follower
+	watchStore
 	seen   int
 	serial uint32
 	// blind says that it listed a damaged store, which it cannot always tell.
@@ -122,7 +122,7 @@ func (h *history) rest() {
 		for _, r := range h.replicas {
 			h.watch(r, len(h.events))
 		}
-		time.Sleep(mendingTime)
+		time.Sleep(repairTime)
 		for _, r := range h.replicas {
 			h.tend(r)
 		}
@@ -175,7 +175,7 @@ func (h *history) writeName() {
 }
 
 func (h *history) addChallenge() {
-	if object := h.objects[testZone.headName()]; object != nil {
+	if object := h.objects[headName(testZone)]; object != nil {
 		next := decodeHead(testZone, object)
 		next.serial++
 		next.challenges = append(next.challenges, challenge.Challenge{
@@ -189,21 +189,21 @@ func (h *history) addChallenge() {
 // tend makes the replica's write if its condition holds. The first replica leads.
 func (h *history) tend(r *watcher) {
 	z, version := r.image(testZone), ""
-	if object := h.objects[testZone.headName()]; object != nil {
+	if object := h.objects[headName(testZone)]; object != nil {
 		version = object.ResourceVersion
 	}
-	next, _ := z.nextHead(HeadSpec{Domain: testZone.domain, Spec: h.spec.DeepCopy(), Leading: r == h.replicas[0]}, time.Now())
+	next, _ := z.nextHead(HeadSpec{Zone: testZone, Spec: h.spec.DeepCopy(), Leading: r == h.replicas[0]}, time.Now())
 	if next != nil && version == z.headVersion {
 		h.write(next.encode(testZone, "", ""))
 	}
 }
 
 func (h *history) restart(i int) {
-	ignore := func(record.Name, string) {}
+	ignore := func(record.ZoneKey) {}
 	m := NewMirror(MirrorConfig{Catalog: nameserver.NewCatalog(), Lost: ignore, Advanced: ignore, ApexChanged: ignore, Due: ignore})
-	m.SetZones([]nameserver.Zone{{Domain: testZone.domain}})
+	m.SetZones([]nameserver.Zone{{Domain: testZone.Domain}})
 	m.config.Catalog.SetLoaded()
-	r := &watcher{follower: follower{m}}
+	r := &watcher{watchStore: watchStore{m}}
 	if last := h.replicas[i]; last != nil {
 		r.serial = last.serial
 	}
@@ -249,7 +249,7 @@ func (h *history) check(r *watcher) {
 		h.Fatalf("seed %d: the serial went from %d to %d", h.seed, r.serial, soa.Serial)
 	}
 	r.serial = soa.Serial
-	whole, ok := r.Whole(testZone.domain, "")
+	whole, ok := r.Whole(testZone)
 	if !ok || r.blind {
 		return
 	}
@@ -279,10 +279,10 @@ func recordsOf(t *testing.T, from transfer.Transfer) (rrs []dns.RR) {
 // transfer is a strict secondary: it removes only what it has, and adds only what it lacks.
 func (h *history) transfer(r *watcher) {
 	var since *uint32
-	t, ok := r.Whole(testZone.domain, "")
+	t, ok := r.Whole(testZone)
 	if h.secondarySOA != nil {
 		since = &h.secondarySOA.Serial
-		if changes, known := r.Changes(testZone.domain, "", *since); known {
+		if changes, known := r.Changes(testZone, *since); known {
 			t, ok = changes, true
 		}
 	}

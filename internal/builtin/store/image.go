@@ -14,7 +14,7 @@ import (
 // and then one commit.
 type image struct {
 	entries map[record.Name]*entry
-	census
+	totals
 	// recount says that the entry with the highest serial has gone.
 	recount bool
 
@@ -122,8 +122,8 @@ func (z *image) putHead(h *head, version string, now time.Time) {
 	z.head, z.headSets = h, sets
 }
 
-// commitment is what a commit has to tell.
-type commitment struct {
+// commitResult is what a commit has changed.
+type commitResult struct {
 	// names are those that answer differently.
 	names       []record.Name
 	apexChanged bool
@@ -132,8 +132,8 @@ type commitment struct {
 }
 
 // commit decides what serial the puts since the last one have led to.
-func (z *image) commit(now time.Time) commitment {
-	c, rebased := commitment{apexChanged: z.apexTouched}, z.rebased
+func (z *image) commit(now time.Time) commitResult {
+	c, rebased := commitResult{apexChanged: z.apexTouched}, z.rebased
 	var edits []transfer.Edit
 	for name, old := range z.touched {
 		if sets := z.served(name); !record.Equal(old, sets) {
@@ -150,10 +150,10 @@ func (z *image) commit(now time.Time) commitment {
 
 	stored, whole := z.highest, true
 	if h := z.head; h != nil {
-		stored = h.serial + max(z.highest, h.census.highest)
+		stored = h.serial + max(z.highest, h.totals.highest)
 		// A replica that listed the store while it was damaged may not have noticed, and
 		// given it out. So only a new base ends damage: it has every journal start afresh.
-		whole = !z.headLost && z.follows(h.census) && (z.damagedAt.IsZero() || rebased)
+		whole = !z.headLost && z.follows(h.totals) && (z.damagedAt.IsZero() || rebased)
 	}
 	switch {
 	case whole && stored > z.serial:

@@ -13,8 +13,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
 )
 
-// Signal tells of something in one zone. It must not block or call the Mirror.
-type Signal func(domain record.Name, view string)
+// Signal is a callback about one zone. It must not block or call the Mirror.
+type Signal func(zone record.ZoneKey)
 
 // MirrorConfig is what a Mirror works with.
 type MirrorConfig struct {
@@ -44,13 +44,13 @@ type Mirror struct {
 	updating chan struct{}
 
 	mu     sync.Mutex
-	images map[zoneID]*image
+	images map[record.ZoneKey]*image
 	zones  []nameserver.Zone
 }
 
-// NewMirror returns a mirror that is empty until Follow.
+// NewMirror returns a mirror that is empty until Watch.
 func NewMirror(config MirrorConfig) *Mirror {
-	return &Mirror{config: config, loaded: make(chan struct{}), updating: make(chan struct{}, 1), images: map[zoneID]*image{}}
+	return &Mirror{config: config, loaded: make(chan struct{}), updating: make(chan struct{}, 1), images: map[record.ZoneKey]*image{}}
 }
 
 // Loaded is closed once the catalog has every record.
@@ -68,7 +68,7 @@ func (m *Mirror) SetZones(zones []nameserver.Zone) {
 func (m *Mirror) serveZones() {
 	zones := slices.Clone(m.zones)
 	for i, zone := range zones {
-		if z := m.images[zoneID{zone.Domain, zone.View}]; z != nil && z.head != nil {
+		if z := m.images[record.ZoneKey{Domain: zone.Domain, View: zone.View}]; z != nil && z.head != nil {
 			apex := z.head.apex
 			zones[i].NameServers, zones[i].Mailbox, zones[i].Timers = apex.NameServers, apex.Mailbox, apex.Timers
 		}
@@ -77,20 +77,20 @@ func (m *Mirror) serveZones() {
 }
 
 // Apex returns what a zone's head says, or the zero Apex.
-func (m *Mirror) Apex(domain record.Name, view string) Apex {
+func (m *Mirror) Apex(zone record.ZoneKey) Apex {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if z := m.images[zoneID{domain, view}]; z != nil && z.head != nil {
+	if z := m.images[zone]; z != nil && z.head != nil {
 		return z.head.apex
 	}
 	return Apex{}
 }
 
 // SOA returns the SOA that a zone answers with, or nil if it has no head.
-func (m *Mirror) SOA(domain record.Name, view string) *dns.SOA {
+func (m *Mirror) SOA(zone record.ZoneKey) *dns.SOA {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if z := m.images[zoneID{domain, view}]; z != nil && z.head != nil {
+	if z := m.images[zone]; z != nil && z.head != nil {
 		return z.head.apex.SOA(wrap(z.serial))
 	}
 	return nil
@@ -98,26 +98,26 @@ func (m *Mirror) SOA(domain record.Name, view string) *dns.SOA {
 
 // Changes returns a zone's changes since a serial. It fails if the journal does not reach
 // that, and whenever Whole does.
-func (m *Mirror) Changes(domain record.Name, view string, since uint32) (_ transfer.Transfer, ok bool) {
+func (m *Mirror) Changes(zone record.ZoneKey, since uint32) (_ transfer.Transfer, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if z := m.images[zoneID{domain, view}]; z != nil && z.settled() {
+	if z := m.images[zone]; z != nil && z.settled() {
 		return z.journal.Since(since)
 	}
 	return transfer.Transfer{}, false
 }
 
 // Whole returns a zone. It fails while the zone is damaged or has no head.
-func (m *Mirror) Whole(domain record.Name, view string) (_ transfer.Transfer, ok bool) {
+func (m *Mirror) Whole(zone record.ZoneKey) (_ transfer.Transfer, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if z := m.images[zoneID{domain, view}]; z != nil && z.settled() {
+	if z := m.images[zone]; z != nil && z.settled() {
 		return transfer.Whole(z.journal.SOA(), z.whole()), true
 	}
 	return transfer.Transfer{}, false
 }
 
-func (m *Mirror) image(zone zoneID) *image {
+func (m *Mirror) image(zone record.ZoneKey) *image {
 	if m.images[zone] == nil {
 		m.images[zone] = newImage()
 	}
@@ -126,7 +126,7 @@ func (m *Mirror) image(zone zoneID) *image {
 
 // commit brings the catalog up to a zone's image. The serial moves last, so that
 // whoever sees it sees all that it stands for.
-func (m *Mirror) commit(zone zoneID, now time.Time) {
+func (m *Mirror) commit(zone record.ZoneKey, now time.Time) {
 	z := m.images[zone]
 	before := z.serial
 	c := z.commit(now)
@@ -134,23 +134,23 @@ func (m *Mirror) commit(zone zoneID, now time.Time) {
 		m.serveZones()
 	}
 	if len(c.names) == 0 && z.serial != before {
-		c.names = append(c.names, zone.domain)
+		c.names = append(c.names, zone.Domain)
 	}
 	for i, name := range c.names {
 		serial := before
 		if i == len(c.names)-1 {
 			serial = z.serial
 		}
-		m.config.Catalog.Put(zone.domain, zone.view, name, z.served(name), wrap(serial))
+		m.config.Catalog.Put(zone, name, z.served(name), wrap(serial))
 	}
 
 	if c.advanced {
-		m.config.Advanced(zone.domain, zone.view)
+		m.config.Advanced(zone)
 	}
 	if c.apexChanged {
-		m.config.ApexChanged(zone.domain, zone.view)
+		m.config.ApexChanged(zone)
 	}
 	if z.head != nil || !z.damagedAt.IsZero() {
-		m.config.Due(zone.domain, zone.view)
+		m.config.Due(zone)
 	}
 }

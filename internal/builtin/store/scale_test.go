@@ -31,8 +31,8 @@ func heapBytes() float64 {
 // a name costs in memory, the catalog's share included, and in a whole transfer.
 func BenchmarkMirror(b *testing.B) {
 	for _, names := range []int{100, 100_000} {
-		ignore, empty := func(record.Name, string) {}, heapBytes()
-		f := follower{NewMirror(MirrorConfig{Catalog: nameserver.NewCatalog(), Lost: ignore, Advanced: ignore, ApexChanged: ignore, Due: ignore})}
+		ignore, empty := func(record.ZoneKey) {}, heapBytes()
+		f := watchStore{NewMirror(MirrorConfig{Catalog: nameserver.NewCatalog(), Lost: ignore, Advanced: ignore, ApexChanged: ignore, Due: ignore})}
 		objects := []any{head{serial: time.Now().Unix()}.encode(testZone, "", "1")}
 		for i := range names {
 			objects = append(objects, storedName(i, int64(i+1)))
@@ -54,7 +54,7 @@ func BenchmarkMirror(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("transfer/", names), func(b *testing.B) {
 			for b.Loop() {
-				whole, ok := f.Whole(testZone.domain, "")
+				whole, ok := f.Whole(testZone)
 				err := whole.Send(func(rrs []dns.RR) error {
 					_, err := (&dns.Msg{Answer: rrs, Compress: true}).Pack()
 					return err

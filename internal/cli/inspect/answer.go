@@ -34,7 +34,7 @@ func serverOf(ctx context.Context, z zoneset.Zone, sets []record.Set) string {
 	if spec := open.InputsOf(z.Object.Spec, z.Zone).Backend.RFC2136; spec != nil && spec.TLS == nil {
 		return cmp.Or(spec.Servers...)
 	}
-	if served, ok := open.InputsOf(z.Object.Spec, z.Zone).Served(); ok {
+	if served, ok := open.InputsOf(z.Object.Spec, z.Zone).Builtin().Served(); ok {
 		return string(cmp.Or(served.NameServers...))
 	}
 	if i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Name == z.Domain && s.Type == record.NS }); i >= 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"github.com/zonesmith/zonesmith/internal/builtin/config"
 	"maps"
 	"net/netip"
 	"slices"
@@ -75,7 +76,7 @@ func describeClient(ctx context.Context, c plan.Cluster, spec *v1alpha1.NearAnsw
 	for i := range list.Items {
 		nodes.Set(&list.Items[i])
 	}
-	own, _ := locator.ParseRanges(spec) // The zone's status has the fault.
+	own, _ := config.ParseRanges(spec) // The zone's status has the fault.
 	around := slices.DeleteFunc(slices.Concat(own, nodes.Ranges()), func(r near.Range) bool { return !r.Prefix.Contains(client) })
 	if len(around) == 0 {
 		return fmt.Sprintf("%s is in no known availability zone; an admin can add it to nearAnswers.ranges", client)

@@ -19,15 +19,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/controller/status"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
@@ -50,18 +51,13 @@ const (
 
 // Config is what the controller needs of the rest of Zonesmith.
 type Config struct {
-	REST *rest.Config
-	// Client reads from no cache.
-	Client client.Client
+	Client lease.FencedClient
 	// AllServices tells of changes to every Service. Only their names are read.
 	AllServices cache.Informers
-	// Report returns the verdicts on an object's names.
-	Report func(record.Object) claim.Report
-	// Tell gives an exposure the Event for a new Ready condition. The summary is
-	// that of names if it has a cause.
-	Tell   func(ctx context.Context, e *v1alpha1.ServiceExposure, ready claim.Summary, names claim.Report)
-	DryRun bool
-	Log    *slog.Logger
+	Engine      *engine.Engine
+	Events      status.Recorder
+	DryRun      bool
+	Log         *slog.Logger
 }
 
 // Controller keeps every exposure's Services and status for one term of leadership.
@@ -86,14 +82,14 @@ func New(config Config) *Controller {
 	return c
 }
 
-// Run works from when begin is closed until the context ends. Its troubles are its
-// own: without the CRD, or the right to list exposures, it waits for them.
-func (c *Controller) Run(ctx context.Context, begin <-chan struct{}) {
+// Run works until the context ends, and only logs its errors.
+// Without the CRD, or the right to list exposures, it waits for them.
+func (c *Controller) Run(ctx context.Context) {
 	defer c.worker.ShutDown()
 	if !c.awaitKind(ctx) {
 		return
 	}
-	if err := c.run(ctx, begin); ctx.Err() == nil {
+	if err := c.run(ctx); ctx.Err() == nil {
 		c.Log.Error("ServiceExposures are not kept in sync", "error", err)
 	}
 }
@@ -129,9 +125,9 @@ func (c *Controller) awaitKind(ctx context.Context) bool {
 	}
 }
 
-func (c *Controller) run(ctx context.Context, begin <-chan struct{}) error {
+func (c *Controller) run(ctx context.Context) error {
 	if err := c.makeCache(ctx); err != nil {
-		return fmt.Errorf("make the cache: %w", err)
+		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.cache.Start(ctx) })
@@ -146,7 +142,7 @@ func (c *Controller) run(ctx context.Context, begin <-chan struct{}) error {
 		if err := c.watch(ctx); err != nil {
 			return err
 		}
-		c.worker.Run(ctx, begin)
+		c.worker.Run(ctx)
 		return nil
 	})
 	return group.Wait()
@@ -171,10 +167,7 @@ func (c *Controller) makeCache(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.cache, err = cache.New(c.REST, cache.Options{
-		Scheme:           c.Client.Scheme(),
-		Mapper:           c.Client.RESTMapper(),
-		SyncPeriod:       new(time.Duration(0)),
+	c.cache, err = c.Client.NewCache(cache.Options{
 		DefaultTransform: slim,
 		ByObject: map[client.Object]cache.ByObject{
 			&corev1.Service{}: {Label: ours},

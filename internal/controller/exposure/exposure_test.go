@@ -3,6 +3,8 @@ package exposure
 import (
 	"context"
 	"errors"
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"log/slog"
 	"strings"
 	"testing"
@@ -32,7 +34,11 @@ func TestWithheldRightsAreAwaitedQuietly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
 		cluster := &forbidding{until: time.Now().Add(time.Hour)}
-		c := &Controller{Config: Config{Client: cluster, Log: slog.New(slog.NewTextHandler(&log, nil))}}
+		fenced, err := (*lease.Lease)(nil).Fence(&kube.Client{Client: cluster})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := &Controller{Config: Config{Client: fenced, Log: slog.New(slog.NewTextHandler(&log, nil))}}
 		if !c.awaitKind(t.Context()) || time.Since(cluster.until) > time.Minute {
 			t.Errorf("the right was noticed %s after it was given", time.Since(cluster.until))
 		}

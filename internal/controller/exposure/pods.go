@@ -16,7 +16,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,12 +23,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 )
 
-const (
-	// maxPods bounds how many Services one exposure makes.
-	maxPods = 256
-	// listTimeout is how long the first lists may take before the status says so.
-	listTimeout = 10 * time.Second
-)
+// maxPods bounds how many Services one exposure makes.
+const maxPods = 256
 
 // errListing means that the pods are not known yet, and that it is too early to say so.
 var errListing = errors.New("pods are being listed")
@@ -38,7 +33,7 @@ var errListing = errors.New("pods are being listed")
 type podWatch struct {
 	once       sync.Once
 	started    time.Time
-	sets, pods toolscache.ResourceEventHandlerRegistration
+	sets, pods <-chan struct{}
 	err        error
 }
 
@@ -116,9 +111,9 @@ func cutOrdinal(name string) (base string, ordinal int, ok bool) {
 func (p *pass) awaitPods(ctx context.Context) error {
 	p.pods.once.Do(func() { p.pods.err = p.watchPods(ctx) })
 	switch w := &p.pods; {
-	case w.err != nil || (w.sets.HasSynced() && w.pods.HasSynced()):
+	case w.err != nil || (informer.HasSynced(w.sets) && informer.HasSynced(w.pods)):
 		return w.err
-	case time.Since(w.started) < listTimeout:
+	case time.Since(w.started) < informer.SyncTimeout:
 		p.lookAgainIn(50 * time.Millisecond)
 		return errListing
 	default:

@@ -16,7 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/controller/status"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
@@ -43,12 +45,12 @@ func (f *fault) refusal() bool {
 }
 
 func (p *pass) writeStatus(ctx context.Context) error {
-	status := v1alpha1.ServiceExposureStatus{Conditions: slices.Clone(p.exposure.Status.Conditions)}
+	next := v1alpha1.ServiceExposureStatus{Conditions: slices.Clone(p.exposure.Status.Conditions)}
 	var all claim.Report
 	for _, name := range slices.SortedFunc(maps.Keys(p.services), byOrdinal) {
 		verdicts := p.verdicts(p.services[name])
 		all.Verdicts = append(all.Verdicts, verdicts...)
-		status.Services = append(status.Services,
+		next.Services = append(next.Services,
 			v1alpha1.ExposedService{Name: name, Addresses: addresses(p.services[name]), Hostnames: published(verdicts)})
 	}
 	if wait := p.patience.Left(all, time.Now()); wait > 0 {
@@ -61,19 +63,19 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	if synced.Ready && len(all.Verdicts) > 0 {
 		ready = all.Summary()
 	}
-	p.setCondition(&status, v1alpha1.ConditionSynced, synced)
-	p.setCondition(&status, v1alpha1.ConditionReady, ready)
-	if equality.Semantic.DeepEqual(status, p.exposure.Status) {
+	status.SetCondition(&next.Conditions, v1alpha1.ConditionSynced, synced, p.exposure.Generation)
+	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, ready, p.exposure.Generation)
+	if equality.Semantic.DeepEqual(next, p.exposure.Status) {
 		return nil
 	}
 	patch := client.MergeFromWithOptions(p.exposure.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	was := meta.FindStatusCondition(p.exposure.Status.Conditions, v1alpha1.ConditionReady)
-	p.exposure.Status = status
+	p.exposure.Status = next
 	if err := p.Client.Status().Patch(ctx, p.exposure, patch); err != nil {
 		return client.IgnoreNotFound(fmt.Errorf("write the exposure's status: %w", err))
 	}
 	if was == nil || was.Reason != ready.Reason || was.Message != ready.Message {
-		p.Tell(ctx, p.exposure, ready, all)
+		p.emit(ctx, ready, all)
 	}
 	return nil
 }
@@ -81,7 +83,9 @@ func (p *pass) writeStatus(ctx context.Context) error {
 // verdicts asks the ledger: a Service's own condition does not say which version of
 // its annotations it is about.
 func (p *pass) verdicts(svc *corev1.Service) []claim.Verdict {
-	report := p.Report(record.Object{Kind: source.KindService, Namespace: svc.Namespace, Name: svc.Name})
+	var report claim.Report
+	object := record.Object{Kind: source.KindService, Namespace: svc.Namespace, Name: svc.Name}
+	p.Engine.View(func(book ledger.Reader) { report = book.Report(object) })
 	verdicts, hint := report.Verdicts, "if that lasts, check that Zonesmith's flags let it name Service "+svc.Name
 	if len(report.Warnings) > 0 {
 		hint = report.Warnings[0].Message
@@ -114,12 +118,13 @@ func (p *pass) synced() claim.Summary {
 	return s
 }
 
-func (p *pass) setCondition(status *v1alpha1.ServiceExposureStatus, conditionType string, s claim.Summary) {
-	c := metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: s.Reason, Message: s.Message, ObservedGeneration: p.exposure.Generation}
-	if s.Ready {
-		c.Status = metav1.ConditionTrue
+// emit creates the Event for a new Ready condition. A summary with a cause is that of the names.
+func (p *pass) emit(ctx context.Context, ready claim.Summary, names claim.Report) {
+	e := status.Event{Cause: v1alpha1.Cause(ready.Reason), Message: cmp.Or(ready.Message, "Every Service is as asked")}
+	if ready.Cause != "" {
+		e = status.EventsOf(names)[0]
 	}
-	meta.SetStatusCondition(&status.Conditions, c)
+	p.Events.Emit(ctx, metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ServiceExposure"}, p.exposure, e)
 }
 
 // byOrdinal puts db-2 before db-10.

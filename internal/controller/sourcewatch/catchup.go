@@ -3,6 +3,7 @@ package sourcewatch
 import (
 	"context"
 	"errors"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"sync"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 const (
 	// lagTimeout is how long a watch gets to deliver what the API server has.
 	lagTimeout = 500 * time.Millisecond
-	censusPage = 2000
+	pageSize   = 2000
 )
 
 var errBehind = errors.New("its watch is behind")
@@ -40,36 +41,38 @@ func reached(a, b string) bool {
 
 // CatchUp makes sure that the inventory has nothing older than this moment. A watch
 // can stall in silence, and a new leader that trusted it would undo the last one's
-// work. Each kind that is not shown to be current before the context ends is forgotten,
-// and listed again. It must come before Follow.
-func (f *Feed) CatchUp(ctx context.Context) {
+// work. Each kind that is not shown to be current within informer.SyncTimeout is forgotten,
+// and listed again. It must come before Subscribe.
+func (w *Watcher) CatchUp(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, informer.SyncTimeout)
+	defer cancel()
 	var checks sync.WaitGroup
 	defer checks.Wait()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, k := range f.kinds {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, k := range w.kinds {
 		switch {
 		case k.watched == "":
-		case f.inventory.Listed(k.Name):
+		case w.inventory.Listed(k.Name):
 			resource := k.groupVersion().WithResource(k.Resource)
 			checks.Go(func() {
-				if err := f.verify(ctx, k, resource); err != nil {
-					f.config.Log.Warn("What was read of a kind may be out of date, so it is listed again", "resource", k.resource(), "reason", err)
-					f.change(func() []source.Update { return f.forget(k) })
+				if err := w.verify(ctx, k, resource); err != nil {
+					w.config.Log.Warn("What was read of a kind may be out of date, so it is listed again", "resource", k.resource(), "reason", err)
+					w.change(func() []source.Update { return w.forget(k) })
 				}
 			})
 		default:
-			f.forget(k) // The list that is on its way may be an old one.
+			w.forget(k) // The list that is on its way may be an old one.
 		}
 	}
 }
 
 // forget has a kind listed as if for the first time.
-func (f *Feed) forget(k *kind) []source.Update {
+func (w *Watcher) forget(k *kind) []source.Update {
 	k.unwatch()
-	updates := f.inventory.List(k.Name, nil)
-	f.inventory.Unlist(k.Name)
-	signal(f.needed)
+	updates := w.inventory.List(k.Name, nil)
+	w.inventory.Unlist(k.Name)
+	signal(w.needed)
 	return updates
 }
 
@@ -78,16 +81,16 @@ func (f *Feed) forget(k *kind) []source.Update {
 // A watch that has passed the list's version is current, and a busy kind's soon has.
 // A quiet kind's stays at its last event. It is current if it has seen the newest object
 // listed, and so all of them, and has no others.
-func (f *Feed) verify(ctx context.Context, k *kind, resource schema.GroupVersionResource) error {
+func (w *Watcher) verify(ctx context.Context, k *kind, resource schema.GroupVersionResource) error {
 	seen := func() position {
-		f.mu.Lock()
-		defer f.mu.Unlock()
+		w.mu.Lock()
+		defer w.mu.Unlock()
 		return k.seen
 	}
 	var asOf string
 	var listed position
-	for options := (metav1.ListOptions{Limit: censusPage}); ; {
-		page, err := f.metadata.Resource(resource).List(ctx, options)
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := w.metadata.Resource(resource).List(ctx, options)
 		if err != nil {
 			return err
 		}
@@ -100,7 +103,7 @@ func (f *Feed) verify(ctx context.Context, k *kind, resource schema.GroupVersion
 		}
 	}
 	if wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, lagTimeout, true, func(context.Context) (bool, error) {
-		return f.level(k, listed, asOf), nil
+		return w.level(k, listed, asOf), nil
 	}) != nil {
 		return errBehind
 	}
@@ -108,11 +111,11 @@ func (f *Feed) verify(ctx context.Context, k *kind, resource schema.GroupVersion
 }
 
 // level reports whether a watch has just what was listed as of a version, and notes that.
-func (f *Feed) level(k *kind, listed position, asOf string) bool {
+func (w *Watcher) level(k *kind, listed position, asOf string) bool {
 	k.delivering.Lock()
 	defer k.delivering.Unlock()
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	p := &k.seen
 	if !reached(p.version, asOf) && (p.objects != listed.objects || p.objects > 0 && !reached(p.version, listed.version)) {
 		return false
@@ -163,8 +166,8 @@ func (t tracked) UpdateResourceVersion(version string) {
 }
 
 func (t tracked) move(edit func(*position)) {
-	t.feed.mu.Lock()
-	defer t.feed.mu.Unlock()
+	t.watcher.mu.Lock()
+	defer t.watcher.mu.Unlock()
 	if t.stopped() == nil {
 		edit(&t.kind.seen)
 	}

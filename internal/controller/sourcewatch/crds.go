@@ -29,21 +29,21 @@ const (
 
 var crdResource = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
 
-// followCRDs keeps the served version of each custom kind current.
-func (f *Feed) followCRDs(ctx context.Context, running *sync.WaitGroup) error {
-	if !slices.ContainsFunc(f.config.Sources, func(name record.Kind) bool { return f.kinds[name].Custom }) {
-		f.endDiscovery()
+// trackCRDs keeps the served version of each custom kind current.
+func (w *Watcher) trackCRDs(ctx context.Context, running *sync.WaitGroup) error {
+	if !slices.ContainsFunc(w.config.Sources, func(name record.Kind) bool { return w.kinds[name].Custom }) {
+		w.endDiscovery()
 		return nil
 	}
-	kinds, err := discovery.NewDiscoveryClientForConfigAndClient(f.config.REST, f.http)
+	kinds, err := discovery.NewDiscoveryClientForConfigAndClient(w.config.REST, w.http)
 	if err != nil {
 		return fmt.Errorf("make a discovery client: %w", err)
 	}
 	changed := make(chan struct{}, 1)
-	running.Go(func() { f.watchCRDs(ctx, f.metadata.Resource(crdResource), changed) })
+	running.Go(func() { w.watchCRDs(ctx, w.metadata.Resource(crdResource), changed) })
 	running.Go(func() {
 		for pause := shortestPause; ; pause = min(2*pause, longestPause) {
-			f.discover(ctx, kinds)
+			w.discover(ctx, kinds)
 			select {
 			case <-ctx.Done():
 				return
@@ -57,15 +57,15 @@ func (f *Feed) followCRDs(ctx context.Context, running *sync.WaitGroup) error {
 }
 
 // watchCRDs also learns that a CRD is doomed, which tells its end from a blink of discovery.
-func (f *Feed) watchCRDs(ctx context.Context, crds metadata.ResourceInterface, changed chan<- struct{}) {
+func (w *Watcher) watchCRDs(ctx context.Context, crds metadata.ResourceInterface, changed chan<- struct{}) {
 	note := func(item any, gone bool) {
 		// Neither kind of item that an informer hands out can fail to have a name.
 		name, _ := toolscache.DeletionHandlingMetaNamespaceKeyFunc(item)
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		for _, k := range f.kinds {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		for _, k := range w.kinds {
 			if k.Custom && k.resource() == name {
-				k.doomed = gone || item.(metav1.Object).GetDeletionTimestamp() != nil
+				k.crdDeleted = gone || item.(metav1.Object).GetDeletionTimestamp() != nil
 				signal(changed)
 			}
 		}
@@ -94,7 +94,7 @@ func (f *Feed) watchCRDs(ctx context.Context, crds metadata.ResourceInterface, c
 }
 
 // discover leaves a kind as it was if the cluster gives no clear answer about it.
-func (f *Feed) discover(ctx context.Context, client *discovery.DiscoveryClient) {
+func (w *Watcher) discover(ctx context.Context, client *discovery.DiscoveryClient) {
 	limited, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	answers := map[string][]metav1.APIResource{}
@@ -123,35 +123,35 @@ func (f *Feed) discover(ctx context.Context, client *discovery.DiscoveryClient) 
 			continue
 		}
 		if version, err := served(k); err == nil {
-			f.change(func() []source.Update { return f.serve(f.kinds[k.Name], version) })
+			w.change(func() []source.Update { return w.serve(w.kinds[k.Name], version) })
 		} else if ctx.Err() == nil {
-			f.config.Log.Warn("Cannot tell whether the cluster serves a kind, and will ask again", "kind", k.Name, "error", err)
+			w.config.Log.Warn("Cannot tell whether the cluster serves a kind, and will ask again", "kind", k.Name, "error", err)
 		}
 	}
-	f.endDiscovery()
+	w.endDiscovery()
 }
 
-func (f *Feed) endDiscovery() {
-	f.change(func() []source.Update {
-		f.discovered = true
+func (w *Watcher) endDiscovery() {
+	w.change(func() []source.Update {
+		w.discovered = true
 		return nil
 	})
 }
 
 // serve takes in the version that the cluster serves a kind in, or that it serves none.
-func (f *Feed) serve(k *kind, version string) []source.Update {
+func (w *Watcher) serve(k *kind, version string) []source.Update {
 	switch {
 	case version != "":
 		if k.served == "" {
-			f.inventory.Unlist(k.Name)
+			w.inventory.Unlist(k.Name)
 		}
 		k.served = version
 		return nil
-	case k.watched != "" && !k.doomed:
+	case k.watched != "" && !k.crdDeleted:
 		// Discovery can blink while a CRD is upgraded. That empties nothing.
 		return nil
 	}
 	k.unwatch()
 	k.served = ""
-	return f.inventory.List(k.Name, nil)
+	return w.inventory.List(k.Name, nil)
 }

@@ -47,21 +47,21 @@ func (s *store) fateAt(obj source.Object, version string) fate {
 	if !s.kind.Custom || reached(s.stayedUntil, version) {
 		return fateStays
 	}
-	s.feed.mu.Lock()
-	_, heeded := s.feed.inventory.Get(record.Object{Kind: s.kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()})
-	heeded = heeded && s.feed.follower != nil
-	s.feed.mu.Unlock()
+	s.watcher.mu.Lock()
+	_, heeded := s.watcher.inventory.Get(record.Object{Kind: s.kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()})
+	heeded = heeded && s.watcher.subscriber != nil
+	s.watcher.mu.Unlock()
 	if !heeded {
 		return fateUnknown
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), crdTimeout)
 	defer cancel()
-	crds, err := s.feed.metadata.Resource(crdResource).List(ctx,
+	crds, err := s.watcher.metadata.Resource(crdResource).List(ctx,
 		metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, s.kind.resource()).String()})
 	switch {
 	case err != nil:
-		s.feed.config.Log.Warn("Cannot tell whether an object or its whole CRD was deleted, so the brake judges what follows",
+		s.watcher.config.Log.Warn("Cannot tell whether an object or its whole CRD was deleted, so the brake judges what follows",
 			"resource", s.kind.resource(), "error", err)
 		return fateUnknown
 	case len(crds.Items) == 0 || crds.Items[0].DeletionTimestamp != nil:

@@ -14,7 +14,6 @@ import (
 	"net/http"
 	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
@@ -26,20 +25,18 @@ import (
 	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
-// Config is what a feed is made of.
+// Config is what a watcher is made of.
 type Config struct {
 	REST *rest.Config
 	// Sources are the kinds that get names.
 	Sources []record.Kind
 	Options source.Options
-	// Trim is applied to each object before [source.Strip].
-	Trim func(metav1.Object)
-	Log  *slog.Logger
+	Log     *slog.Logger
 }
 
-// Feed is safe for concurrent use. It runs on every replica, so that a standby has
+// Watcher is safe for concurrent use. It runs on every replica, so that a standby has
 // read everything already.
-type Feed struct {
+type Watcher struct {
 	config Config
 	http   *http.Client
 	// metadata lists CRDs, and what is compared with a watch.
@@ -52,11 +49,11 @@ type Feed struct {
 	kinds     map[record.Kind]*kind
 	// discovered says that the cluster has been asked which CRDs it has.
 	discovered bool
-	follower   *follower
+	subscriber *subscriber
 }
 
-// follower is the ledger of one term.
-type follower struct {
+// subscriber is the ledger of one term.
+type subscriber struct {
 	engine  *engine.Engine
 	changed func(object record.Object, edited bool)
 	// complete is what the ledger was last told of each watched kind.
@@ -65,47 +62,47 @@ type follower struct {
 	filled chan struct{}
 }
 
-// New returns a feed that watches nothing yet.
-func New(config Config) (*Feed, error) {
+// New returns a watcher that watches nothing yet.
+func New(config Config) (*Watcher, error) {
 	client, err := rest.HTTPClientFor(config.REST)
 	if err != nil {
 		return nil, fmt.Errorf("make a Kubernetes client: %w", err)
 	}
-	f := &Feed{
+	w := &Watcher{
 		config:    config,
 		http:      client,
 		needed:    make(chan struct{}, 1),
 		inventory: source.NewInventory(config.Sources, config.Options),
 		kinds:     map[record.Kind]*kind{},
 	}
-	if f.metadata, err = metadata.NewForConfigAndClient(config.REST, client); err != nil {
+	if w.metadata, err = metadata.NewForConfigAndClient(config.REST, client); err != nil {
 		return nil, fmt.Errorf("make a client for metadata: %w", err)
 	}
 	for _, k := range source.Kinds() {
-		f.kinds[k.Name] = &kind{Kind: k}
+		w.kinds[k.Name] = &kind{Kind: k}
 		if !k.Custom {
-			f.kinds[k.Name].served = k.Versions[0]
+			w.kinds[k.Name].served = k.Versions[0]
 		}
 	}
-	return f, nil
+	return w, nil
 }
 
-// Follow keeps a ledger's claims current until the context ends, and calls changed,
+// Subscribe keeps a ledger's claims current until the context ends, and calls changed,
 // which must not block, for each object that may need another status. Edited says
 // that a watched edit is the cause, and not a list or a change to the zones. The channel
 // is closed once every kind has been listed, but for those that we may not list.
-func (f *Feed) Follow(ctx context.Context, c *engine.Engine, changed func(object record.Object, edited bool)) <-chan struct{} {
+func (w *Watcher) Subscribe(ctx context.Context, c *engine.Engine, changed func(object record.Object, edited bool)) <-chan struct{} {
 	filled := make(chan struct{})
-	term := &follower{c, changed, map[record.Kind]bool{}, filled}
-	f.change(func() []source.Update {
-		f.follower = term
-		return f.inventory.Restate()
+	term := &subscriber{c, changed, map[record.Kind]bool{}, filled}
+	w.change(func() []source.Update {
+		w.subscriber = term
+		return w.inventory.Restate()
 	})
 	context.AfterFunc(ctx, func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		if f.follower == term {
-			f.follower = nil
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.subscriber == term {
+			w.subscriber = nil
 		}
 	})
 	return filled
@@ -113,58 +110,58 @@ func (f *Feed) Follow(ctx context.Context, c *engine.Engine, changed func(object
 
 // SetZones changes a ledger's zones and the claims that their name templates make,
 // in one step, so that no name is judged by one of the two alone.
-func (f *Feed) SetZones(c *engine.Engine, zones []zoneset.Zone) {
+func (w *Watcher) SetZones(c *engine.Engine, zones []zoneset.Zone) {
 	setZones := func(tx engine.Tx) { tx.SetZones(zones) }
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	updates := f.inventory.SetTemplates(zoneset.Templates(zones))
-	if f.follower == nil || f.follower.engine != c {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	updates := w.inventory.SetTemplates(zoneset.Templates(zones))
+	if w.subscriber == nil || w.subscriber.engine != c {
 		c.Update(setZones)
 		setZones = nil
 	}
-	f.tell(updates, setZones)
+	w.forward(updates, setZones)
 }
 
-// Standing is an object and the ledger's word on it, as of one moment.
-type Standing struct {
+// State is an object and the ledger's word on it, as of one moment.
+type State struct {
 	source.Entry
 	// APIVersion is the one that the cluster serves the object in.
 	APIVersion string
 	Report     claim.Report
 }
 
-// Standing reports false if the object is gone, or no ledger follows.
-func (f *Feed) Standing(object record.Object) (s Standing, ok bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if s.Entry, ok = f.inventory.Get(object); !ok || f.follower == nil {
-		return Standing{}, false
+// State reports false if the object is gone, or no ledger follows.
+func (w *Watcher) State(object record.Object) (s State, ok bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if s.Entry, ok = w.inventory.Get(object); !ok || w.subscriber == nil {
+		return State{}, false
 	}
-	s.APIVersion = f.kinds[object.Kind].groupVersion().String()
-	f.follower.engine.View(func(book ledger.Reader) { s.Report = book.Report(object) })
+	s.APIVersion = w.kinds[object.Kind].groupVersion().String()
+	w.subscriber.engine.View(func(book ledger.Reader) { s.Report = book.Report(object) })
 	return s, true
 }
 
 // change edits the inventory and the ledger as one step.
-func (f *Feed) change(edit func() []source.Update) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.tell(edit(), nil)
+func (w *Watcher) change(edit func() []source.Update) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.forward(edit(), nil)
 }
 
-// tell passes on what follows from a change. Also, if not nil, is a further change
+// forward passes on what follows from a change. Also, if not nil, is a further change
 // to make in the same step.
-func (f *Feed) tell(updates []source.Update, also func(engine.Tx)) {
-	filled := f.discovered
-	for _, k := range f.kinds {
-		if k.due(f.inventory) {
+func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
+	filled := w.discovered
+	for _, k := range w.kinds {
+		if k.due(w.inventory) {
 			filled = false
-			signal(f.needed)
-		} else if k.watched != "" && !k.forbidden && !f.inventory.Listed(k.Name) {
+			signal(w.needed)
+		} else if k.watched != "" && !k.forbidden && !w.inventory.Listed(k.Name) {
 			filled = false
 		}
 	}
-	t := f.follower
+	t := w.subscriber
 	if t == nil {
 		return
 	}
@@ -174,7 +171,7 @@ func (f *Feed) tell(updates []source.Update, also func(engine.Tx)) {
 			also(tx)
 		}
 		tx.SetClaims(updates...)
-		f.tellProgress(tx)
+		w.forwardSynced(tx)
 	})
 	// The verdict may be the same, and the status not.
 	for _, u := range updates {
@@ -186,15 +183,15 @@ func (f *Feed) tell(updates []source.Update, also func(engine.Tx)) {
 	}
 }
 
-// tellProgress says which kinds have all their claims in. One that the cluster has
+// forwardSynced says which kinds have all their claims in. One that the cluster has
 // never served is not watched, so names that its objects once held stay put.
-func (f *Feed) tellProgress(tx engine.Tx) {
-	for _, name := range f.config.Sources {
-		complete := f.inventory.Complete(name)
-		if was, told := f.follower.complete[name]; f.kinds[name].watched == "" || told && was == complete {
+func (w *Watcher) forwardSynced(tx engine.Tx) {
+	for _, name := range w.config.Sources {
+		complete := w.inventory.Complete(name)
+		if was, told := w.subscriber.complete[name]; w.kinds[name].watched == "" || told && was == complete {
 			continue
 		}
-		f.follower.complete[name] = complete
+		w.subscriber.complete[name] = complete
 		tx.SetSynced(name, complete)
 	}
 }

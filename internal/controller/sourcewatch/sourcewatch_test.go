@@ -56,9 +56,9 @@ func role(resources string) []byte {
 		`rules: [{apiGroups: ["*"], verbs: [list, watch], resources: [%s]}]}`, resources)
 }
 
-// term is a feed with the default sources, and a ledger that follows it.
+// term is a watcher with the default sources, and a ledger that follows it.
 type term struct {
-	*sourcewatch.Feed
+	*sourcewatch.Watcher
 	engine *engine.Engine
 	// asked has the last part of each path that was requested.
 	asked sync.Map
@@ -80,7 +80,7 @@ func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
 	})
 	sources, err := source.Select(nil)
 	must(t, err)
-	tm.Feed, err = sourcewatch.New(sourcewatch.Config{REST: config, Sources: sources, Trim: func(metav1.Object) {}, Log: slog.New(slog.DiscardHandler)})
+	tm.Watcher, err = sourcewatch.New(sourcewatch.Config{REST: config, Sources: sources, Log: slog.New(slog.DiscardHandler)})
 	must(t, err)
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
@@ -105,7 +105,7 @@ func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
 		outbox.Observe(record.Abilities{Types: record.Types()}, record.ByName(stored))
 	})
 	select {
-	case <-tm.Follow(t.Context(), tm.engine, func(record.Object, bool) {}):
+	case <-tm.Subscribe(t.Context(), tm.engine, func(record.Object, bool) {}):
 	case <-time.After(rig.Patience):
 		t.Fatal("the ledger is never filled")
 	}
@@ -144,7 +144,7 @@ func object(kind record.Kind, name string) record.Object {
 	return record.Object{Kind: kind, Namespace: "default", Name: name}
 }
 
-func TestFeed(t *testing.T) {
+func TestWatcher(t *testing.T) {
 	cluster := sandboxtest.Start(t, []byte(objects), role("services"))
 
 	t.Run("a kind that cannot be listed is not empty, and holds up no other", func(t *testing.T) {
@@ -152,7 +152,7 @@ func TestFeed(t *testing.T) {
 		config.Impersonate.UserName = "feed"
 		tm := start(t, config, object(source.KindService, "db"), object(source.KindIngress, "gone"), object(source.KindHTTPRoute, "unserved"))
 		must(t, await(t.Context(), "saas.test=1", tm.wants))
-		if s, _ := tm.Standing(object(source.KindService, "db")); s.Awaits != source.KindEndpointSlice {
+		if s, _ := tm.State(object(source.KindService, "db")); s.Awaits != source.KindEndpointSlice {
 			t.Errorf("the headless Service awaits %q", s.Awaits)
 		}
 
@@ -170,15 +170,15 @@ func TestFeed(t *testing.T) {
 		must(t, cluster.Apply(t.Context(), []byte(`{apiVersion: gateway.networking.k8s.io/v1alpha2, kind: TLSRoute, metadata: {name: tls}, `+
 			`spec: {hostnames: [tls.test], parentRefs: [{name: gw}], rules: [{backendRefs: [{name: db, port: 1}]}]}}`)))
 		tm := start(t, cluster.Config)
-		standing := func() string {
-			s, _ := tm.Standing(object(source.KindTLSRoute, "tls"))
+		state := func() string {
+			s, _ := tm.State(object(source.KindTLSRoute, "tls"))
 			message, _, _ := strings.Cut(s.Report.Summary().Message, ";")
 			return path.Base(s.APIVersion) + " " + message
 		}
 		const message = ` hostname "tls.test" waits for an address: no Gateway that has accepted the route has one`
-		must(t, await(t.Context(), "v1alpha2"+message, standing))
+		must(t, await(t.Context(), "v1alpha2"+message, state))
 		serveTLSRoutes(t, cluster, "v1")
-		must(t, await(t.Context(), "v1"+message, standing))
+		must(t, await(t.Context(), "v1"+message, state))
 	})
 }
 

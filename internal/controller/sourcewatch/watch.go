@@ -3,6 +3,7 @@ package sourcewatch
 import (
 	"context"
 	"fmt"
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,11 +27,11 @@ type kind struct {
 	stop            context.CancelFunc
 	// forbidden says that the last list was refused.
 	forbidden bool
-	// doomed says that its CRD is being deleted, or has been.
-	doomed bool
+	// crdDeleted says that its CRD is being deleted, or has been.
+	crdDeleted bool
 	// seen is how far the watch has come.
 	seen position
-	// delivering is held while an event is taken in, and before the feed's lock.
+	// delivering is held while an event is taken in, and before the watcher's lock.
 	delivering sync.Mutex
 }
 
@@ -48,20 +49,20 @@ func (k *kind) due(inventory *source.Inventory) bool {
 }
 
 // Run watches until the context ends.
-func (f *Feed) Run(ctx context.Context) error {
+func (w *Watcher) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if err := f.followCRDs(ctx, &running); err != nil {
+	if err := w.trackCRDs(ctx, &running); err != nil {
 		return err
 	}
 	for {
 		var err error
-		f.change(func() []source.Update {
-			for _, k := range f.kinds {
-				if err == nil && k.due(f.inventory) {
-					err = f.watch(ctx, k, &running)
+		w.change(func() []source.Update {
+			for _, k := range w.kinds {
+				if err == nil && k.due(w.inventory) {
+					err = w.watch(ctx, k, &running)
 				}
 			}
 			return nil
@@ -72,22 +73,22 @@ func (f *Feed) Run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-f.needed:
+		case <-w.needed:
 		}
 	}
 }
 
 // watch starts to watch the served version of a kind. The caller holds the lock.
-func (f *Feed) watch(ctx context.Context, k *kind, running *sync.WaitGroup) error {
+func (w *Watcher) watch(ctx context.Context, k *kind, running *sync.WaitGroup) error {
 	k.unwatch()
 	k.watched = k.served
-	client, err := f.clientFor(k)
+	client, err := w.clientFor(k)
 	if err != nil {
 		return fmt.Errorf("make a client for %s: %w", k.resource(), err)
 	}
-	f.inventory.Unlist(k.Name)
+	w.inventory.Unlist(k.Name)
 	ctx, k.stop = context.WithCancel(ctx)
-	s := &store{feed: f, kind: k, stopped: ctx.Err}
+	s := &store{watcher: w, kind: k, stopped: ctx.Err}
 
 	lw := toolscache.NewListWatchFromClient(client, k.Resource, metav1.NamespaceAll, fields.Everything())
 	list := lw.ListWithContextFunc
@@ -99,7 +100,7 @@ func (f *Feed) watch(ctx context.Context, k *kind, running *sync.WaitGroup) erro
 		return objects, err
 	}
 	reflector := toolscache.NewReflectorWithOptions(lw, k.New(), tracked{s}, toolscache.ReflectorOptions{Name: k.resource()})
-	f.config.Log.Debug("Watching", "resource", k.resource(), "version", k.watched)
+	w.config.Log.Debug("Watching", "resource", k.resource(), "version", k.watched)
 	running.Go(func() { reflector.RunWithContext(ctx) })
 	return nil
 }
@@ -112,13 +113,13 @@ func (k *kind) unwatch() {
 }
 
 // clientFor decodes whichever version is watched into the kind's one Go type.
-func (f *Feed) clientFor(k *kind) (*rest.RESTClient, error) {
+func (w *Watcher) clientFor(k *kind) (*rest.RESTClient, error) {
 	gv, scheme := k.groupVersion(), runtime.NewScheme()
 	scheme.AddKnownTypeWithName(gv.WithKind(string(k.Name)), k.New())
 	scheme.AddKnownTypeWithName(gv.WithKind(string(k.Name)+"List"), k.NewList())
 	metav1.AddToGroupVersion(scheme, gv)
 
-	config := rest.CopyConfig(f.config.REST)
+	config := rest.CopyConfig(w.config.REST)
 	config.GroupVersion, config.APIPath = &gv, "/apis"
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	if gv.Group == "" {
@@ -127,12 +128,12 @@ func (f *Feed) clientFor(k *kind) (*rest.RESTClient, error) {
 	if !k.Custom {
 		config.ContentType = runtime.ContentTypeProtobuf
 	}
-	return rest.RESTClientForConfigAndClient(config, f.http)
+	return rest.RESTClientForConfigAndClient(config, w.http)
 }
 
 // store is where one watch puts what it sees.
 type store struct {
-	feed    *Feed
+	watcher *Watcher
 	kind    *kind
 	stopped func() error
 	// stayedUntil is the resource version at which the kind's CRD was last seen to stay.
@@ -143,18 +144,18 @@ var _ toolscache.TransformingStore = (*store)(nil)
 
 // change ignores the last words of a watch that has been stopped.
 func (s *store) change(edit func(*source.Inventory) []source.Update) error {
-	s.feed.change(func() []source.Update {
+	s.watcher.change(func() []source.Update {
 		if s.stopped() != nil {
 			return nil
 		}
-		return edit(s.feed.inventory)
+		return edit(s.watcher.inventory)
 	})
 	return nil
 }
 
 func (s *store) strip(item any) source.Object {
 	obj := item.(source.Object)
-	s.feed.config.Trim(obj)
+	kube.Trim(obj)
 	source.Strip(s.kind.Name, obj)
 	return obj
 }
@@ -195,10 +196,10 @@ func (s *store) Replace(items []any, _ string) error {
 func (s *store) Resync() error { return nil }
 
 func (s *store) forbid() {
-	s.feed.change(func() []source.Update {
+	s.watcher.change(func() []source.Update {
 		if !s.kind.forbidden && s.stopped() == nil {
 			s.kind.forbidden = true
-			s.feed.config.Log.Warn("May not list a kind, so the names that depend on it stay as they are; let Zonesmith's account list and watch it, or narrow --sources",
+			s.watcher.config.Log.Warn("May not list a kind, so the names that depend on it stay as they are; let Zonesmith's account list and watch it, or narrow --sources",
 				"resource", s.kind.resource())
 		}
 		return nil

@@ -21,8 +21,9 @@ func Start(ctx context.Context, c cache.Informers, obj client.Object) (cache.Inf
 }
 
 // Watch calls handle for each object of a kind and each change to one, until the
-// context ends. Before is nil for a new object, and after for a deleted one.
-func Watch[T client.Object](ctx context.Context, c cache.Informers, kind T, handle func(before, after T)) (toolscache.ResourceEventHandlerRegistration, error) {
+// context ends. Before is nil for a new object, and after for a deleted one. The channel
+// is closed once handle has seen every object of the first list.
+func Watch[T client.Object](ctx context.Context, c cache.Informers, kind T, handle func(before, after T)) (synced <-chan struct{}, _ error) {
 	informer, err := Start(ctx, c, kind)
 	if err != nil {
 		return nil, err
@@ -43,17 +44,5 @@ func Watch[T client.Object](ctx context.Context, c cache.Informers, kind T, hand
 	}
 	// Removal fails only for a handle that the informer never gave out.
 	context.AfterFunc(ctx, func() { _ = informer.RemoveEventHandler(registration) })
-	return registration, nil
-}
-
-// AwaitSync returns once each handler has seen every object that was there at first.
-func AwaitSync(ctx context.Context, registrations ...toolscache.ResourceEventHandlerRegistration) error {
-	for _, registration := range registrations {
-		select {
-		case <-registration.HasSyncedChecker().Done():
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
+	return registration.HasSyncedChecker().Done(), nil
 }

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/client-go/rest"
+	"github.com/zonesmith/zonesmith/internal/kube"
 )
 
 var (
@@ -15,7 +15,7 @@ var (
 	errNotLeading  = errors.New("this replica does not have the lease")
 )
 
-// term is one spell of leadership. It ends for good at its deadline.
+// term is one period of leadership. It ends for good at its deadline.
 //
 // A timer is not enough for that. When a frozen process wakes, the timer is only one
 // of many goroutines that are due, so whatever is about to write reads the clock itself.
@@ -23,7 +23,7 @@ type term struct {
 	end      context.CancelCauseFunc
 	over     <-chan struct{}
 	deadline atomic.Pointer[time.Time]
-	alarm    *time.Timer
+	timer    *time.Timer
 }
 
 // newTerm returns a term, and the context that ends with it.
@@ -31,12 +31,12 @@ func newTerm(ctx context.Context, deadline time.Time) (context.Context, *term) {
 	ctx, end := context.WithCancelCause(ctx)
 	t := &term{end: end, over: ctx.Done()}
 	t.deadline.Store(&deadline)
-	t.alarm = time.AfterFunc(time.Until(deadline), func() { end(errLeaseLapsed) })
+	t.timer = time.AfterFunc(time.Until(deadline), func() { end(errLeaseLapsed) })
 	return ctx, t
 }
 
-// lasts reports whether the term does. If not, its context has ended on return.
-func (t *term) lasts() bool {
+// active reports whether the term is still running. If not, its context has ended on return.
+func (t *term) active() bool {
 	// The monotonic clock stands still while a machine is suspended, and the wall clock
 	// can be set back. Either is believed when it says that time is up.
 	now, deadline := time.Now(), *t.deadline.Load()
@@ -52,9 +52,9 @@ func (t *term) lasts() bool {
 }
 
 func (t *term) extend(deadline time.Time) {
-	if t.lasts() {
+	if t.active() {
 		t.deadline.Store(&deadline)
-		t.alarm.Reset(time.Until(deadline))
+		t.timer.Reset(time.Until(deadline))
 	}
 }
 
@@ -64,17 +64,26 @@ func (l *Lease) Held() bool {
 		return true
 	}
 	t := l.term.Load()
-	return t != nil && t.lasts()
+	return t != nil && t.active()
 }
 
-// FenceClients returns a configuration whose clients send no write unless the lease
-// is held at that moment.
-func (l *Lease) FenceClients(config *rest.Config) *rest.Config {
-	config = rest.CopyConfig(config)
+// FencedClient sends no write unless the lease is held at that moment, and nor does any client
+// made from its REST configuration. Whatever writes as the leader takes this type, and only
+// Fence can make one.
+type FencedClient struct {
+	*kubeClient
+	lease *Lease
+}
+
+// kubeClient keeps the embedded field unexported.
+type kubeClient = kube.Client
+
+// Fence returns a client like c whose writes are fenced by the lease.
+func (l *Lease) Fence(c *kube.Client) (_ FencedClient, err error) {
 	if l != nil {
-		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return fencedTransport{next, l} })
+		c, err = c.WithTransport(func(next http.RoundTripper) http.RoundTripper { return fencedTransport{next, l} })
 	}
-	return config
+	return FencedClient{c, l}, err
 }
 
 type fencedTransport struct {
@@ -98,11 +107,11 @@ func (t fencedTransport) WrappedRoundTripper() http.RoundTripper { return t.next
 // FenceContext takes a context of the present term, and returns one that reads the
 // clock whenever it is asked whether it has ended. So each request made with it is
 // fenced, whichever library makes it.
-func (l *Lease) FenceContext(ctx context.Context) context.Context {
-	if l == nil {
+func (c FencedClient) FenceContext(ctx context.Context) context.Context {
+	if c.lease == nil {
 		return ctx
 	}
-	return fencedContext{ctx, l.term.Load()}
+	return fencedContext{ctx, c.lease.term.Load()}
 }
 
 type fencedContext struct {
@@ -111,11 +120,11 @@ type fencedContext struct {
 }
 
 func (c fencedContext) Done() <-chan struct{} {
-	c.term.lasts()
+	c.term.active()
 	return c.Context.Done()
 }
 
 func (c fencedContext) Err() error {
-	c.term.lasts()
+	c.term.active()
 	return c.Context.Err()
 }

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/utils/ptr"
 	"log/slog"
 	"os"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sync/atomic"
 	"time"
 
@@ -26,9 +29,9 @@ const (
 	// the lease is for writes on their way, and for clocks that run at different rates.
 	writeWindow = 10 * time.Second
 	renewPeriod = 2 * time.Second
-	// lookPeriod, with up to 120% of jitter, is how often a standby tries for the lease.
-	lookPeriod = 400 * time.Millisecond
-	// releaseTimeout bounds the wait for an API server that is away.
+	// retryPeriod, with up to 120% of jitter, is how often a standby tries for the lease.
+	retryPeriod = 400 * time.Millisecond
+	// releaseTimeout bounds the wait for an API server that is unreachable.
 	releaseTimeout = 2 * time.Second
 )
 
@@ -57,6 +60,14 @@ func New(config *rest.Config, namespace, name string, log *slog.Logger) (*Lease,
 		return nil, fmt.Errorf("set up the lease: %w", err)
 	}
 	return &Lease{lock: lock, log: log}, nil
+}
+
+// Taken reports whether the named Lease is seen to have a holder who renews it.
+func Taken(ctx context.Context, reader client.Reader, namespace, name string) bool {
+	var lease coordinationv1.Lease
+	err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &lease)
+	return err == nil && ptr.Deref(lease.Spec.HolderIdentity, "") != "" &&
+		lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) < time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second
 }
 
 // Campaign calls lead whenever this replica has the lease. Losing it ends lead's
@@ -89,7 +100,7 @@ func (l *Lease) acquire(ctx context.Context) error {
 		Lock:          firstWrite{l.lock, elected},
 		LeaseDuration: leaseDuration,
 		RenewDeadline: writeWindow,
-		RetryPeriod:   lookPeriod,
+		RetryPeriod:   retryPeriod,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(context.Context) {},
 			OnStoppedLeading: func() {},
@@ -166,7 +177,7 @@ func (l *Lease) keep(ctx context.Context, t *term) {
 			if period == renewPeriod {
 				l.log.Warn("Cannot renew the lease, and will try again", "error", err)
 			}
-			period = lookPeriod
+			period = retryPeriod
 		}
 	}
 }
@@ -215,7 +226,7 @@ func (l *Lease) amend(ctx context.Context, edit func(*resourcelock.LeaderElectio
 	return write(record)
 }
 
-// pause reports whether the context outlasted it.
+// pause sleeps, and reports false if the context ended first.
 func pause(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():

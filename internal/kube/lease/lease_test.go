@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -121,10 +122,21 @@ func TestFencesNeedNoTimer(t *testing.T) {
 		}
 		return response.Body.Close()
 	}
+	fence := func(lease *Lease) FencedClient {
+		plain, err := kube.NewClient(&rest.Config{Host: server.URL}, "test", false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fenced, err := lease.Fence(plain)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return fenced
+	}
 
 	for name, write := range map[string]func(context.Context, *Lease) error{
 		"a Kubernetes client": func(_ context.Context, lease *Lease) error {
-			client, err := rest.HTTPClientFor(lease.FenceClients(&rest.Config{Host: server.URL}))
+			client, err := rest.HTTPClientFor(fence(lease).REST)
 			if err == nil {
 				err = send(t.Context(), client, http.MethodGet)
 			}
@@ -134,7 +146,7 @@ func TestFencesNeedNoTimer(t *testing.T) {
 			return send(t.Context(), client, http.MethodPatch)
 		},
 		"any client with the context": func(term context.Context, lease *Lease) error {
-			call, cancel := context.WithTimeout(lease.FenceContext(term), time.Minute)
+			call, cancel := context.WithTimeout(fence(lease).FenceContext(term), time.Minute)
 			defer cancel()
 			return send(call, server.Client(), http.MethodPost)
 		},

@@ -35,9 +35,7 @@ func TestTheOrderOfAFairWorker(t *testing.T) {
 					urgent[key] = urgent[key] || marked
 					w.Add(key)
 				}
-				begin := make(chan struct{})
-				close(begin)
-				go w.Run(t.Context(), begin)
+				go w.Run(t.Context())
 				synctest.Wait()
 				if !slices.Equal(handled, strings.Fields(c.want)) {
 					t.Errorf("handled %v, want %s", handled, c.want)

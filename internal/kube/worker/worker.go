@@ -11,11 +11,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-// Runner is a Worker of any key.
-type Runner interface {
-	Run(ctx context.Context, begin <-chan struct{})
-}
-
 // Worker handles each key that is added to it, never twice at once, and again
 // with back-off after an error.
 type Worker[K comparable] struct {
@@ -50,20 +45,24 @@ func NewFair[K comparable](
 	}
 }
 
-// Run handles keys from when begin is closed until the context ends.
-func (w *Worker[K]) Run(ctx context.Context, begin <-chan struct{}) {
+// Run handles keys until the context ends. Keys that were added earlier have waited for it.
+func (w *Worker[K]) Run(ctx context.Context) {
 	context.AfterFunc(ctx, w.ShutDown)
-	select {
-	case <-ctx.Done():
-		return
-	case <-begin:
-	}
 	var running sync.WaitGroup
 	for range w.goroutines {
 		running.Go(func() {
 			for w.next(ctx) {
 			}
 		})
+	}
+	running.Wait()
+}
+
+// RunAll calls each function in a goroutine of its own, and returns when all have.
+func RunAll(ctx context.Context, runs ...func(context.Context)) {
+	var running sync.WaitGroup
+	for _, run := range runs {
+		running.Go(func() { run(ctx) })
 	}
 	running.Wait()
 }
@@ -80,7 +79,7 @@ func (w *Worker[K]) next(ctx context.Context) bool {
 	case err == nil || ctx.Err() != nil:
 		w.Forget(key)
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
-		// The cache was behind, which is no news.
+		// The cache was behind, which is not worth a log line.
 		w.AddRateLimited(key)
 	default:
 		w.log.Error("A write to the cluster failed, and will be tried again", "key", key, "error", err)

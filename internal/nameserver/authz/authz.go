@@ -22,47 +22,47 @@ import (
 // Store has the zones' records.
 type Store interface {
 	// SOA returns nil if the zone cannot be transferred yet.
-	SOA(domain record.Name, view string) *dns.SOA
+	SOA(zone record.ZoneKey) *dns.SOA
 	// Changes returns those since a serial, if they are known.
-	Changes(domain record.Name, view string, since uint32) (_ transfer.Transfer, ok bool)
+	Changes(zone record.ZoneKey, since uint32) (_ transfer.Transfer, ok bool)
 	// Whole returns the zone, at a cost that grows with it. Like Changes, it fails while
 	// the zone's serial does not stand for its records.
-	Whole(domain record.Name, view string) (_ transfer.Transfer, ok bool)
+	Whole(zone record.ZoneKey) (_ transfer.Transfer, ok bool)
 	// Update returns nil once the update will outlast a restart. An error may be a
 	// challenge.Refusal.
-	Update(ctx context.Context, domain record.Name, view string, update challenge.Update) error
+	Update(ctx context.Context, zone record.ZoneKey, update challenge.Update) error
 }
 
-// Gate is a [nameserver.Handler]. It is safe for concurrent use.
-type Gate struct {
+// Handler is a [nameserver.Handler]. It is safe for concurrent use.
+type Handler struct {
 	catalog *nameserver.Catalog
 	store   Store
 	log     *slog.Logger
 	// zones is nil until SetZones.
-	zones  atomic.Pointer[table]
-	wholes chan struct{}
-	// complaints bounds the log lines that anyone can cause.
-	complaints *rate.Limiter
+	zones         atomic.Pointer[table]
+	fullTransfers chan struct{}
+	// refusalLogs bounds the log lines that anyone can cause.
+	refusalLogs *rate.Limiter
 }
 
-// New returns a gate that answers SERVFAIL until SetZones.
-func New(catalog *nameserver.Catalog, store Store, log *slog.Logger) *Gate {
-	return &Gate{catalog: catalog, store: store, log: log, wholes: make(chan struct{}, maxWholeTransfers), complaints: rate.NewLimiter(1, 20)}
+// New returns a handler that answers SERVFAIL until SetZones.
+func New(catalog *nameserver.Catalog, store Store, log *slog.Logger) *Handler {
+	return &Handler{catalog: catalog, store: store, log: log, fullTransfers: make(chan struct{}, maxWholeTransfers), refusalLogs: rate.NewLimiter(1, 20)}
 }
 
 // SetZones replaces the zones. Give all that are served, oldest first.
-func (g *Gate) SetZones(zones []Zone) {
+func (h *Handler) SetZones(zones []Zone) {
 	t := table{}
 	for _, z := range zones {
 		t[z.Domain] = append(t[z.Domain], &z)
 	}
-	g.zones.Store(&t)
+	h.zones.Store(&t)
 }
 
 // Serve answers one request. Its error is that of a reply that could not be sent.
-func (g *Gate) Serve(ctx context.Context, request nameserver.Request, send func([]byte) error) error {
+func (h *Handler) Serve(ctx context.Context, request nameserver.Request, send func([]byte) error) error {
 	request.Client = request.Client.Unmap().WithZone("")
-	x, query, zones := &exchange{Request: request, send: send}, request.Message, g.zones.Load()
+	x, query, zones := &exchange{Request: request, send: send}, request.Message, h.zones.Load()
 	if hasMalformedSignature(query) {
 		return x.reply(x.newReply(dns.RcodeFormatError))
 	}
@@ -74,19 +74,19 @@ func (g *Gate) Serve(ctx context.Context, request nameserver.Request, send func(
 	name := record.StoredName(question.Name)
 	if x.signature = query.IsTsig(); x.signature != nil {
 		if x.key, x.tsigError = zones.authenticate(x.Wire, x.signature, name); x.tsigError != dns.RcodeSuccess {
-			return g.refuse(x, dns.RcodeNotAuth, signatureFault(x.tsigError))
+			return h.refuse(x, dns.RcodeNotAuth, signatureFault(x.tsigError))
 		}
 	}
 	zone := zones.viewFor(name, x.key, x.Client)
 	switch {
 	case query.Opcode == dns.OpcodeUpdate:
-		return g.update(ctx, x, *zones, zone)
+		return h.update(ctx, x, *zones, zone)
 	case query.Opcode != dns.OpcodeQuery || question.Qclass != dns.ClassINET:
 	case question.Qtype == dns.TypeAXFR, question.Qtype == dns.TypeIXFR:
-		return g.transfer(ctx, x, zone)
+		return h.transfer(ctx, x, zone)
 	case question.Qtype == dns.TypeSOA && zone != nil:
 		// A secondary must compare its serial with that of the view which it transfers.
-		if soa := g.store.SOA(zone.Domain, zone.View); soa != nil {
+		if soa := h.store.SOA(zone.ZoneKey); soa != nil {
 			soa.Hdr.Name = question.Name
 			return x.answer([]dns.RR{soa})
 		}
@@ -95,7 +95,7 @@ func (g *Gate) Serve(ctx context.Context, request nameserver.Request, send func(
 	if x.signature != nil {
 		plain.Extra = plain.Extra[:len(plain.Extra)-1]
 	}
-	return x.reply(g.catalog.Reply(&plain, x.Client))
+	return x.reply(h.catalog.Reply(&plain, x.Client))
 }
 
 // hasMalformedSignature reports whether a TSIG record stands anywhere but last, or has
@@ -120,20 +120,20 @@ func signatureFault(tsigError uint16) string {
 }
 
 // refuse says why in the log, since a reply has room only for a code.
-func (g *Gate) refuse(x *exchange, rcode int, reason string) error {
-	if g.complaints.Allow() {
-		g.logFor(x).Warn("Refused a request", "code", dns.RcodeToString[rcode], "reason", reason)
+func (h *Handler) refuse(x *exchange, rcode int, reason string) error {
+	if h.refusalLogs.Allow() {
+		h.logFor(x).Warn("Refused a request", "code", dns.RcodeToString[rcode], "reason", reason)
 	}
 	return x.reply(x.newReply(rcode))
 }
 
-func (g *Gate) logFor(x *exchange) *slog.Logger {
+func (h *Handler) logFor(x *exchange) *slog.Logger {
 	question := x.Message.Question[0]
 	kind := dns.Type(question.Qtype).String()
 	if x.Message.Opcode == dns.OpcodeUpdate {
 		kind = "UPDATE"
 	}
-	log := g.log.With("request", kind, "domain", record.StoredName(question.Name), "client", x.Client)
+	log := h.log.With("request", kind, "domain", record.StoredName(question.Name), "client", x.Client)
 	if s := x.signature; s != nil {
 		log = log.With("key", record.StoredName(s.Hdr.Name), "algorithm", record.StoredName(s.Algorithm))
 	}

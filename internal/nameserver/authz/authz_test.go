@@ -36,25 +36,25 @@ type store struct {
 	copies atomic.Int32
 }
 
-func (*store) SOA(domain record.Name, view string) *dns.SOA {
-	return nameserver.Zone{Domain: domain, NameServers: []record.Name{record.Name(view)}}.SOA(7)
+func (*store) SOA(zone record.ZoneKey) *dns.SOA {
+	return nameserver.Zone{Domain: zone.Domain, NameServers: []record.Name{record.Name(zone.View)}}.SOA(7)
 }
 
-func (*store) Changes(record.Name, string, uint32) (transfer.Transfer, bool) {
+func (*store) Changes(record.ZoneKey, uint32) (transfer.Transfer, bool) {
 	return transfer.Transfer{}, false
 }
 
-func (s *store) Whole(domain record.Name, view string) (transfer.Transfer, bool) {
+func (s *store) Whole(zone record.ZoneKey) (transfer.Transfer, bool) {
 	s.copies.Add(1)
 	var sets []record.Set
 	for i := range names {
-		sets = append(sets, record.Set{Name: record.Name(fmt.Sprint("n", i, ".", domain)), Type: record.A, Targets: []record.Target{{Value: outside}}})
+		sets = append(sets, record.Set{Name: record.Name(fmt.Sprint("n", i, ".", zone.Domain)), Type: record.A, Targets: []record.Target{{Value: outside}}})
 	}
-	return transfer.Whole(s.SOA(domain, view), [][]record.Set{sets}), true
+	return transfer.Whole(s.SOA(zone), [][]record.Set{sets}), true
 }
 
-func (s *store) Update(_ context.Context, _ record.Name, view string, _ challenge.Update) error {
-	s.updated = view
+func (s *store) Update(_ context.Context, zone record.ZoneKey, _ challenge.Update) error {
+	s.updated = zone.View
 	return nil
 }
 
@@ -76,7 +76,7 @@ var (
 	otherZone = key("other", "", "6")
 )
 
-func newGate() (*authz.Gate, *store) {
+func newHandler() (*authz.Handler, *store) {
 	ranges := func(text string) []netip.Prefix { return []netip.Prefix{netip.MustParsePrefix(text)} }
 	solver := func(k tsig.Key) []authz.Solver {
 		return []authz.Solver{{Key: k, Grant: challenge.Grant{Subdomains: []record.Name{"example.com"}}}}
@@ -84,17 +84,17 @@ func newGate() (*authz.Gate, *store) {
 	catalog := nameserver.NewCatalog()
 	catalog.SetZones([]nameserver.Zone{{Domain: "example.com"}})
 	long := record.Set{Name: "long.example.com", Type: record.TXT, Targets: []record.Target{record.TextTarget(strings.Repeat("x", 450))}}
-	catalog.Put("example.com", "", long.Name, []record.Set{long}, 7)
+	catalog.Put(record.ZoneKey{Domain: "example.com"}, long.Name, []record.Set{long}, 7)
 	catalog.SetLoaded()
 	s := &store{}
 	g := authz.New(catalog, s, slog.New(slog.DiscardHandler))
 	g.SetZones([]authz.Zone{
-		{Domain: "example.com", View: "public", Solvers: solver(acme), Secondaries: []authz.Secondary{
+		{ZoneKey: record.ZoneKey{Domain: "example.com", View: "public"}, Solvers: solver(acme), Secondaries: []authz.Secondary{
 			{Key: public}, {Key: both}, {Key: ranged, Clients: ranges(outside + "/32")}, {Clients: ranges("203.0.113.0/24")}, {Clients: ranges("10.9.0.0/16")}, {},
 		}},
-		{Domain: "example.com", View: "internal", Clients: ranges("10.0.0.0/8"), Solvers: solver(acmeTwin), Secondaries: []authz.Secondary{{Key: both}}},
-		{Domain: "child.example.com", View: "public"},
-		{Domain: "example.net", View: "public", Secondaries: []authz.Secondary{{Key: otherZone}}},
+		{ZoneKey: record.ZoneKey{Domain: "example.com", View: "internal"}, Clients: ranges("10.0.0.0/8"), Solvers: solver(acmeTwin), Secondaries: []authz.Secondary{{Key: both}}},
+		{ZoneKey: record.ZoneKey{Domain: "child.example.com", View: "public"}},
+		{ZoneKey: record.ZoneKey{Domain: "example.net", View: "public"}, Secondaries: []authz.Secondary{{Key: otherZone}}},
 	})
 	return g, s
 }
@@ -136,7 +136,7 @@ func cutMAC(bytes uint16) func(*dns.Msg) {
 }
 
 // ask returns the replies, and fails unless each that is NOERROR is signed as the request was.
-func ask(t *testing.T, g *authz.Gate, r request) (replies []*dns.Msg) {
+func ask(t *testing.T, g *authz.Handler, r request) (replies []*dns.Msg) {
 	t.Helper()
 	received, mac := r.received(t)
 	err := g.Serve(t.Context(), received, func(wire []byte) error {
@@ -219,7 +219,7 @@ func TestWhoGetsWhichView(t *testing.T) {
 		"an update for a child zone":      {request{message: update("example.com.", "a.child.example.com."), key: acme, client: outside}, "NOTZONE"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			g, s := newGate()
+			g, s := newHandler()
 			if got := outcome(ask(t, g, tc.request)[0], s); got != tc.want || tc.want == strings.ToUpper(tc.want) && s.updated != "" {
 				t.Errorf("got %s and an update of %q, want %s", got, s.updated, tc.want)
 			}
@@ -228,7 +228,7 @@ func TestWhoGetsWhichView(t *testing.T) {
 }
 
 func TestEveryMessageOfATransferIsSigned(t *testing.T) {
-	g, _ := newGate()
+	g, _ := newHandler()
 	replies := ask(t, g, request{message: new(dns.Msg).SetAxfr("example.com."), key: public, client: outside})
 	records := 0
 	for _, reply := range replies {
@@ -241,7 +241,7 @@ func TestEveryMessageOfATransferIsSigned(t *testing.T) {
 
 // Anyone can forge a secondary's address, so such a request must cost little.
 func TestIXFROverUDPGetsTheSOA(t *testing.T) {
-	g, s := newGate()
+	g, s := newHandler()
 	replies := ask(t, g, request{message: new(dns.Msg).SetIxfr("example.com.", 1, ".", "."), client: "203.0.113.1", udp: true})
 	if len(replies) != 1 || len(replies[0].Answer) != 1 || s.copies.Load() != 0 {
 		t.Errorf("got %v from %d copies of the zone, want the SOA alone from none", replies, s.copies.Load())
@@ -250,7 +250,7 @@ func TestIXFROverUDPGetsTheSOA(t *testing.T) {
 
 func TestWaitingTransfersHoldNoCopy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g, s := newGate()
+		g, s := newHandler()
 		const turns, asked = 4, 10
 		reading := make(chan struct{})
 		for range asked {
@@ -283,7 +283,7 @@ func FuzzServe(f *testing.F) {
 		received, _ := r.received(f)
 		f.Add(received.Wire)
 	}
-	g, s := newGate()
+	g, s := newHandler()
 	f.Fuzz(func(t *testing.T, wire []byte) {
 		r := nameserver.Request{Wire: wire, Message: new(dns.Msg), Client: netip.MustParseAddr(outside), TCP: true}
 		if r.Message.Unpack(wire) != nil || len(r.Message.Question) != 1 {

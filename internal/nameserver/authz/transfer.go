@@ -15,53 +15,53 @@ const maxWholeTransfers = 4
 
 const unsettled = "the zone is about to get a new serial"
 
-func (g *Gate) transfer(ctx context.Context, x *exchange, zone *Zone) error {
+func (h *Handler) transfer(ctx context.Context, x *exchange, zone *Zone) error {
 	if zone == nil {
-		return g.refuse(x, dns.RcodeRefused, "that is not the domain of a zone, or no view's clientCIDRs take the client")
+		return h.refuse(x, dns.RcodeRefused, "that is not the domain of a zone, or no view's clientCIDRs take the client")
 	}
 	if !slices.ContainsFunc(zone.Secondaries, func(s Secondary) bool { return s.admits(x.key, x.Client) }) {
-		return g.refuse(x, dns.RcodeRefused, "none of the zone's secondaries has this key and address")
+		return h.refuse(x, dns.RcodeRefused, "none of the zone's secondaries has this key and address")
 	}
 	since, ok := sinceOf(x)
 	if !ok {
-		return g.refuse(x, dns.RcodeFormatError, "AXFR needs TCP, and IXFR the client's SOA")
+		return h.refuse(x, dns.RcodeFormatError, "AXFR needs TCP, and IXFR the client's SOA")
 	}
 	if !x.TCP {
 		// A client that is behind asks again over TCP (RFC 1995, section 2).
-		if soa := g.store.SOA(zone.Domain, zone.View); soa != nil {
+		if soa := h.store.SOA(zone.ZoneKey); soa != nil {
 			return x.answer([]dns.RR{soa})
 		}
-		return g.refuse(x, dns.RcodeServerFailure, unsettled)
+		return h.refuse(x, dns.RcodeServerFailure, unsettled)
 	}
 	if since != nil {
-		if changes, ok := g.store.Changes(zone.Domain, zone.View, *since); ok {
-			return g.send(x, zone, changes)
+		if changes, ok := h.store.Changes(zone.ZoneKey, *since); ok {
+			return h.send(x, zone, changes)
 		}
 	}
-	return g.sendWhole(ctx, x, zone)
+	return h.sendWhole(ctx, x, zone)
 }
 
-func (g *Gate) sendWhole(ctx context.Context, x *exchange, zone *Zone) error {
+func (h *Handler) sendWhole(ctx context.Context, x *exchange, zone *Zone) error {
 	select {
-	case g.wholes <- struct{}{}:
-		defer func() { <-g.wholes }()
+	case h.fullTransfers <- struct{}{}:
+		defer func() { <-h.fullTransfers }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	whole, ok := g.store.Whole(zone.Domain, zone.View)
+	whole, ok := h.store.Whole(zone.ZoneKey)
 	if !ok {
-		return g.refuse(x, dns.RcodeServerFailure, unsettled)
+		return h.refuse(x, dns.RcodeServerFailure, unsettled)
 	}
-	return g.send(x, zone, whole)
+	return h.send(x, zone, whole)
 }
 
-func (g *Gate) send(x *exchange, zone *Zone, t transfer.Transfer) error {
+func (h *Handler) send(x *exchange, zone *Zone, t transfer.Transfer) error {
 	if err := t.Send(x.answer); err != nil {
-		g.logFor(x).Warn("A transfer was cut short", "view", zone.View, "error", err)
+		h.logFor(x).Warn("A transfer was cut short", "view", zone.View, "error", err)
 		return err
 	}
 	if t.Kind() != transfer.KindNone {
-		g.logFor(x).Info("Transferred a zone", "view", zone.View, "sent", t.Kind(), "serial", t.SOA.Serial)
+		h.logFor(x).Info("Transferred a zone", "view", zone.View, "sent", t.Kind(), "serial", t.SOA.Serial)
 	}
 	return nil
 }

@@ -15,22 +15,22 @@ import (
 
 const updateTimeout = 5 * time.Second
 
-func (g *Gate) update(ctx context.Context, x *exchange, zones table, zone *Zone) error {
-	err := g.makeUpdate(ctx, x, zones, zone)
+func (h *Handler) update(ctx context.Context, x *exchange, zones table, zone *Zone) error {
+	err := h.makeUpdate(ctx, x, zones, zone)
 	if refusal, ok := errors.AsType[*challenge.Refusal](err); ok {
-		return g.refuse(x, refusal.Rcode, refusal.Reason)
+		return h.refuse(x, refusal.Rcode, refusal.Reason)
 	} else if err != nil {
-		return g.refuse(x, dns.RcodeServerFailure, err.Error())
+		return h.refuse(x, dns.RcodeServerFailure, err.Error())
 	}
 	var names []record.Name
 	for _, rr := range x.Message.Ns {
 		names = append(names, record.StoredName(rr.Header().Name))
 	}
-	g.logFor(x).Info("Updated challenges", "view", zone.View, "names", fmt.Sprint(slices.Compact(names)))
+	h.logFor(x).Info("Updated challenges", "view", zone.View, "names", fmt.Sprint(slices.Compact(names)))
 	return x.reply(x.newReply(dns.RcodeSuccess))
 }
 
-func (g *Gate) makeUpdate(ctx context.Context, x *exchange, zones table, zone *Zone) error {
+func (h *Handler) makeUpdate(ctx context.Context, x *exchange, zones table, zone *Zone) error {
 	switch question := x.Message.Question[0]; {
 	case question.Qtype != dns.TypeSOA || question.Qclass != dns.ClassINET:
 		return challenge.Refusef(dns.RcodeFormatError, "its zone section is not IN SOA")
@@ -59,5 +59,5 @@ func (g *Gate) makeUpdate(ctx context.Context, x *exchange, zones table, zone *Z
 	}
 	ctx, cancel := context.WithTimeout(ctx, updateTimeout)
 	defer cancel()
-	return g.store.Update(ctx, zone.Domain, zone.View, update)
+	return h.store.Update(ctx, zone.ZoneKey, update)
 }

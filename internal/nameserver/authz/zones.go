@@ -16,8 +16,7 @@ import (
 
 // Zone says who may transfer and update one view of a domain.
 type Zone struct {
-	Domain record.Name
-	View   string
+	record.ZoneKey
 	// Clients are those of the nameserver.Zone.
 	Clients     []netip.Prefix
 	Secondaries []Secondary
@@ -113,11 +112,11 @@ func (t table) childAround(z *Zone, name record.Name) (record.Name, bool) {
 	return "", false
 }
 
-// Recipients returns the secondaries that are told of the zone's changes.
+// Recipients returns the secondaries that are notified of the zone's changes.
 func (z *Zone) Recipients() (recipients []transfer.Recipient) {
 	for _, s := range z.Secondaries {
 		for _, address := range s.Notify {
-			recipients = append(recipients, transfer.Recipient{Domain: z.Domain, View: z.View, Address: address, Key: s.Key})
+			recipients = append(recipients, transfer.Recipient{Zone: z.ZoneKey, Address: address, Key: s.Key})
 		}
 	}
 	return recipients

@@ -25,28 +25,22 @@ const (
 	notifyTimeout  = 2 * time.Second
 )
 
-// Recipient is a secondary that is told of the changes to one zone.
+// Recipient is a secondary that is notified of the changes to one zone.
 type Recipient struct {
-	Domain  record.Name
-	View    string
+	Zone    record.ZoneKey
 	Address netip.AddrPort
 	// Key signs the messages, unless it is zero.
 	Key tsig.Key
 }
 
-type zoneID struct {
-	domain record.Name
-	view   string
-}
-
 // Notifier sends NOTIFY messages. Every replica has one, so whichever a secondary
-// asks, it hears once more after the slowest has the change.
+// asks, it gets one more NOTIFY after the slowest replica has the change.
 type Notifier struct {
 	log     *slog.Logger
 	running sync.WaitGroup
 
 	mu      sync.Mutex
-	senders map[zoneID][]*sender
+	senders map[record.ZoneKey][]*sender
 }
 
 // sender works for one recipient, so that a dead one delays no other.
@@ -59,8 +53,8 @@ type sender struct {
 // NewNotifier returns a notifier with no recipients.
 func NewNotifier(log *slog.Logger) *Notifier { return &Notifier{log: log} }
 
-// SetRecipients says who is told from now until the context ends. A new recipient
-// is told at once, as it may have missed something.
+// SetRecipients says who is notified from now until the context ends. A new recipient
+// is notified at once, as it may have missed something.
 func (n *Notifier) SetRecipients(ctx context.Context, recipients []Recipient) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -68,9 +62,9 @@ func (n *Notifier) SetRecipients(ctx context.Context, recipients []Recipient) {
 		return
 	}
 	old := n.senders
-	n.senders = map[zoneID][]*sender{}
+	n.senders = map[record.ZoneKey][]*sender{}
 	for _, r := range recipients {
-		id := zoneID{r.Domain, r.View}
+		id := r.Zone
 		same := func(s *sender) bool { return s.Recipient == r }
 		if i := slices.IndexFunc(old[id], same); i >= 0 {
 			n.senders[id] = append(n.senders[id], old[id][i])
@@ -87,10 +81,10 @@ func (n *Notifier) SetRecipients(ctx context.Context, recipients []Recipient) {
 }
 
 // Changed says that a zone has a new serial. It does not block.
-func (n *Notifier) Changed(domain record.Name, view string) {
+func (n *Notifier) Changed(zone record.ZoneKey) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for _, s := range n.senders[zoneID{domain, view}] {
+	for _, s := range n.senders[zone] {
 		select {
 		case s.wake <- struct{}{}:
 		default:
@@ -108,7 +102,7 @@ func (n *Notifier) Wait() {
 func (n *Notifier) start(ctx context.Context, r Recipient) *sender {
 	ctx, stop := context.WithCancel(ctx)
 	s := &sender{Recipient: r, wake: make(chan struct{}, 1), stop: stop}
-	n.running.Go(func() { s.run(ctx, n.log.With("domain", r.Domain, "view", r.View, "secondary", r.Address)) })
+	n.running.Go(func() { s.run(ctx, n.log.With("domain", r.Zone.Domain, "view", r.Zone.View, "secondary", r.Address)) })
 	return s
 }
 
@@ -143,10 +137,10 @@ func (s *sender) run(ctx context.Context, log *slog.Logger) {
 }
 
 // send leaves out the SOA, which is optional: without it a secondary always asks,
-// though another replica has told it of the same serial.
+// though another replica has notified it of the same serial.
 func (s *sender) send(ctx context.Context) error {
 	client := dns.Client{Timeout: notifyTimeout}
-	message := new(dns.Msg).SetNotify(s.Domain.FQDN())
+	message := new(dns.Msg).SetNotify(s.Zone.Domain.FQDN())
 	if s.Key != (tsig.Key{}) {
 		client.TsigProvider = s.Key
 		s.Key.Stamp(message)

@@ -110,9 +110,9 @@ func TestNotifyIsRepeatedUntilAnswered(t *testing.T) {
 	}
 	n := transfer.NewNotifier(slog.New(slog.DiscardHandler))
 	t.Cleanup(n.Wait)
-	n.SetRecipients(t.Context(), []transfer.Recipient{{Domain: "example.com", Address: conn.LocalAddr().(*net.UDPAddr).AddrPort()}})
+	n.SetRecipients(t.Context(), []transfer.Recipient{{Zone: record.ZoneKey{Domain: "example.com"}, Address: conn.LocalAddr().(*net.UDPAddr).AddrPort()}})
 	answer(dns.RcodeServerFailure)
 	answer(dns.RcodeSuccess)
-	n.Changed("example.com", "")
+	n.Changed(record.ZoneKey{Domain: "example.com", View: ""})
 	answer(dns.RcodeSuccess)
 }

@@ -1,4 +1,4 @@
-package controller
+package status
 
 import (
 	"testing"
@@ -11,7 +11,7 @@ func TestProgressIsNoNews(t *testing.T) {
 	writing := func(name string) claim.Report {
 		return claim.Report{Verdicts: []claim.Verdict{{Problem: claim.Problemf(v1alpha1.CauseWriting, "%s waits", name)}}}
 	}
-	if eventsOf(writing("b"))[0].news() != eventsOf(writing("a"))[0].news() {
+	if EventsOf(writing("b"))[0].dedupKey() != EventsOf(writing("a"))[0].dedupKey() {
 		t.Error("progress is worth another Event")
 	}
 }

@@ -1,7 +1,8 @@
-package controller
+package kube
 
 import (
 	"errors"
+	"k8s.io/client-go/rest"
 	"net"
 	"net/http"
 	"time"
@@ -10,21 +11,28 @@ import (
 )
 
 // redialPeriod, with up to as much again of jitter, is how often a watch tries an API
-// server that is away.
+// server that is unreachable.
 const redialPeriod = 500 * time.Millisecond
 
 // freshTransport keeps caches from falling behind in two ways that client-go's
 // reflectors allow, and that its informers have no setting for.
 type freshTransport struct{ next http.RoundTripper }
 
-func keepFresh(next http.RoundTripper) http.RoundTripper { return freshTransport{next} }
+// ForWatching returns a copy of a configuration, tuned for a controller's long-lived watches.
+func ForWatching(config *rest.Config) *rest.Config {
+	config = rest.CopyConfig(config)
+	// Within a cluster, compressing lists and watches costs both ends more than it saves.
+	config.DisableCompression = true
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return freshTransport{next} })
+	return config
+}
 
 func (t freshTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch query := request.URL.Query(); {
 	case query.Get("watch") == "true":
 		return t.watch(request)
 	case query.Get("resourceVersion") == "0":
-		// Where lists cannot be streamed, the first asks for any version, however old.
+		// Where lists cannot be streamed, a reflector's first list accepts any version, however old.
 		query.Del("resourceVersion")
 		request = request.Clone(request.Context())
 		request.URL.RawQuery = query.Encode()
@@ -32,8 +40,8 @@ func (t freshTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	return t.next.RoundTrip(request)
 }
 
-// watch waits for the API server. Told of each failure, a reflector would back off
-// until it came a minute late, and as much again before it listed.
+// watch dials until the API server answers. If a reflector saw each failure, it would back
+// off for up to a minute before it watched again, and for another before it listed.
 func (t freshTransport) watch(request *http.Request) (*http.Response, error) {
 	for {
 		response, err := t.next.RoundTrip(request)

@@ -1,12 +1,12 @@
-package controller
+package status
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -15,15 +15,13 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/kube"
 )
 
-const (
-	// maxParents is the limit of a route's status.parents.
-	maxParents = 32
-	// maxDerivedVerdicts bounds the names in a DNSName's status that are not in its spec.
-	maxDerivedVerdicts = 100
-)
+// maxDerivedVerdicts bounds the names in a DNSName's status that are not in its spec.
+const maxDerivedVerdicts = 100
 
 // status is our part of an object's status. The zero value is none.
 type status struct {
@@ -31,60 +29,51 @@ type status struct {
 	Names      []v1alpha1.NameVerdict `json:"names,omitempty"`
 }
 
-func (s status) none() bool { return len(s.Conditions) == 0 }
+func (s status) empty() bool { return len(s.Conditions) == 0 }
 
 func (s status) equal(o status) bool {
 	return slices.Equal(s.Conditions, o.Conditions) && slices.Equal(s.Names, o.Names)
 }
 
+// SetCondition puts a summary in a list of conditions. The transition time changes only with the status.
+func SetCondition(conditions *[]metav1.Condition, conditionType string, s claim.Summary, generation int64) {
+	c := metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: s.Reason, Message: s.Message, ObservedGeneration: generation}
+	if s.Ready {
+		c.Status = metav1.ConditionTrue
+	}
+	meta.SetStatusCondition(conditions, c)
+}
+
 // slot is the place in an object's status that is ours to write.
 type slot struct {
-	conditionType string
+	source.ConditionSlot
 	// live is what it has now, and ours says that we have written something there.
 	live status
 	ours bool
-	// perName says that it has room for each name's verdict.
-	perName bool
 }
 
 // slotOf reports false for an object that has no place for a condition.
-func slotOf(obj source.Object, serviceCondition string) (slot, bool) {
-	of := func(conditionType string, conditions []metav1.Condition) slot {
-		s := slot{conditionType: conditionType, ours: hasOurStatus(obj)}
-		if c := meta.FindStatusCondition(conditions, conditionType); c != nil {
-			s.live.Conditions = []metav1.Condition{*c}
-		}
-		return s
+func slotOf(kind record.Kind, obj source.Object, serviceCondition string) (s slot, ok bool) {
+	s.ConditionSlot, ok = source.ConditionSlotOf(kind, obj)
+	s.Type, s.live.Names = cmp.Or(s.Type, serviceCondition), s.Names
+	if c := meta.FindStatusCondition(s.Conditions, s.Type); c != nil {
+		s.live.Conditions = []metav1.Condition{*c}
 	}
-	switch o := obj.(type) {
-	case *corev1.Service:
-		return of(serviceCondition, o.Status.Conditions), true
-	case *gatewayv1.Gateway:
-		return of(v1alpha1.ConditionDNSRecordReady, o.Status.Conditions), true
-	case *v1alpha1.DNSName:
-		s := of(v1alpha1.ConditionReady, o.Status.Conditions)
-		s.live.Names, s.perName = o.Status.Names, true
-		return s, true
-	}
-	route, isRoute := source.AsRoute(obj)
-	i := ourParent(route)
-	if i < 0 {
-		return slot{conditionType: v1alpha1.ConditionDNSRecordReady}, isRoute && len(route.Parents) < maxParents
-	}
-	s := of(v1alpha1.ConditionDNSRecordReady, route.Parents[i].Conditions)
-	s.ours = true
-	return s, true
+	// A route's parents are an atomic list, so its managed fields do not say whether we have an entry.
+	_, isRoute := source.AsRoute(obj)
+	s.ours = s.OwnEntry || !isRoute && kube.HasOurStatus(obj)
+	return s, ok && !s.Full
 }
 
-// want returns what the slot should have.
-func (s slot) want(report claim.Report, generation int64) status {
+// desired returns what the slot should have.
+func (s slot) desired(report claim.Report, generation int64) status {
 	if len(report.Verdicts) == 0 {
 		return status{}
 	}
-	live := meta.FindStatusCondition(s.live.Conditions, s.conditionType)
-	want := status{Conditions: []metav1.Condition{readyCondition(s.conditionType, report.Summary(), generation, live)}}
-	if !s.perName {
-		return want
+	desired := status{Conditions: slices.Clone(s.live.Conditions)}
+	SetCondition(&desired.Conditions, s.Type, report.Summary(), generation)
+	if !s.PerName {
+		return desired
 	}
 	derived := 0
 	for _, v := range report.Verdicts {
@@ -94,21 +83,21 @@ func (s slot) want(report claim.Report, generation int64) status {
 			}
 			derived++
 		}
-		want.Names = append(want.Names, v1alpha1.NameVerdict{Name: string(v.Name), Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message})
+		desired.Names = append(desired.Names, v1alpha1.NameVerdict{Name: string(v.Name), Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message})
 	}
-	return want
+	return desired
 }
 
 // has reports whether nothing needs to be written.
-func (s slot) has(want status) bool {
-	if want.none() {
+func (s slot) has(desired status) bool {
+	if desired.empty() {
 		return !s.ours
 	}
-	return s.ours && s.live.equal(want)
+	return s.ours && s.live.equal(desired)
 }
 
-// writeStatus makes want all that is ours in an object's status.
-func (c *cluster) writeStatus(ctx context.Context, kind metav1.TypeMeta, obj source.Object, want status) error {
+// writeStatus makes desired all that is ours in an object's status.
+func (r *Reporter) writeStatus(ctx context.Context, kind metav1.TypeMeta, obj source.Object, desired status) error {
 	// Only metadata comes back, whatever the kind and the version.
 	target := &metav1.PartialObjectMetadata{
 		TypeMeta:   kind,
@@ -119,15 +108,15 @@ func (c *cluster) writeStatus(ctx context.Context, kind metav1.TypeMeta, obj sou
 	patchType, options := types.ApplyPatchType, []client.SubResourcePatchOption{client.ForceOwnership}
 	if route, ok := source.AsRoute(obj); ok {
 		patchType, options = types.JSONPatchType, nil
-		body, err = json.Marshal(routePatch(route, want))
+		body, err = json.Marshal(routePatch(route, desired))
 	} else {
 		body, err = json.Marshal(struct {
 			*metav1.PartialObjectMetadata
 			Status status `json:"status,omitzero"`
-		}{target, want})
+		}{target, desired})
 	}
 	if err == nil {
-		err = c.client.Status().Patch(ctx, target, client.RawPatch(patchType, body), options...)
+		err = r.Client.Status().Patch(ctx, target, client.RawPatch(patchType, body), options...)
 	}
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("write the condition: %w", err)
@@ -144,8 +133,8 @@ type operation struct {
 
 // routePatch edits our entry of status.parents. That list is atomic, so an apply
 // would take the other controllers' entries away.
-func routePatch(route source.Route, want status) []operation {
-	// The entry's parent is ours too, so that nobody takes it for a Gateway's word.
+func routePatch(route source.Route, desired status) []operation {
+	// The entry's parent is ours too, so that nobody takes it for a Gateway's verdict.
 	entry := gatewayv1.RouteParentStatus{
 		ControllerName: v1alpha1.RouteController,
 		ParentRef: gatewayv1.ParentReference{
@@ -153,11 +142,11 @@ func routePatch(route source.Route, want status) []operation {
 			Kind:  new(gatewayv1.Kind("DNSAccess")),
 			Name:  v1alpha1.DNSAccessName,
 		},
-		Conditions: want.Conditions,
+		Conditions: desired.Conditions,
 	}
 	var edit operation
-	switch i := ourParent(route); {
-	case want.none():
+	switch i := route.OwnEntry(); {
+	case desired.empty():
 		edit = operation{Op: "remove", Path: fmt.Sprint("/status/parents/", i)}
 	case i >= 0:
 		edit = operation{"replace", fmt.Sprint("/status/parents/", i), entry}
@@ -168,8 +157,4 @@ func routePatch(route source.Route, want status) []operation {
 	}
 	// If the route has changed since we saw it, this makes the patch a conflict.
 	return []operation{{"replace", "/metadata/resourceVersion", route.GetResourceVersion()}, edit}
-}
-
-func ourParent(route source.Route) int {
-	return slices.IndexFunc(route.Parents, func(p gatewayv1.RouteParentStatus) bool { return p.ControllerName == v1alpha1.RouteController })
 }

@@ -1,4 +1,4 @@
-package controller
+package status
 
 import (
 	"cmp"
@@ -13,15 +13,15 @@ import (
 )
 
 // earlierTerm is what the last leader left in the DNSAccesses, by namespace. For an
-// object with no condition it is the only lasting trace of what it has been told:
+// object with no condition it is the only lasting trace of what was reported:
 // Events expire.
 type earlierTerm map[string]v1alpha1.DNSAccessStatus
 
-// told reports whether an object has had the Events for its standing already.
-func (e earlierTerm) told(object record.Object, s sourcewatch.Standing) bool {
+// reported says whether an earlier leader has created the Events for an object's present verdicts.
+func (e earlierTerm) reported(object record.Object, s sourcewatch.State) bool {
 	// A Node has no DNSAccess, but any shows that there has been a leader.
-	access, led := e[cmp.Or(object.Namespace, metav1.NamespaceDefault)]
-	if !led || s.Changed || s.Report.Written {
+	access, hadLeader := e[cmp.Or(object.Namespace, metav1.NamespaceDefault)]
+	if !hadLeader || s.Changed || s.Report.Written {
 		return false
 	}
 	if object.Namespace == "" || int(access.Refused+access.Pending+access.Skipped) > len(access.Unpublished) {

@@ -1,14 +1,12 @@
-package controller
+package builtin
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/netip"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,70 +15,55 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 )
 
 // maxGlue is the schema's limit on the addresses of one name server.
 const maxGlue = 16
 
-// glueServices is the Services of the system namespace. They are watched only from
-// when a zone names one.
+// glueServices resolves the glue that refers to Services of the system namespace. It does
+// not watch them until a zone refers to one.
 type glueServices struct {
-	cache     cache.Cache
+	cache     informer.NoWait
 	namespace string
 	changed   func()
 	// watching belongs to the one goroutine that calls watchFor.
 	watching bool
-	// listed says that the cache can be read without waiting.
-	listed atomic.Bool
-	// overdue says that the list has been waited for long enough.
-	overdue atomic.Bool
+	// waited says that the Services have been listed, or that the wait for them has timed out.
+	waited atomic.Bool
 }
 
-func newGlueServices(c *cluster, namespace string, changed func()) (*glueServices, error) {
-	services, err := cache.New(c.config, cache.Options{
-		Scheme:            c.client.Scheme(),
-		Mapper:            c.client.RESTMapper(),
-		DefaultNamespaces: map[string]cache.Config{namespace: {}},
-		DefaultTransform:  strip,
-	})
-	if err != nil {
-		return nil, fmt.Errorf("make the cache: %w", err)
-	}
-	return &glueServices{cache: services, namespace: namespace, changed: changed}, nil
+func newGlueServices(c *kube.Client, namespace string, changed func()) (*glueServices, error) {
+	services, err := c.NewCache(cache.Options{DefaultNamespaces: map[string]cache.Config{namespace: {}}, DefaultTransform: kube.TrimForCache})
+	return &glueServices{cache: informer.NoWait{Cache: services}, namespace: namespace, changed: changed}, err
 }
 
-func namesService(spec *v1alpha1.BuiltinBackend) bool {
+func refersToService(spec *v1alpha1.BuiltinBackend) bool {
 	return slices.ContainsFunc(spec.Glue, func(g v1alpha1.Glue) bool { return g.ServiceRef != nil })
 }
 
 // watchFor starts the watch if a spec needs it. It lasts as long as the context.
 func (s *glueServices) watchFor(ctx context.Context, spec *v1alpha1.BuiltinBackend) error {
-	if s.watching || !namesService(spec) {
+	if s.watching || !refersToService(spec) {
 		return nil
 	}
-	watch, err := informer.Watch(ctx, s.cache, &corev1.Service{}, func(_, _ *corev1.Service) { s.changed() })
+	synced, err := informer.Watch(ctx, s.cache, &corev1.Service{}, func(_, _ *corev1.Service) { s.changed() })
 	if err != nil {
 		return err
 	}
 	s.watching = true
 	go func() {
-		patience := time.AfterFunc(listTimeout, func() {
-			s.overdue.Store(true)
-			s.changed()
-		})
-		defer patience.Stop()
-		if informer.AwaitSync(ctx, watch) == nil {
-			s.listed.Store(true)
-			s.changed()
-		}
+		informer.AwaitSyncOrTimeout(ctx, synced, s.changed)
+		s.waited.Store(true)
+		s.changed()
 	}()
 	return nil
 }
 
-// awaited reports whether it is too early to say anything about a spec's Services.
-func (s *glueServices) awaited(spec *v1alpha1.BuiltinBackend) bool {
-	return namesService(spec) && !s.listed.Load() && !s.overdue.Load()
+// syncing reports whether it is too early to say anything about a spec's Services.
+func (s *glueServices) syncing(spec *v1alpha1.BuiltinBackend) bool {
+	return refersToService(spec) && !s.waited.Load()
 }
 
 // resolve returns a copy of the spec with the addresses of the Services that have any.
@@ -102,9 +85,6 @@ func (s *glueServices) resolve(ctx context.Context, spec *v1alpha1.BuiltinBacken
 }
 
 func (s *glueServices) addresses(ctx context.Context, name string) ([]string, error) {
-	if !s.listed.Load() {
-		return nil, errors.New("the Services of that namespace have not been listed")
-	}
 	var service corev1.Service
 	if err := s.cache.Get(ctx, client.ObjectKey{Namespace: s.namespace, Name: name}, &service); apierrors.IsNotFound(err) {
 		return nil, errors.New("there is none; create it")

@@ -1,7 +1,6 @@
-package controller
+package status
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -13,57 +12,36 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
-	"github.com/zonesmith/zonesmith/internal/kube/informer"
-	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
-// accessInterval bounds how often one DNSAccess is written.
-const accessInterval = 250 * time.Millisecond
+// NamespaceInterval bounds how often an object that sums up a namespace is written.
+const NamespaceInterval = 250 * time.Millisecond
 
-// accessWriter keeps the DNSAccess of each namespace current.
-type accessWriter struct {
-	*leader
-	worker *worker.Worker[string]
-}
-
-func newAccessWriter(l *leader) *accessWriter {
-	w := &accessWriter{leader: l}
-	w.worker = worker.New("access", 2, l.log, w.write)
-	return w
-}
-
-// watch puts back a DNSAccess that someone else edits or deletes.
-func (w *accessWriter) watch(ctx context.Context) error {
-	_, err := informer.Watch(ctx, w.cluster.cache, &v1alpha1.DNSAccess{}, func(before, after *v1alpha1.DNSAccess) {
-		w.schedule(cmp.Or(after, before).Namespace)
-	})
-	return err
-}
-
-func (w *accessWriter) schedule(namespace string) {
+// QueueAccess has the DNSAccess of a namespace brought up to date.
+func (r *Reporter) QueueAccess(namespace string) {
 	if namespace != "" {
-		w.worker.AddAfter(namespace, accessInterval)
+		r.accesses.AddAfter(namespace, NamespaceInterval)
 	}
 }
 
-func (w *accessWriter) write(ctx context.Context, namespace string) error {
+func (r *Reporter) writeAccess(ctx context.Context, namespace string) error {
 	var current ledger.Access
 	var known bool
-	w.engine.View(func(book ledger.Reader) { current, known = book.Access(namespace) })
+	r.Engine.View(func(book ledger.Reader) { current, known = book.Access(namespace) })
 	if !known {
 		return nil
 	}
 
 	status := accessStatus(current)
 	access := &v1alpha1.DNSAccess{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.DNSAccessName}}
-	err := w.cluster.cache.Get(ctx, client.ObjectKeyFromObject(access), access)
+	err := r.Cache.Get(ctx, client.ObjectKeyFromObject(access), access)
 	switch {
 	case apierrors.IsNotFound(err):
 		access.Status = status
-		err = w.cluster.client.Create(ctx, access)
+		err = r.Client.Create(ctx, access)
 	case err == nil && !equality.Semantic.DeepEqual(access.Status, status):
 		access.Status = status
-		err = w.cluster.client.Update(ctx, access)
+		err = r.Client.Update(ctx, access)
 	}
 	if err != nil && !namespaceGone(err) {
 		return fmt.Errorf("write the DNSAccess: %w", err)

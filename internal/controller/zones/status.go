@@ -1,20 +1,20 @@
-package controller
+package zones
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/backend"
-	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/builtin"
+	"github.com/zonesmith/zonesmith/internal/controller/status"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -31,22 +31,28 @@ const (
 	maxZoneMessage = 4096
 )
 
-func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
-	run, known := (*k.runs.Load())[name]
+// QueueStatus has the status of the named DNSZone written.
+func (c *Controller) QueueStatus(name string) { c.statuses.Add(name) }
+
+func (c *Controller) writeStatus(ctx context.Context, name string) error {
+	run, known := (*c.runs.Load())[name]
 	if !known {
 		return nil
 	}
-	var tally ledger.ZoneCounts
+	var counts ledger.ZoneCounts
 	var undeletable []record.Name
 	var progress publisher.Status
 	if run.publisher != nil {
 		progress = run.publisher.Status()
-		k.engine.View(func(book ledger.Reader) { tally, undeletable = book.ZoneCounts(name), book.Undeletable(name) })
+		c.Engine.View(func(book ledger.Reader) { counts, undeletable = book.ZoneCounts(name), book.Undeletable(name) })
 	}
 
-	serving := k.authority.serving(ctx, run.Zone)
-	fault := cmp.Or(run.Invalid, run.shut, backendFault(progress.Err), run.Degraded, brakeFault(name, progress.Braked), deletionFault(undeletable), serving.fault)
-	if fault == nil && (!progress.Read || serving.behind) {
+	var serving builtin.Status
+	if run.Invalid == nil {
+		serving = c.Builtin.Status(ctx, run.inputs.Builtin())
+	}
+	fault := cmp.Or(run.Invalid, run.openFault, backendFault(progress.Err), run.Degraded, brakeFault(name, progress.Braked), deletionFault(undeletable), serving.Fault)
+	if fault == nil && (!progress.Read || serving.Behind) {
 		return nil // Nothing is known yet, so what the last leader wrote stands.
 	}
 	summary := claim.Summary{Ready: true, Reason: v1alpha1.ReasonZoneReady}
@@ -56,36 +62,26 @@ func (k *zoneKeeper) writeStatus(ctx context.Context, name string) error {
 	run.reason.Store(&summary.Reason)
 
 	var obj v1alpha1.DNSZone
-	if err := k.cluster.cache.Get(ctx, client.ObjectKey{Name: name}, &obj); err != nil || zoneEdited(run.Object, &obj) {
+	if err := c.Cache.Get(ctx, client.ObjectKey{Name: name}, &obj); err != nil || zoneset.Edited(run.Object, &obj) {
 		// The status is written when the edit has been taken in.
 		return client.IgnoreNotFound(err)
 	}
-	status := obj.Status.DeepCopy()
-	meta.SetStatusCondition(&status.Conditions, readyCondition(v1alpha1.ConditionReady, summary, obj.Generation, nil))
-	status.OwnerID, status.Delegation = run.OwnerID, serving.delegation
+	next := obj.Status.DeepCopy()
+	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, summary, obj.Generation)
+	next.OwnerID, next.Delegation = run.OwnerID, serving.Delegation
 	if progress.Read || run.Invalid != nil {
-		status.Names, status.BrakedDeletions = int32(tally.Owned), brakedDeletions(progress.Braked)
-		k.setRestoring(&status.Conditions, &obj)
+		next.Names, next.BrakedDeletions = int32(counts.Owned), brakedDeletions(progress.Braked)
+		c.setRestoring(&next.Conditions, &obj)
 	}
-	if equality.Semantic.DeepEqual(*status, obj.Status) {
+	if equality.Semantic.DeepEqual(*next, obj.Status) {
 		return nil
 	}
 	patch := client.MergeFromWithOptions(obj.DeepCopy(), client.MergeFromWithOptimisticLock{})
-	obj.Status = *status
-	if err := k.cluster.client.Status().Patch(ctx, &obj, patch); client.IgnoreNotFound(err) != nil {
+	obj.Status = *next
+	if err := c.Client.Status().Patch(ctx, &obj, patch); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("write the zone's status: %w", err)
 	}
 	return nil
-}
-
-func openFault(err error) *zoneset.Fault {
-	switch {
-	case errors.Is(err, open.ErrSecretMissing):
-		return zoneset.Faultf(v1alpha1.ReasonSecretMissing, "%v", err)
-	case errors.Is(err, backend.ErrCredentials):
-		return zoneset.Faultf(v1alpha1.ReasonBadCredentials, "%v", err)
-	}
-	return zoneset.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
 }
 
 func backendFault(err error) *zoneset.Fault {
@@ -126,4 +122,29 @@ func brakedDeletions(braked *publisher.Braked) *v1alpha1.BrakedDeletions {
 		deletions.Names = append(deletions.Names, string(name))
 	}
 	return deletions
+}
+
+// setRestoring gives a zone that has been read its Restoring condition, or takes it away.
+func (c *Controller) setRestoring(conditions *[]metav1.Condition, zone *v1alpha1.DNSZone) {
+	var restore ledger.Restore
+	var restoring bool
+	c.Engine.View(func(book ledger.Reader) { restore, restoring = book.Restore(zone.Name) })
+	if !restoring {
+		meta.RemoveStatusCondition(conditions, v1alpha1.ConditionRestoring)
+		return
+	}
+	reason := v1alpha1.ReasonHoldersAwaited
+	if restore.PreviousOnly {
+		reason = v1alpha1.ReasonPreviousOwnersLeft
+	}
+	meta.SetStatusCondition(conditions, metav1.Condition{
+		Type:   v1alpha1.ConditionRestoring,
+		Status: metav1.ConditionTrue,
+		Reason: reason,
+		Message: fmt.Sprintf("names from before this DNSZone whose holders are not back: %d, first %s. "+
+			"They are reserved until %s; spec.reserveFor says how long",
+			restore.Awaited, restore.First, restore.Until.UTC().Format(time.RFC3339)),
+		ObservedGeneration: zone.Generation,
+		LastTransitionTime: metav1.NewTime(restore.Since),
+	})
 }

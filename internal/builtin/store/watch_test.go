@@ -26,17 +26,17 @@ type replica struct {
 func (s *cluster) follow(t *testing.T) *replica {
 	t.Helper()
 	r := &replica{catalog: nameserver.NewCatalog()}
-	ignore := func(record.Name, string) {}
+	ignore := func(record.ZoneKey) {}
 	r.Mirror = store.NewMirror(store.MirrorConfig{
 		Client: s.client, Namespace: s.namespace, Catalog: r.catalog, Advanced: ignore, ApexChanged: ignore, Due: ignore,
-		Lost: func(domain record.Name, view string) {
-			if domain == "example.com" && view == "" {
+		Lost: func(zone record.ZoneKey) {
+			if zone == (record.ZoneKey{Domain: "example.com"}) {
 				r.losses.Add(1)
 			}
 		},
 	})
 	stopped := make(chan error, 1)
-	go func() { stopped <- r.Follow(t.Context(), s.config) }()
+	go func() { stopped <- r.Watch(t.Context(), s.config) }()
 	select {
 	case <-r.Loaded():
 	case err := <-stopped:

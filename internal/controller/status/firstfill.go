@@ -1,17 +1,16 @@
-package controller
+package status
 
 import (
 	"context"
 	"sync"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 const (
-	// fillTimeout bounds how long into a term DNS has the right of way, so that a
-	// slow zone holds up nobody's status for longer.
+	// fillTimeout bounds how long into a term DNS writes go before status writes, so
+	// that a slow zone holds up nobody's status for longer.
 	fillTimeout = 10 * time.Second
 	// fillBacklog is how many names must wait for a zone for that to be a fill.
 	fillBacklog = 200
@@ -22,7 +21,8 @@ const (
 // first names are written. Thousands of conditions would take the CPU, and the API
 // server's time, that DNS needs.
 type firstFill struct {
-	*leader
+	backlog func() int
+	requeue func(record.Object)
 	// ends is fillTimeout after the first object came.
 	ends func() time.Time
 
@@ -30,8 +30,8 @@ type firstFill struct {
 	held []record.Object
 }
 
-func newFirstFill(l *leader) *firstFill {
-	return &firstFill{leader: l, ends: sync.OnceValue(func() time.Time { return time.Now().Add(fillTimeout) })}
+func newFirstFill(backlog func() int, requeue func(record.Object)) *firstFill {
+	return &firstFill{backlog: backlog, requeue: requeue, ends: sync.OnceValue(func() time.Time { return time.Now().Add(fillTimeout) })}
 }
 
 // holds reports whether it has taken an object, to queue it again after the fill.
@@ -42,23 +42,13 @@ func (f *firstFill) holds(ctx context.Context, object record.Object) bool {
 		if !f.underWay() {
 			return false
 		}
-		f.running.Go(func() { f.release(ctx) })
+		go f.release(ctx)
 	}
 	f.held = append(f.held, object)
 	return true
 }
 
-func (f *firstFill) underWay() (backlog bool) {
-	if time.Now().After(f.ends()) {
-		return false
-	}
-	f.engine.View(func(book ledger.Reader) {
-		for zone := range *f.zones.runs.Load() {
-			backlog = backlog || book.ZoneCounts(zone).Queued >= fillBacklog
-		}
-	})
-	return backlog
-}
+func (f *firstFill) underWay() bool { return time.Until(f.ends()) > 0 && f.backlog() >= fillBacklog }
 
 func (f *firstFill) release(ctx context.Context) {
 	for f.underWay() {
@@ -71,7 +61,7 @@ func (f *firstFill) release(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, object := range f.held {
-		f.reporter.worker.Add(object)
+		f.requeue(object)
 	}
 	f.held = nil
 }

@@ -1,4 +1,4 @@
-package controller
+package zones
 
 import (
 	"strings"
@@ -12,32 +12,23 @@ import (
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
-// collect answers a scrape. It asks the term and the zones that there are now, so the
-// series of those that have ended are gone with no bookkeeping.
-func (r *replica) collect(out metrics.Samples) {
-	l := r.leader.Load()
-	out.Add(metrics.Leader, metrics.Bool(l != nil && !r.DryRun))
-	out.Add(metrics.ResyncInterval, r.Resync.Seconds())
-	if l == nil {
-		return
+// Collect answers a scrape. It goes by the zones that there are now, so the series of
+// those that are gone end with no bookkeeping.
+func (c *Controller) Collect(out metrics.Samples) {
+	out.Add(metrics.QueueDepth, float64(c.statuses.Len()), "zone-status")
+	var counts map[ledger.Class]int
+	c.Engine.View(func(book ledger.Reader) { counts = book.NameCounts() })
+	for name, run := range *c.runs.Load() {
+		c.collectZone(out, run)
+		counts[ledger.Class{Zone: name, Cause: v1alpha1.CausePublished}] += 0 // An empty zone shows as 0.
 	}
-	out.Add(metrics.QueueDepth, float64(l.reporter.worker.Len()), "conditions")
-	out.Add(metrics.QueueDepth, float64(l.access.worker.Len()), "access")
-	out.Add(metrics.QueueDepth, float64(l.zones.status.Len()), "zone-status")
-
-	var census map[ledger.Class]int
-	l.engine.View(func(book ledger.Reader) { census = book.NameCounts() })
-	for name, run := range *l.zones.runs.Load() {
-		l.collectZone(out, run)
-		census[ledger.Class{Zone: name, Cause: v1alpha1.CausePublished}] += 0 // An empty zone shows as 0.
-	}
-	for class, names := range census {
+	for class, names := range counts {
 		out.Add(metrics.Names, float64(names), class.Zone, strings.ToLower(string(class.Cause.Outcome())), string(class.Cause))
 	}
 }
 
-func (l *leader) collectZone(out metrics.Samples, run zoneRun) {
-	out.Add(metrics.ZoneInfo, 1, run.Name, string(run.Domain), run.View, run.Inputs.Member())
+func (c *Controller) collectZone(out metrics.Samples, run zoneRun) {
+	out.Add(metrics.ZoneInfo, 1, run.Name, string(run.Domain), run.View, run.inputs.Member())
 	reason := ptr.Deref(run.reason.Load(), string(v1alpha1.CauseSyncing))
 	out.Add(metrics.ZoneReady, metrics.Bool(reason == v1alpha1.ReasonZoneReady), run.Name, reason)
 	if run.publisher == nil {
@@ -47,7 +38,7 @@ func (l *leader) collectZone(out metrics.Samples, run zoneRun) {
 
 	var owned, queued int
 	var since time.Time
-	l.engine.View(func(book ledger.Reader) {
+	c.Engine.View(func(book ledger.Reader) {
 		counts := book.ZoneCounts(run.Name)
 		owned, queued, since = counts.Owned, counts.Queued, book.QueuedSince(run.Name)
 	})

@@ -18,31 +18,30 @@ import (
 )
 
 const (
-	// mendingTime is how long the publisher has to write a lost name again, before
+	// repairTime is how long the publisher has to write a lost name again, before
 	// secondaries are given the zone without it.
-	mendingTime = time.Second
-	// censusInterval bounds how often the head is written only for a new census.
-	censusInterval = 250 * time.Millisecond
+	repairTime = time.Second
+	// totalsInterval bounds how often the head is written only for new totals.
+	totalsInterval = 250 * time.Millisecond
 )
 
-// HeadSpec is what a replica is to see to in one zone.
+// HeadSpec is what a replica wants of one zone's head.
 type HeadSpec struct {
-	Domain record.Name
-	View   string
+	Zone record.ZoneKey
 	// Spec has in its glue the addresses that are known. Where only a reference is
 	// left, the stored ones stay.
 	Spec *v1alpha1.BuiltinBackend
-	// Leading adds the settings and the expiry of challenges. A standby only ends damage.
+	// Leading adds the settings and the expiry of challenges. A standby only repairs a damaged zone.
 	Leading bool
 }
 
-// ReconcileHead writes the zone's head if that is called for. Unless again is 0, it is to be
-// called again after that long.
-func (m *Mirror) ReconcileHead(ctx context.Context, duty HeadSpec) (again time.Duration, err error) {
-	zone := zoneID{duty.Domain, duty.View}
+// ReconcileHead writes the zone's head if it has to change. Unless requeueAfter is 0,
+// call it again after that long.
+func (m *Mirror) ReconcileHead(ctx context.Context, desired HeadSpec) (requeueAfter time.Duration, err error) {
+	zone := desired.Zone
 	m.mu.Lock()
 	z := m.image(zone)
-	next, again := z.nextHead(duty, time.Now())
+	next, requeueAfter := z.nextHead(desired, time.Now())
 	version := z.headVersion
 	m.mu.Unlock()
 	if next != nil {
@@ -54,29 +53,29 @@ func (m *Mirror) ReconcileHead(ctx context.Context, duty HeadSpec) (again time.D
 		z.headErr = err
 		m.mu.Unlock()
 	}
-	return again, err
+	return requeueAfter, err
 }
 
 // Behind reports whether the zone does not answer with a leader's settings yet, and
 // why not if ReconcileHead has failed.
-func (m *Mirror) Behind(duty HeadSpec) (bool, error) {
-	zone := zoneID{duty.Domain, duty.View}
+func (m *Mirror) Behind(desired HeadSpec) (bool, error) {
+	zone := desired.Zone
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	z := m.image(zone)
 	// A CRD from before heads has no settings that need one: the name servers are
 	// served from the DNSZone, as they were then.
-	if z.head == nil && (!needsHead(duty.Spec) || apierrors.IsBadRequest(z.headErr)) {
+	if z.head == nil && (!needsHead(desired.Spec) || apierrors.IsBadRequest(z.headErr)) {
 		return false, nil
 	}
-	if wanted, _ := parseApex(zone, z.settingsFor(duty)); z.head != nil && reflect.DeepEqual(wanted, z.head.apex) {
+	if wanted, _ := parseApex(zone, z.settingsFor(desired)); z.head != nil && reflect.DeepEqual(wanted, z.head.apex) {
 		return false, nil
 	}
 	return true, z.headErr
 }
 
 // writeHead is conditional, so a replica whose watch lags cannot undo anything. It
-// is strict, because an older CRD would drop the head without a word.
+// is strict, because under an older CRD the API server would silently drop the head.
 func (m *Mirror) writeHead(ctx context.Context, object *v1alpha1.DNSRecord) (err error) {
 	strict := client.FieldValidation(metav1.FieldValidationStrict)
 	if object.ResourceVersion == "" {
@@ -94,16 +93,16 @@ func (m *Mirror) writeHead(ctx context.Context, object *v1alpha1.DNSRecord) (err
 }
 
 // nextHead returns the head to write now, or else how long until there may be one.
-func (z *image) nextHead(duty HeadSpec, now time.Time) (_ *head, again time.Duration) {
+func (z *image) nextHead(desired HeadSpec, now time.Time) (_ *head, requeueAfter time.Duration) {
 	damaged := !z.damagedAt.IsZero()
-	if wait := z.damagedAt.Add(mendingTime).Sub(now); damaged && wait > 0 {
+	if wait := z.damagedAt.Add(repairTime).Sub(now); damaged && wait > 0 {
 		return nil, wait
 	}
-	if !damaged && (!duty.Leading || z.head == nil && !needsHead(duty.Spec)) {
+	if !damaged && (!desired.Leading || z.head == nil && !needsHead(desired.Spec)) {
 		return nil, 0
 	}
 
-	next := head{serial: z.serial + 1 - z.highest, base: z.serial + 1, census: z.census, settings: z.settingsFor(duty)}
+	next := head{serial: z.serial + 1 - z.highest, base: z.serial + 1, totals: z.totals, settings: z.settingsFor(desired)}
 	if z.head == nil {
 		// The clock is most likely past any serial that the zone had in a store that is gone.
 		next.base = max(next.base, now.Unix())
@@ -118,8 +117,8 @@ func (z *image) nextHead(duty HeadSpec, now time.Time) (_ *head, again time.Dura
 		return &next, 0
 	}
 
-	if z.census != z.head.census {
-		if wait := z.headSeen.Add(censusInterval).Sub(now); wait > 0 {
+	if z.totals != z.head.totals {
+		if wait := z.headSeen.Add(totalsInterval).Sub(now); wait > 0 {
 			return nil, wait
 		}
 		next.serial = z.head.serial
@@ -127,9 +126,9 @@ func (z *image) nextHead(duty HeadSpec, now time.Time) (_ *head, again time.Dura
 	}
 	if len(next.challenges) > 0 {
 		first := slices.MinFunc(next.challenges, func(a, b challenge.Challenge) int { return a.Expires.Compare(b.Expires) })
-		again = first.Expires.Sub(now)
+		requeueAfter = first.Expires.Sub(now)
 	}
-	return nil, again
+	return nil, requeueAfter
 }
 
 func needsHead(spec *v1alpha1.BuiltinBackend) bool {
@@ -137,17 +136,17 @@ func needsHead(spec *v1alpha1.BuiltinBackend) bool {
 }
 
 // settingsFor returns the settings that the head should have. Faulty ones replace none.
-func (z *image) settingsFor(duty HeadSpec) v1alpha1.ZoneHead {
+func (z *image) settingsFor(desired HeadSpec) v1alpha1.ZoneHead {
 	var last v1alpha1.ZoneHead
 	if z.head != nil {
 		last = z.head.settings
-		if _, err := ParseApex(duty.Domain, duty.View, duty.Spec); err != nil || !duty.Leading {
+		if _, err := ParseApex(desired.Zone, desired.Spec); err != nil || !desired.Leading {
 			return last
 		}
 	}
-	settings := settingsOf(duty.Spec)
+	settings := settingsOf(desired.Spec)
 	settings.Glue = nil
-	for _, glue := range duty.Spec.Glue {
+	for _, glue := range desired.Spec.Glue {
 		if len(glue.Addresses) > 0 {
 			settings.Glue = append(settings.Glue, v1alpha1.Glue{Name: glue.Name, Addresses: glue.Addresses})
 		} else if i := slices.IndexFunc(last.Glue, func(g v1alpha1.Glue) bool { return g.Name == glue.Name }); i >= 0 {

@@ -1,0 +1,243 @@
+// Package builtin keeps a replica's name server equal to the built-in zones: their records,
+// who may transfer and update them, and which secondaries are notified of changes.
+//
+// It runs on every replica. Package config parses a zone's settings, package store keeps its
+// records in the cluster, and package locator follows the Nodes for near answers.
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/builtin/config"
+	"github.com/zonesmith/zonesmith/internal/builtin/locator"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
+	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/nameserver/authz"
+	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
+	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
+)
+
+// Config is what an Authority uses.
+type Config struct {
+	// Client is not fenced: any replica may write a zone's head, with an optimistic lock.
+	Client *kube.Client
+	// Cache has the DNSZones, and the Secrets of SystemNamespace.
+	Cache           cache.Cache
+	Lease           *lease.Lease
+	Catalog         *nameserver.Catalog
+	SystemNamespace string
+	OwnerID         string
+	// Listening is false if the replica answers no queries.
+	Listening bool
+	DryRun    bool
+	Log       *slog.Logger
+}
+
+// Leader is what an Authority calls while its replica leads. The methods must not block.
+type Leader interface {
+	// Reread has a zone repaired after someone else has changed its DNSRecords.
+	Reread(record.ZoneKey)
+	// QueueStatus has the status of the named DNSZone written.
+	QueueStatus(name string)
+}
+
+// Authority is the built-in zones of one replica. It is safe for concurrent use.
+type Authority struct {
+	Config
+	mirror   *store.Mirror
+	handler  *authz.Handler
+	notifier *transfer.Notifier
+	services *glueServices
+	locator  *locator.Locator
+	heads    *worker.Worker[record.ZoneKey]
+	// leader is nil while the replica stands by.
+	leader atomic.Pointer[Leader]
+
+	// refreshing keeps an older reading of the zones from replacing a newer one.
+	refreshing sync.Mutex
+	// served is replaced, never modified.
+	served atomic.Pointer[map[record.ZoneKey]servedZone]
+}
+
+// servedZone is a built-in zone and the name of its DNSZone.
+type servedZone struct {
+	config.Zone
+	name string
+}
+
+// New does no I/O.
+func New(c Config) (_ *Authority, err error) {
+	a := &Authority{Config: c, notifier: transfer.NewNotifier(c.Log)}
+	a.served.Store(&map[record.ZoneKey]servedZone{})
+	a.heads = worker.New("heads", 1, c.Log, a.reconcileHead)
+	a.mirror = store.NewMirror(store.MirrorConfig{
+		Client:    c.Client,
+		Namespace: c.SystemNamespace,
+		Catalog:   c.Catalog,
+		Lost: func(key record.ZoneKey) {
+			if leader := a.leader.Load(); leader != nil {
+				(*leader).Reread(key)
+			}
+		},
+		Advanced:    a.notifier.Changed,
+		ApexChanged: a.queueStatus,
+		Due:         a.heads.Add,
+	})
+	var store authz.Store = a.mirror
+	if c.DryRun {
+		store = dryStore{a.mirror}
+	}
+	a.handler = authz.New(c.Catalog, store, c.Log)
+	if a.locator, err = newLocator(c.Client.REST, c.Catalog); err != nil {
+		return nil, err
+	}
+	a.services, err = newGlueServices(c.Client, c.SystemNamespace, a.serviceChanged)
+	return a, err
+}
+
+// Handler answers transfers and updates.
+func (a *Authority) Handler() *authz.Handler { return a.handler }
+
+// RecordsLoaded is closed once the DNSRecords have been listed.
+func (a *Authority) RecordsLoaded() <-chan struct{} { return a.mirror.Loaded() }
+
+// Lead says that the replica leads until stop is called. Only then are settings written to the heads.
+func (a *Authority) Lead(leader Leader) (stop func()) {
+	a.leader.Store(&leader)
+	for key := range *a.served.Load() {
+		a.heads.Add(key)
+	}
+	return func() { a.leader.Store(nil) }
+}
+
+// dryStore refuses updates, so that no client of a dry run believes that one was stored.
+type dryStore struct{ authz.Store }
+
+func (dryStore) Update(context.Context, record.ZoneKey, challenge.Update) error {
+	return errors.New("this replica runs with --dry-run")
+}
+
+// Run returns when the context ends.
+func (a *Authority) Run(ctx context.Context) error {
+	defer a.notifier.Wait()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return a.mirror.Watch(ctx, a.Client.REST) })
+	group.Go(func() error { return a.services.cache.Start(ctx) })
+	group.Go(func() error {
+		worker.RunAll(ctx, a.locator.Run, a.heads.Run)
+		return nil
+	})
+	return group.Wait()
+}
+
+// Load returns once the name server has the built-in zones, their records and their keys.
+// Run must be running.
+func (a *Authority) Load(ctx context.Context) error {
+	var loaded atomic.Bool
+	refresh := func() {
+		if loaded.Load() {
+			a.refresh(ctx)
+		}
+	}
+	secrets, err := informer.Watch(ctx, a.Cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { refresh() })
+	if err != nil {
+		return err
+	}
+	zones, err := informer.Watch(ctx, a.Cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+		if zoneset.Edited(before, after) {
+			refresh()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(informer.AwaitSync(ctx, zones), informer.AwaitSync(ctx, a.mirror.Loaded())); err != nil {
+		return err
+	}
+
+	loaded.Store(true)
+	if needsKeys := a.refresh(ctx); needsKeys {
+		// If Secrets cannot be listed, names answer all the same.
+		informer.AwaitSyncOrTimeout(ctx, secrets, refresh)
+	} else {
+		// A zone may be given keys before the Secrets are listed, and an empty list calls no handler.
+		go informer.AwaitSyncOrTimeout(ctx, secrets, refresh)
+	}
+	// Without the Nodes, a new replica would answer unlike the others.
+	if informer.AwaitSyncOrTimeout(ctx, a.locator.Loaded(), nil) {
+		a.Log.Warn("The Nodes have not been listed, so near answers go by the zones' own ranges for now; check that Zonesmith's account may list and watch nodes")
+	}
+	a.Catalog.SetLoaded()
+	return nil
+}
+
+// refresh takes in the DNSZones and the Secrets as they are now.
+func (a *Authority) refresh(ctx context.Context) (needsKeys bool) {
+	a.refreshing.Lock()
+	defer a.refreshing.Unlock()
+	var list v1alpha1.DNSZoneList
+	if err := a.Cache.List(ctx, &list); err != nil {
+		a.Log.Error("Cannot list the zones", "error", err)
+		return false
+	}
+	var (
+		served     = map[record.ZoneKey]servedZone{}
+		zones      []nameserver.Zone
+		access     []authz.Zone
+		recipients []transfer.Recipient
+		near       []locator.Zone
+	)
+	readKey := func(key v1alpha1.TSIG) (tsig.Key, error) {
+		needsKeys = true
+		return a.readKey(ctx, key)
+	}
+	for _, ranked := range zoneset.Rank(list.Items, a.OwnerID, open.Places) {
+		z := servedZone{open.InputsOf(ranked.Object.Spec, ranked.Zone).Builtin(), ranked.Name}
+		apex, ok := z.Served()
+		if !ok || ranked.Invalid != nil {
+			continue
+		}
+		// The leader puts any fault in the zone's status.
+		allowed, _ := z.Access(readKey)
+		served[z.ZoneKey], zones, access = z, append(zones, apex.Zone), append(access, allowed)
+		recipients = append(recipients, allowed.Recipients()...)
+		if z.Spec.NearAnswers != nil && a.Listening {
+			ranges, _ := config.ParseRanges(z.Spec.NearAnswers)
+			near = append(near, locator.Zone{Domain: z.Domain, View: z.View, Ranges: ranges})
+		}
+	}
+	a.served.Store(&served)
+	a.mirror.SetZones(zones)
+	a.handler.SetZones(access)
+	a.locator.SetZones(near)
+	if a.Listening && !a.DryRun {
+		a.notifier.SetRecipients(ctx, recipients)
+	}
+	for key := range served {
+		a.heads.Add(key)
+		a.queueStatus(key)
+	}
+	return needsKeys
+}
+
+func (a *Authority) readKey(ctx context.Context, key v1alpha1.TSIG) (tsig.Key, error) {
+	return open.ReadSecrets(ctx, informer.NoWait{Cache: a.Cache}, a.SystemNamespace, []string{key.SecretRef.Name}).TSIGKey(key)
+}

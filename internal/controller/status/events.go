@@ -1,0 +1,124 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
+	"log/slog"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+)
+
+// maxEventMessage is the limit of the Events API.
+const maxEventMessage = 1024
+
+// Event is what a Kubernetes Event says.
+type Event struct {
+	Cause   v1alpha1.Cause
+	Message string
+}
+
+// EventsOf returns one Event for the verdicts, and one for each warning.
+func EventsOf(report claim.Report) []Event {
+	var events []Event
+	if summary := report.Summary(); summary.Cause == v1alpha1.CausePublished {
+		// Endpoints come and go, and that is not worth an Event.
+		var names []string
+		for _, v := range report.Verdicts {
+			if !v.Derived {
+				names = append(names, string(v.Name))
+			}
+		}
+		events = append(events, Event{summary.Cause, "Published " + strings.Join(names, ", ")})
+	} else if len(report.Verdicts) > 0 {
+		events = append(events, Event{summary.Cause, summary.Message})
+	}
+	for _, warning := range report.Warnings {
+		events = append(events, Event{warning.Cause, warning.Message})
+	}
+	return events
+}
+
+// truncated fits the Event's message to the API's limit.
+func (e Event) truncated() Event {
+	if len(e.Message) > maxEventMessage {
+		e.Message = strings.ToValidUTF8(e.Message[:maxEventMessage-len("...")], "") + "..."
+	}
+	return e
+}
+
+// dedupKey is equal for two Events if the second is not worth creating. That is so if they
+// differ only in the progress of work under way, or in what is truncated.
+func (e Event) dedupKey() Event {
+	if (claim.Problem{Cause: e.Cause}).InProgress() {
+		e.Message = ""
+	}
+	return e.truncated()
+}
+
+// warns reports whether someone should look.
+func (e Event) warns() bool {
+	switch e.Cause {
+	case v1alpha1.CausePublished, v1alpha1.CauseNoAddress, v1alpha1.CauseSyncing, v1alpha1.CauseWriting, v1alpha1.ReasonServiceSynced:
+		return false
+	default:
+		return true
+	}
+}
+
+// Recorder creates Events. It does without client-go's recorder, which drops and
+// merges the Events of an object that changes often.
+type Recorder struct {
+	Client lease.FencedClient
+	Log    *slog.Logger
+}
+
+// Emit does not retry: the condition or the DNSAccess says the same as a lost Event.
+func (r Recorder) Emit(ctx context.Context, kind metav1.TypeMeta, obj client.Object, e Event) {
+	e = e.truncated()
+	eventType, level := corev1.EventTypeNormal, slog.LevelDebug
+	if e.warns() {
+		eventType, level = corev1.EventTypeWarning, slog.LevelInfo
+	}
+	r.Log.Log(ctx, level, "Told an object", "kind", kind.Kind, "object", client.ObjectKeyFromObject(obj),
+		"cause", e.Cause, "message", e.Message)
+
+	now := metav1.Now()
+	err := r.Client.Create(ctx, &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: cmp.Or(obj.GetNamespace(), metav1.NamespaceDefault),
+			Name:      fmt.Sprintf("%s.%x", strings.TrimRight(fmt.Sprintf("%.200s", obj.GetName()), ".-"), now.UnixNano()),
+		},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: kind.APIVersion,
+			Kind:       kind.Kind,
+			Namespace:  obj.GetNamespace(),
+			Name:       obj.GetName(),
+			UID:        obj.GetUID(),
+		},
+		Type:           eventType,
+		Reason:         string(e.Cause),
+		Message:        e.Message,
+		Source:         corev1.EventSource{Component: kube.Component},
+		FirstTimestamp: now,
+		LastTimestamp:  now,
+		Count:          1,
+	})
+	if err != nil && !namespaceGone(err) && ctx.Err() == nil {
+		r.Log.Warn("Cannot create an Event", "object", client.ObjectKeyFromObject(obj), "error", err)
+	}
+}
+
+// namespaceGone reports whether a creation failed because its namespace is deleted.
+func namespaceGone(err error) bool {
+	return apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+}

@@ -1,0 +1,260 @@
+// Package status reports the ledger's verdicts: in conditions and Events on the objects
+// that ask for names, and in the DNSAccess of each namespace.
+package status
+
+import (
+	"cmp"
+	"context"
+	"hash/maphash"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/controller/sourcewatch"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/engine"
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
+	"github.com/zonesmith/zonesmith/internal/kube/metrics"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
+)
+
+// repairInterval is the least time between two writes of the same condition. It
+// lets the cache catch up, and keeps a fight with another controller slow.
+const repairInterval = 5 * time.Second
+
+// Config is what a Reporter uses.
+type Config struct {
+	Client lease.FencedClient
+	// Cache has the DNSAccesses.
+	Cache  cache.Cache
+	Engine *engine.Engine
+	Events Recorder
+	// State returns an object and its verdicts, or false if it is gone.
+	State func(record.Object) (sourcewatch.State, bool)
+	// Backlog returns how many names wait to be written in the busiest zone.
+	Backlog func() int
+	// ServiceCondition is the type of the condition that Services get.
+	ServiceCondition string
+	Log              *slog.Logger
+}
+
+// Reporter works for one term of leadership. It is safe for concurrent use.
+type Reporter struct {
+	Config
+	objects  *worker.Worker[record.Object]
+	accesses *worker.Worker[string]
+	earlier  earlierTerm
+	fill     *firstFill
+	seed     maphash.Seed
+
+	mu sync.Mutex
+	// last has an item for each object that asks for names. Only the goroutine that
+	// handles an object touches its item.
+	last map[record.Object]*lastReport
+	// edited objects have been changed since their last report. Somebody may be
+	// waiting for them, so they go ahead of a backlog such as the first fill.
+	edited sets.Set[record.Object]
+}
+
+// lastReport is what has been reported to an object in this term.
+type lastReport struct {
+	uid       hash
+	patience  claim.Patience
+	written   hash
+	writtenAt time.Time
+	events    []hash
+	// requeue queues the object again. Each report stops it, and sets another if need be. The
+	// queue's own AddAfter cannot be cancelled, so a start would handle every object twice.
+	requeue *time.Timer
+}
+
+// hash stands in for a value that is only ever compared, to save memory.
+type hash uint64
+
+// New does no I/O.
+func New(config Config) *Reporter {
+	r := &Reporter{
+		Config: config, earlier: earlierTerm{}, seed: maphash.MakeSeed(),
+		last: map[record.Object]*lastReport{}, edited: sets.New[record.Object](),
+	}
+	r.objects = worker.NewFair("conditions", 4, r.Log, r.laneOf, r.handle)
+	r.accesses = worker.New("access", 2, r.Log, r.writeAccess)
+	r.fill = newFirstFill(r.Backlog, r.objects.Add)
+	return r
+}
+
+// Load reads what the last leader left in the DNSAccesses, and watches them so as to
+// put back one that someone else edits or deletes. It writes nothing.
+func (r *Reporter) Load(ctx context.Context) error {
+	_, err := informer.Watch(ctx, r.Cache, &v1alpha1.DNSAccess{}, func(before, after *v1alpha1.DNSAccess) {
+		r.QueueAccess(cmp.Or(after, before).Namespace)
+	})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, informer.SyncTimeout)
+	defer cancel()
+	var list v1alpha1.DNSAccessList
+	if err := r.Cache.List(ctx, &list); err != nil {
+		r.Log.Warn("Cannot list the DNSAccesses, so some Events may be repeated", "error", err)
+	}
+	for _, access := range list.Items {
+		access.Status.Grants, access.Status.AllowedDomains = nil, nil
+		r.earlier[access.Namespace] = access.Status
+	}
+	return nil
+}
+
+// Run writes until the context ends.
+func (r *Reporter) Run(ctx context.Context) { worker.RunAll(ctx, r.objects.Run, r.accesses.Run) }
+
+// Collect answers a scrape.
+func (r *Reporter) Collect(out metrics.Samples) {
+	out.Add(metrics.QueueDepth, float64(r.objects.Len()), "conditions")
+	out.Add(metrics.QueueDepth, float64(r.accesses.Len()), "access")
+}
+
+// QueueObject queues an object that may need another status. An edited one goes first.
+func (r *Reporter) QueueObject(object record.Object, edited bool) {
+	if edited {
+		r.setEdited(object, true)
+	}
+	r.objects.Add(object)
+}
+
+func (r *Reporter) setEdited(object record.Object, edited bool) (was bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if was = r.edited.Has(object); edited {
+		r.edited.Insert(object)
+	} else {
+		r.edited.Delete(object)
+	}
+	return was
+}
+
+// laneOf has namespaces take turns, so that one team's flood delays no other.
+func (r *Reporter) laneOf(object record.Object) worker.Lane {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return worker.Lane{Urgent: r.edited.Has(object), Group: object.Namespace}
+}
+
+// handle keeps an edited object urgent until it has had its verdict.
+func (r *Reporter) handle(ctx context.Context, object record.Object) error {
+	edited := r.setEdited(object, false)
+	if !edited && r.fill.holds(ctx, object) {
+		return nil
+	}
+	done, err := r.report(ctx, object)
+	if edited && !done {
+		r.setEdited(object, true)
+	}
+	return err
+}
+
+// report writes an object's condition and creates its Events, unless it has them already.
+// Done is false while work on the object's names is under way.
+func (r *Reporter) report(ctx context.Context, object record.Object) (done bool, err error) {
+	s, exists := r.State(object)
+	if !exists {
+		r.forget(object)
+		return true, nil
+	}
+	if s.Awaits != "" {
+		s.Report = claim.Report{Verdicts: []claim.Verdict{{Problem: claim.Problemf(v1alpha1.CauseSyncing,
+			"the names stay as they are until every %s has been read; an admin finds more in Zonesmith's log", s.Awaits)}}}
+	}
+	last := r.lastReportOf(object, s.Object.GetUID())
+	if last.requeue != nil {
+		last.requeue.Stop()
+		last.requeue = nil
+	}
+	last.patience.Listed = !s.Changed && !kube.HasOurStatus(s.Object)
+	if wait := last.patience.Left(s.Report, time.Now()); wait > 0 {
+		last.requeue = r.requeueAfter(object, wait)
+		return false, nil
+	}
+
+	kind := metav1.TypeMeta{APIVersion: s.APIVersion, Kind: string(object.Kind)}
+	slot, hasSlot := slotOf(object.Kind, s.Object, r.ServiceCondition)
+	desired := slot.desired(s.Report, s.Object.GetGeneration())
+	switch wait := repairInterval - time.Since(last.writtenAt); {
+	case !hasSlot || slot.has(desired):
+	case !desired.empty() && last.written == r.hashStatus(desired) && wait > 0:
+		last.requeue = r.requeueAfter(object, wait)
+	default:
+		if err := r.writeStatus(ctx, kind, s.Object, desired); err != nil {
+			return false, err
+		}
+		last.written, last.writtenAt = r.hashStatus(desired), time.Now()
+	}
+
+	events := EventsOf(s.Report)
+	hashes := make([]hash, len(events))
+	for i, e := range events {
+		hashes[i] = hash(maphash.Comparable(r.seed, e.dedupKey()))
+	}
+	switch {
+	case len(events) == 0:
+		r.forget(object)
+		return true, nil
+	case !hasSlot && s.Report.Awaits(v1alpha1.CauseSyncing):
+		// With no condition to correct, a slow start is not worth an Event.
+		return false, nil
+	case last.events != nil:
+	case hasSlot && !desired.empty() && last.writtenAt.IsZero(), (!hasSlot || desired.empty()) && r.earlier.reported(object, s):
+		// An earlier leader has created these Events.
+		last.events = hashes
+	}
+	for i, e := range events {
+		if !slices.Contains(last.events, hashes[i]) {
+			r.Events.Emit(ctx, kind, s.Object, e)
+		}
+	}
+	last.events = hashes
+	return !s.Report.Awaits(v1alpha1.CauseWriting), nil
+}
+
+func (r *Reporter) requeueAfter(object record.Object, wait time.Duration) *time.Timer {
+	return time.AfterFunc(wait, func() { r.objects.Add(object) })
+}
+
+// hashStatus leaves out the transition time, which is new at each try.
+func (r *Reporter) hashStatus(s status) hash {
+	var h maphash.Hash
+	h.SetSeed(r.seed)
+	for _, c := range s.Conditions {
+		c.LastTransitionTime = metav1.Time{}
+		maphash.WriteComparable(&h, c)
+	}
+	for _, name := range s.Names {
+		maphash.WriteComparable(&h, name)
+	}
+	return hash(h.Sum64())
+}
+
+func (r *Reporter) lastReportOf(object record.Object, uid types.UID) *lastReport {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if last, uid := r.last[object], hash(maphash.Comparable(r.seed, uid)); last == nil || last.uid != uid {
+		r.last[object] = &lastReport{uid: uid}
+	}
+	return r.last[object]
+}
+
+func (r *Reporter) forget(object record.Object) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.last, object)
+}
