@@ -46,8 +46,8 @@ type apiServer struct {
 }
 
 // listen binds the address of the kubeconfig in the working directory. With none,
-// it takes a free loopback port and makes the credentials.
-func listen() (net.Listener, *rest.Config, error) {
+// it binds the given loopback port and makes the credentials.
+func listen(port uint) (net.Listener, *rest.Config, error) {
 	if _, err := os.Stat(kubeconfigFile); err == nil {
 		admin, err := clientcmd.BuildConfigFromFlags("", kubeconfigFile)
 		if err != nil {
@@ -56,7 +56,7 @@ func listen() (net.Listener, *rest.Config, error) {
 		listener, err := net.Listen("tcp", strings.TrimPrefix(admin.Host, "https://"))
 		return listener, admin, err
 	}
-	listener, err := net.Listen("tcp", loopback+":0")
+	listener, err := net.Listen("tcp", fmt.Sprintf("%s:%d", loopback, port))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,8 +68,8 @@ func listen() (net.Listener, *rest.Config, error) {
 }
 
 // startAPIServer returns once kube-apiserver is ready.
-func startAPIServer(ctx context.Context) (*apiServer, error) {
-	listener, admin, err := listen()
+func startAPIServer(ctx context.Context, port uint) (*apiServer, error) {
+	listener, admin, err := listen(port)
 	if err != nil {
 		return nil, err
 	}

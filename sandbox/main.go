@@ -34,10 +34,11 @@ func main() {
 	flags := flag.NewFlagSet("sandbox", flag.ExitOnError)
 	loadBalancer := flags.Bool("pretend-load-balancer", false,
 		"give LoadBalancer Services addresses from "+pretendRange.String()+" that lead nowhere")
+	port := flags.Uint("port", 0, "the loopback port of the API server; with 0, another program may take the port during a halt")
 	haltedIn := flags.String("halted-in", "", "the directory of a halted sandbox; it sets this itself")
 	_ = flags.Parse(os.Args[1:]) // exits on an error
 
-	if err := run(*loadBalancer, *haltedIn); err != nil {
+	if err := run(*port, *loadBalancer, *haltedIn); err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox:", err)
 		os.Exit(1)
 	}
@@ -45,7 +46,7 @@ func main() {
 
 // run returns without shutting anything down: a graceful stop takes seconds,
 // and there is no state worth keeping.
-func run(loadBalancer bool, haltedIn string) (err error) {
+func run(port uint, loadBalancer bool, haltedIn string) (err error) {
 	// Start-up is mostly allocation; collecting less often shortens it.
 	debug.SetGCPercent(400)
 	signal.Ignore(syscall.SIGPIPE) // a dead parent must not stop the clean-up
@@ -75,7 +76,7 @@ func run(loadBalancer bool, haltedIn string) (err error) {
 			failed <- fmt.Errorf("start etcd: %w", err)
 			return
 		}
-		go func() { failed <- serve(context.Background(), loadBalancer) }()
+		go func() { failed <- serve(context.Background(), port, loadBalancer) }()
 	}
 	if halted {
 		fmt.Println(haltedReply)
@@ -113,8 +114,8 @@ func remove(dir string) (err error) {
 }
 
 // serve runs the rest of the control plane in the working directory until it fails.
-func serve(ctx context.Context, loadBalancer bool) error {
-	server, err := startAPIServer(ctx)
+func serve(ctx context.Context, port uint, loadBalancer bool) error {
+	server, err := startAPIServer(ctx, port)
 	if err != nil {
 		return fmt.Errorf("start kube-apiserver: %w", err)
 	}

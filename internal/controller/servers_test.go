@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/nameserver"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 func TestDrainingReplicaIsUnreadyAndAnswers(t *testing.T) {
@@ -21,16 +21,7 @@ func TestDrainingReplicaIsUnreadyAndAnswers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	// Both are held until both are known, so that they differ.
-	var free [2]net.Listener
-	for i := range free {
-		var err error
-		free[i], err = net.Listen("tcp", "127.0.0.1:0")
-		must(err)
-	}
-	must(free[0].Close())
-	must(free[1].Close())
-	options := Options{DNSAddress: "127.0.0.1:0", MetricsAddress: free[0].Addr().String(), HealthAddress: free[1].Addr().String()}
+	options := Options{DNSAddress: "127.0.0.1:0", MetricsAddress: loopback.Reserve(t).String(), HealthAddress: loopback.Reserve(t).String()}
 	s, err := listen(options)
 	must(err)
 	defer s.close()

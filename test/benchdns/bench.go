@@ -78,7 +78,7 @@ func (b *bench) start(ctx context.Context, name string) error {
 	if !ok {
 		return errors.New("there is no such server; choose from Zonesmith, BIND, Knot and NSD")
 	}
-	addr, err := loopback.FreePort()
+	addr, err := new(loopback.Ports).Reserve() // It is kept until the benchmark ends.
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
 	"github.com/zonesmith/zonesmith/internal/backend/route53/route53test"
 	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox/sandboxtest"
 	"github.com/zonesmith/zonesmith/test/rig"
@@ -137,6 +138,7 @@ type script struct {
 	pool     *pool
 	clusters map[string]*cluster
 	replicas map[string]*replica
+	ports    loopback.Ports
 	server   *dnstest.Server
 	nsx      *nsxServer
 	standIn  resttest.Provider
@@ -154,6 +156,7 @@ func (s *script) finish() {
 		s.t.Error(`a probe was started, but no "probed" checks it`)
 	}
 	s.finishReplicas()
+	s.ports.Release()
 }
 
 // negatable makes a command of a function that knows what "!" means for it.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -20,6 +19,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
@@ -142,12 +142,12 @@ func (s *script) resolver(args []string) error {
 // findPort53 picks one of many loopback addresses, so that runs can go side by side.
 func (s *script) findPort53() error {
 	addr := netip.AddrFrom4([4]byte{127, 53, rand.N[byte](255), 1 + rand.N[byte](254)})
-	listener, err := net.Listen("tcp", netip.AddrPortFrom(addr, 53).String())
+	err := loopback.CheckFree(netip.AddrPortFrom(addr, 53))
 	if err != nil && os.Getenv("CI") != "true" {
 		s.t.Skipf("needs to listen on port 53: %v", err)
 	} else if err != nil {
 		return err
 	}
 	s.Setenv("NS", addr.String())
-	return listener.Close()
+	return nil
 }

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/internal/backend/nsx/nsxtest"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
@@ -122,14 +123,11 @@ func (s *script) startNSX() error {
 	s.Setenv("NSX_2", n.StartManager(s.t).URL)
 	s.Setenv("ZONES", "/orgs/default/projects/p/dns-services/default/zones")
 
-	addresses, err := rig.FreeAddresses()
-	if err != nil {
-		return err
-	}
-	s.Setenv("NSX_DNS", addresses.DNS.String())
-	udp, err := net.ListenPacket("udp", addresses.DNS.String())
+	address := loopback.Reserve(s.t).String()
+	s.Setenv("NSX_DNS", address)
+	udp, err := net.ListenPacket("udp", address)
 	s.Check(err)
-	tcp, err := net.Listen("tcp", addresses.DNS.String())
+	tcp, err := net.Listen("tcp", address)
 	s.Check(err)
 	// Both serve until their sockets are closed.
 	go func() { _ = dns.ActivateAndServe(nil, udp, s.nsx) }()

@@ -26,7 +26,7 @@ func (s *script) replica(name string, setenv func(key, value string)) (*replica,
 	if r := s.replicas[name]; r != nil {
 		return r, nil
 	}
-	addresses, err := rig.FreeAddresses()
+	addresses, err := rig.ReserveAddresses(&s.ports)
 	if err != nil {
 		return nil, err
 	}

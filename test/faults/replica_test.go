@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
@@ -52,7 +53,9 @@ func (w *world) standBy(name string) *replica {
 
 func (w *world) launch(name, kubeconfig string, flags ...string) *replica {
 	w.t.Helper()
-	addresses, err := rig.FreeAddresses()
+	var ports loopback.Ports
+	w.owner.Cleanup(ports.Release)
+	addresses, err := rig.ReserveAddresses(&ports)
 	must(w.t, err)
 	process, err := binary.Start(kubeconfig, addresses, append([]string{"--leader-elect=true", "--owner-id=" + ownerID}, flags...)...)
 	must(w.t, err)

@@ -12,11 +12,14 @@ type Addresses struct {
 	DNS, Health, Metrics netip.AddrPort
 }
 
-// FreeAddresses returns three different loopback addresses that are free for
-// both TCP and UDP.
-func FreeAddresses() (Addresses, error) {
-	dns, dnsErr := loopback.FreePort()
-	health, healthErr := loopback.FreePort(dns)
-	metrics, metricsErr := loopback.FreePort(dns, health)
+// ReserveAddresses reserves three loopback addresses in ports. They stay reserved while
+// zonesmith is stopped, so it can start on them again.
+func ReserveAddresses(ports *loopback.Ports) (Addresses, error) {
+	dns, dnsErr := ports.Reserve()
+	health, healthErr := ports.Reserve()
+	metrics, metricsErr := ports.Reserve()
 	return Addresses{DNS: dns, Health: health, Metrics: metrics}, cmp.Or(dnsErr, healthErr, metricsErr)
 }
+
+// FreeAddresses is ReserveAddresses for a caller that keeps them until its own process ends.
+func FreeAddresses() (Addresses, error) { return ReserveAddresses(new(loopback.Ports)) }

@@ -191,11 +191,12 @@ func TestFailures(t *testing.T) {
 
 	// Some other service, which says yes to everything.
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("{}")) }))
+	defer other.Close()
 	wrong := config
 	wrong.URL = other.URL
 	wantError(t, reading(func(c *Config) { *c = wrong }), nil, "check url")
 	wantError(t, create(wrong, good), nil, "check url")
-	other.Close()
+	wrong.URL = "http://" + loopback.Reserve(t).String()
 	wantError(t, reading(func(c *Config) { *c = wrong }), backend.ErrUnreachable, "webserver-allow-from")
 
 	b := New(config)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -284,9 +283,8 @@ func failures(f *fixture) {
 		_, err := New(config).Read(f.Context(), "")
 		return err
 	}
-	gone := httptest.NewServer(nil)
-	gone.Close()
-	wantError(f.T, reading(func(c *Config) { c.Endpoint = gone.URL }), backend.ErrUnreachable, "")
+	gone := "http://" + loopback.Reserve(f.T).String()
+	wantError(f.T, reading(func(c *Config) { c.Endpoint = gone }), backend.ErrUnreachable, "")
 	wantError(f.T, reading(func(c *Config) { c.HostedZoneID = "ZNONE" }), backend.ErrNoZone, "ZNONE")
 	wantError(f.T, reading(func(c *Config) { c.Domain = "sub.example.com" }), backend.ErrNoZone, `is for "example.com"`)
 	wantError(f.T, reading(func(c *Config) { c.Key = &Key{ID: "wrong", Secret: "x"} }), backend.ErrCredentials, "InvalidClientTokenId")

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 func testExam(t *testing.T, s *cluster) {
@@ -126,8 +125,7 @@ func testAPIErrors(t *testing.T, s *cluster) {
 		edit(config)
 		return &cluster{client: newClient(t, config), namespace: s.namespace}
 	}
-	gone := httptest.NewServer(http.NotFoundHandler())
-	gone.Close()
+	gone := "http://" + loopback.Reserve(t).String()
 
 	for name, tc := range map[string]struct {
 		store       *cluster
@@ -135,7 +133,7 @@ func testAPIErrors(t *testing.T, s *cluster) {
 	}{
 		"no namespace":   {&cluster{client: s.client, namespace: "missing"}, nil, backend.ErrNoZone},
 		"no permissions": {as(func(c *rest.Config) { c.Impersonate.UserName = "nobody" }), backend.ErrReadRefused, backend.ErrCredentials},
-		"no server":      {as(func(c *rest.Config) { c.Host = gone.URL }), backend.ErrUnreachable, backend.ErrUnreachable},
+		"no server":      {as(func(c *rest.Config) { c.Host = gone }), backend.ErrUnreachable, backend.ErrUnreachable},
 	} {
 		l := &leader{backend: tc.store.open("")}
 		if _, err := l.backend.Read(t.Context(), ""); !errors.Is(err, tc.read) {

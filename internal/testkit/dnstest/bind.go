@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
@@ -67,7 +66,7 @@ func BINDAt(named string) Program {
 
 // prepareTLS picks the port and writes the certificate.
 func (s *Server) prepareTLS() (err error) {
-	if s.TLSAddr, err = loopback.FreePort(s.Addr); err != nil {
+	if s.TLSAddr, err = s.ports.Reserve(); err != nil {
 		return err
 	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
@@ -78,7 +77,7 @@ type powerDNS struct{ server, pdnsutil, sqlite string }
 func (p powerDNS) configure(ctx context.Context, s *Server) ([]string, error) {
 	if s.options.API && !s.APIAddr.IsValid() {
 		var err error
-		if s.APIAddr, err = loopback.FreePort(s.Addr); err != nil {
+		if s.APIAddr, err = s.ports.Reserve(); err != nil {
 			return nil, err
 		}
 	}

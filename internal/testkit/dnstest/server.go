@@ -46,6 +46,7 @@ type Server struct {
 	options Options
 	dir     string
 	admin   Key // signs Edit and Dump
+	ports   loopback.Ports
 	process *subprocess.Process
 }
 
@@ -58,17 +59,16 @@ func (p Program) Start(ctx context.Context, options Options) (*Server, error) {
 	if len(options.Zones) == 0 {
 		options.Zones = map[record.Name]string{"example.com": ""}
 	}
-	addr, err := loopback.FreePort()
-	if err != nil {
-		return nil, err
-	}
 	// A test's own directory can be too long a path for a control socket.
 	dir, err := os.MkdirTemp("", "dnstest")
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Addr: addr, Access: options.Access, program: p, options: options, dir: dir, admin: newKey("admin")}
-	if err = s.writeZones(); err == nil {
+	s := &Server{Access: options.Access, program: p, options: options, dir: dir, admin: newKey("admin")}
+	if s.Addr, err = s.ports.Reserve(); err == nil {
+		err = s.writeZones()
+	}
+	if err == nil {
 		err = s.Restart(ctx)
 	}
 	if err != nil {
@@ -94,9 +94,10 @@ func (s *Server) Stop() {
 	}
 }
 
-// Close stops the server and removes its files.
+// Close stops the server, releases its ports and removes its files.
 func (s *Server) Close() error {
 	s.Stop()
+	s.ports.Release()
 	return os.RemoveAll(s.dir)
 }
 

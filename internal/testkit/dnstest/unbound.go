@@ -9,7 +9,8 @@ import (
 )
 
 // unboundConf cannot reach beyond loopback: that is where its queries come from, and
-// the root is a stub that is never primed.
+// the root is a stub that is never primed. It sends from ephemeral ports only, and so takes
+// none that is reserved for another server.
 const unboundConf = `
 server:
   directory: "{{.Dir}}"
@@ -21,6 +22,7 @@ server:
   interface: 127.0.0.1
   port: {{.Port}}
   outgoing-interface: 127.0.0.1
+  outgoing-port-avoid: 0-32767
   do-ip6: no
   do-not-query-localhost: no
   module-config: "iterator"

@@ -1,5 +1,6 @@
 // Package loopback keeps the traffic of tests on this machine. A cloud's SDK
 // that is given its client can reach neither the cloud nor a metadata service.
+// The package also reserves ports, so that tests can run side by side.
 package loopback
 
 import (

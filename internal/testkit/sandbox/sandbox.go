@@ -24,6 +24,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 const (
@@ -52,6 +54,7 @@ type Cluster struct {
 	// Client uses Config. It knows the built-in kinds and unstructured objects.
 	Client client.Client
 
+	ports  loopback.Ports
 	stdin  io.WriteCloser
 	stdout *bufio.Reader
 	log    tail
@@ -69,8 +72,14 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 		return nil, err
 	}
 	cluster := &Cluster{}
-	cmd := exec.Command(binary, fmt.Sprint("-pretend-load-balancer=", opts.PretendLoadBalancer))
+	// The port is reserved, because nothing listens on it between Halt and Resume.
+	address, err := cluster.ports.Reserve()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(binary, fmt.Sprint("-port=", address.Port()), fmt.Sprint("-pretend-load-balancer=", opts.PretendLoadBalancer))
 	if err := cluster.launch(ctx, cmd); err != nil {
+		cluster.ports.Release()
 		return nil, fmt.Errorf("start the sandbox: %w", err)
 	}
 	if err := cluster.connect(); err != nil {
@@ -113,6 +122,7 @@ func (c *Cluster) launch(ctx context.Context, cmd *exec.Cmd) error {
 		return err
 	}
 	c.stop = sync.OnceValue(func() error {
+		defer c.ports.Release()
 		_ = stdin.Close() // the request to stop
 		kill := time.AfterFunc(stopTimeout, func() { _ = cmd.Process.Kill() })
 		defer kill.Stop()

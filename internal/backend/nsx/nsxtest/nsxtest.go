@@ -19,6 +19,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 // The credentials that are accepted, beside any client certificate given to Trust.
@@ -102,7 +104,7 @@ type Manager struct{ *httptest.Server }
 
 // StartManager starts a manager that stops with the test, or at its Close.
 func (n *NSX) StartManager(t testing.TB) Manager {
-	server := httptest.NewUnstartedServer(n.handler())
+	server := loopback.NewUnstartedServer(t, n.handler())
 	server.TLS = &tls.Config{ClientAuth: tls.RequestClientCert}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0) // Tests fail handshakes on purpose.
 	server.StartTLS()
