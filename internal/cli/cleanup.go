@@ -19,10 +19,9 @@ import (
 )
 
 type cleanupFlags struct {
-	cluster                  process.ClusterFlags
-	file                     string
-	systemNamespace, ownerID string
-	// owner is another cluster, whose records go in place of ours.
+	clusterFlags
+	file string
+	// owner is the owner ID of another cluster, whose records are removed instead of ours.
 	owner               string
 	previousOwners, yes bool
 }
@@ -49,7 +48,7 @@ func cleanupCommand() *cobra.Command {
 			if cmd.Flags().Changed("owner") && o.owner == "" {
 				return errors.New("--owner is empty; give the owner ID whose records are to go")
 			}
-			target, err := findCleanupTarget(cmd.Context(), o, name, cmd.InOrStdin())
+			target, err := findCleanupTarget(cmd, o, name)
 			if err != nil {
 				return err
 			}
@@ -75,7 +74,7 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 		return fmt.Errorf("cannot open the backend of %s: %w", t.zone.Name, err)
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
-	// Such a backend shows all that it has as the reader's own.
+	// A private backend reports every record under the owner ID that it was opened with.
 	if o.owner != "" && b.Traits().Private {
 		return fmt.Errorf("no other cluster can have records in the built-in zone %s; leave out --owner to remove ours", t.zone.Name)
 	}
@@ -84,7 +83,7 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 		return fmt.Errorf("cannot read the zone %s: %w", t.zone.Domain, err)
 	}
 	plan := cleanup.NewPlan(contents.Sets, cleanup.Scope{Domain: t.zone.Domain, OwnerIDs: t.ownerIDs, Children: t.children})
-	// Nothing goes unless the list could be shown.
+	// Remove nothing unless the list could be printed.
 	if _, err := io.WriteString(out, t.describe(plan)); err != nil || len(plan.Changes) == 0 {
 		return err
 	}
@@ -100,7 +99,7 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 	return err
 }
 
-// describe lists what goes, and says what stays and why.
+// describe lists the sets to be removed, and says which stay and why.
 func (t *cleanupTarget) describe(plan cleanup.Plan) string {
 	var p page
 	removed := plan.Removed()
@@ -116,7 +115,7 @@ func (t *cleanupTarget) describe(plan cleanup.Plan) string {
 	}
 	for _, id := range slices.Sorted(maps.Keys(plan.Others)) {
 		hint := ""
-		if !t.another && slices.Contains(t.previousOwnerIDs(), id) {
+		if !t.otherOwner && slices.Contains(t.previousOwnerIDs(), id) {
 			hint = "; add --previous-owners to include them"
 		}
 		p.line("Left alone: %s of the owner ID %q%s.", countSets(plan.Others[id]), id, hint)
@@ -124,7 +123,7 @@ func (t *cleanupTarget) describe(plan cleanup.Plan) string {
 	if plan.InChildren > 0 {
 		p.line("Left alone: %s within child zones.", countSets(plan.InChildren))
 	}
-	if t.another && len(removed) > 0 {
+	if t.otherOwner && len(removed) > 0 {
 		p.line("Warning: if the cluster %q still runs, its names lose these records until it puts them back, at its next resync.", t.zone.OwnerID)
 	}
 	if t.inUse && len(removed) > 0 {
@@ -141,7 +140,7 @@ func (t *cleanupTarget) describe(plan cleanup.Plan) string {
 	return p.text.String()
 }
 
-// setRows begin with the header.
+// setRows returns a header and a row for each set.
 func setRows(sets []record.Set) []row {
 	rows := []row{cells("NAME", "TYPE", "HOLDER", "OWNER ID", "VALUES")}
 	for _, s := range sets {

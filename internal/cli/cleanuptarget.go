@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -21,46 +21,45 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
-// cleanupTarget is a zone, and how it stands in the cluster.
+// cleanupTarget is the zone to clean up, and what the cluster says about it.
 type cleanupTarget struct {
 	zone     policy.Zone
 	inputs   open.Inputs
 	cluster  open.Cluster
 	children []record.Name
-	// ownerIDs are those whose records go.
+	// ownerIDs are the owners whose records are removed.
 	ownerIDs []string
-	// inUse says that the cluster has the DNSZone, and running that a Zonesmith leads.
+	// inUse means that the cluster has the DNSZone, and running that a Zonesmith holds the
+	// lease.
 	inUse, running bool
 	// granted says that --nsx-grants made the DNSZone, and would make it again.
 	granted bool
-	// another says that zone has the owner ID of another cluster.
-	another bool
+	// otherOwner means that --owner replaced the owner ID in zone with that of another
+	// cluster.
+	otherOwner bool
 }
 
-func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin io.Reader) (*cleanupTarget, error) {
-	var filed []v1alpha1.DNSZone
+func findCleanupTarget(cmd *cobra.Command, o cleanupFlags, name string) (*cleanupTarget, error) {
+	var fromFile []v1alpha1.DNSZone
 	var obj *v1alpha1.DNSZone
 	var err error
 	if o.file != "" {
-		if filed, err = readZones(o.file, stdin); err != nil {
+		if fromFile, err = readZones(o.file, cmd.InOrStdin()); err != nil {
 			return nil, err
 		}
-		if obj, err = pickZone(filed, name, o.file); err != nil {
+		if obj, err = pickZone(fromFile, name, o.file); err != nil {
 			return nil, err
 		}
 	}
-	config, err := o.cluster.Config()
+	conn, err := o.connect(cmd)
 	if err != nil {
 		return nil, err
 	}
-	client, err := kube.NewClient(config, kube.Component, false)
-	if err != nil {
-		return nil, err
-	}
+	ctx, client := cmd.Context(), conn.client
 	var live v1alpha1.DNSZoneList
 	// After an uninstall the CRDs are gone too.
 	if err := client.List(ctx, &live); err != nil && !meta.IsNoMatchError(err) {
-		return nil, fmt.Errorf("cannot list the DNSZones at %s; check that the cluster is up, or name another with --kubeconfig: %w", config.Host, err)
+		return nil, fmt.Errorf("cannot list the DNSZones at %s; check that the cluster is up, or name another with --kubeconfig: %w", conn.host, err)
 	}
 	if obj == nil {
 		if obj, err = pickZone(live.Items, name, "the cluster"); err != nil {
@@ -79,7 +78,7 @@ func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin i
 	if t.zone, err = policy.Parse(obj, ownerID); t.zone.Domain == "" {
 		return nil, fmt.Errorf("DNSZone %s: %w", obj.Name, err)
 	}
-	if t.another = o.owner != "" && o.owner != t.zone.OwnerID; t.another {
+	if t.otherOwner = o.owner != "" && o.owner != t.zone.OwnerID; t.otherOwner {
 		t.zone.OwnerID = o.owner
 	}
 	t.inputs = open.InputsOf(obj.Spec, t.zone)
@@ -88,7 +87,7 @@ func findCleanupTarget(ctx context.Context, o cleanupFlags, name string, stdin i
 		t.ownerIDs = append(t.ownerIDs, t.previousOwnerIDs()...)
 	}
 	t.inputs.Secrets = open.ReadSecrets(ctx, client, o.systemNamespace, t.inputs.SecretNames())
-	return t, t.compare(live.Items, filed, ownerID)
+	return t, t.checkOtherZones(live.Items, fromFile, ownerID)
 }
 
 func (t *cleanupTarget) previousOwnerIDs() []string {
@@ -98,9 +97,10 @@ func (t *cleanupTarget) previousOwnerIDs() []string {
 
 func (t *cleanupTarget) removes(ownerID string) bool { return slices.Contains(t.ownerIDs, ownerID) }
 
-// compare finds the zone's children, and any DNSZone that has its records in use.
-func (t *cleanupTarget) compare(live, filed []v1alpha1.DNSZone, ownerID string) error {
-	for i, obj := range slices.Concat(live, filed) {
+// checkOtherZones finds the zone's children, and fails if another DNSZone now uses the records
+// that would be removed.
+func (t *cleanupTarget) checkOtherZones(live, fromFile []v1alpha1.DNSZone, ownerID string) error {
+	for i, obj := range slices.Concat(live, fromFile) {
 		other, _ := policy.Parse(&obj, cmp.Or(obj.Status.OwnerID, ownerID))
 		ready := meta.FindStatusCondition(obj.Status.Conditions, v1alpha1.ConditionReady)
 		duplicate := ready != nil && ready.Reason == v1alpha1.ReasonDuplicateZone
@@ -112,7 +112,7 @@ func (t *cleanupTarget) compare(live, filed []v1alpha1.DNSZone, ownerID string) 
 			t.children = append(t.children, other.Domain)
 		case i >= len(live) || duplicate || !t.inputs.SameRecords(inputs):
 		case t.inputs.Backend.Builtin == nil && !slices.ContainsFunc(append(adopted, other.OwnerID), t.removes):
-			// It works in the same place, on records of its own.
+			// The other zone uses the same backend, under an owner ID whose records stay.
 		case other.Name == t.zone.Name:
 			t.inUse, t.granted = true, nsxgrant.Made(&obj)
 		default:

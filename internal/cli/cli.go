@@ -22,7 +22,8 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return process.Execute(ctx, root, args, stdout, stderr)
 }
 
-// asPlugin heeds the two names under which kubectl runs a plugin, and returns the arguments.
+// asPlugin adapts the root command and the arguments if kubectl runs the program as a plugin,
+// or for its completion.
 func asPlugin(root *cobra.Command, path string, args []string) []string {
 	switch strings.TrimSuffix(filepath.Base(path), ".exe") {
 	case "kubectl_complete-zonesmith":

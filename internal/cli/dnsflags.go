@@ -21,7 +21,7 @@ const (
 	maxSecretFile = 4096
 )
 
-// dnsFlags say how the name server defends itself, and how it leaves.
+// dnsFlags are the name server's rate limit, cookies, TCP limits and drain time.
 type dnsFlags struct {
 	options    nameserver.Options
 	exempt     []string

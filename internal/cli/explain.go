@@ -15,7 +15,7 @@ import (
 )
 
 type explainFlags struct {
-	lookFlags
+	clusterFlags
 	namespace, server, client string
 	output                    format
 }
@@ -65,15 +65,15 @@ func (o *explainFlags) explain(cmd *cobra.Command, text string) (*inspect.Explan
 	if err != nil {
 		return nil, err
 	}
-	s, err := o.visit(cmd)
+	conn, err := o.connect(cmd)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Progress("")
-	world, err := s.List(ctx, o.namespace, settings)
+	defer conn.Progress("")
+	world, err := conn.List(ctx, o.namespace, settings)
 	if err == nil && o.namespace == "" && slices.Contains(world.Forbidden, plan.KindAccess) {
 		o.namespace = o.cluster.Namespace()
-		world, err = s.List(ctx, o.namespace, settings)
+		world, err = conn.List(ctx, o.namespace, settings)
 	}
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (o *explainFlags) explain(cmd *cobra.Command, text string) (*inspect.Explan
 	if err != nil {
 		return nil, err
 	}
-	e := inspect.Explain(ctx, s.Cluster, result, name, o.server, client.Unmap().WithZone(""))
+	e := inspect.Explain(ctx, conn.Cluster, result, name, o.server, client.Unmap().WithZone(""))
 	e.Namespace = o.namespace
 	return e, nil
 }

@@ -11,50 +11,50 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
-// liveSimulation is --live: a simulation against the whole cluster and the zones' backends. A part
-// of the cluster would read as deletions, so a kind that cannot be listed is an error.
+// liveSimulation is --live: a simulation against the whole cluster and the zones' backends. A
+// kind that cannot be listed is an error, because its objects would look deleted.
 type liveSimulation struct {
 	plan.Simulation
-	*sight
+	*connection
 }
 
-// listLive lists the cluster. Unless it fails, the caller closes the simulation.
-func (l *lookFlags) listLive(cmd *cobra.Command, settings plan.Settings) (*liveSimulation, error) {
-	s, err := l.visit(cmd)
+// listLive lists the cluster. If it succeeds, the caller must close the simulation.
+func (o *clusterFlags) listLive(cmd *cobra.Command, settings plan.Settings) (*liveSimulation, error) {
+	conn, err := o.connect(cmd)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Progress("")
-	world, err := s.List(cmd.Context(), "", settings)
+	defer conn.Progress("")
+	world, err := conn.List(cmd.Context(), "", settings)
 	if err != nil {
 		return nil, err
 	}
 	for _, kind := range world.Forbidden {
 		if kind == plan.KindZone || kind == source.KindNamespace {
-			return nil, unseen(kind)
+			return nil, cannotListError(kind)
 		}
 	}
-	return &liveSimulation{plan.Simulation{Settings: settings, World: world, Files: plan.NewWorld()}, s}, nil
+	return &liveSimulation{plan.Simulation{Settings: settings, World: world, Files: plan.NewWorld()}, conn}, nil
 }
 
-// readZones reads the backends of the zones that there are once the files are applied.
-// The secrets stand in for those that the system namespace lacks.
-func (t *liveSimulation) readZones(ctx context.Context, secrets map[string]map[string][]byte) (err error) {
-	defer t.Progress("")
-	t.Snapshots, err = t.Read(ctx, t.World.With(t.Files).RankZones(t.OwnerID), secrets)
+// readZones reads the backends of the zones that exist once the files are applied. The secrets
+// are used in place of those that the system namespace lacks.
+func (sim *liveSimulation) readZones(ctx context.Context, secrets map[string]map[string][]byte) (err error) {
+	defer sim.Progress("")
+	sim.Snapshots, err = sim.Read(ctx, sim.World.With(sim.Files).RankZones(sim.OwnerID), secrets)
 	return err
 }
 
-func (t *liveSimulation) judge(ctx context.Context) (*plan.Result, error) {
-	result, err := t.Judge(ctx)
+func (sim *liveSimulation) judge(ctx context.Context) (*plan.Result, error) {
+	result, err := sim.Judge(ctx)
 	if err == nil && len(result.Unseen) > 0 {
-		return nil, unseen(result.Unseen...)
+		return nil, cannotListError(result.Unseen...)
 	}
 	return result, err
 }
 
-func (t *liveSimulation) close() error { return t.Snapshots.Close() }
+func (sim *liveSimulation) close() error { return sim.Snapshots.Close() }
 
-func unseen(kinds ...record.Kind) error {
+func cannotListError(kinds ...record.Kind) error {
 	return fmt.Errorf("--live must list %v in the whole cluster, and you may not; ask an admin, or plan against your DNSAccess without --live", kinds)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 type migrateFlags struct {
-	lookFlags
+	clusterFlags
 	paths, zones []string
 	namespace    string
 	live         bool
@@ -27,7 +27,7 @@ type migrateFlags struct {
 // migration is what -o json prints.
 type migration struct {
 	*migrate.Result
-	Live *rehearsal `json:"live,omitempty"`
+	Live *takeoverPreview `json:"live,omitempty"`
 }
 
 func migrateCommand() *cobra.Command {
@@ -98,17 +98,17 @@ func (o *migrateFlags) migrate(cmd *cobra.Command, args []string) (*migration, e
 	if m.Result, err = migrate.Translate(flags, o.zones); err != nil {
 		return nil, err
 	}
-	// What is printed must start.
+	// Check that `zonesmith run` accepts the arguments that will be printed.
 	if err := runCommand().ParseFlags(m.Args); err != nil {
 		return nil, fmt.Errorf("a flag of ExternalDNS does not carry over: %w", err)
 	}
 	if o.live {
-		m.Live, err = o.rehearse(cmd, m.Result)
+		m.Live, err = o.previewTakeover(cmd, m.Result)
 	}
 	return m, err
 }
 
-// findDeployment returns ExternalDNS's container, and notes its namespace.
+// findDeployment returns ExternalDNS's container, and sets o.namespace to the Deployment's.
 func (o *migrateFlags) findDeployment(cmd *cobra.Command, name string) (corev1.Container, error) {
 	deployments, err := o.deployments(cmd)
 	if err != nil {
@@ -137,11 +137,11 @@ func (o *migrateFlags) findDeployment(cmd *cobra.Command, name string) (corev1.C
 func (o *migrateFlags) deployments(cmd *cobra.Command) ([]appsv1.Deployment, error) {
 	var list appsv1.DeploymentList
 	if len(o.paths) == 0 {
-		s, err := o.visit(cmd)
+		conn, err := o.connect(cmd)
 		if err != nil {
 			return nil, err
 		}
-		if err := s.Client.List(cmd.Context(), &list, client.InNamespace(o.namespace)); err != nil {
+		if err := conn.Client.List(cmd.Context(), &list, client.InNamespace(o.namespace)); err != nil {
 			return nil, fmt.Errorf("cannot list the Deployments; name a namespace with -n, or give the manifest with -f: %w", err)
 		}
 	}

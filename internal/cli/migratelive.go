@@ -22,8 +22,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// rehearsal is what a take-over would do.
-type rehearsal struct {
+// takeoverPreview is what taking over from ExternalDNS would do.
+type takeoverPreview struct {
 	Changes []plan.Change `json:"changes"`
 	// Deletions are the further changes under policy: Sync.
 	Deletions   []plan.Change `json:"deletionsUnderSync"`
@@ -41,7 +41,7 @@ type keptRecords struct {
 	plan.Records
 }
 
-func (o *migrateFlags) rehearse(cmd *cobra.Command, m *migrate.Result) (_ *rehearsal, err error) {
+func (o *migrateFlags) previewTakeover(cmd *cobra.Command, m *migrate.Result) (_ *takeoverPreview, err error) {
 	ctx := cmd.Context()
 	if !m.Complete() {
 		return nil, errors.New("--live needs every zone in full; run without it to see what is to be filled in, and give that with --zone or after --")
@@ -86,7 +86,7 @@ func (o *migrateFlags) rehearse(cmd *cobra.Command, m *migrate.Result) (_ *rehea
 		return nil, err
 	}
 
-	r := &rehearsal{Changes: append([]plan.Change{}, first.Changes...), Deletions: []plan.Change{}, Shared: first.Shared(), Grants: first.TightestGrants()}
+	r := &takeoverPreview{Changes: append([]plan.Change{}, first.Changes...), Deletions: []plan.Change{}, Shared: first.Shared(), Grants: first.TightestGrants()}
 	for _, c := range later.Changes {
 		if len(c.New) < len(c.Old) {
 			r.Deletions = append(r.Deletions, c)
@@ -104,8 +104,8 @@ func (o *migrateFlags) rehearse(cmd *cobra.Command, m *migrate.Result) (_ *rehea
 	return r, nil
 }
 
-// borrowSecrets returns those of ExternalDNS's own that can be had, so that a look needs
-// nothing to be created first.
+// borrowSecrets reads the credentials from ExternalDNS's own flags and Secrets where it can,
+// so that the user need not create Secrets before a preview.
 func borrowSecrets(ctx context.Context, reader client.Reader, namespace string, needed []migrate.Secret) map[string]map[string][]byte {
 	secrets := map[string]map[string][]byte{}
 	for _, need := range needed {
@@ -128,7 +128,7 @@ func borrowSecrets(ctx context.Context, reader client.Reader, namespace string, 
 	return secrets
 }
 
-func (r *rehearsal) describe(p *page) error {
+func (r *takeoverPreview) describe(p *page) error {
 	heading := func(format string, n int) {
 		p.gap()
 		p.line(format, count(n, "name"))

@@ -52,8 +52,7 @@ func describeRecords(r plan.Records, wide bool) string {
 	return strings.TrimSpace(text + " " + r.Settings)
 }
 
-// describeOwners says whose a stored set is: what its marker says, or what each
-// cluster brings to it.
+// describeOwners says who owns a stored set: the owner in its marker, or each cluster's share.
 func describeOwners(r plan.Records) string {
 	switch {
 	case len(r.Shares) > 0:
@@ -76,7 +75,8 @@ func describeAll(records []plan.Records, wide bool) string {
 	return cmp.Or(strings.Join(texts, "; "), "-")
 }
 
-// nameRows begin with the header. An object that only asks for a name is in brackets.
+// nameRows returns a header and a row for each name. An object that asks for a name and does
+// not hold it is shown in brackets.
 func nameRows(names []plan.Name, wide bool) []row {
 	rows := []row{cells("NAME", "ZONE", "HOLDER", "VERDICT", "TARGETS")}
 	for _, n := range names {
@@ -91,7 +91,7 @@ func nameRows(names []plan.Name, wide bool) []row {
 	return rows
 }
 
-// names lists the names, and then says why each that is not published is not.
+// names prints the table of names, and then the reason for each that is not published.
 func (p *page) names(names []plan.Name, wide bool) {
 	if len(names) == 0 {
 		return
@@ -100,7 +100,7 @@ func (p *page) names(names []plan.Name, wide bool) {
 	p.table(nameRows(names, wide))
 	first := true
 	for _, n := range names {
-		// A manifest that only waits for its balancer's address needs no word.
+		// A manifest that only lacks its load balancer's address needs no explanation.
 		if n.Message == "" || n.Cause == v1alpha1.CauseNoAddress && n.Where != "" && len(n.Records) > 0 && !wide {
 			continue
 		}
@@ -121,7 +121,7 @@ func (p *page) warnings(warnings []string) {
 	}
 }
 
-// changes is a diff, zone by zone.
+// changes prints a diff, zone by zone.
 func (p *page) changes(changes []plan.Change) {
 	zone := ""
 	for _, c := range changes {
@@ -144,8 +144,8 @@ func (p *page) changes(changes []plan.Change) {
 	}
 }
 
-// tally counts names by their outcome.
-type tally struct {
+// outcomeCounts counts names by their outcome.
+type outcomeCounts struct {
 	Published int `json:"published"`
 	Pending   int `json:"pending"`
 	Refused   int `json:"refused"`
@@ -153,17 +153,17 @@ type tally struct {
 	Unknown   int `json:"unknown,omitempty"`
 }
 
-func (t *tally) add(n plan.Name) {
+func (c *outcomeCounts) add(n plan.Name) {
 	switch n.Outcome {
 	case v1alpha1.Published:
-		t.Published++
+		c.Published++
 	case v1alpha1.Pending:
-		t.Pending++
+		c.Pending++
 	case v1alpha1.Refused:
-		t.Refused++
+		c.Refused++
 	case v1alpha1.Skipped:
-		t.Skipped++
+		c.Skipped++
 	default:
-		t.Unknown++
+		c.Unknown++
 	}
 }

@@ -41,7 +41,7 @@ func (c *choice) Set(text string) error {
 	return nil
 }
 
-var laterControls = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
+var c1Controls = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
 
 // format is -o.
 type format struct{ choice }
@@ -58,8 +58,9 @@ func (f *format) print(out io.Writer, data any, p *page) (err error) {
 	switch f.value {
 	case "json":
 		text, err = json.MarshalIndent(data, "", "  ")
-		// JSON may leave these as they are, but some terminals obey them.
-		text = append(laterControls.ReplaceAllFunc(text, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, c[len(c)-1]) }), '\n')
+		// JSON need not escape DEL and the C1 control characters, but some terminals obey
+		// them.
+		text = append(c1Controls.ReplaceAllFunc(text, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, c[len(c)-1]) }), '\n')
 	case "yaml":
 		text, err = yaml.Marshal(data)
 	default:
@@ -71,7 +72,7 @@ func (f *format) print(out io.Writer, data any, p *page) (err error) {
 	return err
 }
 
-// A colour is a terminal's code for one.
+// colour is an ANSI colour code.
 type colour string
 
 const (
@@ -81,7 +82,7 @@ const (
 	yellow colour = "33"
 )
 
-// page is text for a terminal. All that is put on it is made printable.
+// page is text for a terminal. Control characters in its lines are made printable.
 type page struct {
 	text     strings.Builder
 	coloured bool
@@ -108,7 +109,7 @@ func (p *page) paint(c colour, format string, args ...any) {
 	p.text.WriteString(text + "\n")
 }
 
-// gap parts what follows from what there is.
+// gap adds an empty line, unless the page is empty.
 func (p *page) gap() {
 	if p.text.Len() > 0 {
 		p.line("")
@@ -122,7 +123,7 @@ type row struct {
 
 func cells(cells ...string) row { return row{cells: cells} }
 
-// table aligns the rows before it paints them, since codes have no width.
+// table aligns the rows before it colours them, since colour codes have no width.
 func (p *page) table(rows []row) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -139,8 +140,8 @@ func (p *page) table(rows []row) {
 	}
 }
 
-// progress returns a function that keeps one line of a terminal saying what is being
-// read. The empty text clears the line.
+// progress returns a function that shows what is being read, on one line of a terminal. An
+// empty text clears the line.
 func progress(w io.Writer) func(string) {
 	if !isTerminal(w) || os.Getenv("TERM") == "dumb" {
 		return func(string) {}
@@ -149,7 +150,7 @@ func progress(w io.Writer) func(string) {
 		if what != "" {
 			what = fmt.Sprintf("Reading %.60s", process.Printable(what))
 		}
-		_, _ = fmt.Fprint(w, "\r\x1b[K", what) // The work goes on without it.
+		_, _ = fmt.Fprint(w, "\r\x1b[K", what) // Failing to show progress is no reason to stop.
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 type planFlags struct {
-	lookFlags
+	clusterFlags
 	paths           []string
 	namespace       string
 	live, recursive bool
@@ -31,7 +31,7 @@ type planReport struct {
 	Names    []plan.Name   `json:"names"`
 	Changes  []plan.Change `json:"changes,omitempty"`
 	Warnings []string      `json:"warnings,omitempty"`
-	Summary  tally         `json:"summary"`
+	Summary  outcomeCounts `json:"summary"`
 }
 
 // noVerdict gives exit code 2 to whatever keeps plan from judging, so that 1 always

@@ -27,7 +27,7 @@ const watchPause = time.Second
 const removed v1alpha1.Outcome = "Removed"
 
 type statusFlags struct {
-	lookFlags
+	clusterFlags
 	namespace  string
 	all, watch bool
 	output     format
@@ -45,7 +45,7 @@ type zoneSummary struct {
 	Domain string `json:"domain"`
 	// State is the reason of the zone's condition, if that can be read.
 	State string `json:"state,omitempty"`
-	tally
+	outcomeCounts
 }
 
 func statusCommand() *cobra.Command {
@@ -63,18 +63,18 @@ func statusCommand() *cobra.Command {
 			if o.namespace = cmp.Or(o.namespace, o.cluster.Namespace()); o.all {
 				o.namespace = ""
 			}
-			s, err := o.visit(cmd)
+			conn, err := o.connect(cmd)
 			if err != nil {
 				return err
 			}
-			report, err := o.report(cmd.Context(), s)
+			report, err := o.report(cmd.Context(), conn)
 			if err != nil {
 				return err
 			}
 			if err := o.output.print(cmd.OutOrStdout(), report, o.describe(cmd.OutOrStdout(), report)); err != nil || !o.watch {
 				return err
 			}
-			return o.follow(cmd, s, report.Names)
+			return o.watchNames(cmd, conn, report.Names)
 		},
 	}
 	f := cmd.Flags()
@@ -87,13 +87,13 @@ func statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *statusFlags) report(ctx context.Context, s *sight) (*statusReport, error) {
-	defer s.Progress("")
+func (o *statusFlags) report(ctx context.Context, conn *connection) (*statusReport, error) {
+	defer conn.Progress("")
 	settings, err := o.settings()
 	if err != nil {
 		return nil, err
 	}
-	world, err := s.List(ctx, o.namespace, settings)
+	world, err := conn.List(ctx, o.namespace, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -106,18 +106,18 @@ func (o *statusFlags) report(ctx context.Context, s *sight) (*statusReport, erro
 	if len(result.Unseen) > 0 {
 		report.Warnings = []string{fmt.Sprintf("you may not list %v, so names or targets may be missing", result.Unseen)}
 	}
-	tallies := map[string]tally{}
+	counts := map[string]outcomeCounts{}
 	for _, n := range result.Names {
 		for _, zone := range n.Zones {
-			t := tallies[zone]
-			t.add(n)
-			tallies[zone] = t
+			c := counts[zone]
+			c.add(n)
+			counts[zone] = c
 		}
 	}
 	for _, z := range result.Zones {
 		granted := slices.ContainsFunc(world.Access[o.namespace].Grants, func(g v1alpha1.Grant) bool { return g.Zone == z.Name })
-		if t, used := tallies[z.Name]; used || granted || o.all {
-			report.Zones = append(report.Zones, zoneSummary{z.Name, string(z.Domain), zoneState(z), t})
+		if c, used := counts[z.Name]; used || granted || o.all {
+			report.Zones = append(report.Zones, zoneSummary{z.Name, string(z.Domain), zoneState(z), c})
 		}
 	}
 	return report, nil
@@ -147,10 +147,11 @@ func (o *statusFlags) describe(out io.Writer, report *statusReport) *page {
 	return p
 }
 
-// follow lists again and again, and rests for longer than each listing took.
-func (o *statusFlags) follow(cmd *cobra.Command, s *sight, last []plan.Name) error {
+// watchNames lists the names repeatedly, and prints those that changed. It pauses for longer
+// than each listing took, to spare the API server.
+func (o *statusFlags) watchNames(cmd *cobra.Command, conn *connection, last []plan.Name) error {
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	s.Progress = func(string) {}
+	conn.Progress = func(string) {}
 	for pause := watchPause; ; {
 		select {
 		case <-ctx.Done():
@@ -158,30 +159,30 @@ func (o *statusFlags) follow(cmd *cobra.Command, s *sight, last []plan.Name) err
 		case <-time.After(pause):
 		}
 		start := time.Now()
-		report, err := o.report(ctx, s)
+		report, err := o.report(ctx, conn)
 		if pause = max(watchPause, 4*time.Since(start)); ctx.Err() != nil {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		news := changedNames(last, report.Names)
-		if last = report.Names; len(news) == 0 {
+		changed := changedNames(last, report.Names)
+		if last = report.Names; len(changed) == 0 {
 			continue
 		}
 		p := newPage(out, "")
-		p.table(nameRows(news, o.output.wide())[1:])
+		p.table(nameRows(changed, o.output.wide())[1:])
 		if o.output.value == "yaml" {
 			if _, err := fmt.Fprintln(out, "---"); err != nil {
 				return err
 			}
 		}
-		if err := o.output.print(out, statusReport{Names: news}, p); err != nil {
+		if err := o.output.print(out, statusReport{Names: changed}, p); err != nil {
 			return err
 		}
 	}
 }
 
-func changedNames(before, after []plan.Name) (news []plan.Name) {
+func changedNames(before, after []plan.Name) (changed []plan.Name) {
 	key := func(n plan.Name) string {
 		if n.Name == "" {
 			return n.ID().String() + n.Message
@@ -195,12 +196,12 @@ func changedNames(before, after []plan.Name) (news []plan.Name) {
 	}
 	for _, n := range after {
 		if was, known := old[key(n)]; !known || state(was) != state(n) {
-			news = append(news, n)
+			changed = append(changed, n)
 		}
 		delete(old, key(n))
 	}
 	for _, k := range slices.Sorted(maps.Keys(old)) {
-		news = append(news, plan.Name{Name: old[k].Name, Object: old[k].Object, Zones: old[k].Zones, Outcome: removed})
+		changed = append(changed, plan.Name{Name: old[k].Name, Object: old[k].Object, Zones: old[k].Zones, Outcome: removed})
 	}
-	return news
+	return changed
 }

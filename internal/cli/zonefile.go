@@ -22,7 +22,7 @@ import (
 )
 
 func exportCommand() *cobra.Command {
-	var o lookFlags
+	var o clusterFlags
 	cmd := &cobra.Command{
 		Use:   "export ZONE",
 		Short: "Print what a zone's backend holds, as a zone file",
@@ -43,19 +43,19 @@ func exportCommand() *cobra.Command {
 	return cmd
 }
 
-func export(cmd *cobra.Command, o *lookFlags, name string) (string, error) {
-	s, err := o.visit(cmd)
+func export(cmd *cobra.Command, o *clusterFlags, name string) (string, error) {
+	conn, err := o.connect(cmd)
 	if err != nil {
 		return "", err
 	}
-	defer s.Progress("")
+	defer conn.Progress("")
 	var list v1alpha1.DNSZoneList
-	if err := s.Client.List(cmd.Context(), &list); err != nil {
+	if err := conn.Client.List(cmd.Context(), &list); err != nil {
 		return "", fmt.Errorf("cannot list the DNSZones; check that the cluster is up, and that you may: %w", err)
 	}
 	obj, err := pickZone(list.Items, name, "the cluster")
 	if err != nil {
-		domain, _ := record.ParseName(name) // What is no name is no zone's domain.
+		domain, _ := record.ParseName(name) // An invalid name gives the empty one, which matches no zone.
 		if others := slices.DeleteFunc(list.Items, func(z v1alpha1.DNSZone) bool {
 			its, err := policy.ParseDomain(z.Spec.Domain)
 			return err != nil || its != domain
@@ -72,7 +72,7 @@ func export(cmd *cobra.Command, o *lookFlags, name string) (string, error) {
 	if z.Invalid != nil {
 		return "", fmt.Errorf("DNSZone %s: %s", z.Name, z.Invalid.Message)
 	}
-	snapshots, err := s.Read(cmd.Context(), []zoneset.Zone{z}, nil)
+	snapshots, err := conn.Read(cmd.Context(), []zoneset.Zone{z}, nil)
 	if err = errors.Join(err, snapshots.Close()); err != nil {
 		return "", err
 	}

@@ -16,16 +16,16 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// Scope says what is to go.
+// Scope says which records to remove.
 type Scope struct {
 	Domain record.Name
-	// OwnerIDs are those whose sets go.
+	// OwnerIDs are the owners whose sets are removed.
 	OwnerIDs []string
 	// Children are the domains of zones below this one. Their names stay.
 	Children []record.Name
 }
 
-// Plan is the removals, and what stays though someone's marker is on it.
+// Plan is the removals, and counts of the owned sets that stay.
 type Plan struct {
 	// Changes are sorted by name.
 	Changes []record.Change
@@ -62,7 +62,8 @@ func NewPlan(stored []record.Set, scope Scope) Plan {
 	return plan
 }
 
-// Removed returns the sets that go, and of a shared one the part that does.
+// Removed returns the sets that the plan removes. Of a shared set it returns the removed
+// share.
 func (p Plan) Removed() (sets []record.Set) {
 	for _, change := range p.Changes {
 		kept := record.Split(change.New)
@@ -76,16 +77,16 @@ func (p Plan) Removed() (sets []record.Set) {
 }
 
 const (
-	// maxThrottles is how often one batch waits as told before we give up.
+	// maxThrottles is how often one batch is retried after the backend has throttled it.
 	maxThrottles                = 8
 	shortestPause, longestPause = time.Second, time.Minute
-	// maxRaces is how often one batch may be overtaken by the clusters that share its names.
+	// maxRaces is how often one batch is retried after another cluster has written to its
+	// shared names first.
 	maxRaces = 20
 )
 
-// Apply makes the plan's changes, in the backend that it was read from, and returns
-// how many sets went. A name that is refused holds up no other; any other failure
-// ends it.
+// Apply makes the plan's changes in the backend that it was read from, and returns how many
+// sets it removed. It goes on after a refused name, and stops at any other failure.
 func (p Plan) Apply(ctx context.Context, b backend.Backend) (removed int, _ error) {
 	r := remover{backend: b, scope: p.scope, budget: rate.NewLimiter(rate.Inf, 1)}
 	if limit := b.Traits().CallsPerSecond; limit > 0 {
@@ -113,40 +114,41 @@ type remover struct {
 	refusals []error
 }
 
-// remove halves a batch that is refused.
+// remove applies a batch. If the batch is refused, it tries each half.
 func (r *remover) remove(ctx context.Context, batch []record.Change) error {
-	left, err := r.applyPatiently(ctx, batch)
-	r.removed += len(Plan{Changes: batch}.Removed()) - len(Plan{Changes: left}.Removed())
+	remaining, err := r.applyWithRetries(ctx, batch)
+	r.removed += len(Plan{Changes: batch}.Removed()) - len(Plan{Changes: remaining}.Removed())
 	switch {
 	case !errors.Is(err, backend.ErrRefused):
 		return err
-	case len(left) == 1:
-		r.refusals = append(r.refusals, fmt.Errorf("%s: %w", left[0].Name, err))
+	case len(remaining) == 1:
+		r.refusals = append(r.refusals, fmt.Errorf("%s: %w", remaining[0].Name, err))
 		return nil
 	}
-	half := len(left) / 2
-	if err := r.remove(ctx, left[:half]); err != nil {
+	half := len(remaining) / 2
+	if err := r.remove(ctx, remaining[:half]); err != nil {
 		return err
 	}
-	return r.remove(ctx, left[half:])
+	return r.remove(ctx, remaining[half:])
 }
 
-// applyPatiently waits out throttles and races for shared names, and returns the changes that it has not made.
-func (r *remover) applyPatiently(ctx context.Context, batch []record.Change) (left []record.Change, err error) {
-	doubt := false
+// applyWithRetries retries after throttling and after races for shared names. It returns the
+// changes that it has not made.
+func (r *remover) applyWithRetries(ctx context.Context, batch []record.Change) (remaining []record.Change, err error) {
+	mustReread := false
 	for throttles, races := 0, 0; ; {
-		if doubt {
+		if mustReread {
 			batch, err = r.replan(ctx, batch)
-			doubt = err != nil
+			mustReread = err != nil
 		}
-		if !doubt {
+		if !mustReread {
 			if err = r.apply(ctx, batch); err == nil {
 				return nil, nil
 			}
-			doubt = errors.Is(err, backend.ErrPartial)
+			mustReread = errors.Is(err, backend.ErrPartial)
 		}
 		if errors.Is(err, backend.ErrStale) && races < maxRaces && slices.ContainsFunc(batch, shared) {
-			doubt, races = true, races+1
+			mustReread, races = true, races+1
 			continue
 		}
 		throttled, ok := errors.AsType[*backend.ThrottledError](err)
@@ -174,8 +176,9 @@ func (r *remover) apply(ctx context.Context, batch []record.Change) error {
 	return r.backend.Apply(ctx, batch)
 }
 
-// replan returns what is left of a batch that broke off, or with an error all of it.
-// To repeat it could remove what someone else has since made at one of its names.
+// replan reads the zone again, and returns what remains to be done of a failed batch, or with
+// an error the whole batch. Sending the batch again could remove records that someone else has
+// since made at its names.
 func (r *remover) replan(ctx context.Context, batch []record.Change) ([]record.Change, error) {
 	if err := r.budget.Wait(ctx); err != nil {
 		return batch, err
