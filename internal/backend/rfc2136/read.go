@@ -142,11 +142,11 @@ func (t *transfer) take(r reply) (last bool, err error) {
 	return false, nil
 }
 
-// keepCase hides the type of a service binding, so that its target is not put in
+// keepCase keeps the target of a service binding from being put in
 // lower case. Servers compare it byte for byte, and no prerequisite would match.
 func keepCase(rr dns.RR) dns.RR {
 	if t := rr.Header().Rrtype; t == dns.TypeHTTPS || t == dns.TypeSVCB {
-		return struct{ dns.RR }{rr}
+		return record.Verbatim{RR: rr}
 	}
 	return rr
 }

@@ -21,6 +21,9 @@ func (s Set) RRs() ([]dns.RR, error) {
 	return rrs, nil
 }
 
+// Verbatim is a record whose host name [FromRRs] leaves in the letter case that it has.
+type Verbatim struct{ dns.RR }
+
 // FromRRs groups records into sorted sets. Where the TTLs of one set differ the
 // lowest counts (RFC 2181, section 5.2).
 func FromRRs(rrs []dns.RR) []Set {
@@ -49,7 +52,8 @@ func targetOf(rr dns.RR) Target {
 	// The header is four fields that end in tabs; a tab in a name is escaped.
 	fields := strings.SplitN(rr.String(), "\t", 5)
 	value := strings.Clone(fields[len(fields)-1]) // A substring would keep the header in memory.
-	if at := Type(dns.Type(rr.Header().Rrtype).String()).facts().hostField; at > 0 && value != strings.ToLower(value) {
+	_, verbatim := rr.(Verbatim)
+	if at := Type(dns.Type(rr.Header().Rrtype).String()).facts().hostField; at > 0 && !verbatim && value != strings.ToLower(value) {
 		if parts := splitFields(value); len(parts) >= at {
 			parts[at-1] = strings.ToLower(parts[at-1])
 			value = strings.Join(parts, " ")
