@@ -26,8 +26,8 @@ const refusalInterval = 30 * time.Second
 type memory struct {
 	uid types.UID
 	// fights has an item for each wanted Service.
-	fights   map[string]*fight
-	patience claim.Patience
+	fights map[string]*fight
+	delay  claim.ReportDelay
 }
 
 // pass is one look at one exposure.

@@ -53,7 +53,7 @@ func (p *pass) writeStatus(ctx context.Context) error {
 		next.Services = append(next.Services,
 			v1alpha1.ExposedService{Name: name, Addresses: addresses(p.services[name]), Hostnames: published(verdicts)})
 	}
-	if wait := p.patience.Left(all, time.Now()); wait > 0 {
+	if wait := p.delay.Remaining(all, time.Now()); wait > 0 {
 		p.lookAgainIn(wait)
 		return nil
 	}

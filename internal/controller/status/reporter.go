@@ -69,7 +69,7 @@ type Reporter struct {
 // lastReport is what has been reported to an object in this term.
 type lastReport struct {
 	uid       hash
-	patience  claim.Patience
+	delay     claim.ReportDelay
 	written   hash
 	writtenAt time.Time
 	events    []hash
@@ -180,8 +180,8 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 		last.requeue.Stop()
 		last.requeue = nil
 	}
-	last.patience.Listed = !s.Changed && !kube.HasOurStatus(s.Object)
-	if wait := last.patience.Left(s.Report, time.Now()); wait > 0 {
+	last.delay.Listed = !s.Changed && !kube.HasOurStatus(s.Object)
+	if wait := last.delay.Remaining(s.Report, time.Now()); wait > 0 {
 		last.requeue = r.requeueAfter(object, wait)
 		return false, nil
 	}

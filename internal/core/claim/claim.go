@@ -1,6 +1,6 @@
 // Package claim has the values that pass between the sources and the ledger: the claim
 // that an object makes, and the verdicts that it gets. A [Report] sums those up for
-// a condition, and [Patience] says when work under way is worth a mention.
+// a condition, and [ReportDelay] says when work under way has lasted long enough to report.
 package claim
 
 import (

@@ -12,23 +12,23 @@ func writing() Report {
 }
 
 func TestAFirstFillIsGivenLongerThanAnEdit(t *testing.T) {
-	start, patience := time.Now(), Patience{Listed: true}
-	patience.Left(writing(), start)
+	start, delay := time.Now(), ReportDelay{Listed: true}
+	delay.Remaining(writing(), start)
 	later := start.Add(5 * time.Second)
-	if patience.Left(writing(), later) <= 0 {
+	if delay.Remaining(writing(), later) <= 0 {
 		t.Error("an object that was only listed is told that it waits")
 	}
-	if patience.Listed = false; patience.Left(writing(), later) > 0 {
+	if delay.Listed = false; delay.Remaining(writing(), later) > 0 {
 		t.Error("once edited, it is not told")
 	}
 }
 
 func TestALongWriteIsReportedAtABoundedRate(t *testing.T) {
-	var patience Patience
+	var delay ReportDelay
 	now := time.Now()
-	grace, reports := patience.Left(writing(), now), 0
+	grace, reports := delay.Remaining(writing(), now), 0
 	for range 1001 {
-		if patience.Left(writing(), now) <= 0 {
+		if delay.Remaining(writing(), now) <= 0 {
 			reports++
 		}
 		now = now.Add(grace / 200)

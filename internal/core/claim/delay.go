@@ -13,32 +13,33 @@ const (
 	syncingGrace = 15 * time.Second
 )
 
-// Patience remembers since when one object's names are being read or written.
-type Patience struct {
+// ReportDelay holds back the report that one object's names are being read or written,
+// until that has lasted for a grace period.
+type ReportDelay struct {
 	// Listed says that nobody has touched the object since it was first listed. Its
-	// names may be in a first fill, whose writing is part of the start.
+	// names may be among all those that a start writes, so they get the longer grace period.
 	Listed    bool
 	busySince time.Time
 }
 
-// Left returns how much longer to wait before reporting work under way. The wait
+// Remaining returns how much longer to wait before reporting work under way. The wait
 // starts again after each report, or an object with a thousand names would have its
 // status written for each.
-func (p *Patience) Left(report Report, now time.Time) time.Duration {
+func (d *ReportDelay) Remaining(report Report, now time.Time) time.Duration {
 	grace := writingGrace
 	switch {
-	case report.Awaits(v1alpha1.CauseSyncing), p.Listed && report.Awaits(v1alpha1.CauseWriting):
+	case report.Awaits(v1alpha1.CauseSyncing), d.Listed && report.Awaits(v1alpha1.CauseWriting):
 		grace = syncingGrace
 	case !report.Awaits(v1alpha1.CauseWriting):
-		p.busySince = time.Time{}
+		d.busySince = time.Time{}
 		return 0
 	}
-	if p.busySince.IsZero() {
-		p.busySince = now
+	if d.busySince.IsZero() {
+		d.busySince = now
 	}
-	wait := grace - now.Sub(p.busySince)
+	wait := grace - now.Sub(d.busySince)
 	if wait <= 0 {
-		p.busySince = now
+		d.busySince = now
 	}
 	return wait
 }
