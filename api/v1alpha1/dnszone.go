@@ -163,7 +163,7 @@ const (
 // DeletionBrake stops unexplained deletions that, added up over an hour, exceed
 // both of its limits or would empty a zone of three names or more.
 type DeletionBrake struct {
-	// Names is how many names may go.
+	// Names is how many record sets may go, and at how many names.
 	//
 	// +kubebuilder:default=10
 	// +kubebuilder:validation:Minimum=0
@@ -171,13 +171,19 @@ type DeletionBrake struct {
 	// +optional
 	Names *int32 `json:"names,omitempty"`
 
-	// Percent is how much of the zone's names may go.
+	// Percent is how much of the zone's record sets may go, and at how much of its names.
 	//
 	// +kubebuilder:default=30
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
 	// +optional
 	Percent *int32 `json:"percent,omitempty"`
+
+	// PerNamespace also applies the limits to each namespace's own names, so that a small
+	// team in a large zone cannot lose all that it has.
+	//
+	// +optional
+	PerNamespace bool `json:"perNamespace,omitempty"`
 }
 
 // DNSZoneStatus is how a zone is doing.
@@ -210,6 +216,46 @@ type DNSZoneStatus struct {
 	//
 	// +optional
 	BrakedDeletions *BrakedDeletions `json:"brakedDeletions,omitempty"`
+
+	// Reservations are the freed names that other namespaces must wait for, so that a
+	// restart does not forget them. One that has ended stays until the list next changes.
+	//
+	// +listType=atomic
+	// +optional
+	Reservations []Reservation `json:"reservations,omitempty"`
+
+	// ChildZoneHolders are holders of contested names in this zone's child zones. They keep
+	// their names here if a child zone is deleted while Zonesmith is down.
+	//
+	// +listType=atomic
+	// +optional
+	ChildZoneHolders []ChildZoneHolder `json:"childZoneHolders,omitempty"`
+}
+
+// Reservation keeps a freed name for the namespace that held it.
+type Reservation struct {
+	// Name is the DNS name.
+	Name string `json:"name"`
+
+	// Namespace is absent for a name that a Node held.
+	//
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// Since is when the name was freed. The reservation lasts for spec.reserveFor.
+	Since metav1.Time `json:"since"`
+}
+
+// ChildZoneHolder is the holder of one record type at a name in a child zone.
+type ChildZoneHolder struct {
+	// Name is the DNS name.
+	Name string `json:"name"`
+
+	// Type is the record type. A stands for all the address types.
+	Type string `json:"type"`
+
+	// Holder is the object.
+	Holder ObjectRef `json:"holder"`
 }
 
 // BrakedDeletions is a set of deletions that waits for an admin.
@@ -218,10 +264,15 @@ type BrakedDeletions struct {
 	// zonesmith.dev/allow-deletions.
 	Token string `json:"token"`
 
-	// Count is how many names would go.
+	// Count is how many names would lose some or all of their record sets.
 	Count int32 `json:"count"`
 
-	// Names lists the first 100 of them.
+	// Sets is how many record sets would go.
+	//
+	// +optional
+	Sets int32 `json:"sets,omitempty"`
+
+	// Names lists the first 100 of the names.
 	//
 	// +listType=atomic
 	Names []string `json:"names"`

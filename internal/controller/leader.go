@@ -166,6 +166,9 @@ func (l *leader) dispatch(effects ledger.Effects) {
 	for zone := range effects.Zones {
 		l.zones.Wake(zone)
 	}
+	for zone, items := range effects.Unstored {
+		l.zones.QueueUnstored(zone, items)
+	}
 	for object := range effects.Objects {
 		l.reporter.QueueObject(object, false)
 		l.exposures.VerdictChanged(object)

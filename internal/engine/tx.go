@@ -3,6 +3,7 @@ package engine
 import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
@@ -25,13 +26,16 @@ type activeZone struct {
 
 // SetZones says that these are all the zones. Those that are invalid are left out.
 func (tx Tx) SetZones(zones []zoneset.Zone) {
+	var added []*v1alpha1.DNSZone
 	next := make(map[string]activeZone, len(zones))
 	for _, z := range zones {
 		if last, known := tx.e.zones[z.Name]; known && last.ContinuedBy(z) {
 			next[z.Name] = activeZone{z, last.brake}
 			delete(tx.e.zones, z.Name)
 		} else if z.Invalid == nil {
-			next[z.Name] = activeZone{z, publisher.NewBrake(z.Brake, z.Object.Status.BrakedDeletions != nil)}
+			awaited := ptr.Deref(z.Object.Status.BrakedDeletions, v1alpha1.BrakedDeletions{}).Token
+			next[z.Name] = activeZone{z, publisher.NewBrake(z.Brake, z.BrakeToken(), awaited)}
+			added = append(added, z.Object)
 		}
 	}
 	for name := range tx.e.zones {
@@ -44,6 +48,9 @@ func (tx Tx) SetZones(zones []zoneset.Zone) {
 			tx.expectRestore(z.Object)
 			next[z.Name].brake.Configure(z.Brake, z.BrakeToken())
 		}
+	}
+	for _, zone := range added {
+		tx.loadStatus(zone)
 	}
 }
 

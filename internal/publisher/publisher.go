@@ -201,10 +201,9 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 // adds the deletions that the brake lets by and the refusals that are due again.
 func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 	now := time.Now()
-	braked := p.Status().Braked
 	p.Outbox(func(outbox ledger.Outbox) {
 		if !p.sweeping {
-			braked, p.sweeping = p.Brake.judge(outbox, p.Zone, now)
+			p.sweeping = p.Brake.judge(outbox, p.Zone, now)
 		}
 		counts := outbox.Counts()
 		p.resync = p.peerPoll.next(counts, now, p.resync)
@@ -222,6 +221,7 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 			p.refusals.reset()
 		}
 	})
+	braked := p.Brake.Braked()
 	if braked != nil && braked != p.Status().Braked {
 		p.Log.Warn("Deletions are braked", "names", len(braked.Names), "token", braked.Token)
 	}

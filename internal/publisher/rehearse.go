@@ -23,9 +23,9 @@ func Rehearse(ctx context.Context, step Outbox, zone string, normalize Normalize
 		more = false
 		step(func(outbox ledger.Outbox) {
 			braked = nil
-			if stopped, _ := brake.judge(outbox, zone, time.Now()); stopped != nil {
-				for _, write := range outbox.Sweep() {
-					braked = append(braked, write.Change(write.Sets))
+			if !brake.judge(outbox, zone, time.Now()) && brake.Braked() != nil {
+				for _, deletion := range outbox.Sweep() {
+					braked = append(braked, deletion.Change())
 				}
 			}
 			for _, write := range outbox.Writes(math.MaxInt) {

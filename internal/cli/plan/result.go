@@ -160,11 +160,17 @@ func (r *run) name(book ledger.Reader, id record.Object, v claim.Verdict, asked 
 	}
 	var around []string
 	for _, s := range book.Holdings(v.Name) {
-		if around = append(around, s.Zone); !slices.Contains(s.Holders, id) {
+		around = append(around, s.Zone)
+		held := slices.DeleteFunc(s.Slots, func(slot ledger.HeldSets) bool { return !slices.Contains(slot.Holders, id) })
+		if len(held) == 0 {
 			continue
 		}
 		if n.Zones = append(n.Zones, s.Zone); n.Records == nil {
-			for _, set := range s.Sets {
+			var sets []record.Set
+			for _, slot := range held {
+				sets = append(sets, slot.Sets...)
+			}
+			for _, set := range record.Sort(sets) {
 				n.Records = append(n.Records, r.show(set))
 			}
 		}

@@ -5,8 +5,12 @@ import (
 	"testing"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
@@ -23,10 +27,10 @@ func TestAPlanReleasesTheBrakeWhenTheLeaderWould(t *testing.T) {
 	}
 	live := v1alpha1.DNSZone{
 		Spec:   v1alpha1.DNSZoneSpec{Domain: "example.com", DeletionBrake: &v1alpha1.DeletionBrake{Names: new(int32(0))}},
-		Status: v1alpha1.DNSZoneStatus{Names: orphans, BrakedDeletions: &v1alpha1.BrakedDeletions{}},
+		Status: v1alpha1.DNSZoneStatus{Names: orphans, BrakedDeletions: &v1alpha1.BrakedDeletions{Token: "earlier"}},
 	}
 	live.Name = "example"
-	token := publisher.Token(live.Name, []record.Name{"gone0.example.com", "gone1.example.com"})
+	token := tokenOf(t, live, snapshot)
 
 	for name, test := range map[string]struct {
 		edit   func(*v1alpha1.DNSZone)
@@ -53,4 +57,19 @@ func TestAPlanReleasesTheBrakeWhenTheLeaderWould(t *testing.T) {
 			t.Errorf("with %s, want %d deletions with braked=%t, got %+v", name, orphans, test.braked, result.Changes)
 		}
 	}
+}
+
+// tokenOf returns the token that a leader gives for deleting all that the snapshot holds.
+func tokenOf(t *testing.T, obj v1alpha1.DNSZone, snapshot Snapshot) string {
+	e := engine.New(engine.Config{})
+	defer e.Stop()
+	e.Update(func(tx engine.Tx) {
+		tx.SetZones(zoneset.Rank([]v1alpha1.DNSZone{obj}, "ours", open.Places))
+		tx.SetSynced(source.KindService, true)
+	})
+	e.Outbox(obj.Name)(func(outbox ledger.Outbox) { outbox.Observe(snapshot.abilities, record.ByName(snapshot.Sets)) })
+	if _, braked, err := publisher.Rehearse(t.Context(), e.Outbox(obj.Name), obj.Name, snapshot.normalize, e.Brake(obj.Name)); err != nil || braked == nil {
+		t.Fatalf("nothing is braked, and the error is %v", err)
+	}
+	return e.Brake(obj.Name).Braked().Token
 }

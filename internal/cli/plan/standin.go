@@ -64,7 +64,7 @@ func (b *addressBook) fill(c claim.Claim) claim.Claim {
 	c.Requests = slices.Clone(c.Requests)
 	from := balancer(c)
 	for i, r := range c.Requests {
-		if len(r.Sets) > 0 || !r.Refusal.None() || !r.Unroutable.None() {
+		if len(r.Sets)+len(r.Malformed) > 0 || !r.Refusal.None() || !r.Unroutable.None() {
 			continue
 		}
 		if r.Sets = b.known[balancedName{from, r.Name}]; r.Sets == nil {

@@ -40,7 +40,7 @@ func (c *Controller) collectZone(out metrics.Samples, run zoneRun) {
 	var since time.Time
 	c.Engine.View(func(book ledger.Reader) {
 		counts := book.ZoneCounts(run.Name)
-		owned, queued, since = counts.Owned, counts.Queued, book.QueuedSince(run.Name)
+		owned, queued, since = counts.Owned.Names, counts.Queued, book.QueuedSince(run.Name)
 	})
 	var wait time.Duration
 	if queued > 0 {

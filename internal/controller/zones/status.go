@@ -34,6 +34,13 @@ const (
 // QueueStatus has the status of the named DNSZone written.
 func (c *Controller) QueueStatus(name string) { c.statuses.Add(name) }
 
+// QueueUnstored has a zone's status written before a restart could lose what is to be stored in
+// it. The more items that is, the more a write costs, and the longer further ones may gather.
+func (c *Controller) QueueUnstored(name string, items int) {
+	const perItem = 5 * time.Millisecond
+	c.statuses.AddAfter(name, min(time.Duration(items)*perItem, countInterval))
+}
+
 func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	run, known := (*c.runs.Load())[name]
 	if !known {
@@ -70,8 +77,11 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, summary, obj.Generation)
 	next.OwnerID, next.Delegation = run.OwnerID, serving.Delegation
 	if progress.Read || run.Invalid != nil {
-		next.Names, next.BrakedDeletions = int32(counts.Owned), brakedDeletions(progress.Braked)
+		next.Names, next.BrakedDeletions = int32(counts.Owned.Names), brakedDeletions(progress.Braked)
 		c.setRestoring(&next.Conditions, &obj)
+	}
+	if progress.Read {
+		c.Engine.StoreInStatus(name, next)
 	}
 	if equality.Semantic.DeepEqual(*next, obj.Status) {
 		return nil
@@ -100,7 +110,7 @@ func brakeFault(zone string, braked *publisher.Braked) *zoneset.Fault {
 		twin = fmt.Sprintf(". Beware: DNSZone %s wants some of them, and may be the same zone on the same server", braked.Twin)
 	}
 	return zoneset.Faultf(v1alpha1.ReasonDeletionsBraked,
-		"%d names would be deleted though no edit of their holders asks for it; status.brakedDeletions lists them. "+
+		"%d names would be deleted, or lose some of their records, though no edit of their holders asks for it; status.brakedDeletions lists them. "+
 			"Undo the cause, or allow it with `kubectl annotate --overwrite dnszone %s %s=%s`. Creations and updates go on%s",
 		len(braked.Names), zone, v1alpha1.AnnotationAllowDeletions, braked.Token, twin)
 }
@@ -117,7 +127,7 @@ func brakedDeletions(braked *publisher.Braked) *v1alpha1.BrakedDeletions {
 	if braked == nil {
 		return nil
 	}
-	deletions := &v1alpha1.BrakedDeletions{Token: braked.Token, Count: int32(len(braked.Names))}
+	deletions := &v1alpha1.BrakedDeletions{Token: braked.Token, Count: int32(len(braked.Names)), Sets: int32(braked.Sets)}
 	for _, name := range braked.Names[:min(len(braked.Names), maxBrakedNames)] {
 		deletions.Names = append(deletions.Names, string(name))
 	}

@@ -4,6 +4,7 @@
 package claim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -51,6 +52,9 @@ type Request struct {
 	// Sets are the sorted records asked for, with no owner, and no TTL unless one
 	// differs from the request's. There are none while the object has no target.
 	Sets []record.Set
+	// Malformed are the sets that could not be read. The object keeps the last good sets of
+	// their types, and the request's other sets go ahead.
+	Malformed []MalformedSet
 	// StandIn says that Sets stand for an address that the cluster has yet to give, as in a
 	// plan of manifests. A zone's rules then judge only the name.
 	StandIn bool
@@ -69,6 +73,22 @@ type Request struct {
 	// HostedZoneID, if set, keeps the name out of Route 53's other zones.
 	HostedZoneID string
 }
+
+// HasUnknownType reports whether one of the request's sets is of no known type.
+func (r Request) HasUnknownType() bool {
+	return slices.ContainsFunc(r.Malformed, MalformedSet.UnknownType)
+}
+
+// MalformedSet is a set of a request that could not be read.
+type MalformedSet struct {
+	// Type is empty if the type is not known, or could not be read.
+	Type    record.Type
+	ID string
+	Problem Problem
+}
+
+// UnknownType reports whether the set may have been meant to be of any type.
+func (m MalformedSet) UnknownType() bool { return m.Type == "" }
 
 // Origin says how an object came to ask for a name.
 type Origin uint8

@@ -10,7 +10,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// Access is what a namespace may use, and what it asks for in vain.
+// Access is what a namespace may use, and which of its names are not published.
 type Access struct {
 	Grants         []v1alpha1.Grant
 	AllowedDomains []string
@@ -65,4 +65,14 @@ func allowedDomains(grants []v1alpha1.Grant) []string {
 	}
 	slices.Sort(domains)
 	return slices.Compact(domains)
+}
+
+// AllowedDomains returns the domains that a namespace may use. It has no answer
+// while the namespace's external grant is unknown.
+func (l *Ledger) AllowedDomains(namespace string) (_ []string, ok bool) {
+	ns := l.namespaces[namespace]
+	if ns == nil || ns.removed || !ns.External.Known {
+		return nil, false
+	}
+	return allowedDomains(l.grants(ns)), true
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 )
 
-// queueAdmission has Settle judge the names that a claimant does not have yet.
+// queueAdmission has Settle judge the bindings that a claimant does not hold yet.
 func (l *Ledger) queueAdmission(c *claimant) {
-	if !c.toAdmit {
-		c.toAdmit = true
+	if !c.queued {
+		c.queued = true
 		l.toAdmit.push(c)
 	}
 }
@@ -22,88 +22,98 @@ func (l *Ledger) touch(c *claimant) {
 	l.effects.Namespaces.Insert(c.Object.Namespace)
 }
 
-// admit gives a claimant every name that it can have, all in one step, so that
+// admit gives a claimant every slot that it can have, all in one step, so that
 // nobody comes between two names of an all-or-nothing claim.
 func (l *Ledger) admit(c *claimant) {
-	c.toAdmit = false
+	c.queued = false
 	l.touch(c)
 
 	// Names that stand or fall together come first, and have first call on a quota.
 	var together, alone []*binding
-	for _, a := range c.bindings {
-		if c.AllOrNothing && a.request.Origin == claim.Asked {
-			together = append(together, a)
+	for _, b := range c.bindings {
+		if c.AllOrNothing && b.request.Origin == claim.Asked {
+			together = append(together, b)
 		} else {
-			alone = append(alone, a)
+			alone = append(alone, b)
 		}
 	}
 	l.admitTogether(c, together)
-	for _, a := range alone {
+
+	for _, b := range alone {
 		switch {
-		case a.holding && a.parent != nil && l.frozen.Has(a.parent.at):
-			// It stays until its parent's fate is known.
-		case a.parent != nil && !a.parent.holding:
-			l.release(a, a.parent.at.departure)
-			a.problem = withheld(a)
-		case !a.holding:
-			if a.problem = l.judge(a); a.problem.None() && a.metered() {
-				a.problem = withinQuota(a, 0)
-			}
-			l.take(a)
+		case b.holding && b.parent != nil && b.parent.slot.search == searchWaiting:
+			// A derived name stays until it is known who holds its parent.
+		case b.parent != nil && !b.parent.holding:
+			l.release(b, reason(b.parent.slot.givenUp()))
+			b.problem = withheld(b)
+		case !b.holding && l.judge(b) && withinQuota(b, 0):
+			l.take(b)
 		}
 	}
 }
 
-// admitTogether takes names all or nothing, in each view by itself.
+// admitTogether takes new names all or nothing, in each view by itself. A name that the
+// claimant has already is not new, so its further types are judged one by one.
 func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
-	astray := slices.ContainsFunc(c.unbound, func(s stray) bool {
-		return s.request.Origin == claim.Asked && s.problem.Outcome() == v1alpha1.Refused
+	if len(bindings) == 0 {
+		return
+	}
+	refusedEverywhere := slices.ContainsFunc(c.unbound, func(u unbound) bool {
+		return c.Requests[u.index].Origin == claim.Asked && u.problem.Outcome() == v1alpha1.Refused
 	})
-	blocked := map[string]bool{}
-	for _, a := range bindings {
-		if !a.holding {
-			a.problem = l.judge(a)
+	blocked, held := map[string]bool{}, map[*entry]bool{}
+	var eligible []*binding
+	for _, b := range bindings {
+		if b.holding {
+			held[b.entry()] = true
+		} else if l.judge(b) {
+			eligible = append(eligible, b)
 		}
-		blocked[a.at.zone.View] = blocked[a.at.zone.View] || astray || blocks(a.problem)
+		blocked[b.zone().View] = blocked[b.zone().View] || refusedEverywhere || blocks(b.problem)
 	}
 
 	// A quota is judged only for names that would otherwise be taken.
 	overQuota := map[string]bool{}
 	taking := map[*zone]policy.Quota{}
-	for _, a := range bindings {
-		if z := a.at.zone; !a.holding && a.problem.None() && !blocked[z.View] && a.metered() {
-			a.problem = withinQuota(a, taking[z])
-			taking[z]++
-			overQuota[z.View] = overQuota[z.View] || !a.problem.None()
+	var last *entry
+	eligible = slices.DeleteFunc(eligible, func(b *binding) bool {
+		z := b.zone()
+		if blocked[z.View] && !held[b.entry()] || !b.usesQuota() {
+			return false
 		}
-	}
+		if b.entry() != last {
+			last = b.entry()
+			taking[z]++
+		}
+		over := !withinQuota(b, taking[z]-1)
+		overQuota[z.View] = overQuota[z.View] || over
+		return over
+	})
 
-	for _, a := range bindings {
-		switch view := a.at.zone.View; {
-		case a.holding || !a.problem.None():
-		case blocked[view] || overQuota[view]:
-			a.problem = withheld(a)
-		default:
-			l.take(a)
+	for _, b := range eligible {
+		if view := b.zone().View; held[b.entry()] || !blocked[view] && !overQuota[view] {
+			l.take(b)
+		} else if b.problem.None() {
+			b.problem = withheld(b)
 		}
 	}
 }
 
 // blocks reports whether one name's problem holds up the rest of an
 // all-or-nothing claim. Having no address yet is no fault.
-func blocks(o claim.Problem) bool {
-	return !o.None() && o.Cause != v1alpha1.CauseNoAddress && o.Cause != v1alpha1.CauseAddressHeld
+func blocks(p claim.Problem) bool {
+	return !p.None() && p.Cause != v1alpha1.CauseNoAddress && p.Cause != v1alpha1.CauseAddressHeld
 }
 
-func withheld(a *binding) claim.Problem {
+func withheld(b *binding) claim.Problem {
 	return claim.Problemf(v1alpha1.CauseWithheld,
-		"hostname %q is not published until the object's other names can be", a.at.name)
+		"hostname %q is not published until the object's other names can be", b.entry().name)
 }
 
-// take seats an ask that nothing stands in the way of, unless it needs no seat.
-func (l *Ledger) take(a *binding) {
-	if a.problem.None() && !a.served() {
-		l.acquire(a, a.request.Sets)
-		l.charge(a.at)
+// take has a binding that has passed judge acquire its slot, unless its records are there already.
+func (l *Ledger) take(b *binding) {
+	if !b.served() {
+		l.acquire(b, b.sets)
+		l.charge(b.entry())
 	}
 }

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -15,172 +12,83 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-type claimant struct {
-	claim.Claim
-	ns *namespace
-	// asks are in the order of the requests, but for derived ones, which come last.
-	bindings []*binding
-	// unbound are the requests that no zone admits.
-	unbound []stray
-	toAdmit bool
-	// written says that a backend has taken a change to one of its names.
-	written bool
-	// counted is its part of the census.
-	counted []classCount
-}
-
-type stray struct {
-	request *claim.Request
-	problem claim.Problem
-}
-
-// ask is one request in one zone whose rules admit it.
-type binding struct {
-	by      *claimant
-	request *claim.Request
-	at      *entry
-	// parent is the ask that a derived one depends on.
-	parent *binding
-	quota  policy.Quota
-
-	// rank is its place among the seats at the last review.
-	rank    int
-	problem claim.Problem
-	// sets are what a seated ask publishes: the request's, or the last usable ones.
-	sets []record.Set
-	// holdUntil is set while the last address is held, and lapse is the departure
-	// that its end will be.
-	holdUntil time.Time
-	lapse     departure
-	holding   bool
-	// moved is the seat that the claimant had in another zone, until it has one here.
-	moved *formerHolding
-}
-
-type formerHolding struct {
-	// rank is 0 for the holder's.
-	rank int
-	sets []record.Set
-}
-
-func byAge(a, b *claimant) int {
-	return cmp.Or(a.Created.Compare(b.Created), a.Object.Compare(b.Object))
-}
-
-// SetClaim adds an object's claim or replaces it. One that says nothing removes it.
-func (l *Ledger) SetClaim(next claim.Claim) { l.setClaim(next, explained) }
-
-// SetClaimUnexplained is SetClaim for a change that no watched edit of the object
-// explains. The brake judges the deletions that follow from it.
-func (l *Ledger) SetClaimUnexplained(next claim.Claim) { l.setClaim(next, unexplained) }
-
-func (l *Ledger) setClaim(next claim.Claim, why departure) {
-	if len(next.Requests)+len(next.Warnings) == 0 && next.Refusal.None() {
-		l.removeClaim(next.Object, why)
-		return
-	}
-	c := l.claimants[next.Object]
-	if c == nil {
-		c = &claimant{ns: l.namespace(next.Object.Namespace)}
-		l.claimants[next.Object] = c
-		c.ns.claimants.Insert(c)
-	} else if reflect.DeepEqual(c.Claim, next) {
-		return
-	}
-	l.retracePools(c)
-	c.Claim = next
-	l.place(c, why)
-}
-
-// RemoveClaim says that an object is gone, or asks for nothing.
-func (l *Ledger) RemoveClaim(object record.Object) { l.removeClaim(object, explained) }
-
-func (l *Ledger) removeClaim(object record.Object, why departure) {
-	c := l.claimants[object]
-	if c == nil {
-		return
-	}
-	l.retracePools(c)
-	c.Requests, c.Refusal = nil, claim.Problem{}
-	l.place(c, why)
-	l.uncount(c)
-	delete(l.claimants, object)
-	c.ns.claimants.Delete(c)
-	c.ns.withUnpublished.Delete(c)
-	if !c.ns.known {
-		l.retryFrozen()
-	}
-	l.forgetIfEmpty(c.ns)
-}
-
-// place finds the zones of each of a claimant's names, and withdraws it from the
-// names that it no longer asks for or is no longer allowed.
-func (l *Ledger) place(c *claimant, why departure) {
-	l.steps++
-	p := placement{l: l, c: c, why: why, old: make(map[*entry]*binding, len(c.bindings)), placed: map[spot]*binding{}}
-	for _, a := range c.bindings {
-		p.old[a.at] = a
-	}
-	before := c.bindings
-	c.bindings, c.unbound = nil, nil
-	if c.ns.known {
-		p.views = slices.Sorted(maps.Keys(l.views))
-		for _, derived := range []bool{false, true} {
-			for i := range c.Requests {
-				if r := &c.Requests[i]; (r.Origin == claim.Derived) == derived {
-					p.place(r)
-				}
-			}
-		}
-	}
-	for _, a := range before {
-		if p.old[a.at] == a {
-			l.withdraw(a, why)
-		}
-	}
-
-	l.unplaced.Delete(c)
-	if len(c.unbound) > 0 || p.passedOver {
-		l.unplaced.Insert(c)
-	}
-	l.queueAdmission(c)
-	l.touch(c)
-}
-
-// placement is the scratch space of one call to place.
-type placement struct {
+// binder is the scratch space of one call to bind.
+type binder struct {
 	l     *Ledger
 	c     *claimant
-	why   departure
+	why   reason
 	views []string
-	// old are the former asks that have not been made again.
-	old    map[*entry]*binding
-	placed map[spot]*binding
-	// seats are those of old, by where they are. It is made on first use.
-	holders map[spot]*formerHolding
-	// passedOver says that a request got neither an ask nor a stray.
+	// previous are the requests that an edit has replaced.
+	previous []claim.Request
+	// old are the former bindings that have not been made again.
+	old  map[*slot]*binding
+	made map[slotKey]*binding
+	// holdings are those of old. The map is made on first use.
+	holdings map[slotKey]*formerHolding
+	// passedOver says that a request got neither a binding nor a verdict.
 	passedOver bool
 	// allowed caches the list of allowed domains in a refusal.
 	allowed string
 }
 
-type spot struct {
-	view string
-	name record.Name
+// slotKey identifies a slot in whichever zone of a view has its name.
+type slotKey struct {
+	view  string
+	name  record.Name
+	group group
 }
 
-func (p *placement) place(r *claim.Request) {
-	c := p.c
+// bind links a claimant to the slots that it asks for and is allowed, and unlinks it from
+// all others.
+func (l *Ledger) bind(c *claimant, why reason, previous []claim.Request) {
+	l.steps++
+	p := binder{l: l, c: c, why: why, previous: previous, old: make(map[*slot]*binding, len(c.bindings)), made: map[slotKey]*binding{}}
+	for _, b := range c.bindings {
+		p.old[b.slot] = b
+	}
+	before := c.bindings
+	c.bindings, c.unbound = nil, nil
+
+	if c.ns.known {
+		p.views = slices.Sorted(maps.Keys(l.views))
+		for _, derived := range []bool{false, true} {
+			for i := range c.Requests {
+				if (c.Requests[i].Origin == claim.Derived) == derived {
+					p.bindRequest(i)
+				}
+			}
+		}
+	}
+	for _, b := range before {
+		if p.old[b.slot] == b {
+			l.unbind(b, why)
+		}
+	}
+
+	l.partlyBound.Delete(c)
+	if len(c.unbound) > 0 || p.passedOver {
+		l.partlyBound.Insert(c)
+	}
+	l.queueAdmission(c)
+	l.touch(c)
+}
+
+// bindRequest binds one name in each view, and gives a verdict to what no view admits.
+func (p *binder) bindRequest(index int) {
+	c, r := p.c, &p.c.Requests[index]
+	refuse := func(problem claim.Problem) { c.unbound = append(c.unbound, unbound{index, problem}) }
 	if r.Name == "" {
-		c.unbound = append(c.unbound, stray{r, r.Refusal})
+		refuse(r.Refusal)
 		return
 	}
 
 	var inZone, admitted bool
 	var denial, elsewhere *policy.Denial
+	// denied are the sets that no view has admitted so far.
+	var denied []deniedSet
 	for _, view := range p.views {
 		z := p.l.zoneFor(view, r.Name)
-		parent := p.placed[spot{view, r.Parent}]
+		parent := p.made[slotKey{view, r.Parent, address}]
 		if z == nil || r.Origin == claim.Derived && parent == nil || len(r.Views) > 0 && !slices.Contains(r.Views, view) {
 			continue
 		}
@@ -192,118 +100,150 @@ func (p *placement) place(r *claim.Request) {
 			elsewhere = &policy.Denial{Detail: fmt.Sprintf("it lies in no hosted zone %q; correct aws-hosted-zone-id", r.HostedZoneID)}
 			continue
 		}
-		judged := r.Sets
-		if r.StandIn {
-			judged = nil
-		}
-		quota, denied := p.admit(z, r.Name, judged)
-		switch {
-		case denied != nil:
+		grant := p.grant(z, r)
+		if grant.denial != nil {
 			if denial == nil || denial.Detail == "" {
-				denial = denied
+				denial = grant.denial
 			}
-		case !r.Unroutable.None():
-			admitted = true
-		case c.Refusal.None() || p.has(z.entries[r.Name]):
-			admitted = true
-			p.binding(z, r, parent, quota)
+			continue
 		}
+		if !admitted {
+			denied = slices.Clone(grant.denied)
+		}
+		denied = slices.DeleteFunc(denied, func(d deniedSet) bool { return !grant.denies(d.key) })
+		admitted = !r.Unroutable.None() || p.bindSlots(z, index, parent, grant) || admitted
 	}
 
 	switch {
 	case !r.Unroutable.None() && admitted, r.Unroutable.Outcome() == v1alpha1.Skipped && inZone:
-		c.unbound = append(c.unbound, stray{r, r.Unroutable})
+		refuse(r.Unroutable)
+	case !c.Refusal.None():
+		p.passedOver = true
 	case admitted:
-	case !c.Refusal.None(), !inZone && r.Origin != claim.Asked:
+		for _, d := range denied {
+			refuse(p.notAllowed(r.Name, d.denial, inZone))
+		}
+		for _, m := range r.Malformed {
+			if m.Type == "" {
+				refuse(m.Problem)
+			}
+		}
+	case !inZone && r.Origin != claim.Asked:
 		p.passedOver = true
 	case !inZone && !c.AllOrNothing:
-		c.unbound = append(c.unbound, stray{r, claim.Problemf(v1alpha1.CauseNoZone,
-			"hostname %q was skipped: it lies in no DNS zone", r.Name)})
+		refuse(claim.Problemf(v1alpha1.CauseNoZone, "hostname %q was skipped: it lies in no DNS zone", r.Name))
 	default:
-		c.unbound = append(c.unbound, stray{r, p.notAllowed(r.Name, cmp.Or(denial, elsewhere), inZone)})
+		refuse(p.notAllowed(r.Name, cmp.Or(denial, elsewhere), inZone))
 	}
 }
 
-// has reports whether the claimant has a name already, in memory or in the backend.
-func (p *placement) has(e *entry) bool {
-	a := p.old[e]
-	return a != nil && a.holding || e != nil && e.storedFor(p.c.Object)
+// bindSlots gives each group of a request's admitted sets a binding. It reports false if a
+// claim that is refused as a whole holds none of them.
+func (p *binder) bindSlots(z *zone, index int, parent *binding, grant grant) (admitted bool) {
+	r := &p.c.Requests[index]
+	malformed := p.malformedTypes(z, r)
+	groups := make([]group, 0, 2)
+	for _, set := range grant.sets {
+		groups = append(groups, groupOf(set.Type))
+	}
+	for _, m := range malformed {
+		groups = append(groups, groupOf(m.Type))
+	}
+	if len(r.Sets)+len(r.Malformed) == 0 {
+		groups = append(groups, address)
+	}
+	slices.SortFunc(groups, compareGroups)
+	groups = slices.Compact(groups)
+
+	admitted = p.c.Refusal.None()
+	for _, g := range groups {
+		if !p.c.Refusal.None() && !p.holds(z.entries[r.Name], g) {
+			continue
+		}
+		part := r
+		if len(groups) > 1 || len(grant.denied)+len(r.Malformed) > 0 {
+			part = new(*r)
+			part.Sets = filter(grant.sets, g.contains)
+			part.Malformed = slices.DeleteFunc(slices.Clone(malformed), func(m claim.MalformedSet) bool { return groupOf(m.Type) != g })
+		}
+		admitted = true
+		p.bindSlot(z.entry(r.Name).slot(g), index, part, parent, grant.quotaOf(g))
+	}
+	return admitted
 }
 
-func (p *placement) binding(z *zone, r *claim.Request, parent *binding, quota policy.Quota) {
-	if p.placed[spot{z.View, r.Name}] != nil {
-		return
+// malformedTypes returns the request's malformed sets, each with a type. A set of an unknown
+// type may be any that the claimant has, mistyped. So it stands for each of those that the
+// request lacks, unless an earlier version of the request had that type beside it.
+func (p *binder) malformedTypes(z *zone, r *claim.Request) []claim.MalformedSet {
+	unknown := slices.IndexFunc(r.Malformed, claim.MalformedSet.UnknownType)
+	if unknown < 0 {
+		return r.Malformed
 	}
-	e := z.entry(r.Name)
-	a := p.old[e]
-	delete(p.old, e)
-	if a == nil {
-		a = &binding{by: p.c, at: e}
-		a.moved = p.formerHolding(z.View, r.Name)
-		e.bindings = append(e.bindings, a)
+	malformed := slices.DeleteFunc(slices.Clone(r.Malformed), claim.MalformedSet.UnknownType)
+	notMistyped := r.Sets
+	if i := slices.IndexFunc(p.previous, func(old claim.Request) bool { return old.Name == r.Name }); i >= 0 && p.previous[i].HasUnknownType() {
+		notMistyped = slices.Concat(r.Sets, p.previous[i].Sets)
 	}
-	if a.holding && len(a.request.Sets) > 0 && len(r.Sets) == 0 {
-		// What took the address away is what ends the name, once the hold is over.
-		a.lapse = p.why
-	}
-	a.request, a.parent, a.quota = r, parent, quota
-	p.c.bindings = append(p.c.bindings, a)
-	p.placed[spot{z.View, r.Name}] = a
-	p.l.retrySearch(a)
-	p.l.markDirtyWithDependents(e)
-}
-
-// formerHolding returns the seat that the claimant has at a name in another zone of the view.
-func (p *placement) formerHolding(view string, name record.Name) *formerHolding {
-	if p.holders == nil {
-		p.holders = map[spot]*formerHolding{}
-		for e, a := range p.old {
-			seat := a.moved
-			if a.holding {
-				seat = &formerHolding{rank: a.rank, sets: a.sets}
-			}
-			p.holders[spot{e.zone.View, e.name}] = seat
+	for _, set := range p.heldSets(z.entries[r.Name]) {
+		t := requestedKey(set).Type
+		if !slices.ContainsFunc(notMistyped, func(other record.Set) bool { return other.Type == t }) {
+			malformed = append(malformed, claim.MalformedSet{Type: t, ID: set.ID, Problem: r.Malformed[unknown].Problem})
 		}
 	}
-	return p.holders[spot{view, name}]
+	return malformed
 }
 
-func (l *Ledger) withdraw(a *binding, why departure) {
-	l.release(a, why)
-	a.at.bindings = slices.DeleteFunc(a.at.bindings, func(b *binding) bool { return b == a })
-	if q := a.at.zone.quotas[a.by.Object.Namespace]; q != nil {
-		q.waiting.Delete(a.by)
+// heldSets returns what the claimant has at an entry, which may be nil: in memory, or else
+// in the backend.
+func (p *binder) heldSets(e *entry) (held []record.Set) {
+	if e == nil {
+		return nil
 	}
-	l.markDirtyWithDependents(a.at)
+	for _, s := range e.slots {
+		if b := p.old[s]; b != nil && b.holding {
+			held = append(held, b.sets...)
+			continue
+		}
+		held = append(held, filter(e.observedParts, func(set record.Set) bool {
+			return s.group.contains(set) && e.zone.Owns(set) && set.Owner.Holder == p.c.Object
+		})...)
+	}
+	return held
 }
 
-func (p *placement) notAllowed(name record.Name, denial *policy.Denial, inZone bool) claim.Problem {
-	if denial != nil && denial.OfRecords {
-		return claim.Problemf(v1alpha1.CauseNotAllowed, "hostname %q may not %s", name, denial.Detail)
+func (p *binder) holds(e *entry, g group) bool { return slices.ContainsFunc(p.heldSets(e), g.contains) }
+
+func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding, quota policy.Quota) {
+	key := slotKey{s.entry.zone.View, r.Name, s.group}
+	if p.made[key] != nil {
+		return
 	}
-	if p.allowed == "" {
-		p.allowed = listDomains(allowedDomains(p.l.grants(p.c.ns)))
-	}
-	var detail string
+	b := p.old[s]
+	delete(p.old, s)
 	switch {
-	case denial != nil && denial.Detail != "":
-		detail = ": " + denial.Detail
-	case denial == nil && inZone:
-		detail = fmt.Sprintf(": it lies in no zone of the view %s", claim.Quote(strings.Join(p.c.Views, ",")))
-	case p.c.ns.External.Fault != "":
-		detail = ": " + p.c.ns.External.Fault
+	case b == nil:
+		b = &binding{claimant: p.c, slot: s, moved: p.formerHolding(key)}
+		s.bindings = append(s.bindings, b)
+	case !b.holding:
+	case len(r.Sets) > 0 && p.why == explained:
+		// Those that the binding goes on publishing are taken off the list again.
+		s.allowDeletion(b.sets)
+	case len(r.Sets) == 0 && len(b.request.Sets) > 0:
+		b.addressLoss = p.why
 	}
-	return claim.Problemf(v1alpha1.CauseNotAllowed,
-		"hostname %q does not match any allowed DNS domain in the namespace (%s)%s", name, p.allowed, detail)
+	b.request, b.index, b.parent, b.quota = r, index, parent, quota
+	p.c.bindings = append(p.c.bindings, b)
+	p.made[key] = b
+	p.l.retrySearch(b)
+	p.l.markDirtyWithDependents(s.entry)
 }
 
-func listDomains(domains []string) string {
-	const most = 10
-	switch {
-	case len(domains) == 0:
-		return "none is allowed; an admin can grant one in a DNSZone"
-	case len(domains) > most:
-		return fmt.Sprintf("allowed: %s and %d more in DNSAccess default", strings.Join(domains[:most], ", "), len(domains)-most)
+func (l *Ledger) unbind(b *binding, why reason) {
+	l.release(b, why)
+	b.slot.bindings = slices.DeleteFunc(b.slot.bindings, func(other *binding) bool { return other == b })
+	if q := b.zone().quotas[b.namespace()]; q != nil {
+		q.waiting.Delete(b.claimant)
 	}
-	return "allowed: " + strings.Join(domains, ", ")
+	l.markDirtyWithDependents(b.entry())
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -12,7 +13,7 @@ import (
 
 // A holder that opts in publishes its sets as shares, which invites the namespace of
 // the same name in other clusters. No cluster ranks above another: one that can no
-// longer pool its targets leaves the name to the rest, and the last has it to itself.
+// longer pool its targets leaves the slot to the rest, and the last has it to itself.
 
 // theirShare reports whether a stored set is another cluster's share.
 func (z *zone) theirShare(s record.Set) bool { return s.Shared() && !z.Owns(s) }
@@ -24,33 +25,40 @@ func allOf(namespace string, shares []record.Set) bool {
 	return !slices.ContainsFunc(shares, func(s record.Set) bool { return s.Owner.Holder.Namespace != namespace })
 }
 
-// clustersAgree lets an ask have a name in which other clusters have shares. The holder
-// answers to them for all who are seated.
-func clustersAgree(_ *Ledger, a *binding) claim.Problem {
-	e := a.at
-	theirs := e.theirShares()
-	if len(theirs) == 0 {
+// pooledBy reports whether another owner ID has a share at the name.
+func (e *entry) pooledBy(ownerID string) bool {
+	return slices.ContainsFunc(e.theirShares(), func(set record.Set) bool { return set.Owner.ID == ownerID })
+}
+
+// clustersAgree lets a binding hold a slot of a name in which other clusters have shares. It
+// must opt in, unless this cluster has the name already and they have no share in this slot.
+func clustersAgree(_ *Ledger, b *binding) claim.Problem {
+	e, holder := b.entry(), b.slot.holder()
+	all := e.theirShares()
+	if len(all) == 0 {
 		return claim.Problem{}
 	}
-	ownerID := theirs[0].Owner.ID
+	// The other clusters see only the namespace that has the name, and not those that it trusts.
+	namespace := cmp.Or(e.firstHolder, b).namespace()
+	theirs, ownerID := filter(all, b.slot.group.contains), all[0].Owner.ID
 	switch {
-	case e.holder() != nil && e.holder() != a:
-		if !e.holder().trusts(a.by.Object.Namespace) {
-			return claim.Problem{} // holderAgrees refuses it, and says no more than it should.
-		}
-	case !allOf(a.by.Object.Namespace, theirs), e.zone.abilities.CheckShare == nil:
-		return otherCluster(a, ownerID)
-	case !a.by.Shared:
-		return taken(a, `the owner ID %s shares it among namespaces of this name; choose another name, or pool the targets with %s: "true"`,
+	case e.firstHolder != nil && !e.admits(b.namespace()):
+		return claim.Problem{} // namespaceAgrees refuses it, and says no more than it should.
+	case holder != nil && holder != b:
+	case !allOf(namespace, all), e.zone.abilities.CheckShare == nil:
+		return otherCluster(b, ownerID)
+	case !b.claimant.Shared && (len(theirs) > 0 || e.firstHolder == nil):
+		return taken(b, `the owner ID %s shares it among namespaces of this name; choose another name, or pool the targets with %s: "true"`,
 			claim.Quote(ownerID), v1alpha1.AnnotationShared)
 	}
-	for _, s := range a.offer() {
+	for _, set := range b.sets {
 		switch {
-		case !s.Shareable():
-			return taken(a, "the owner ID %s has a share in it, and clusters cannot pool a CNAME, a delegation or a set with an identifier; give addresses, or choose another name",
+		case len(theirs) == 0:
+		case !set.Shareable():
+			return taken(b, "the owner ID %s has a share in it, and clusters cannot pool a CNAME, a delegation or a set with an identifier; give addresses, or choose another name",
 				claim.Quote(ownerID))
-		case !e.room(s, theirs).Live():
-			return taken(a, "other clusters' shares leave no room for its %s records; have them publish fewer, or choose another name", s.Type)
+		case !e.room(set, theirs).Live():
+			return taken(b, "other clusters' shares leave no room for its %s records; have them publish fewer, or choose another name", set.Type)
 		}
 	}
 	return claim.Problem{}
@@ -58,35 +66,33 @@ func clustersAgree(_ *Ledger, a *binding) claim.Problem {
 
 // otherCluster refuses a name of another owner ID. It reads the same whichever
 // namespace has the name there, and whether or not that shares it.
-func otherCluster(a *binding, ownerID string) claim.Problem {
+func otherCluster(b *binding, ownerID string) claim.Problem {
 	const rebuilt = "if that was this cluster's, an admin can list it in the DNSZone's markers.previousOwnerIDs"
 	switch id := claim.Quote(ownerID); {
-	case !a.by.Shared:
-		return taken(a, "it belongs to the owner ID %s; %s", id, rebuilt)
-	case a.at.zone.abilities.CheckShare == nil:
-		return conflict(v1alpha1.CauseUnsupported, a,
+	case !b.claimant.Shared:
+		return taken(b, "it belongs to the owner ID %s; %s", id, rebuilt)
+	case b.zone().abilities.CheckShare == nil:
+		return conflict(v1alpha1.CauseUnsupported, b,
 			"it belongs to the owner ID %s, and clusters cannot share a name here, since the backend has no conditional writes; choose another name, or %s", id, rebuilt)
 	default:
-		return taken(a, `it belongs to the owner ID %s; %s. Clusters pool a name only if each gives %s: "true" in a namespace of the same name, and none asks for a CNAME`,
+		return taken(b, `it belongs to the owner ID %s; %s. Clusters pool a name only if each gives %s: "true" in a namespace of the same name, and none asks for a CNAME`,
 			id, rebuilt, v1alpha1.AnnotationShared)
 	}
 }
 
-// share returns the wanted sets as they are to be published, and whether as shares. A
-// name that is ours alone is published whole, with or without them.
-func (e *entry) share(wanted []record.Set) (_ []record.Set, shared bool) {
-	if len(wanted) == 0 {
-		return wanted, false
-	}
-	if theirs := e.theirShares(); len(theirs) > 0 {
-		for i, s := range wanted {
-			wanted[i] = e.room(s, theirs)
+// share returns the slot's desired sets as they are to be published, and whether as shares. A
+// slot that is ours alone is published whole, with or without them.
+func (s *slot) share(desired []record.Set, optedIn bool) (_ []record.Set, shared bool) {
+	e := s.entry
+	if theirs := filter(e.theirShares(), s.group.contains); len(theirs) > 0 {
+		for i, set := range desired {
+			desired[i] = e.room(set, theirs)
 		}
-		return filter(wanted, record.Set.Live), true
+		return filter(desired, record.Set.Live), true
 	}
 	check := e.zone.abilities.CheckShare
-	return wanted, e.holder().by.Shared && check != nil && check(e.name) == nil && !slices.ContainsFunc(wanted, func(s record.Set) bool {
-		return !s.Shareable() || len(e.room(s, nil).Targets) < len(s.Targets)
+	return desired, optedIn && check != nil && check(e.name) == nil && !slices.ContainsFunc(desired, func(set record.Set) bool {
+		return !set.Shareable() || len(e.room(set, nil).Targets) < len(set.Targets)
 	})
 }
 
@@ -110,20 +116,21 @@ func (e *entry) room(s record.Set, theirs []record.Set) record.Set {
 	return s
 }
 
-// countPeerWait keeps count of the names that wait for another cluster to share or leave them.
-func (l *Ledger) countPeerWait(e *entry) {
+// waitsOnPeers reports whether a claimant waits for another cluster to share or leave the name.
+func (e *entry) waitsOnPeers() bool {
 	z := e.zone
-	waitingOnPeers := e.holder() == nil && z.abilities.CheckShare != nil && slices.ContainsFunc(e.bindings, func(a *binding) bool {
-		return slices.ContainsFunc(e.observedParts, func(s record.Set) bool {
-			return s.Owner.ID != "" && !z.Owns(s) && (a.by.Shared || s.Shared() && s.Owner.Holder.Namespace == a.by.Object.Namespace)
-		})
-	})
-	switch {
-	case !waitingOnPeers:
-		z.waitingOnPeers.Delete(e)
-	case !z.waitingOnPeers.Has(e):
-		insert(&z.waitingOnPeers, e)
-		z.peerWaits++
-		l.effects.Zones.Insert(z.Name)
+	if z.abilities.CheckShare == nil {
+		return false
 	}
+	for _, set := range e.observedParts {
+		if set.Owner.ID == "" || z.Owns(set) {
+			continue
+		}
+		for b := range e.bindings() {
+			if b.slot.holder() == nil && (b.claimant.Shared || set.Shared() && set.Owner.Holder.Namespace == b.namespace()) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -3,112 +3,200 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// compose works out what the backend should hold at an entry, and queues a want
-// if that, or what it does hold, has changed.
+// compose works out what the backend should hold at an entry, and queues a write if that, or
+// what the backend does hold, has changed.
 func (l *Ledger) compose(e *entry) {
-	l.countPeerWait(e)
-	wanted, kept := l.desiredSets(e)
-	wanted, shared := e.share(wanted)
-	if !e.outdated && shared == e.shared && record.Equal(wanted, e.desired) && record.Equal(kept, e.untouched) {
-		return
+	desired, untouched, swept := []record.Set(nil), e.observedParts, []record.Set(nil)
+	if l.governs(e) {
+		desired, untouched, swept = e.desiredSets()
 	}
-	e.desired, e.untouched, e.shared, e.outdated = wanted, kept, shared, false
-	// A want that is out may be in flight, so even one to do nothing must replace it.
-	if len(wanted) == 0 && len(kept) == len(e.observedParts) && e.pendingWrite == nil {
-		return
+	l.setSwept(e, swept)
+	if e.outdated || !record.Equal(desired, e.desired) || !record.Equal(untouched, e.untouched) {
+		e.desired, e.untouched, e.outdated = desired, untouched, false
+		l.queueWrite(e)
 	}
+	for _, s := range e.slots {
+		s.forgetDeleted()
+	}
+}
 
-	e.pendingWrite, e.refusal = &Write{Name: e.name, Stored: e.observed, Kept: kept, Sets: wanted, Shared: shared, Since: e.waitingSince(l.now), made: l.now}, ""
-	deletes := len(wanted) == 0 && len(filter(kept, record.Set.Live)) < len(filter(e.observedParts, record.Set.Live))
-	if deletes && e.departure == unexplained {
-		e.zone.toSweep(e)
-	} else {
-		e.zone.toWrite(e)
+func (l *Ledger) queueWrite(e *entry) {
+	w := &Write{Name: e.name, Stored: e.observed, Kept: e.untouched, Sets: e.desired, Since: e.waitingSince(l.now), made: l.now}
+	for _, s := range e.slots {
+		if s.shared && s.holder() != nil {
+			w.shared = append(w.shared, s.group)
+		}
+	}
+	e.leaveOutRefused(w)
+	// An earlier write may be in flight, so even one that does nothing must replace it.
+	if len(w.Sets) == 0 && len(w.Kept) == len(e.observedParts) && e.pendingWrite == nil {
+		return
+	}
+	e.pendingWrite = w
+	if !e.zone.writes.Has(e) {
+		namespace, _ := e.namespace()
+		e.zone.writes.Push(namespace, e)
 	}
 	l.effects.Zones.Insert(e.zone.Name)
 }
 
-// desiredSets returns the sets that we want at an entry, and the stored sets that are to
-// be left alone.
-func (l *Ledger) desiredSets(e *entry) (wanted, kept []record.Set) {
+// desiredSets returns the sets that we want at an entry, the stored sets that are to be left
+// alone, and those of either that would go if the brake allowed it.
+//
+// This is the one place where a live set of ours can be left out, and so deleted. That takes a
+// desired set that replaces it, or an entry in its slot's deletable list.
+func (e *entry) desiredSets() (desired, untouched, swept []record.Set) {
 	z := e.zone
-	switch {
-	case !l.governs(e) || l.frozen.Has(e):
-		return nil, e.observedParts
-	case e.holder() == nil && z.UpsertOnly:
-		// Should the policy change, that is what would delete these records.
-		e.departure = unexplained
-		return nil, e.observedParts
-	case e.holder() == nil:
-		// A previous owner's records are never swept.
-		return nil, filter(e.observedParts, func(s record.Set) bool { return s.Owner.ID != z.OwnerID || !z.manages(s) })
+	var pooled []record.Set
+	for _, s := range e.slots {
+		pooled = append(pooled, s.pool()...)
+		s.keepDesired(pooled)
 	}
 
-	wanted = e.pool()
-	if z.UpsertOnly {
-		// Only a set that a wanted one replaces may go.
-		for _, s := range e.ours() {
-			if s.Live() && !slices.ContainsFunc(wanted, func(w record.Set) bool { return replaces(w, s) }) {
-				wanted = append(wanted, s)
+	var retained []record.Set
+	for _, set := range e.observedParts {
+		s := e.findSlot(groupOf(set.Type))
+		switch {
+		case z.manages(set) && s.search == searchWaiting && s.holder() == nil:
+			untouched = append(untouched, set)
+		case !set.Live():
+			// A leftover marker goes, unless it is all that keeps the name for someone.
+			if e.firstHolder == nil && (z.UpsertOnly || set.Owner.ID != z.OwnerID) {
+				untouched = append(untouched, set)
+			}
+		case !z.manages(set):
+			untouched = append(untouched, set)
+		case slices.ContainsFunc(pooled, func(next record.Set) bool { return e.replaces(next, set) }):
+		case s.sweepable(set) && (s.mayDelete(set) || s.changesNamespace(set)):
+		default:
+			if s.holder() != nil {
+				retained = append(retained, set)
+			} else {
+				untouched = append(untouched, set)
+			}
+			if s.sweepable(set) {
+				swept = append(swept, set)
 			}
 		}
 	}
-	for i := range wanted {
-		wanted[i].Owner, wanted[i].Shares = record.Owner{ID: z.OwnerID, Holder: e.holder().by.Object}, nil
+
+	pooled = append(pooled, retained...)
+	for _, s := range e.slots {
+		if s.holder() != nil {
+			desired = append(desired, s.mark(filter(pooled, s.group.contains))...)
+		}
 	}
-	return record.Sort(wanted), filter(e.foreign(), record.Set.Live)
+	return record.Sort(desired), untouched, swept
 }
 
-func replaces(wanted, stored record.Set) bool {
-	// An alias stands for the addresses of both families.
-	addresses := func(s record.Set) bool { return slot(s) == record.A || slot(s) == record.AAAA }
-	return collides(wanted, stored) || collides(stored, wanted) ||
-		(wanted.Alias || stored.Alias) && addresses(wanted) && addresses(stored) && !sideBySide(wanted, stored)
+// changesNamespace reports whether a stored set is left over from the namespace that had the
+// slot before. It goes with the handover, or the new holder's name would lead to it.
+func (s *slot) changesNamespace(set record.Set) bool {
+	return s.holder() != nil && !s.holder().trusts(set.Owner.Holder.Namespace) && !s.entry.firstHolder.trusts(set.Owner.Holder.Namespace)
 }
 
-// pool merges the sets of all who are seated. The first to bring a set decides
-// its TTL and settings.
-func (e *entry) pool() []record.Set {
+// pool merges the sets of all who hold the slot, and the targets that are kept for unknown
+// objects. The first to bring a set decides its TTL and settings.
+func (s *slot) pool() []record.Set {
+	e := s.entry
 	var sets []record.Set
-	for _, a := range e.holders {
-		for _, s := range e.fitting(a.sets) {
-			if i := slices.IndexFunc(sets, func(t record.Set) bool { return record.Compare(s, t) == 0 }); i >= 0 {
-				sets[i].Targets = append(sets[i].Targets, s.Targets...)
-				continue
-			}
-			s.TTL = cmp.Or(s.TTL, ptr.Deref(a.request.TTL, e.zone.DefaultTTL))
-			// The claim's slice is shared: an append must copy it.
-			s.Targets = slices.Clip(s.Targets)
-			sets = append(sets, s)
+	merged := false
+	add := func(set record.Set) {
+		if i := indexOf(sets, set.Key()); i >= 0 {
+			sets[i].Targets, merged = append(sets[i].Targets, set.Targets...), true
+			return
+		}
+		// The claim's slice is shared: an append must copy it.
+		set.Targets = slices.Clip(set.Targets)
+		sets = append(sets, set)
+	}
+
+	if s.search == searchWaiting {
+		// The holder is among the unknown objects, so the stored TTL stays.
+		for _, set := range s.unaccounted {
+			add(set)
 		}
 	}
-	for i, s := range sets {
-		if len(e.holders) > 1 {
-			s.Targets = record.SortTargets(slices.Clone(s.Targets))
+	for _, b := range s.holders {
+		for _, set := range b.sets {
+			set.TTL = cmp.Or(set.TTL, ptr.Deref(b.request.TTL, e.zone.DefaultTTL))
+			add(set)
 		}
-		sets[i] = e.fit(s)
+	}
+	for _, set := range s.unaccounted {
+		if !slices.ContainsFunc(sets, func(next record.Set) bool {
+			poolable := next.Key() == set.Key() && !hasOneTarget(next) && !hasOneTarget(set)
+			return !poolable && e.replaces(e.fit(next), set)
+		}) {
+			add(set)
+		}
+	}
+
+	for i, set := range sets {
+		if merged {
+			set.Targets = record.SortTargets(slices.Clone(set.Targets))
+		}
+		sets[i] = e.fit(set)
 	}
 	return sets
 }
 
-// fit returns a set as the entry can hold it: a CNAME is an alias at the apex and
-// where the backend prefers one, and of too many targets the first in sort order stay.
-func (e *entry) fit(s record.Set) record.Set {
-	can := e.zone.abilities
-	if s.Type == record.CNAME && s.Live() && !s.Alias {
-		s.Alias = e.parent == nil || can.PrefersAlias != nil && can.PrefersAlias(record.StoredName(s.Targets[0].Value))
+// mark gives a held slot's desired sets their owner, and decides whether they are shares.
+func (s *slot) mark(desired []record.Set) []record.Set {
+	owner := record.Owner{ID: s.entry.zone.OwnerID}
+	var optedIn bool
+	if stored := s.ours(); s.search == searchWaiting && len(stored) > 0 {
+		owner.Holder, optedIn = s.storedOwner().Holder, slices.ContainsFunc(stored, record.Set.Shared)
+	} else {
+		named := s.markerHolder(desired)
+		owner.Holder, optedIn = named.object(), named.claimant.Shared
 	}
-	s.Alias = s.Alias && can.Aliases
-	allowed, _ := s.Settings.Get().Limit(can.Privileges)
-	s.Settings = allowed.Ref()
-	if can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets {
-		s.Targets = s.Targets[:can.MaxTargets]
+	for i := range desired {
+		desired[i].Owner, desired[i].Shares = owner, nil
 	}
-	return s.WithinMessage()
+	desired, shared := s.share(desired, optedIn)
+	s.entry.outdated, s.shared = s.entry.outdated || shared != s.shared, shared
+	return desired
+}
+
+// markerHolder returns the binding that a held slot's markers name. That is its holder, with two
+// exceptions. A guest from a trusted namespace is marked with a holder of the name's own, so
+// that the markers always say which namespace has the name. And a pool that was marked with one
+// holder for all its types keeps those markers, for as long as the targets stay the same.
+func (s *slot) markerHolder(desired []record.Set) *binding {
+	e, holder := s.entry, s.holder()
+	if len(e.slots) == 1 || holder.stored() {
+		return holder
+	}
+	guest := holder.namespace() != e.firstHolder.namespace() && !e.zone.MergeAlways
+	named := e.findHolding(func(b *binding) bool { return b.slot != s && s.storedFor(b.object()) })
+	switch {
+	case named != nil && guest && named.namespace() == e.firstHolder.namespace():
+		return named
+	case guest:
+		return e.firstHolder
+	case named != nil && named.pools() && holder.pools() && named.trusts(holder.namespace()) && covers(desired, s.ours()) && covers(s.ours(), desired):
+		return named
+	}
+	return holder
+}
+
+// waitingSince returns the Since of the entry's next write.
+func (e *entry) waitingSince(now time.Time) time.Time {
+	switch w := e.pendingWrite; {
+	case w == nil:
+		return now
+	case !record.Equal(w.Stored, e.observed):
+		// The backend has taken an earlier write, and only the later change still waits.
+		return w.made
+	default:
+		return w.Since
+	}
 }

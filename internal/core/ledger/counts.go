@@ -1,15 +1,18 @@
 package ledger
 
 import (
+	"cmp"
 	"maps"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// Class is what the census tells claimed names apart by.
+// Class is what NameCounts tells claimed names apart by.
 type Class struct {
 	// Zone is empty for a name that lies in none, and for a claim that is judged as a whole.
 	Zone  string
@@ -26,11 +29,47 @@ type classCount struct {
 // kept up as verdicts change, so asking costs the same with any number of names.
 func (l *Ledger) NameCounts() map[Class]int { return maps.Clone(l.nameCounts) }
 
+// Usage counts live record sets of ours, and their names.
+type Usage struct{ Names, Sets int }
+
+// countedSets is how many live sets of ours a name has, and the namespace in their markers.
+type countedSets struct {
+	namespace string
+	sets      int
+}
+
+// countUsage replaces the entry's part of its zone's usage.
+func (e *entry) countUsage() {
+	var now countedSets
+	for _, set := range e.observedParts {
+		if set.Live() && e.zone.manages(set) {
+			now = countedSets{cmp.Or(now.namespace, set.Owner.Holder.Namespace), now.sets + 1}
+		}
+	}
+	if now != e.counted {
+		e.zone.addUsage(e.counted, -1)
+		e.zone.addUsage(now, +1)
+		e.counted = now
+	}
+}
+
+func (z *zone) addUsage(c countedSets, sign int) {
+	if c.sets == 0 {
+		return
+	}
+	add := func(u Usage) Usage { return Usage{u.Names + sign, u.Sets + sign*c.sets} }
+	z.usage, z.usageByNamespace[c.namespace] = add(z.usage), add(z.usageByNamespace[c.namespace])
+	if z.usageByNamespace[c.namespace] == (Usage{}) {
+		delete(z.usageByNamespace, c.namespace)
+	}
+}
+
 // ZoneCounts counts one zone's names.
 type ZoneCounts struct {
-	// Owned names have records of ours. Queued names have a write that is due, and Refused
-	// names have one that the backend turned down.
-	Owned, Queued, Refused int
+	// Owned is what has records of ours.
+	Owned Usage
+	// Queued names have a write that is due, and Refused names one that the backend turned down.
+	Queued, Refused int
 	// SweepVersion changes whenever the answer of Sweep does.
 	SweepVersion int
 	// WaitingOnPeers names wait for another cluster to share or leave them, which only a
@@ -44,7 +83,7 @@ func (l *Ledger) ZoneCounts(zone string) ZoneCounts {
 	if z == nil {
 		return ZoneCounts{}
 	}
-	return ZoneCounts{z.owned, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.waitingOnPeers), z.peerWaits}
+	return ZoneCounts{z.usage, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.waitingOnPeers), z.peerWaits}
 }
 
 // QueuedSince returns when the oldest of a zone's queued writes began to wait, or zero.
@@ -59,8 +98,8 @@ func (l *Ledger) QueuedSince(zone string) (since time.Time) {
 	return since
 }
 
-// recount replaces a claimant's part of the census. It leaves out the names that
-// verdicts does, and spells no message.
+// recount replaces a claimant's part of nameCounts. It leaves out the same names as verdicts
+// does, and formats no message.
 func (l *Ledger) recount(c *claimant) {
 	l.uncount(c)
 	switch {
@@ -69,22 +108,38 @@ func (l *Ledger) recount(c *claimant) {
 	case !c.ns.known:
 		c.count("", v1alpha1.CauseSyncing)
 	default:
-		for _, s := range c.unbound {
-			if !forgone(s.request, s.problem) {
-				c.count(l.anyZoneFor(s.request.Name), s.problem.Cause)
-			}
-		}
-		for _, a := range c.bindings {
-			if cause := a.cause(); (a.parent == nil || a.parent.holding) && !forgone(a.request, claim.Problem{Cause: cause}) {
-				c.count(a.at.zone.Name, cause)
-			}
-		}
+		l.countRequests(c)
 	}
 	c.ns.withUnpublished.Delete(c)
 	for _, h := range c.counted {
 		l.nameCounts[h.Class] += h.names
 		if h.Cause != v1alpha1.CausePublished && h.Cause != v1alpha1.CauseWriting {
 			c.ns.withUnpublished.Insert(c)
+		}
+	}
+}
+
+// countRequests counts each name once in each zone, under the cause of its worst part.
+func (l *Ledger) countRequests(c *claimant) {
+	var counted sets.Set[int]
+	for _, u := range c.unbound {
+		if r := &c.Requests[u.index]; !counted.Has(u.index) && !forgone(r, u.problem.Cause) {
+			if counted == nil {
+				counted = sets.New[int]()
+			}
+			counted.Insert(u.index)
+			c.count(l.anyZoneFor(r.Name), u.problem.Cause)
+		}
+	}
+	var worst claim.Problem
+	for i, b := range c.bindings {
+		part := claim.Problem{Cause: b.cause()}
+		if i == 0 || c.bindings[i-1].entry() != b.entry() || part.Severity() > worst.Severity() {
+			worst = part
+		}
+		last := i+1 == len(c.bindings) || c.bindings[i+1].entry() != b.entry()
+		if last && b.reported() && !counted.Has(b.index) && !forgone(b.request, worst.Cause) {
+			c.count(b.zone().Name, worst.Cause)
 		}
 	}
 }
@@ -115,16 +170,4 @@ func (l *Ledger) anyZoneFor(name record.Name) (zone string) {
 		}
 	}
 	return zone
-}
-
-// waitingSince returns the Since of the entry's next want.
-func (e *entry) waitingSince(now time.Time) time.Time {
-	switch {
-	case e.pendingWrite != nil && !record.Equal(e.pendingWrite.Stored, e.observed):
-		// The backend has taken an earlier want, and only the later change still waits.
-		return e.pendingWrite.made
-	case e.zone.writes.Has(e):
-		return e.pendingWrite.Since
-	}
-	return now
 }

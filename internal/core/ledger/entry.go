@@ -18,46 +18,39 @@ type entry struct {
 	zone     *zone
 	parent   *entry
 	children sets.Set[*entry]
-	// subject is the entry that an underscore name speaks for, and speakers are
-	// those that speak for this one. The apex has none: a grant decides there.
-	subject         *entry
+	// base is the name that an underscore name belongs to, and underscoreNames is the way
+	// back. The apex is nobody's base: a grant decides there.
+	base            *entry
 	underscoreNames sets.Set[*entry]
 
-	// whole is what the backend holds, ours or not. In stored, each share of a set is
-	// a set of its own.
+	// observed is what the backend holds, ours or not. In observedParts, each cluster's share
+	// of a set is a set of its own.
 	observed, observedParts []record.Set
-
-	bindings []*binding
-	// seats are the asks that have the name, the holder first.
-	holders []*binding
+	// slots are in the order of compareGroups.
+	slots []*slot
+	// firstHolder is the binding whose namespace has the name, or nil if no slot is held.
+	firstHolder *binding
 	// charged is the quota that the name counts against.
 	charged *quota
 	// reservation is set for a while after the name is freed.
 	reservation *reservation
-	alarm       time.Time
+	deadline    time.Time
 
-	// wanted and kept are what was last composed for the backend, and want is
-	// set until the backend has it.
+	// desired are the sets that were last composed for the backend, and untouched the observed
+	// ones to leave alone. pendingWrite is set until the backend has accepted them.
 	desired, untouched []record.Set
 	pendingWrite       *Write
-	// refusal is the backend's reason for turning want down.
-	refusal string
+	// refusals is nil unless the backend has turned a write down.
+	refusals *refusals
+	// counted is the entry's part of its zone's usage.
+	counted countedSets
 
-	// The small fields are grouped so that they pack into one machine word.
-
-	// shared says that wanted are our shares, and outdated that stored has changed since.
-	shared, outdated bool
-	// counted says that the entry is in zone.owned.
-	counted bool
-	// delegates says that the names below belong to other servers.
+	// outdated asks for a write even if desired and untouched stay the same.
+	outdated bool
+	// delegates says that an NS or DNAME record here takes over the names below.
 	delegates bool
-	// recovery says how far the stored records' holder has been traced.
-	recovery recovery
-	// provisional says that the seats were recovered while a kind was unlisted.
-	provisional bool
-	// departure says why the last holder left.
-	departure departure
-	inReview  bool
+	// dirty says that the entry is in Ledger.toReview.
+	dirty bool
 }
 
 // entry returns the entry of a name in the zone, making it if need be.
@@ -73,9 +66,9 @@ func (z *zone) entry(name record.Name) *entry {
 	}
 	e.parent = z.entry(name.Parent())
 	insert(&e.parent.children, e)
-	if subject := name.Base(z.Domain); subject != name && subject != z.Domain {
-		e.subject = z.entry(subject)
-		insert(&e.subject.underscoreNames, e)
+	if base := name.Base(z.Domain); base != name && base != z.Domain {
+		e.base = z.entry(base)
+		insert(&e.base.underscoreNames, e)
 	}
 	return e
 }
@@ -92,19 +85,28 @@ func byName(entries sets.Set[*entry]) []*entry {
 	return slices.SortedFunc(maps.Keys(entries), func(a, b *entry) int { return cmp.Compare(a.name, b.name) })
 }
 
-// prune removes the entry, and then its ancestors, if nothing is left to know.
-func (e *entry) prune() {
+// prune removes the entry's unused slots. If nothing is left to know, it removes the entry,
+// and then those of its ancestors that were there only for it.
+func (l *Ledger) prune(e *entry) {
+	e.slots = slices.DeleteFunc(e.slots, func(s *slot) bool {
+		if s.unused() {
+			l.incomplete.Delete(s)
+		}
+		return s.unused()
+	})
 	for ; e.parent != nil && e.zone.entries[e.name] == e; e = e.parent {
-		if len(e.bindings)+len(e.observedParts)+len(e.children) > 0 || e.reservation != nil || e.pendingWrite != nil {
+		if len(e.slots)+len(e.observed)+len(e.children) > 0 || e.reservation != nil || e.pendingWrite != nil {
 			return
 		}
 		delete(e.zone.entries, e.name)
 		e.parent.children.Delete(e)
-		if e.subject != nil {
-			e.subject.underscoreNames.Delete(e)
+		if e.base != nil {
+			e.base.underscoreNames.Delete(e)
 		}
 	}
 }
+
+func (e *entry) isApex() bool { return e.parent == nil }
 
 // subtree yields the entry and all below it.
 func (e *entry) subtree() iter.Seq[*entry] {
@@ -123,77 +125,63 @@ func (e *entry) walk(yield func(*entry) bool) bool {
 	return true
 }
 
-// holder returns the ask that holds the name, or nil.
-func (e *entry) holder() *binding {
-	if len(e.holders) == 0 {
-		return nil
+// bindings yields those of all the entry's slots.
+func (e *entry) bindings() iter.Seq[*binding] {
+	return func(yield func(*binding) bool) {
+		for _, s := range e.slots {
+			for _, b := range s.bindings {
+				if !yield(b) {
+					return
+				}
+			}
+		}
 	}
-	return e.holders[0]
 }
 
-// ours returns the stored sets that are ours to change.
+// ours returns the observed sets that are ours to change.
 func (e *entry) ours() []record.Set { return filter(e.observedParts, e.zone.manages) }
 
-// foreign returns the stored sets that are someone else's.
+// foreign returns the observed sets that are someone else's.
 func (e *entry) foreign() []record.Set {
-	return filter(e.observedParts, func(s record.Set) bool { return !e.zone.manages(s) })
+	return filter(e.observedParts, func(set record.Set) bool { return !e.zone.manages(set) })
 }
 
 // live reports whether the name has records of ours, not just markers.
-func (e *entry) live() bool {
-	return slices.ContainsFunc(e.observedParts, func(s record.Set) bool { return s.Live() && e.zone.manages(s) })
-}
+func (e *entry) live() bool { return slices.ContainsFunc(e.slots, (*slot).live) }
 
-func filter(all []record.Set, keep func(record.Set) bool) []record.Set {
-	var some []record.Set
-	for _, s := range all {
-		if keep(s) {
-			some = append(some, s)
+// namespace returns the namespace that has the name: by a holder, by a reservation, or by
+// records whose holder is still being looked for.
+func (e *entry) namespace() (_ string, taken bool) {
+	switch {
+	case e.firstHolder != nil:
+		return e.firstHolder.namespace(), true
+	case e.reservation != nil:
+		return e.reservation.namespace, true
+	}
+	for _, s := range e.slots {
+		if (s.search == searchDue || s.search == searchWaiting) && s.live() {
+			return s.storedOwner().Holder.Namespace, true
 		}
 	}
-	return some
-}
-
-// has reports whether any of the sets has records of a type.
-func has(all []record.Set, t record.Type) bool {
-	return slices.ContainsFunc(all, func(s record.Set) bool { return s.Type == t && s.Live() && !s.Alias })
+	return "", false
 }
 
 // markDirty has Settle review an entry.
 func (l *Ledger) markDirty(e *entry) {
-	if !e.inReview {
-		e.inReview = true
+	if !e.dirty {
+		e.dirty = true
 		l.toReview = append(l.toReview, e)
 	}
 }
 
-// markDirtyWithDependents has Settle review an entry that has changed, and every entry whose fate
-// can hang on it.
+// markDirtyWithDependents has Settle review an entry that has changed, and every entry
+// whose verdicts can depend on it.
 func (l *Ledger) markDirtyWithDependents(e *entry) {
 	l.markDirty(e)
-
-	family := e
-	if e.subject != nil {
-		family = e.subject
-		l.markDirty(family)
+	base := cmp.Or(e.base, e)
+	l.markDirty(base)
+	for underscoreName := range base.underscoreNames {
+		l.markDirty(underscoreName)
 	}
-	for speaker := range family.underscoreNames {
-		l.markDirty(speaker)
-	}
-
-	asksToDelegate := func(a *binding) bool { return has(a.request.Sets, record.NS) }
-	for above := e.parent; above != nil; above = above.parent {
-		if slices.ContainsFunc(above.bindings, asksToDelegate) {
-			l.markDirty(above)
-		}
-	}
-
-	delegates := has(e.observedParts, record.DNAME) ||
-		e.parent != nil && (has(e.observedParts, record.NS) || e.holder() != nil && has(e.holder().sets, record.NS))
-	if delegates != e.delegates {
-		e.delegates = delegates
-		for below := range e.subtree() {
-			l.markDirty(below)
-		}
-	}
+	l.markDelegationsDirty(e)
 }

@@ -7,116 +7,70 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// foreignOwner returns a foreign set that takes the whole name. One that someone put
-// beside our records takes nothing down.
-//
-// Nor does a peer's set keep out sets that can stand beside it. Other clusters' shares
-// are for clustersAgree to judge.
-func (e *entry) foreignOwner(offer ...record.Set) (record.Set, bool) {
-	if !e.live() {
-		for _, s := range e.foreign() {
-			welcome := s.ID != "" && slices.Contains(e.zone.PeerOwnerIDs, s.Owner.ID) &&
-				!slices.ContainsFunc(offer, func(o record.Set) bool { return !sideBySide(e.fit(o), s) })
-			if s.Live() && (s.Type.DirectsTraffic() || s.Owner.ID != "") && !welcome && !e.zone.theirShare(s) {
-				return s, true
-			}
+// foreignOwner returns a foreign set that keeps a binding out of the whole name: an address,
+// or anything with another owner's marker. One that someone put beside our records takes
+// nothing down.
+func (b *binding) foreignOwner() (_ record.Set, found bool) {
+	e, z := b.entry(), b.zone()
+	if b.slot.live() {
+		return record.Set{}, false
+	}
+	for _, set := range e.observedParts {
+		if !z.takesName(set) || b.standsBesidePeer(set) {
+			continue
+		}
+		// In another slot, the set may be a neighbour's: of a kind that is not watched, or in a
+		// cluster that pools the name.
+		neighbours := set.Owner.Holder.Namespace == b.namespace() && (z.Owns(set) || e.pooledBy(set.Owner.ID))
+		if b.slot.group.contains(set) || !e.live() && !neighbours {
+			return set, true
 		}
 	}
 	return record.Set{}, false
 }
 
-// served reports whether a holder that we do not watch has just the records that the
-// ask wants, and could share them. The ask is then published with no seat.
-func (a *binding) served() bool {
-	e := a.at
-	s, usurped := e.foreignOwner()
-	if !usurped || !e.zone.read || !e.zone.Owns(s) {
+// takesName reports whether a set is someone else's claim to its whole name. Other clusters'
+// shares are for clustersAgree to judge.
+func (z *zone) takesName(set record.Set) bool {
+	return set.Live() && !z.manages(set) && !z.theirShare(set) && (set.Type.DirectsTraffic() || set.Owner.ID != "")
+}
+
+// standsBesidePeer reports whether a set is a peer owner's, and one routing policy can
+// choose between it and each of the binding's.
+func (b *binding) standsBesidePeer(theirs record.Set) bool {
+	return theirs.ID != "" && slices.Contains(b.zone().PeerOwnerIDs, theirs.Owner.ID) &&
+		!slices.ContainsFunc(b.sets, func(set record.Set) bool { return !sideBySide(b.entry().fit(set), theirs) })
+}
+
+// served reports whether a holder of a kind that we do not watch has just the records that the
+// binding asks for, and could share them. The binding then counts as published, and holds nothing.
+func (b *binding) served() bool {
+	z := b.zone()
+	theirs := filter(b.entry().observedParts, func(set record.Set) bool { return b.slot.group.contains(set) && z.Owns(set) && !z.manages(set) })
+	if len(theirs) == 0 || !z.read || b.slot.live() {
 		return false
 	}
-	holder, theirs := s.Owner.Holder, filter(e.observedParts, e.zone.Owns)
-	neighbour := holder == record.Object{} || holder.Namespace == a.by.Object.Namespace || e.zone.MergeAlways
-	return neighbour && covers(theirs, a.request.Sets) && covers(a.request.Sets, theirs)
+	holder := theirs[0].Owner.Holder
+	neighbour := holder == record.Object{} || holder.Namespace == b.namespace() || z.MergeAlways
+	return neighbour && covers(theirs, b.request.Sets) && covers(b.request.Sets, theirs)
 }
 
-func notForeign(_ *Ledger, a *binding) claim.Problem {
-	switch s, found := a.at.foreignOwner(a.offer()...); {
+// notForeign keeps a binding out of a name that someone else has.
+func notForeign(_ *Ledger, b *binding) claim.Problem {
+	switch set, found := b.foreignOwner(); {
 	case !found:
 		return claim.Problem{}
-	case a.at.zone.Owns(s):
-		return taken(a, "it is held by %s, which Zonesmith does not watch; choose another name, or have its records removed",
-			describe(s.Owner.Holder, a))
-	case s.ID != "" && slices.Contains(a.at.zone.PeerOwnerIDs, s.Owner.ID):
-		return taken(a, "the owner ID %s has the set %s there; %s", claim.Quote(s.Owner.ID), claim.Quote(s.ID), toStandBeside)
-	case s.ID != "" && s.Owner.ID != "":
-		return taken(a, "it belongs to the owner ID %s; an admin can list that in the DNSZone's markers.peerOwnerIDs, to route between its sets and ours, or in markers.previousOwnerIDs",
-			claim.Quote(s.Owner.ID))
-	case s.Owner.ID != "":
-		return otherCluster(a, s.Owner.ID)
+	case b.zone().Owns(set):
+		return taken(b, "it is held by %s, which Zonesmith does not watch; choose another name, or have its records removed",
+			describe(set.Owner.Holder, b))
+	case set.ID != "" && slices.Contains(b.zone().PeerOwnerIDs, set.Owner.ID):
+		return taken(b, "the owner ID %s has the set %s there; %s", claim.Quote(set.Owner.ID), claim.Quote(set.ID), toStandBeside)
+	case set.ID != "" && set.Owner.ID != "":
+		return taken(b, "it belongs to the owner ID %s; an admin can list that in the DNSZone's markers.peerOwnerIDs, to route between its sets and ours, or in markers.previousOwnerIDs",
+			claim.Quote(set.Owner.ID))
+	case set.Owner.ID != "":
+		return otherCluster(b, set.Owner.ID)
 	default:
-		return taken(a, "someone else made its %s record; choose another name, or have that record removed", s.Type)
+		return taken(b, "someone else made its %s record; choose another name, or have that record removed", set.Type)
 	}
-}
-
-// collides reports whether a set of ours cannot stand beside another at one name.
-func collides(ours, other record.Set) bool {
-	overlap := slot(ours) == slot(other) || slot(ours) == record.CNAME || slot(other) == record.CNAME
-	return overlap && !sideBySide(ours, other) || ours.Type == record.NS
-}
-
-// slot is the type whose place a set takes. An alias answers with addresses.
-func slot(s record.Set) record.Type {
-	if s.Alias && s.Type == record.CNAME {
-		return record.A
-	}
-	return s.Type
-}
-
-// obstructor returns the foreign set that leaves no room for s.
-func (e *entry) obstructor(s record.Set) (record.Set, bool) {
-	for _, other := range e.observedParts {
-		if other.Live() && !e.zone.manages(other) && !e.zone.theirShare(other) && collides(e.fit(s), other) {
-			return other, true
-		}
-	}
-	return record.Set{}, false
-}
-
-// fitting returns the sets that foreign ones leave room for.
-func (e *entry) fitting(sets []record.Set) []record.Set {
-	return filter(sets, func(s record.Set) bool {
-		_, obstructed := e.obstructor(s)
-		return !obstructed
-	})
-}
-
-func collision(a *binding) claim.Problem {
-	for _, s := range a.request.Sets {
-		if other, obstructed := a.at.obstructor(s); obstructed {
-			return taken(a, "someone else's %s record leaves no room for the %s record; choose another name, or have that one removed",
-				other.Type, s.Type)
-		}
-	}
-	return claim.Problem{}
-}
-
-// hidesOthers reports whether any name below the ask's is not its namespace's.
-func hidesOthers(a *binding) bool {
-	for e := range a.at.subtree() {
-		if namespace, kept := e.keeper(); e != a.at && (len(e.foreign()) > 0 || kept && namespace != a.by.Object.Namespace) {
-			return true
-		}
-	}
-	return false
-}
-
-func notDelegated(_ *Ledger, a *binding) claim.Problem {
-	if a.at.parent != nil && has(a.at.foreign(), record.NS) {
-		return taken(a, "it is delegated to other name servers")
-	}
-	for above := a.at.parent; above != nil; above = above.parent {
-		if above.delegates {
-			return taken(a, "it lies under %s, which is delegated to other name servers", above.name)
-		}
-	}
-	return claim.Problem{}
 }

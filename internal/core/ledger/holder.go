@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -9,177 +10,170 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// departure says whether a watched edit or deletion of its holder is why a name
-// was freed. If not, deleting its records is for the brake to judge.
-type departure bool
-
-const (
-	explained   departure = true
-	unexplained departure = false
-)
-
-// reservation keeps a freed name for the namespace that held it.
-type reservation struct {
-	namespace string
-	// since is zero until Settle has seen the reservation.
-	since time.Time
-}
-
-// review brings an entry's seats up to date, and has its other asks judged again.
-// It gives the name to nobody new, unless the backend says that they have it.
+// review brings an entry's holders up to date, and has its other bindings judged again.
+// It gives a slot to nobody new, unless the search finds that they had it before.
 func (l *Ledger) review(e *entry) {
-	e.inReview = false
+	e.dirty = false
 	l.toCompose.Insert(e)
 	if l.governs(e) {
-		l.recover(e)
-		for _, a := range slices.Clone(e.holders) {
-			l.checkHolding(a)
+		for _, s := range e.inSearchOrder() {
+			l.search(s)
+		}
+		for _, s := range e.slots {
+			for _, b := range slices.Clone(s.holders) {
+				l.checkHolding(b)
+			}
 		}
 	}
-	for i, a := range e.holders {
-		a.rank = i
-	}
-	// A namespace that lost the race for a name must not keep out the one that shares it.
-	if e.reservation != nil && !allOf(e.reservation.namespace, e.theirShares()) {
-		e.reservation = nil
-	}
-	if r := e.reservation; r != nil && r.since.IsZero() {
-		r.since = l.now
-	}
+	l.reviewReservation(e)
 	l.reviewRestore(e)
 	l.scheduleDeadline(e)
 	l.charge(e)
-	for _, a := range e.bindings {
-		l.queueAdmission(a.by)
+	for _, s := range e.slots {
+		for i, b := range s.holders {
+			b.rank = i
+		}
+		for _, b := range s.bindings {
+			l.queueAdmission(b.claimant)
+		}
 	}
 }
 
-// checkHolding has a seated ask follow its request, or takes its seat away.
-func (l *Ledger) checkHolding(a *binding) {
-	e := a.at
-	a.problem = unusable(a)
-	usable := a.problem.None() && len(e.fitting(a.request.Sets)) > 0
-	if a.problem.None() {
-		a.problem = collision(a)
+// checkHolding has a holding binding follow its request, or releases it.
+func (l *Ledger) checkHolding(b *binding) {
+	usable, problem := l.usableSets(b)
+	if outside := namespaceAgrees(l, b); !outside.None() && b.stored() {
+		// ExternalDNS lets several namespaces have records at one name. Those of the namespaces
+		// that do not get the name stay as they are, for as long as their object lists them.
+		usable, problem = nil, outside
 	}
-
-	if !usable && len(e.fitting(a.sets)) == 0 && e.storedFor(a.by.Object) {
-		// Its last sets lost a race with a foreign record, so those before them still stand.
-		a.sets = lastSets(a, e.ours())
+	next := usable
+	if !problem.None() || len(usable) == 0 {
+		next = record.Sort(slices.Concat(usable, l.lastGoodSets(b, usable)))
 	}
+	if b.slot.affectsOthers(b.sets, next) {
+		defer l.markDirtyWithDependents(b.entry())
+	}
+	b.problem = problem
 
 	switch {
-	case usable:
-		delegated := has(a.sets, record.NS)
-		a.sets, a.holdUntil, a.lapse = a.request.Sets, time.Time{}, explained
-		if has(a.sets, record.NS) != delegated {
-			l.markDirtyWithDependents(e)
-		}
-	case !a.mayKeepLastSets():
-		l.release(a, unexplained)
-	case !a.problem.None():
-		a.holdUntil = time.Time{}
+	case len(next) == 0:
+		// A DS record cannot outlast its delegation, whose deletion has been judged already.
+		l.release(b, reason(b.slot.group == group(recordDS) && !b.entry().hasOurDelegation()))
+	case len(usable) == 0 && problem.None():
+		b.sets = next
+		l.holdAddress(b)
 	default:
-		l.holdAddress(a)
+		b.sets, b.holdUntil = next, time.Time{}
+		if len(usable) > 0 {
+			b.addressLoss = explained
+		}
 	}
-
-	if a.holding && !firstProblem(l, a, stayRules).None() {
+	if b.holding && !l.firstProblem(b, keepRules).None() {
 		// To leave a name to other clusters deletes nothing that the brake is there to save.
-		l.release(a, departure(!clustersAgree(l, a).None()))
+		l.release(b, reason(!clustersAgree(l, b).None()))
 	}
 }
 
-// mayKeepLastSets reports whether there are any, and the zone still admits them.
-func (a *binding) mayKeepLastSets() bool {
-	_, denial := a.at.zone.AdmitHeld(a.by.ns.Namespace, a.at.name, a.sets)
-	return denial == nil && len(a.at.fitting(a.sets)) > 0
+// lastGoodSets returns the sets that a holder goes on publishing in place of those that it
+// asks for and cannot have. With no usable set, that is all that it had.
+func (l *Ledger) lastGoodSets(b *binding, usable []record.Set) []record.Set {
+	e := b.entry()
+	mayStay := func(set record.Set) bool {
+		_, denial := e.zone.AdmitHeld(b.claimant.ns.Namespace, e.name, []record.Set{set})
+		return denial == nil && hasRoom(b, e.fit(set)).None() && (len(usable) == 0 || b.asksInVain(set.Type, usable)) &&
+			!slices.ContainsFunc(usable, func(next record.Set) bool { return e.replaces(e.fit(next), e.fit(set)) })
+	}
+	last := filter(b.sets, mayStay)
+	if len(last) == 0 && b.stored() {
+		// Its last sets were never written, as when they lost a race with a foreign record.
+		last = filter(b.asRequested(b.slot.ours()), mayStay)
+	}
+	return last
 }
 
-func (l *Ledger) holdAddress(a *binding) {
-	if a.holdUntil.IsZero() {
-		a.holdUntil = l.now.Add(l.addressHold)
+// asksInVain reports whether the binding asks for a set of a type, or for one that would take
+// the place of that type, and that set is not among the usable ones.
+func (b *binding) asksInVain(t record.Type, usable []record.Set) bool {
+	takesPlace := func(asked record.Type) bool {
+		return asked == t || isPlainAddress(asked) && t == record.CNAME || asked == record.CNAME && isPlainAddress(t)
 	}
-	if !l.now.Before(a.holdUntil) {
-		l.release(a, a.lapse)
+	return slices.ContainsFunc(b.request.Malformed, func(m claim.MalformedSet) bool { return takesPlace(m.Type) }) ||
+		slices.ContainsFunc(b.request.Sets, func(set record.Set) bool { return takesPlace(set.Type) && indexOf(usable, set.Key()) < 0 })
+}
+
+// affectsOthers reports whether a change of a holder's sets can change the verdicts in the
+// name's other slots, or at the names below it.
+func (s *slot) affectsOthers(before, after []record.Set) bool {
+	return (s.group.delegates() || len(s.entry.slots) > 1) && !sameTargets(before, after)
+}
+
+func (l *Ledger) holdAddress(b *binding) {
+	if b.holdUntil.IsZero() {
+		b.holdUntil = l.now.Add(l.addressHold)
+	}
+	if !l.now.Before(b.holdUntil) {
+		l.release(b, b.addressLoss)
 		return
 	}
-	a.problem = claim.Problemf(v1alpha1.CauseAddressHeld,
-		"hostname %q has lost its address; the last one is held for up to %s", a.at.name, l.addressHold)
+	b.problem = claim.Problemf(v1alpha1.CauseAddressHeld,
+		"hostname %q has lost its address; the last one is held for up to %s", b.entry().name, l.addressHold)
 }
 
-func (l *Ledger) acquire(a *binding, sets []record.Set) {
-	e := a.at
-	a.holding, a.sets, a.problem = true, sets, claim.Problem{}
-	e.holders = append(e.holders, a)
-	e.reservation, e.recovery, e.departure = nil, recovered, unexplained
+// acquire makes a binding the holder of its slot, or one that shares it.
+func (l *Ledger) acquire(b *binding, sets []record.Set) {
+	s, e := b.slot, b.entry()
+	if s.search == searchWaiting && s.holder() == nil {
+		s.unaccounted = s.storedTargets()
+	}
+	b.holding, b.candidate, b.sets, b.problem = true, false, sets, claim.Problem{}
+	s.holders = append(s.holders, b)
+	s.on(acquired)
+	e.firstHolder, e.reservation = cmp.Or(e.firstHolder, b), nil
 	l.markDirtyWithDependents(e)
 }
 
-// release takes an ask's seat away. A holder is succeeded by a sharer, one of its
-// own namespace if possible; with none, the name is freed.
-func (l *Ledger) release(a *binding, why departure) {
-	if !a.holding {
+// release ends a binding's hold on its slot. One that shared the slot succeeds it, of the
+// same namespace if possible. When no slot of the name is held any more, the name is reserved.
+func (l *Ledger) release(b *binding, why reason) {
+	if !b.holding {
 		return
 	}
-	e, namespace := a.at, a.by.Object.Namespace
-	held := e.holder() == a
-	a.vacate()
-	e.holders = slices.DeleteFunc(e.holders, func(b *binding) bool { return b == a })
-	switch {
-	case len(e.holders) == 0:
-		e.reservation, e.departure = &reservation{namespace: namespace}, why
-	case held:
-		if i := slices.IndexFunc(e.holders, func(b *binding) bool { return b.by.Object.Namespace == namespace }); i > 0 {
-			e.holders[0], e.holders[i] = e.holders[i], e.holders[0]
+	s, e := b.slot, b.entry()
+	neighbour := func(other *binding) bool { return other.namespace() == b.namespace() }
+	wasHolder := s.holder() == b
+	s.holders = slices.DeleteFunc(s.holders, func(other *binding) bool { return other == b })
+	if i := slices.IndexFunc(s.holders, neighbour); wasHolder && i > 0 {
+		s.holders[0], s.holders[i] = s.holders[i], s.holders[0]
+	}
+
+	if why == explained {
+		s.allowDeletion(b.sets)
+	}
+	if s.holder() == nil {
+		if why == explained {
+			s.allowDeletion(s.ours())
+		}
+		l.lastHolderLeft(b)
+	}
+	b.holding, b.sets, b.holdUntil, b.addressLoss = false, nil, time.Time{}, unexplained
+
+	if e.firstHolder == b {
+		e.firstHolder = cmp.Or(e.findHolding(neighbour), e.findHolding(func(*binding) bool { return true }))
+		if e.firstHolder == nil {
+			e.reservation = &reservation{namespace: b.namespace()}
 		}
 	}
 	l.markDirtyWithDependents(e)
 }
 
-func (a *binding) vacate() {
-	a.holding, a.sets, a.holdUntil, a.lapse = false, nil, time.Time{}, unexplained
-}
-
-// reservedUntil returns when the reservation ends. There is no end while an
-// UpsertOnly zone keeps the records.
-func (e *entry) reservedUntil() (time.Time, bool) {
-	if e.reservation == nil || e.zone.UpsertOnly && e.live() {
-		return time.Time{}, false
-	}
-	return e.reservation.since.Add(e.zone.ReserveFor), true
-}
-
-// scheduleDeadline sees to it that the entry is reviewed at its next deadline.
-func (l *Ledger) scheduleDeadline(e *entry) {
-	at, _ := e.reservedUntil()
-	hasten := func(deadline time.Time) {
-		// One that is past has outlived a review, as in a zone that is gone or has to be
-		// read again. To ring for it would go on for ever.
-		if deadline.After(l.now) && (at.IsZero() || deadline.Before(at)) {
-			at = deadline
+// findHolding returns the first binding that holds or shares one of the name's slots and
+// passes a test, or nil.
+func (e *entry) findHolding(test func(*binding) bool) *binding {
+	for _, s := range e.slots {
+		if i := slices.IndexFunc(s.holders, test); i >= 0 {
+			return s.holders[i]
 		}
 	}
-	if e.awaited() {
-		hasten(e.zone.restoredBy())
-	}
-	for _, a := range e.holders {
-		hasten(a.holdUntil)
-	}
-	// An earlier alarm will do: it sets the next one when it rings.
-	if !at.IsZero() && (e.alarm.IsZero() || at.Before(e.alarm)) {
-		e.alarm = at
-		l.deadlines.push(alarm{at, e})
-	}
-}
-
-func (l *Ledger) expire(a alarm) {
-	e := a.entry
-	if !e.alarm.Equal(a.at) {
-		return
-	}
-	e.alarm = time.Time{}
-	if until, ends := e.reservedUntil(); ends && !until.After(l.now) {
-		e.reservation = nil
-	}
-	l.markDirtyWithDependents(e)
+	return nil
 }

@@ -1,26 +1,26 @@
-// Package ledger decides who holds which name, and so which records each zone
-// should have.
+// Package ledger decides who holds which name, and so which records each zone should
+// have. docs/ledger.md explains it, with a state diagram and worked scenarios.
 //
-// It is pure: it has no client, clock or logger, and is not safe for concurrent
-// use. Tell it what changed (claims, zones, namespaces, what a backend holds),
-// then call Settle with the time. It looks only at the names that the changes
-// touch, so one change costs the same in a zone of any size.
+// It is pure: it has no client, clock or logger, and is not safe for concurrent use. Tell
+// it what changed (claims, zones, namespaces, what a backend holds), then call Settle with
+// the time. It looks only at the names that the changes touch, so one change costs the
+// same in a zone of any size.
 //
-// Three structures carry the state:
+// Four structures carry the state:
 //
 //	claimant   one object's claim
-//	entry      one name in one zone: what is stored there, and who has it
-//	ask        the link between the two, for a name that the zone's rules admit
+//	entry      one name in one zone: what the backend has there, and which namespace has it
+//	slot       one record type at that name, with its holder. The address types share a slot
+//	binding    the link from a claimant to a slot, for sets that the zone's rules admit
 //
-// An ask is either seated at its entry or has a problem. The first one seated
-// is the name's holder, and the rest share it.
+// A binding either holds its slot or has a problem. The first to hold a slot is its
+// holder, and the others share it.
 //
-// Other clusters are known by their shares in the backend. The ledger adds, changes
-// and removes only its own: a want keeps theirs, and with them their targets.
+// Other clusters are known by their shares in the backend. The ledger adds, changes and
+// removes only its own: a write keeps theirs, and with them their targets.
 package ledger
 
 import (
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -41,28 +41,22 @@ type Ledger struct {
 	// synced has a key for each watched kind, and says whether all its claims are in.
 	synced map[record.Kind]bool
 
-	// unplaced claimants have a name that no zone admits, which any change to the
+	// partlyBound claimants ask for something that no zone admits, which any change to the
 	// zones may put right.
-	unplaced sets.Set[*claimant]
-	// frozen entries have a holder that has not been listed yet.
-	frozen sets.Set[*entry]
-	// nameCounts has no class with no names.
+	partlyBound sets.Set[*claimant]
+	// incomplete slots are reviewed again when a kind is synced or a zone is first read.
+	incomplete sets.Set[*slot]
+	// nameCounts has no class with a count of zero.
 	nameCounts map[Class]int
 
 	// The work left for Settle.
 	toReview  []*entry
 	toAdmit   queue[*claimant]
-	deadlines queue[alarm]
+	deadlines queue[deadline]
 	toCompose sets.Set[*entry]
 	effects   Effects
 
 	steps int
-}
-
-// alarm is when an entry's address hold or reservation ends.
-type alarm struct {
-	at    time.Time
-	entry *entry
 }
 
 // Effects lists what may read differently since the last Settle.
@@ -70,6 +64,9 @@ type Effects struct {
 	Objects    sets.Set[record.Object]
 	Namespaces sets.Set[string]
 	Zones      sets.Set[string]
+	// Unstored has the zones with new Reservations or ChildHolders, which a restart would lose
+	// until they are stored, and how many of those each zone has.
+	Unstored map[string]int
 	// Next is when Settle must be called again though nothing changed; zero if never.
 	Next time.Time
 }
@@ -88,44 +85,13 @@ func New(addressHold time.Duration) *Ledger {
 		namespaces:  map[string]*namespace{"": newNamespace("", true)},
 		claimants:   map[record.Object]*claimant{},
 		synced:      map[record.Kind]bool{},
-		unplaced:    sets.New[*claimant](),
-		frozen:      sets.New[*entry](),
+		partlyBound: sets.New[*claimant](),
+		incomplete:  sets.New[*slot](),
 		nameCounts:  map[Class]int{},
 		toAdmit:     queue[*claimant]{compare: byAge},
-		deadlines:   queue[alarm]{compare: func(a, b alarm) int { return a.at.Compare(b.at) }},
+		deadlines:   queue[deadline]{compare: func(a, b deadline) int { return a.at.Compare(b.at) }},
 		toCompose:   sets.New[*entry](),
 		effects:     newEffects(),
-	}
-}
-
-// Watch says that claims of a kind are on their way. Until Synced, names that
-// its objects hold are left as they are, and their claimants wait.
-func (l *Ledger) Watch(kind record.Kind) { l.setSynced(kind, false) }
-
-// Synced says that every claim of a kind has been set: from now on an object
-// without a claim asks for nothing.
-func (l *Ledger) Synced(kind record.Kind) { l.setSynced(kind, true) }
-
-func (l *Ledger) setSynced(kind record.Kind, synced bool) {
-	_, watched := l.synced[kind]
-	l.synced[kind] = synced
-	l.retryFrozen()
-	if watched {
-		return
-	}
-	// The records that the kind holds have just become ours to change.
-	for _, z := range l.zones {
-		for _, e := range z.entries {
-			if slices.ContainsFunc(e.observedParts, func(s record.Set) bool { return s.Owner.Holder.Kind == kind }) {
-				l.observe(e, e.observed)
-			}
-		}
-	}
-}
-
-func (l *Ledger) retryFrozen() {
-	for e := range l.frozen {
-		l.markDirtyWithDependents(e)
 	}
 }
 
@@ -151,16 +117,17 @@ func (l *Ledger) Settle(now time.Time) Effects {
 	}
 }
 
-// conclude turns the new holders into wanted records. Doing that once, at the
-// end, is what makes a handover one replacement.
+// conclude turns the new holders into writes. Doing that once, at the end, is what makes
+// a handover one replacement.
 func (l *Ledger) conclude() Effects {
 	// Where a backend takes one name at a time, a new name should not wait for an old one to go.
 	entries := byName(l.toCompose)
 	for _, held := range []bool{true, false} {
 		for _, e := range entries {
-			if (e.holder() != nil) == held {
+			if (e.firstHolder != nil) == held {
 				l.compose(e)
-				e.prune()
+				l.index(e)
+				l.prune(e)
 			}
 		}
 	}
@@ -172,7 +139,6 @@ func (l *Ledger) conclude() Effects {
 			l.recount(c)
 		}
 	}
-
 	effects := l.effects
 	l.effects = newEffects()
 	if l.deadlines.Len() > 0 {

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -17,7 +16,7 @@ type namespace struct {
 	// two deletions may be heard of in either order.
 	removed   bool
 	claimants sets.Set[*claimant]
-	// withUnpublished include every claimant that has a name that is not published.
+	// withUnpublished are the claimants that have a name for Access to list.
 	withUnpublished sets.Set[*claimant]
 }
 
@@ -48,12 +47,10 @@ func (l *Ledger) SetNamespace(config policy.Namespace) {
 		return
 	}
 	if !ns.known && len(ns.claimants) > 0 {
-		l.retryFrozen()
+		l.retryIncomplete()
 	}
 	ns.Namespace, ns.known = config, true
-	for _, c := range slices.SortedFunc(maps.Keys(ns.claimants), byAge) {
-		l.place(c, unexplained)
-	}
+	l.rebind(ns.claimants)
 }
 
 // RemoveNamespace forgets a namespace. Its claims are removed one by one.

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -21,7 +20,7 @@ func (l *Ledger) Outbox(zone string) (_ Outbox, ok bool) {
 }
 
 // Write is what one name should become. It is never modified: when the name's
-// needs change, another Want takes its place.
+// needs change, another Write takes its place.
 type Write struct {
 	Name record.Name
 	// Stored is what the backend holds, and Kept the part of it to leave alone, as
@@ -29,35 +28,34 @@ type Write struct {
 	Stored, Kept []record.Set
 	// Sets are ours to write.
 	Sets []record.Set
-	// Shared means that they are our shares, to be pooled with any that are kept.
-	Shared bool
-	// Since is when the name began to wait, and made when this want took over.
+	// Since is when the name began to wait, and made when this write took over.
 	Since, made time.Time
+	// shared are the groups whose Sets are our shares, to be pooled with any that are kept.
+	shared []group
 }
 
-// Change returns the change that fulfils the want, given its Sets in the form
-// that the backend stores.
+// Change returns the change that makes the write, given its Sets in the form that the
+// backend stores.
 func (w *Write) Change(normalized []record.Set) record.Change {
 	// The AAAA that a backend adds to an alias yields to one that is someone else's.
-	ours := filter(normalized, func(s record.Set) bool {
-		return !s.Alias || !slices.ContainsFunc(w.Kept, func(kept record.Set) bool { return collides(s, kept) })
+	ours := filter(normalized, func(set record.Set) bool {
+		return !set.Alias || !slices.ContainsFunc(w.Kept, func(kept record.Set) bool { return kept.Type == set.Type && !sideBySide(set, kept) })
 	})
-	if w.Shared {
-		for i, s := range ours {
-			ours[i] = s.AsShare()
+	for i, set := range ours {
+		if slices.Contains(w.shared, groupOf(set.Type)) {
+			ours[i] = set.AsShare()
 		}
 	}
 	return record.Change{Name: w.Name, Old: w.Stored, New: record.Join(w.Stored, w.Kept, ours)}
 }
 
-// Observe says that a zone's backend can do this much, and holds exactly these
-// sets.
+// Observe says that the zone's backend can do this much, and holds exactly these sets.
 func (o Outbox) Observe(abilities record.Abilities, stored map[record.Name][]record.Set) {
 	l, z := o.l, o.z
 	first := !z.read
 	z.read, z.abilities = true, abilities
 	for name, e := range z.entries {
-		if stored[name] == nil && (first || e.observedParts != nil) {
+		if stored[name] == nil && (first || e.observed != nil) {
 			l.observe(e, nil)
 		}
 	}
@@ -67,141 +65,10 @@ func (o Outbox) Observe(abilities record.Abilities, stored map[record.Name][]rec
 		}
 	}
 	if first {
-		l.placeUngranted(z)
-		// A claim that is refused as a whole is placed only where it has names already.
-		for c := range l.unplaced.Clone() {
-			if !c.Refusal.None() {
-				l.place(c, unexplained)
-			}
-		}
+		l.rebindAfterFirstRead(z)
+		l.retryIncomplete()
 	}
 	l.effects.Zones.Insert(z.Name)
-}
-
-// observe takes in sets that may not be of our writing.
-func (l *Ledger) observe(e *entry, sets []record.Set) {
-	l.inherit(e, sets)
-	l.store(e, sets)
-	e.outdated = true
-	if e.holder() == nil && e.departure == unexplained {
-		e.recovery = found
-	}
-}
-
-func (l *Ledger) store(e *entry, sets []record.Set) {
-	e.observed, e.observedParts = sets, record.Split(sets)
-	if live := e.live(); live != e.counted {
-		if e.counted = live; live {
-			e.zone.owned++
-		} else {
-			e.zone.owned--
-		}
-	}
-	l.markDirtyWithDependents(e)
-	l.effects.Zones.Insert(e.zone.Name)
-}
-
-// Fail says why a zone's backend fails, in words that any claimant may read. The
-// empty fault says that it works again.
-func (o Outbox) Fail(fault string) {
-	l, z := o.l, o.z
-	if z.fault == fault {
-		return
-	}
-	z.fault = fault
-	if !z.read {
-		for _, e := range z.entries {
-			l.markDirty(e)
-		}
-	}
-	for e := range z.writes.All() {
-		l.markDirty(e)
-	}
-}
-
-// Accept says that the backend has fulfilled a want, and now holds stored.
-func (o Outbox) Accept(want *Write, stored []record.Set) {
-	l, z := o.l, o.z
-	e := z.entry(want.Name)
-	z.dequeue(e)
-	if !record.Equal(want.Stored, stored) {
-		for _, a := range e.holders {
-			a.by.written = true
-		}
-	}
-	if e.pendingWrite == want {
-		e.pendingWrite, e.refusal = nil, ""
-		if len(want.Sets) == 0 {
-			e.departure = unexplained
-		}
-		if record.Equal(e.desired, stored) {
-			e.desired = stored // Neither is ever modified, so one copy will do.
-		}
-	} else {
-		// Its successor starts from records that are no longer there.
-		e.outdated = true
-	}
-	l.store(e, stored)
-	if len(want.Sets) == 0 && !e.live() {
-		// One who came during the deletion with no address has taken the stored one for its
-		// last. A hold keeps records, and must not bring them back.
-		for _, a := range slices.Clone(e.holders) {
-			if !a.holdUntil.IsZero() {
-				l.release(a, explained)
-			}
-		}
-	}
-}
-
-// Refuse says that the backend will not fulfil a want, in words that its
-// claimants may read. It is set aside until RetryRefused.
-func (o Outbox) Refuse(want *Write, reason string) {
-	l, z := o.l, o.z
-	if e := z.entries[want.Name]; e != nil && e.pendingWrite == want {
-		z.dequeue(e)
-		z.refused.Insert(e)
-		e.refusal = reason
-		l.markDirty(e)
-		l.effects.Zones.Insert(z.Name)
-	}
-}
-
-// Twin returns another zone that may be this one by another way, as when a server has
-// two addresses: it has the same domain and owner ID, and the holder of a name in the
-// sweep asks for that name there. Then the sweep could delete that zone's records.
-func (o Outbox) Twin() (twin string, found bool) {
-	l, z := o.l, o.z
-	if z.abilities.Private {
-		return "", false
-	}
-	for _, view := range slices.Sorted(maps.Keys(l.views)) {
-		other := l.views[view][z.Domain]
-		if other == nil || other == z || other.OwnerID != z.OwnerID || other.abilities.Private {
-			continue
-		}
-		for e := range z.sweep {
-			there := other.entries[e.name]
-			if e.recovery == abandoned && there != nil && slices.ContainsFunc(there.bindings, func(a *binding) bool { return e.storedFor(a.by.Object) }) {
-				return other.Name, true
-			}
-		}
-	}
-	return "", false
-}
-
-func (z *zone) toSweep(e *entry) {
-	z.dequeue(e)
-	z.sweep.Insert(e)
-	z.sweepVersion++
-}
-
-func (z *zone) dequeue(e *entry) {
-	z.writes.Remove(e)
-	if z.sweep.Has(e) {
-		z.sweep.Delete(e)
-		z.sweepVersion++
-	}
-	z.refused.Delete(e)
 }
 
 // ObserveName says that a zone which has been read now holds these sets at a name.
@@ -216,7 +83,63 @@ func (o Outbox) ObserveName(name record.Name, stored []record.Set) {
 func (o Outbox) Reopen() {
 	for _, e := range o.z.entries {
 		e.outdated = true
+		e.setRefusals(nil)
 		o.l.markDirty(e)
+	}
+}
+
+// observe takes in sets that may not be of our writing.
+func (l *Ledger) observe(e *entry, sets []record.Set) {
+	unchanged := record.Equal(sets, e.observed)
+	for _, s := range l.store(e, sets) {
+		l.inherit(s, unchanged)
+	}
+	e.outdated = true
+	e.setRefusals(nil)
+	for _, s := range e.slots {
+		s.on(recordsRead)
+	}
+}
+
+// store notes what the backend holds at an entry, and returns the slots that have just come to
+// have records of ours.
+func (l *Ledger) store(e *entry, sets []record.Set) (filled []*slot) {
+	e.observed, e.observedParts = sets, record.Split(sets)
+	for _, set := range e.observedParts {
+		if e.zone.Owns(set) {
+			e.slot(groupOf(set.Type))
+		}
+	}
+	for _, s := range e.slots {
+		wasLive := s.wasLive
+		if s.wasLive = s.live(); s.wasLive && !wasLive {
+			filled = append(filled, s)
+		}
+	}
+	e.countUsage()
+	l.markDirtyWithDependents(e)
+	l.effects.Zones.Insert(e.zone.Name)
+	return filled
+}
+
+// Fail says why the zone's backend fails, in words that any claimant may read. The
+// empty fault says that it works again.
+func (o Outbox) Fail(fault string) {
+	l, z := o.l, o.z
+	if z.fault == fault {
+		return
+	}
+	z.fault = fault
+	if !z.read {
+		for _, e := range z.entries {
+			l.markDirty(e)
+		}
+		// Names in the parent and child zones may wait for this one too.
+		l.markDirtyWithDependents(z.entries[z.Domain])
+		l.retryIncomplete()
+	}
+	for e := range z.writes.All() {
+		l.markDirty(e)
 	}
 }
 
@@ -232,38 +155,37 @@ func (o Outbox) Writes(limit int) (writes []*Write) {
 	return writes
 }
 
-// RetryRefused has Writes return the refused writes again.
-func (o Outbox) RetryRefused() {
-	for _, e := range byName(o.z.refused) {
-		o.z.toWrite(e)
+// Accept says that the backend has made a write, and now holds stored.
+func (o Outbox) Accept(w *Write, stored []record.Set) {
+	e := o.z.entry(w.Name)
+	o.z.writes.Remove(e)
+	if e.pendingWrite == w {
+		e.pendingWrite = nil
+		e.acceptedDespiteRefusals()
+		if record.Equal(e.desired, stored) {
+			e.desired = stored // Neither is ever modified, so one copy will do.
+		}
+	} else {
+		// The write that replaced this one starts from records that are no longer there.
+		e.outdated = true
+	}
+	o.l.store(e, stored)
+
+	for _, s := range e.slots {
+		changed := !record.Equal(filter(w.Stored, s.group.contains), filter(stored, s.group.contains))
+		for _, b := range slices.Clone(s.holders) {
+			b.claimant.written = b.claimant.written || changed
+			if !b.holdUntil.IsZero() && !s.live() && !slices.ContainsFunc(w.Sets, s.group.contains) {
+				// This binding came during the deletion, and took the stored address for its last. An
+				// address hold keeps records, and must not bring them back.
+				o.l.release(b, explained)
+			}
+		}
 	}
 }
 
 // Counts returns the zone's counts.
 func (o Outbox) Counts() ZoneCounts { return o.l.ZoneCounts(o.z.Name) }
 
-// Sweep returns the deletions that no watched edit of a holder explains, sorted
-// by name. Writes leaves them out until AllowSweep.
-func (o Outbox) Sweep() (writes []*Write) {
-	for _, e := range byName(o.z.sweep) {
-		writes = append(writes, e.pendingWrite)
-	}
-	return writes
-}
-
-// AllowSweep lets the deletions that Sweep returns go ahead.
-func (o Outbox) AllowSweep() {
-	for _, e := range byName(o.z.sweep) {
-		e.departure = explained
-		o.z.toWrite(e)
-	}
-}
-
-// toWrite queues the entry's write. One that replaces another keeps its place.
-func (z *zone) toWrite(e *entry) {
-	if !z.writes.Has(e) {
-		z.dequeue(e)
-		namespace, _ := e.keeper()
-		z.writes.Push(namespace, e)
-	}
-}
+// Usage returns how much of the zone a namespace's holders have.
+func (o Outbox) Usage(namespace string) Usage { return o.z.usageByNamespace[namespace] }

@@ -31,16 +31,16 @@ func TestMain(m *testing.M) {
 var (
 	someObjects = []string{"a/1", "a/2", "a/3", "b/1", "b/2", "c/1"}
 	someNames   = []string{"web", "db", "web.a", "web.b", "*.a", "@", "_x.web", "_y.web", "int", "web.int", "web.example.net."}
-	someTargets = []string{".1", ".1", ".2", ".1 .2", ".3 ::1", "198.51.100.1", "lb.example.net.", "TXT=hi", "NS=ns.example.net.", ""}
+	someTargets = []string{".1", ".1", ".2", ".1 .2", ".3 ::1", "198.51.100.1", "lb.example.net.", "TXT=hi", "TXT=ho", ".1 TXT=hi", "NS=ns.example.net.", ""}
 )
 
-// grant is a rule, with what it admits written out a second time.
-type grant struct {
+// testRule is a rule, with what it admits written out a second time.
+type testRule struct {
 	yaml   string
 	admits func(w *world, namespace string, s record.Set) bool
 }
 
-var someGrants = []grant{
+var someGrants = []testRule{
 	{"{namespaceSelector: {}, wildcards: true, apex: true, recordTypes: [A, AAAA, CNAME, TXT, NS]}",
 		func(*world, string, record.Set) bool { return true }},
 	{"{namespaceSelector: {}, apex: true, recordTypes: [A, AAAA], maxNames: 2}",
@@ -60,12 +60,12 @@ var someGrants = []grant{
 // history is a world that random things happen to.
 type history struct {
 	*world
-	grants map[string][]grant
+	grants map[string][]testRule
 	// reports are as a reader who goes by the effects last saw them.
 	reports map[record.Object]claim.Report
 }
 
-func (g grant) GoString() string { return g.yaml }
+func (g testRule) GoString() string { return g.yaml }
 
 func (h *history) drawZone(t *rapid.T, name string) {
 	spec := map[string]string{
@@ -94,7 +94,7 @@ func (h *history) drawClaim(t *rapid.T) claim.Claim {
 
 func TestRandomHistories(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		h := &history{world: newWorld(t, open), grants: map[string][]grant{"z": someGrants[:1]}, reports: map[record.Object]claim.Report{}}
+		h := &history{world: newWorld(t, open), grants: map[string][]testRule{"z": someGrants[:1]}, reports: map[record.Object]claim.Report{}}
 		h.onSettle = h.checkEffects
 		edit := func(t *rapid.T) {
 			before := h.holders()
@@ -153,23 +153,26 @@ func (h *history) eachGoverned(check func(zone string, ours []record.Set)) {
 	}
 }
 
-// checkZones: a name has one holder, who asks for it; each target comes from a
+// checkZones: each type at a name has one holder, who asks for it; each target comes from a
 // namespace that may share the name and has a grant for it; Published is true.
 func (h *history) checkZones() {
 	h.eachGoverned(func(zone string, ours []record.Set) {
-		name, holder := ours[0].Name, h.claims[ours[0].Owner.Holder]
-		if !slices.ContainsFunc(holder.Requests, func(r claim.Request) bool { return r.Name == name }) {
-			h.t.Fatalf("%s is held by %s, which does not ask for it", name, ours[0].Owner.Holder)
-		}
+		name := ours[0].Name
 		for _, s := range ours {
-			if s.Owner.Holder != holder.Object || s.Type == record.CNAME && slices.ContainsFunc(ours, func(o record.Set) bool { return o.Type != s.Type }) {
+			holder := h.claims[s.Owner.Holder]
+			if !slices.ContainsFunc(holder.Requests, func(r claim.Request) bool { return r.Name == name }) {
+				h.t.Fatalf("%s is held by %s, which does not ask for it", name, s.Owner.Holder)
+			}
+			if slices.ContainsFunc(ours, func(o record.Set) bool {
+				return groupOf(o.Type) == groupOf(s.Type) && o.Owner != s.Owner || s.Type == record.CNAME && o.Type != s.Type
+			}) {
 				h.t.Fatalf("%s has two holders, or a CNAME beside other data: %+v", name, ours)
 			}
 			for _, target := range s.Targets {
 				s.Targets = []record.Target{target}
 				if !slices.ContainsFunc([]string{"a", "b", "c"}, func(namespace string) bool {
 					trusted := namespace == holder.Object.Namespace || slices.Contains(holder.SharedWith, namespace) || h.zones[zone].MergeAlways
-					return trusted && slices.ContainsFunc(h.grants[zone], func(g grant) bool { return g.admits(h.world, namespace, s) })
+					return trusted && slices.ContainsFunc(h.grants[zone], func(g testRule) bool { return g.admits(h.world, namespace, s) })
 				}) {
 					h.t.Fatalf("%v lies outside every grant of zone %s", s, zone)
 				}
@@ -188,13 +191,18 @@ func (h *history) checkZones() {
 }
 
 type holding struct {
-	zone string
-	name record.Name
+	zone  string
+	name  record.Name
+	group group
 }
 
 func (h *history) holders() map[holding]record.Object {
 	holders := map[holding]record.Object{}
-	h.eachGoverned(func(zone string, ours []record.Set) { holders[holding{zone, ours[0].Name}] = ours[0].Owner.Holder })
+	h.eachGoverned(func(zone string, ours []record.Set) {
+		for _, s := range ours {
+			holders[holding{zone, s.Name, groupOf(s.Type)}] = s.Owner.Holder
+		}
+	})
 	return holders
 }
 
@@ -203,7 +211,10 @@ func (h *history) holders() map[holding]record.Object {
 func (h *history) checkNothingWasTaken(before map[holding]record.Object, editor record.Object) {
 	after := h.holders()
 	for at, holder := range before {
-		guest := at.name.Base("example.com") != at.name && before[holding{at.zone, nameOf("web")}] == editor
+		guest := false
+		for other, object := range before {
+			guest = guest || object == editor && other.zone == at.zone && other.name != at.name && other.name == at.name.Base("example.com")
+		}
 		if holder.Namespace != editor.Namespace && !guest && after[at] != holder {
 			h.t.Fatalf("an edit of %s took %s from %s", editor, at.name, holder)
 		}
@@ -267,11 +278,11 @@ func (h *history) checkNothingIsLeft() {
 		for _, q := range z.quotas {
 			used += int(q.used) + len(q.waiting)
 		}
-		if len(z.entries) != 1 || z.owned != 0 || used != 0 {
-			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.owned, used)
+		if len(z.entries) != 1 || len(z.entries[z.Domain].slots)+len(z.sweep)+len(z.reserved)+len(z.contested)+len(z.usageByNamespace) > 0 || z.usage != (Usage{}) || used != 0 {
+			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.usage.Names, used)
 		}
 	}
-	if n := len(h.l.claimants) + len(h.l.unplaced) + len(h.l.frozen) + len(h.l.nameCounts) + h.l.deadlines.Len(); n > 0 {
+	if n := len(h.l.claimants) + len(h.l.partlyBound) + len(h.l.incomplete) + len(h.l.nameCounts) + h.l.deadlines.Len(); n > 0 {
 		h.t.Fatalf("the ledger still has %d items", n)
 	}
 }

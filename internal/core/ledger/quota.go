@@ -24,29 +24,38 @@ func (z *zone) quota(namespace string) *quota {
 	return q
 }
 
-// metered reports whether seating the ask would use up quota. Sharing a name does not.
-func (a *binding) metered() bool {
-	return a.quota != policy.NoQuota && a.at.holder() == nil && !a.served()
+// usesQuota reports whether acquiring the slot would count a further name against the
+// binding's namespace. Sharing a name does not, nor does adding a type to one that counts.
+func (b *binding) usesQuota() bool {
+	e := b.entry()
+	return b.quota != policy.NoQuota && b.slot.holder() == nil && e.charged == nil &&
+		(e.firstHolder == nil || e.firstHolder.namespace() == b.namespace()) && !b.served()
 }
 
-// withinQuota judges a metered ask, whose claimant is about to take so many other
-// names in the zone.
-func withinQuota(a *binding, taking policy.Quota) claim.Problem {
-	q := a.at.zone.quota(a.by.Object.Namespace)
-	if q.used+taking < a.quota {
-		return claim.Problem{}
+// withinQuota judges a binding whose claimant is about to take so many other names in the
+// zone. If it reports false, it has given the binding its problem.
+func withinQuota(b *binding, taking policy.Quota) bool {
+	if !b.usesQuota() {
+		return true
 	}
-	q.waiting.Insert(a.by)
-	return claim.Problemf(v1alpha1.CauseQuotaExceeded,
+	q := b.zone().quota(b.namespace())
+	if q.used+taking < b.quota {
+		return true
+	}
+	q.waiting.Insert(b.claimant)
+	b.problem = claim.Problemf(v1alpha1.CauseQuotaExceeded,
 		"hostname %q is over the namespace's quota of %d names in DNS zone %s; give up another name, or ask for a higher maxNames",
-		a.at.name, a.quota, a.at.zone.Domain)
+		b.entry().name, b.quota, b.zone().Domain)
+	return false
 }
 
-// charge counts a name against its holder's quota, and against no other.
+// charge counts a name against the quota of the namespace that has it, and against no other.
 func (l *Ledger) charge(e *entry) {
 	var due *quota
-	if h := e.holder(); h != nil && h.quota != policy.NoQuota {
-		due = e.zone.quota(h.by.Object.Namespace)
+	for _, s := range e.slots {
+		if h := s.holder(); h != nil && h.quota != policy.NoQuota && h.namespace() == e.firstHolder.namespace() {
+			due = e.zone.quota(h.namespace())
+		}
 	}
 	if due != e.charged {
 		l.count(e.charged, -1)

@@ -18,6 +18,8 @@ type Reader interface {
 	Holdings(record.Name) []Holding
 	Undeletable(zone string) []record.Name
 	Restore(zone string) (Restore, bool)
+	Reservations(zone string) []Reservation
+	ChildHolders(zone string) ([]ChildHolder, bool)
 	NameCounts() map[Class]int
 	ZoneCounts(zone string) ZoneCounts
 	QueuedSince(zone string) time.Time
@@ -27,7 +29,7 @@ type Reader interface {
 func (l *Ledger) Names(zone string) (names []record.Name) {
 	if z := l.zones[zone]; z != nil {
 		for name, e := range z.entries {
-			if len(e.bindings)+len(e.observedParts) > 0 {
+			if len(e.slots)+len(e.observed) > 0 {
 				names = append(names, name)
 			}
 		}
@@ -36,43 +38,45 @@ func (l *Ledger) Names(zone string) (names []record.Name) {
 	return names
 }
 
-// Undeletable returns the names that the backend refuses to delete, sorted. They
-// have no claimant to be told.
-func (l *Ledger) Undeletable(zone string) (names []record.Name) {
-	if z := l.zones[zone]; z != nil {
-		for _, e := range byName(z.refused) {
-			if e.holder() == nil {
-				names = append(names, e.name)
-			}
-		}
-	}
-	return names
-}
-
-// Holding is how one name stands in one zone.
+// Holding is who has one name in one zone.
 type Holding struct {
 	Zone string
-	// Holders are the objects that have the name, the holder first.
-	Holders []record.Object
-	// Sets are what they have published, or are to.
-	Sets []record.Set
+	// Slots has an item for each record type that is held. The address types count as one.
+	Slots []HeldSets
 }
 
-// Holdings returns the name's standing in each view that has a zone for it.
+// HeldSets is the sets of one record type that are published, or are to be.
+type HeldSets struct {
+	// Holders are the holder, and then those who share with it.
+	Holders []record.Object
+	Sets    []record.Set
+}
+
+// Holdings returns who has the name in each view that has a zone for it.
 func (l *Ledger) Holdings(name record.Name) (holdings []Holding) {
 	for _, view := range slices.Sorted(maps.Keys(l.views)) {
 		z := l.zoneFor(view, name)
 		if z == nil {
 			continue
 		}
-		s := Holding{Zone: z.Name}
+		holding := Holding{Zone: z.Name}
 		if e := z.entries[name]; e != nil {
-			s.Sets = e.desired
-			for _, a := range e.holders {
-				s.Holders = append(s.Holders, a.by.Object)
-			}
+			holding.Slots = e.heldSets()
 		}
-		holdings = append(holdings, s)
+		holdings = append(holdings, holding)
 	}
 	return holdings
+}
+
+func (e *entry) heldSets() (all []HeldSets) {
+	for _, s := range e.slots {
+		held := HeldSets{Sets: filter(e.desired, s.group.contains)}
+		for _, b := range s.holders {
+			held.Holders = append(held.Holders, b.object())
+		}
+		if held.Holders != nil {
+			all = append(all, held)
+		}
+	}
+	return all
 }

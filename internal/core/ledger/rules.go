@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,45 +10,61 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// rule returns what stands in an ask's way, if anything does. The first
-// problem wins.
+// rule returns what keeps a binding from its slot, if anything does. A rule changes nothing.
 type rule func(*Ledger, *binding) claim.Problem
 
-// stayRules are what an ask must pass to keep its seat.
-var stayRules = []rule{
+// keepRules are what a binding must pass to go on holding. The first problem wins.
+var keepRules = []rule{
 	notDelegated,
 	notForeign,
 	clustersAgree,
-	subjectAgrees,
+	baseAgrees,
+	func(l *Ledger, b *binding) claim.Problem {
+		if b.holding && b.stored() {
+			return claim.Problem{} // checkHolding keeps its records as they are.
+		}
+		return namespaceAgrees(l, b)
+	},
 	holderAgrees,
 }
 
-// joinRules are what it must pass to get one. They include the stayRules, so
-// nobody is seated only to be unseated.
-var joinRules = slices.Concat(
-	[]rule{zoneRead, func(_ *Ledger, a *binding) claim.Problem { return unusable(a) }},
-	stayRules,
-	[]rule{
-		func(_ *Ledger, a *binding) claim.Problem { return collision(a) },
-		holderKnown,
-		notAwaited,
-		notReserved,
-		familyAgrees,
-		hasAddress,
-	},
-)
+// acquireRules are what it must pass to begin. They include the keepRules, so that no
+// binding acquires a slot only to be released.
+var acquireRules = slices.Concat(keepRules, []rule{
+	holderKnown,
+	notAwaited,
+	notReserved,
+	underscoreNamesAgree,
+	hasAddress,
+})
 
-// judge returns what keeps an ask from being published.
-func (l *Ledger) judge(a *binding) claim.Problem {
-	if a.served() {
-		return claim.Problem{}
+// judge reports whether a binding that does not hold its slot may acquire it, and gives it the
+// sets that it would publish and its problem. It can have both, if only some sets are usable.
+func (l *Ledger) judge(b *binding) bool {
+	if b.problem = zoneRead(b); !b.problem.None() {
+		return false
 	}
-	return firstProblem(l, a, joinRules)
+	if b.served() {
+		return true
+	}
+	b.sets, b.problem = l.usableSets(b)
+	if len(b.sets) > 0 || b.problem.None() {
+		problem := l.firstProblem(b, acquireRules)
+		b.problem = cmp.Or(problem, b.problem)
+		return problem.None()
+	}
+	if b.problem.Cause == v1alpha1.CauseNameTaken || b.problem.InProgress() {
+		// Say who has the name rather than which record is in the way, which may be another
+		// namespace's business.
+		b.sets = b.request.Sets
+		b.problem = cmp.Or(l.firstProblem(b, keepRules), notAwaited(l, b), notReserved(l, b), b.problem)
+	}
+	return false
 }
 
-func firstProblem(l *Ledger, a *binding, rules []rule) claim.Problem {
+func (l *Ledger) firstProblem(b *binding, rules []rule) claim.Problem {
 	for _, rule := range rules {
-		if problem := rule(l, a); !problem.None() {
+		if problem := rule(l, b); !problem.None() {
 			return problem
 		}
 	}
@@ -56,13 +73,13 @@ func firstProblem(l *Ledger, a *binding, rules []rule) claim.Problem {
 
 // conflict words every way of being too late for a name alike, since scripts
 // match on the phrase.
-func conflict(cause v1alpha1.Cause, a *binding, format string, args ...any) claim.Problem {
+func conflict(cause v1alpha1.Cause, b *binding, format string, args ...any) claim.Problem {
 	return claim.Problemf(cause, "FQDN %s is configured with different values in DNS zone %s: %s",
-		a.at.name, a.at.zone.Domain, fmt.Sprintf(format, args...))
+		b.entry().name, b.zone().Domain, fmt.Sprintf(format, args...))
 }
 
-func taken(a *binding, format string, args ...any) claim.Problem {
-	return conflict(v1alpha1.CauseNameTaken, a, format, args...)
+func taken(b *binding, format string, args ...any) claim.Problem {
+	return conflict(v1alpha1.CauseNameTaken, b, format, args...)
 }
 
 // describe names a holder, but only to its own namespace.
@@ -70,112 +87,39 @@ func describe(holder record.Object, to *binding) string {
 	switch {
 	case holder == record.Object{}:
 		return "an object that its marker does not name"
-	case holder.Namespace != to.by.Object.Namespace:
+	case holder.Namespace != to.namespace():
 		return "another namespace"
 	}
 	return holder.String()
 }
 
-func zoneRead(_ *Ledger, a *binding) claim.Problem {
-	switch z := a.at.zone; {
+func zoneRead(b *binding) claim.Problem { return waitForZone(b.entry().name, b.zone()) }
+
+// waitForZone returns the problem of a name that depends on a zone which has not been read.
+func waitForZone(name record.Name, z *zone) claim.Problem {
+	switch {
 	case z.read:
 		return claim.Problem{}
 	case z.fault != "":
-		return backendError(a)
+		return backendError(name, z)
 	default:
-		return claim.Problemf(v1alpha1.CauseSyncing, "hostname %q waits until DNS zone %s has been read", a.at.name, z.Domain)
+		return claim.Problemf(v1alpha1.CauseSyncing, "hostname %q waits until DNS zone %s has been read", name, z.Domain)
 	}
 }
 
-func backendError(a *binding) claim.Problem {
+func backendError(name record.Name, z *zone) claim.Problem {
 	return claim.Problemf(v1alpha1.CauseBackendError, "hostname %q waits for the backend of DNS zone %s (%s); an admin finds more in DNSZone %s",
-		a.at.name, a.at.zone.Domain, a.at.zone.fault, a.at.zone.Name)
+		name, z.Domain, z.fault, z.Name)
 }
 
-// unusable returns why the request's records could not be published, whoever
-// held the name.
-func unusable(a *binding) claim.Problem {
-	e, can := a.at, a.at.zone.abilities
-	invalid := func(why string) claim.Problem {
-		return claim.Problemf(v1alpha1.CauseInvalidTarget, "hostname %q %s", e.name, why)
-	}
-	unsupported := func(why string) claim.Problem {
-		return claim.Problemf(v1alpha1.CauseUnsupported, "hostname %q cannot be stored in DNS zone %s: %s", e.name, e.zone.Domain, why)
-	}
-	if !a.request.Refusal.None() {
-		return a.request.Refusal
-	}
-	for _, s := range a.request.Sets {
-		switch {
-		case s.Type == record.CNAME && s.Has(e.name.FQDN()):
-			return invalid("would be a CNAME to itself; give another target")
-		case s.Type == record.CNAME && e.parent == nil && !can.Aliases:
-			return invalid("is the zone's apex, which cannot be a CNAME; give addresses as the target")
-		case s.Type == record.NS && e.parent == nil:
-			return invalid("is the zone's apex, whose NS records belong to the zone's admin")
-		case (s.Type == record.CNAME || s.Type == record.NS) && slices.ContainsFunc(a.request.Sets, func(t record.Set) bool { return t.Type != s.Type }):
-			return invalid(fmt.Sprintf("cannot have other records beside %s records", s.Type))
-		case s.Type == record.NS && !has(a.sets, record.NS) && hidesOthers(a):
-			return taken(a, "a delegation here would hide other people's names below it")
-		case !slices.Contains(can.Types, s.Type):
-			return unsupported(fmt.Sprintf("its backend has no %s records", s.Type))
-		case s.ID != "" && !can.SetIDs:
-			return unsupported("its backend has no set identifiers; remove set-identifier")
-		}
-		s = e.fit(s)
-		if err := e.check(s); err != nil {
-			return unsupported(err.Error())
-		}
-		if _, wanting := s.Settings.Get().Limit(e.zone.Privileges); wanting != "" {
-			return claim.Problemf(v1alpha1.CauseNotAllowed,
-				"hostname %q may not use the annotation %s; remove it, or have an admin list it in spec.allowAnnotations of DNSZone %s",
-				e.name, wanting, e.zone.Name)
-		}
-	}
-	return claim.Problem{}
-}
-
-// check asks the backend whether it could store a fitted set.
-func (e *entry) check(s record.Set) error {
-	can := e.zone.abilities
-	if can.Check != nil {
-		if err := can.Check(s); err != nil {
-			return err
-		}
-	}
-	// Records that were taken over follow their address, even where we could not have made them.
-	there := func(stored record.Set) bool { return stored.Live() && slot(stored) == slot(s) }
-	if can.CheckNew == nil || s.Type.DirectsTraffic() && slices.ContainsFunc(e.ours(), there) {
-		return nil
-	}
-	return can.CheckNew(s)
-}
-
-func holderKnown(l *Ledger, a *binding) claim.Problem {
-	if kind, absent := l.unsyncedKind(a.at); absent {
-		return claim.Problemf(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", a.at.name, kind)
-	}
-	return claim.Problem{}
-}
-
-func notReserved(_ *Ledger, a *binding) claim.Problem {
-	e := a.at
-	if e.reservation == nil || e.reservation.namespace == a.by.Object.Namespace || e.zone.MergeAlways {
+// hasAddress lets no object reserve a name before it has records for it.
+func hasAddress(_ *Ledger, b *binding) claim.Problem {
+	switch name, why := b.entry().name, b.request.NoTargetReason; {
+	case len(b.sets) > 0:
 		return claim.Problem{}
+	case why != "":
+		return claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q waits for an address: %s", name, why)
+	default:
+		return claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q waits for an address", name)
 	}
-	if _, ends := e.reservedUntil(); !ends {
-		return conflict(v1alpha1.CauseNameReserved, a, "its records are kept for another namespace; choose another name")
-	}
-	return conflict(v1alpha1.CauseNameReserved, a,
-		"another namespace has freed it and may take it back within %s; wait, or choose another name", e.zone.ReserveFor)
-}
-
-func hasAddress(_ *Ledger, a *binding) claim.Problem {
-	if len(a.request.Sets) > 0 {
-		return claim.Problem{}
-	}
-	if lack := a.request.NoTargetReason; lack != "" {
-		return claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q waits for an address: %s", a.at.name, lack)
-	}
-	return claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q waits for an address", a.at.name)
 }

@@ -8,93 +8,94 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// trusts reports whether a namespace counts as the ask's own.
-func (a *binding) trusts(namespace string) bool {
-	return namespace == a.by.Object.Namespace || a.at.zone.MergeAlways || slices.Contains(a.by.SharedWith, namespace)
+// trusts reports whether a namespace counts as the binding's own.
+func (b *binding) trusts(namespace string) bool {
+	return namespace == b.namespace() || b.zone().MergeAlways || slices.Contains(b.claimant.SharedWith, namespace)
 }
 
-// pools reports whether the ask agrees to pool its targets.
-func (a *binding) pools() bool { return a.by.Shared || a.at.zone.MergeAlways }
+// pools reports whether the binding agrees to pool its targets.
+func (b *binding) pools() bool { return b.claimant.Shared || b.zone().MergeAlways }
 
-// offer returns the sets that the ask publishes, or would if it were seated.
-func (a *binding) offer() []record.Set {
-	if a.holding {
-		return a.sets
+// admits reports whether a namespace may hold slots of a name that is held: it has the name,
+// or a holder of the namespace that has the name trusts it.
+func (e *entry) admits(namespace string) bool {
+	return e.firstHolder.trusts(namespace) || slices.ContainsFunc(e.slots, func(s *slot) bool {
+		holder := s.holder()
+		return holder != nil && holder.namespace() == e.firstHolder.namespace() && holder.trusts(namespace)
+	})
+}
+
+// namespaceAgrees keeps other namespaces out of all the slots of a name.
+func namespaceAgrees(_ *Ledger, b *binding) claim.Problem {
+	if e := b.entry(); e.firstHolder != nil && !e.admits(b.namespace()) {
+		return heldElsewhere(b)
 	}
-	return a.request.Sets
+	return claim.Problem{}
 }
 
-// holderAgrees lets an ask share a name with those who have it.
-func holderAgrees(_ *Ledger, a *binding) claim.Problem {
-	holder := a.at.holder()
+func heldElsewhere(b *binding) claim.Problem {
+	return taken(b, "it is held by another namespace; choose another name")
+}
+
+// holderAgrees lets a binding share a slot with those who hold it.
+func holderAgrees(_ *Ledger, b *binding) claim.Problem {
+	s, holder := b.slot, b.slot.holder()
 	switch {
-	case holder == nil || holder == a:
+	case holder == nil || holder == b:
 		return claim.Problem{}
-	case !holder.trusts(a.by.Object.Namespace):
-		return taken(a, "it is held by another namespace; choose another name")
-	case len(a.offer()) == 0:
+	case !holder.trusts(b.namespace()) && b.namespace() != s.entry.firstHolder.namespace():
+		return heldElsewhere(b)
+	case len(b.sets) == 0:
 		return claim.Problem{}
 	}
 
-	// Sets of one identifier answer to the first ask that brought it.
-	id := a.offer()[0].ID
-	leader := holder
-	if i := slices.IndexFunc(a.at.holders, func(b *binding) bool { return b.sets[0].ID == id }); i >= 0 {
-		leader = a.at.holders[i]
+	// Sets of one identifier must agree with the first holder that brought that identifier.
+	id, first := b.sets[0].ID, holder
+	if i := slices.IndexFunc(s.holders, func(other *binding) bool { return other.sets[0].ID == id }); i >= 0 {
+		first = s.holders[i]
 	}
-	switch rival := routingRival(a); {
+	switch rival := routingRival(b); {
 	case rival != nil:
-		return taken(a, "%s has the set %s there; %s", describe(rival.by.Object, a), claim.Quote(rival.sets[0].ID), toStandBeside)
-	case !a.at.mixable(holder.sets, a.offer()):
-	case leader == a, leader.sets[0].ID != id, sameTargets(leader.sets, a.offer()):
+		return taken(b, "%s has the set %s there; %s", describe(rival.object(), b), claim.Quote(rival.sets[0].ID), toStandBeside)
+	case !s.entry.mixable(holder.sets, b.sets):
+	case first == b, first.sets[0].ID != id, sameTargets(first.sets, b.sets):
 		return claim.Problem{}
-	case slices.ContainsFunc(slices.Concat(leader.sets, a.offer()), func(s record.Set) bool { return s.Type == record.CNAME }):
-	case leader.pools() && a.pools():
+	case slices.ContainsFunc(slices.Concat(first.sets, b.sets), hasOneTarget):
+	case first.pools() && b.pools():
 		return claim.Problem{}
 	default:
-		return taken(a, `it is held by %s; choose another name, or pool the targets by giving both %s: "true"`,
-			describe(holder.by.Object, a), v1alpha1.AnnotationShared)
+		return taken(b, `it is held by %s; choose another name, or pool the targets by giving both %s: "true"`,
+			describe(holder.object(), b), v1alpha1.AnnotationShared)
 	}
-	return taken(a, "it is held by %s, with records that cannot be pooled with these; choose another name", describe(holder.by.Object, a))
+	return taken(b, "it is held by %s, with records that cannot be pooled with these; choose another name", describe(holder.object(), b))
 }
 
-// mixable reports whether two asks' sets are of sorts that can stand at one name.
+// hasOneTarget reports whether a set is of a sort that can have no second target.
+func hasOneTarget(set record.Set) bool {
+	return set.Type == record.CNAME || set.Type == record.DNAME || set.Alias
+}
+
+// mixable reports whether two bindings' sets are of sorts that can stand in one slot.
 func (e *entry) mixable(a, b []record.Set) bool {
-	cname := func(sets []record.Set) bool { return slot(e.fit(sets[0])) == record.CNAME }
-	return (cname(a) == cname(b) || sameTargets(a, b)) && has(a, record.NS) == has(b, record.NS) &&
-		(a[0].ID == "") == (b[0].ID == "")
+	cname := func(sets []record.Set) bool { return answersAs(e.fit(sets[0])) == record.CNAME }
+	return (cname(a) == cname(b) || sameTargets(a, b)) && (a[0].ID == "") == (b[0].ID == "")
 }
 
 const toStandBeside = "to stand beside it, give another set-identifier and the same routing policy, " +
 	"with a region, location or failover role of its own, and do not mix a CNAME with addresses or aliases"
 
-// sideBySide reports whether one routing policy can choose between two fitted sets.
-func sideBySide(a, b record.Set) bool {
-	x, y := a.Settings.Get().Routing, b.Settings.Get().Routing
-	x.HealthCheckID, y.HealthCheckID = "", ""
-	exclusive := x.Policy == record.Latency || x.Policy == record.Failover || x.Policy == record.Geolocation
-	return a.ID != "" && b.ID != "" && a.ID != b.ID && x.Policy == y.Policy && (x != y || !exclusive) &&
-		(slot(a) == record.CNAME) == (slot(b) == record.CNAME)
-}
-
-// routingRival returns an ask that was seated earlier, with another identifier,
-// beside which this one cannot stand. A backend would refuse them both.
-func routingRival(a *binding) *binding {
-	ours := a.at.fit(a.offer()[0])
-	for _, b := range a.at.holders {
-		if b == a || ours.ID == "" {
+// routingRival returns an earlier holder, with another identifier, beside which the binding
+// cannot stand. A backend would refuse them both.
+func routingRival(b *binding) *binding {
+	e := b.entry()
+	ours := e.fit(b.sets[0])
+	for _, other := range b.slot.holders {
+		if other == b || ours.ID == "" {
 			break
 		}
-		if theirs := a.at.fit(b.sets[0]); theirs.ID != "" && theirs.ID != ours.ID && !sideBySide(ours, theirs) {
-			return b
+		if theirs := e.fit(other.sets[0]); theirs.ID != "" && theirs.ID != ours.ID && !sideBySide(ours, theirs) {
+			return other
 		}
 	}
 	return nil
-}
-
-func sameTargets(a, b []record.Set) bool {
-	return slices.EqualFunc(a, b, func(s, t record.Set) bool {
-		return record.Compare(s, t) == 0 &&
-			slices.EqualFunc(s.Targets, t.Targets, func(x, y record.Target) bool { return x.Value == y.Value })
-	})
 }

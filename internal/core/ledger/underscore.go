@@ -1,67 +1,78 @@
 package ledger
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// A name and the underscore names that speak for it are a family, and a family
-// belongs to one namespace: whichever got a member first.
+// An underscore name such as _acme-challenge.shop speaks for its base name, shop. A base name
+// and its underscore names belong to one namespace: whichever got one of them first.
 
-// keeper returns the namespace that has the name, though it may have no holder
-// that we know of.
-func (e *entry) keeper() (namespace string, kept bool) {
-	switch {
-	case e.holder() != nil:
-		return e.holder().by.Object.Namespace, true
-	case e.reservation != nil:
-		return e.reservation.namespace, true
-	case e.recovery == found && e.live():
-		return e.ours()[0].Owner.Holder.Namespace, true
-	}
-	return "", false
-}
-
-// subjectAgrees leaves an underscore name to whoever has the name it speaks for.
-func subjectAgrees(_ *Ledger, a *binding) claim.Problem {
-	subject := a.at.subject
-	if subject == nil {
+// baseAgrees leaves an underscore name to whoever has its base name.
+func baseAgrees(_ *Ledger, b *binding) claim.Problem {
+	base := b.entry().base
+	if base == nil {
 		return claim.Problem{}
 	}
-	// A set without an identifier stands beside no peer's.
-	_, foreign := subject.foreignOwner(record.Set{})
-	if theirs := subject.theirShares(); len(theirs) > 0 && subject.holder() == nil {
-		foreign = foreign || !a.by.Shared || !allOf(a.by.Object.Namespace, theirs)
+	foreign := !base.live() && slices.ContainsFunc(base.observedParts, base.zone.takesName)
+	if theirs := base.theirShares(); len(theirs) > 0 && base.firstHolder == nil {
+		foreign = foreign || !b.claimant.Shared || !allOf(b.namespace(), theirs)
 	}
-	if foreign {
-		return taken(a, "it speaks for %s, which someone else made", subject.name)
+	if foreign && !b.mayServeForeignBase() {
+		return taken(b, "it speaks for %s, which someone else made", base.name)
 	}
-	if holder := subject.holder(); holder != nil && !holder.trusts(a.by.Object.Namespace) {
-		return taken(a, "it speaks for %s, which is held by another namespace", subject.name)
+	if base.firstHolder != nil && !base.admits(b.namespace()) {
+		return taken(b, "it speaks for %s, which is held by another namespace", base.name)
 	}
 	return claim.Problem{}
 }
 
-// familyAgrees keeps a newcomer out of a family whose subject has no holder, but
-// of which another namespace has a member.
-func familyAgrees(_ *Ledger, a *binding) claim.Problem {
-	subject := a.at
-	if a.at.subject != nil {
-		subject = a.at.subject
+// mayServeForeignBase reports whether the binding may have an underscore name though someone
+// else made the base name. Mail and services often run apart from the web site. Any other
+// underscore name could prove control of the base name to a certificate authority.
+func (b *binding) mayServeForeignBase() bool {
+	e := b.entry()
+	if b.slot.group != group(record.SRV) && !isServiceOrMailName(e.name, e.base.name) {
+		return false
 	}
-	if subject.holder() != nil || a.at.zone.MergeAlways {
+	published := b.slot.live() && b.slot.storedOwner().Holder.Namespace == b.namespace()
+	return b.holding || published || e.zone.ListsBase(b.claimant.ns.Namespace, e.name, b.sets)
+}
+
+// isServiceOrMailName goes by the label next to the base name, as RFC 8552 does.
+func isServiceOrMailName(name, base record.Name) bool {
+	for name.Parent() != base {
+		name = name.Parent()
+	}
+	switch label, _ := name.Cut(); label {
+	case "_tcp", "_udp", "_sctp", "_dccp", "_tls",
+		"_domainkey", "_dmarc", "_spf", "_mta-sts", "_bimi", "_openpgpkey", "_smimecert":
+		return true
+	}
+	return false
+}
+
+// underscoreNamesAgree keeps a newcomer away from a base name that has no holder, and from its
+// underscore names, if another namespace has one of them.
+func underscoreNamesAgree(_ *Ledger, b *binding) claim.Problem {
+	own := b.entry()
+	base := cmp.Or(own.base, own)
+	if base.firstHolder != nil || own.zone.MergeAlways {
 		return claim.Problem{}
 	}
-	stranger := func(e *entry) bool {
-		namespace, kept := e.keeper()
-		return e != a.at && kept && namespace != a.by.Object.Namespace && (a.at != subject || !a.trusts(namespace))
+	isStrangers := func(e *entry) bool {
+		namespace, taken := e.namespace()
+		return e != own && taken && namespace != b.namespace() && (own != base || !b.trusts(namespace))
 	}
-	if stranger(subject) {
-		return taken(a, "it speaks for %s, which is kept for another namespace", subject.name)
+	if isStrangers(base) {
+		return taken(b, "it speaks for %s, which is kept for another namespace", base.name)
 	}
-	for speaker := range subject.underscoreNames {
-		if stranger(speaker) {
-			return taken(a, "another namespace has an underscore name that speaks for %s; choose another name", subject.name)
+	for underscoreName := range base.underscoreNames {
+		if isStrangers(underscoreName) {
+			return taken(b, "another namespace has an underscore name that speaks for %s; choose another name", base.name)
 		}
 	}
 	return claim.Problem{}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -16,12 +17,12 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 		return claim.Report{}
 	}
 	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings), Written: c.written}
-	for _, a := range c.bindings {
-		for _, s := range a.sets {
-			if kept, cut := a.at.cut(s); cut {
+	for _, b := range c.bindings {
+		for _, set := range b.sets {
+			if kept, cut := b.slot.cut(set); cut && b.holding {
 				report.Warnings = append(report.Warnings, claim.Problemf(v1alpha1.CauseTargetsDropped,
 					"hostname %q has more %s records than DNS zone %s can hold; the first %d in sort order are published",
-					s.Name, s.Type, a.at.zone.Domain, kept))
+					set.Name, set.Type, b.zone().Domain, kept))
 			}
 		}
 	}
@@ -30,21 +31,28 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 
 // cut reports whether some of a set's targets found no room, alone or in a pool, and
 // how many did.
-func (e *entry) cut(s record.Set) (kept int, cut bool) {
-	i, found := slices.BinarySearchFunc(e.desired, s, record.Compare)
-	if !found || !s.Live() {
+func (s *slot) cut(set record.Set) (kept int, cut bool) {
+	i := indexOf(s.entry.desired, set.Key())
+	if i < 0 || !set.Live() {
 		return 0, false
 	}
 	// Only a share can lack a target other than the last.
-	doubtful := s.Targets
-	if !e.shared {
-		doubtful = doubtful[len(doubtful)-1:]
+	desired, mayLack := s.entry.desired[i], set.Targets
+	if !s.shared {
+		mayLack = mayLack[len(mayLack)-1:]
 	}
-	return len(e.desired[i].Targets), slices.ContainsFunc(doubtful, func(t record.Target) bool { return !e.desired[i].Has(t.Value) })
+	return len(desired.Targets), slices.ContainsFunc(mayLack, func(t record.Target) bool { return !desired.Has(t.Value) })
 }
 
-// verdicts are in the order of the requests. A name in several views has the
-// worst of its verdicts.
+// partVerdict is the verdict on one binding or one unbound part of a request.
+type partVerdict struct {
+	index int
+	// group is empty for an unbound part.
+	group group
+	claim.Problem
+}
+
+// verdicts has one for each name, in the order of the requests.
 func (c *claimant) verdicts() []claim.Verdict {
 	switch {
 	case !c.Refusal.None():
@@ -53,58 +61,75 @@ func (c *claimant) verdicts() []claim.Verdict {
 		return []claim.Verdict{{Problem: claim.Problemf(v1alpha1.CauseSyncing, "the namespace has not been read yet")}}
 	}
 
-	worst := make(map[*claim.Request]claim.Problem, len(c.Requests))
-	for _, s := range c.unbound {
-		worst[s.request] = s.problem
+	parts := make([]partVerdict, 0, len(c.unbound)+len(c.bindings))
+	for _, u := range c.unbound {
+		parts = append(parts, partVerdict{index: u.index, Problem: u.problem})
 	}
-	for _, a := range c.bindings {
-		if a.parent != nil && !a.parent.holding {
-			continue // The parent's verdict says it all.
-		}
-		problem := a.verdict()
-		if sofar, judged := worst[a.request]; !judged || problem.Severity() > sofar.Severity() {
-			worst[a.request] = problem
+	for _, b := range c.bindings {
+		if b.reported() {
+			parts = append(parts, partVerdict{b.index, b.slot.group, b.verdict()})
 		}
 	}
+	slices.SortStableFunc(parts, func(a, b partVerdict) int { return cmp.Or(a.index-b.index, b.Severity()-a.Severity()) })
 
-	verdicts := make([]claim.Verdict, 0, len(worst))
-	for i := range c.Requests {
-		r := &c.Requests[i]
-		if problem, judged := worst[r]; judged && !forgone(r, problem) {
+	verdicts := make([]claim.Verdict, 0, len(c.Requests))
+	for start, end := 0, 0; start < len(parts); start = end {
+		for end < len(parts) && parts[end].index == parts[start].index {
+			end++
+		}
+		if r, problem := &c.Requests[parts[start].index], combine(parts[start:end]); !forgone(r, problem.Cause) {
 			verdicts = append(verdicts, claim.Verdict{Name: r.Name, Problem: problem, Derived: r.Origin == claim.Derived})
 		}
 	}
 	return verdicts
 }
 
-// forgone reports whether a problem says only that an optional name is not to be had.
-func forgone(r *claim.Request, o claim.Problem) bool {
-	return r.Optional && (o.Cause == v1alpha1.CauseNotAllowed || o.Cause == v1alpha1.CauseUnsupported)
+// combine returns the verdict on a name, given those on its parts, worst first. It has the cause
+// of the worst, and the message of each record type that is refused in some view.
+func combine(parts []partVerdict) claim.Problem {
+	worst := parts[0].Problem
+	for i, part := range parts[1:] {
+		said := slices.ContainsFunc(parts[:i+1], func(earlier partVerdict) bool {
+			return earlier.Message == part.Message || part.group != "" && earlier.group == part.group
+		})
+		if !said && part.Outcome() == v1alpha1.Refused {
+			worst.Message += ". " + part.Message
+		}
+	}
+	return worst
 }
 
-// cause is that of the ask's verdict.
-func (a *binding) cause() v1alpha1.Cause {
-	switch e := a.at; {
-	case !a.problem.None():
-		return a.problem.Cause
-	case !a.holding || e.pendingWrite == nil:
-		return v1alpha1.CausePublished
-	case e.refusal != "":
+// forgone reports whether a cause says only that an optional name is not to be had.
+func forgone(r *claim.Request, cause v1alpha1.Cause) bool {
+	return r.Optional && (cause == v1alpha1.CauseNotAllowed || cause == v1alpha1.CauseUnsupported)
+}
+
+// reported is false for a derived name whose parent is not held, since the parent's verdict says it all.
+func (b *binding) reported() bool { return b.parent == nil || b.parent.holding }
+
+// cause is that of the binding's verdict.
+func (b *binding) cause() v1alpha1.Cause {
+	switch e := b.entry(); {
+	case !b.problem.None():
+		return b.problem.Cause
+	case b.holding && b.slot.backendRefusal() != "":
 		return v1alpha1.CauseBackendRefused
+	case !b.holding || e.pendingWrite == nil:
+		return v1alpha1.CausePublished
 	case e.zone.fault != "":
 		return v1alpha1.CauseBackendError
 	}
 	return v1alpha1.CauseWriting
 }
 
-func (a *binding) verdict() claim.Problem {
-	switch e, cause := a.at, a.cause(); {
-	case !a.problem.None() || cause == v1alpha1.CausePublished:
-		return a.problem
+func (b *binding) verdict() claim.Problem {
+	switch e, cause := b.entry(), b.cause(); {
+	case !b.problem.None() || cause == v1alpha1.CausePublished:
+		return b.problem
 	case cause == v1alpha1.CauseBackendRefused:
-		return claim.Problemf(cause, "hostname %q was not accepted by the backend of DNS zone %s: %s", e.name, e.zone.Domain, e.refusal)
+		return claim.Problemf(cause, "hostname %q was not accepted by the backend of DNS zone %s: %s", e.name, e.zone.Domain, b.slot.backendRefusal())
 	case cause == v1alpha1.CauseBackendError:
-		return backendError(a)
+		return backendError(e.name, e.zone)
 	default:
 		return claim.Problem{Cause: cause, Message: `hostname "` + string(e.name) + `" waits for the backend to accept it`}
 	}

@@ -23,7 +23,7 @@ const (
 	addressHold = 2 * time.Minute
 	// open is a zone that admits anything from anyone.
 	open = `domain: example.com
-allow: [{namespaceSelector: {}, wildcards: true, apex: true, recordTypes: [A, AAAA, CNAME, TXT, NS, SRV]}]
+allow: [{namespaceSelector: {}, wildcards: true, apex: true, recordTypes: [A, AAAA, CNAME, TXT, NS, SRV, MX]}]
 `
 )
 
@@ -50,6 +50,8 @@ type world struct {
 	// writes are the changes made so far; braked holds sweeps back.
 	writes []record.Change
 	braked bool
+	// refuses, if set, picks the changes that the backends turn down.
+	refuses func(record.Change) bool
 	// onSettle sees the effects of every Settle.
 	onSettle func(Effects)
 }
@@ -148,6 +150,10 @@ func (w *world) fulfil(zone string, wants []*Write) {
 			if s.Live() && !new(w.zones[zone]).Owns(s) && !slices.ContainsFunc(record.Split(change.New), s.Equal) {
 				w.t.Fatalf("a foreign record is touched: %v", s)
 			}
+		}
+		if !change.Empty() && w.refuses != nil && w.refuses(change) {
+			w.outbox(zone).Refuse(want, "no")
+			continue
 		}
 		if !change.Empty() {
 			w.writes = append(w.writes, change)

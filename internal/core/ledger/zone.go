@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 
@@ -24,22 +23,59 @@ type zone struct {
 	abilities record.Abilities
 	// fault is why the backend fails, if it does.
 	fault string
-	// owned counts the names that have live records of ours.
-	owned int
+	// usage counts the live records of ours, and usageByNamespace does so by their markers.
+	usage            Usage
+	usageByNamespace map[string]Usage
 	// restoration is nil unless the zone is new to the cluster.
 	restoration *restoration
 
-	// An entry with a want is in one of these three.
+	// childHolders are those of an earlier ledger, until the search has used them.
+	childHolders map[slotKey]record.Object
+
+	// writes has the entries with a pending write, and refused those with a refused type.
 	writes  roundrobin.Queue[*entry]
-	sweep   sets.Set[*entry]
 	refused sets.Set[*entry]
-	// sweepVersion changes when sweep does.
+	// sweep has the sets that wait for the brake, and sweepVersion changes when it does.
+	sweep        map[*entry][]record.Set
 	sweepVersion int
 
-	// waitingOnPeers entries are asked for, and another cluster could make room at any time.
-	// hopes counts how often one was added.
-	waitingOnPeers sets.Set[*entry]
-	peerWaits      int
+	// These find entries without a walk of the zone. index keeps them current.
+	reserved, contested, waitingOnPeers sets.Set[*entry]
+	// peerWaits counts how often an entry was added to waitingOnPeers.
+	peerWaits int
+}
+
+// index puts a settled entry in those of its zone's indexes that it belongs in.
+func (l *Ledger) index(e *entry) {
+	z := e.zone
+	update := func(index *sets.Set[*entry], belongs bool) (changed bool) {
+		if changed = belongs != index.Has(e); belongs {
+			insert(index, e)
+		} else {
+			index.Delete(e)
+		}
+		return changed
+	}
+	if reserved := e.reservation != nil && !e.live(); update(&z.reserved, reserved) && reserved {
+		l.noteUnstored(z, len(z.reserved))
+	}
+	if waits := e.waitsOnPeers(); update(&z.waitingOnPeers, waits) && waits {
+		z.peerWaits++
+		l.effects.Zones.Insert(z.Name)
+	}
+	if parent := l.parentZone(z); parent != nil {
+		contested := e.firstHolder != nil && e.contested()
+		if update(&z.contested, contested) || contested || parent.hasStaleMarker(e) {
+			l.noteUnstored(parent, len(parent.reserved)+len(z.contested))
+		}
+	}
+}
+
+func (l *Ledger) noteUnstored(z *zone, items int) {
+	if l.effects.Unstored == nil {
+		l.effects.Unstored = map[string]int{}
+	}
+	l.effects.Unstored[z.Name] = items
 }
 
 // manages reports whether a stored set is ours to change. Records of our owner ID
@@ -79,12 +115,14 @@ func (l *Ledger) SetZone(config policy.Zone) {
 
 func (l *Ledger) addZone(config policy.Zone) *zone {
 	z := &zone{
-		Zone:    config,
-		entries: map[record.Name]*entry{},
-		quotas:  map[string]*quota{},
-		kinds:   l.synced,
-		sweep:   sets.New[*entry](),
-		refused: sets.New[*entry](),
+		Zone:             config,
+		entries:          map[record.Name]*entry{},
+		quotas:           map[string]*quota{},
+		kinds:            l.synced,
+		sweep:            map[*entry][]record.Set{},
+		usageByNamespace: map[string]Usage{},
+		childHolders:     map[slotKey]record.Object{},
+		refused:          sets.New[*entry](),
 	}
 	z.entry(z.Domain)
 	l.zones[z.Name] = z
@@ -109,20 +147,22 @@ func (l *Ledger) RemoveZone(name string) {
 	}
 	z.read = false
 	for _, e := range z.entries {
-		l.frozen.Delete(e)
+		for _, s := range e.slots {
+			l.incomplete.Delete(s)
+		}
 	}
 	l.rejudge(z)
 }
 
-// rejudge places again every claim that a change to z can affect: those with a
+// rejudge binds again every claim that a change to z can affect: those with a
 // name under its domain, in whichever zone, and those with a name in none.
 func (l *Ledger) rejudge(z *zone) {
-	affected := l.unplaced.Clone()
+	affected := l.partlyBound.Clone()
 	collect := func(top *entry) {
 		for e := range top.subtree() {
 			l.markDirty(e)
-			for _, a := range e.bindings {
-				affected.Insert(a.by)
+			for b := range e.bindings() {
+				affected.Insert(b.claimant)
 			}
 		}
 	}
@@ -136,9 +176,9 @@ func (l *Ledger) rejudge(z *zone) {
 			collect(other.entries[z.Domain])
 		}
 	}
-	for _, c := range slices.SortedFunc(maps.Keys(affected), byAge) {
-		l.place(c, unexplained)
-	}
+	l.rebind(affected)
+	l.markDelegationsDirty(z.entries[z.Domain])
+	l.retryIncomplete()
 	l.touchGrantees(z)
 	l.effects.Zones.Insert(z.Name)
 }

@@ -51,6 +51,8 @@ type Zone struct {
 // Brake holds the limits on deletions that nothing explains.
 type Brake struct {
 	Names, Percent int
+	// PerNamespace applies them to each namespace's names too.
+	PerNamespace bool
 }
 
 // Parse reads a DNSZone; ownerID is for a zone that states none. If some rules are
@@ -71,6 +73,7 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		Brake: Brake{
 			Names:   int(ptr.Deref(brake.Names, defaultBrakeNames)),
 			Percent: int(ptr.Deref(brake.Percent, defaultBrakePercent)),
+			PerNamespace: brake.PerNamespace,
 		},
 	}
 	z.ExternalDNSNaming = markers.Prefix != nil || markers.Suffix != nil

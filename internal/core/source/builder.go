@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -172,33 +173,48 @@ func (b *builder) request(raw rawName) *claim.Request {
 
 // setTargets gives a request its targets.
 func (b *builder) setTargets(r *claim.Request, to targets) {
-	b.setRecords(r, to.sets(), to.fault)
+	if to.fault != nil {
+		r.Refusal = badTarget(r, to.fault)
+		return
+	}
+	b.setRecords(r, to.sets()...)
 	b.warn(to.warning())
 	if len(r.Sets) == 0 {
 		r.NoTargetReason = to.noTargetReason
 	}
 }
 
-// setRecords gives a request a copy of the sets. If parsing them failed, it refuses the request.
-func (b *builder) setRecords(r *claim.Request, sets []record.Set, fault error) {
-	if fault != nil {
-		r.Refusal = claim.Problemf(v1alpha1.CauseInvalidTarget, "hostname %q has a bad target: %v", r.Name, fault)
-		return
+// addSet gives a request a copy of a set, or notes the fault that kept its values from being read.
+func (b *builder) addSet(r *claim.Request, s record.Set, fault error) {
+	s.Name, s.ID = r.Name, cmp.Or(s.ID, b.setID)
+	s.Alias = s.Type == record.CNAME && (s.Alias || b.alias)
+	switch problem := checkSetID(s); {
+	case fault != nil:
+		addMalformed(r, s, badTarget(r, fault))
+	case !problem.None():
+		addMalformed(r, s, problem)
+	default:
+		r.Sets = record.Sort(append(r.Sets, s))
 	}
+}
+
+// setRecords gives a request sets that have the object's own provider settings.
+func (b *builder) setRecords(r *claim.Request, sets ...record.Set) {
 	for _, s := range sets {
-		s.Name = r.Name
-		s.Alias = s.Type == record.CNAME && (s.Alias || b.alias)
-		if s.ID == "" {
-			s.ID = b.setID
-		}
-		if r.Refusal = checkSetID(s); !r.Refusal.None() {
-			r.Sets = nil
-			return
-		}
-		r.Sets = append(r.Sets, s)
+		b.addSet(r, s, nil)
 	}
-	record.Sort(r.Sets)
 	b.applyProvider(r, func(record.Set) provider { return b.provider })
+}
+
+func addMalformed(r *claim.Request, s record.Set, problem claim.Problem) {
+	if !slices.Contains(record.Types(), s.Type) {
+		s.Type = ""
+	}
+	r.Malformed = append(r.Malformed, claim.MalformedSet{Type: s.Type, ID: s.ID, Problem: problem})
+}
+
+func badTarget(r *claim.Request, fault error) claim.Problem {
+	return claim.Problemf(v1alpha1.CauseInvalidTarget, "hostname %q has a bad target: %v", r.Name, fault)
 }
 
 func checkSetID(s record.Set) claim.Problem {

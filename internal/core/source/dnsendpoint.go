@@ -2,8 +2,10 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,6 +65,8 @@ type recordSet struct {
 	RecordTTL        int64      `json:"recordTTL"`
 	SetIdentifier    string     `json:"setIdentifier"`
 	ProviderSpecific []property `json:"providerSpecific"`
+	// fault is set if one of the fields has the wrong JSON type.
+	fault error
 }
 
 type property struct {
@@ -70,23 +74,30 @@ type property struct {
 	Value string `json:"value"`
 }
 
+// decodeLeniently reads all the fields that have the right JSON type, and returns an error for
+// the first that does not.
+func decodeLeniently[T any](data json.RawMessage, path string, into *T) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, into)); ok {
+		return fmt.Errorf("the field %s cannot be a %s; mend it", claim.Quote(strings.TrimSuffix(path+"."+wrong.Field, ".")), wrong.Value)
+	}
+	return nil
+}
+
 func dnsEndpoint(b *builder, obj *DNSEndpoint) {
 	var spec struct {
-		Endpoints []recordSet `json:"endpoints"`
+		Endpoints []json.RawMessage `json:"endpoints"`
 	}
-	// Decoding goes on past a field of the wrong type. So the names are still known,
-	// and those that the object holds keep their records.
-	var malformed *json.UnmarshalTypeError
-	if errors.As(json.Unmarshal(obj.Spec, &spec), &malformed) {
-		b.Refusal = claim.Problemf(v1alpha1.CauseInvalidTarget,
-			"the field %s cannot be a %s; mend it", claim.Quote(strings.TrimSuffix("spec."+malformed.Field, ".")), malformed.Value)
+	if err := decodeLeniently(obj.Spec, "spec", &spec); err != nil {
+		b.Refusal = claim.Problemf(v1alpha1.CauseInvalidTarget, "%v", err)
 	}
 	b.AllOrNothing = b.options.StrictNames
 
 	// A claim has one request for each name, with the sets of every type.
 	var order []string
 	byName := map[string][]recordSet{}
-	for _, e := range spec.Endpoints {
+	for _, data := range spec.Endpoints {
+		var e recordSet
+		e.fault = decodeLeniently(data, "spec.endpoints", &e)
 		key := strings.TrimSpace(e.DNSName)
 		if name, err := record.ParseName(key); err == nil {
 			key = string(name)
@@ -97,20 +108,14 @@ func dnsEndpoint(b *builder, obj *DNSEndpoint) {
 		byName[key] = append(byName[key], e)
 	}
 	for _, name := range order {
-		switch r := b.request(rawName{text: name}); {
-		case r == nil:
-		case malformed != nil:
-			r.Refusal = b.Refusal
-		default:
-			sets, fault := b.endpointSets(byName[name])
-			b.setRecords(r, sets, fault)
-			b.applyItemProviders(r, byName[name])
+		if r := b.request(rawName{text: name}); r != nil {
+			b.addItems(r, byName[name])
 		}
 	}
 }
 
-// endpointSets pools the items of one name that have the same type and identifier.
-func (b *builder) endpointSets(items []recordSet) ([]record.Set, error) {
+// addItems gives a request the items of its name. Those of one type and identifier are one set.
+func (b *builder) addItems(r *claim.Request, items []recordSet) {
 	var pooled []recordSet
 	for _, e := range items {
 		e.RecordType = strings.ToUpper(e.RecordType)
@@ -119,25 +124,27 @@ func (b *builder) endpointSets(items []recordSet) ([]record.Set, error) {
 		}
 		same := func(p recordSet) bool { return p.RecordType == e.RecordType && p.SetIdentifier == e.SetIdentifier }
 		if i := slices.IndexFunc(pooled, same); i >= 0 {
-			pooled[i].Targets = append(pooled[i].Targets, e.Targets...)
-		} else if len(e.Targets) > 0 {
+			pooled[i].Targets, pooled[i].fault = append(pooled[i].Targets, e.Targets...), cmp.Or(pooled[i].fault, e.fault)
+		} else if len(e.Targets) > 0 || e.fault != nil {
 			pooled = append(pooled, e)
 		}
 	}
+	if len(pooled) == 0 {
+		// Unlike a balancer that has lost its address, the object says that there are none, as a
+		// health checker does when it takes the last target out.
+		r.Unroutable = claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q waits for an address: its items have no targets", r.Name)
+		return
+	}
 
-	var sets []record.Set
 	for _, e := range pooled {
 		set, err := b.parseSet(record.Type(e.RecordType), e.Targets)
-		if err != nil {
-			return nil, err
-		}
 		set.ID, set.Alias = e.SetIdentifier, e.aliases()
 		if e.RecordTTL != 0 {
 			set.TTL = ptr.Deref(b.readTTL(strconv.FormatInt(e.RecordTTL, 10)), 0)
 		}
-		sets = append(sets, set)
+		b.addSet(r, set, cmp.Or(e.fault, err))
 	}
-	return sets, nil
+	b.applyItemProviders(r, items)
 }
 
 // aliases reports whether the item is an alias to a host name, which ExternalDNS

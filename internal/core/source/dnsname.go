@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -54,16 +53,20 @@ func (b *builder) publishRecords(names []rawName, records []v1alpha1.Records) {
 	for _, r := range records {
 		values[record.Type(r.Type)] = append(values[record.Type(r.Type)], r.Values...)
 	}
-	var sets []record.Set
-	var faults []error
-	for _, t := range slices.Sorted(maps.Keys(values)) {
-		set, err := b.parseSet(t, values[t])
-		sets, faults = append(sets, set), append(faults, err)
+	types := slices.Sorted(maps.Keys(values))
+	sets, faults := make([]record.Set, len(types)), make([]error, len(types))
+	for i, t := range types {
+		sets[i], faults[i] = b.parseSet(t, values[t])
 	}
 	for _, raw := range names {
-		if r := b.request(raw); r != nil {
-			b.setRecords(r, sets, cmp.Or(faults...))
+		r := b.request(raw)
+		if r == nil {
+			continue
 		}
+		for i, set := range sets {
+			b.addSet(r, set, faults[i])
+		}
+		b.applyProvider(r, func(record.Set) provider { return b.provider })
 	}
 }
 

@@ -56,7 +56,10 @@ func spell(c claim.Claim) []string {
 			}
 			lines = append(lines, line)
 		}
-		if len(r.Sets) == 0 {
+		for _, m := range r.Malformed {
+			lines = append(lines, fmt.Sprint(r.Name, " ", m.Problem.Cause))
+		}
+		if len(r.Sets)+len(r.Malformed) == 0 {
 			lines = append(lines, strings.TrimSpace(fmt.Sprint(r.Name, " ", r.Refusal.Cause, r.Unroutable.Cause)))
 		}
 	}

@@ -76,19 +76,21 @@ func (b *builder) readProvider(from annotations) provider {
 	return p
 }
 
-// applyProvider gives each of a request's sets its provider's settings. A request that is
-// refused keeps its sets, which tell the ledger which stored ones to hold on to.
+// applyProvider gives each of a request's sets its provider's settings. A set with a bad
+// setting becomes a malformed one.
 func (b *builder) applyProvider(r *claim.Request, providerOf func(record.Set) provider) {
-	for i := range r.Sets {
-		s := &r.Sets[i]
-		p := providerOf(*s)
+	sets := r.Sets
+	r.Sets = sets[:0]
+	for _, s := range sets {
+		p := providerOf(s)
 		if routing := &p.settings.Routing; routing.Policy != "" && s.ID == "" {
 			b.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation, "%s routing is ignored, since it needs a set-identifier; add one", routing.Policy))
 			*routing = record.Routing{HealthCheckID: routing.HealthCheckID}
 		}
-		s.Settings = p.settings.Ref()
-		if p.fault != nil {
-			r.Refusal = badSetting(r, p.fault)
+		if s.Settings = p.settings.Ref(); p.fault != nil {
+			addMalformed(r, s, badSetting(r, p.fault))
+		} else {
+			r.Sets = append(r.Sets, s)
 		}
 	}
 }

@@ -83,7 +83,7 @@ func TestABadSettingRefusesTheName(t *testing.T) {
 		"azure-tags=team":                          "key=value",
 		"webhook-x=" + strings.Repeat("x", 5000):   "up to 4096 bytes",
 	} {
-		if got := annotatedWith(t, pairs).Requests[0].Refusal; got.Cause != v1alpha1.CauseInvalidSetting || !strings.Contains(got.Message, phrase) {
+		if got := annotatedWith(t, pairs).Requests[0].Malformed[0].Problem; got.Cause != v1alpha1.CauseInvalidSetting || !strings.Contains(got.Message, phrase) {
 			t.Errorf("%.50s gives %v, want %q", pairs, got, phrase)
 		}
 	}

@@ -174,7 +174,7 @@ func (b *builder) derive(parent claim.Request, l layout) {
 			continue
 		}
 		if r := request(p.labels, true); r != nil {
-			b.setRecords(r, []record.Set{{Type: record.SRV, Targets: record.SortTargets(values)}}, nil)
+			b.setRecords(r, record.Set{Type: record.SRV, Targets: record.SortTargets(values)})
 		}
 	}
 }

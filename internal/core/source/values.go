@@ -12,13 +12,13 @@ import (
 // since publishing a part could send all traffic to the wrong place.
 func (b *builder) parseSet(t record.Type, values []string) (record.Set, error) {
 	if !slices.Contains(record.Types(), t) {
-		return record.Set{}, fmt.Errorf("the type %s is not one of %v", claim.Quote(string(t)), record.Types())
+		return record.Set{Type: t}, fmt.Errorf("the type %s is not one of %v", claim.Quote(string(t)), record.Types())
 	}
 	set := record.Set{Type: t}
 	for _, value := range values {
 		target, err := record.ParseValue(t, value)
 		if err != nil {
-			return record.Set{}, fmt.Errorf("%s value %s: %w", t, claim.Quote(value), err)
+			return record.Set{Type: t}, fmt.Errorf("%s value %s: %w", t, claim.Quote(value), err)
 		}
 		set.Targets = append(set.Targets, target)
 	}

@@ -1,0 +1,165 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+const recordDS record.Type = "DS"
+
+// An NS record below the apex hands its name, and all below it, to other servers. A DNAME
+// does the same for the names below it. Both are delegations here.
+
+func (g group) delegates() bool { return g == group(record.NS) || g == group(record.DNAME) }
+
+// markDelegationsDirty has Settle review the names that a delegation at the entry covers, and
+// the delegations that are asked for above it, in its own zone and in the parent zones.
+func (l *Ledger) markDelegationsDirty(e *entry) {
+	delegated := e.delegates
+	e.delegates = e.hasType(record.DNAME) || !e.isApex() && e.hasType(record.NS)
+	if delegated || e.delegates {
+		for below := range e.subtree() {
+			l.markDirty(below)
+		}
+	}
+
+	asksToDelegate := func(s *slot) bool { return s.group.delegates() && len(s.bindings) > 0 }
+	for above := l.entryAbove(e); above != nil; above = l.entryAbove(above) {
+		if slices.ContainsFunc(above.slots, asksToDelegate) {
+			l.markDirty(above)
+		}
+	}
+}
+
+// entryAbove returns the nearest entry above e. Above an apex that is one of the parent zone.
+func (l *Ledger) entryAbove(e *entry) *entry {
+	if !e.isApex() {
+		return e.parent
+	}
+	parent := l.parentZone(e.zone)
+	if parent == nil {
+		return nil
+	}
+	above, _ := record.Longest(parent.entries, e.name.Parent())
+	return above
+}
+
+// hasType reports whether the name has records of a type, or a holder who is about to write them.
+func (e *entry) hasType(t record.Type) bool {
+	s := e.findSlot(groupOf(t))
+	return has(e.observedParts, t) || s != nil && s.holder() != nil
+}
+
+// nameServers returns the NS sets of our own delegation at the entry, if that is to stay.
+func (e *entry) nameServers() (sets []record.Set) {
+	s := e.findSlot(group(record.NS))
+	if s == nil || e.isApex() {
+		return nil
+	}
+	if s.holder() == nil {
+		return filter(s.ours(), func(set record.Set) bool { return set.Live() && !s.mayDelete(set) })
+	}
+	for _, b := range s.holders {
+		sets = append(sets, b.sets...)
+	}
+	return sets
+}
+
+func (e *entry) hasOurDelegation() bool { return len(e.nameServers()) > 0 }
+
+// standsAtCut reports whether a set may have the very name of a delegation: its DS records,
+// or the address of a server that has this name.
+func standsAtCut(set, delegation record.Set) bool {
+	return set.Type == recordDS || isPlainAddress(set.Type) && !set.Alias && delegation.Has(set.Name.FQDN())
+}
+
+// notDelegated keeps a binding out of a name that other servers answer for, unless it is glue.
+func notDelegated(_ *Ledger, b *binding) claim.Problem {
+	e := b.entry()
+	if !e.isApex() && has(e.foreign(), record.NS) {
+		return taken(b, "it is delegated to other name servers")
+	}
+	for cut := e.parent; cut != nil; cut = cut.parent {
+		switch {
+		case !cut.delegates:
+		case cut.hasType(record.DNAME):
+			return taken(b, "it lies under %s, which a DNAME record redirects with all the names below it", cut.name)
+		case !b.isGlueFor(cut):
+			return taken(b, "it lies under %s, which is delegated to other name servers", cut.name)
+		}
+	}
+	return claim.Problem{}
+}
+
+// isGlueFor reports whether the binding is for the address of one of a delegation's own
+// servers. Glue decides who answers for all the delegated names, so only the namespace that
+// has the delegation may give it.
+func (b *binding) isGlueFor(cut *entry) bool {
+	servers := cut.nameServers()
+	if b.slot.group != address || !hasTarget(servers, "", record.HostTarget(b.entry().name)) {
+		return false
+	}
+	if cut.firstHolder != nil {
+		return cut.admits(b.namespace())
+	}
+	return servers[0].Owner.Holder.Namespace == b.namespace()
+}
+
+// fitsDelegation refuses glue that is not a plain address, and DS records with no delegation.
+func fitsDelegation(b *binding, set record.Set) claim.Problem {
+	e := b.entry()
+	if set.Type == recordDS && !e.hasOurDelegation() && !has(e.foreign(), record.NS) {
+		return claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q has DS records, which wait for a delegation; give it NS records too", e.name)
+	}
+	for cut := e.parent; cut != nil && !isPlainAddress(set.Type); cut = cut.parent {
+		if cut.delegates && b.isGlueFor(cut) {
+			return invalid(e, fmt.Sprintf("is a name server under the delegation %s, so it can have only A and AAAA records", cut.name))
+		}
+	}
+	return claim.Problem{}
+}
+
+// hidesNobody refuses a new delegation above names that are not its namespace's, whether they
+// lie in this zone or in a child zone.
+func (l *Ledger) hidesNobody(b *binding, set record.Set) claim.Problem {
+	top, z := b.entry(), b.zone()
+	if !b.slot.group.delegates() || b.holding && has(b.sets, set.Type) {
+		return claim.Problem{}
+	}
+	hidden := top.hasOthersBelow(b.namespace())
+	var unread claim.Problem
+	for _, domain := range slices.Sorted(maps.Keys(l.views[z.View])) {
+		if child := l.views[z.View][domain]; child != z && domain.Within(top.name) {
+			apex := child.entries[domain]
+			hidden = hidden || !child.OnlyFor(b.namespace()) || apex.isOthers(b.namespace()) || apex.hasOthersBelow(b.namespace())
+			unread = cmp.Or(unread, waitForZone(top.name, child))
+		}
+	}
+	if hidden {
+		return taken(b, "a delegation here would hide other people's names below it")
+	}
+	return unread
+}
+
+func (e *entry) hasOthersBelow(namespace string) bool {
+	for below := range e.subtree() {
+		if below != e && below.isOthers(namespace) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOthers reports whether the name has foreign records, or is another namespace's. Every
+// zone has NS records at its apex, so those do not count.
+func (e *entry) isOthers(namespace string) bool {
+	owner, taken := e.namespace()
+	return taken && owner != namespace ||
+		slices.ContainsFunc(e.foreign(), func(set record.Set) bool { return !e.isApex() || set.Type != record.NS })
+}

@@ -1,0 +1,75 @@
+package ledger
+
+import (
+	"testing"
+	"time"
+)
+
+const shopZone = "{domain: shop.example.com, allow: [{namespaceSelector: {}, recordTypes: [A, TXT]}]}"
+
+// contestedWorld has a holder of each type at web.shop, and older rivals for them.
+func contestedWorld(t *testing.T, prepare func(*world)) *world {
+	w := newWorld(t, open)
+	prepare(w)
+	w.claim("b/rival", "web.shop", "")
+	w.claim("a/rival", "web.shop", "")
+	w.claim("a/web", "web.shop", ".1")
+	w.claim("a/text", "web.shop", "TXT=hi")
+	w.claim("b/rival", "web.shop", ".2")
+	w.claim("a/rival", "web.shop", ".3")
+	return w
+}
+
+func TestHoldersSurviveAMoveIntoAChildZoneWithNoLeader(t *testing.T) {
+	w := contestedWorld(t, func(*world) {})
+	w.setZone("child", shopZone)
+	w.boot()
+	w.l.Synced("Service")
+	w.read("child")
+	w.costs(0, w.publish)
+	w.hears("b/rival", "Syncing", "DNS zone example.com")
+	w.claim("b/new", "new.shop", ".4")
+
+	w.read("z")
+	w.publish()
+	w.zoneHas("child", "new.shop .4 b/new", "web.shop .1 a/web", "web.shop hi a/text")
+}
+
+func TestHoldersSurviveAMoveOutOfAChildZoneWithNoLeader(t *testing.T) {
+	w := contestedWorld(t, func(w *world) {
+		w.claim("c/former", "web.shop moved.shop", ".9")
+		w.zone("child", shopZone)
+		w.remove("c/former")
+		w.wait(time.Hour)
+	})
+	w.claim("a/moved", "moved.shop", ".5")
+	holders, _ := w.l.ChildHolders("z")
+
+	delete(w.zones, "child")
+	w.boot()
+	for _, h := range holders {
+		w.l.ExpectChildHolder("z", h)
+	}
+	w.l.Synced("Service")
+	w.read("z")
+	w.publish()
+	w.has("moved.shop .5 a/moved", "web.shop .1 a/web", "web.shop hi a/text")
+}
+
+func TestAReservationSurvivesARestart(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web", ".1")
+	w.claim("b/rival", "web", ".2")
+	w.remove("a/web")
+	w.wait(9 * time.Minute)
+	reservations := w.l.Reservations("z")
+
+	w.boot()
+	w.l.Reserve("z", reservations[0])
+	w.l.Synced("Service")
+	w.read("z")
+	w.publish()
+	w.hears("b/rival", "NameReserved")
+	w.wait(time.Minute)
+	w.has("web .2 b/rival")
+}

@@ -1,0 +1,196 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// Unknown is not empty. While a kind is unsynced, any stored target that no known object
+// brings may be one of its objects'. Such targets stay, and known objects go on changing theirs.
+
+// Watch says that claims of a kind are on their way. Until Synced, what its objects may
+// hold is left as it is.
+func (l *Ledger) Watch(kind record.Kind) { l.setSynced(kind, false) }
+
+// Synced says that every claim of a kind has been set: from now on an object
+// without a claim asks for nothing.
+func (l *Ledger) Synced(kind record.Kind) { l.setSynced(kind, true) }
+
+func (l *Ledger) setSynced(kind record.Kind, synced bool) {
+	_, watched := l.synced[kind]
+	l.synced[kind] = synced
+	l.retryIncomplete()
+	if watched {
+		return
+	}
+	// The records that the kind holds have just become ours to change.
+	for _, z := range l.zones {
+		for _, e := range z.entries {
+			if slices.ContainsFunc(e.observedParts, func(set record.Set) bool { return set.Owner.Holder.Kind == kind }) {
+				l.observe(e, e.observed)
+			}
+		}
+	}
+}
+
+// unsyncedKind returns the first of the kinds that are watched and not synced.
+func (l *Ledger) unsyncedKind() (first record.Kind, found bool) {
+	for kind, synced := range l.synced {
+		if !synced && (!found || kind < first) {
+			first, found = kind, true
+		}
+	}
+	return first, found
+}
+
+// mayYetClaim reports whether an object could have a claim that has not been judged yet.
+func (l *Ledger) mayYetClaim(object record.Object) bool {
+	if c := l.claimants[object]; c != nil {
+		return !c.ns.known
+	}
+	synced, watched := l.synced[object.Kind]
+	return watched && !synced
+}
+
+// trackIncomplete ends each search. Once every kind is synced, no target is unaccounted for.
+func (l *Ledger) trackIncomplete(s *slot) {
+	if s.search != searchWaiting && (s.provisional || len(s.unaccounted) > 0) {
+		if _, unsynced := l.unsyncedKind(); !unsynced {
+			s.provisional, s.unaccounted = false, nil
+		}
+	}
+	if s.search == searchWaiting || len(s.unaccounted) > 0 {
+		l.incomplete.Insert(s)
+	} else {
+		l.incomplete.Delete(s)
+	}
+}
+
+func (l *Ledger) retryIncomplete() {
+	for s := range l.incomplete {
+		l.markDirtyWithDependents(s.entry)
+	}
+}
+
+// waitReason returns what the search for a slot's holder must wait for, if anything.
+func (l *Ledger) waitReason(s *slot) claim.Problem {
+	if s.search != searchDue && s.search != searchWaiting {
+		return claim.Problem{}
+	}
+	waitFor := func(kind record.Kind) claim.Problem {
+		return claim.Problemf(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", s.entry.name, kind)
+	}
+	moved, unread := l.holderBeforeMove(s)
+	switch {
+	case !unread.None():
+		return unread
+	case l.mayYetClaim(moved.Owner.Holder):
+		return waitFor(moved.Owner.Holder.Kind)
+	}
+	for _, set := range s.ours() {
+		if l.mayYetClaim(set.Owner.Holder) {
+			return waitFor(set.Owner.Holder.Kind)
+		}
+	}
+	if kind, unsynced := l.unsyncedKind(); unsynced && s.mayHaveUnknownSuccessor() {
+		return waitFor(kind)
+	}
+	return claim.Problem{}
+}
+
+// mayHaveUnknownSuccessor reports whether the stored holder has gone, and left targets that no
+// known object brings. Only the holder is stored, so one that shared with it may be of any kind.
+func (s *slot) mayHaveUnknownSuccessor() bool {
+	rest := s.storedTargets()
+	if s.holder() != nil {
+		rest = s.unaccounted
+	}
+	namespace := s.storedOwner().Holder.Namespace
+	for _, b := range s.bindings {
+		switch untried := b.candidate || s.search == searchDue; {
+		case !untried:
+		case b.stored():
+			return false
+		case b.trusts(namespace):
+			rest = without(rest, b.request.Sets)
+		}
+	}
+	return len(rest) > 0
+}
+
+// storedTargets returns the slot's live sets with no owner, as a pool can take them.
+func (s *slot) storedTargets() []record.Set {
+	sets := filter(s.ours(), record.Set.Live)
+	for i := range sets {
+		sets[i].Owner, sets[i].Shares = record.Owner{}, nil
+	}
+	return sets
+}
+
+// mayBeUnsyncedSharers returns the stored targets that are not a holder's own, as far as can be
+// told, and that an object of an unsynced kind could have brought.
+func (l *Ledger) mayBeUnsyncedSharers(holder *binding) []record.Set {
+	if _, unsynced := l.unsyncedKind(); !unsynced {
+		return nil
+	}
+	stored := holder.slot.storedTargets()
+	own := holder.asRequested(stored)
+	if len(own) == 1 && len(own[0].Targets) == 1 || !holder.pools() {
+		// A holder has at least one target, and one that does not pool has all of its identifier.
+		return without(stored, own)
+	}
+	return without(stored, holder.request.Sets)
+}
+
+// accountFor takes a sharer's targets out of those that are kept for unknown objects. While the
+// holder itself is unknown the last ones stay, since it has at least one target.
+func (s *slot) accountFor(b *binding) {
+	if rest := without(s.unaccounted, b.request.Sets); b.holding && (len(rest) > 0 || s.search != searchWaiting) {
+		s.unaccounted = rest
+	}
+}
+
+// lastHolderLeft has the records of a pool wait, if the pool was found while a kind was unsynced:
+// an object of that kind may have the same targets as the member that has left.
+func (l *Ledger) lastHolderLeft(b *binding) {
+	s := b.slot
+	if _, unsynced := l.unsyncedKind(); unsynced && s.provisional && s.live() && (b.pools() || len(s.unaccounted) > 0) {
+		s.on(mustWait)
+		l.incomplete.Insert(s)
+	}
+	s.unaccounted = nil
+}
+
+// admitsWhileWaiting reports whether a binding may add its targets to a slot whose holder is not
+// known yet. That takes a sign that the holder pools, since pooled targets push nobody out.
+func (s *slot) admitsWhileWaiting(b *binding) bool {
+	stored := filter(s.ours(), record.Set.Live)
+	unpoolable := func(set record.Set) bool { return !set.Shareable() || hasOneTarget(set) }
+	switch {
+	case len(stored) == 0 || !b.pools() || slices.ContainsFunc(stored, unpoolable) || slices.ContainsFunc(b.sets, unpoolable):
+		return false
+	case s.entry.zone.MergeAlways:
+		return true
+	}
+	return b.namespace() == stored[0].Owner.Holder.Namespace &&
+		(s.holder() != nil || stored[0].Shared() || b.bringsOnlyStored() && !covers(b.request.Sets, stored))
+}
+
+// holderKnown makes a binding wait while the holder of its slot is not known, and another
+// namespace while that of any slot of the name is not.
+func holderKnown(l *Ledger, b *binding) claim.Problem {
+	e := b.entry()
+	for _, s := range e.slots {
+		if s.search != searchWaiting {
+			continue
+		}
+		mayBeOthers := e.firstHolder == nil && !e.zone.MergeAlways && s.storedOwner().Holder.Namespace != b.namespace()
+		if s == b.slot && !s.admitsWhileWaiting(b) || s != b.slot && mayBeOthers {
+			return l.waitReason(s)
+		}
+	}
+	return claim.Problem{}
+}
