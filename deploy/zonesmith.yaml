@@ -1861,14 +1861,21 @@ spec:
                 properties:
                   names:
                     default: 10
-                    description: Names is how many names may go.
+                    description: Names is how many record sets may go, and at how
+                      many names.
                     format: int32
                     maximum: 2147483647
                     minimum: 0
                     type: integer
+                  perNamespace:
+                    description: |-
+                      PerNamespace also applies the limits to each namespace's own names, so that a small
+                      team in a large zone cannot lose all that it has.
+                    type: boolean
                   percent:
                     default: 30
-                    description: Percent is how much of the zone's names may go.
+                    description: Percent is how much of the zone's record sets may
+                      go, and at how much of its names.
                     format: int32
                     maximum: 100
                     minimum: 0
@@ -2025,15 +2032,20 @@ spec:
                   back.
                 properties:
                   count:
-                    description: Count is how many names would go.
+                    description: Count is how many names would lose some or all of
+                      their record sets.
                     format: int32
                     type: integer
                   names:
-                    description: Names lists the first 100 of them.
+                    description: Names lists the first 100 of the names.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  sets:
+                    description: Sets is how many record sets would go.
+                    format: int32
+                    type: integer
                   token:
                     description: |-
                       Token releases exactly this set, as the value of the annotation
@@ -2044,6 +2056,44 @@ spec:
                 - names
                 - token
                 type: object
+              childZoneHolders:
+                description: |-
+                  ChildZoneHolders are holders of contested names in this zone's child zones. They keep
+                  their names here if a child zone is deleted while Zonesmith is down.
+                items:
+                  description: ChildZoneHolder is the holder of one record type at
+                    a name in a child zone.
+                  properties:
+                    holder:
+                      description: Holder is the object.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    name:
+                      description: Name is the DNS name.
+                      type: string
+                    type:
+                      description: Type is the record type. A stands for all the address
+                        types.
+                      type: string
+                  required:
+                  - holder
+                  - name
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               conditions:
                 description: Conditions holds Ready, and Restoring while inherited
                   records wait for their holders.
@@ -2120,6 +2170,31 @@ spec:
               ownerID:
                 description: OwnerID is the owner ID in force.
                 type: string
+              reservations:
+                description: |-
+                  Reservations are the freed names that other namespaces must wait for, so that a
+                  restart does not forget them. One that has ended stays until the list next changes.
+                items:
+                  description: Reservation keeps a freed name for the namespace that
+                    held it.
+                  properties:
+                    name:
+                      description: Name is the DNS name.
+                      type: string
+                    namespace:
+                      description: Namespace is absent for a name that a Node held.
+                      type: string
+                    since:
+                      description: Since is when the name was freed. The reservation
+                        lasts for spec.reserveFor.
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - since
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -96,10 +96,15 @@ func TestDNSEndpoints(t *testing.T) {
 				`{dnsName: a.test, recordType: CNAME, setIdentifier: green, targets: [z.net]}`),
 		},
 		{
-			rule: "a bad item hurts only its name", want: "a.test InvalidTarget; InvalidName; c.test; b.test A 192.0.2.2",
-			object: endpoints(`{dnsName: a.test, recordType: NAPTR, targets: [x]}, {recordType: A, targets: [192.0.2.1]}, {dnsName: c.test, recordType: A}, ` + good),
+			rule: "a bad item hurts only its name", want: "a.test InvalidTarget; InvalidName; c.test NoAddress; b.test A 192.0.2.2",
+			object: endpoints(`{dnsName: a.test, recordType: SSHFP, targets: [x]}, {recordType: A, targets: [192.0.2.1]}, {dnsName: c.test, recordType: A}, ` + good),
 		},
-		{rule: "a malformed one keeps what it has", object: endpoints(`{dnsName: a.test, targets: 5}, ` + good), want: "a.test InvalidTarget; b.test InvalidTarget"},
+		{rule: "a field of the wrong JSON type hurts only its item", object: endpoints(`{dnsName: a.test, targets: 5}, ` + good), want: "a.test InvalidTarget; b.test A 192.0.2.2"},
+		{
+			rule: "a bad item leaves the other types of its name", want: "a.test A 192.0.2.1; a.test InvalidTarget; a.test InvalidSetting",
+			object: endpoints(`{dnsName: a.test, recordType: A, targets: [192.0.2.1]}, {dnsName: a.test, recordType: MX, targets: [no number]}, ` +
+				`{dnsName: a.test, recordType: TXT, targets: [x], providerSpecific: [{name: aws/weight, value: heavy}]}`),
+		},
 		{rule: "no spec asks for nothing", object: `DNSEndpoint e {}`},
 	})
 }
