@@ -75,8 +75,7 @@ type Config struct {
 type Controller struct {
 	Config
 	// paths has the paths of NSX zones as keys, and infos has namespaces.
-	paths, infos  *worker.Worker[string]
-	secretsSynced <-chan struct{}
+	paths, infos *worker.Worker[string]
 }
 
 // New does no I/O.

@@ -46,6 +46,7 @@ func pathOf(zone *v1alpha1.DNSZone) string {
 	return ""
 }
 
+// watchZones watches the DNSZones, and the Secret with the credentials for NSX.
 func (c *Controller) watchZones(ctx context.Context) error {
 	_, err := informer.Watch(ctx, c.Cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
 		if path := pathOf(cmp.Or(after, before)); path != "" {
@@ -55,13 +56,16 @@ func (c *Controller) watchZones(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.secretsSynced, err = informer.Watch(ctx, c.Cache, &corev1.Secret{}, func(_, after *corev1.Secret) {
+	secrets, err := informer.Watch(ctx, c.Cache, &corev1.Secret{}, func(_, after *corev1.Secret) {
 		if after != nil && after.Name == c.Backend.CredentialsSecretRef.Name {
 			for _, path := range c.grantedPaths() {
 				c.paths.Add(path)
 			}
 		}
 	})
+	if err == nil {
+		informer.AwaitSyncOrTimeout(ctx, secrets, nil) // After a timeout, lookUp reports the fault.
+	}
 	return err
 }
 
@@ -157,7 +161,6 @@ func (c *Controller) lookUp(ctx context.Context, spec *v1alpha1.NSXBackend) (rec
 	if _, err := nsxbackend.ParseZonePath(spec.ZonePath); err != nil {
 		return "", zoneset.Faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
 	}
-	informer.AwaitSyncOrTimeout(ctx, c.secretsSynced, nil)
 	secrets := open.ReadSecrets(ctx, informer.NoWait{Cache: c.Cache}, c.SystemNamespace, []string{spec.CredentialsSecretRef.Name})
 
 	switch domain, err := open.NSXDomain(ctx, spec, secrets); {
