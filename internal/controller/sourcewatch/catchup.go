@@ -28,9 +28,9 @@ var errBehind = errors.New("its watch is behind")
 type position struct {
 	version string
 	objects int
-	// level is a later version at which the objects are known to be the same. The events
+	// sameUntil is a later version at which the objects are known to be the same. The events
 	// up to it cancel out, and a leader must not act on them one by one.
-	level string
+	sameUntil string
 }
 
 // reached reports whether a is known to be no older than b.
@@ -103,15 +103,15 @@ func (w *Watcher) verify(ctx context.Context, k *kind, resource schema.GroupVers
 		}
 	}
 	if wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, lagTimeout, true, func(context.Context) (bool, error) {
-		return w.level(k, listed, asOf), nil
+		return w.markCurrent(k, listed, asOf), nil
 	}) != nil {
 		return errBehind
 	}
 	return nil
 }
 
-// level reports whether a watch has just what was listed as of a version, and notes that.
-func (w *Watcher) level(k *kind, listed position, asOf string) bool {
+// markCurrent reports whether a watch has just what was listed as of a version, and notes that.
+func (w *Watcher) markCurrent(k *kind, listed position, asOf string) bool {
 	k.delivering.Lock()
 	defer k.delivering.Unlock()
 	w.mu.Lock()
@@ -120,7 +120,7 @@ func (w *Watcher) level(k *kind, listed position, asOf string) bool {
 	if !reached(p.version, asOf) && (p.objects != listed.objects || p.objects > 0 && !reached(p.version, listed.version)) {
 		return false
 	}
-	p.level = asOf
+	p.sameUntil = asOf
 	return true
 }
 
@@ -144,9 +144,9 @@ func (t tracked) Delete(item any) error { return t.deliver(t.store.Delete, item,
 func (t tracked) deliver(take func(any) error, item any, added int) error {
 	t.kind.delivering.Lock()
 	defer t.kind.delivering.Unlock()
-	var level string
-	t.move(func(p *position) { level = p.level })
-	if level != "" && reached(level, item.(metav1.Object).GetResourceVersion()) {
+	var sameUntil string
+	t.move(func(p *position) { sameUntil = p.sameUntil })
+	if sameUntil != "" && reached(sameUntil, item.(metav1.Object).GetResourceVersion()) {
 		return nil
 	}
 	defer t.move(func(p *position) { p.objects += added })

@@ -10,10 +10,10 @@ import (
 func TestAStalledWatchDoesNotReplayWhatCancelsOut(t *testing.T) {
 	w, k := &Watcher{}, &kind{seen: position{version: "10"}}
 	watch := tracked{&store{watcher: w, kind: k, stopped: func() error { return nil }}}
-	if w.level(k, position{version: "12", objects: 1}, "20") {
+	if w.markCurrent(k, position{version: "12", objects: 1}, "20") {
 		t.Fatal("a watch that lacks an object counts as current")
 	}
-	if !w.level(k, position{}, "20") {
+	if !w.markCurrent(k, position{}, "20") {
 		t.Fatal("a watch that has all that there is does not count as current")
 	}
 

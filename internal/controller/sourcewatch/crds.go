@@ -56,7 +56,7 @@ func (w *Watcher) trackCRDs(ctx context.Context, running *sync.WaitGroup) error 
 	return nil
 }
 
-// watchCRDs also learns that a CRD is doomed, which tells its end from a blink of discovery.
+// watchCRDs also notes that a CRD is deleted, which discovery cannot tell from a kind that is briefly not served.
 func (w *Watcher) watchCRDs(ctx context.Context, crds metadata.ResourceInterface, changed chan<- struct{}) {
 	note := func(item any, gone bool) {
 		// Neither kind of item that an informer hands out can fail to have a name.
@@ -148,7 +148,7 @@ func (w *Watcher) serve(k *kind, version string) []source.Update {
 		k.served = version
 		return nil
 	case k.watched != "" && !k.crdDeleted:
-		// Discovery can blink while a CRD is upgraded. That empties nothing.
+		// Discovery can leave a kind out for a moment while its CRD is upgraded. Its objects stay.
 		return nil
 	}
 	k.unwatch()

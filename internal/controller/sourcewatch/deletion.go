@@ -11,62 +11,80 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
-// crdTimeout bounds how long a deletion holds up its kind's watch.
-const crdTimeout = 5 * time.Second
+const (
+	// crdTimeout bounds how long a deletion holds up its kind's watch.
+	crdTimeout = 5 * time.Second
+	// burstInterval is how soon a deletion must follow the last look at the CRD to count as one of many.
+	burstInterval = time.Second
+)
 
-// fate is what is known of a kind when one of its objects is deleted.
-type fate uint8
+// crdState is what is known of a kind's CRD when one of its objects is deleted.
+type crdState uint8
 
 const (
-	fateUnknown fate = iota
-	fateStays
-	fateDoomed
+	crdUnknown crdState = iota
+	crdPresent
+	crdDeleted
 )
 
 // withdraw makes the edit for an object that is deleted, or about to be.
 //
 // When a CRD is deleted, the API server deletes its objects one by one, and those events
-// may arrive before the CRD's own. So the CRD is looked up. If it is going, all the
+// may arrive before the CRD's own. So the CRD is looked up. If it is being deleted, all the
 // objects go in one step, which the brake judges as a whole.
 func (s *store) withdraw(obj source.Object, version string, edit func(*source.Inventory) []source.Update) error {
-	known := s.fateAt(obj, version)
+	crd := s.crdStateAt(obj, version)
 	return s.change(func(v *source.Inventory) []source.Update {
-		if known == fateDoomed {
+		if crd == crdDeleted {
 			return v.List(s.kind.Name, nil)
 		}
 		updates := edit(v)
 		for i := range updates {
-			updates[i].Explained = updates[i].Explained && known == fateStays
+			updates[i].Explained = updates[i].Explained && crd == crdPresent
 		}
 		return updates
 	})
 }
 
-// fateAt asks the API server, unless its last answer is newer than the deletion.
-func (s *store) fateAt(obj source.Object, version string) fate {
-	if !s.kind.Custom || reached(s.stayedUntil, version) {
-		return fateStays
+// crdStateAt asks the API server, unless the CRD was seen after the deletion at this version.
+//
+// In a burst of deletions, it reads the kind's own resource version before it looks at the
+// CRD, and so one look covers every deletion up to that version. The CRDs' resource version
+// would not do: those of two resources cannot be compared, and may come from two etcds.
+func (s *store) crdStateAt(obj source.Object, version string) crdState {
+	if !s.kind.Custom || reached(s.crdPresentAt, version) {
+		return crdPresent
 	}
 	s.watcher.mu.Lock()
-	_, heeded := s.watcher.inventory.Get(record.Object{Kind: s.kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()})
-	heeded = heeded && s.watcher.subscriber != nil
+	_, known := s.watcher.inventory.Get(record.Object{Kind: s.kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()})
+	matters, resource := known && s.watcher.subscriber != nil, s.kind.groupVersion().WithResource(s.kind.Resource)
 	s.watcher.mu.Unlock()
-	if !heeded {
-		return fateUnknown
+	if !matters {
+		return crdUnknown
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), crdTimeout)
 	defer cancel()
-	crds, err := s.watcher.metadata.Resource(crdResource).List(ctx,
-		metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, s.kind.resource()).String()})
+	if time.Since(s.crdChecked) < burstInterval {
+		// If this fails, the look covers only the one deletion.
+		if list, err := s.watcher.metadata.Resource(resource).Namespace(obj.GetNamespace()).List(ctx, named(obj.GetName())); err == nil {
+			version = list.ResourceVersion
+		}
+	}
+	crds, err := s.watcher.metadata.Resource(crdResource).List(ctx, named(s.kind.resource()))
 	switch {
 	case err != nil:
 		s.watcher.config.Log.Warn("Cannot tell whether an object or its whole CRD was deleted, so the brake judges what follows",
 			"resource", s.kind.resource(), "error", err)
-		return fateUnknown
+		return crdUnknown
 	case len(crds.Items) == 0 || crds.Items[0].DeletionTimestamp != nil:
-		return fateDoomed
+		return crdDeleted
 	}
-	s.stayedUntil = crds.ResourceVersion
-	return fateStays
+	s.crdPresentAt, s.crdChecked = version, time.Now()
+	return crdPresent
+}
+
+// named selects one object. Zonesmith's account may list these kinds, but not get them.
+func named(name string) metav1.ListOptions {
+	return metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()}
 }

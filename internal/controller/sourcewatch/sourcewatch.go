@@ -56,7 +56,7 @@ type Watcher struct {
 type subscriber struct {
 	engine  *engine.Engine
 	changed func(object record.Object, edited bool)
-	// complete is what the ledger was last told of each watched kind.
+	// complete is what the ledger last got from SetSynced, for each watched kind.
 	complete map[record.Kind]bool
 	// filled is nil once it has been closed.
 	filled chan struct{}
@@ -91,17 +91,17 @@ func New(config Config) (*Watcher, error) {
 // which must not block, for each object that may need another status. Edited says
 // that a watched edit is the cause, and not a list or a change to the zones. The channel
 // is closed once every kind has been listed, but for those that we may not list.
-func (w *Watcher) Subscribe(ctx context.Context, c *engine.Engine, changed func(object record.Object, edited bool)) <-chan struct{} {
+func (w *Watcher) Subscribe(ctx context.Context, e *engine.Engine, changed func(object record.Object, edited bool)) <-chan struct{} {
 	filled := make(chan struct{})
-	term := &subscriber{c, changed, map[record.Kind]bool{}, filled}
+	sub := &subscriber{e, changed, map[record.Kind]bool{}, filled}
 	w.change(func() []source.Update {
-		w.subscriber = term
+		w.subscriber = sub
 		return w.inventory.Restate()
 	})
 	context.AfterFunc(ctx, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if w.subscriber == term {
+		if w.subscriber == sub {
 			w.subscriber = nil
 		}
 	})
@@ -110,19 +110,19 @@ func (w *Watcher) Subscribe(ctx context.Context, c *engine.Engine, changed func(
 
 // SetZones changes a ledger's zones and the claims that their name templates make,
 // in one step, so that no name is judged by one of the two alone.
-func (w *Watcher) SetZones(c *engine.Engine, zones []zoneset.Zone) {
+func (w *Watcher) SetZones(e *engine.Engine, zones []zoneset.Zone) {
 	setZones := func(tx engine.Tx) { tx.SetZones(zones) }
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	updates := w.inventory.SetTemplates(zoneset.Templates(zones))
-	if w.subscriber == nil || w.subscriber.engine != c {
-		c.Update(setZones)
+	if w.subscriber == nil || w.subscriber.engine != e {
+		e.Update(setZones)
 		setZones = nil
 	}
 	w.forward(updates, setZones)
 }
 
-// State is an object and the ledger's word on it, as of one moment.
+// State is an object and the ledger's verdicts on its names, as of one moment.
 type State struct {
 	source.Entry
 	// APIVersion is the one that the cluster serves the object in.
@@ -130,7 +130,7 @@ type State struct {
 	Report     claim.Report
 }
 
-// State reports false if the object is gone, or no ledger follows.
+// State reports false if the object is gone, or no ledger is subscribed.
 func (w *Watcher) State(object record.Object) (s State, ok bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -161,25 +161,25 @@ func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
 			filled = false
 		}
 	}
-	t := w.subscriber
-	if t == nil {
+	sub := w.subscriber
+	if sub == nil {
 		return
 	}
 
-	t.engine.Update(func(tx engine.Tx) {
+	sub.engine.Update(func(tx engine.Tx) {
 		if also != nil {
 			also(tx)
 		}
 		tx.SetClaims(updates...)
 		w.forwardSynced(tx)
 	})
-	// The verdict may be the same, and the status not.
+	// An object may need another status even if its verdict is the same, for a new generation.
 	for _, u := range updates {
-		t.changed(u.Object, u.Edited)
+		sub.changed(u.Object, u.Edited)
 	}
-	if filled && t.filled != nil {
-		close(t.filled)
-		t.filled = nil
+	if filled && sub.filled != nil {
+		close(sub.filled)
+		sub.filled = nil
 	}
 }
 
@@ -188,7 +188,7 @@ func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
 func (w *Watcher) forwardSynced(tx engine.Tx) {
 	for _, name := range w.config.Sources {
 		complete := w.inventory.Complete(name)
-		if was, told := w.subscriber.complete[name]; w.kinds[name].watched == "" || told && was == complete {
+		if was, known := w.subscriber.complete[name]; w.kinds[name].watched == "" || known && was == complete {
 			continue
 		}
 		w.subscriber.complete[name] = complete

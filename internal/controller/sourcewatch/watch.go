@@ -3,8 +3,8 @@ package sourcewatch
 import (
 	"context"
 	"fmt"
-	"github.com/zonesmith/zonesmith/internal/kube"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +16,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/kube"
 )
 
 // kind is how far a kind is being watched.
@@ -136,13 +137,15 @@ type store struct {
 	watcher *Watcher
 	kind    *kind
 	stopped func() error
-	// stayedUntil is the resource version at which the kind's CRD was last seen to stay.
-	stayedUntil string
+	// crdPresentAt is a resource version of the kind that its CRD is known to have
+	// outlasted, and crdChecked is when the CRD was looked up.
+	crdPresentAt string
+	crdChecked   time.Time
 }
 
 var _ toolscache.TransformingStore = (*store)(nil)
 
-// change ignores the last words of a watch that has been stopped.
+// change ignores the last events of a watch that has been stopped.
 func (s *store) change(edit func(*source.Inventory) []source.Update) error {
 	s.watcher.change(func() []source.Update {
 		if s.stopped() != nil {
