@@ -41,7 +41,7 @@ func listen(options Options) (*servers, error) {
 	return s, nil
 }
 
-// collect shows the usual codes from the start, so that the first of each is a rise.
+// collect shows the usual codes from the start, so that rate() sees the first of each.
 func (s *servers) collect(out metrics.Samples) {
 	usual := []int{dns.RcodeSuccess, dns.RcodeFormatError, dns.RcodeServerFailure, dns.RcodeNameError, dns.RcodeRefused}
 	counts := s.dns.Counts()
@@ -65,7 +65,7 @@ func (s *servers) dnsAddress() string {
 	return s.dns.Addr().String()
 }
 
-// close may meet sockets that are closed already, and has nobody to tell.
+// close ignores errors, since the sockets may be closed already.
 func (s *servers) close() {
 	if s.dns != nil {
 		_ = s.dns.Close()

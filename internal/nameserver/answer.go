@@ -100,7 +100,7 @@ func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
 		l.reply.Add(wire.Authority, owner.Suffix(l.apex.name), l.withSerial(l.apex.denial))
 		return nil
 	}
-	if n.spread {
+	if n.hasNearSets {
 		set = l.nearest(closest, name, set)
 	}
 	l.reply.Add(wire.Answer, owner, set)
@@ -141,8 +141,8 @@ func (l *lookup) descend(name wire.Name) (closest wire.Name, n node) {
 	return closest, n
 }
 
-// node finds a name with no records but something below it too, be that only another
-// of our zones: NXDOMAIN would deny the whole subtree (RFC 8020).
+// node also finds an empty non-terminal, even if only another of our zones lies
+// below it: NXDOMAIN would deny the whole subtree (RFC 8020).
 func (l *lookup) node(name wire.Name) (n node, exists bool) {
 	n, exists = l.contents.names.Get(name)
 	return n, exists || l.zones.anyWithin(name, l.client)
@@ -160,7 +160,7 @@ func (l *lookup) choose(name wire.Name, n node) wire.Records {
 		return cname
 	}
 	if l.qtype == dns.TypeANY {
-		// One set is answer enough (RFC 8482).
+		// One set is enough to answer ANY (RFC 8482).
 		return n.records.Set(n.records.Type())
 	}
 	return n.records.Set(l.qtype)

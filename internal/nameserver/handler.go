@@ -41,31 +41,31 @@ func isForHandler(message *dns.Msg, query *wire.Query) bool {
 		slices.ContainsFunc(message.Extra, func(rr dns.RR) bool { return rr.Header().Rrtype == dns.TypeTSIG })
 }
 
-// handoff runs the Handler. Only datagrams take turns. Connections are capped already,
-// and any client could keep a turn by leaving its reply unread.
+// handoff runs the Handler, for at most maxHandled datagrams at once. Connections do not count
+// towards that: they are capped already, and a client could hold a slot by leaving its reply unread.
 type handoff struct {
-	ctx     context.Context
-	handler Handler
-	tally   *tally
-	turns   chan struct{}
-	running sync.WaitGroup
+	ctx      context.Context
+	handler  Handler
+	counters *counters
+	slots    chan struct{}
+	running  sync.WaitGroup
 }
 
-func newHandoff(ctx context.Context, handler Handler, tally *tally) *handoff {
-	return &handoff{ctx: ctx, handler: handler, tally: tally, turns: make(chan struct{}, maxHandled)}
+func newHandoff(ctx context.Context, handler Handler, counters *counters) *handoff {
+	return &handoff{ctx: ctx, handler: handler, counters: counters, slots: make(chan struct{}, maxHandled)}
 }
 
-// start serves a datagram in the background. With no turn free it is lost, and the
+// start serves a datagram in the background. With no slot free it is dropped, and the
 // client asks again.
 func (h *handoff) start(request Request, send func([]byte) error) {
 	select {
-	case h.turns <- struct{}{}:
+	case h.slots <- struct{}{}:
 		h.running.Go(func() {
-			defer func() { <-h.turns }()
+			defer func() { <-h.slots }()
 			_ = h.handler.Serve(h.ctx, request, h.counting(send)) // There is no connection to close.
 		})
 	default:
-		h.tally.dropped.Add(1)
+		h.counters.dropped.Add(1)
 	}
 }
 
@@ -88,7 +88,7 @@ func (h *handoff) serve(request Request, stream *socket.Stream) error {
 func (h *handoff) counting(send func([]byte) error) func([]byte) error {
 	var first sync.Once
 	return func(message []byte) error {
-		first.Do(func() { h.tally.codes[wire.Code(message)].Add(1) })
+		first.Do(func() { h.counters.codes[wire.Code(message)].Add(1) })
 		return send(message)
 	}
 }

@@ -46,7 +46,7 @@ func (x *nearIndex) put(key []byte, name wire.Name, sets nearSets) {
 // zones, the records in each. They are kept whether or not the zone gives near answers.
 type nearSets map[uint16]map[string]wire.Records
 
-// with adds a set, whose records are in the order of its targets, if it is such a one.
+// with adds a set if it lies in several availability zones. Its records are in the order of its targets.
 func (n nearSets) with(set record.Set, records wire.Records) nearSets {
 	if !set.Spread() {
 		return n
@@ -103,7 +103,7 @@ func (l *lookup) nearest(closest, name wire.Name, set wire.Records) wire.Records
 // scope covers only the answer section (RFC 7871, section 7.3.1).
 func (l *lookup) offerHost(host, closest, name wire.Name, n node) {
 	for _, typ := range [...]uint16{dns.TypeA, dns.TypeAAAA} {
-		if n.spread {
+		if n.hasNearSets {
 			if clients, _ := l.varies(closest, name, typ); clients != nil {
 				continue
 			}

@@ -26,14 +26,14 @@ func (c *Catalog) Reply(message *dns.Msg, client netip.Addr) *dns.Msg {
 // run fills in the reply to any query.
 func (l *lookup) run(s *snapshot, query *wire.Query, client netip.Addr) {
 	l.topic = ratelimit.Topic{}
-	if l.reply.Code = screen(query); l.reply.Code == dns.RcodeSuccess && query.Name != nil {
+	if l.reply.Code = precheck(query); l.reply.Code == dns.RcodeSuccess && query.Name != nil {
 		l.answer(s, query, client)
 	}
 }
 
-// screen returns the code that turns a query away whatever the zones hold, or
+// precheck returns the code that turns a query away whatever the zones hold, or
 // NOERROR.
-func screen(query *wire.Query) int {
+func precheck(query *wire.Query) int {
 	switch {
 	case query.Version != 0:
 		return dns.RcodeBadVers

@@ -28,7 +28,7 @@ type service struct {
 // differs only in that the DNS library parses the message.
 type responder struct {
 	*service
-	tally *tally
+	counters *counters
 
 	query   wire.Query
 	lookup  lookup
@@ -47,16 +47,16 @@ func (r *responder) datagram(buffer, message []byte, from netip.AddrPort, origin
 			return nil
 		}
 		// Only the Handler could sign a truncated reply.
-		r.tally.dropped.Add(1)
+		r.counters.dropped.Add(1)
 		return nil
 	}
 	r.answer(buffer, client, udpLimit(&r.query))
 	switch r.judge(client, r.lookup.topic) {
 	case ratelimit.Drop:
-		r.tally.dropped.Add(1)
+		r.counters.dropped.Add(1)
 		return nil
 	case ratelimit.Truncate:
-		r.tally.truncated.Add(1)
+		r.counters.truncated.Add(1)
 		r.lookup.reply.Truncate()
 	case ratelimit.Send:
 	}
@@ -67,8 +67,8 @@ func (r *responder) datagram(buffer, message []byte, from netip.AddrPort, origin
 // a forged query could start an endless exchange.
 func answersAnything(port uint16) bool { return port == 7 || port == 13 || port == 19 || port == 37 }
 
-// converse answers a connection's messages in the order that they come.
-func (r *responder) converse(ctx context.Context, stream *socket.Stream) {
+// serveConn answers a connection's messages in the order that they come.
+func (r *responder) serveConn(ctx context.Context, stream *socket.Stream) {
 	var reply []byte
 	for ctx.Err() == nil {
 		message, err := stream.Receive()
@@ -140,6 +140,6 @@ func (r *responder) judge(client netip.Addr, topic ratelimit.Topic) ratelimit.Ve
 }
 
 func (r *responder) finish() []byte {
-	r.tally.codes[r.lookup.reply.Code].Add(1)
+	r.counters.codes[r.lookup.reply.Code].Add(1)
 	return r.lookup.reply.Finish()
 }

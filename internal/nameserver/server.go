@@ -37,8 +37,8 @@ type Server struct {
 	Options Options
 
 	port *socket.Port
-	// tallies has one for each UDP socket, and a last one.
-	tallies []tally
+	// socketCounters has one for each UDP socket, and a last one.
+	socketCounters []counters
 }
 
 // Listen binds host:port for UDP and TCP, or for neither. Port 0 picks one that
@@ -48,7 +48,7 @@ func Listen(address string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{port: port, tallies: make([]tally, len(port.UDP)+1)}, nil
+	return &Server{port: port, socketCounters: make([]counters, len(port.UDP)+1)}, nil
 }
 
 // Addr returns the address that the sockets are bound to.
@@ -66,15 +66,17 @@ func (s *Server) Run(ctx context.Context, catalog *Catalog) error {
 	if len(shared.secrets) == 0 {
 		shared.secrets = cookie.Random()
 	}
-	rest := &s.tallies[len(s.port.UDP)]
+	rest := &s.socketCounters[len(s.port.UDP)]
 	if s.Handler != nil {
 		shared.handoff = newHandoff(ctx, s.Handler, rest)
 	}
 	for i, udp := range s.port.UDP {
-		group.Go(func() error { return udp.Serve(ctx, (&responder{service: shared, tally: &s.tallies[i]}).datagram) })
+		group.Go(func() error {
+			return udp.Serve(ctx, (&responder{service: shared, counters: &s.socketCounters[i]}).datagram)
+		})
 	}
 	s.port.TCP.Serve(ctx, s.tcpLimits(), func(stream *socket.Stream) {
-		(&responder{service: shared, tally: rest}).converse(ctx, stream)
+		(&responder{service: shared, counters: rest}).serveConn(ctx, stream)
 	})
 	err := group.Wait()
 	if shared.handoff != nil {

@@ -34,9 +34,9 @@ type node struct {
 	children int32
 	// delegated says that it has NS records.
 	delegated bool
-	// spread says that it has nearSets. They are kept apart because a node of more than four
+	// hasNearSets says that it has nearSets. They are kept apart because a node of more than four
 	// words or fields no longer stays in registers, which slows every query.
-	spread bool
+	hasNearSets bool
 }
 
 func contentsKey(zone record.ZoneKey) []byte {
@@ -50,9 +50,9 @@ func (s *snapshot) contentsOf(key []byte) contents {
 
 // put replaces a name's records. A name that comes or goes is counted by its parent,
 // which may then come or go too.
-func (c *contents) put(name wire.Name, records wire.Records, spread bool) {
+func (c *contents) put(name wire.Name, records wire.Records, hasNearSets bool) {
 	n, existed := c.names.Get(name)
-	n.records, n.spread, n.delegated = records, spread, len(records.Set(dns.TypeNS)) > 0
+	n.records, n.hasNearSets, n.delegated = records, hasNearSets, len(records.Set(dns.TypeNS)) > 0
 	for {
 		exists := len(n.records) > 0 || n.children > 0
 		if exists {

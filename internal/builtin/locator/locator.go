@@ -19,7 +19,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 )
 
-// pause follows each new set of tables, so that Nodes which join in a herd share the next.
+// pause follows each new set of tables, so that many Nodes joining at once cause one rebuild.
 const pause = 250 * time.Millisecond
 
 // Zone is a view of a domain that gives near answers.

@@ -48,7 +48,7 @@ func (m *Mirror) Update(ctx context.Context, zone record.ZoneKey, update challen
 	}
 }
 
-// checkVisible refuses challenges that nobody would be answered with.
+// checkVisible refuses challenges that a CNAME or a delegation would hide.
 func (m *Mirror) checkVisible(zone record.ZoneKey, names []record.Name) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()

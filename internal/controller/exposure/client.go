@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// errHeld is what a write returns in a dry run, or while a fight is backed off from.
+// errHeld is what a write returns in a dry run, or while a conflict is backed off from.
 var errHeld = errors.New("the write is held back")
 
 // serviceClient is the client that package expose gets. Like an operator's, it reads

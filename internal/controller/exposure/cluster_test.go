@@ -78,7 +78,7 @@ func TestOnACluster(t *testing.T) {
 	}
 	run("names need no right to exposures", testWithoutRights)
 	run("a dry run writes nothing", testDryRun)
-	run("a fight backs off and is reported", testFight)
+	run("a conflict backs off and is reported", testConflict)
 	run("numbers that cannot be read are refused", testHugeNumbers)
 	run("a Service stays until it can be replaced", testBlockedReplacement)
 	run("each change of verdict gives one Event", testEvents)
@@ -220,14 +220,14 @@ func testDryRun(w world) {
 	}
 }
 
-func testFight(w world) {
+func testConflict(w world) {
 	w.start(w.cluster.Config)
-	w.expose("fight", `template: {metadata: {labels: {side: ours}}}`)
-	svc := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: "fight", Name: "db"}}
+	w.expose("conflict", `template: {metadata: {labels: {side: ours}}}`)
+	svc := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: "conflict", Name: "db"}}
 	rival := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"side": "theirs"}}}`))
 	w.eventually(func() error {
 		w.must(client.IgnoreNotFound(w.Patch(w.Context(), svc, rival, client.FieldOwner("rival"))))
-		e, err := w.synced("fight", v1alpha1.ReasonContested)
+		e, err := w.synced("conflict", v1alpha1.ReasonContested)
 		if err == nil && !strings.Contains(e.Status.Conditions[0].Message, "rival") {
 			err = fmt.Errorf("the rival is not named in %+v", e.Status.Conditions)
 		}
@@ -241,9 +241,9 @@ func testFight(w world) {
 		}
 		return nil
 	})
-	w.expose("fight")
+	w.expose("conflict")
 	w.eventually(func() error {
-		_, err := w.synced("fight", v1alpha1.ReasonServiceSynced)
+		_, err := w.synced("conflict", v1alpha1.ReasonServiceSynced)
 		return err
 	})
 }

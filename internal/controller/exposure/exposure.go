@@ -38,7 +38,7 @@ const (
 	// A cluster that does not let us list exposures is asked again after pauses that
 	// double between these two. It may be meant to stay so, and no watch tells of new rights.
 	firstKindPause, maxKindPause = time.Second, time.Minute
-	// statusInterval keeps a fight over an exposure's status slow.
+	// statusInterval keeps a conflict over an exposure's status slow.
 	statusInterval = 250 * time.Millisecond
 )
 
@@ -71,13 +71,13 @@ type Controller struct {
 	pods    podWatch
 
 	mu sync.Mutex
-	// Only the goroutine that handles an exposure touches its memory.
-	memories map[client.ObjectKey]*memory
+	// Only the goroutine that handles an exposure touches its state.
+	states map[client.ObjectKey]*state
 }
 
 // New returns a controller that has yet to be run.
 func New(config Config) *Controller {
-	c := &Controller{Config: config, memories: map[client.ObjectKey]*memory{}}
+	c := &Controller{Config: config, states: map[client.ObjectKey]*state{}}
 	c.worker = worker.New("exposures", 4, config.Log, c.reconcile)
 	return c
 }
@@ -97,7 +97,7 @@ func (c *Controller) Run(ctx context.Context) {
 // VerdictChanged tells the controller that an object's report is new. It does not block.
 func (c *Controller) VerdictChanged(object record.Object) {
 	if object.Kind == source.KindService && c.running.Load() {
-		c.wakeNamesakes(client.ObjectKey{Namespace: object.Namespace, Name: object.Name})
+		c.queueOwnersOf(client.ObjectKey{Namespace: object.Namespace, Name: object.Name})
 	}
 }
 
@@ -202,15 +202,15 @@ func (c *Controller) watch(ctx context.Context) error {
 		c.worker.Add(key)
 	})
 	_, oursErr := informer.Watch(ctx, c.cache, &corev1.Service{}, func(before, after *corev1.Service) {
-		c.wakeNamesakes(client.ObjectKeyFromObject(cmp.Or(after, before)))
+		c.queueOwnersOf(client.ObjectKeyFromObject(cmp.Or(after, before)))
 	})
 	// Any other Service may be followed, or may have been in the way.
 	service := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"}}
 	all, allErr := informer.Watch(ctx, c.AllServices, service, func(before, after *metav1.PartialObjectMetadata) {
 		key := client.ObjectKeyFromObject(cmp.Or(after, before))
-		c.wakeMatching(ctx, key.Namespace, byServiceRef, key.Name)
+		c.queueMatching(ctx, key.Namespace, byServiceRef, key.Name)
 		if after == nil {
-			c.wakeNamesakes(key)
+			c.queueOwnersOf(key)
 		}
 	})
 	if err := cmp.Or(exposuresErr, oursErr, allErr); err != nil {
@@ -220,15 +220,15 @@ func (c *Controller) watch(ctx context.Context) error {
 	return informer.AwaitSync(ctx, all)
 }
 
-// wakeNamesakes queues the exposures that could make a Service of this name.
-func (c *Controller) wakeNamesakes(service client.ObjectKey) {
+// queueOwnersOf queues the exposures that could make a Service of this name.
+func (c *Controller) queueOwnersOf(service client.ObjectKey) {
 	c.worker.Add(service)
 	if name, _, ok := cutOrdinal(service.Name); ok {
 		c.worker.Add(client.ObjectKey{Namespace: service.Namespace, Name: name})
 	}
 }
 
-func (c *Controller) wakeMatching(ctx context.Context, namespace, index, value string) {
+func (c *Controller) queueMatching(ctx context.Context, namespace, index, value string) {
 	var list v1alpha1.ServiceExposureList
 	// A cache that has synced fails only when the term is over.
 	_ = c.cache.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy)

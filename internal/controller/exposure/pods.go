@@ -114,10 +114,10 @@ func (p *pass) awaitPods(ctx context.Context) error {
 	case w.err != nil || (informer.HasSynced(w.sets) && informer.HasSynced(w.pods)):
 		return w.err
 	case time.Since(w.started) < informer.SyncTimeout:
-		p.lookAgainIn(50 * time.Millisecond)
+		p.requeueAfter(50 * time.Millisecond)
 		return errListing
 	default:
-		p.lookAgainIn(time.Second)
+		p.requeueAfter(time.Second)
 		return faultf(v1alpha1.ReasonAPIError, "spec.perPod: pods and StatefulSets have not been listed; check that Zonesmith may list and watch both")
 	}
 }
@@ -126,7 +126,7 @@ func (c *Controller) watchPods(ctx context.Context) (err error) {
 	c.pods.started = time.Now()
 	c.pods.sets, err = informer.Watch(ctx, c.cache, &appsv1.StatefulSet{}, func(before, after *appsv1.StatefulSet) {
 		if before == nil || after == nil || before.Generation != after.Generation {
-			c.wakeMatching(ctx, cmp.Or(after, before).Namespace, byPerPod, "true")
+			c.queueMatching(ctx, cmp.Or(after, before).Namespace, byPerPod, "true")
 		}
 	})
 	if err != nil {
@@ -134,7 +134,7 @@ func (c *Controller) watchPods(ctx context.Context) (err error) {
 	}
 	c.pods.pods, err = informer.Watch(ctx, c.cache, podMetadata(), func(before, after *metav1.PartialObjectMetadata) {
 		if before == nil || after == nil || !maps.Equal(before.Labels, after.Labels) {
-			c.wakeMatching(ctx, cmp.Or(after, before).Namespace, byPerPod, "true")
+			c.queueMatching(ctx, cmp.Or(after, before).Namespace, byPerPod, "true")
 		}
 	})
 	return err

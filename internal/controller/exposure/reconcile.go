@@ -22,18 +22,18 @@ import (
 // node port may have been freed, or a quota raised.
 const refusalInterval = 30 * time.Second
 
-// memory is what is known of an exposure beyond what the cluster stores.
-type memory struct {
+// state is what is known of an exposure beyond what the cluster stores.
+type state struct {
 	uid types.UID
-	// fights has an item for each wanted Service.
-	fights map[string]*fight
-	delay  claim.ReportDelay
+	// conflicts has an item for each wanted Service.
+	conflicts map[string]*conflict
+	delay     claim.ReportDelay
 }
 
-// pass is one look at one exposure.
+// pass is one reconciliation of one exposure.
 type pass struct {
 	*Controller
-	*memory
+	*state
 	exposure *v1alpha1.ServiceExposure
 
 	// services are the exposure's own, by name.
@@ -51,7 +51,7 @@ func (c *Controller) reconcile(ctx context.Context, key client.ObjectKey) error 
 		c.forget(key)
 		return client.IgnoreNotFound(err)
 	}
-	p := &pass{Controller: c, memory: c.recall(key, exposure.UID), exposure: exposure}
+	p := &pass{Controller: c, state: c.stateOf(key, exposure.UID), exposure: exposure}
 	if err := p.listServices(ctx); err != nil {
 		return err
 	}
@@ -83,19 +83,19 @@ func (p *pass) listServices(ctx context.Context) error {
 }
 
 func (p *pass) syncAll(ctx context.Context, wanted []*corev1.Service) {
-	fights := map[string]*fight{}
+	conflicts := map[string]*conflict{}
 	for _, want := range wanted {
-		fights[want.Name] = p.fights[want.Name].over(want)
-		p.note(p.sync(ctx, want, fights[want.Name]))
+		conflicts[want.Name] = p.conflicts[want.Name].forDesired(want)
+		p.note(p.sync(ctx, want, conflicts[want.Name]))
 	}
-	p.fights = fights
+	p.conflicts = conflicts
 
 	// A Service does not make way for one that was refused.
 	if slices.ContainsFunc(p.faults, (*fault).refusal) {
 		return
 	}
 	for name, svc := range p.services {
-		if fights[name] == nil {
+		if conflicts[name] == nil {
 			p.note(p.remove(ctx, svc))
 		}
 	}
@@ -104,9 +104,9 @@ func (p *pass) syncAll(ctx context.Context, wanted []*corev1.Service) {
 	}
 }
 
-func (p *pass) sync(ctx context.Context, want *corev1.Service, f *fight) error {
+func (p *pass) sync(ctx context.Context, want *corev1.Service, c *conflict) error {
 	now := time.Now()
-	via := serviceClient{Client: p.Client, cache: p.cache, held: p.DryRun || f.backsOff(now)}
+	via := serviceClient{Client: p.Client, cache: p.cache, held: p.DryRun || c.backsOff(now)}
 	result, err := expose.Service(ctx, via, want, expose.Options{FieldManager: fieldManager, Recreate: p.exposure.Spec.Recreate})
 	if result.Service != nil {
 		p.services[want.Name] = result.Service
@@ -119,16 +119,16 @@ func (p *pass) sync(ctx context.Context, want *corev1.Service, f *fight) error {
 		if p.DryRun {
 			p.Log.Info("Would change a Service", "service", client.ObjectKeyFromObject(want))
 		}
-		f.drifted(result.Service)
+		c.drifted(result.Service)
 		err = nil
 	case err == nil || immutable:
-		f.synced(now, result)
+		c.synced(now, result)
 	default:
-		f.waiting = false // The error decides when to try again.
+		c.waiting = false // The error decides when to try again.
 	}
-	if f.raging(now) {
-		p.lookAgainIn(f.nextLook(now))
-		p.note(f.fault())
+	if c.contested(now) {
+		p.requeueAfter(c.nextCheck(now))
+		p.note(c.fault())
 	}
 	return err
 }
@@ -166,33 +166,33 @@ func (p *pass) note(err error) {
 		known = faultf(v1alpha1.ReasonServiceTerminating, "%v; it is made again once its finalizers are gone", err)
 	case apierrors.IsInvalid(err):
 		known = faultf(v1alpha1.ReasonInvalidSpec, "%v", err)
-		p.lookAgainIn(refusalInterval)
+		p.requeueAfter(refusalInterval)
 	case apierrors.IsForbidden(err):
 		known = faultf(v1alpha1.ReasonAPIError, "%v", err)
-		p.lookAgainIn(refusalInterval)
+		p.requeueAfter(refusalInterval)
 	default:
 		known, p.failure = faultf(v1alpha1.ReasonAPIError, "%v", err), err
 	}
 	p.faults = append(p.faults, known)
 }
 
-func (p *pass) lookAgainIn(d time.Duration) {
+func (p *pass) requeueAfter(d time.Duration) {
 	p.worker.AddAfter(client.ObjectKeyFromObject(p.exposure), d)
 }
 
-func (c *Controller) recall(key client.ObjectKey, uid types.UID) *memory {
+func (c *Controller) stateOf(key client.ObjectKey, uid types.UID) *state {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if m := c.memories[key]; m == nil || m.uid != uid {
-		c.memories[key] = &memory{uid: uid}
+	if m := c.states[key]; m == nil || m.uid != uid {
+		c.states[key] = &state{uid: uid}
 	}
-	return c.memories[key]
+	return c.states[key]
 }
 
 func (c *Controller) forget(key client.ObjectKey) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.memories, key)
+	delete(c.states, key)
 }
 
 func controllerUID(svc *corev1.Service) string {

@@ -54,7 +54,7 @@ func (p *pass) writeStatus(ctx context.Context) error {
 			v1alpha1.ExposedService{Name: name, Addresses: addresses(p.services[name]), Hostnames: published(verdicts)})
 	}
 	if wait := p.delay.Remaining(all, time.Now()); wait > 0 {
-		p.lookAgainIn(wait)
+		p.requeueAfter(wait)
 		return nil
 	}
 

@@ -95,8 +95,8 @@ func (p *pass) follow(ctx context.Context, name string, spec *corev1.ServiceSpec
 // an internal name leads to a cluster IP, and a live Service, which may be nil, keeps
 // its cluster IP even if it is wanted headless.
 func hostnameKey(want, live *corev1.Service) string {
-	stuck := live != nil && live.Spec.ClusterIP != "" && live.Spec.ClusterIP != corev1.ClusterIPNone
-	if cmp.Or(want.Spec.Type, corev1.ServiceTypeClusterIP) == corev1.ServiceTypeClusterIP && (want.Spec.ClusterIP != corev1.ClusterIPNone || stuck) {
+	hasClusterIP := live != nil && live.Spec.ClusterIP != "" && live.Spec.ClusterIP != corev1.ClusterIPNone
+	if cmp.Or(want.Spec.Type, corev1.ServiceTypeClusterIP) == corev1.ServiceTypeClusterIP && (want.Spec.ClusterIP != corev1.ClusterIPNone || hasClusterIP) {
 		return v1alpha1.AnnotationInternalHostname
 	}
 	return v1alpha1.AnnotationHostname

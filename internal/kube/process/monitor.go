@@ -76,7 +76,7 @@ func Bind[T any](socket *T, flag, address string, listen func(string) (T, error)
 	return nil
 }
 
-// Close may meet sockets that are closed already, and has nobody to tell.
+// Close ignores errors, since the sockets may be closed already.
 func (m *Monitor) Close() {
 	for _, listener := range []net.Listener{m.metrics, m.health} {
 		if listener != nil {

@@ -1,5 +1,5 @@
 // Package process has what Zonesmith's binaries share: how they report errors,
-// find the cluster, log, elect a leader and serve health and metrics.
+// find the cluster, log, and serve health and metrics.
 package process
 
 import (

@@ -1,6 +1,6 @@
 // Package authz serves the messages that need a permission: transfers, updates, and
 // whatever is signed. It checks the signature, picks the view, and signs the replies.
-// Everything is closed until a Zone opens it.
+// Whatever a Zone does not allow is refused.
 package authz
 
 import (

@@ -1,8 +1,8 @@
 // Package challenge turns dynamic updates (RFC 2136) into the TXT records of ACME's
 // DNS-01 challenge, and lets them do nothing else. It does no I/O.
 //
-// Challenges live beside the ledger, not in it. They hold no name and are never
-// swept, and a key can remove only those that it added.
+// Challenges live beside the ledger, not in it. They hold no name, the publisher never
+// deletes them, and a key can remove only those that it added.
 package challenge
 
 import (
@@ -180,7 +180,7 @@ func (e edit) fits(challenges []Challenge) error {
 	return nil
 }
 
-// Unexpired returns a new list of the challenges whose time has not come.
+// Unexpired returns a new list of the challenges that have not expired.
 func Unexpired(challenges []Challenge, now time.Time) []Challenge {
 	return slices.DeleteFunc(slices.Clone(challenges), func(c Challenge) bool { return !c.Expires.After(now) })
 }

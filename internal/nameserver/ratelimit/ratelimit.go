@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// A network is what one victim is likely to have.
+	// Clients are grouped into networks of the size that one victim is likely to have.
 	ipv4Bits, ipv6Bits = 24, 56
 	// buckets is fixed, so that no flood can use up memory. Streams of replies that
 	// fall in one bucket share its rate.
@@ -84,7 +84,7 @@ func (l *Limiter) Judge(client netip.Addr, topic Topic, now time.Time) Verdict {
 			return Send
 		}
 	}
-	// By chance and not by turns, which could always fall on the same one of a pair.
+	// Choose at random. Taking every nth reply could always drop the same one of two alternating queries.
 	if l.config.Slip > 0 && rand.N(l.config.Slip) == 0 {
 		return Truncate
 	}

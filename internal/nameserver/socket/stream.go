@@ -29,7 +29,7 @@ type Stream struct {
 
 func newStream(conn *net.TCPConn, idle time.Duration) *Stream {
 	s := &Stream{Client: plain(addrPort(conn.RemoteAddr()).Addr()), conn: conn, idle: idle}
-	s.in, s.out = bufio.NewReaderSize(conn, maxReceived), bufio.NewWriter(impatient{conn, idle})
+	s.in, s.out = bufio.NewReaderSize(conn, maxReceived), bufio.NewWriter(deadlineWriter{conn, idle})
 	s.idleSince.Store(time.Now().UnixNano())
 	return s
 }
@@ -84,13 +84,13 @@ func (s *Stream) Flush() error { return s.out.Flush() }
 // abort closes the connection, from any goroutine, and perhaps not for the first time.
 func (s *Stream) abort() { _ = s.conn.Close() }
 
-// impatient gives every write a deadline.
-type impatient struct {
+// deadlineWriter gives every write a deadline.
+type deadlineWriter struct {
 	conn    net.Conn
 	timeout time.Duration
 }
 
-func (w impatient) Write(p []byte) (int, error) {
+func (w deadlineWriter) Write(p []byte) (int, error) {
 	if err := w.conn.SetWriteDeadline(time.Now().Add(w.timeout)); err != nil {
 		return 0, err
 	}

@@ -12,8 +12,8 @@ import (
 const (
 	// acceptPause lets a shortage of file descriptors or memory pass.
 	acceptPause = 50 * time.Millisecond
-	// farewell is how long replies that are under way may hold up shutdown.
-	farewell = 2 * time.Second
+	// shutdownTimeout is how long replies that are under way may hold up shutdown.
+	shutdownTimeout = 2 * time.Second
 )
 
 // TCPLimits bound what clients can hold. All must be positive.
@@ -34,10 +34,10 @@ type TCP struct {
 	streams map[*Stream]struct{}
 }
 
-// Serve calls converse in a goroutine for each connection, and closes the
+// Serve calls serveConn in a goroutine for each connection, and closes the
 // connection when it returns. Once ctx ends nothing more is read, and Serve returns
-// when every conversation has.
-func (t *TCP) Serve(ctx context.Context, limits TCPLimits, converse func(*Stream)) {
+// when every call of serveConn has.
+func (t *TCP) Serve(ctx context.Context, limits TCPLimits, serveConn func(*Stream)) {
 	t.streams = map[*Stream]struct{}{}
 	defer context.AfterFunc(ctx, func() { _ = t.listener.Close() })()
 	var conversations sync.WaitGroup
@@ -56,11 +56,11 @@ func (t *TCP) Serve(ctx context.Context, limits TCPLimits, converse func(*Stream
 		}
 		conversations.Go(func() {
 			defer t.release(stream)
-			converse(stream)
+			serveConn(stream)
 		})
 	}
 	t.each(func(s *Stream) { _ = s.conn.CloseRead() })
-	defer time.AfterFunc(farewell, func() { t.each((*Stream).abort) }).Stop()
+	defer time.AfterFunc(shutdownTimeout, func() { t.each((*Stream).abort) }).Stop()
 	conversations.Wait()
 }
 
@@ -68,7 +68,7 @@ func (t *TCP) Serve(ctx context.Context, limits TCPLimits, converse func(*Stream
 func (t *TCP) admit(stream *Stream, limits TCPLimits) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var all, own crowd
+	var all, own connGroup
 	for other := range t.streams {
 		all.add(other)
 		if other.Client == stream.Client {
@@ -91,7 +91,7 @@ func (t *TCP) admit(stream *Stream, limits TCPLimits) bool {
 }
 
 func (t *TCP) release(stream *Stream) {
-	_ = stream.Flush() // There is nobody left to tell.
+	_ = stream.Flush() // The connection is closed next, so an error does not matter.
 	t.mu.Lock()
 	delete(t.streams, stream)
 	t.mu.Unlock()
@@ -107,14 +107,14 @@ func (t *TCP) each(do func(*Stream)) {
 	}
 }
 
-// crowd is some connections, and the one that has waited longest for a message.
-type crowd struct {
+// connGroup is some connections, and the one that has waited longest for a message.
+type connGroup struct {
 	size   int
 	idlest *Stream
 	since  int64
 }
 
-func (c *crowd) add(s *Stream) {
+func (c *connGroup) add(s *Stream) {
 	c.size++
 	if since := s.idleSince.Load(); since != 0 && (c.idlest == nil || since < c.since) {
 		c.idlest, c.since = s, since

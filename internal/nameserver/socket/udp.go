@@ -45,7 +45,7 @@ func listenPortable(addr *net.UDPAddr) ([]UDP, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Each is a wish: a socket lacks one family, and some systems lack the option.
+	// Errors are ignored: a socket may lack one family, and some systems lack the option.
 	_ = ipv4.NewPacketConn(conn).SetControlMessage(ipv4.FlagDst, true)
 	_ = ipv6.NewPacketConn(conn).SetControlMessage(ipv6.FlagDst, true)
 	_ = conn.SetReadBuffer(receiveBuffer)

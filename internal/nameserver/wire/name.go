@@ -60,7 +60,7 @@ func (n Name) endsIn(ending Name) bool {
 	return bytes.Equal(n, ending)
 }
 
-// Lower writes the name to a buffer in lower case. No length is a letter.
+// Lower writes the name to a buffer in lower case. Length bytes are at most 63, so none is taken for a letter.
 func (n Name) Lower(buffer *[MaxName]byte) Name {
 	lower := buffer[:len(n)]
 	for i, c := range n {

@@ -55,8 +55,8 @@ type Query struct {
 // Opcode says what kind of message it is.
 func (q *Query) Opcode() int { return int(q.flags & opcodeMask >> opcodeShift) }
 
-// IsQuery reports whether a message has a whole header, and is not a reply. To
-// answer anything else could keep two servers at it for ever.
+// IsQuery reports whether a message has a whole header, and is not a reply. Two
+// servers that answered replies could send each other messages for ever.
 func IsQuery(message []byte) bool {
 	return len(message) >= headerSize && binary.BigEndian.Uint16(message[2:])&flagReply == 0
 }

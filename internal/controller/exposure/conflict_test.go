@@ -10,10 +10,10 @@ import (
 	"github.com/zonesmith/zonesmith/expose"
 )
 
-func TestFightSlowsDownAndEnds(t *testing.T) {
+func TestConflictSlowsDownAndEnds(t *testing.T) {
 	now := time.Unix(1e9, 0)
 	want := &corev1.Service{}
-	f := (*fight)(nil).over(want)
+	f := (*conflict)(nil).forDesired(want)
 	f.synced(now, expose.Result{Changed: true}) // Its creation is no repair.
 
 	var pauses []int
@@ -21,7 +21,7 @@ func TestFightSlowsDownAndEnds(t *testing.T) {
 		pause := time.Duration(0)
 		if f.backsOff(now) {
 			f.drifted(nil)
-			pause = f.nextLook(now)
+			pause = f.nextCheck(now)
 		}
 		if now = now.Add(pause); f.backsOff(now) {
 			t.Fatalf("it still backs off after the %v that it asked for", pause)
@@ -34,13 +34,13 @@ func TestFightSlowsDownAndEnds(t *testing.T) {
 	}
 
 	edited := &corev1.Service{Spec: corev1.ServiceSpec{Type: corev1.ServiceTypeNodePort}}
-	if !f.over(want.DeepCopy()).backsOff(now) || f.over(edited).backsOff(now) {
+	if !f.forDesired(want.DeepCopy()).backsOff(now) || f.forDesired(edited).backsOff(now) {
 		t.Error("an edit to the exposure, and nothing else, should cut the pause short")
 	}
-	if now = now.Add(f.nextLook(now)); f.raging(now) {
-		t.Error("the fight outlasts the truce")
+	if now = now.Add(f.nextCheck(now)); f.contested(now) {
+		t.Error("the conflict outlasts the quietPeriod")
 	}
 	if f.synced(now, expose.Result{Changed: true}); f.backsOff(now) {
-		t.Error("a hand edit after the truce counts as part of the fight")
+		t.Error("a hand edit after the quietPeriod counts as part of the conflict")
 	}
 }
