@@ -6,7 +6,7 @@ func metricsPage() *page {
 	p := newPage("metrics.md", "Metrics", "What `/metrics` has, with the labels.")
 	p.paragraph("Each replica serves these at `/metrics` on `--metrics-address`. [Monitoring](../monitoring.md) says what to do with them. " +
 		"The label `zone` is the name of a `DNSZone`.")
-	p.paragraph("The libraries add their own: `go_*`, `process_*`, `rest_client_requests_total` and `workqueue_*`.")
+	p.paragraph("The libraries add their own: `go_*`, `process_*` and `rest_client_requests_total`.")
 	for _, section := range metrics.Sections() {
 		p.paragraph("## " + section.Title)
 		p.paragraph(section.Note)

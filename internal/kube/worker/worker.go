@@ -18,10 +18,9 @@ type Worker[K comparable] struct {
 	goroutines int
 	handle     func(context.Context, K) error
 	log        *slog.Logger
-	pulse      *pulse
 }
 
-// New returns a worker that logs and counts under a name.
+// New returns a worker that logs under a name.
 func New[K comparable](name string, goroutines int, log *slog.Logger, handle func(context.Context, K) error) *Worker[K] {
 	return NewFair(name, goroutines, log, func(K) Lane { return Lane{} }, handle)
 }
@@ -31,9 +30,8 @@ func New[K comparable](name string, goroutines int, log *slog.Logger, handle fun
 func NewFair[K comparable](
 	name string, goroutines int, log *slog.Logger, laneOf func(K) Lane, handle func(context.Context, K) error,
 ) *Worker[K] {
-	pulse := newPulse()
-	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Clock: pulse, Queue: &fairQueue[K]{laneOf: laneOf}})
-	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
+	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Queue: &fairQueue[K]{laneOf: laneOf}})
+	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Queue: queue})
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 30*time.Second)
 	return &Worker[K]{
 		TypedRateLimitingInterface: workqueue.NewTypedRateLimitingQueueWithConfig(backoff,
@@ -41,7 +39,6 @@ func NewFair[K comparable](
 		goroutines: goroutines,
 		handle:     handle,
 		log:        log.With("worker", name),
-		pulse:      pulse,
 	}
 }
 
@@ -72,8 +69,6 @@ func (w *Worker[K]) next(ctx context.Context) bool {
 	if closed || ctx.Err() != nil {
 		return false
 	}
-	w.pulse.count(1)
-	defer w.pulse.count(-1)
 	defer w.Done(key)
 	switch err := w.handle(ctx, key); {
 	case err == nil || ctx.Err() != nil:
