@@ -90,7 +90,7 @@ func (w *world) newNamespace(name string) manifest {
 
 // newZone returns another version of the world's zone.
 func (w *world) newZone() manifest {
-	var rules []fields
+	rules := []fields{}
 	for _, team := range teams {
 		if w.chance(90) {
 			rules = append(rules, w.newRule(w.name+"-"+team))

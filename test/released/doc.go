@@ -6,7 +6,8 @@
 //	given/          the manifests that the release was run with
 //	stored/         what it then stored: DNSRecords, the zones on BIND with their markers and
 //	                share records, and the records in the stand-in for NSX with their tags.
-//	                Today's binary must find every name published, and write to none of them
+//	                Today's binary must find every name published, write to none of them,
+//	                and remove the records once their objects are deleted
 //
 // The manifests are Go templates, which take the servers' addresses. A recording uses them in
 // this order:

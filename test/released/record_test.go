@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
-	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
@@ -53,11 +52,7 @@ func TestRecord(t *testing.T) {
 	in.addChallenge()
 	in.apply("deleted.yaml")
 	in.waitUntilPublished()
-	deleted, err := sandbox.Decode(s.render("deleted.yaml"))
-	check(t, err)
-	for _, object := range deleted {
-		check(t, in.cluster.Client.Delete(t.Context(), object))
-	}
+	in.remove("deleted.yaml")
 	in.waitUntilPublished()
 	in.waitForReads()
 	names := in.waitUntilPublished()
@@ -86,6 +81,11 @@ func TestRecord(t *testing.T) {
 		statuses[zone.GetName()] = zone.Object["status"]
 	}
 	writeYAML(t, filepath.Join(stored, zoneStatusFile), statuses)
+
+	in.remove("members.yaml", "holders.yaml")
+	in.waitUntilPublished()
+	in.waitForReads()
+	writeLines(t, filepath.Join(stored, remainderFile), s.dump(bindDomains(t, release)))
 }
 
 // addChallenge does what an ACME client does, which puts a challenge in the zone's head.

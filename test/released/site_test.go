@@ -14,6 +14,7 @@ import (
 
 	"github.com/miekg/dns"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/internal/backend/nsx/nsxtest"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -78,6 +79,19 @@ func (s *site) render(file string) []byte {
 	return text.Bytes()
 }
 
+// dump returns the records of these zones on BIND, and then those in NSX.
+func (s *site) dump(domains []string) (all []string) {
+	for _, domain := range domains {
+		lines, err := s.bind.Dump(s.t.Context(), record.Name(domain))
+		check(s.t, err)
+		all = append(all, lines...)
+	}
+	for _, r := range s.nsx.Records() {
+		all = append(all, fmt.Sprintf("%s.%s %d %s %v", r.Name, nsxDomain, r.TTL, r.Type, r.Values))
+	}
+	return all
+}
+
 // installation is one cluster with one Zonesmith.
 type installation struct {
 	*site
@@ -104,6 +118,17 @@ func (in *installation) installGatewayAPI() {
 func (in *installation) apply(files ...string) {
 	for _, file := range files {
 		check(in.t, rig.ApplyWithStatus(in.t.Context(), in.cluster, in.render(file)))
+	}
+}
+
+// remove deletes the files' objects, the last one first.
+func (in *installation) remove(files ...string) {
+	for _, file := range files {
+		objects, err := sandbox.Decode(in.render(file))
+		check(in.t, err)
+		for _, object := range slices.Backward(objects) {
+			check(in.t, in.cluster.Client.Delete(in.t.Context(), object, client.GracePeriodSeconds(0)))
+		}
 	}
 }
 

@@ -23,6 +23,8 @@ const (
 	zoneStatusFile = "dnszone-status.yaml"
 	transferFile   = "builtin-transfer.txt"
 	nsxFile        = "nsx.yaml"
+	// remainderFile has what is left in BIND and NSX once the objects are deleted: the peer's records.
+	remainderFile = "after-deletion.txt"
 )
 
 func bindFile(domain string) string { return "bind-" + domain + ".txt" }
@@ -92,4 +94,15 @@ func testStored(t *testing.T, release string, today rig.Binary) {
 	if ready := metrics.Sum("zonesmith_zone_ready"); int(ready) != len(statuses) {
 		t.Errorf("%v of %d zones are Ready", ready, len(statuses))
 	}
+
+	// Records whose holder cannot be read are left alone too, and their names count as published.
+	// Only their deletion shows that the holder in each marker and tag is understood.
+	in.remove("members.yaml", "holders.yaml")
+	remainder, domains := readLines(t, stored(remainderFile)), bindDomains(t, release)
+	check(t, rig.Eventually(t.Context(), func() error {
+		if diff := cmp.Diff(remainder, s.dump(domains)); diff != "" {
+			return fmt.Errorf("the records that outlive the objects (-released +now):\n%s", diff)
+		}
+		return nil
+	}))
 }

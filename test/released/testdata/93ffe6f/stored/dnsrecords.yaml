@@ -25,7 +25,7 @@ spec:
     name: db
     namespace: shop
   name: db-0.db.builtin.example
-  serial: 12
+  serial: 5
   sets:
   - targets:
     - value: 10.1.0.1
@@ -100,7 +100,7 @@ spec:
     name: db
     namespace: shop
   name: east-b.db.builtin.example
-  serial: 16
+  serial: 10
   sets:
   - targets:
     - value: 10.2.0.1
@@ -122,7 +122,7 @@ spec:
     name: db
     namespace: shop
   name: east-a.db.builtin.example
-  serial: 15
+  serial: 9
   sets:
   - targets:
     - value: 10.1.0.1
@@ -144,7 +144,7 @@ spec:
     name: db
     namespace: shop
   name: db-1.db.builtin.example
-  serial: 13
+  serial: 6
   sets:
   - targets:
     - value: 10.2.0.1
@@ -166,7 +166,7 @@ spec:
     name: both
     namespace: shop
   name: both.views.builtin.example
-  serial: 1
+  serial: 3
   sets:
   - targets:
     - value: 192.0.2.13
@@ -211,7 +211,7 @@ spec:
     name: grpcroute
     namespace: shop
   name: grpcroute.builtin.example
-  serial: 5
+  serial: 11
   sets:
   - targets:
     - value: 192.0.2.3
@@ -233,7 +233,7 @@ spec:
     name: long
     namespace: shop
   name: xn--bcher-kva.builtin.example
-  serial: 17
+  serial: 16
   sets:
   - targets:
     - value: 192.0.2.10
@@ -268,7 +268,7 @@ spec:
     name: db
     namespace: shop
   name: _sql._tcp.db.builtin.example
-  serial: 10
+  serial: 1
   sets:
   - targets:
     - value: 0 50 5432 db-0.db.builtin.example.
@@ -287,9 +287,9 @@ metadata:
 spec:
   domain: builtin.example
   head:
-    baseSerial: 1798526929
+    baseSerial: 1798527376
     challenges:
-    - expires: "2026-12-29T07:49:09Z"
+    - expires: "2026-12-29T07:56:26Z"
       key: acme
       name: _acme-challenge.builtin.example
       ttl: 60
@@ -312,7 +312,7 @@ spec:
       refresh: 1800
       retry: 300
   name: builtin.example
-  serial: 1798526930
+  serial: 1798527377
   view: default
 ---
 apiVersion: zonesmith.dev/v1alpha1
@@ -374,7 +374,7 @@ spec:
     name: outside
     namespace: shop
   name: split.views.builtin.example
-  serial: 8
+  serial: 14
   sets:
   - targets:
     - value: 192.0.2.12
@@ -396,7 +396,7 @@ spec:
     name: web
     namespace: shop
   name: ingress.builtin.example
-  serial: 7
+  serial: 13
   sets:
   - targets:
     - value: lb.example.net.
@@ -705,7 +705,7 @@ spec:
     name: db
     namespace: shop
   name: db.builtin.example
-  serial: 14
+  serial: 7
   sets:
   - targets:
     - availabilityZone: east-a
@@ -777,7 +777,7 @@ spec:
     name: apex
     namespace: shop
   name: builtin.example
-  serial: 11
+  serial: 17
   sets:
   - targets:
     - value: 192.0.2.9
@@ -821,7 +821,7 @@ spec:
     name: httproute
     namespace: shop
   name: httproute.builtin.example
-  serial: 6
+  serial: 12
   sets:
   - targets:
     - value: 192.0.2.3
@@ -843,7 +843,7 @@ spec:
     name: tlsroute
     namespace: shop
   name: tlsroute.builtin.example
-  serial: 9
+  serial: 15
   sets:
   - targets:
     - value: 192.0.2.3
@@ -935,7 +935,7 @@ spec:
     name: endpoints
     namespace: shop
   name: dnsendpoint.builtin.example
-  serial: 3
+  serial: 8
   sets:
   - targets:
     - value: 192.0.2.4

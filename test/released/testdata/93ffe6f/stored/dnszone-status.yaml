@@ -1,6 +1,6 @@
 bare:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:49Z"
+  - lastTransitionTime: "2026-12-29T06:56:17Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -10,7 +10,7 @@ bare:
   ownerID: east
 builtin:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:50Z"
+  - lastTransitionTime: "2026-12-29T06:56:16Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -25,7 +25,7 @@ builtin:
   ownerID: east
 builtin-internal:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:49Z"
+  - lastTransitionTime: "2026-12-29T06:56:16Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -35,7 +35,7 @@ builtin-internal:
   ownerID: east
 default:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:50Z"
+  - lastTransitionTime: "2026-12-29T06:56:17Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -45,7 +45,7 @@ default:
   ownerID: east
 encrypted:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:50Z"
+  - lastTransitionTime: "2026-12-29T06:56:17Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -55,7 +55,7 @@ encrypted:
   ownerID: east
 nsx:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:49Z"
+  - lastTransitionTime: "2026-12-29T06:56:17Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -65,7 +65,7 @@ nsx:
   ownerID: east
 prefix:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:50Z"
+  - lastTransitionTime: "2026-12-29T06:56:17Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -75,7 +75,7 @@ prefix:
   ownerID: stated
 suffix:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:50Z"
+  - lastTransitionTime: "2026-12-29T06:56:16Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
@@ -85,7 +85,7 @@ suffix:
   ownerID: east
 template:
   conditions:
-  - lastTransitionTime: "2026-12-29T06:48:50Z"
+  - lastTransitionTime: "2026-12-29T06:56:17Z"
     message: ""
     observedGeneration: 1
     reason: ZoneReady
