@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	firstSeed  = flag.Uint64("seed", 1, "seed of the first world")
+	firstSeed  = flag.Uint64("seed", 100, "seed of the first world")
 	worldCount = flag.Uint64("worlds", 24, "number of worlds, each with the next seed")
 	rounds     = flag.Int("rounds", 2, "how often the worlds are changed and edited")
 	binaryPath = flag.String("binary", "", "zonesmith to test (default: one built from this checkout)")

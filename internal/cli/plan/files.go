@@ -64,7 +64,9 @@ func FromFiles(objects []manifest.Object, namespace string) (*Files, error) {
 			var obj unstructured.Unstructured
 			err = o.Into(&obj.Object)
 			f.Configs[obj.GetName()] = nsxgrant.ParseConfig(&obj)
-		case slices.ContainsFunc(kinds, func(k source.Kind) bool { return strings.EqualFold(k.Name.Unqualified(), gvk.Kind) && k.Group == gvk.Group }):
+		case slices.ContainsFunc(kinds, func(k source.Kind) bool {
+			return strings.EqualFold(k.Name.Unqualified(), gvk.Kind) && k.Group == gvk.Group
+		}):
 			err = fmt.Errorf("%s: there is no kind %q; mind the letter case", o.Where, kind)
 		}
 		if err != nil {

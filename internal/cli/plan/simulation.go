@@ -68,8 +68,10 @@ func (s Simulation) Judge(ctx context.Context) (*Result, error) {
 	for _, kind := range source.Kinds() {
 		inventory.List(kind.Name, s.World.ofKind(kind.Name))
 	}
-	r.start(inventory, after)
-	r.apply(inventory, after)
+	started := s.World.RankZones(s.OwnerID)
+	r.start(inventory, started, after.Unserved)
+	r.applyGrants(after, started)
+	r.applyObjects(inventory, after)
 	for _, kind := range source.Kinds() {
 		if slices.Contains(after.Forbidden, kind.Name) && inventory.Needs(kind.Name) {
 			r.Unseen = append(r.Unseen, kind.Name)
@@ -82,44 +84,63 @@ func (s Simulation) Judge(ctx context.Context) (*Result, error) {
 	return r.Result, nil
 }
 
-// start fills the ledger with the cluster's objects, and then with what the backends hold.
-func (r *run) start(inventory *source.Inventory, after *World) {
+// start fills the ledger with the cluster's zones and objects, and then with what the backends hold.
+func (r *run) start(inventory *source.Inventory, zones []zoneset.Zone, unserved []record.Kind) {
 	r.engine.Update(func(tx engine.Tx) {
-		// The files' zones come as edits of the cluster's, which matters to a brake that is on.
-		tx.SetZones(r.World.RankZones(r.OwnerID))
-		tx.SetZones(r.Zones)
-		for _, config := range after.Configs {
-			tx.UpdateGrants(func(t *nsxgrant.Table) []policy.Namespace { return t.SetConfig(config) })
-		}
-		if !slices.Contains(after.Forbidden, KindNetworkConfig) {
-			tx.UpdateGrants((*nsxgrant.Table).SetListed)
-		}
-		for name, ns := range after.namespaces() {
-			r.namespaces[name] = tx.SetNamespace(ns)
-		}
+		r.setGrants(tx, r.World, zones)
 		for _, u := range inventory.Restate() {
 			r.claims[u.Object] = u.Claim
 			tx.SetClaims(u)
 		}
 		for _, kind := range r.Sources {
-			if !slices.Contains(after.Unserved, kind) {
-				tx.SetSynced(kind, !slices.Contains(after.Forbidden, kind))
+			if !slices.Contains(unserved, kind) {
+				tx.SetSynced(kind, !slices.Contains(r.World.Forbidden, kind))
 			}
 		}
 	})
-	for _, z := range r.Zones {
-		r.engine.Outbox(z.Name)(func(outbox ledger.Outbox) {
-			snapshot, read := r.Snapshots[z.Name]
-			if !read {
-				snapshot = emptySnapshot(z)
-			}
-			outbox.Observe(snapshot.abilities, record.ByName(snapshot.Sets))
-		})
+	for _, z := range zones {
+		r.read(z)
 	}
 }
 
-// apply makes the files' edits, all in one step.
-func (r *run) apply(inventory *source.Inventory, after *World) {
+// applyGrants makes the files' edits to zones and namespaces. They come after the start, since
+// a leader that has found a name's holder judges them differently from one that is still looking.
+func (r *run) applyGrants(after *World, started []zoneset.Zone) {
+	r.engine.Update(func(tx engine.Tx) { r.setGrants(tx, after, r.Zones) })
+	for _, z := range r.Zones {
+		if !slices.ContainsFunc(started, func(old zoneset.Zone) bool { return old.Name == z.Name && old.Invalid == nil && old.ContinuedBy(z) }) {
+			r.read(z)
+		}
+	}
+}
+
+// setGrants gives the ledger all that says who may have which names.
+func (r *run) setGrants(tx engine.Tx, w *World, zones []zoneset.Zone) {
+	tx.SetZones(zones)
+	for _, config := range w.Configs {
+		tx.UpdateGrants(func(t *nsxgrant.Table) []policy.Namespace { return t.SetConfig(config) })
+	}
+	if !slices.Contains(w.Forbidden, KindNetworkConfig) {
+		tx.UpdateGrants((*nsxgrant.Table).SetListed)
+	}
+	for name, ns := range w.namespaces() {
+		r.namespaces[name] = tx.SetNamespace(ns)
+	}
+}
+
+// read tells the ledger what a zone's backend holds.
+func (r *run) read(z zoneset.Zone) {
+	r.engine.Outbox(z.Name)(func(outbox ledger.Outbox) {
+		snapshot, read := r.Snapshots[z.Name]
+		if !read {
+			snapshot = emptySnapshot(z)
+		}
+		outbox.Observe(snapshot.abilities, record.ByName(snapshot.Sets))
+	})
+}
+
+// applyObjects makes the files' edits to objects, all in one step.
+func (r *run) applyObjects(inventory *source.Inventory, after *World) {
 	edited := map[record.Object]source.Update{}
 	for id := range r.Files.Objects {
 		for _, u := range inventory.Set(id.Kind, after.Objects[id]) {

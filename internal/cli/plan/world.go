@@ -106,7 +106,8 @@ func (w *World) With(files *World) *World {
 	now := metav1.Now()
 	for name, zone := range files.Zones {
 		old := w.Zones[name]
-		zone.CreationTimestamp, zone.Status = cmp.Or(old.CreationTimestamp, now), old.Status
+		// With another UID the edit would count as a new zone, with a new brake and a new wait for holders.
+		zone.UID, zone.CreationTimestamp, zone.Status = old.UID, cmp.Or(old.CreationTimestamp, now), old.Status
 		next.Zones[name] = zone
 	}
 	for id, obj := range files.Objects {
