@@ -36,7 +36,7 @@ type DNSRecordList struct {
 	Items []DNSRecord `json:"items"`
 }
 
-// DNSRecordSpec is a name's records and its holder.
+// DNSRecordSpec is a name's records and their holders.
 type DNSRecordSpec struct {
 	// Domain is the apex of the zone that the name is in.
 	//
@@ -63,7 +63,7 @@ type DNSRecordSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	Serial int64 `json:"serial"`
 
-	// Holder is the object that the name belongs to.
+	// Holder is the object that holds the sets, except those that name their own.
 	//
 	// +optional
 	Holder *ObjectRef `json:"holder,omitempty"`
@@ -172,6 +172,11 @@ type RecordSet struct {
 	// +kubebuilder:validation:MinItems=1
 	// +listType=atomic
 	Targets []RecordTarget `json:"targets"`
+
+	// Holder is the object that holds this set, if that is not the one in spec.holder.
+	//
+	// +optional
+	Holder *ObjectRef `json:"holder,omitempty"`
 }
 
 // RecordTarget is one record.

@@ -1,8 +1,10 @@
 package backendtest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -10,9 +12,11 @@ import (
 // line is a set as a scenario writes it down, before the zone is known.
 type line struct {
 	// name is relative to the zone, and "@" is the apex.
-	name   string
-	typ    record.Type
+	name string
+	typ  record.Type
+	// values can name a host in the zone as "host.@".
 	values []string
+	alias  bool
 
 	ttl              uint32
 	holder           record.Object
@@ -34,18 +38,23 @@ func (l line) heldBy(kind record.Kind, namespace, name string) line {
 	return l
 }
 
+func (l line) asAlias() line {
+	l.alias = true
+	return l
+}
+
 func (l line) in(availabilityZone string) line {
 	l.availabilityZone = availabilityZone
 	return l
 }
 
 func (l line) parse(domain record.Name) (record.Set, error) {
-	s := record.Set{Name: domain, Type: l.typ, TTL: l.ttl, Owner: record.Owner{ID: OwnerID, Holder: l.holder}}
+	s := record.Set{Name: domain, Type: l.typ, TTL: l.ttl, Alias: l.alias, Owner: record.Owner{ID: OwnerID, Holder: l.holder}}
 	if l.name != "@" {
 		s.Name = record.Name(l.name+".") + domain
 	}
 	for _, value := range l.values {
-		target, err := record.ParseTarget(l.typ, value)
+		target, err := record.ParseTarget(l.typ, strings.Replace(value, ".@", "."+domain.FQDN(), 1))
 		if err != nil {
 			return record.Set{}, fmt.Errorf("parse %q: %w", value, err)
 		}
@@ -76,6 +85,8 @@ func storable(can record.Abilities, s record.Set) error {
 	switch {
 	case !slices.Contains(can.Types, s.Type):
 		return fmt.Errorf("the backend has no %s records", s.Type)
+	case s.Alias && !can.Aliases:
+		return errors.New("the backend has no aliases")
 	case can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets:
 		return fmt.Errorf("the backend takes %d targets in a set", can.MaxTargets)
 	}

@@ -15,7 +15,7 @@ type wish []line
 // Host names in values lie outside the zone, because some servers insist that
 // those inside it have addresses.
 func scenarios() []scenario {
-	return slices.Concat(types(), names(), texts(), transitions(), neighbours(), races(), []scenario{paging()})
+	return slices.Concat(types(), names(), texts(), transitions(), holders(), neighbours(), races(), []scenario{paging()})
 }
 
 func types() []scenario {
@@ -102,6 +102,30 @@ func transitions() []scenario {
 			wish{a.heldBy("Node", "", "worker-1")},
 			wish{a.heldBy("", "", "")},
 			wish{cname.heldBy("Service", "blog", "web")}),
+	}
+}
+
+// holders has the types of one name belong to different objects, which come and go.
+func holders() []scenario {
+	a, text := set("web", record.A, "192.0.2.1"), set("web", record.TXT, `"one"`)
+	origin, alias := set("origin", record.A, "192.0.2.1"), set("@", record.CNAME, "origin.@").asAlias()
+	mx := set("@", record.MX, "10 mx.example.net.").heldBy("DNSEndpoint", "shop", "mail")
+	spf := set("@", record.TXT, `"v=spf1 -all"`).heldBy("DNSName", "shop", "spf")
+	return []scenario{
+		steps("a holder for each type",
+			wish{a},
+			wish{a, text.heldBy("DNSName", "shop", "text")},
+			wish{a.heldBy("Ingress", "shop", "web"), text.heldBy("DNSName", "shop", "text")},
+			wish{a.heldBy("Ingress", "shop", "web"), text.heldBy("", "", "")},
+			wish{a, text},
+			wish{text.heldBy("DNSName", "shop", "text")}),
+		steps("an alias beside mail",
+			wish{origin, mx},
+			wish{origin, alias, mx, spf},
+			wish{origin, set("@", record.A, "192.0.2.2"), mx, spf},
+			wish{origin, alias, spf},
+			wish{origin, alias},
+			wish{origin, alias, mx}),
 	}
 }
 

@@ -72,6 +72,11 @@ func (w *writer) normalize(ctx context.Context, sets []record.Set) ([]record.Set
 		return nil, fmt.Errorf("normalizing modified its argument (-before +after):\n%s", diff(sets, argument))
 	}
 	normal = record.Sort(slices.Clone(normal))
+	// An alias may change its type, and become two sets.
+	isAlias := func(s record.Set) bool { return s.Alias }
+	if slices.ContainsFunc(sets, isAlias) && slices.ContainsFunc(normal, isAlias) {
+		return normal, nil
+	}
 	if !slices.EqualFunc(sets, normal, func(a, b record.Set) bool {
 		return record.Compare(a, b) == 0 && a.Owner == b.Owner && len(a.Targets) == len(b.Targets)
 	}) {

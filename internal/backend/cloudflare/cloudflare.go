@@ -70,9 +70,10 @@ func (c Config) Traits() backend.Traits {
 		Abilities: record.Abilities{
 			Types: storedTypes,
 			// Cloudflare flattens a CNAME at the apex.
-			Aliases:    true,
-			Privileges: []record.Privilege{record.PrivilegeCustomHostnames, record.PrivilegeRegionKey},
-			MaxTargets: maxTargets,
+			Aliases:           true,
+			AliasesOnlyAtApex: true,
+			Privileges:        []record.Privilege{record.PrivilegeCustomHostnames, record.PrivilegeRegionKey},
+			MaxTargets:        maxTargets,
 		},
 		MaxChanges:     maxBatch,
 		Account:        fmt.Sprintf("cloudflare %.8x", sha256.Sum256([]byte(c.Token))),

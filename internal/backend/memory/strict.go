@@ -77,12 +77,18 @@ func (b *Backend) checkRecords(change record.Change, result []record.Set) error 
 			return err
 		}
 		for _, other := range result {
-			if other.Live() && (set.Type == record.CNAME) != (other.Type == record.CNAME) {
+			if other.Live() && (excludes(set, other) || excludes(other, set)) {
 				return errors.New("a CNAME cannot stand beside other records")
 			}
 		}
 	}
 	return nil
+}
+
+// excludes reports whether a set is a CNAME that leaves no room for the other. An alias
+// excludes only addresses.
+func excludes(set, other record.Set) bool {
+	return set.Type == record.CNAME && other.Type != record.CNAME && (!set.Alias || other.Type == record.A || other.Type == record.AAAA)
 }
 
 func (b *Backend) checkSet(set record.Set) error {

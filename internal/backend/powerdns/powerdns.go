@@ -142,11 +142,15 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 // Apply sends one PATCH.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	var patch apiZone
-	for _, edit := range record.Edits(changes) {
+	edits := record.Edits(changes)
+	// Deletions go first, so that no new set meets a CNAME that is about to become an ALIAS.
+	for _, edit := range edits {
 		// A CNAME and an ALIAS are one set to us, and two to the server.
 		if edit.Old != nil && (edit.New == nil || edit.New.Alias != edit.Old.Alias) {
 			patch.RRSets = append(patch.RRSets, deletion(*edit.Old))
 		}
+	}
+	for _, edit := range edits {
 		if edit.New != nil {
 			var disabled []record.Target
 			if edit.New.Settings.Get().Unmodelled {

@@ -131,7 +131,9 @@ func TestEachChangeIsOneCallAndNoListing(t *testing.T) {
 	check(t, err)
 	old := at(t, b, cname.Name)
 	for _, next := range [][]record.Set{
-		{set("web", record.A, "192.0.2.1")}, {alias}, {cname}, {alias}, {set("web", record.HTTPS, binding.Value)}, nil,
+		{set("web", record.A, "192.0.2.1")}, {alias}, {cname},
+		{set("web", record.CAA, `0 issue "ca.example.net"`), alias, set("web", record.MX, "10 mx.example.net.")}, {cname},
+		{alias}, {set("web", record.HTTPS, binding.Value)}, nil,
 	} {
 		calls.methods = nil
 		check(t, b.Apply(t.Context(), []record.Change{{Name: cname.Name, Old: old, New: next}}))

@@ -42,6 +42,9 @@ func (b *Backend) aliases(s record.Set) (sets []record.Set) {
 	if zone == cloudFrontZone {
 		health = record.Off
 	}
+	if mode := s.Settings.Get().AliasMode; mode == record.AliasA || mode == record.AliasAAAA {
+		s.Type = record.Type(mode)
+	}
 	s.TTL, s.Targets = 0, []record.Target{record.HostTarget(target)}
 	s.Settings = record.Settings{Routing: s.Settings.Get().Routing, AliasZone: zone, EvaluateTargetHealth: health}.Ref()
 	if s.Type != record.CNAME {

@@ -56,7 +56,7 @@ func (b *Backend) entryAfter(change record.Change) (entry, error) {
 	e := entry{zone: b.zone, name: change.Name}
 	for _, set := range change.New {
 		if set.Live() {
-			e.holder, set.Owner = set.Owner.Holder, record.Owner{}
+			set.Owner.ID = ""
 			e.sets = append(e.sets, set)
 		}
 	}
@@ -68,8 +68,6 @@ func (b *Backend) entryAfter(change record.Change) (entry, error) {
 		if err := nameserver.Check(b.zone.Domain, *set); err != nil {
 			return entry{}, err
 		}
-		// A name has one holder. A set that is merely kept has no say in who that is.
-		e.holder = set.Owner.Holder
 	}
 	for _, set := range e.sets {
 		switch {

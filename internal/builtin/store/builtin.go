@@ -121,7 +121,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 				tombstones[e.name] = struct{}{}
 			}
 			for _, set := range e.sets {
-				set.Owner = record.Owner{ID: b.ownerID, Holder: e.holder}
+				set.Owner.ID = b.ownerID
 				contents.Sets = append(contents.Sets, set)
 			}
 		}

@@ -10,6 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/client-go/rest"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -64,15 +67,33 @@ func testRevivedTombstone(t *testing.T, s *cluster) {
 	}
 }
 
-func testOneHolder(t *testing.T, s *cluster) {
+// Only a set whose holder differs names it, so a name with one holder is stored as it always was.
+func testHolders(t *testing.T, s *cluster) {
 	l := s.lead(t, "")
-	kept, added := set(web, record.TXT, `"kept"`), set(web, record.A, "192.0.2.1")
-	added.Owner.Holder.Name = "heir"
-	l.put(t, web, kept)
-	l.put(t, web, added, kept)
-	l.read(t)
-	if kept.Owner = added.Owner; !record.Equal(l.known[web], []record.Set{added, kept}) {
-		t.Errorf("read %#v, want both sets held by the heir", l.known[web])
+	address, mail, text := set(web, record.A, "192.0.2.1"), set(web, record.MX, "10 mx.example.net."), set(web, record.TXT, `"spf"`)
+	mail.Owner.Holder.Name = "mail"
+	unheld := text
+	unheld.Owner.Holder = record.Object{}
+	name := func(holder *v1alpha1.ObjectRef) string { return ptr.Deref(holder, v1alpha1.ObjectRef{Name: "-"}).Name }
+	for _, step := range []struct {
+		sets []record.Set
+		// want is spec.holder, and then each set's.
+		want string
+	}{
+		{[]record.Set{address, text}, "web - -"},
+		{[]record.Set{address, mail, text}, "web - mail -"},
+		{[]record.Set{address, mail, unheld}, "- web mail -"},
+		{[]record.Set{mail}, "mail -"},
+	} {
+		l.put(t, web, step.sets...)
+		spec := s.objects(t)[web].Spec
+		got := name(spec.Holder)
+		for _, stored := range spec.Sets {
+			got += " " + name(stored.Holder)
+		}
+		if l.read(t); got != step.want || !record.Equal(l.known[web], step.sets) {
+			t.Errorf("stored the holders %q, want %q; read %#v", got, step.want, l.known[web])
+		}
 	}
 }
 

@@ -38,7 +38,7 @@ func TestOnACluster(t *testing.T) {
 		"format is read":                     testFormatIsRead,
 		"tombstones carry the serial":        testTombstones,
 		"a revived tombstone is kept":        testRevivedTombstone,
-		"a name has one holder":              testOneHolder,
+		"each set has its holder":            testHolders,
 		"bad changes are refused":            testRefusals,
 		"errors of the API server":           testAPIErrors,
 		"replicas agree":                     testReplicasAgree,

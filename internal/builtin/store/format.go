@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"math"
@@ -43,15 +44,14 @@ type entry struct {
 	zone   record.ZoneKey
 	name   record.Name
 	serial int64
-	holder record.Object
-	// sets are sorted and have no Owner. A tombstone has none.
+	// sets are sorted, and their Owner has a holder but no ID. A tombstone has no sets.
 	sets []record.Set
 }
 
 func (e entry) tombstone() bool { return len(e.sets) == 0 }
 
 func (e entry) equal(o entry) bool {
-	return e.serial == o.serial && e.holder == o.holder && record.Equal(e.sets, o.sets)
+	return e.serial == o.serial && record.Equal(e.sets, o.sets)
 }
 
 func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
@@ -63,17 +63,35 @@ func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
 		},
 		Spec: v1alpha1.DNSRecordSpec{Domain: string(e.zone.Domain), View: e.zone.View, Name: string(e.name), Serial: e.serial},
 	}
-	if h := e.holder; h != (record.Object{}) {
-		object.Spec.Holder = &v1alpha1.ObjectRef{Kind: string(h.Kind), Namespace: h.Namespace, Name: h.Name}
-	}
+	main := e.mainHolder()
+	object.Spec.Holder = encodeHolder(main)
 	for _, set := range e.sets {
 		stored := v1alpha1.RecordSet{Type: v1alpha1.RecordType(set.Type), TTL: int32(min(set.TTL, math.MaxInt32))}
+		if set.Owner.Holder != main {
+			stored.Holder = encodeHolder(set.Owner.Holder)
+		}
 		for _, t := range set.Targets {
 			stored.Targets = append(stored.Targets, v1alpha1.RecordTarget{Value: t.Value, AvailabilityZone: t.AvailabilityZone})
 		}
 		object.Spec.Sets = append(object.Spec.Sets, stored)
 	}
 	return object
+}
+
+// mainHolder returns what goes in spec.holder: the holder of the first set. A set cannot say
+// that it has no holder except by leaving spec.holder out, so any such set makes it zero.
+func (e entry) mainHolder() record.Object {
+	if e.tombstone() || slices.ContainsFunc(e.sets, func(s record.Set) bool { return s.Owner.Holder == record.Object{} }) {
+		return record.Object{}
+	}
+	return e.sets[0].Owner.Holder
+}
+
+func encodeHolder(h record.Object) *v1alpha1.ObjectRef {
+	if h == (record.Object{}) {
+		return nil
+	}
+	return &v1alpha1.ObjectRef{Kind: string(h.Kind), Namespace: h.Namespace, Name: h.Name}
 }
 
 // decode reads a DNSRecord, unless it is a stray: one whose object name or label
@@ -90,11 +108,11 @@ func decode(object *v1alpha1.DNSRecord) (e entry, ok bool) {
 	if spec.Serial <= maxSerial {
 		e.serial = spec.Serial
 	}
-	if h := spec.Holder; h != nil {
-		e.holder = record.Object{Kind: record.Kind(h.Kind), Namespace: h.Namespace, Name: h.Name}
-	}
 	for _, stored := range spec.Sets {
 		set := e.decodeSet(stored)
+		if h := cmp.Or(stored.Holder, spec.Holder); h != nil {
+			set.Owner.Holder = record.Object{Kind: record.Kind(h.Kind), Namespace: h.Namespace, Name: h.Name}
+		}
 		if i, repeated := slices.BinarySearchFunc(e.sets, set, record.Compare); repeated {
 			e.sets[i].Targets = nil
 		} else {

@@ -136,7 +136,7 @@ func (z *image) commit(now time.Time) commitResult {
 	c, rebased := commitResult{apexChanged: z.apexTouched}, z.rebased
 	var edits []transfer.Edit
 	for name, old := range z.touched {
-		if sets := z.served(name); !record.Equal(old, sets) {
+		if sets := z.served(name); !slices.EqualFunc(old, sets, record.Set.SameRecords) {
 			c.names, edits = append(c.names, name), append(edits, transfer.Edit{Old: old, New: sets})
 		}
 	}

@@ -17,7 +17,7 @@ func storedName(i int, serial int64) *v1alpha1.DNSRecord {
 	name := record.Name(fmt.Sprintf("web-%d.example.com", i))
 	address := record.Target{Value: fmt.Sprint("192.0.2.", serial%251)}
 	holder := record.Object{Kind: "Service", Namespace: "shop", Name: fmt.Sprint("web-", i)}
-	return entry{testZone, name, serial, holder, []record.Set{{Name: name, Type: record.A, TTL: 60, Targets: []record.Target{address}}}}.encode("")
+	return entry{testZone, name, serial, []record.Set{{Name: name, Type: record.A, TTL: 60, Targets: []record.Target{address}, Owner: record.Owner{Holder: holder}}}}.encode("")
 }
 
 func heapBytes() float64 {

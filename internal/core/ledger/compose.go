@@ -101,10 +101,7 @@ func (e *entry) pool() []record.Set {
 // where the backend prefers one, and of too many targets the first in sort order stay.
 func (e *entry) fit(s record.Set) record.Set {
 	can := e.zone.abilities
-	if s.Type == record.CNAME && s.Live() && !s.Alias {
-		s.Alias = e.parent == nil || can.PrefersAlias != nil && can.PrefersAlias(record.StoredName(s.Targets[0].Value))
-	}
-	s.Alias = s.Alias && can.Aliases
+	s.Alias = can.StoresAsAlias(s, e.parent == nil)
 	allowed, _ := s.Settings.Get().Limit(can.Privileges)
 	s.Settings = allowed.Ref()
 	if can.MaxTargets > 0 && len(s.Targets) > can.MaxTargets {

@@ -6,6 +6,8 @@ type Abilities struct {
 	Types []Type
 	// Aliases means that a host name can be the target at the apex.
 	Aliases bool
+	// AliasesOnlyAtApex means that below the apex a host name is always a CNAME.
+	AliasesOnlyAtApex bool
 	// PrefersAlias, if set, picks the host names that get an alias unasked.
 	PrefersAlias func(target Name) bool
 	// Privileges are those that the backend acts on. Settings that need any other
@@ -26,4 +28,15 @@ type Abilities struct {
 	// CheckShare is set if the backend stores shares, and loses none when several
 	// clusters write at once. It returns why one name can have none.
 	CheckShare func(Name) error
+}
+
+// StoresAsAlias reports whether the backend makes an alias of a set that is asked for.
+func (a Abilities) StoresAsAlias(s Set, atApex bool) bool {
+	switch {
+	case !a.Aliases, a.AliasesOnlyAtApex && !atApex:
+		return false
+	case s.Alias || s.Type != CNAME || !s.Live():
+		return s.Alias
+	}
+	return atApex || a.PrefersAlias != nil && s.Settings.Get().AliasMode != AliasNever && a.PrefersAlias(StoredName(s.Targets[0].Value))
 }

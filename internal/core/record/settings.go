@@ -13,6 +13,8 @@ import (
 // asks for nothing; a backend's Normalize clears what it does not store.
 type Settings struct {
 	Routing Routing
+	// AliasMode qualifies a host name that is asked for. No backend stores it.
+	AliasMode AliasMode
 	// AliasZone is the provider's ID for the zone that an alias points into.
 	AliasZone string
 	// EvaluateTargetHealth makes an alias follow its target's health.
@@ -105,6 +107,18 @@ const (
 	Geolocation  RoutingPolicy = "Geolocation"
 	Geoproximity RoutingPolicy = "Geoproximity"
 	MultiValue   RoutingPolicy = "MultiValue"
+)
+
+// AliasMode is what the alias annotation or property can say beyond "true".
+type AliasMode string
+
+// The modes. With the empty one, an alias answers for both families.
+const (
+	// AliasNever keeps a CNAME where the backend would prefer an alias.
+	AliasNever AliasMode = "false"
+	// AliasA and AliasAAAA give an alias one family, where the backend can tell them apart.
+	AliasA    AliasMode = "A"
+	AliasAAAA AliasMode = "AAAA"
 )
 
 // Toggle is a setting that is on, off, or left to the backend.
