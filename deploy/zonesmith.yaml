@@ -99,12 +99,16 @@ spec:
                         - AAAA
                         - CAA
                         - CNAME
+                        - DNAME
+                        - DS
                         - HTTPS
                         - MX
+                        - NAPTR
                         - NS
                         - PTR
                         - SRV
                         - SVCB
+                        - TLSA
                         - TXT
                         type: string
                       type: array
@@ -302,12 +306,16 @@ spec:
                       - AAAA
                       - CAA
                       - CNAME
+                      - DNAME
+                      - DS
                       - HTTPS
                       - MX
+                      - NAPTR
                       - NS
                       - PTR
                       - SRV
                       - SVCB
+                      - TLSA
                       - TXT
                       type: string
                     values:
@@ -531,7 +539,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: DNSRecordSpec is a name's records and its holder.
+            description: DNSRecordSpec is a name's records and their holders.
             properties:
               domain:
                 description: Domain is the apex of the zone that the name is in.
@@ -697,7 +705,8 @@ spec:
                     type: object
                 type: object
               holder:
-                description: Holder is the object that the name belongs to.
+                description: Holder is the object that holds the sets, except those
+                  that name their own.
                 properties:
                   kind:
                     description: Kind is the object's kind, such as Service.
@@ -735,6 +744,23 @@ spec:
                 items:
                   description: RecordSet is a name's records of one type.
                   properties:
+                    holder:
+                      description: Holder is the object that holds this set, if that
+                        is not the one in spec.holder.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
                     targets:
                       description: Targets has one item for each record.
                       items:
@@ -765,12 +791,16 @@ spec:
                       - AAAA
                       - CAA
                       - CNAME
+                      - DNAME
+                      - DS
                       - HTTPS
                       - MX
+                      - NAPTR
                       - NS
                       - PTR
                       - SRV
                       - SVCB
+                      - TLSA
                       - TXT
                       type: string
                   required:
@@ -955,12 +985,16 @@ spec:
                         - AAAA
                         - CAA
                         - CNAME
+                        - DNAME
+                        - DS
                         - HTTPS
                         - MX
+                        - NAPTR
                         - NS
                         - PTR
                         - SRV
                         - SVCB
+                        - TLSA
                         - TXT
                         type: string
                       minItems: 1
@@ -1786,15 +1820,19 @@ spec:
                           - AAAA
                           - CAA
                           - CNAME
+                          - DNAME
+                          - DS
                           - HTTPS
                           - MX
+                          - NAPTR
                           - NS
                           - PTR
                           - SRV
                           - SVCB
+                          - TLSA
                           - TXT
                           type: string
-                        maxItems: 11
+                        maxItems: 15
                         type: array
                         x-kubernetes-list-type: set
                       readBack:
@@ -1878,7 +1916,7 @@ spec:
                 description: Domain is the zone's apex, such as example.com.
                 maxLength: 254
                 minLength: 1
-                pattern: ^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$
+                pattern: ^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$|^([-/0-9A-Za-z]{1,63}\.)+(in-addr\.arpa|IN-ADDR\.ARPA)\.?$
                 type: string
                 x-kubernetes-validations:
                 - message: domain is immutable; make a new DNSZone

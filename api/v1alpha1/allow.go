@@ -83,7 +83,7 @@ type AllowRule struct {
 
 // RecordType is a type of record that can be published.
 //
-// +kubebuilder:validation:Enum=A;AAAA;CAA;CNAME;HTTPS;MX;NS;PTR;SRV;SVCB;TXT
+// +kubebuilder:validation:Enum=A;AAAA;CAA;CNAME;DNAME;DS;HTTPS;MX;NAPTR;NS;PTR;SRV;SVCB;TLSA;TXT
 type RecordType string
 
 // CIDR is a range of addresses, such as 192.0.2.0/24.

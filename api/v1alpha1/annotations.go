@@ -41,7 +41,7 @@ const (
 	// AnnotationSetIdentifier lets the object's records stand beside others of the
 	// same name and type, where the backend has routing policies.
 	AnnotationSetIdentifier = Prefix + "set-identifier"
-	// AnnotationAlias, if "true", publishes a host name as an alias rather than a
+	// AnnotationAlias, if "true", "A" or "AAAA", publishes a host name as an alias rather than a
 	// CNAME, where the backend has them.
 	AnnotationAlias = Prefix + "alias"
 	// AnnotationTopology, if "zone", gives a headless or NodePort Service a name in

@@ -46,7 +46,7 @@ type DNSZoneSpec struct {
 	//
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=254
-	// +kubebuilder:validation:Pattern=`^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$`
+	// +kubebuilder:validation:Pattern=`^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$|^([-/0-9A-Za-z]{1,63}\.)+(in-addr\.arpa|IN-ADDR\.ARPA)\.?$`
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="domain is immutable; make a new DNSZone"
 	Domain string `json:"domain"`
 

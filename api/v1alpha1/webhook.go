@@ -18,7 +18,7 @@ type WebhookBackend struct {
 	// ExtraRecordTypes are those that the provider stores beside A, AAAA, CNAME and
 	// TXT. The protocol has no way to ask.
 	//
-	// +kubebuilder:validation:MaxItems=11
+	// +kubebuilder:validation:MaxItems=15
 	// +listType=set
 	// +optional
 	ExtraRecordTypes []RecordType `json:"extraRecordTypes,omitempty"`

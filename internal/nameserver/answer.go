@@ -38,6 +38,7 @@ type lookup struct {
 	buffers struct {
 		chain          [maxChain]wire.Name
 		names          [maxChain][wire.MaxName]byte
+		cnames         [maxChain][wire.MaxCNAME]byte
 		wildcard, host [wire.MaxName]byte
 		soa            [2*wire.MaxName + 30]byte
 	}
@@ -85,7 +86,10 @@ func (l *lookup) zoneFor(name wire.Name) *apex {
 // it was spelled. It returns the target, if that was a CNAME to follow.
 func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
 	closest, n, exists := l.match(name)
-	if n.delegated && (len(closest) < len(name) || l.qtype != dns.TypeDS) {
+	if n.below == redirected && len(closest) < len(name) {
+		return l.redirect(owner, name, closest, n.records.Set(dns.TypeDNAME))
+	}
+	if n.below == delegated && (len(closest) < len(name) || l.qtype != dns.TypeDS) {
 		l.about(closest, dns.TypeNS)
 		l.refer(owner.Suffix(closest), n.records.Set(dns.TypeNS))
 		return nil
@@ -112,26 +116,47 @@ func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
 	return nil
 }
 
-// match returns the node that answers for a name: a delegation at or above it, its own,
-// or else that of the wildcard at its closest encloser (RFC 4592).
+// redirect answers for a name below a DNAME, with the DNAME and the CNAME that follows from
+// it (RFC 6672, section 3.2). It returns the CNAME's target, if that is to be followed.
+func (l *lookup) redirect(owner, name, at wire.Name, dname wire.Records) (target wire.Name) {
+	l.about(at, dns.TypeDNAME)
+	// A chain can come by the same DNAME again, and the answer has it only once.
+	if !slices.ContainsFunc(l.chain, func(earlier wire.Name) bool { return len(earlier) > len(at) && earlier.Within(at) }) {
+		l.reply.Add(wire.Answer, owner.Suffix(at), dname)
+	}
+	cname := wire.Record(dname).Synthesize(&l.buffers.cnames[len(l.chain)], owner[:len(owner)-len(at)])
+	if cname == nil {
+		l.reply.Code = dns.RcodeYXDomain
+		return nil
+	}
+	l.reply.Add(wire.Answer, owner, wire.Records(cname))
+	if l.qtype == dns.TypeCNAME || l.qtype == dns.TypeANY {
+		return nil
+	}
+	l.chain = append(l.chain, name)
+	return cname.Target()
+}
+
+// match returns the node that answers for a name: a delegation at or above it, a DNAME above
+// it, its own, or else that of the wildcard at its closest encloser (RFC 4592).
 func (l *lookup) match(name wire.Name) (closest wire.Name, n node, exists bool) {
-	if closest, n = l.descend(name); n.delegated || len(closest) == len(name) {
+	if closest, n = l.descend(name); n.below != thisZone || len(closest) == len(name) {
 		return closest, n, true
 	}
 	n, exists = l.node(closest.Wildcard(&l.buffers.wildcard))
 	return closest, n, exists
 }
 
-// descend goes from the apex towards a name, and stops at a delegation or at the last
-// name that exists. The apex's node is read only if it is the goal.
+// descend goes from the apex towards a name, and stops at a delegation, at a DNAME or at
+// the last name that exists. The apex's node is read only if it is the goal or has a DNAME.
 func (l *lookup) descend(name wire.Name) (closest wire.Name, n node) {
 	if len(name) == len(l.apex.name) {
 		n, _ = l.contents.names.Get(name)
 		return name, n
 	}
 	parent := name.Parent()
-	if closest = parent; len(parent) > len(l.apex.name) {
-		if closest, n = l.descend(parent); n.delegated || len(closest) < len(parent) {
+	if closest = parent; len(parent) > len(l.apex.name) || l.contents.apexRedirected {
+		if closest, n = l.descend(parent); n.below != thisZone || len(closest) < len(parent) {
 			return closest, n
 		}
 	}
@@ -196,7 +221,7 @@ func (l *lookup) offerAddresses(set wire.Records) {
 			continue
 		}
 		offered = append(offered, host)
-		if closest, n, _ := l.match(name); !n.delegated {
+		if closest, n, _ := l.match(name); n.below == thisZone || n.below == redirected && len(closest) == len(name) {
 			l.offerHost(host, closest, name, n)
 		}
 	}

@@ -72,6 +72,9 @@ func (c *Catalog) Put(zone record.ZoneKey, name record.Name, sets []record.Set, 
 	c.update(func(s *snapshot) {
 		next := s.contentsOf(id)
 		next.serial = serial
+		if name == zone.Domain {
+			next.apexRedirected = authorityBelow(records) == redirected
+		}
 		next.put(wire.NameOf(name), records, parts != nil)
 		s.near.put(id, wire.NameOf(name), parts)
 		s.contents = s.contents.With(id, next)

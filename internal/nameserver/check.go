@@ -37,6 +37,9 @@ func compile(domain record.Name, set record.Set) (wire.Records, error) {
 	case set.Type == record.CNAME && len(set.Targets) > 1:
 		return nil, errors.New("a CNAME has only one target")
 	}
+	if err := set.CheckPlacement(domain); err != nil {
+		return nil, err
+	}
 	rrs, err := set.RRs()
 	if err != nil {
 		return nil, err

@@ -23,6 +23,8 @@ type snapshot struct {
 // contents is the records of one view of one domain.
 type contents struct {
 	serial uint32
+	// apexRedirected says that the apex has a DNAME. It saves other zones a look at the apex.
+	apexRedirected bool
 	// names has every name with records, and every name above one.
 	names trie.Map[node]
 }
@@ -32,11 +34,32 @@ type node struct {
 	records wire.Records
 	// children counts the names one label below it.
 	children int32
-	// delegated says that it has NS records.
-	delegated bool
+	// below says who answers for the names below it.
+	below authority
 	// hasNearSets says that it has nearSets. They are kept apart because a node of more than four
 	// words or fields no longer stays in registers, which slows every query.
 	hasNearSets bool
+}
+
+// authority is who answers for the names below a node.
+type authority uint8
+
+const (
+	thisZone authority = iota
+	// delegated nodes have NS records. They hide a DNAME of the same name, as in BIND.
+	delegated
+	// redirected nodes have a DNAME.
+	redirected
+)
+
+func authorityBelow(records wire.Records) authority {
+	switch {
+	case len(records.Set(dns.TypeNS)) > 0:
+		return delegated
+	case len(records.Set(dns.TypeDNAME)) > 0:
+		return redirected
+	}
+	return thisZone
 }
 
 func contentsKey(zone record.ZoneKey) []byte {
@@ -52,7 +75,7 @@ func (s *snapshot) contentsOf(key []byte) contents {
 // which may then come or go too.
 func (c *contents) put(name wire.Name, records wire.Records, hasNearSets bool) {
 	n, existed := c.names.Get(name)
-	n.records, n.hasNearSets, n.delegated = records, hasNearSets, len(records.Set(dns.TypeNS)) > 0
+	n.records, n.hasNearSets, n.below = records, hasNearSets, authorityBelow(records)
 	for {
 		exists := len(n.records) > 0 || n.children > 0
 		if exists {

@@ -98,12 +98,16 @@ spec:
                         - AAAA
                         - CAA
                         - CNAME
+                        - DNAME
+                        - DS
                         - HTTPS
                         - MX
+                        - NAPTR
                         - NS
                         - PTR
                         - SRV
                         - SVCB
+                        - TLSA
                         - TXT
                         type: string
                       type: array

@@ -92,12 +92,16 @@ spec:
                       - AAAA
                       - CAA
                       - CNAME
+                      - DNAME
+                      - DS
                       - HTTPS
                       - MX
+                      - NAPTR
                       - NS
                       - PTR
                       - SRV
                       - SVCB
+                      - TLSA
                       - TXT
                       type: string
                     values:

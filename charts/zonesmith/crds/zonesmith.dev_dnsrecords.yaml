@@ -75,7 +75,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: DNSRecordSpec is a name's records and its holder.
+            description: DNSRecordSpec is a name's records and their holders.
             properties:
               domain:
                 description: Domain is the apex of the zone that the name is in.
@@ -241,7 +241,8 @@ spec:
                     type: object
                 type: object
               holder:
-                description: Holder is the object that the name belongs to.
+                description: Holder is the object that holds the sets, except those
+                  that name their own.
                 properties:
                   kind:
                     description: Kind is the object's kind, such as Service.
@@ -279,6 +280,23 @@ spec:
                 items:
                   description: RecordSet is a name's records of one type.
                   properties:
+                    holder:
+                      description: Holder is the object that holds this set, if that
+                        is not the one in spec.holder.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
                     targets:
                       description: Targets has one item for each record.
                       items:
@@ -309,12 +327,16 @@ spec:
                       - AAAA
                       - CAA
                       - CNAME
+                      - DNAME
+                      - DS
                       - HTTPS
                       - MX
+                      - NAPTR
                       - NS
                       - PTR
                       - SRV
                       - SVCB
+                      - TLSA
                       - TXT
                       type: string
                   required:

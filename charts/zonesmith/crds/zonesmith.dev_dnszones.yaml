@@ -161,12 +161,16 @@ spec:
                         - AAAA
                         - CAA
                         - CNAME
+                        - DNAME
+                        - DS
                         - HTTPS
                         - MX
+                        - NAPTR
                         - NS
                         - PTR
                         - SRV
                         - SVCB
+                        - TLSA
                         - TXT
                         type: string
                       minItems: 1
@@ -992,15 +996,19 @@ spec:
                           - AAAA
                           - CAA
                           - CNAME
+                          - DNAME
+                          - DS
                           - HTTPS
                           - MX
+                          - NAPTR
                           - NS
                           - PTR
                           - SRV
                           - SVCB
+                          - TLSA
                           - TXT
                           type: string
-                        maxItems: 11
+                        maxItems: 15
                         type: array
                         x-kubernetes-list-type: set
                       readBack:
@@ -1084,7 +1092,7 @@ spec:
                 description: Domain is the zone's apex, such as example.com.
                 maxLength: 254
                 minLength: 1
-                pattern: ^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$
+                pattern: ^[^\s.*/:@,;]{1,63}(\.[^\s.*/:@,;]{1,63})*\.?$|^([-/0-9A-Za-z]{1,63}\.)+(in-addr\.arpa|IN-ADDR\.ARPA)\.?$
                 type: string
                 x-kubernetes-validations:
                 - message: domain is immutable; make a new DNSZone

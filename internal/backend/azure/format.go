@@ -34,6 +34,9 @@ func relative(name, domain record.Name) string {
 var tagKey = regexp.MustCompile(`^[\w.-]*\w$`)
 
 func check(set record.Set) error {
+	if strings.Contains(string(set.Name), "/") {
+		return errors.New(`its backend has the name in a URL's path, where "/" cannot be; write a classless range with a hyphen, as in 0-25`)
+	}
 	for _, key := range slices.Sorted(maps.Keys(set.Settings.Get().Metadata.Map())) {
 		if !tagKey.MatchString(key) {
 			return fmt.Errorf(`its backend would drop the tag %.64q; use letters, digits and "_" in a key, and "." or "-" before its end`, key)

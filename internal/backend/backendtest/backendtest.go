@@ -34,6 +34,13 @@ type Zone struct {
 	// backends. The name has none of that type yet. Plant is nil where a zone cannot
 	// hold foreign records.
 	Plant func(record.Set)
+
+	// NoMarkersBelowDNAME says that the server refuses names below a DNAME, and that the
+	// naming puts markers there for other types at its name, and for a DNAME at the apex.
+	NoMarkersBelowDNAME bool
+	// SlashOnlyInReverseNames says that the backend, like ParseName, takes a slash only under
+	// in-addr.arpa. The exam then writes no such name.
+	SlashOnlyInReverseNames bool
 }
 
 // Run examines a backend, and skips what its traits rule out. It calls newZone

@@ -81,6 +81,19 @@ func (d *Driver) Settle(sets ...record.Set) {
 	}
 }
 
+// ClasslessDomain is a reverse zone for half of a /24 (RFC 2317).
+const ClasslessDomain record.Name = "0/25.2.0.192.in-addr.arpa"
+
+// PublishClassless creates and removes a PTR record in a backend for ClasslessDomain.
+func PublishClassless(t *testing.T, b backend.Backend) {
+	t.Helper()
+	ptr, err := set("10", record.PTR, "web.example.com.").parse(ClasslessDomain)
+	Expect(t, err, nil)
+	d := Drive(t, b)
+	d.Settle(ptr)
+	d.Settle()
+}
+
 // Expect fails the test unless err is want, which may be nil, and has the phrases.
 func Expect(t *testing.T, err, want error, phrases ...string) {
 	t.Helper()

@@ -74,6 +74,9 @@ func (e *exam) sets(lines []line) ([]record.Set, error) {
 		if sets[i], err = l.parse(e.zone.Domain); err != nil {
 			return nil, err
 		}
+		if e.zone.SlashOnlyInReverseNames && strings.Contains(l.name, "/") {
+			return nil, fmt.Errorf("%w: the zone is no reverse zone", errSkipped)
+		}
 		if err := storable(e.witness.Traits().Abilities, sets[i]); err != nil {
 			return nil, fmt.Errorf("%w: %w", errSkipped, err)
 		}

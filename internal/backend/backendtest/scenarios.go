@@ -2,10 +2,12 @@ package backendtest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -15,7 +17,7 @@ type wish []line
 // Host names in values lie outside the zone, because some servers insist that
 // those inside it have addresses.
 func scenarios() []scenario {
-	return slices.Concat(types(), names(), texts(), transitions(), holders(), neighbours(), races(), []scenario{paging()})
+	return slices.Concat(types(), delegations(), names(), texts(), transitions(), holders(), neighbours(), races(), []scenario{paging()})
 }
 
 func types() []scenario {
@@ -25,6 +27,8 @@ func types() []scenario {
 		lifecycle("web", record.CAA, `0 issue "ca.example.net"`, `0 issuewild ";"`, `128 iodef "mailto:ca@example.net"`),
 		lifecycle("web", record.HTTPS, `1 . alpn=h2`, `2 cdn.example.net. alpn=h2,h3 port=8443`, `3 . ipv4hint=192.0.2.1`),
 		lifecycle("web", record.MX, "10 mx1.example.net.", "20 mx2.example.net.", "5 mx1.example.net."),
+		lifecycle("sip", record.NAPTR, `10 50 "s" "SIP+D2T" "" _sip._tcp.example.net.`, `100 10 "u" "E2U+sip" "!^\\+(.*)$!sip:\\1@Example.net!" .`, `20 0 "" "" "" next.example.net.`),
+		lifecycle("_443._tcp.web", record.TLSA, "3 1 1 "+digest("a1"), "3 1 1 "+digest("B2"), "2 0 2 "+digest("c3")+digest("d4")),
 		lifecycle("child", record.NS, "ns1.example.net.", "ns2.example.net.", "ns3.example.net."),
 		lifecycle("1", record.PTR, "a.example.net.", "b.example.net.", "c.example.net."),
 		lifecycle("_http._tcp.web", record.SRV, "0 50 80 a.example.net.", "0 50 8080 a.example.net.", "10 0 80 b.example.net."),
@@ -35,6 +39,46 @@ func types() []scenario {
 			wish{set("web", record.CNAME, "b.example.net.")},
 			wish{}),
 	}
+}
+
+// digest returns 32 bytes in hexadecimal.
+func digest(pair string) string { return strings.Repeat(pair, 32) }
+
+// delegations have records, or markers, at and below names that lead out of the zone.
+func delegations() []scenario {
+	ns := set("child", record.NS, "ns.example.net.")
+	ds := func(values ...string) line { return set("child", record.DS, values...) }
+	first, second := "60485 13 2 "+digest("a1"), "2371 13 2 "+digest("B2")
+	inside, glue := set("child", record.NS, "ns.child.@"), set("ns.child", record.A, "192.0.2.53")
+	dname := set("old", record.DNAME, "a.example.net.")
+	return []scenario{
+		steps("DS", wish{ns, ds(first)}, wish{ns, ds(first, second)}, wish{set("child", record.NS, "ns2.example.net."), ds(first, second)},
+			wish{ns, ds(second)}, wish{ns}, wish{ns, ds(first)}),
+		steps("glue", wish{inside, glue}, wish{inside, set("ns.child", record.A, "192.0.2.54"), set("ns.child", record.AAAA, "2001:db8::53")},
+			wish{ns}, wish{inside, glue}),
+		steps("DNAME", wish{dname}, wish{set("old", record.DNAME, "b.example.net.")}, wish{dname.withTTL(60).heldBy("DNSName", "shop", "old")},
+			wish{set("old", record.A, "192.0.2.1")}, wish{dname}, wish{set("old", record.CNAME, "a.example.net.")}, wish{dname}),
+		marksBelowDNAME(steps("DNAME beside an address", wish{dname}, wish{dname, set("old", record.A, "192.0.2.1")}, wish{dname})),
+		marksBelowDNAME(steps("DNAME at the apex", wish{set("@", record.DNAME, "example.net.")})),
+		steps("classless delegation",
+			wish{set("0/25", record.NS, "ns.example.net."), set("10", record.CNAME, "10.0/25.2.0.192.in-addr.arpa.")},
+			wish{set("0/25", record.NS, "ns2.example.net.")}),
+		steps("classless PTR", wish{set("10.0/25", record.PTR, "a.example.net.")}, wish{set("10.0/25", record.PTR, "b.example.net.")}),
+	}
+}
+
+// marksBelowDNAME expects a scenario to be refused where the zone says that it must be.
+func marksBelowDNAME(s scenario) scenario {
+	return scenario{s.name, func(ctx context.Context, e *exam) error {
+		err := s.play(ctx, e)
+		if !e.zone.NoMarkersBelowDNAME {
+			return err
+		}
+		if !errors.Is(err, backend.ErrRefused) {
+			return errors.Join(errors.New("a marker below a DNAME was not refused"), err)
+		}
+		return e.expect(ctx, e.writer.sets())
+	}}
 }
 
 // lifecycle creates, changes, grows, shrinks, removes and recreates one set.

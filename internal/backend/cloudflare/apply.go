@@ -41,6 +41,10 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		}
 		after[edit.Key()] = kept
 	}
+	// A DS record belongs to a delegation, so it is created after the NS records.
+	isDS := func(r recordInput) bool { return r.Type == record.DS }
+	digests := slices.DeleteFunc(slices.Clone(request.Posts), func(r recordInput) bool { return !isDS(r) })
+	request.Posts = append(slices.DeleteFunc(request.Posts, isDS), digests...)
 	var first, last []step
 	for _, change := range changes {
 		early, late := b.hostnameSteps(change)

@@ -34,9 +34,26 @@ type data struct {
 	Weight   *uint16 `json:"weight,omitempty"`
 	Port     *uint16 `json:"port,omitempty"`
 	Target   string  `json:"target,omitempty"`
-	Flags    *uint8  `json:"flags,omitempty"`
-	Tag      string  `json:"tag,omitempty"`
-	Value    *string `json:"value,omitempty"`
+	// Flags is a number in a CAA record, and a text in a NAPTR record.
+	Flags any     `json:"flags,omitempty"`
+	Tag   string  `json:"tag,omitempty"`
+	Value *string `json:"value,omitempty"`
+
+	Order       *uint16 `json:"order,omitempty"`
+	Preference  *uint16 `json:"preference,omitempty"`
+	Service     *string `json:"service,omitempty"`
+	Regex       *string `json:"regex,omitempty"`
+	Replacement string  `json:"replacement,omitempty"`
+
+	KeyTag     *uint16 `json:"key_tag,omitempty"`
+	Algorithm  *uint8  `json:"algorithm,omitempty"`
+	DigestType *uint8  `json:"digest_type,omitempty"`
+	Digest     string  `json:"digest,omitempty"`
+
+	Usage        *uint8 `json:"usage,omitempty"`
+	Selector     *uint8 `json:"selector,omitempty"`
+	MatchingType *uint8 `json:"matching_type,omitempty"`
+	Certificate  string `json:"certificate,omitempty"`
 }
 
 func (r dnsRecord) key() record.Key {
@@ -91,6 +108,16 @@ func inputsOf(set record.Set) ([]recordInput, error) {
 			d.Data = data{Priority: &rr.Priority, Weight: &rr.Weight, Port: &rr.Port, Target: record.Undotted(rr.Target)}
 		case *dns.CAA:
 			d.Data = data{Flags: &rr.Flag, Tag: rr.Tag, Value: new(strings.Join(target.Texts(), ""))}
+		case *dns.NAPTR:
+			texts := target.Texts()
+			d.Data = data{
+				Order: &rr.Order, Preference: &rr.Preference, Flags: texts[0], Service: &texts[1], Regex: &texts[2],
+				Replacement: record.Undotted(rr.Replacement),
+			}
+		case *dns.DS:
+			d.Data = data{KeyTag: &rr.KeyTag, Algorithm: &rr.Algorithm, DigestType: &rr.DigestType, Digest: rr.Digest}
+		case *dns.TLSA:
+			d.Data = data{Usage: &rr.Usage, Selector: &rr.Selector, MatchingType: &rr.MatchingType, Certificate: rr.Certificate}
 		case *dns.HTTPS:
 			d.Data = binding(&rr.SVCB, target)
 		case *dns.SVCB:

@@ -27,8 +27,8 @@ const oldForm record.Type = ""
 // markedTypes are the types that we or ExternalDNS mark. AAAA comes before A
 // because one spelling begins with the other.
 var markedTypes = []record.Type{
-	record.AAAA, record.A, record.CAA, record.CNAME, record.DNAME, record.HTTPS, record.MX,
-	"NAPTR", record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+	record.AAAA, record.A, record.CAA, record.CNAME, record.DNAME, record.DS, record.HTTPS, record.MX,
+	record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 }
 
 var (
@@ -81,6 +81,11 @@ type form struct {
 }
 
 func (n Naming) form(t record.Type) form {
+	if t == record.DS || t == record.TLSA {
+		// ExternalDNS marks neither. In its naming they would reserve names such as
+		// ds-api.example.com, which zones already have.
+		n = Naming{prefix: defaultPrefix}
+	}
 	word := strings.ToLower(string(t))
 	f := form{t, strings.ReplaceAll(n.prefix, typeTemplate, word), strings.ReplaceAll(n.suffix, typeTemplate, word)}
 	if t != oldForm && !strings.Contains(n.prefix+n.suffix, typeTemplate) {
@@ -89,11 +94,15 @@ func (n Naming) form(t record.Type) form {
 	return f
 }
 
+// besideDNAME is the default form for a DNAME below the apex: the marker of old.example.com is
+// old._zs-dname.example.com. No name may exist below a DNAME (RFC 6672, section 2.4).
+var besideDNAME = form{typ: record.DNAME, suffix: "._zs-dname"}
+
 // layout is a Naming applied to one zone.
 type layout struct {
 	domain record.Name
 	naming Naming
-	forms  []form // one for each marked type, then the old form
+	forms  []form // those of the marked types, then the old form
 }
 
 func newLayout(domain record.Name, naming Naming) layout {
@@ -103,6 +112,9 @@ func newLayout(domain record.Name, naming Naming) layout {
 	l := layout{domain: domain, naming: naming}
 	for _, t := range markedTypes {
 		l.forms = append(l.forms, naming.form(t))
+	}
+	if naming.prefix == defaultPrefix {
+		l.forms = append(l.forms, besideDNAME)
 	}
 	l.forms = append(l.forms, naming.form(oldForm))
 	return l
@@ -121,11 +133,15 @@ func (l layout) markerName(key recordKey) record.Name {
 	if i < 0 {
 		return ""
 	}
+	f := l.forms[i]
+	if key.typ == record.DNAME && l.naming.prefix == defaultPrefix && key.name != l.domain {
+		f = besideDNAME
+	}
 	label, parent := key.name.Cut()
 	if label == "*" && l.naming.wildcard != "" {
 		label = l.naming.wildcard
 	}
-	return record.Name(strings.TrimSuffix(l.forms[i].prefix+label+l.forms[i].suffix+"."+string(parent), "."))
+	return record.Name(strings.TrimSuffix(f.prefix+label+f.suffix+"."+string(parent), "."))
 }
 
 // candidates is the inverse of markerName: every name and type in the zone whose marker would

@@ -56,6 +56,9 @@ func (r *rules) encodeText(text string) string { return record.TextTarget(r.key.
 // check refuses a set that cannot have a marker, or that would create, alter or
 // block a marker or a share.
 func (r *rules) check(set record.Set) error {
+	if err := set.CheckPlacement(r.domain); err != nil {
+		return err
+	}
 	for _, check := range []func(record.Set) error{r.inner.Check, r.checkMarkerName, r.checkNotReserved, r.checkValues} {
 		if check == nil {
 			continue

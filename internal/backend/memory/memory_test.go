@@ -117,7 +117,7 @@ func TestRefusedBatchChangesNothing(t *testing.T) {
 		"CNAME beside an A": create(set(web, record.A, "192.0.2.1"), set(web, record.CNAME, "lb.example.net.")),
 		"CNAME at the apex": create(set("example.com", record.CNAME, "lb.example.net.")),
 		"two CNAMEs":        create(set(web, record.CNAME, "a.example.net.", "b.example.net.")),
-		"unknown type":      create(set(web, record.DNAME, "example.net.")),
+		"unknown type":      create(set(web, "HINFO", `"cpu" "os"`)),
 		"set identifier":    create(weighted),
 		"bad value":         create(set(web, record.A, "lb.example.net.")),
 	} {

@@ -27,6 +27,15 @@ const (
 // storedTypes leaves out PTR, to which NSX gives fields and a naming of its own.
 var storedTypes = []record.Type{record.A, record.AAAA, record.CNAME, record.NS, record.TXT}
 
+// check refuses a set that NSX cannot store.
+func check(s record.Set) error {
+	if strings.Contains(string(s.Name), "/") {
+		return errors.New(`in NSX a name cannot have a "/"; write a classless range with a hyphen, as in 0-25`)
+	}
+	_, err := valuesOf(s)
+	return err
+}
+
 // recordID is readable at its start, and unique by its hash: in a project all
 // zones share one space of IDs. A salt gives another ID for the same set.
 func (c Config) recordID(s record.Set, salt string) string {

@@ -45,10 +45,7 @@ func New(config Config) *Backend {
 // overwritten unseen, but NSX cannot make a write depend on a name having no other record.
 func Traits() backend.Traits {
 	return backend.Traits{
-		Abilities: record.Abilities{Types: storedTypes, Check: func(s record.Set) error {
-			_, err := valuesOf(s)
-			return err
-		}},
+		Abilities:      record.Abilities{Types: storedTypes, Check: check},
 		Owners:         true,
 		MaxChanges:     maxLeaves,
 		CallsPerSecond: callsPerSecond,

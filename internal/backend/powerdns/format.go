@@ -68,8 +68,12 @@ func replacement(s record.Set, disabled ...record.Target) rrset {
 }
 
 // content spells a value as the server does, since it takes no other spelling. That
-// differs from ours only in which parameters of a service binding have quotes.
+// differs from ours in the letter case of a digest, and in which parameters of a service
+// binding have quotes.
 func content(t record.Type, value string) string {
+	if t == record.DS {
+		return strings.ToLower(value)
+	}
 	if t != record.HTTPS && t != record.SVCB {
 		return value
 	}

@@ -43,8 +43,8 @@ type Config struct {
 
 // storedTypes are the record types that this backend writes.
 var storedTypes = []record.Type{
-	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
-	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+	record.A, record.AAAA, record.CAA, record.CNAME, record.DNAME, record.DS, record.HTTPS, record.MX,
+	record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 }
 
 // Traits returns what a backend with this Config can do.
@@ -86,8 +86,10 @@ func New(config Config) *Backend {
 }
 
 // zoneID is the API's name for a zone. Of the bytes that it escapes, a domain of
-// ours can have only the underscore.
-func zoneID(domain record.Name) string { return strings.ReplaceAll(domain.FQDN(), "_", "=5F") }
+// ours can have only the underscore and the slash.
+func zoneID(domain record.Name) string {
+	return strings.NewReplacer("_", "=5F", "/", "=2F").Replace(domain.FQDN())
+}
 
 func explain(body []byte) (codes []string, words string) {
 	var answer struct{ Error string }

@@ -80,6 +80,13 @@ func TestExamInASignedZone(t *testing.T) {
 	examine(t, start(t, dnstest.Options{Signed: true}))
 }
 
+func TestAClasslessReverseZone(t *testing.T) {
+	t.Parallel()
+	config := start(t, dnstest.Options{Zones: map[record.Name]string{backendtest.ClasslessDomain: ""}})
+	config.Domain = backendtest.ClasslessDomain
+	backendtest.PublishClassless(t, marked(config))
+}
+
 // TestRealServer runs the exam where docs/powerdns.md says how.
 func TestRealServer(t *testing.T) {
 	if os.Getenv("POWERDNS_URL") == "" {

@@ -28,7 +28,13 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		return fmt.Errorf("%w: the records do not fit in a DNS message of %d bytes; use fewer or shorter values",
 			backend.ErrRefused, dns.MaxMsgSize)
 	}
-	if err := b.write(ctx, req, changes); err != nil {
+	err = b.write(ctx, req, changes)
+	if errors.Is(err, backend.ErrRefused) {
+		if first, second := splitAtDNAMEs(changes); second != nil {
+			return b.applyInTwo(ctx, first, second)
+		}
+	}
+	if err != nil {
 		return err
 	}
 	return b.verifyCNAMEs(ctx, slices.DeleteFunc(slices.Clone(changes), func(c record.Change) bool { return !mayBeIgnored(c) }))
@@ -103,7 +109,7 @@ func (b *Backend) send(ctx context.Context, req *request) error {
 			return err
 		}
 		return fmt.Errorf("%w: the DNS server answered %s; its log says why, such as a host name with an underscore, "+
-			"too many records, or a name that the key may not update", backend.ErrRefused, r.code())
+			"too many records, a record or marker below a DNAME, or a name that the key may not update", backend.ErrRefused, r.code())
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-
+	"strings"
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
@@ -36,6 +36,18 @@ func TestExamInASignedZoneWithExternalDNSsNaming(t *testing.T) {
 	})
 }
 
+func TestAClasslessReverseZone(t *testing.T) {
+	t.Parallel()
+	dnstest.Each(t, func(t *testing.T, program dnstest.Program) {
+		server := program.Run(t, dnstest.Options{Zones: map[record.Name]string{backendtest.ClasslessDomain: ""}})
+		config := configFor(t, server.Key, server.Addr)
+		config.Domain = backendtest.ClasslessDomain
+		inner, err := rfc2136.New(config)
+		check(t, err)
+		backendtest.PublishClassless(t, marker.Wrap(inner, marker.Config{Domain: config.Domain, OwnerID: backendtest.OwnerID}))
+	})
+}
+
 func TestTLS(t *testing.T) {
 	server := dnstest.BIND(t).Run(t, dnstest.Options{TLS: true})
 	roots := x509.NewCertPool()
@@ -63,7 +75,8 @@ func examine(t *testing.T, server *dnstest.Server, config rfc2136.Config, naming
 		var undo []string
 		t.Cleanup(func() { check(t, server.Edit(context.WithoutCancel(t.Context()), domain, undo...)) })
 		return backendtest.Zone{
-			Domain: domain,
+			Domain:              domain,
+			NoMarkersBelowDNAME: strings.Contains(t.Name(), "/Knot") && naming == marker.Naming{},
 			Open: func() backend.Backend {
 				inner, err := rfc2136.New(config)
 				check(t, err)

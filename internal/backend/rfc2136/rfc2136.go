@@ -36,8 +36,8 @@ type Config struct {
 
 // storedTypes are the record types that this backend writes.
 var storedTypes = []record.Type{
-	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
-	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+	record.A, record.AAAA, record.CAA, record.CNAME, record.DNAME, record.DS, record.HTTPS, record.MX,
+	record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 }
 
 // Traits returns what a backend with this Config can do. New adds the Account.

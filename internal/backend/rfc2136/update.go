@@ -78,6 +78,10 @@ func (o origin) checkEdits(change record.Change, edits []record.Edit) error {
 		if err := o.check(*set); err != nil {
 			return err
 		}
+		// BIND would answer NOERROR, and drop it.
+		if edit.New != nil && set.Type == record.DS && !has(change.New, record.NS) {
+			return errors.New("a DS record needs NS records at its name; add them")
+		}
 	}
 	return nil
 }

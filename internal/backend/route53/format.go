@@ -126,8 +126,8 @@ func toOctal(text string) string {
 
 func fromOctal(text string) string {
 	return respell(text, 8, func(c byte) string {
-		if c == '*' {
-			return "*"
+		if c == '*' || c == '/' {
+			return string(rune(c))
 		}
 		return fmt.Sprintf(`\%03d`, c)
 	})

@@ -122,6 +122,7 @@ func TestAgainstMoto(t *testing.T) {
 	server := route53test.Run(t, rate.Inf)
 	for name, test := range map[string]func(*fixture){
 		"aliases":        aliases,
+		"alias families": aliasFamilies,
 		"policies":       policies,
 		"escapes":        escapes,
 		"stale writes":   staleWrites,
@@ -137,6 +138,15 @@ func TestAgainstMoto(t *testing.T) {
 			check(t, f.read())
 			test(f)
 		})
+	}
+}
+
+func aliasFamilies(f *fixture) {
+	alias := aliasTo("cdn", "d1.cloudfront.net.")
+	for _, mode := range []record.AliasMode{record.AliasA, record.AliasAAAA} {
+		alias.Settings = record.Settings{AliasMode: mode}.Ref()
+		f.publish(alias)
+		f.holds("cdn.example.com alias " + string(mode) + " d1.cloudfront.net. Z2FDTNDATAQYW2 health=false")
 	}
 }
 

@@ -38,7 +38,7 @@ type plan struct {
 // that every provider knows from markers.
 func endpointOf(set record.Set) endpoint {
 	e := endpoint{Name: string(set.Name), Type: set.Type, ID: set.ID, TTL: int64(set.TTL), Targets: set.Values()}
-	if set.Type != record.SRV {
+	if set.Type != record.SRV && set.Type != record.NAPTR {
 		for i, value := range e.Targets {
 			e.Targets[i] = record.Undotted(value)
 		}

@@ -147,6 +147,8 @@ func (a Apex) guard(set record.Set, onlyGlued bool) error {
 			return fmt.Errorf("it speaks for the name server %s; choose another name", server)
 		case set.Type == record.NS && server.Within(set.Name):
 			return fmt.Errorf("a delegation here would hide the name server %s", server)
+		case set.Type == record.DNAME && server.Within(set.Name):
+			return fmt.Errorf("a DNAME here would hide the name server %s", server)
 		case !glued && set.Type.DirectsTraffic() && set.Name.IsWildcard() && server.Parent().Within(set.Name.Parent()):
 			return fmt.Errorf("it could answer for the name server %s; have that given its addresses in spec.backend.builtin.glue", server)
 		}

@@ -82,8 +82,8 @@ func (b *Backend) Traits() backend.Traits {
 	return backend.Traits{
 		Abilities: record.Abilities{
 			Types: []record.Type{
-				record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
-				record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+				record.A, record.AAAA, record.CAA, record.CNAME, record.DNAME, record.DS, record.HTTPS, record.MX,
+				record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 			},
 			Private: true,
 			Check: func(set record.Set) error {

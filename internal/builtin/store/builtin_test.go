@@ -21,7 +21,7 @@ import (
 
 func testExam(t *testing.T, s *cluster) {
 	backendtest.Run(t, func(*testing.T) backendtest.Zone {
-		return backendtest.Zone{Domain: "example.com", Open: func() backend.Backend { return s.open("") }}
+		return backendtest.Zone{Domain: "example.com", SlashOnlyInReverseNames: true, Open: func() backend.Backend { return s.open("") }}
 	})
 }
 
@@ -124,7 +124,7 @@ func testRefusals(t *testing.T, s *cluster) {
 	for name, sets := range map[string][]record.Set{
 		"CNAME beside an A":            {set(web, record.A, "192.0.2.1"), set(web, record.CNAME, "lb.example.net.")},
 		"set identifier":               {weighted},
-		"type that the schema lacks":   {set(web, record.DNAME, "example.net.")},
+		"type that the schema lacks":   {set(web, "HINFO", `"cpu" "os"`)},
 		"too large for DNS":            {tooLong},
 		"too large for etcd":           {inZone(strings.Repeat("x", 1600<<10))},
 		"too large for etcd's client":  {inZone(strings.Repeat("x", 2500<<10))},

@@ -54,15 +54,20 @@ func (m *Mirror) checkVisible(zone record.ZoneKey, names []record.Name) error {
 	defer m.mu.Unlock()
 	z := m.image(zone)
 	for _, name := range names {
-		for above := name; above != zone.Domain; above = above.Parent() {
+		for above := name; len(above) >= len(zone.Domain); above = above.Parent() {
 			for _, set := range z.served(above) {
-				if leadsAway(set) && (above == name || set.Type == record.NS) {
+				if leadsAway(set) && above == name || set.Live() && above != name && hidesBelow(set, zone.Domain) {
 					return challenge.Refusef(dns.RcodeRefused, "%s has a %s record; put the challenge where that leads", above, set.Type)
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// hidesBelow reports whether a set keeps the names below its own from being answered.
+func hidesBelow(set record.Set, domain record.Name) bool {
+	return set.Type == record.DNAME || set.Type == record.NS && set.Name != domain
 }
 
 // store returns the head's serial once it has the update.

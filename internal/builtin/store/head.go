@@ -86,7 +86,7 @@ func overlay(own, heads []record.Set) []record.Set {
 	}
 	sets := slices.DeleteFunc(slices.Clone(own), func(s record.Set) bool { return !s.Live() })
 	if slices.ContainsFunc(heads, func(s record.Set) bool { return s.Type.DirectsTraffic() }) {
-		sets = slices.DeleteFunc(sets, func(s record.Set) bool { return s.Type.DirectsTraffic() || s.Type == record.NS })
+		sets = slices.DeleteFunc(sets, func(s record.Set) bool { return s.Type.DirectsTraffic() || s.Type == record.NS || s.Type == record.DS })
 	}
 	for _, added := range heads {
 		switch i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Type == added.Type }); {

@@ -48,7 +48,7 @@ func (t *translation) zones(given []string) {
 	for _, p := range t.places(given, provider, filters) {
 		zone := v1alpha1.DNSZone{
 			TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "DNSZone"},
-			ObjectMeta: metav1.ObjectMeta{Name: strings.Trim(strings.NewReplacer(".", "-", "_", "-").Replace(string(p.domain)), "-")},
+			ObjectMeta: metav1.ObjectMeta{Name: strings.Trim(strings.NewReplacer(".", "-", "_", "-", "/", "-").Replace(string(p.domain)), "-")},
 			Spec:       shared,
 		}
 		zone.Spec.Domain, zone.Spec.Allow, zone.Spec.Backend = string(p.domain), narrow(rule, p.domain, filters), provider.backend(p)

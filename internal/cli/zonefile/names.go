@@ -18,8 +18,7 @@ import (
 // maxValues is the DNSName schema's limit for one type.
 const maxValues = 1000
 
-// DNSNames returns one DNSName for each name, since a name has one holder across all
-// types. The notes say what was left out or changed.
+// DNSNames returns one DNSName for each name. The notes say what was left out or changed.
 func (z Zone) DNSNames(namespace string) (objects []v1alpha1.DNSName, notes []string) {
 	byName := record.ByName(z.Sets)
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
@@ -77,20 +76,44 @@ func (z Zone) unfit(s record.Set, byName map[record.Name][]record.Set) string {
 		return "it is a marker"
 	case s.Type == record.CNAME && slices.ContainsFunc(byName[s.Name], func(o record.Set) bool { return o.Type != record.CNAME && z.unfit(o, byName) == "" }):
 		return "a DNSName cannot have a CNAME beside other records"
+	case s.Type == record.DS && !find(byName[s.Name], record.NS).Live():
+		return "the name has no NS records"
 	case len(s.Targets) > maxValues:
 		return fmt.Sprintf("it has more than %d values", maxValues)
 	}
+	if err := s.CheckPlacement(z.Domain); err != nil {
+		return err.Error()
+	}
 	for _, value := range s.Values() {
-		if _, err := record.ParseTarget(s.Type, value); err != nil {
+		if _, err := record.ParseValue(s.Type, value); err != nil {
 			return fmt.Sprintf("the value %.100q is faulty: %v", value, err)
 		}
 	}
-	for above := s.Name; z.Domain != "" && above != z.Domain; above = above.Parent() {
-		if (above != s.Name || s.Type != record.NS) && slices.ContainsFunc(byName[above], func(o record.Set) bool { return o.Type == record.NS }) {
+	return z.occluded(s, byName)
+}
+
+// occluded says why a server does not answer with a set, if a delegation or a DNAME hides it.
+func (z Zone) occluded(s record.Set, byName map[record.Name][]record.Set) string {
+	for above := s.Name; above != "" && above.Within(z.Domain); above = above.Parent() {
+		if above != s.Name && find(byName[above], record.DNAME).Live() {
+			return fmt.Sprintf("%s has a DNAME, which hides the names below it", above)
+		}
+		ns := find(byName[above], record.NS)
+		atCut := above == s.Name && (s.Type == record.NS || s.Type == record.DS)
+		glue := (s.Type == record.A || s.Type == record.AAAA) && ns.Has(s.Name.FQDN())
+		if ns.Live() && z.Domain != "" && above != z.Domain && !atCut && !glue {
 			return fmt.Sprintf("%s is delegated to other servers", above)
 		}
 	}
 	return ""
+}
+
+// find returns the set of a type, which has no targets if there is none.
+func find(sets []record.Set, t record.Type) record.Set {
+	if i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Type == t }); i >= 0 {
+		return sets[i]
+	}
+	return record.Set{}
 }
 
 // objectName is the name itself where Kubernetes takes that. Otherwise a digest keeps
@@ -99,10 +122,10 @@ func objectName(name record.Name) string {
 	if ascii, err := record.ParseName(string(name)); err == nil {
 		name = ascii
 	}
-	if !strings.ContainsAny(string(name), "*_") {
+	if !strings.ContainsAny(string(name), "*_/") {
 		return string(name)
 	}
-	words := strings.FieldsFunc(strings.Replace(string(name), "*", "wildcard", 1), func(c rune) bool { return strings.ContainsRune("._-", c) })
+	words := strings.FieldsFunc(strings.Replace(string(name), "*", "wildcard", 1), func(c rune) bool { return strings.ContainsRune("._-/", c) })
 	digest := sha256.Sum256([]byte(name))
 	return strings.TrimPrefix(fmt.Sprintf("%.200s-%x", strings.Join(words, "-"), digest[:4]), "-")
 }

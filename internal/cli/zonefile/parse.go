@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	soaOwner     = regexp.MustCompile(`(?im)^([\w-]+(?:\.[\w-]+)+)\.?([ \t]+(?:(?:\d\w*|IN)[ \t]+)*SOA\s)`)
+	soaOwner     = regexp.MustCompile(`(?im)^([\w/-]+(?:\.[\w/-]+)+)\.?([ \t]+(?:(?:\d\w*|IN)[ \t]+)*SOA\s)`)
 	providerLine = regexp.MustCompile(`(?im)^([^\s;$]*[ \t]+(?:\d\w*[ \t]+)?)(?:IN[ \t]+|AWS[ \t]+)?(?:\d\w*[ \t]+)?(?:ALIAS|ANAME|LUA|URL)[ \t].*$`)
 	ttlLine      = regexp.MustCompile(`(?i)^\$TTL[ \t]+(\w+)`)
 	generateLine = regexp.MustCompile(`(?i)^(\$GENERATE[ \t]+\S+[ \t]+\S+[ \t]+)(?:IN[ \t]+)?(\S)`)

@@ -44,9 +44,14 @@ func Format(domain record.Name, sets []record.Set, nameServers []record.Name) st
 	if !apex.Live() {
 		apex.Targets = []record.Target{{Value: placeholder}}
 	}
+	mailbox := "hostmaster." + domain.FQDN()
+	if strings.ContainsAny(mailbox, "/_") {
+		// BIND does not load a zone whose mailbox is not at a valid host name.
+		mailbox = "hostmaster.zonesmith.invalid."
+	}
 	fmt.Fprintln(&text, &dns.SOA{
 		Hdr: dns.RR_Header{Name: domain.FQDN(), Rrtype: dns.TypeSOA, Class: dns.ClassINET, Ttl: apex.TTL},
-		Ns:  apex.Targets[0].Value, Mbox: "hostmaster." + domain.FQDN(),
+		Ns:  apex.Targets[0].Value, Mbox: mailbox,
 		Serial: 1, Refresh: 3600, Retry: 600, Expire: 1209600, Minttl: 60,
 	})
 

@@ -21,7 +21,7 @@ func Zone(backend v1alpha1.NSXBackend, domain record.Name) *v1alpha1.DNSZone {
 		return sum[:5]
 	}
 	service := backend.ZonePath[:strings.LastIndex(backend.ZonePath, "/zones/")]
-	readable := strings.NewReplacer(".", "-", "_", "-").Replace(string(domain))
+	readable := strings.NewReplacer(".", "-", "_", "-", "/", "-").Replace(string(domain))
 	return &v1alpha1.DNSZone{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:   fmt.Sprintf("nsx-%.48s-%x", readable, digest(backend.ZonePath)),

@@ -116,6 +116,10 @@ func targetsGranted(r *Rule, q question) *Denial {
 	for _, s := range q.sets {
 		addrs, hosts := s.Destinations()
 		for _, addr := range addrs {
+			if !addr.IsValid() {
+				return &Denial{OfRecords: true, Detail: fmt.Sprintf(
+					"have a %s record whose target cannot be checked against targetCIDRs and targetDomains; give a host name in place of a regexp", s.Type)}
+			}
 			if !slices.ContainsFunc(r.targetCIDRs, func(p netip.Prefix) bool { return p.Contains(addr) }) {
 				return r.denyTarget(addr.String())
 			}

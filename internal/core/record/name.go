@@ -51,15 +51,18 @@ func ParseName(text string) (Name, error) {
 	if len(ascii) > MaxNameLength {
 		return "", fmt.Errorf("it is longer than %d bytes", MaxNameLength)
 	}
+	reverse := strings.HasSuffix(ascii, ".in-addr.arpa")
 	for label := range strings.SplitSeq(strings.TrimPrefix(ascii, "*."), ".") {
-		if err := checkLabel(label); err != nil {
+		if err := checkLabel(label, reverse); err != nil {
 			return "", err
 		}
 	}
 	return Name(ascii), nil
 }
 
-func checkLabel(label string) error {
+// checkLabel allows a slash inside the labels of a reverse name, as in 0/25.2.0.192.in-addr.arpa
+// (RFC 2317).
+func checkLabel(label string, reverse bool) error {
 	switch {
 	case label == "":
 		return errors.New("it has an empty label; remove the extra dot")
@@ -68,9 +71,10 @@ func checkLabel(label string) error {
 	case label[0] == '-' || label[len(label)-1] == '-':
 		return fmt.Errorf("its label %q starts or ends with a hyphen", label)
 	}
-	for _, c := range label {
+	for i, c := range label {
 		switch {
 		case 'a' <= c && c <= 'z', '0' <= c && c <= '9', c == '-', c == '_':
+		case c == '/' && reverse && 0 < i && i < len(label)-1:
 		case c == '*':
 			return errors.New(`"*" can only be the whole first label`)
 		default:

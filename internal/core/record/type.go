@@ -16,13 +16,16 @@ const (
 	CAA   Type = "CAA"
 	CNAME Type = "CNAME"
 	DNAME Type = "DNAME"
+	DS    Type = "DS"
 	HTTPS Type = "HTTPS"
 	MX    Type = "MX"
+	NAPTR Type = "NAPTR"
 	NS    Type = "NS"
 	PTR   Type = "PTR"
 	SOA   Type = "SOA"
 	SRV   Type = "SRV"
 	SVCB  Type = "SVCB"
+	TLSA  Type = "TLSA"
 	TXT   Type = "TXT"
 )
 
@@ -37,6 +40,8 @@ type typeFacts struct {
 	hostField int
 	// syntax says how [ParseValue] reads what people type.
 	syntax syntax
+	// check, if set, refuses a well-formed value that DNS servers would not load.
+	check func(Target) error
 	// directsTraffic types decide where a name's traffic goes.
 	directsTraffic bool
 	// shareable types can have their targets pooled by several clusters.
@@ -49,24 +54,29 @@ var types = []typeFacts{
 	{typ: AAAA, pointsTo: toAddress, syntax: addressSyntax, directsTraffic: true, shareable: true},
 	{typ: CAA, pointsTo: nowhere, shareable: true},
 	{typ: CNAME, pointsTo: toHost, hostField: 1, syntax: hostSyntax, directsTraffic: true},
-	{typ: DNAME, hostField: 1},
+	{typ: DNAME, pointsTo: toHost, hostField: 1, syntax: hostSyntax},
+	{typ: DS, pointsTo: nowhere, check: checkDS},
 	{typ: HTTPS, pointsTo: toHostAndHints, hostField: 2, directsTraffic: true, shareable: true},
 	{typ: MX, pointsTo: toHost, hostField: 2, shareable: true},
+	{typ: NAPTR, pointsTo: toHostOrRegexp, hostField: 6, check: checkNAPTR, shareable: true},
 	{typ: NS, pointsTo: toHost, hostField: 1, syntax: hostSyntax},
 	{typ: PTR, pointsTo: toHost, hostField: 1, syntax: hostSyntax, shareable: true},
 	{typ: SRV, pointsTo: toHost, hostField: 4, shareable: true},
 	{typ: SVCB, pointsTo: toHostAndHints, hostField: 2, shareable: true},
+	{typ: TLSA, pointsTo: nowhere, check: checkTLSA, shareable: true},
 	{typ: TXT, pointsTo: nowhere, syntax: textSyntax, shareable: true},
 }
 
+var unknownType typeFacts
+
 // facts returns the zero row for a type that is not in the table.
-func (t Type) facts() typeFacts {
+func (t Type) facts() *typeFacts {
 	for i := range types {
 		if types[i].typ == t {
-			return types[i]
+			return &types[i]
 		}
 	}
-	return typeFacts{}
+	return &unknownType
 }
 
 // Types lists the types that can be published.
@@ -96,6 +106,8 @@ const (
 	toHost
 	// toHostAndHints is a host name, and the addresses in ipv4hint and ipv6hint.
 	toHostAndHints
+	// toHostOrRegexp is a host name, or a rule by which the client computes a destination.
+	toHostOrRegexp
 )
 
 // Destinations returns the addresses and host names that the set's records send clients
@@ -113,9 +125,10 @@ func (s Set) Destinations() (addrs []netip.Addr, hosts []Name) {
 		case toAddress:
 			addr, _ := netip.ParseAddr(t.Value)
 			addrs = append(addrs, addr)
-		case toHost, toHostAndHints:
+		case toHost, toHostAndHints, toHostOrRegexp:
 			fields := splitFields(t.Value)
-			if len(fields) < row.hostField {
+			// A NAPTR's regexp is the field before its host name.
+			if len(fields) < row.hostField || row.pointsTo == toHostOrRegexp && fields[row.hostField-2] != `""` {
 				addrs = append(addrs, netip.Addr{})
 				continue
 			}

@@ -2,9 +2,11 @@ package record
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // syntax is how people type the values of a record type.
@@ -21,7 +23,8 @@ const (
 // ParseValue reads the data of one record as a person types it in a manifest.
 func ParseValue(t Type, text string) (Target, error) {
 	trimmed := strings.TrimSpace(text)
-	switch t.facts().syntax {
+	row := t.facts()
+	switch row.syntax {
 	case addressSyntax:
 		if got, target, _ := ParseDestination(trimmed); got == t {
 			return target, nil
@@ -35,11 +38,41 @@ func ParseValue(t Type, text string) (Target, error) {
 		return target, err
 	case textSyntax:
 		if !strings.HasPrefix(trimmed, `"`) || !strings.HasSuffix(trimmed, `"`) {
-			trimmed = TextTarget(text).Value
+			trimmed = TextTarget(lineEndsAround.ReplaceAllString(text, "")).Value
 		}
 	case zoneFileSyntax:
+		var err error
+		if trimmed, err = hostToASCII(trimmed, row.hostField); err != nil {
+			return Target{}, err
+		}
 	}
-	return ParseTarget(t, trimmed)
+	target, err := ParseTarget(t, trimmed)
+	if err == nil && row.check != nil {
+		err = row.check(target)
+	}
+	return target, err
+}
+
+// lineEndsAround matches what a YAML block or a file adds around a text. Blanks with no line
+// end among them were typed, and are part of the text.
+var lineEndsAround = regexp.MustCompile(`^\s*[\r\n]|\s*[\r\n]\s*$`)
+
+// hostToASCII spells the host name in one field of a value in A-labels, if it is in Unicode.
+// Zone file syntax would take its bytes as they are, and name a host that nobody has.
+func hostToASCII(value string, hostField int) (string, error) {
+	spans := field.FindAllStringIndex(value, hostField)
+	if hostField == 0 || len(spans) < hostField {
+		return value, nil
+	}
+	start, end := spans[hostField-1][0], spans[hostField-1][1]
+	if !strings.ContainsFunc(value[start:end], func(c rune) bool { return c > unicode.MaxASCII }) {
+		return value, nil
+	}
+	host, err := ParseName(value[start:end])
+	if err != nil {
+		return "", fmt.Errorf("its host name is not valid: %w", err)
+	}
+	return value[:start] + host.FQDN() + value[end:], nil
 }
 
 // ParseDestination reads an address or a host name, and returns the type of record that

@@ -21,7 +21,7 @@ type builder struct {
 
 	ttl      *uint32
 	setID    string
-	alias    bool
+	alias    aliasChoice
 	provider provider
 	// requested has the names requested so far, and the texts that were not valid names.
 	requested map[string]bool
@@ -64,7 +64,7 @@ func (b *builder) readSettings() {
 	b.SharedWith = b.annotations.words(v1alpha1.AnnotationSharedWith)
 	shared := b.choice(v1alpha1.AnnotationShared, "true", "false")
 	b.Shared = shared == "true" || shared == "" && b.kind.sharedByDefault
-	b.alias = b.choice(v1alpha1.AnnotationAlias, "true", "false") == "true"
+	b.alias = b.readAlias()
 	b.setID = b.annotations.value(v1alpha1.AnnotationSetIdentifier)
 	b.provider = b.readProvider(b.annotations)
 	b.ttl = b.readTTL(b.annotations.value(v1alpha1.AnnotationTTL))
@@ -187,7 +187,7 @@ func (b *builder) setRecords(r *claim.Request, sets []record.Set, fault error) {
 	}
 	for _, s := range sets {
 		s.Name = r.Name
-		s.Alias = s.Type == record.CNAME && (s.Alias || b.alias)
+		b.alias.applyTo(&s)
 		if s.ID == "" {
 			s.ID = b.setID
 		}

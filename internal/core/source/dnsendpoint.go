@@ -63,6 +63,8 @@ type recordSet struct {
 	RecordTTL        int64      `json:"recordTTL"`
 	SetIdentifier    string     `json:"setIdentifier"`
 	ProviderSpecific []property `json:"providerSpecific"`
+
+	alias aliasChoice
 }
 
 type property struct {
@@ -114,12 +116,12 @@ func (b *builder) endpointSets(items []recordSet) ([]record.Set, error) {
 	var pooled []recordSet
 	for _, e := range items {
 		e.RecordType = strings.ToUpper(e.RecordType)
-		if e.aliases() {
+		if e.alias = e.aliasChoice(); e.alias.alias {
 			e.RecordType = string(record.CNAME)
 		}
 		same := func(p recordSet) bool { return p.RecordType == e.RecordType && p.SetIdentifier == e.SetIdentifier }
 		if i := slices.IndexFunc(pooled, same); i >= 0 {
-			pooled[i].Targets = append(pooled[i].Targets, e.Targets...)
+			pooled[i].Targets, pooled[i].alias = append(pooled[i].Targets, e.Targets...), pooled[i].alias.with(e.alias)
 		} else if len(e.Targets) > 0 {
 			pooled = append(pooled, e)
 		}
@@ -131,21 +133,12 @@ func (b *builder) endpointSets(items []recordSet) ([]record.Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		set.ID, set.Alias = e.SetIdentifier, e.aliases()
+		set.ID = e.SetIdentifier
+		e.alias.applyTo(&set)
 		if e.RecordTTL != 0 {
 			set.TTL = ptr.Deref(b.readTTL(strconv.FormatInt(e.RecordTTL, 10)), 0)
 		}
 		sets = append(sets, set)
 	}
 	return sets, nil
-}
-
-// aliases reports whether the item is an alias to a host name, which ExternalDNS
-// lets people write as A, AAAA or CNAME.
-func (e recordSet) aliases() bool {
-	if len(e.Targets) == 0 || !slices.Contains(e.ProviderSpecific, property{"alias", "true"}) {
-		return false
-	}
-	t, _, _ := record.ParseDestination(e.Targets[0])
-	return t == record.CNAME && slices.Contains([]record.Type{record.A, record.AAAA, record.CNAME}, record.Type(e.RecordType))
 }

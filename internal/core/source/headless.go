@@ -27,6 +27,14 @@ func (b *builder) headlessLayout(svc *corev1.Service) layout {
 	if endpointsType == "" && b.options.PublishHostIP {
 		endpointsType = hostIP
 	}
+	l := b.endpointsLayout(svc, endpointsType, balanced)
+	if endpointsType != "" && len(l.sets()) == 0 {
+		return b.endpointsLayout(svc, endpointsType, running)
+	}
+	return l
+}
+
+func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usable nodeFilter) layout {
 	all := svc.Spec.PublishNotReadyAddresses || b.options.PublishNotReady
 
 	var pooled []string
@@ -59,7 +67,7 @@ func (b *builder) headlessLayout(svc *corev1.Service) layout {
 			}
 			if endpointsType != "" {
 				// A Node's address leaves the shared names, but stays its endpoint's own.
-				if n := b.nodeOf(e); n != nil && (withdrawn(n) || !all && !nodeReady(n)) {
+				if n := b.nodeOf(e); n != nil && (!usable(n) || !all && !nodeReady(n)) {
 					continue
 				}
 				zone = b.endpointZone(e)

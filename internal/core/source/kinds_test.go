@@ -97,7 +97,7 @@ func TestDNSEndpoints(t *testing.T) {
 		},
 		{
 			rule: "a bad item hurts only its name", want: "a.test InvalidTarget; InvalidName; c.test; b.test A 192.0.2.2",
-			object: endpoints(`{dnsName: a.test, recordType: NAPTR, targets: [x]}, {recordType: A, targets: [192.0.2.1]}, {dnsName: c.test, recordType: A}, ` + good),
+			object: endpoints(`{dnsName: a.test, recordType: HINFO, targets: [x]}, {recordType: A, targets: [192.0.2.1]}, {dnsName: c.test, recordType: A}, ` + good),
 		},
 		{rule: "a malformed one keeps what it has", object: endpoints(`{dnsName: a.test, targets: 5}, ` + good), want: "a.test InvalidTarget; b.test InvalidTarget"},
 		{rule: "no spec asks for nothing", object: `DNSEndpoint e {}`},

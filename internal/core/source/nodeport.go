@@ -32,7 +32,9 @@ func (b *builder) nodePortLayout(svc *corev1.Service) layout {
 	side := access(b.choice(v1alpha1.AnnotationAccess, string(public), string(private)))
 	var nodes nodeLayout
 	if svc.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
-		nodes = b.nodeTargets(b.localNodes(svc), side)
+		if nodes = b.nodeTargets(b.localNodes(svc, balanced), side, balanced); len(nodes.sets()) == 0 {
+			nodes = b.nodeTargets(b.localNodes(svc, running), side, running)
+		}
 	} else {
 		nodes = b.allNodeTargets(side)
 	}
@@ -61,7 +63,9 @@ func (b *builder) allNodeTargets(side access) nodeLayout {
 		for _, it := range b.inventory.stores[KindNode].items {
 			nodes = append(nodes, it.object.(*corev1.Node))
 		}
-		t = b.nodeTargets(nodes, side)
+		if t = b.nodeTargets(nodes, side, balanced); len(t.sets()) == 0 {
+			t = b.nodeTargets(nodes, side, running)
+		}
 		b.inventory.nodeTargets[side] = t
 	}
 	return t
@@ -69,12 +73,12 @@ func (b *builder) allNodeTargets(side access) nodeLayout {
 
 // localNodes returns the Nodes of a Service's best endpoints: the ready ones, else
 // those that still serve while they terminate, else any. Nodes that take no traffic come last.
-func (b *builder) localNodes(svc *corev1.Service) []*corev1.Node {
+func (b *builder) localNodes(svc *corev1.Service, usable nodeFilter) []*corev1.Node {
 	var tiers [3][]*corev1.Node
 	var idle []*corev1.Node
 	for _, slice := range b.slicesOf(svc.Name) {
 		for _, e := range slice.Endpoints {
-			if n := b.nodeOf(e); n != nil && takesTraffic(n) {
+			if n := b.nodeOf(e); n != nil && takesTraffic(n, usable) {
 				tiers[tier(e)] = append(tiers[tier(e)], n)
 			} else if n != nil {
 				idle = append(idle, n)
@@ -94,11 +98,15 @@ func tier(e discoveryv1.Endpoint) int {
 	return 2
 }
 
-func takesTraffic(n *corev1.Node) bool { return nodeReady(n) && !n.Spec.Unschedulable && !withdrawn(n) }
+func takesTraffic(n *corev1.Node, usable nodeFilter) bool {
+	return nodeReady(n) && !n.Spec.Unschedulable && usable(n)
+}
 
 // nodeTargets returns the addresses of those of the Nodes that take traffic.
-func (b *builder) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
-	isPublic := func(n *corev1.Node) bool { return takesTraffic(n) && len(addresses(n, corev1.NodeExternalIP)) > 0 }
+func (b *builder) nodeTargets(nodes []*corev1.Node, side access, usable nodeFilter) nodeLayout {
+	isPublic := func(n *corev1.Node) bool {
+		return takesTraffic(n, usable) && len(addresses(n, corev1.NodeExternalIP)) > 0
+	}
 	if side == "" && !slices.ContainsFunc(nodes, isPublic) {
 		side = private
 	}
@@ -107,7 +115,7 @@ func (b *builder) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
 	for _, n := range nodes {
 		var own []string
 		switch {
-		case !takesTraffic(n):
+		case !takesTraffic(n, usable):
 		case side == private:
 			own = addresses(n, corev1.NodeInternalIP)
 		default:
@@ -118,6 +126,6 @@ func (b *builder) nodeTargets(nodes []*corev1.Node, side access) nodeLayout {
 		located.add(zoneOf(n), own...)
 	}
 	whole := parseTargets(items)
-	whole.noTargetReason = "no ready Node that takes the Service's traffic has one; see also the access annotation, and the label " + corev1.LabelNodeExcludeBalancers
+	whole.noTargetReason = "no ready Node that takes the Service's traffic has one; see also the access annotation"
 	return nodeLayout{whole, located.mark(whole), zones.names(whole)}
 }

@@ -86,6 +86,7 @@ func (b *builder) applyProvider(r *claim.Request, providerOf func(record.Set) pr
 			b.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation, "%s routing is ignored, since it needs a set-identifier; add one", routing.Policy))
 			*routing = record.Routing{HealthCheckID: routing.HealthCheckID}
 		}
+		p.settings.AliasMode = s.Settings.Get().AliasMode
 		s.Settings = p.settings.Ref()
 		if p.fault != nil {
 			r.Refusal = badSetting(r, p.fault)

@@ -70,17 +70,26 @@ func (b *builder) nodeOf(e discoveryv1.Endpoint) *corev1.Node {
 	return read[*corev1.Node](b, KindNode, "", ptr.Deref(e.NodeName, ""))
 }
 
-// withdrawn reports whether a Node is excluded from load balancers, shut down or
-// being deleted.
-func withdrawn(n *corev1.Node) bool {
+// nodeFilter reports whether a name may point at a Node.
+type nodeFilter func(*corev1.Node) bool
+
+// running reports whether a Node is neither shut down nor being deleted.
+func running(n *corev1.Node) bool {
+	return n.DeletionTimestamp == nil && !slices.ContainsFunc(n.Spec.Taints, withdraws)
+}
+
+// balanced reports whether a Node is running, and not excluded from load balancers. Sources try
+// it first, and fall back on [running] if that leaves no address: kubeadm and Talos exclude the
+// control plane, which in a small cluster is every Node.
+func balanced(n *corev1.Node) bool {
 	for _, key := range []string{corev1.LabelNodeExcludeBalancers, "alpha.service-controller.kubernetes.io/exclude-balancer"} {
 		// As for the service controller, every value but false excludes.
 		value, labelled := n.Labels[key]
 		if excluded, err := strconv.ParseBool(value); labelled && (excluded || err != nil) {
-			return true
+			return false
 		}
 	}
-	return n.DeletionTimestamp != nil || slices.ContainsFunc(n.Spec.Taints, withdraws)
+	return running(n)
 }
 
 func withdraws(t corev1.Taint) bool {

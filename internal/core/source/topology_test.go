@@ -12,6 +12,27 @@ func placed(n int, zone, labels, more string) string {
 
 const excluded = `node.kubernetes.io/exclude-from-external-load-balancers: ""`
 
+const cordoned = "spec: {unschedulable: true}"
+
+func TestExcludedNodesServeWhenNoOtherDoes(t *testing.T) {
+	nodePort, local := db("", "type: NodePort"), db("", "type: NodePort, externalTrafficPolicy: Local")
+	controlPlane, worker := placed(1, "a", excluded, ""), placed(2, "a", "", "")
+	onControlPlane := slice("s", "", `{addresses: [10.0.0.1], nodeName: n1}`)
+	const want = "db.test A 192.0.2.1"
+	run(t, []example{
+		{rule: "every Node is excluded", object: nodePort, among: []string{controlPlane}, want: want},
+		{rule: "the others are cordoned", object: nodePort, among: []string{controlPlane, placed(2, "a", "", cordoned)}, want: want},
+		{rule: "the others lack such an address", object: db("zs/access: public", "type: NodePort"), among: []string{controlPlane, node(2, "", "")}, want: want},
+		{rule: "one other is enough", object: nodePort, among: []string{controlPlane, worker}, want: "db.test A 192.0.2.2"},
+		{rule: "no other has an endpoint", object: local, among: []string{controlPlane, worker, onControlPlane}, want: want},
+		{rule: "headless", object: db("zs/endpoints-type: NodeExternalIP", "clusterIP: None"), among: []string{controlPlane, onControlPlane}, want: want},
+		{
+			rule: "never one that is shut down", object: nodePort, want: "db.test",
+			among: []string{placed(1, "a", excluded, "spec: {taints: [{key: node.kubernetes.io/out-of-service}]}")},
+		},
+	})
+}
+
 func TestNamesByAvailabilityZone(t *testing.T) {
 	nodePort, headless := db("zs/topology: zone", "type: NodePort"), db("zs/topology: Zone", "clusterIP: None")
 	a, b := placed(1, "a", "", ""), placed(2, "b", "", "")
@@ -37,7 +58,7 @@ func TestNamesByAvailabilityZone(t *testing.T) {
 			among: []string{a, b, slice("s", "", `{addresses: [10.0.0.2], nodeName: n2}`)}, want: "db.test A 192.0.2.2; b.db.test A 192.0.2.2",
 		},
 		{rule: "a zone with no target has no name", object: nodePort, among: []string{a, placed(2, "b", excluded, "")}, want: "db.test A 192.0.2.1; a.db.test A 192.0.2.1"},
-		{rule: "unless none has, and all are held", object: nodePort, among: []string{placed(2, "b", excluded, "")}, want: "db.test; b.db.test"},
+		{rule: "unless none has, and all are held", object: nodePort, among: []string{placed(2, "b", "", cordoned)}, want: "db.test; b.db.test"},
 		{
 			rule: "headless, by Node or else by slice", object: headless,
 			among: []string{a, slice("s", "", `{addresses: [10.0.0.1], nodeName: n1, zone: old}, {addresses: [10.0.0.2], zone: b}, `+

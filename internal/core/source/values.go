@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -23,6 +24,9 @@ func (b *builder) parseSet(t record.Type, values []string) (record.Set, error) {
 		set.Targets = append(set.Targets, target)
 	}
 	set.Targets = record.SortTargets(set.Targets)
+	if t == record.DNAME && len(set.Targets) > 1 {
+		return record.Set{}, errors.New("a DNAME has only one target; choose one")
+	}
 	if t == record.CNAME && set.Live() {
 		b.warn(targets{hosts: set.Targets}.warning())
 		set.Targets = set.Targets[:1]

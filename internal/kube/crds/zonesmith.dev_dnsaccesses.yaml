@@ -91,12 +91,16 @@ spec:
                         - AAAA
                         - CAA
                         - CNAME
+                        - DNAME
+                        - DS
                         - HTTPS
                         - MX
+                        - NAPTR
                         - NS
                         - PTR
                         - SRV
                         - SVCB
+                        - TLSA
                         - TXT
                         type: string
                       type: array

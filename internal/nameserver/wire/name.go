@@ -51,9 +51,9 @@ func (n Name) Parent() Name { return n[1+n[0]:] }
 // the letter case of n.
 func (n Name) Suffix(ancestor Name) Name { return n[len(n)-len(ancestor):] }
 
-// endsIn reports whether n's last labels are those of the ending. Its last bytes can be
+// Within reports whether n's last labels are those of the ending. Its last bytes can be
 // the same without that, since a character of a label may pass for a length.
-func (n Name) endsIn(ending Name) bool {
+func (n Name) Within(ending Name) bool {
 	for len(n) > len(ending) {
 		n = n.Parent()
 	}

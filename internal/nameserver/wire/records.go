@@ -27,7 +27,7 @@ func Pack(rrs ...dns.RR) (Records, error) {
 			return nil, err
 		}
 		record := Record(packed[len(nameAt(packed)):n])
-		if before, names := record.compressible(); names > 0 && record.nameAt(before) == nil {
+		if before, names := record.compressible(); (names > 0 || rr.Header().Rrtype == dns.TypeDNAME) && record.nameAt(before) == nil {
 			return nil, errors.New("it lacks its name")
 		}
 		records = append(records, record...)
@@ -72,6 +72,22 @@ func (r Record) Target() Name {
 		return r.nameAt(6)
 	}
 	return nil
+}
+
+// MaxCNAME is the size of the longest CNAME Record.
+const MaxCNAME = fixedSize + MaxName
+
+// Synthesize writes the CNAME that a DNAME makes for the name with these labels before the
+// DNAME's owner. It returns nil if the CNAME's target would be too long.
+func (r Record) Synthesize(buffer *[MaxCNAME]byte, labels []byte) Record {
+	target := r.nameAt(0)
+	if len(labels)+len(target) > MaxName {
+		return nil
+	}
+	cname := append(append(append(buffer[:0], r[:fixedSize]...), labels...), target...)
+	binary.BigEndian.PutUint16(cname, dns.TypeCNAME)
+	binary.BigEndian.PutUint16(cname[fixedSize-2:], uint16(len(labels)+len(target)))
+	return cname
 }
 
 // compressible says how many names in the data may be compressed, and how many bytes

@@ -179,7 +179,7 @@ func (r *Reply) appendName(name Name) {
 func (r *Reply) find(name Name) int {
 	for i := range r.places[:r.placeCount] {
 		p := &r.places[i]
-		if skip := len(p.name) - len(name); 0 <= skip && skip < p.spelled && p.name.endsIn(name) {
+		if skip := len(p.name) - len(name); 0 <= skip && skip < p.spelled && p.name.Within(name) {
 			return p.offset + skip
 		}
 	}

@@ -39,7 +39,7 @@ const namedConf = namedBase + `
 {{range $zone, $_ := .Zones}}
 zone "{{$zone}}" {
 	type primary;
-	file "{{$zone}}.zone";
+	file "{{zoneFile $zone}}";
 	allow-transfer { key "{{$.Admin.Name}}"; {{if not $.RefuseTransfers}}key "{{$.Key.Name}}";{{end}} };
 	allow-update { key "{{$.Admin.Name}}"; {{if not $.RefuseUpdates}}key "{{$.Key.Name}}";{{end}} };
 	{{if $.Signed}}dnssec-policy default;{{end}}

@@ -45,7 +45,8 @@ template:
   dnssec-signing: {{.Signed}}
 zone:
 {{- range $zone, $_ := .Zones}}
-- domain: {{$zone}}
+- domain: "{{$zone}}"
+  file: "{{zoneFile $zone}}"
 {{- end}}
 `
 

@@ -88,7 +88,7 @@ func (p powerDNS) configure(ctx context.Context, s *Server) ([]string, error) {
 	if _, err := os.Stat(s.path("pdns.db")); err != nil {
 		steps = append(steps, p.runSQL(pdnsSchema))
 		for zone := range s.options.Zones {
-			steps = append(steps, []string{p.pdnsutil, "--config-dir=.", "load-zone", string(zone), string(zone) + ".zone"})
+			steps = append(steps, []string{p.pdnsutil, "--config-dir=.", "load-zone", string(zone), zoneFile(zone)})
 			if s.options.Signed {
 				steps = append(steps, []string{p.pdnsutil, "--config-dir=.", "secure-zone", string(zone)})
 			}

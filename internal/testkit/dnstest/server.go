@@ -147,7 +147,7 @@ func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
 func (s *Server) writeZones() error {
 	for zone, records := range s.options.Zones {
 		text := "$ORIGIN " + zone.FQDN() + "\n" + zoneHeader + records + "\n"
-		if err := os.WriteFile(s.path(string(zone)+".zone"), []byte(text), 0o600); err != nil {
+		if err := os.WriteFile(s.path(zoneFile(zone)), []byte(text), 0o600); err != nil {
 			return err
 		}
 	}
@@ -167,8 +167,11 @@ func (s *Server) render(name, text string) error {
 	data := settings{Options: s.options, Dir: s.dir, Port: s.Addr.Port(), TLSPort: s.TLSAddr.Port(), APIPort: s.APIAddr.Port(), Admin: s.admin}
 	data.Access = s.Access
 	var out bytes.Buffer
-	if err := template.Must(template.New(name).Parse(text)).Execute(&out, data); err != nil {
+	if err := template.Must(template.New(name).Funcs(template.FuncMap{"zoneFile": zoneFile}).Parse(text)).Execute(&out, data); err != nil {
 		return err
 	}
 	return os.WriteFile(s.path(name), out.Bytes(), 0o600)
 }
+
+// zoneFile returns the name of a zone's file. A classless reverse zone has a slash in its domain.
+func zoneFile(zone record.Name) string { return strings.ReplaceAll(string(zone), "/", "_") + ".zone" }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -24,8 +25,13 @@ type stored struct {
 type posted struct {
 	stored
 	Data struct {
-		Priority, Weight, Port, Flags *int
-		Target, Tag, Value            *string
+		Priority, Weight, Port, Order, Preference, Algorithm, Usage, Selector *int
+		Target, Tag, Value, Service, Regex, Replacement, Digest, Certificate  *string
+
+		Flags        any
+		KeyTag       *int `json:"key_tag"`
+		DigestType   *int `json:"digest_type"`
+		MatchingType *int `json:"matching_type"`
 	}
 }
 
@@ -63,8 +69,22 @@ func (p posted) store(zone string) (stored, *failure) {
 			r.Priority, r.Content = d.Priority, fmt.Sprintf("%d %d %s", *d.Weight, *d.Port, *d.Target)
 		}
 	case "CAA":
-		if ok = d.Flags != nil && d.Tag != nil && d.Value != nil; ok {
-			r.Content = fmt.Sprintf("%d %s %q", *d.Flags, *d.Tag, *d.Value)
+		flags, isNumber := d.Flags.(float64)
+		if ok = isNumber && d.Tag != nil && d.Value != nil; ok {
+			r.Content = fmt.Sprintf("%v %s %q", flags, *d.Tag, *d.Value)
+		}
+	case "NAPTR":
+		flags, isText := d.Flags.(string)
+		if ok = isText && d.Order != nil && d.Preference != nil && d.Service != nil && d.Regex != nil && d.Replacement != nil; ok {
+			r.Content = fmt.Sprintf("%d %d %q %q %q %s", *d.Order, *d.Preference, flags, *d.Service, *d.Regex, *d.Replacement)
+		}
+	case "DS":
+		if ok = d.KeyTag != nil && d.Algorithm != nil && d.DigestType != nil && d.Digest != nil; ok {
+			r.Content = fmt.Sprintf("%d %d %d %s", *d.KeyTag, *d.Algorithm, *d.DigestType, *d.Digest)
+		}
+	case "TLSA":
+		if ok = d.Usage != nil && d.Selector != nil && d.MatchingType != nil && d.Certificate != nil; ok {
+			r.Content = fmt.Sprintf("%d %d %d %s", *d.Usage, *d.Selector, *d.MatchingType, *d.Certificate)
 		}
 	case "HTTPS", "SVCB":
 		if ok = d.Priority != nil && d.Target != nil && d.Value != nil; ok {
@@ -78,6 +98,9 @@ func (p posted) store(zone string) (stored, *failure) {
 }
 
 func (r stored) conflict(others []stored, zone string) *failure {
+	if r.Type == "DS" && !slices.ContainsFunc(others, func(o stored) bool { return o.Name == r.Name && o.Type == "NS" }) {
+		return invalid(1004, "A DS record needs an NS record of the same name.")
+	}
 	for _, o := range others {
 		switch {
 		case o.Name != r.Name:

@@ -164,7 +164,7 @@ func (s *Server) change(r *http.Request) (int, any) {
 }
 
 func (r rrset) valid() bool {
-	host := slices.Contains([]string{"CNAME", "MX", "NS", "PTR", "SRV"}, r.Type)
+	host := slices.Contains([]string{"CNAME", "MX", "NAPTR", "NS", "PTR", "SRV"}, r.Type)
 	return strings.HasSuffix("."+r.Name, ".example.com.") && r.TTL >= 0 && len(r.Values) > 0 && len(r.Values) <= 100 &&
 		(r.Type != "NS" || len(r.Values) <= 8) &&
 		!slices.ContainsFunc(r.Values, func(value string) bool { return host && !strings.HasSuffix(value, ".") })

@@ -87,8 +87,8 @@ func (z *zone) after(changes []change) (map[key]rrset, error) {
 		if err := z.checkSet(r); err != nil {
 			return nil, err
 		}
-		// Route 53 lists an asterisk in octal.
-		r.Name = strings.ReplaceAll(r.Name, "*", `\052`)
+		// Route 53 lists an asterisk and a slash in octal.
+		r.Name = strings.NewReplacer("*", `\052`, "/", `\057`).Replace(r.Name)
 		old, exists := sets[r.key()]
 		which := fmt.Sprintf("resource record set [name='%s', type='%s']", r.Name, r.Type)
 		switch {

@@ -117,9 +117,9 @@ func (s *Server) write(r *http.Request) (int, any) {
 }
 
 func (s *Server) takes(e *Endpoint) bool {
-	// As ExternalDNS spells them, only SRV targets end in a dot.
+	// As ExternalDNS spells them, only SRV and NAPTR targets end in a dot.
 	for _, target := range e.Targets {
-		if strings.HasSuffix(target, ".") != (e.Type == "SRV") {
+		if strings.HasSuffix(target, ".") != (e.Type == "SRV" || e.Type == "NAPTR") {
 			return false
 		}
 	}
