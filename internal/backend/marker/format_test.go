@@ -116,6 +116,30 @@ func TestEveryPublishableTypeIsMarked(t *testing.T) {
 	}
 }
 
+// These names are stored in zones, so none may ever change.
+func TestMarkerNamesOfDNAMEDSAndTLSA(t *testing.T) {
+	externalDNS, err := ParseNaming(new(""), nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct {
+		naming Naming
+		key    recordKey
+		want   record.Name
+	}{
+		{Naming{}, recordKey{"old.example.com", record.DNAME}, "old._zs-dname.example.com"},
+		{Naming{}, recordKey{"example.com", record.DNAME}, "_zs-dname.example.com"},
+		{externalDNS, recordKey{"old.example.com", record.DNAME}, "dname-old.example.com"},
+		{externalDNS, recordKey{"child.example.com", record.DS}, "_zs-ds.child.example.com"},
+		{externalDNS, recordKey{"_25._tcp.example.com", record.TLSA}, "_zs-tlsa._25._tcp.example.com"},
+	} {
+		l := newLayout("example.com", test.naming)
+		if got := l.markerName(test.key); got != test.want || l.candidates(got)[0] != test.key {
+			t.Errorf("the marker of %v is %s, which reads as %v; want %s", test.key, got, l.candidates(got), test.want)
+		}
+	}
+}
+
 func TestReadingValues(t *testing.T) {
 	const notAMarker = "not a marker"
 	for text, want := range map[string]string{
