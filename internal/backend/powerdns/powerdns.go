@@ -43,8 +43,8 @@ type Config struct {
 
 // storedTypes are the record types that this backend writes.
 var storedTypes = []record.Type{
-	record.A, record.AAAA, record.CAA, record.CNAME, record.HTTPS, record.MX,
-	record.NS, record.PTR, record.SRV, record.SVCB, record.TXT,
+	record.A, record.AAAA, record.CAA, record.CNAME, record.DNAME, record.DS, record.HTTPS, record.MX,
+	record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 }
 
 // Traits returns what a backend with this Config can do.
@@ -86,8 +86,10 @@ func New(config Config) *Backend {
 }
 
 // zoneID is the API's name for a zone. Of the bytes that it escapes, a domain of
-// ours can have only the underscore.
-func zoneID(domain record.Name) string { return strings.ReplaceAll(domain.FQDN(), "_", "=5F") }
+// ours can have only the underscore and the slash.
+func zoneID(domain record.Name) string {
+	return strings.NewReplacer("_", "=5F", "/", "=2F").Replace(domain.FQDN())
+}
 
 func explain(body []byte) (codes []string, words string) {
 	var answer struct{ Error string }
@@ -142,11 +144,15 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 // Apply sends one PATCH.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	var patch apiZone
-	for _, edit := range record.Edits(changes) {
+	edits := record.Edits(changes)
+	// Deletions go first, so that no new set meets a CNAME that is about to become an ALIAS.
+	for _, edit := range edits {
 		// A CNAME and an ALIAS are one set to us, and two to the server.
 		if edit.Old != nil && (edit.New == nil || edit.New.Alias != edit.Old.Alias) {
 			patch.RRSets = append(patch.RRSets, deletion(*edit.Old))
 		}
+	}
+	for _, edit := range edits {
 		if edit.New != nil {
 			var disabled []record.Target
 			if edit.New.Settings.Get().Unmodelled {

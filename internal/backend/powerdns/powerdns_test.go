@@ -80,6 +80,13 @@ func TestExamInASignedZone(t *testing.T) {
 	examine(t, start(t, dnstest.Options{Signed: true}))
 }
 
+func TestAClasslessReverseZone(t *testing.T) {
+	t.Parallel()
+	config := start(t, dnstest.Options{Zones: map[record.Name]string{backendtest.ClasslessDomain: ""}})
+	config.Domain = backendtest.ClasslessDomain
+	backendtest.PublishClassless(t, marked(config))
+}
+
 // TestRealServer runs the exam where docs/powerdns.md says how.
 func TestRealServer(t *testing.T) {
 	if os.Getenv("POWERDNS_URL") == "" {
@@ -131,7 +138,9 @@ func TestEachChangeIsOneCallAndNoListing(t *testing.T) {
 	check(t, err)
 	old := at(t, b, cname.Name)
 	for _, next := range [][]record.Set{
-		{set("web", record.A, "192.0.2.1")}, {alias}, {cname}, {alias}, {set("web", record.HTTPS, binding.Value)}, nil,
+		{set("web", record.A, "192.0.2.1")}, {alias}, {cname},
+		{set("web", record.CAA, `0 issue "ca.example.net"`), alias, set("web", record.MX, "10 mx.example.net.")}, {cname},
+		{alias}, {set("web", record.HTTPS, binding.Value)}, nil,
 	} {
 		calls.methods = nil
 		check(t, b.Apply(t.Context(), []record.Change{{Name: cname.Name, Old: old, New: next}}))

@@ -83,7 +83,7 @@ func (r Request) HasUnknownType() bool {
 type MalformedSet struct {
 	// Type is empty if the type is not known, or could not be read.
 	Type    record.Type
-	ID string
+	ID      string
 	Problem Problem
 }
 

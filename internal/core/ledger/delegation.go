@@ -11,8 +11,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-const recordDS record.Type = "DS"
-
 // An NS record below the apex hands its name, and all below it, to other servers. A DNAME
 // does the same for the names below it. Both are delegations here.
 
@@ -76,7 +74,7 @@ func (e *entry) hasOurDelegation() bool { return len(e.nameServers()) > 0 }
 // standsAtCut reports whether a set may have the very name of a delegation: its DS records,
 // or the address of a server that has this name.
 func standsAtCut(set, delegation record.Set) bool {
-	return set.Type == recordDS || isPlainAddress(set.Type) && !set.Alias && delegation.Has(set.Name.FQDN())
+	return set.Type == record.DS || isPlainAddress(set.Type) && !set.Alias && delegation.Has(set.Name.FQDN())
 }
 
 // notDelegated keeps a binding out of a name that other servers answer for, unless it is glue.
@@ -114,7 +112,7 @@ func (b *binding) isGlueFor(cut *entry) bool {
 // fitsDelegation refuses glue that is not a plain address, and DS records with no delegation.
 func fitsDelegation(b *binding, set record.Set) claim.Problem {
 	e := b.entry()
-	if set.Type == recordDS && !e.hasOurDelegation() && !has(e.foreign(), record.NS) {
+	if set.Type == record.DS && !e.hasOurDelegation() && !has(e.foreign(), record.NS) {
 		return claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q has DS records, which wait for a delegation; give it NS records too", e.name)
 	}
 	for cut := e.parent; cut != nil && !isPlainAddress(set.Type); cut = cut.parent {

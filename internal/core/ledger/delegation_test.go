@@ -14,7 +14,7 @@ const (
 
 func delegatingWorld(t *testing.T) *world {
 	w := newWorld(t, "{domain: example.com}")
-	w.abilities.Types = append(w.abilities.Types, recordDS, record.DNAME)
+	w.abilities.Types = append(w.abilities.Types, record.DS, record.DNAME)
 	w.zone("z", delegating)
 	return w
 }

@@ -59,7 +59,7 @@ func (l *Ledger) checkHolding(b *binding) {
 	switch {
 	case len(next) == 0:
 		// A DS record cannot outlast its delegation, whose deletion has been judged already.
-		l.release(b, reason(b.slot.group == group(recordDS) && !b.entry().hasOurDelegation()))
+		l.release(b, reason(b.slot.group == group(record.DS) && !b.entry().hasOurDelegation()))
 	case len(usable) == 0 && problem.None():
 		b.sets = next
 		l.holdAddress(b)

@@ -59,7 +59,7 @@ func wellFormed(e *entry, set record.Set) claim.Problem {
 		return invalid(e, "is the zone's apex, which cannot be a CNAME; give addresses as the target")
 	case set.Type == record.NS && e.isApex():
 		return invalid(e, "is the zone's apex, whose NS records belong to the zone's admin")
-	case set.Type == recordDS && e.isApex():
+	case set.Type == record.DS && e.isApex():
 		return invalid(e, "is the zone's apex, whose DS records belong in the parent zone")
 	case set.Type == record.DNAME && e.name.IsWildcard():
 		return invalid(e, "is a wildcard, which cannot have a DNAME record (RFC 6672, section 3.3)")
@@ -162,10 +162,7 @@ func (s *slot) leavesRoom(b *binding, set record.Set) claim.Problem {
 // where the backend prefers one, and of too many targets the first in sort order stay.
 func (e *entry) fit(set record.Set) record.Set {
 	can := e.zone.abilities
-	if set.Type == record.CNAME && set.Live() && !set.Alias {
-		set.Alias = e.isApex() || can.PrefersAlias != nil && can.PrefersAlias(record.StoredName(set.Targets[0].Value))
-	}
-	set.Alias = set.Alias && can.Aliases
+	set.Alias = can.StoresAsAlias(set, e.isApex())
 	allowed, _ := set.Settings.Get().Limit(can.Privileges)
 	set.Settings = allowed.Ref()
 	if can.MaxTargets > 0 && len(set.Targets) > can.MaxTargets {

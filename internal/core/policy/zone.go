@@ -71,8 +71,8 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		MergeAlways: spec.Merge == v1alpha1.MergeAlways,
 		ReserveFor:  defaultReserveFor,
 		Brake: Brake{
-			Names:   int(ptr.Deref(brake.Names, defaultBrakeNames)),
-			Percent: int(ptr.Deref(brake.Percent, defaultBrakePercent)),
+			Names:        int(ptr.Deref(brake.Names, defaultBrakeNames)),
+			Percent:      int(ptr.Deref(brake.Percent, defaultBrakePercent)),
 			PerNamespace: brake.PerNamespace,
 		},
 	}

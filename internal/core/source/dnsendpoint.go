@@ -67,6 +67,7 @@ type recordSet struct {
 	ProviderSpecific []property `json:"providerSpecific"`
 	// fault is set if one of the fields has the wrong JSON type.
 	fault error
+	alias aliasChoice
 }
 
 type property struct {
@@ -119,12 +120,13 @@ func (b *builder) addItems(r *claim.Request, items []recordSet) {
 	var pooled []recordSet
 	for _, e := range items {
 		e.RecordType = strings.ToUpper(e.RecordType)
-		if e.aliases() {
+		if e.alias = e.aliasChoice(); e.alias.alias {
 			e.RecordType = string(record.CNAME)
 		}
 		same := func(p recordSet) bool { return p.RecordType == e.RecordType && p.SetIdentifier == e.SetIdentifier }
 		if i := slices.IndexFunc(pooled, same); i >= 0 {
 			pooled[i].Targets, pooled[i].fault = append(pooled[i].Targets, e.Targets...), cmp.Or(pooled[i].fault, e.fault)
+			pooled[i].alias = pooled[i].alias.with(e.alias)
 		} else if len(e.Targets) > 0 || e.fault != nil {
 			pooled = append(pooled, e)
 		}
@@ -138,21 +140,12 @@ func (b *builder) addItems(r *claim.Request, items []recordSet) {
 
 	for _, e := range pooled {
 		set, err := b.parseSet(record.Type(e.RecordType), e.Targets)
-		set.ID, set.Alias = e.SetIdentifier, e.aliases()
+		set.ID = e.SetIdentifier
+		e.alias.applyTo(&set)
 		if e.RecordTTL != 0 {
 			set.TTL = ptr.Deref(b.readTTL(strconv.FormatInt(e.RecordTTL, 10)), 0)
 		}
 		b.addSet(r, set, cmp.Or(e.fault, err))
 	}
 	b.applyItemProviders(r, items)
-}
-
-// aliases reports whether the item is an alias to a host name, which ExternalDNS
-// lets people write as A, AAAA or CNAME.
-func (e recordSet) aliases() bool {
-	if len(e.Targets) == 0 || !slices.Contains(e.ProviderSpecific, property{"alias", "true"}) {
-		return false
-	}
-	t, _, _ := record.ParseDestination(e.Targets[0])
-	return t == record.CNAME && slices.Contains([]record.Type{record.A, record.AAAA, record.CNAME}, record.Type(e.RecordType))
 }
