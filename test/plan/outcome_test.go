@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -197,7 +198,8 @@ func (c *cluster) readRecords(all outcomes) {
 	for _, stored := range list[v1alpha1.DNSRecord](c, "DNSRecord") {
 		o, spec := all.of(strings.TrimSuffix(stored.Spec.Domain, ".example")), stored.Spec
 		for _, set := range spec.Sets {
-			holder := objectKey{spec.Holder.Kind, spec.Holder.Namespace, spec.Holder.Name}
+			ref := cmp.Or(set.Holder, spec.Holder)
+			holder := objectKey{ref.Kind, ref.Namespace, ref.Name}
 			for _, target := range set.Targets {
 				o.facts = append(o.facts, recordLine(spec.Name, set.TTL, string(set.Type), target.Value, holder.String()))
 			}

@@ -105,7 +105,7 @@ func TestTheLargestQuotaCounts(t *testing.T) {
 func TestParseDefaultsAndZeroes(t *testing.T) {
 	for spec, want := range map[string]Zone{
 		"domain: Bücher.Example.": {
-			Domain: "xn--bcher-kva.example", View: "default", DefaultTTL: 300, OwnerID: "cluster", ReserveFor: 10 * time.Minute, Brake: Brake{10, 30},
+			Domain: "xn--bcher-kva.example", View: "default", DefaultTTL: 300, OwnerID: "cluster", ReserveFor: 10 * time.Minute, Brake: Brake{Names: 10, Percent: 30},
 		},
 		"{domain: local, view: v, defaultTTL: 0, reserveFor: 0s, deletionBrake: {names: 0, percent: 0}, markers: {ownerID: me}}": {
 			Domain: "local", View: "v", OwnerID: "me",

@@ -2,9 +2,9 @@ package source
 
 import (
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
@@ -47,10 +47,11 @@ func gatewayCondition(obj Object) ConditionSlot {
 	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: obj.(*gatewayv1.Gateway).Status.Conditions}
 }
 
-// ownedByGateway reports whether an object was made for a Gateway of the Gateway API,
-// whose annotations it often has a copy of.
+// ownedByGateway reports whether an object was made for a Gateway, whose annotations it often has
+// a copy of. The Gateway API's groups begin with "gateway.", as do those of its vendors' variants.
+// A Gateway of any other group, such as Istio's, is another kind.
 func ownedByGateway(obj metav1.Object) bool {
 	return slices.ContainsFunc(obj.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		return schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == schema.GroupKind{Group: gatewayv1.GroupName, Kind: "Gateway"}
+		return owner.Kind == "Gateway" && strings.HasPrefix(owner.APIVersion, "gateway.")
 	})
 }

@@ -73,23 +73,25 @@ func (b *builder) nodeOf(e discoveryv1.Endpoint) *corev1.Node {
 // nodeFilter reports whether a name may point at a Node.
 type nodeFilter func(*corev1.Node) bool
 
-// running reports whether a Node is neither shut down nor being deleted.
+// running reports whether a Node is neither shut down nor being deleted, and has not been excluded
+// with the older label, which no installer sets.
 func running(n *corev1.Node) bool {
-	return n.DeletionTimestamp == nil && !slices.ContainsFunc(n.Spec.Taints, withdraws)
+	return n.DeletionTimestamp == nil && !slices.ContainsFunc(n.Spec.Taints, withdraws) &&
+		!excludedBy(n, "alpha.service-controller.kubernetes.io/exclude-balancer")
+}
+
+// excludedBy reads a label as the service controller does: every value but false excludes.
+func excludedBy(n *corev1.Node, key string) bool {
+	value, labelled := n.Labels[key]
+	excluded, err := strconv.ParseBool(value)
+	return labelled && (excluded || err != nil)
 }
 
 // balanced reports whether a Node is running, and not excluded from load balancers. Sources try
 // it first, and fall back on [running] if that leaves no address: kubeadm and Talos exclude the
 // control plane, which in a small cluster is every Node.
 func balanced(n *corev1.Node) bool {
-	for _, key := range []string{corev1.LabelNodeExcludeBalancers, "alpha.service-controller.kubernetes.io/exclude-balancer"} {
-		// As for the service controller, every value but false excludes.
-		value, labelled := n.Labels[key]
-		if excluded, err := strconv.ParseBool(value); labelled && (excluded || err != nil) {
-			return false
-		}
-	}
-	return running(n)
+	return running(n) && !excludedBy(n, corev1.LabelNodeExcludeBalancers)
 }
 
 func withdraws(t corev1.Taint) bool {
