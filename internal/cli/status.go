@@ -18,6 +18,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/cli/inspect"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 // watchPause is the least time between two listings of --watch.
@@ -153,10 +154,8 @@ func (o *statusFlags) watchNames(cmd *cobra.Command, conn *connection, last []pl
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
 	conn.Progress = func(string) {}
 	for pause := watchPause; ; {
-		select {
-		case <-ctx.Done():
+		if !worker.Sleep(ctx, pause) {
 			return nil
-		case <-time.After(pause):
 		}
 		start := time.Now()
 		report, err := o.report(ctx, conn)

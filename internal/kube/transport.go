@@ -2,12 +2,14 @@ package kube
 
 import (
 	"errors"
-	"k8s.io/client-go/rest"
 	"net"
 	"net/http"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 // redialPeriod, with up to as much again of jitter, is how often a watch tries an API
@@ -48,10 +50,8 @@ func (t freshTransport) watch(request *http.Request) (*http.Response, error) {
 		if failure, ok := errors.AsType[*net.OpError](err); !ok || failure.Op != "dial" {
 			return response, err
 		}
-		select {
-		case <-request.Context().Done():
+		if !worker.Sleep(request.Context(), wait.Jitter(redialPeriod, 1)) {
 			return nil, request.Context().Err()
-		case <-time.After(wait.Jitter(redialPeriod, 1)):
 		}
 	}
 }

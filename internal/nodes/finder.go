@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
 )
@@ -134,10 +136,8 @@ func (f *finder) run(ctx context.Context) {
 			return
 		case <-f.wake:
 		}
-		select {
-		case <-ctx.Done():
+		if !worker.Sleep(ctx, max(gather, f.pace.Reserve().Delay())) {
 			return
-		case <-time.After(max(gather, f.pace.Reserve().Delay())):
 		}
 		if batch := f.batch(); len(batch) > 0 {
 			f.store(batch, f.lookUp(ctx, batch))
@@ -170,10 +170,7 @@ func (f *finder) lookUp(ctx context.Context, batch []question) []cloud.Instance 
 		if ctx.Err() == nil {
 			f.log.Error("A look-up failed, and will be tried again", "nodes", len(batch), "error", err)
 		}
-		instances = make([]cloud.Instance, len(batch))
-		for i := range instances {
-			instances[i].Why = err
-		}
+		return slices.Repeat([]cloud.Instance{{Why: err}}, len(batch))
 	}
 	return instances
 }

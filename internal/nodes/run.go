@@ -9,9 +9,7 @@ package nodes
 import (
 	"context"
 	"fmt"
-	"github.com/zonesmith/zonesmith/internal/kube"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,10 +24,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"github.com/zonesmith/zonesmith/internal/kube/metrics"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
 )
@@ -136,8 +136,6 @@ func strip(item any) (any, error) {
 
 // lead works for one term, and takes nothing over from an earlier one.
 func (r *replica) lead(ctx context.Context) error {
-	var running sync.WaitGroup
-	defer running.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
@@ -149,17 +147,17 @@ func (r *replica) lead(ctx context.Context) error {
 	if _, err := informer.Watch(ctx, r.cache, &corev1.Node{}, n.changed); err != nil {
 		return err
 	}
-	running.Go(func() { n.worker.Run(ctx) })
+	parts := []func(context.Context){n.worker.Run}
 	for _, f := range n.finders {
-		running.Go(func() { f.run(ctx) })
+		parts = append(parts, f.run)
 	}
 	if r.Config.Volumes {
 		v := newVolumes(r, tell)
 		if _, err := informer.Watch(ctx, r.cache, &corev1.PersistentVolume{}, v.changed); err != nil {
 			return err
 		}
-		running.Go(func() { v.worker.Run(ctx) })
+		parts = append(parts, v.worker.Run)
 	}
-	<-ctx.Done()
+	worker.RunAll(ctx, parts...)
 	return nil
 }

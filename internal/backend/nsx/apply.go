@@ -1,6 +1,7 @@
 package nsx
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -119,12 +120,7 @@ func (b *Backend) edited(edit record.Edit, avoid func(id string) bool) (dnsRecor
 }
 
 // editedSet returns the set that an edit leaves, or else the one that it removes.
-func editedSet(edit record.Edit) record.Set {
-	if edit.New != nil {
-		return *edit.New
-	}
-	return *edit.Old
-}
+func editedSet(edit record.Edit) record.Set { return *cmp.Or(edit.New, edit.Old) }
 
 // find returns the known record of a set's name and type.
 func (b *Backend) find(s record.Set) (dnsRecord, bool) {

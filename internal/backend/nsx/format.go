@@ -3,7 +3,6 @@ package nsx
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -55,22 +54,13 @@ func valuesOf(s record.Set) ([]string, error) {
 	if s.Type != record.TXT {
 		return s.Values(), nil
 	}
-	rrs, err := s.RRs()
-	if err != nil {
-		return nil, err
-	}
-	values := make([]string, len(rrs))
-	for i, rr := range rrs {
-		// The wire form has no escapes: a length, then as many bytes.
-		var raw dns.RFC3597
-		if err := raw.ToRFC3597(rr); err != nil {
-			return nil, err
-		}
-		data, err := hex.DecodeString(raw.Rdata)
-		if err != nil || len(data) < 2 || int(data[0]) != len(data)-1 || !utf8.Valid(data[1:]) {
+	values := make([]string, len(s.Targets))
+	for i, target := range s.Targets {
+		texts := target.Texts()
+		if len(texts) != 1 || texts[0] == "" || len(texts[0]) > maxText || !utf8.ValidString(texts[0]) {
 			return nil, errors.New("in NSX a TXT record is one string of 1 to 255 bytes of UTF-8")
 		}
-		values[i] = string(data[1:])
+		values[i] = texts[0]
 	}
 	return values, nil
 }
@@ -133,12 +123,8 @@ func targetOf(t record.Type, value string) (_ record.Target, understood bool) {
 			return target, true
 		}
 	case record.TXT:
-		var escaped strings.Builder
-		for _, b := range []byte(value) {
-			fmt.Fprintf(&escaped, `\%03d`, b)
-		}
-		if target, err := record.ParseTarget(t, `"`+escaped.String()+`"`); err == nil && value != "" && len(value) <= maxText {
-			return target, true
+		if value != "" && len(value) <= maxText {
+			return record.TextTarget(value), true
 		}
 	default:
 	}

@@ -14,6 +14,12 @@ type builtinKind struct{}
 func (builtinKind) secretNames() []string { return nil }
 func (builtinKind) places() []string      { return nil }
 
+// traits opens the store, which takes neither credentials nor a client.
+func (builtinKind) traits(in Inputs) backend.Traits {
+	apex, _ := store.ParseApex(in.Builtin().ZoneKey, in.Backend.Builtin) // open reports the error.
+	return store.New(store.Config{Apex: apex}).Traits()
+}
+
 func (builtinKind) open(in Inputs, cluster Cluster) (backend.Backend, error) {
 	apex, err := in.Builtin().Parse()
 	if err != nil {

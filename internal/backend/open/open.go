@@ -12,7 +12,6 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
-	"github.com/zonesmith/zonesmith/internal/builtin/store"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -125,12 +124,6 @@ func Describe(in Inputs) (record.Abilities, bool) {
 		traits = marker.Traits(traits, config)
 	}
 	return traits.Abilities, len(traits.Types) > 0
-}
-
-// traits opens the store, which takes neither credentials nor a client.
-func (builtinKind) traits(in Inputs) backend.Traits {
-	apex, _ := store.ParseApex(in.Builtin().ZoneKey, in.Backend.Builtin) // open reports the error.
-	return store.New(store.Config{Apex: apex}).Traits()
 }
 
 func (in Inputs) markers() (marker.Config, error) {

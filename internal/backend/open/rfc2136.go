@@ -46,10 +46,7 @@ func (k rfc2136Kind) traits(in Inputs) backend.Traits { return k.config(in).Trai
 func (k rfc2136Kind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
 	config := k.config(in)
 	if k.TSIG != nil {
-		config.Key, err = parseSecret(in.Secrets, k.TSIG.SecretRef, func(secret []byte) (*rfc2136.Key, error) {
-			return rfc2136.ParseKey(k.TSIG.KeyName, k.TSIG.Algorithm, secret)
-		})
-		if err != nil {
+		if config.Key, err = in.Secrets.TSIGKey(*k.TSIG); err != nil {
 			return nil, err
 		}
 	}

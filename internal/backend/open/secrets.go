@@ -93,7 +93,7 @@ func parseSecret[T any](s Secrets, ref v1alpha1.SecretKeyRef, parse func([]byte)
 	return parsed, nil
 }
 
-// TSIGKey reads a key of the built-in name server.
+// TSIGKey reads a key from its Secret.
 func (s Secrets) TSIGKey(key v1alpha1.TSIG) (tsig.Key, error) {
 	return parseSecret(s, key.SecretRef, func(secret []byte) (tsig.Key, error) {
 		return tsig.ParseKey(key.KeyName, key.Algorithm, secret)

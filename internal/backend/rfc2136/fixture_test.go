@@ -14,6 +14,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/backend/rfc2136"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 )
 
@@ -44,7 +45,7 @@ func zoneOf(records string) dnstest.Options {
 
 func configFor(t *testing.T, key dnstest.Key, servers ...fmt.Stringer) rfc2136.Config {
 	t.Helper()
-	parsed, err := rfc2136.ParseKey(key.Name, key.Algorithm, []byte(key.Secret))
+	parsed, err := tsig.ParseKey(key.Name, key.Algorithm, []byte(key.Secret))
 	check(t, err)
 	config := rfc2136.Config{Domain: domain, Key: parsed}
 	for _, server := range servers {

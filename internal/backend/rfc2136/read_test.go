@@ -13,6 +13,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 )
 
@@ -86,7 +87,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 			wantError(t, newClient(t, elsewhere).read(), backend.ErrNoZone, "has loaded the zone")
 		}
 		unsigned := configFor(t, key, server.Addr)
-		unsigned.Key = nil
+		unsigned.Key = tsig.Key{}
 		wantError(t, newClient(t, unsigned).read(), backend.ErrReadRefused, "allow zone transfers")
 
 		restart(dnstest.Access{Key: dnstest.NewKey()})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 // maxChanges ordinary changes fit in one message with room to spare.
@@ -25,7 +26,7 @@ type Config struct {
 	// the primary: only it is believed when the zone's serial goes back.
 	Servers []string
 	// Key, if set, signs every request and must have signed every reply.
-	Key *Key
+	Key tsig.Key
 	// TLS, if set, is used for every connection.
 	TLS *tls.Config
 	// CallsPerSecond is the budget of all zones with the same first server.
@@ -53,7 +54,7 @@ func (c Config) Traits() backend.Traits {
 // Backend is one zone on one or more servers.
 type Backend struct {
 	origin  origin
-	key     *Key
+	key     signer
 	traits  backend.Traits
 	servers []*server
 
@@ -76,9 +77,9 @@ func New(config Config) (*Backend, error) {
 	if config.Domain == "" {
 		return nil, errors.New("the zone has no domain")
 	}
-	b := &Backend{origin: origin(config.Domain), key: config.Key, traits: config.Traits()}
+	b := &Backend{origin: origin(config.Domain), key: signer{config.Key}, traits: config.Traits()}
 	for _, address := range addresses {
-		b.servers = append(b.servers, newServer(address, config.Key, config.TLS))
+		b.servers = append(b.servers, newServer(address, b.key, config.TLS))
 	}
 	b.traits.Account = "rfc2136 " + addresses[0]
 	return b, nil

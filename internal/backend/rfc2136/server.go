@@ -22,12 +22,12 @@ const (
 // server is one address, and the connection that is kept open to it.
 type server struct {
 	address string
-	key     *Key
+	key     signer
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	conn    *conn
 }
 
-func newServer(address string, key *Key, config *tls.Config) *server {
+func newServer(address string, key signer, config *tls.Config) *server {
 	dialer := &net.Dialer{Timeout: dialTimeout}
 	if config == nil {
 		return &server{address: address, key: key, dial: dialer.DialContext}
@@ -86,7 +86,7 @@ func (s *server) exchange(ctx context.Context, req *request, take func(reply) (l
 	return s.exchangeOnce(ctx, req, take)
 }
 
-// converse is one try at an exchange.
+// exchangeOnce is one try at an exchange.
 func (s *server) exchangeOnce(ctx context.Context, req *request, take func(reply) (last bool, err error)) (err error) {
 	defer func() {
 		if err != nil {

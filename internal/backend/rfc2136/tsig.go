@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 // The limits that RFC 8945 recommends and sets.
@@ -17,22 +19,25 @@ const (
 	maxUnsigned  = 99
 )
 
+// signer signs requests with a TSIG key, unless that is zero.
+type signer struct{ tsig.Key }
+
 // sign returns the request with its signature, and the verifier of its replies.
-// A nil Key does neither.
-func (k *Key) sign(request []byte, now time.Time) ([]byte, *verifier) {
-	if k == nil {
+// Without a key it returns the request as it is, and a nil verifier.
+func (k signer) sign(request []byte, now time.Time) ([]byte, *verifier) {
+	if k.Name == "" {
 		return request, nil
 	}
-	tsig := &dns.TSIG{TimeSigned: uint64(now.Unix()), Fudge: fudgeSeconds}
-	digest := k.newMAC()
+	signature := &dns.TSIG{TimeSigned: uint64(now.Unix()), Fudge: fudgeSeconds}
+	digest := k.NewMAC()
 	digest.Write(request)
-	digest.Write(k.variables(tsig))
+	digest.Write(k.variables(signature))
 	mac := digest.Sum(nil)
 
-	data := appendSized(appendTimers(appendName(nil, k.algorithm), tsig), mac)
+	data := appendSized(appendTimers(appendName(nil, k.Algorithm), signature), mac)
 	data = append(data, request[0], request[1], 0, 0, 0, 0) // the ID, no error and no other data
 
-	signed := appendName(slices.Clone(request), k.name)
+	signed := appendName(slices.Clone(request), k.Name)
 	signed = binary.BigEndian.AppendUint16(signed, dns.TypeTSIG)
 	signed = appendSized(appendClassAndTTL(signed), data)
 	addToCount(signed[additionalCountAt:], 1)
@@ -43,16 +48,16 @@ func (k *Key) sign(request []byte, now time.Time) ([]byte, *verifier) {
 }
 
 // overhead is how many bytes a signature adds.
-func (k *Key) overhead() int {
+func (k signer) overhead() int {
 	var header [additionalCountAt + 2]byte
 	signed, _ := k.sign(header[:], time.Time{})
 	return len(signed) - len(header)
 }
 
 // refusal returns what a reply says is wrong with our signature, if anything.
-func (k *Key) refusal(r reply) error {
+func (k signer) refusal(r reply) error {
 	switch {
-	case k != nil && r.tsig == nil && r.Rcode == dns.RcodeNotAuth:
+	case k.Name != "" && r.tsig == nil && r.Rcode == dns.RcodeNotAuth:
 		return errKeyRefused // PowerDNS says no more than that.
 	case r.tsig == nil, r.tsig.Error == dns.RcodeSuccess:
 		return nil
@@ -69,7 +74,7 @@ func (k *Key) refusal(r reply) error {
 // rejects the unsigned messages that RFC 8945, section 5.3.1, allows within a
 // transfer, and any message with a record that it cannot parse.
 type verifier struct {
-	key *Key
+	key signer
 	// digest has taken the last signature and the messages since.
 	digest   hash.Hash
 	verified bool // the first reply is past
@@ -116,17 +121,17 @@ func (v *verifier) settled() error {
 
 // chain starts the next digest, which covers the signature before it.
 func (v *verifier) chain(mac []byte) {
-	v.digest = v.key.newMAC()
+	v.digest = v.key.NewMAC()
 	v.digest.Write(appendSized(nil, mac))
 }
 
 // variables returns what a digest covers besides the message (RFC 8945,
 // section 4.3.3).
-func (k *Key) variables(tsig *dns.TSIG) []byte {
-	b := appendClassAndTTL(appendName(nil, k.name))
-	b = appendTimers(appendName(b, k.algorithm), tsig)
-	other, _ := hex.DecodeString(tsig.OtherData) // The library encoded it.
-	return appendSized(binary.BigEndian.AppendUint16(b, tsig.Error), other)
+func (k signer) variables(signature *dns.TSIG) []byte {
+	b := appendClassAndTTL(appendName(nil, k.Name))
+	b = appendTimers(appendName(b, k.Algorithm), signature)
+	other, _ := hex.DecodeString(signature.OtherData) // The library encoded it.
+	return appendSized(binary.BigEndian.AppendUint16(b, signature.Error), other)
 }
 
 func appendName(b []byte, name string) []byte {
@@ -140,8 +145,8 @@ func appendClassAndTTL(b []byte) []byte {
 }
 
 // appendTimers appends 48 bits of time and 16 of fudge.
-func appendTimers(b []byte, tsig *dns.TSIG) []byte {
-	return binary.BigEndian.AppendUint64(b, tsig.TimeSigned<<16|uint64(tsig.Fudge))
+func appendTimers(b []byte, signature *dns.TSIG) []byte {
+	return binary.BigEndian.AppendUint64(b, signature.TimeSigned<<16|uint64(signature.Fudge))
 }
 
 // appendSized appends data after its length.

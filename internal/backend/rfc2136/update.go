@@ -1,6 +1,7 @@
 package rfc2136
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -71,11 +72,7 @@ func (o origin) checkEdits(change record.Change, edits []record.Edit) error {
 		return errors.New("a CNAME cannot stand beside other records")
 	}
 	for _, edit := range edits {
-		set := edit.New
-		if set == nil {
-			set = edit.Old
-		}
-		if err := o.check(*set); err != nil {
+		if err := o.check(*cmp.Or(edit.New, edit.Old)); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 // These tests need what no real server does on request. Their server is a
@@ -24,7 +25,7 @@ import (
 
 // scripted returns a backend whose servers send what the functions return.
 func scripted(t *testing.T, servers ...func(request *dns.Msg) [][]byte) *Backend {
-	key, err := ParseKey("k", "", []byte(testSecret))
+	key, err := tsig.ParseKey("k", "", []byte(testSecret))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,14 +53,14 @@ func scripted(t *testing.T, servers ...func(request *dns.Msg) [][]byte) *Backend
 	return b
 }
 
-// signer has the DNS library lay out what is signed, and adds the unsigned
+// signingServer has the DNS library lay out what is signed, and adds the unsigned
 // messages after the signature before them.
-type signer struct {
+type signingServer struct {
 	dns.TsigProvider
 	unsigned []byte
 }
 
-func (s signer) Generate(data []byte, _ *dns.TSIG) ([]byte, error) {
+func (s signingServer) Generate(data []byte, _ *dns.TSIG) ([]byte, error) {
 	secret, err := base64.StdEncoding.DecodeString(testSecret)
 	mac := hmac.New(sha256.New, secret)
 	mac.Write(slices.Concat(data[:2+sha256.Size], s.unsigned, data[2+sha256.Size:]))
@@ -76,7 +77,7 @@ func serve(t *testing.T, pattern string, skew time.Duration) func(*dns.Msg) [][]
 		if request.Question[0].Qtype != dns.TypeAXFR {
 			letters = "s"
 		}
-		mac, signer := request.IsTsig().MAC, signer{}
+		mac, server := request.IsTsig().MAC, signingServer{}
 		for i, letter := range letters {
 			reply := new(dns.Msg).SetReply(request)
 			reply.Authoritative, reply.Answer = true, []dns.RR{txt}
@@ -86,10 +87,10 @@ func serve(t *testing.T, pattern string, skew time.Duration) func(*dns.Msg) [][]
 			wire, err := reply.Pack()
 			if letter == 's' {
 				reply.SetTsig("k.", dns.HmacSHA256, fudgeSeconds, time.Now().Add(skew).Unix())
-				wire, mac, err = dns.TsigGenerateWithProvider(reply, signer, mac, i > 0)
-				signer.unsigned = nil
+				wire, mac, err = dns.TsigGenerateWithProvider(reply, server, mac, i > 0)
+				server.unsigned = nil
 			} else {
-				signer.unsigned = append(signer.unsigned, wire...)
+				server.unsigned = append(server.unsigned, wire...)
 			}
 			if err != nil {
 				t.Error(err)

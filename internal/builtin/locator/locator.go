@@ -15,6 +15,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/nameserver/near"
 )
@@ -95,10 +96,7 @@ func (l *Locator) Run(ctx context.Context) {
 		if len(zones) == 0 || nodes != nil {
 			loaded()
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		worker.Sleep(ctx, pause)
 	}
 	if unwatch != nil {
 		unwatch()

@@ -32,7 +32,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	b.serial++
 	e.serial = b.serial
 
-	object := e.encode(b.namespace)
+	object := e.encode(b.config.Namespace)
 	if version, exists := b.versions[e.name]; exists {
 		object.ResourceVersion = version
 		err = b.update(ctx, object)
@@ -83,7 +83,7 @@ func (b *Backend) entryAfter(change record.Change) (entry, error) {
 }
 
 func (b *Backend) update(ctx context.Context, object *v1alpha1.DNSRecord) error {
-	err := b.client.Update(ctx, object)
+	err := b.config.Client.Update(ctx, object)
 	if apierrors.IsNotFound(err) {
 		return fmt.Errorf("%w: %w", backend.ErrStale, err)
 	}
@@ -93,12 +93,12 @@ func (b *Backend) update(ctx context.Context, object *v1alpha1.DNSRecord) error 
 // create replaces a stray that has the object's name. No Read would ever show it,
 // so ErrStale would have the zone read again and again.
 func (b *Backend) create(ctx context.Context, object *v1alpha1.DNSRecord) error {
-	err := b.client.Create(ctx, object)
+	err := b.config.Client.Create(ctx, object)
 	if !apierrors.IsAlreadyExists(err) {
 		return writeError(err)
 	}
 	var existing v1alpha1.DNSRecord
-	switch getErr := b.client.Get(ctx, client.ObjectKeyFromObject(object), &existing); {
+	switch getErr := b.config.Client.Get(ctx, client.ObjectKeyFromObject(object), &existing); {
 	case apierrors.IsNotFound(getErr):
 		return writeError(err)
 	case getErr != nil:
@@ -113,7 +113,7 @@ func (b *Backend) create(ctx context.Context, object *v1alpha1.DNSRecord) error 
 	if len(existing.Finalizers) > 0 {
 		return fmt.Errorf("%w: a finalizer keeps the damaged DNSRecord %s in the way", backend.ErrRefused, existing.Name)
 	}
-	return writeError(b.client.Create(ctx, object))
+	return writeError(b.config.Client.Create(ctx, object))
 }
 
 // pruneTombstones deletes tombstones, now that a later write carries the serial. One that
@@ -134,6 +134,6 @@ func (b *Backend) pruneTombstones(ctx context.Context) {
 // delete removes a DNSRecord unless it has changed since that version.
 func (b *Backend) delete(ctx context.Context, name, version string) error {
 	var object v1alpha1.DNSRecord
-	object.Namespace, object.Name = b.namespace, name
-	return client.IgnoreNotFound(b.client.Delete(ctx, &object, client.Preconditions{ResourceVersion: &version}))
+	object.Namespace, object.Name = b.config.Namespace, name
+	return client.IgnoreNotFound(b.config.Client.Delete(ctx, &object, client.Preconditions{ResourceVersion: &version}))
 }

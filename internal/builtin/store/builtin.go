@@ -49,11 +49,8 @@ type Config struct {
 
 // Backend is the [backend.Backend] of one built-in zone.
 type Backend struct {
-	client    client.Client
-	namespace string
-	zone      record.ZoneKey
-	apex      Apex
-	ownerID   string
+	config Config
+	zone   record.ZoneKey
 
 	// serial is the highest that was read or tried. It outlives a Read, so that a
 	// DNSRecord deleted by hand does not take it back.
@@ -66,11 +63,8 @@ type Backend struct {
 // New returns the backend of a zone. It does no I/O.
 func New(config Config) *Backend {
 	return &Backend{
-		client:     config.Client,
-		namespace:  config.Namespace,
+		config:     config,
 		zone:       record.ZoneKey{Domain: config.Apex.Domain, View: config.Apex.View},
-		apex:       config.Apex,
-		ownerID:    config.OwnerID,
 		versions:   map[record.Name]string{},
 		tombstones: map[record.Name]struct{}{},
 	}
@@ -87,10 +81,10 @@ func (b *Backend) Traits() backend.Traits {
 			},
 			Private: true,
 			Check: func(set record.Set) error {
-				return cmp.Or(nameserver.Check(b.zone.Domain, set), b.apex.guard(set, true))
+				return cmp.Or(nameserver.Check(b.zone.Domain, set), b.config.Apex.guard(set, true))
 			},
 			// A name server with no glue keeps the addresses that an object has given it.
-			CheckNew: func(set record.Set) error { return b.apex.guard(set, false) },
+			CheckNew: func(set record.Set) error { return b.config.Apex.guard(set, false) },
 		},
 		Owners:     true,
 		Guarantee:  backend.AtomicNames,
@@ -105,7 +99,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 	versions, tombstones := map[record.Name]string{}, map[record.Name]struct{}{}
 	for token, more := "", true; more; more = token != "" {
 		var page v1alpha1.DNSRecordList
-		err := b.client.List(ctx, &page, client.InNamespace(b.namespace),
+		err := b.config.Client.List(ctx, &page, client.InNamespace(b.config.Namespace),
 			client.MatchingLabels{v1alpha1.LabelZone: zoneLabel(b.zone)}, client.Limit(pageSize), client.Continue(token))
 		if err != nil {
 			return backend.Contents{}, fmt.Errorf("list DNSRecords: %w", readError(err))
@@ -121,7 +115,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 				tombstones[e.name] = struct{}{}
 			}
 			for _, set := range e.sets {
-				set.Owner = record.Owner{ID: b.ownerID, Holder: e.holder}
+				set.Owner = record.Owner{ID: b.config.OwnerID, Holder: e.holder}
 				contents.Sets = append(contents.Sets, set)
 			}
 		}

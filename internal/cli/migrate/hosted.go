@@ -28,12 +28,8 @@ func (t *translation) route53() provider {
 		t.step("Give Zonesmith the AWS identity that ExternalDNS has, or set route53.credentialsSecretRef")
 	}
 	return provider{
-		ttl: hostedTTL, idField: "route53.hostedZoneID", consent: []v1alpha1.PrivilegedAnnotation{"aws-health-check-id"},
-		backend: func(p place) *v1alpha1.Backend {
-			own := b
-			own.HostedZoneID = p.id
-			return &v1alpha1.Backend{Route53: &own}
-		},
+		backend: v1alpha1.Backend{Route53: &b}, id: &b.HostedZoneID, idField: "route53.hostedZoneID",
+		ttl: hostedTTL, consent: []v1alpha1.PrivilegedAnnotation{"aws-health-check-id"},
 	}
 }
 
@@ -46,11 +42,7 @@ func (t *translation) cloudflare() provider {
 	if _, global := t.flags.variables["CF_API_KEY"]; global {
 		t.Findings = append(t.Findings, Finding{"CF_API_KEY", Unsupported, "make an API token that may edit the zone's DNS"})
 	}
-	return provider{ttl: automatic, idField: "cloudflare.zoneID", backend: func(p place) *v1alpha1.Backend {
-		own := b
-		own.ZoneID = p.id
-		return &v1alpha1.Backend{Cloudflare: &own}
-	}}
+	return provider{backend: v1alpha1.Backend{Cloudflare: &b}, id: &b.ZoneID, idField: "cloudflare.zoneID", ttl: automatic}
 }
 
 func (t *translation) google() provider {
@@ -60,32 +52,28 @@ func (t *translation) google() provider {
 	} else {
 		t.step("Give Zonesmith the Google identity that ExternalDNS has, or set google.credentialsSecretRef")
 	}
-	return provider{ttl: hostedTTL, idField: "google.managedZone", backend: func(p place) *v1alpha1.Backend {
-		own := b
-		own.ManagedZone = p.id
-		return &v1alpha1.Backend{Google: &own}
-	}}
+	return provider{backend: v1alpha1.Backend{Google: &b}, id: &b.ManagedZone, idField: "google.managedZone", ttl: hostedTTL}
 }
 
 func (t *translation) azure(private bool) provider {
 	t.take("azure-config-file", "the Secret azure")
 	t.step("If azure.json names a cloud other than the public one, set azure.cloud")
-	return provider{ttl: hostedTTL, backend: anywhere(v1alpha1.Backend{Azure: &v1alpha1.AzureBackend{
+	return provider{ttl: hostedTTL, backend: v1alpha1.Backend{Azure: &v1alpha1.AzureBackend{
 		SubscriptionID:       t.required("azure-subscription-id", "azure.subscriptionID"),
 		ResourceGroup:        t.required("azure-resource-group", "azure.resourceGroup"),
 		Private:              private,
 		CredentialsSecretRef: new(t.need("azure", "secret", "ExternalDNS's azure.json", Value{})),
-	}})}
+	}}}
 }
 
 func (t *translation) powerDNS() provider {
 	t.step("If the server expands ALIAS records, set powerdns.aliases")
-	return provider{ttl: hostedTTL, backend: anywhere(v1alpha1.Backend{PowerDNS: &v1alpha1.PowerDNSBackend{
+	return provider{ttl: hostedTTL, backend: v1alpha1.Backend{PowerDNS: &v1alpha1.PowerDNSBackend{
 		URL:       t.url("pdns-server", "powerdns.url", "http://localhost:8081"),
 		ServerID:  t.text("pdns-server-id", "powerdns.serverID"),
 		APIKeyRef: t.secret("pdns-api-key", "powerdns"),
 		TLS:       t.tls(),
-	}})}
+	}}}
 }
 
 func (t *translation) webhook() provider {
@@ -96,7 +84,7 @@ func (t *translation) webhook() provider {
 		}
 	}
 	t.step("Run the provider's container beside Zonesmith, and set defaultTTL to the provider's own default")
-	return provider{ttl: hostedTTL, consent: []v1alpha1.PrivilegedAnnotation{"webhook-*"}, backend: anywhere(v1alpha1.Backend{Webhook: b})}
+	return provider{ttl: hostedTTL, consent: []v1alpha1.PrivilegedAnnotation{"webhook-*"}, backend: v1alpha1.Backend{Webhook: b}}
 }
 
 // required is for a flag whose value ExternalDNS can also find out by other means.

@@ -10,10 +10,13 @@ import (
 
 // provider is what ExternalDNS's provider flags say.
 type provider struct {
-	backend func(place) *v1alpha1.Backend
+	// backend is that of every zone, but for the zone's ID.
+	backend v1alpha1.Backend
 	// zones are those that the flags list.
 	zones []string
-	// idField is where a zone's ID goes, if the backend needs one.
+	// id points at the field of backend that takes a zone's ID, and idField is its path.
+	// Both are unset for a backend that finds a zone by its domain.
+	id      *string
 	idField string
 	// ttl is that of a record that asks for none.
 	ttl, minTTL int32
@@ -38,18 +41,21 @@ func (t *translation) provider() provider {
 	case "webhook":
 		return t.webhook()
 	case "inmemory":
-		return provider{zones: t.list("inmemory-zone", "spec.domain"), ttl: hostedTTL, backend: anywhere(v1alpha1.Backend{Builtin: &v1alpha1.BuiltinBackend{}})}
+		return provider{zones: t.list("inmemory-zone", "spec.domain"), ttl: hostedTTL, backend: v1alpha1.Backend{Builtin: &v1alpha1.BuiltinBackend{}}}
 	case "":
 		t.fail("ExternalDNS's --provider is not among the flags or variables; give it after --")
 	default:
 		t.fail("Zonesmith has no backend for --provider=%.64q; if there is a webhook for it, add -- --provider=webhook", name)
 	}
-	return provider{backend: anywhere(v1alpha1.Backend{})}
+	return provider{}
 }
 
-// anywhere is for a backend that finds a zone by its domain.
-func anywhere(b v1alpha1.Backend) func(place) *v1alpha1.Backend {
-	return func(place) *v1alpha1.Backend { return &b }
+// backendOf returns the backend of one zone.
+func (p provider) backendOf(zone place) *v1alpha1.Backend {
+	if p.id != nil {
+		*p.id = zone.id
+	}
+	return p.backend.DeepCopy()
 }
 
 func (t *translation) rfc2136() provider {
@@ -79,7 +85,7 @@ func (t *translation) rfc2136() provider {
 		t.step("ExternalDNS ran without zone transfers, and Zonesmith needs them: allow them on the server")
 	}
 	return provider{
-		backend: anywhere(v1alpha1.Backend{RFC2136: b}),
+		backend: v1alpha1.Backend{RFC2136: b},
 		zones:   t.list("rfc2136-zone", "spec.domain"),
 		minTTL:  t.seconds("rfc2136-min-ttl", "spec.defaultTTL; it does not raise a ttl annotation"),
 	}

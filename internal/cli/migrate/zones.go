@@ -51,7 +51,7 @@ func (t *translation) zones(given []string) {
 			ObjectMeta: metav1.ObjectMeta{Name: strings.Trim(strings.NewReplacer(".", "-", "_", "-").Replace(string(p.domain)), "-")},
 			Spec:       shared,
 		}
-		zone.Spec.Domain, zone.Spec.Allow, zone.Spec.Backend = string(p.domain), narrow(rule, p.domain, filters), provider.backend(p)
+		zone.Spec.Domain, zone.Spec.Allow, zone.Spec.Backend = string(p.domain), narrow(rule, p.domain, filters), provider.backendOf(p)
 		// A public and a private zone can have one domain.
 		if slices.ContainsFunc(t.Zones, func(z v1alpha1.DNSZone) bool { return z.Name == zone.Name }) {
 			if zone.Spec.View = strings.ToLower(p.id); p.id == "" {

@@ -16,7 +16,6 @@ var errHeld = errors.New("the write is held back")
 type serviceClient struct {
 	client.Client
 	cache client.Reader
-	held  bool
 }
 
 func (c serviceClient) Get(ctx context.Context, key client.ObjectKey, obj client.Object, options ...client.GetOption) error {
@@ -26,23 +25,17 @@ func (c serviceClient) Get(ctx context.Context, key client.ObjectKey, obj client
 	return c.Client.Get(ctx, key, obj, options...)
 }
 
-func (c serviceClient) Create(ctx context.Context, obj client.Object, options ...client.CreateOption) error {
-	if c.held {
-		return errHeld
-	}
-	return c.Client.Create(ctx, obj, options...)
+// readOnlyClient fails each of the writes that package expose makes with errHeld.
+type readOnlyClient struct{ client.Client }
+
+func (readOnlyClient) Create(context.Context, client.Object, ...client.CreateOption) error {
+	return errHeld
 }
 
-func (c serviceClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, options ...client.PatchOption) error {
-	if c.held {
-		return errHeld
-	}
-	return c.Client.Patch(ctx, obj, patch, options...)
+func (readOnlyClient) Patch(context.Context, client.Object, client.Patch, ...client.PatchOption) error {
+	return errHeld
 }
 
-func (c serviceClient) Delete(ctx context.Context, obj client.Object, options ...client.DeleteOption) error {
-	if c.held {
-		return errHeld
-	}
-	return c.Client.Delete(ctx, obj, options...)
+func (readOnlyClient) Delete(context.Context, client.Object, ...client.DeleteOption) error {
+	return errHeld
 }

@@ -117,10 +117,8 @@ func (c *Controller) awaitKind(ctx context.Context) bool {
 		default:
 			c.Log.Warn(unlisted, "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !worker.Sleep(ctx, pause) {
 			return false
-		case <-time.After(pause):
 		}
 	}
 }

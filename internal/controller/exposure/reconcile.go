@@ -106,7 +106,10 @@ func (p *pass) syncAll(ctx context.Context, wanted []*corev1.Service) {
 
 func (p *pass) sync(ctx context.Context, want *corev1.Service, c *conflict) error {
 	now := time.Now()
-	via := serviceClient{Client: p.Client, cache: p.cache, held: p.DryRun || c.backsOff(now)}
+	via := serviceClient{Client: p.Client, cache: p.cache}
+	if p.DryRun || c.backsOff(now) {
+		via.Client = readOnlyClient{p.Client}
+	}
 	result, err := expose.Service(ctx, via, want, expose.Options{FieldManager: fieldManager, Recreate: p.exposure.Spec.Recreate})
 	if result.Service != nil {
 		p.services[want.Name] = result.Service

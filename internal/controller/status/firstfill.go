@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 const (
@@ -52,10 +53,8 @@ func (f *firstFill) underWay() bool { return time.Until(f.ends()) > 0 && f.backl
 
 func (f *firstFill) release(ctx context.Context) {
 	for f.underWay() {
-		select {
-		case <-ctx.Done():
+		if !worker.Sleep(ctx, fillPoll) {
 			return
-		case <-time.After(fillPoll):
 		}
 	}
 	f.mu.Lock()

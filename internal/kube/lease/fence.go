@@ -20,8 +20,9 @@ var (
 // A timer is not enough for that. When a frozen process wakes, the timer is only one
 // of many goroutines that are due, so whatever is about to write reads the clock itself.
 type term struct {
-	end      context.CancelCauseFunc
-	over     <-chan struct{}
+	end context.CancelCauseFunc
+	// ended is the Err method of the term's context.
+	ended    func() error
 	deadline atomic.Pointer[time.Time]
 	timer    *time.Timer
 }
@@ -29,7 +30,7 @@ type term struct {
 // newTerm returns a term, and the context that ends with it.
 func newTerm(ctx context.Context, deadline time.Time) (context.Context, *term) {
 	ctx, end := context.WithCancelCause(ctx)
-	t := &term{end: end, over: ctx.Done()}
+	t := &term{end: end, ended: ctx.Err}
 	t.deadline.Store(&deadline)
 	t.timer = time.AfterFunc(time.Until(deadline), func() { end(errLeaseLapsed) })
 	return ctx, t
@@ -43,12 +44,7 @@ func (t *term) active() bool {
 	if !now.Before(deadline) || !now.Round(0).Before(deadline) {
 		t.end(errLeaseLapsed)
 	}
-	select {
-	case <-t.over:
-		return false
-	default:
-		return true
-	}
+	return t.ended() == nil
 }
 
 func (t *term) extend(deadline time.Time) {

@@ -5,20 +5,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/utils/ptr"
 	"log/slog"
 	"os"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 // The timing of a lease.
@@ -142,31 +145,30 @@ func (l *Lease) hold(ctx context.Context, lead func(context.Context) error) erro
 	if err != nil {
 		if ctx.Err() == nil {
 			l.log.Warn("Cannot confirm the lease", "error", err)
-			pause(ctx, renewPeriod)
+			worker.Sleep(ctx, renewPeriod)
 		}
 		return nil
 	}
 
 	leading, t := newTerm(ctx, deadline)
 	l.term.Store(t)
-	kept := make(chan struct{})
-	go func() {
-		defer close(kept)
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
 		l.keep(leading, t)
 		if ctx.Err() == nil && !errors.Is(context.Cause(leading), context.Canceled) {
 			l.log.Warn("No longer the leader", "reason", context.Cause(leading))
 		}
-	}()
+	})
 	err = lead(leading)
 	t.end(nil)
-	<-kept
+	renewing.Wait()
 	l.term.Store(nil)
 	return err
 }
 
 // keep renews the lease for as long as the term lasts.
 func (l *Lease) keep(ctx context.Context, t *term) {
-	for period := renewPeriod; pause(ctx, period); {
+	for period := renewPeriod; worker.Sleep(ctx, period); {
 		switch deadline, err := l.renew(ctx); {
 		case err == nil:
 			t.extend(deadline)
@@ -224,14 +226,4 @@ func (l *Lease) amend(ctx context.Context, edit func(*resourcelock.LeaderElectio
 		return err
 	}
 	return write(record)
-}
-
-// pause sleeps, and reports false if the context ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

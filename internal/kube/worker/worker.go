@@ -82,3 +82,13 @@ func (w *Worker[K]) next(ctx context.Context) bool {
 	}
 	return true
 }
+
+// Sleep waits for a duration, and reports false if the context ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

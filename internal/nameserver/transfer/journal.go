@@ -65,11 +65,11 @@ func (j *Journal) Advance(soa *dns.SOA, edits []Edit) {
 // Since returns what brings a secondary up to date from a serial, if the journal
 // reaches back that far.
 //
-// A secondary that is ahead has been to a replica with a quicker watch. It gets the
-// SOA alone, as one that is level does, and keeps what it has.
+// A secondary with a newer serial got it from a replica whose watch is ahead of ours.
+// Like one that is up to date, it gets the SOA alone and keeps what it has.
 func (j *Journal) Since(serial uint32) (_ Transfer, ok bool) {
 	if int32(serial-j.soa.Serial) >= 0 { // Serials wrap round (RFC 1982).
-		return Level(j.soa), true
+		return Transfer{SOA: j.soa}, true
 	}
 	i := slices.IndexFunc(j.steps, func(s *step) bool { return s.from.Serial == serial })
 	if i < 0 {

@@ -23,9 +23,6 @@ type Transfer struct {
 // Whole returns the transfer of a zone that has these sets, grouped in any way.
 func Whole(soa *dns.SOA, names [][]record.Set) Transfer { return Transfer{SOA: soa, names: names} }
 
-// Level returns the transfer that is the SOA alone.
-func Level(soa *dns.SOA) Transfer { return Transfer{SOA: soa} }
-
 // Kind is how much of a zone a transfer has.
 type Kind string
 

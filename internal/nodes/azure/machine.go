@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v8"
+	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 )
@@ -20,12 +21,7 @@ type machine struct {
 }
 
 // orZero reads the SDK's fields, all of which are optional.
-func orZero[T any](p *T) (value T) {
-	if p != nil {
-		value = *p
-	}
-	return value
-}
+func orZero[T any](p *T) (zero T) { return ptr.Deref(p, zero) }
 
 func fromVM(providerID string, vm armcompute.VirtualMachine) *machine {
 	p := orZero(vm.Properties)
