@@ -9,12 +9,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -240,4 +247,15 @@ func (a *Authority) refresh(ctx context.Context) (needsKeys bool) {
 
 func (a *Authority) readKey(ctx context.Context, key v1alpha1.TSIG) (tsig.Key, error) {
 	return open.ReadSecrets(ctx, informer.NoWait{Cache: a.Cache}, a.SystemNamespace, []string{key.SecretRef.Name}).TSIGKey(key)
+}
+
+func newLocator(config *rest.Config, catalog *nameserver.Catalog) (*locator.Locator, error) {
+	config = rest.CopyConfig(config)
+	config.ContentType = runtime.ContentTypeProtobuf
+	core, err := coreclient.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("make a client for Nodes: %w", err)
+	}
+	nodes := toolscache.NewListWatchFromClient(core.RESTClient(), "nodes", metav1.NamespaceAll, fields.Everything())
+	return locator.New(nodes, catalog.SetNear), nil
 }

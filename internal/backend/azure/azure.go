@@ -40,14 +40,6 @@ type Config struct {
 	HTTP     *http.Client
 }
 
-// recordSets is one zone in either API, in the types of the public one.
-type recordSets interface {
-	list(ctx context.Context) ([]*armdns.RecordSet, error)
-	// put replaces the set that has the ETag, or with none creates it. It returns the new ETag.
-	put(ctx context.Context, name string, typ record.Type, p *armdns.RecordSetProperties, etag *string) (*string, error)
-	remove(ctx context.Context, name string, typ record.Type, etag *string) error
-}
-
 // Backend is one zone in Azure.
 type Backend struct {
 	rest.Base

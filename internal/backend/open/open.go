@@ -3,8 +3,12 @@
 package open
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -12,6 +16,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
+	"github.com/zonesmith/zonesmith/internal/backend/nsx"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -148,4 +153,46 @@ func (unknownKind) traits(Inputs) backend.Traits { return backend.Traits{} }
 
 func (unknownKind) open(Inputs, Cluster) (backend.Backend, error) {
 	return nil, errors.New("spec.backend: this version of Zonesmith does not know the backend; upgrade it")
+}
+
+// Member returns the backend's key under spec.backend, such as "rfc2136". It is empty
+// for one that this program does not know.
+func (in Inputs) Member() string { return cmp.Or(members(in.Backend)...) }
+
+// CheckOneBackend does the schema's job for a manifest that no API server has seen.
+func CheckOneBackend(spec *v1alpha1.Backend) error {
+	if spec != nil && len(members(*spec)) != 1 {
+		return errors.New("spec.backend must have exactly one member")
+	}
+	return nil
+}
+
+func members(spec v1alpha1.Backend) (keys []string) {
+	for field, value := range reflect.ValueOf(spec).Fields() {
+		if !value.IsZero() {
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// SameRecords reports whether two zones' backends lead to the same records.
+func (in Inputs) SameRecords(other Inputs) bool {
+	if in.Backend.Builtin != nil && other.Backend.Builtin != nil {
+		return in.Domain == other.Domain && in.View == other.View
+	}
+	places := other.kind().places()
+	return in.Domain == other.Domain && slices.ContainsFunc(in.kind().places(), func(p string) bool { return slices.Contains(places, p) })
+}
+
+// WithoutAdoption returns inputs for a backend that passes nobody else's records
+// off as ours, and the owner IDs that those records then have.
+func (in Inputs) WithoutAdoption() (_ Inputs, adopted []string) {
+	if spec := in.Backend.NSX; spec != nil && spec.AdoptCluster != "" {
+		adopted = append(adopted, nsx.OperatorOwnerID(spec.AdoptCluster))
+		in.Backend.NSX = spec.DeepCopy()
+		in.Backend.NSX.AdoptCluster = ""
+	}
+	return in, adopted
 }

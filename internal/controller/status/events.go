@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"github.com/zonesmith/zonesmith/internal/kube"
-	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"log/slog"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +14,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/controller/sourcewatch"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
 )
 
 // maxEventMessage is the limit of the Events API.
@@ -121,4 +124,29 @@ func (r Recorder) Emit(ctx context.Context, kind metav1.TypeMeta, obj client.Obj
 // namespaceGone reports whether a creation failed because its namespace is deleted.
 func namespaceGone(err error) bool {
 	return apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+}
+
+// earlierTerm is what the last leader left in the DNSAccesses, by namespace. For an
+// object with no condition it is the only lasting trace of what was reported:
+// Events expire.
+type earlierTerm map[string]v1alpha1.DNSAccessStatus
+
+// reported says whether an earlier leader has created the Events for an object's present verdicts.
+func (e earlierTerm) reported(object record.Object, s sourcewatch.State) bool {
+	// A Node has no DNSAccess, but any shows that there has been a leader.
+	access, hadLeader := e[cmp.Or(object.Namespace, metav1.NamespaceDefault)]
+	if !hadLeader || s.Changed || s.Report.Written {
+		return false
+	}
+	if object.Namespace == "" || int(access.Refused+access.Pending+access.Skipped) > len(access.Unpublished) {
+		return true
+	}
+
+	then := slices.DeleteFunc(slices.Clone(access.Unpublished), func(n v1alpha1.UnpublishedName) bool {
+		return n.Object.Kind != string(object.Kind) || n.Object.Name != object.Name
+	})
+	now := slices.DeleteFunc(slices.Clone(s.Report.Verdicts), claim.Verdict.None)
+	return len(then) == len(now) && !slices.ContainsFunc(now, func(v claim.Verdict) bool {
+		return !slices.ContainsFunc(then, func(n v1alpha1.UnpublishedName) bool { return n.Message == v.Message })
+	})
 }

@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"log/slog"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // ClusterFlags choose a cluster as kubectl does, or else the one that the pod runs in.
@@ -46,4 +51,36 @@ func (c *ClusterFlags) loader() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.WarnIfAllMissing, rules.MigrationRules = c.kubeconfig, false, nil
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context})
+}
+
+// LogFlags choose how much is logged, and in what form.
+type LogFlags struct {
+	level, format string
+}
+
+// Register adds --log-level and --log-format.
+func (l *LogFlags) Register(f *pflag.FlagSet) {
+	f.StringVar(&l.level, "log-level", "info", "debug, info, warn or error")
+	f.StringVar(&l.format, "log-format", "text", "text or json")
+}
+
+// Install returns the logger, and makes the Kubernetes libraries use it too.
+func (l *LogFlags) Install(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(l.level)) != nil {
+		return nil, fmt.Errorf("--log-level is %q; give debug, info, warn or error", l.level)
+	}
+	var handler slog.Handler
+	switch options := (&slog.HandlerOptions{Level: level}); l.format {
+	case "text":
+		handler = slog.NewTextHandler(w, options)
+	case "json":
+		handler = slog.NewJSONHandler(w, options)
+	default:
+		return nil, fmt.Errorf("--log-format is %q; give text or json", l.format)
+	}
+	log := slog.New(handler)
+	klog.SetSlogLogger(log)
+	ctrllog.SetLogger(logr.FromSlogHandler(handler))
+	return log, nil
 }
