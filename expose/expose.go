@@ -102,8 +102,8 @@ func Service(ctx context.Context, c client.Client, desired *corev1.Service, opti
 		return Result{}, err
 	}
 	s := &syncer{Options: options, client: c, want: want}
-	if !s.atRest(ctx) {
-		err = retry.OnError(retry.DefaultRetry, overtaken, func() error { return s.sync(ctx) })
+	if !s.upToDate(ctx) {
+		err = retry.OnError(retry.DefaultRetry, isWriteRace, func() error { return s.sync(ctx) })
 	}
 	if err == nil && len(s.immutable) > 0 {
 		err = &ImmutableError{Fields: s.immutable}
@@ -114,7 +114,7 @@ func Service(ctx context.Context, c client.Client, desired *corev1.Service, opti
 	return Result{Service: s.live, Changed: s.changed, Ignored: ignored}, err
 }
 
-// overtaken reports whether someone else wrote between our read and our write.
-func overtaken(err error) bool {
+// isWriteRace reports whether someone else wrote between our read and our write.
+func isWriteRace(err error) bool {
 	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
 }

@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-// admit says whether we may write to a Service.
-func (s *syncer) admit(live *corev1.Service) error {
+// checkWritable returns an error unless we may write to a Service.
+func (s *syncer) checkWritable(live *corev1.Service) error {
 	writtenBy := func(managers ...string) bool {
 		return slices.ContainsFunc(live.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
 			return e.Subresource == "" && slices.Contains(managers, e.Manager)
@@ -46,11 +46,11 @@ func referencePath(owner *metav1.OwnerReference) fieldpath.Path {
 	return fieldpath.MakePathOrDie("metadata", "ownerReferences", fieldpath.KeyByFields("uid", string(owner.UID)))
 }
 
-// reassign returns the managed fields that the Service needs before an apply, or
-// nil if it has them. An apply removes only what we alone have applied, so we must
-// first take over what we wrote in other ways, and what stands in the way.
+// reassign returns the managed fields that the Service needs before an apply, or nil if it has
+// them. An apply removes only the fields that we alone have applied. So we must first take
+// over the fields that we set by create or update, and the blockingFields.
 func (s *syncer) reassign(live *corev1.Service) ([]metav1.ManagedFieldsEntry, error) {
-	blocking := obstacles(s.want, live)
+	blocking := blockingFields(s.want, live)
 	firstApply := !slices.ContainsFunc(live.ManagedFields, s.isOurApply)
 	ours, moved := fieldpath.NewSet(), false
 	var entries []metav1.ManagedFieldsEntry
@@ -109,9 +109,9 @@ func appendEntry(entries []metav1.ManagedFieldsEntry, entry metav1.ManagedFields
 	return append(entries, entry), err
 }
 
-// obstacles returns the fields that have to go, whoever set them, because the API
+// blockingFields returns the fields that have to go, whoever set them, because the API
 // server would refuse the wanted Service beside them.
-func obstacles(want, live *corev1.Service) *fieldpath.Set {
+func blockingFields(want, live *corev1.Service) *fieldpath.Set {
 	fields := fieldpath.NewSet()
 	if want.Spec.Type != corev1.ServiceTypeLoadBalancer {
 		if len(live.Spec.LoadBalancerSourceRanges) > 0 {

@@ -17,7 +17,7 @@ type plan struct {
 	config *corev1ac.ServiceApplyConfiguration
 	// done is true if our fields are just what config says.
 	done bool
-	// immutable names the wanted changes that config goes without.
+	// immutable names the wanted changes that config leaves out, because they are not allowed.
 	immutable []string
 }
 
@@ -31,11 +31,11 @@ func newPlan(want, live *corev1.Service, manager string) (plan, error) {
 	var p plan
 	next := want.DeepCopy()
 	if next.Spec.Type != corev1.ServiceTypeExternalName && live.Spec.Type != corev1.ServiceTypeExternalName {
-		p.immutable = holdAddresses(&next.Spec, &live.Spec)
-		settleFamilies(&next.Spec, &live.Spec, owned)
+		p.immutable = keepAddresses(&next.Spec, &live.Spec)
+		completeFamilies(&next.Spec, &live.Spec, owned)
 	}
-	p.immutable = append(p.immutable, holdLoadBalancer(&next.Spec, &live.Spec, owned)...)
-	dropInapplicable(next) // The type may have been held.
+	p.immutable = append(p.immutable, keepLoadBalancer(&next.Spec, &live.Spec, owned)...)
+	dropInapplicable(next) // The type may have been kept.
 
 	// JSON leaves the zero values out.
 	p.config = corev1ac.Service(next.Name, next.Namespace)
@@ -48,55 +48,57 @@ func newPlan(want, live *corev1.Service, manager string) (plan, error) {
 	return p, err
 }
 
-// holdAddresses takes from next the changes that cluster IPs do not allow, and
-// names them. An address that is left out is filled in again by the API server.
-func holdAddresses(next, live *corev1.ServiceSpec) (held []string) {
+// keepAddresses removes from next the changes that a Service's cluster IPs forbid, and names
+// them. The API server fills in an address that is left out.
+func keepAddresses(next, live *corev1.ServiceSpec) (kept []string) {
 	if headless(next) != headless(live) || (next.ClusterIP != "" && next.ClusterIP != live.ClusterIP) {
-		held = append(held, "spec.clusterIP")
+		kept = append(kept, "spec.clusterIP")
 		next.ClusterIP, next.ClusterIPs = "", nil
-	} else if !agree(next.ClusterIPs, live.ClusterIPs) {
-		held = append(held, "spec.clusterIPs")
+	} else if !samePrefix(next.ClusterIPs, live.ClusterIPs) {
+		kept = append(kept, "spec.clusterIPs")
 		next.ClusterIPs = nil
 	}
 	if headless(live) {
 		next.ClusterIP = corev1.ClusterIPNone
 		if next.Type != live.Type {
-			held = append(held, "spec.type")
+			kept = append(kept, "spec.type")
 			next.Type = live.Type
 		}
-	} else if !agree(next.IPFamilies, live.IPFamilies) {
-		held = append(held, "spec.ipFamilies")
+	} else if !samePrefix(next.IPFamilies, live.IPFamilies) {
+		kept = append(kept, "spec.ipFamilies")
 		next.IPFamilies = nil
 	}
-	return held
+	return kept
 }
 
-// agree reports whether one list begins with the other.
-func agree[T comparable](a, b []T) bool {
+// samePrefix reports whether one list begins with the other.
+func samePrefix[T comparable](a, b []T) bool {
 	n := min(len(a), len(b))
 	return slices.Equal(a[:n], b[:n])
 }
 
-// holdLoadBalancer does the same for what a load balancer is made with.
-func holdLoadBalancer(next, live *corev1.ServiceSpec, owned *corev1ac.ServiceSpecApplyConfiguration) (held []string) {
+// keepLoadBalancer removes from next the changes that an existing load balancer forbids, and
+// names them.
+func keepLoadBalancer(next, live *corev1.ServiceSpec, owned *corev1ac.ServiceSpecApplyConfiguration) (kept []string) {
 	if next.Type != corev1.ServiceTypeLoadBalancer || live.Type != corev1.ServiceTypeLoadBalancer {
 		return nil
 	}
 	// A class that we neither ask for nor have set is someone else's, and no change.
 	if cmp.Or(next.LoadBalancerClass, owned.LoadBalancerClass) != nil && !ptr.Equal(next.LoadBalancerClass, live.LoadBalancerClass) {
-		held = append(held, "spec.loadBalancerClass")
+		kept = append(kept, "spec.loadBalancerClass")
 		next.LoadBalancerClass = owned.LoadBalancerClass
 	}
 	if needsHealthCheck(live) && next.HealthCheckNodePort != 0 && next.HealthCheckNodePort != live.HealthCheckNodePort {
-		held = append(held, "spec.healthCheckNodePort")
+		kept = append(kept, "spec.healthCheckNodePort")
 		next.HealthCheckNodePort = 0
 	}
-	return held
+	return kept
 }
 
-// settleFamilies makes an update end where a creation would. On an update the API
-// server keeps a policy that is left out, and takes a short list for a removal.
-func settleFamilies(next, live *corev1.ServiceSpec, owned *corev1ac.ServiceSpecApplyConfiguration) {
+// completeFamilies makes an update give the IP families that a creation would. On an update
+// the API server keeps a policy that is left out, and reads a list of one family as removing
+// the other.
+func completeFamilies(next, live *corev1.ServiceSpec, owned *corev1ac.ServiceSpecApplyConfiguration) {
 	policy := ptr.Deref(live.IPFamilyPolicy, defaultPolicy(live))
 	switch othersChose := owned.IPFamilyPolicy == nil && policy != defaultPolicy(live); {
 	case next.IPFamilyPolicy != nil:

@@ -30,10 +30,10 @@ type syncer struct {
 	changed   bool
 }
 
-// atRest reports whether the client's cache shows that there is nothing to write.
-func (s *syncer) atRest(ctx context.Context) bool {
+// upToDate reports whether the client's cache shows that there is nothing to write.
+func (s *syncer) upToDate(ctx context.Context) bool {
 	cached := &corev1.Service{}
-	if s.client.Get(ctx, client.ObjectKeyFromObject(s.want), cached) != nil || s.admit(cached) != nil {
+	if s.client.Get(ctx, client.ObjectKeyFromObject(s.want), cached) != nil || s.checkWritable(cached) != nil {
 		return false
 	}
 	if managers, err := s.reassign(cached); managers != nil || err != nil {
@@ -63,7 +63,7 @@ func (s *syncer) sync(ctx context.Context) error {
 	if (err != nil && !apierrors.IsInvalid(err)) || !existed || !s.Recreate || len(s.immutable) == 0 {
 		return err
 	}
-	switch helps, refusal := s.rehearse(ctx); {
+	switch helps, refusal := s.recreatingHelps(ctx); {
 	case refusal != nil:
 		return fmt.Errorf("not recreated, since a new Service would be refused: %w", refusal)
 	case !helps:
@@ -85,7 +85,7 @@ func (s *syncer) read(ctx context.Context) error {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, live); err != nil {
 		return err
 	}
-	if err := s.admit(live); err != nil {
+	if err := s.checkWritable(live); err != nil {
 		return err
 	}
 	s.live = live
@@ -112,7 +112,7 @@ func (s *syncer) converge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The second round lets go of a default that the first had to spell out.
+	// The first apply may have had to state a default value. The second gives up that field.
 	var sent *corev1ac.ServiceApplyConfiguration
 	for range 2 {
 		p, err := newPlan(s.want, s.live, s.FieldManager)
@@ -189,17 +189,17 @@ func (s *syncer) recreate(ctx context.Context) error {
 	return s.converge(ctx)
 }
 
-// rehearse finds out by dry runs whether a new Service would be accepted, and would
-// have what the old one cannot.
-func (s *syncer) rehearse(ctx context.Context) (helps bool, _ error) {
-	// That the name is taken is found last, after admission and validation.
-	err := s.client.Create(ctx, understudy(s.want, s.live), client.DryRunAll)
+// recreatingHelps finds out by dry runs whether a new Service would be accepted, and would
+// have the values that the old one cannot take.
+func (s *syncer) recreatingHelps(ctx context.Context) (helps bool, _ error) {
+	// The API server reports AlreadyExists only after admission and validation have passed.
+	err := s.client.Create(ctx, withoutAllocations(s.want, s.live), client.DryRunAll)
 	if err = client.IgnoreAlreadyExists(err); err != nil {
 		return false, err
 	}
-	// If admission overrules an immutable field, we would recreate for ever. To see
-	// its work takes a free name.
-	admitted := understudy(s.want, s.live)
+	// If an admission webhook overrides an immutable field, we would recreate for ever. Only a
+	// dry run under an unused name returns the Service as admitted.
+	admitted := withoutAllocations(s.want, s.live)
 	admitted.Name = "new-" + string(s.live.UID)
 	asked := admitted.DeepCopy()
 	if err := s.client.Create(ctx, admitted, client.DryRunAll); err != nil {
@@ -209,8 +209,8 @@ func (s *syncer) rehearse(ctx context.Context) (helps bool, _ error) {
 	return len(p.immutable) == 0, err
 }
 
-// understudy returns want without the addresses and ports that live holds.
-func understudy(want, live *corev1.Service) *corev1.Service {
+// withoutAllocations returns want without the addresses and ports that live holds.
+func withoutAllocations(want, live *corev1.Service) *corev1.Service {
 	svc := want.DeepCopy()
 	spec := &svc.Spec
 	heldIP := func(ip string) bool { return ip != corev1.ClusterIPNone && slices.Contains(live.Spec.ClusterIPs, ip) }

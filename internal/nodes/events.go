@@ -32,27 +32,27 @@ type notice struct {
 	message string
 }
 
-// teller writes Events, each also a line in the log.
-type teller struct {
+// reporter writes Events, and logs each of them.
+type reporter struct {
 	recorder record.EventRecorder
 	log      *slog.Logger
-	// warned has the reason of the standing warning, by UID.
+	// warned has the reason of each object's current warning, by UID.
 	warned sync.Map
 }
 
-// did tells of a write.
-func (t *teller) did(obj client.Object, n notice) {
-	t.log.Info(n.message, "object", obj.GetName(), "reason", n.reason)
-	t.recorder.Event(obj, corev1.EventTypeNormal, string(n.reason), n.message)
+// info reports a write that was made.
+func (r *reporter) info(obj client.Object, n notice) {
+	r.log.Info(n.message, "object", obj.GetName(), "reason", n.reason)
+	r.recorder.Event(obj, corev1.EventTypeNormal, string(n.reason), n.message)
 }
 
-// warn sets or clears an object's standing warning, and tells only of a new one.
-// It goes by reason, since a cloud's words differ with every request ID.
-func (t *teller) warn(obj client.Object, n notice) {
+// warn sets or clears an object's current warning, and writes an Event only for a new one. It
+// compares reasons and not messages, since a cloud's errors contain request IDs.
+func (r *reporter) warn(obj client.Object, n notice) {
 	if n.reason == "" {
-		t.warned.Delete(obj.GetUID())
-	} else if before, _ := t.warned.Swap(obj.GetUID(), n.reason); before != n.reason {
-		t.log.Warn(n.message, "object", obj.GetName(), "reason", n.reason)
-		t.recorder.Eventf(obj, corev1.EventTypeWarning, string(n.reason), "%.1000s", n.message)
+		r.warned.Delete(obj.GetUID())
+	} else if before, _ := r.warned.Swap(obj.GetUID(), n.reason); before != n.reason {
+		r.log.Warn(n.message, "object", obj.GetName(), "reason", n.reason)
+		r.recorder.Eventf(obj, corev1.EventTypeWarning, string(n.reason), "%.1000s", n.message)
 	}
 }

@@ -19,27 +19,29 @@ import (
 )
 
 const (
-	// gather is how long a look-up waits for company.
-	gather = 100 * time.Millisecond
-	// A quiet cloud is asked at once, up to burst times, and a busy one once a pace:
-	// the faster Nodes come, the larger the batches.
+	// batchDelay is how long a look-up waits for more queries to join its batch.
+	batchDelay = 100 * time.Millisecond
+	// Up to burst look-ups start at once, and after that one in each defaultPace. So the
+	// faster Nodes are created, the larger the batches.
 	burst, defaultPace = 5, 4 * time.Second
 	maxBatch           = 1000
 	lookupTimeout      = 3 * time.Minute
-	// recheck is the longest that a Node in doubt waits for another look-up.
+	// recheck is the longest wait between look-ups for a Node that is not ready or not
+	// initialized, or whose instance is not known to run.
 	recheck = 30 * time.Second
 )
 
-// question is a query for one Node, which a later Node of its name does not inherit.
-type question struct {
+// request is a query for one Node. The UID keeps a later Node of the same name from getting
+// its answer.
+type request struct {
 	cloud.Query
 	uid types.UID
-	// ready is what the Node was when it asked.
+	// ready says whether the Node was ready at the time of the request.
 	ready bool
 }
 
 type answer struct {
-	question question
+	request request
 	cloud.Instance
 	at time.Time
 	// The last streak look-ups all found this state, the first of them at since.
@@ -47,28 +49,29 @@ type answer struct {
 	since  time.Time
 }
 
-// about reports whether the answer is to the same question. One that was found by
-// name still is when the Node has been given its providerID.
-func (a answer) about(q question) bool {
-	sameID := q.ProviderID != "" && q.ProviderID == cmp.Or(a.question.ProviderID, a.ProviderID)
-	return a.question.uid == q.uid && (sameID || a.question.Query == q.Query)
+// answers reports whether a is the answer to q. An instance that was found by name remains the
+// answer after the Node has been given that instance's providerID.
+func (a answer) answers(q request) bool {
+	sameID := q.ProviderID != "" && q.ProviderID == cmp.Or(a.request.ProviderID, a.ProviderID)
+	return a.request.uid == q.uid && (sameID || a.request.Query == q.Query)
 }
 
-// expiry is when to ask again. Long waits end on the clock's own beat, so that
-// Nodes that came one by one are refreshed together.
+// expiry returns when to look the instance up again. Long waits end at a multiple of the
+// period, so that Nodes that were created at different times are refreshed in one batch.
 func (a answer) expiry(ready, waiting bool, refresh time.Duration) time.Time {
-	if ready != a.question.ready && (!ready || a.State != cloud.Running) {
+	if ready != a.request.ready && (!ready || a.State != cloud.Running) {
 		return a.at
 	}
 	period := min(recheck, refresh)
 	if ready && !waiting && a.State == cloud.Running {
 		period = refresh
 	}
-	// An instance that is a moment late should cost its Node only a moment.
+	// A new Node is retried soon, since the cloud may list its instance only a moment late.
 	if backoff := time.Second << min(a.streak-1, 10); waiting && backoff < period {
 		return a.at.Add(backoff)
 	}
-	// An answer that comes just before a beat must last long enough to be acted on.
+	// The quarter keeps an answer that comes just before a multiple from expiring before it is
+	// used.
 	return a.at.Add(period / 4).Truncate(period).Add(period)
 }
 
@@ -82,13 +85,13 @@ type finder struct {
 	lookups *prometheus.CounterVec
 	// answered is called with the name of each Node that has a new answer.
 	answered func(node string)
-	// proven is set once the credentials have shown any Node's instance.
-	proven atomic.Bool
+	// foundAny is set once a look-up has found any Node's instance.
+	foundAny atomic.Bool
 
 	wake chan struct{}
 	mu   sync.Mutex
-	// A question stays in asked while it is being answered. Both are by Node name.
-	asked   map[string]question
+	// A request stays in pending while it is being answered. Both maps are by Node name.
+	pending map[string]request
 	answers map[string]answer
 }
 
@@ -96,26 +99,26 @@ func newFinder(c config.Cloud, opened cloud.Cloud, pace time.Duration, log *slog
 	return &finder{
 		config: c, cloud: opened, log: log.With("cloud", c.Name), lookups: lookups, answered: answered,
 		pace: rate.NewLimiter(rate.Every(cmp.Or(pace, defaultPace)), burst),
-		wake: make(chan struct{}, 1), asked: map[string]question{}, answers: map[string]answer{},
+		wake: make(chan struct{}, 1), pending: map[string]request{}, answers: map[string]answer{},
 	}
 }
 
-// last returns the latest answer to a question, however old.
-func (f *finder) last(q question) (answer, bool) {
+// last returns the latest answer to a request, however old.
+func (f *finder) last(q request) (answer, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	a, ok := f.answers[q.Name]
-	return a, ok && a.about(q)
+	return a, ok && a.answers(q)
 }
 
-func (f *finder) ask(q question) {
+func (f *finder) ask(q request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.asked[q.Name] = q
-	f.rouse()
+	f.pending[q.Name] = q
+	f.wakeUp()
 }
 
-func (f *finder) rouse() {
+func (f *finder) wakeUp() {
 	select {
 	case f.wake <- struct{}{}:
 	default:
@@ -125,7 +128,7 @@ func (f *finder) rouse() {
 func (f *finder) forget(node string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	delete(f.asked, node)
+	delete(f.pending, node)
 	delete(f.answers, node)
 }
 
@@ -136,7 +139,7 @@ func (f *finder) run(ctx context.Context) {
 			return
 		case <-f.wake:
 		}
-		if !worker.Sleep(ctx, max(gather, f.pace.Reserve().Delay())) {
+		if !worker.Sleep(ctx, max(batchDelay, f.pace.Reserve().Delay())) {
 			return
 		}
 		if batch := f.batch(); len(batch) > 0 {
@@ -145,11 +148,11 @@ func (f *finder) run(ctx context.Context) {
 	}
 }
 
-func (f *finder) batch() []question {
+func (f *finder) batch() []request {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var batch []question
-	for _, q := range f.asked {
+	var batch []request
+	for _, q := range f.pending {
 		if batch = append(batch, q); len(batch) == maxBatch {
 			break
 		}
@@ -157,8 +160,8 @@ func (f *finder) batch() []question {
 	return batch
 }
 
-// lookUp turns an error into an unknown state for each question.
-func (f *finder) lookUp(ctx context.Context, batch []question) []cloud.Instance {
+// lookUp turns an error into an unknown state for each request.
+func (f *finder) lookUp(ctx context.Context, batch []request) []cloud.Instance {
 	queries := make([]cloud.Query, len(batch))
 	for i, q := range batch {
 		queries[i] = q.Query
@@ -175,33 +178,35 @@ func (f *finder) lookUp(ctx context.Context, batch []question) []cloud.Instance 
 	return instances
 }
 
-func (f *finder) store(batch []question, instances []cloud.Instance) {
+func (f *finder) store(batch []request, instances []cloud.Instance) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
 	for i, q := range batch {
 		f.lookups.WithLabelValues(f.config.Name, instances[i].State.String()).Inc()
 		if instances[i].State.Exists() {
-			f.proven.Store(true)
+			f.foundAny.Store(true)
 		}
-		if _, wanted := f.asked[q.Name]; !wanted {
+		if _, wanted := f.pending[q.Name]; !wanted {
 			continue
 		}
-		a := answer{question: q, Instance: instances[i], at: now, streak: 1, since: now}
-		// Days of "gone" that a ready Node belied must not delete it at its next reboot.
-		if before := f.answers[q.Name]; before.about(q) && before.State == a.State && before.question.ready == q.ready {
+		a := answer{request: q, Instance: instances[i], at: now, streak: 1, since: now}
+		// The streak starts again when readiness changes. Otherwise a ready Node that the
+		// cloud has wrongly called gone for days would be deleted at its next reboot.
+		if before := f.answers[q.Name]; before.answers(q) && before.State == a.State && before.request.ready == q.ready {
 			a.streak, a.since = before.streak+1, before.since
 		}
 		f.answers[q.Name] = a
-		delete(f.asked, q.Name)
+		delete(f.pending, q.Name)
 		f.answered(q.Name)
 	}
-	// A wake-up for a question that has been answered meanwhile would waste a turn.
+	// Drop a wake-up for a request that this batch has answered: it would use up the rate
+	// limit.
 	select {
 	case <-f.wake:
 	default:
 	}
-	if len(f.asked) > 0 {
-		f.rouse()
+	if len(f.pending) > 0 {
+		f.wakeUp()
 	}
 }

@@ -28,12 +28,12 @@ type sky struct {
 	mu        sync.Mutex
 	instances map[string]cloud.Instance
 	throttled bool
-	// asked counts the look-ups of each Node.
-	asked map[string]int
+	// pending counts the look-ups of each Node.
+	pending map[string]int
 }
 
 func newSky(names ...string) *sky {
-	s := &sky{instances: map[string]cloud.Instance{}, asked: map[string]int{}}
+	s := &sky{instances: map[string]cloud.Instance{}, pending: map[string]int{}}
 	for _, name := range names {
 		s.instances[name] = running(name)
 	}
@@ -58,7 +58,7 @@ func (*sky) Owns(providerID string) bool { return strings.HasPrefix(providerID, 
 func (s *sky) Instances(_ context.Context, queries []cloud.Query) (found []cloud.Instance, err error) {
 	s.change(func() {
 		for _, q := range queries {
-			s.asked[q.Name]++
+			s.pending[q.Name]++
 			switch instance, ok := s.instances[q.Name]; {
 			case s.throttled:
 				err = errors.New("slow down")
@@ -188,9 +188,9 @@ func (s scene) events(count int, r reason, prefix string) {
 // lookedUpAgain waits for more look-ups of a Node than it takes to delete one.
 func (s scene) lookedUpAgain(name string) {
 	s.Helper()
-	s.change(func() { s.asked[name] = 0 })
+	s.change(func() { s.pending[name] = 0 })
 	s.await("true", func() (enough string, _ error) {
-		s.change(func() { enough = fmt.Sprint(s.asked[name] > confirmations+1) })
+		s.change(func() { enough = fmt.Sprint(s.pending[name] > confirmations+1) })
 		return enough, nil
 	})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// labelManaged and labelAzureManaged, when false, keep us away from a Node.
+	// A Node is left alone if labelManaged or labelAzureManaged is false.
 	labelManaged            = "zonesmith.dev/managed"
 	labelAzureManaged       = "kubernetes.azure.com/managed"
 	labelAzureResourceGroup = "kubernetes.azure.com/resource-group"
@@ -21,7 +21,7 @@ const (
 	annotationNodeIP = "alpha.kubernetes.io/provided-node-ip"
 )
 
-// label is a stable key and its beta twin. They are kept alike, because a cloud
+// label is a stable key and its deprecated beta key. Both get the same value, because a cloud
 // controller manager overwrites the first with the second.
 type label struct{ stable, beta string }
 
@@ -35,8 +35,8 @@ func (l label) of(obj *metav1.ObjectMeta) string {
 	return cmp.Or(obj.Labels[l.stable], obj.Labels[l.beta])
 }
 
-// fill sets the keys that are missing: from the twin if there is one, so that
-// filling in never relabels.
+// fill sets the keys that are missing. If one key has a value, the other gets that value, so
+// that fill never changes what the label says.
 func (l label) fill(obj *metav1.ObjectMeta, value string) {
 	value = cmp.Or(l.of(obj), value)
 	for _, key := range []string{l.stable, l.beta} {

@@ -22,14 +22,14 @@ const nodeWorkers = 16
 // nodes reconciles Nodes for one term.
 type nodes struct {
 	*replica
-	tell      *teller
+	report    *reporter
 	finders   []*finder
 	worker    *worker.Worker[string]
 	deletions quota
 }
 
-func newNodes(r *replica, tell *teller) *nodes {
-	n := &nodes{replica: r, tell: tell}
+func newNodes(r *replica, report *reporter) *nodes {
+	n := &nodes{replica: r, report: report}
 	n.worker = worker.New("nodes", nodeWorkers, r.log, n.reconcile)
 	for i, c := range r.Config.Clouds {
 		n.finders = append(n.finders, newFinder(c, r.Clouds[i], r.Pace, r.log, r.lookups, n.worker.Add))
@@ -39,7 +39,7 @@ func newNodes(r *replica, tell *teller) *nodes {
 
 func (n *nodes) changed(before, after *corev1.Node) {
 	if before != nil && (after == nil || after.UID != before.UID) {
-		n.tell.warn(before, notice{})
+		n.report.warn(before, notice{})
 	}
 	n.worker.Add(cmp.Or(after, before).Name)
 }
@@ -52,19 +52,19 @@ func (n *nodes) reconcile(ctx context.Context, name string) error {
 		}
 		return client.IgnoreNotFound(err)
 	}
-	f, amiss := route(node, n.finders)
+	f, warning := route(node, n.finders)
 	if f == nil || node.DeletionTimestamp != nil {
-		n.tell.warn(node, amiss)
+		n.report.warn(node, warning)
 		return nil
 	}
 
-	q := question{Query: queryOf(node), uid: node.UID, ready: isReady(node)}
+	q := request{Query: queryOf(node), uid: node.UID, ready: isReady(node)}
 	a, known := f.last(q)
 	if !known {
 		f.ask(q)
 		return nil
 	}
-	wanted, amiss := plan(n.Config, f.config, node, a.Instance)
+	wanted, warning := plan(n.Config, f.config, node, a.Instance)
 	expiry := a.expiry(q.ready, hasTaint(wanted, taintUninitialized), n.Config.Refresh)
 	if !time.Now().Before(expiry) {
 		f.ask(q)
@@ -76,8 +76,8 @@ func (n *nodes) reconcile(ctx context.Context, name string) error {
 		return n.delete(ctx, node, a)
 	}
 	// An outage of the cloud is one line in the log, not an Event on every Node.
-	if amiss.reason != reasonLookupFailed || hasTaint(node, taintUninitialized) {
-		n.tell.warn(node, amiss)
+	if warning.reason != reasonLookupFailed || hasTaint(node, taintUninitialized) {
+		n.report.warn(node, warning)
 	}
 	return client.IgnoreNotFound(n.write(ctx, node, wanted))
 }
@@ -106,9 +106,9 @@ func (n *nodes) write(ctx context.Context, node, wanted *corev1.Node) error {
 	labels := fmt.Sprintf("zone %q, region %q, type %q", zoneLabel.of(&next.ObjectMeta), regionLabel.of(&next.ObjectMeta), typeLabel.of(&next.ObjectMeta))
 	switch {
 	case hasTaint(node, taintUninitialized) && !hasTaint(next, taintUninitialized):
-		n.tell.did(next, notice{reasonInitialized, "Initialized as " + next.Spec.ProviderID + ", with " + labels})
+		n.report.info(next, notice{reasonInitialized, "Initialized as " + next.Spec.ProviderID + ", with " + labels})
 	case !sameLabels:
-		n.tell.did(next, notice{reasonLabelled, "Labelled with " + labels})
+		n.report.info(next, notice{reasonLabelled, "Labelled with " + labels})
 	}
 	return nil
 }

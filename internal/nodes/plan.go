@@ -18,18 +18,19 @@ const (
 	taintShutdown      = "node.cloudprovider.kubernetes.io/shutdown"
 )
 
-// plan returns a Node as it should be, given its instance, and what is amiss.
+// plan returns a Node as it should be, given its instance, and any warning about it.
 func plan(file config.File, in config.Cloud, node *corev1.Node, instance cloud.Instance) (*corev1.Node, notice) {
 	node = node.DeepCopy()
 	if !instance.State.Exists() {
 		if file.Mode == config.Full && isReady(node) {
-			// The kubelet speaks for the instance while the cloud does not.
-			liftTaint(node, taintShutdown)
+			// A ready kubelet shows that the instance runs, though the cloud does not show it.
+			removeTaint(node, taintShutdown)
 		}
-		return node, absence(node, in, instance)
+		return node, notFoundWarning(node, in, instance)
 	}
 	if node.Spec.ProviderID == "" && instance.State == cloud.Stopped {
-		// It may be a namesake of one that is not visible yet, and a providerID is for good.
+		// The Node's own instance may have the same name and not be listed yet, and a
+		// providerID can never be changed.
 		if file.Mode == config.Full {
 			markShutdown(node, !isReady(node))
 		}
@@ -39,30 +40,30 @@ func plan(file config.File, in config.Cloud, node *corev1.Node, instance cloud.I
 		return node, planLabels(node, instance, file.Relabel)
 	}
 
-	var amiss notice
+	var warning notice
 	isNew := hasTaint(node, taintUninitialized)
 	switch addresses, err := addressesOf(node, instance, in.IPFamilies); {
 	case err == nil:
 		node.Status.Addresses = addresses
-		liftTaint(node, taintUninitialized)
+		removeTaint(node, taintUninitialized)
 	case isNew:
 		return node, notice{reasonNoAddress, "The Node stays uninitialized: " + err.Error()}
 	default:
-		amiss = notice{reasonNoAddress, "The Node keeps its addresses: " + err.Error()}
+		warning = notice{reasonNoAddress, "The Node keeps its addresses: " + err.Error()}
 	}
 	node.Spec.ProviderID = cmp.Or(node.Spec.ProviderID, instance.ProviderID)
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, annotationCloud, in.Name)
-	amiss = cmp.Or(planLabels(node, instance, isNew || file.Relabel), amiss)
+	warning = cmp.Or(planLabels(node, instance, isNew || file.Relabel), warning)
 
 	markShutdown(node, instance.State == cloud.Stopped)
 	if instance.State == cloud.Running {
-		return node, amiss
+		return node, warning
 	}
 	return node, notice{reasonStopped, "The instance is stopped; the Node is kept, and tainted until it runs again"}
 }
 
-// absence explains an instance that was not found.
-func absence(node *corev1.Node, in config.Cloud, instance cloud.Instance) notice {
+// notFoundWarning explains why an instance was not found.
+func notFoundWarning(node *corev1.Node, in config.Cloud, instance cloud.Instance) notice {
 	switch {
 	case instance.State == cloud.Gone && node.Annotations[annotationCloud] == in.Name:
 		return notice{reasonGone, fmt.Sprintf("The cloud %s no longer has the instance %s", in.Name, node.Spec.ProviderID)}
@@ -94,7 +95,7 @@ func planLabels(node *corev1.Node, instance cloud.Instance, replace bool) (moved
 
 func markShutdown(node *corev1.Node, down bool) {
 	if !down {
-		liftTaint(node, taintShutdown)
+		removeTaint(node, taintShutdown)
 	} else if !hasTaint(node, taintShutdown) {
 		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: taintShutdown, Effect: corev1.TaintEffectNoSchedule})
 	}
@@ -104,7 +105,7 @@ func hasTaint(node *corev1.Node, key string) bool {
 	return slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == key })
 }
 
-func liftTaint(node *corev1.Node, key string) {
+func removeTaint(node *corev1.Node, key string) {
 	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == key })
 }
 

@@ -19,8 +19,8 @@ func route(node *corev1.Node, finders []*finder) (*finder, notice) {
 	where := func(keep func(*finder) bool) []*finder {
 		return slices.DeleteFunc(slices.Clone(finders), func(f *finder) bool { return !keep(f) })
 	}
-	// Each sign is heard only if none before it speaks for any cloud.
-	signs := []func(*finder) bool{func(f *finder) bool {
+	// The rules are tried in order, and the first that matches any cloud decides.
+	rules := []func(*finder) bool{func(f *finder) bool {
 		s := f.config.NodeSelector
 		return s != nil && !s.Empty() && s.Matches(labels.Set(node.Labels))
 	}}
@@ -29,13 +29,13 @@ func route(node *corev1.Node, finders []*finder) (*finder, notice) {
 	case node.Spec.ProviderID != "":
 		finders = where(func(f *finder) bool { return f.cloud.Owns(node.Spec.ProviderID) })
 		foundBefore := func(f *finder) bool { return node.Annotations[annotationCloud] == f.config.Name }
-		signs = append(slices.Insert(signs, 0, foundBefore), catchAll, func(*finder) bool { return true })
+		rules = append(slices.Insert(rules, 0, foundBefore), catchAll, func(*finder) bool { return true })
 	case hasTaint(node, taintUninitialized):
-		signs = append(signs, catchAll, func(f *finder) bool { return len(finders) == 1 && f.config.NodeSelector == nil })
+		rules = append(rules, catchAll, func(f *finder) bool { return len(finders) == 1 && f.config.NodeSelector == nil })
 	}
 
-	for _, sign := range signs {
-		chosen := where(sign)
+	for _, rule := range rules {
+		chosen := where(rule)
 		if len(chosen) == 1 {
 			return chosen[0], notice{}
 		}

@@ -31,21 +31,21 @@ func TestPlan(t *testing.T) {
 		families            []corev1.IPFamily
 		instance            func(*cloud.Instance)
 		want                string
-		amiss               reason
+		warning             reason
 	}{
 		{rule: "a new Node takes the cloud's labels", trait: "new", labels: elsewhere, want: "sky://n east-a east large 10.0.0.1 kubelet"},
-		{rule: "an old one is reported", trait: "known", labels: elsewhere, want: "sky://n west-a east large 10.0.0.1 kubelet", amiss: reasonMoved},
+		{rule: "an old one is reported", trait: "known", labels: elsewhere, want: "sky://n west-a east large 10.0.0.1 kubelet", warning: reasonMoved},
 		{rule: "or relabelled", trait: "known", labels: elsewhere, file: config.File{Relabel: true}, want: "sky://n east-a east large 10.0.0.1 kubelet"},
 		{rule: "LabelsOnly writes labels only", trait: "new", file: config.File{Mode: config.LabelsOnly}, want: "east-a east large kubelet uninitialized"},
-		{rule: "and replaces none", trait: "new", labels: elsewhere, file: config.File{Mode: config.LabelsOnly}, want: "west-a east large kubelet uninitialized", amiss: reasonMoved},
+		{rule: "and replaces none", trait: "new", labels: elsewhere, file: config.File{Mode: config.LabelsOnly}, want: "west-a east large kubelet uninitialized", warning: reasonMoved},
 		{
 			rule: "free text fits a label, and a region is optional", trait: "new", want: "sky://n Rack-1-east large 10.0.0.1 kubelet",
 			instance: func(i *cloud.Instance) { i.Zone, i.Region = "Rack 1 (east)", "" },
 		},
-		{rule: "no address, no start", trait: "new", instance: func(i *cloud.Instance) { i.Addresses = nil }, want: "kubelet uninitialized", amiss: reasonNoAddress},
-		{rule: "a stopped namesake starts no Node", trait: "new", instance: stopped, want: "kubelet uninitialized shutdown", amiss: reasonStopped},
-		{rule: "taints no ready one", trait: "ready", instance: stopped, want: "kubelet", amiss: reasonStopped},
-		{rule: "and lends no labels", file: config.File{Mode: config.LabelsOnly}, instance: stopped, want: "kubelet", amiss: reasonStopped},
+		{rule: "no address, no start", trait: "new", instance: func(i *cloud.Instance) { i.Addresses = nil }, want: "kubelet uninitialized", warning: reasonNoAddress},
+		{rule: "a stopped namesake starts no Node", trait: "new", instance: stopped, want: "kubelet uninitialized shutdown", warning: reasonStopped},
+		{rule: "taints no ready one", trait: "ready", instance: stopped, want: "kubelet", warning: reasonStopped},
+		{rule: "and lends no labels", file: config.File{Mode: config.LabelsOnly}, instance: stopped, want: "kubelet", warning: reasonStopped},
 		{rule: "ipFamilies filter", trait: "new", instance: dual, families: []corev1.IPFamily{"IPv6"}, want: "sky://n east-a east large fd00::1 host"},
 		{
 			rule: "and order", trait: "new", instance: dual, families: []corev1.IPFamily{"IPv6", "IPv4"},
@@ -55,7 +55,7 @@ func TestPlan(t *testing.T) {
 			rule: "--node-ip picks among its type", trait: "new", instance: dual, annotations: set{annotationNodeIP: "10.0.0.2,FD00:0::1"},
 			want: "sky://n east-a east large 10.0.0.2 fd00::1 192.0.2.1 host",
 		},
-		{rule: "and must be listed", trait: "new", annotations: set{annotationNodeIP: "10.9.9.9"}, want: "kubelet uninitialized", amiss: reasonNoAddress},
+		{rule: "and must be listed", trait: "new", annotations: set{annotationNodeIP: "10.9.9.9"}, want: "kubelet uninitialized", warning: reasonNoAddress},
 	} {
 		t.Run(c.rule, func(t *testing.T) {
 			node, instance := newNode("n", c.trait), running("n")
@@ -65,9 +65,9 @@ func TestPlan(t *testing.T) {
 			}
 			c.file.Mode = cmp.Or(c.file.Mode, config.Full)
 			in := config.Cloud{Name: "sky", IPFamilies: c.families}
-			got, amiss := plan(c.file, in, node, instance)
-			if spell(got) != c.want || amiss.reason != c.amiss {
-				t.Errorf("got %q and %q, want %q and %q", spell(got), amiss.reason, c.want, c.amiss)
+			got, warning := plan(c.file, in, node, instance)
+			if spell(got) != c.want || warning.reason != c.warning {
+				t.Errorf("got %q and %q, want %q and %q", spell(got), warning.reason, c.want, c.warning)
 			}
 			if again, _ := plan(c.file, in, got, instance); spell(again) != c.want {
 				t.Errorf("a second plan gives %q", spell(again))
@@ -107,8 +107,8 @@ func TestRoute(t *testing.T) {
 		{"a Node stays where it was found", newNode("n", "known", "seen"), pool, two, "sky"},
 	} {
 		c.node.Labels = c.labels
-		f, amiss := route(c.node, c.finders)
-		got := string(amiss.reason)
+		f, warning := route(c.node, c.finders)
+		got := string(warning.reason)
 		if f != nil {
 			got += f.config.Name
 		}
@@ -122,15 +122,15 @@ func TestEachGuardStopsADeletion(t *testing.T) {
 	type facts struct {
 		config.Deletion
 		answer
-		node   *corev1.Node
-		proven bool
+		node     *corev1.Node
+		foundAny bool
 	}
 	now := time.Now()
 	for guard, spoil := range map[string]func(*facts){
 		"":                   func(*facts) {},
 		"opt-in":             func(f *facts) { f.Enabled = false },
 		"seen in this cloud": func(f *facts) { f.node.Annotations[annotationCloud] = "other" },
-		"the right account":  func(f *facts) { f.proven = false },
+		"the right account":  func(f *facts) { f.foundAny = false },
 		"not ready":          func(f *facts) { f.node.Status = newNode("n", "ready").Status },
 		"repeated":           func(f *facts) { f.streak-- },
 		"over time":          func(f *facts) { f.since = f.since.Add(time.Second) },
@@ -140,7 +140,7 @@ func TestEachGuardStopsADeletion(t *testing.T) {
 		f.Enabled, f.node.CreationTimestamp.Time = true, now.Add(-10*time.Minute)
 		spoil(&f)
 		in := &finder{config: config.Cloud{Name: "sky"}}
-		in.proven.Store(f.proven)
+		in.foundAny.Store(f.foundAny)
 		if got := deletable(f.Deletion, f.node, in, f.answer); got != (guard == "") {
 			t.Errorf("guard %q: deletable is %v", guard, got)
 		}
@@ -149,7 +149,7 @@ func TestEachGuardStopsADeletion(t *testing.T) {
 
 func TestOnlyAnUnbrokenRunOfAnswersCounts(t *testing.T) {
 	f := newFinder(config.Cloud{Name: "sky"}, newSky(), 0, slog.New(slog.DiscardHandler), metrics.NodesLookups.Counters(), func(string) {})
-	q := question{Query: cloud.Query{Name: "n", ProviderID: "sky://n"}, uid: "first"}
+	q := request{Query: cloud.Query{Name: "n", ProviderID: "sky://n"}, uid: "first"}
 	streak := func(instance cloud.Instance) int {
 		f.ask(q)
 		f.store(f.batch(), []cloud.Instance{instance})
@@ -177,7 +177,7 @@ func TestTheQuotaRefillsAfterAnHour(t *testing.T) {
 		after time.Duration
 		want  bool
 	}{{0, true}, {59 * time.Minute, false}, {time.Hour, true}} {
-		if got, _ := q.spend(start.Add(c.after), 1, func() error { return nil }); got != c.want {
+		if got, _ := q.use(start.Add(c.after), 1, func() error { return nil }); got != c.want {
 			t.Errorf("after %s: allowed is %v", c.after, got)
 		}
 	}

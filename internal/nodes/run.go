@@ -134,16 +134,16 @@ func strip(item any) (any, error) {
 	return item, nil
 }
 
-// lead works for one term, and takes nothing over from an earlier one.
+// lead reconciles for one term of leadership. It keeps no state from an earlier term.
 func (r *replica) lead(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: r.events})
-	tell := &teller{recorder: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: component}), log: r.log}
+	report := &reporter{recorder: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: component}), log: r.log}
 
-	n := newNodes(r, tell)
+	n := newNodes(r, report)
 	if _, err := informer.Watch(ctx, r.cache, &corev1.Node{}, n.changed); err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (r *replica) lead(ctx context.Context) error {
 		parts = append(parts, f.run)
 	}
 	if r.Config.Volumes {
-		v := newVolumes(r, tell)
+		v := newVolumes(r, report)
 		if _, err := informer.Watch(ctx, r.cache, &corev1.PersistentVolume{}, v.changed); err != nil {
 			return err
 		}

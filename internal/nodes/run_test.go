@@ -61,8 +61,8 @@ func testLife(t *testing.T, cluster *sandbox.Cluster) {
 	s.node("foreign", "sea://foreign uninitialized")
 	s.node("on-prem", "")
 	s.change(func() {
-		if len(s.asked) != 1 {
-			t.Errorf("looked up %v", s.asked)
+		if len(s.pending) != 1 {
+			t.Errorf("looked up %v", s.pending)
 		}
 	})
 }

@@ -24,15 +24,15 @@ const disksPerSecond = 5
 // volumes fills in the placement of PersistentVolumes for one term.
 type volumes struct {
 	*replica
-	tell   *teller
+	report *reporter
 	worker *worker.Worker[string]
 	pace   *rate.Limiter
 	// disks has what was found, by UID: a disk does not move. The zero Disk is a foreign one.
 	disks sync.Map
 }
 
-func newVolumes(r *replica, tell *teller) *volumes {
-	v := &volumes{replica: r, tell: tell, pace: rate.NewLimiter(disksPerSecond, 10*disksPerSecond)}
+func newVolumes(r *replica, report *reporter) *volumes {
+	v := &volumes{replica: r, report: report, pace: rate.NewLimiter(disksPerSecond, 10*disksPerSecond)}
 	v.worker = worker.New("volumes", 1, r.log, v.reconcile)
 	return v
 }
@@ -40,7 +40,7 @@ func newVolumes(r *replica, tell *teller) *volumes {
 func (v *volumes) changed(before, after *corev1.PersistentVolume) {
 	if before != nil && (after == nil || after.UID != before.UID) {
 		v.disks.Delete(before.UID)
-		v.tell.warn(before, notice{})
+		v.report.warn(before, notice{})
 	}
 	v.worker.Add(cmp.Or(after, before).Name)
 }
@@ -57,7 +57,7 @@ func (v *volumes) reconcile(ctx context.Context, name string) error {
 	disk, err := v.find(ctx, volume)
 	if err != nil {
 		if ctx.Err() == nil {
-			v.tell.warn(volume, notice{reasonLookupFailed, "Cannot look the disk up: " + err.Error()})
+			v.report.warn(volume, notice{reasonLookupFailed, "Cannot look the disk up: " + err.Error()})
 			v.worker.AddAfter(name, v.Config.Refresh)
 		}
 		return nil
@@ -69,7 +69,7 @@ func (v *volumes) reconcile(ctx context.Context, name string) error {
 	if err := v.client.Patch(ctx, wanted, unlessChanged(volume)); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	v.tell.did(wanted, notice{reasonLabelled, fmt.Sprintf("Placed in the region %q, with the zones %q", disk.Region, disk.Zones)})
+	v.report.info(wanted, notice{reasonLabelled, fmt.Sprintf("Placed in the region %q, with the zones %q", disk.Region, disk.Zones)})
 	return nil
 }
 

@@ -60,7 +60,7 @@ func ask(ctx context.Context, server string, client netip.Addr, name record.Name
 	var rrs []dns.RR
 	for _, t := range types {
 		question := new(dns.Msg).SetQuestion(name.FQDN(), dns.StringToType[string(t)])
-		askFor(question, client)
+		setClientSubnet(question, client)
 		reply, _, err := (&dns.Client{Timeout: answerTimeout}).ExchangeContext(ctx, question, a.Server)
 		if err == nil && reply.Truncated {
 			reply, _, err = (&dns.Client{Timeout: answerTimeout, Net: "tcp"}).ExchangeContext(ctx, question, a.Server)
@@ -79,9 +79,9 @@ func ask(ctx context.Context, server string, client netip.Addr, name record.Name
 	return a
 }
 
-// bearsOut reports whether the answer has some of each set. A provider may answer with
+// confirms reports whether the answer has some of each set. A provider may answer with
 // addresses for a host name, and with any of the sets of a routing policy.
-func (a Answer) bearsOut(published []plan.Records) bool {
+func (a Answer) confirms(published []plan.Records) bool {
 	for _, r := range published {
 		if !slices.ContainsFunc(a.sets, func(s record.Set) bool {
 			loose := r.SetIdentifier != "" || r.Settings != "" || r.Type == record.CNAME && s.Type != record.CNAME

@@ -157,7 +157,7 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 	case published == nil:
 	case in.Unread == "" && !slices.ContainsFunc(in.Stored, func(r plan.Records) bool { return len(r.Values) > 0 }):
 		e.advise("The backend lacks the name. Check that Zonesmith runs; it repairs the zone at each --resync")
-	case server != "" && !in.Answer.bearsOut(published):
+	case server != "" && !in.Answer.confirms(published):
 		e.advise("%s does not answer with what is asked for. Check that Zonesmith runs, and that this server has the zone and is up to date", in.Answer.Server)
 	}
 	return in

@@ -89,8 +89,8 @@ func describeClient(ctx context.Context, c plan.Cluster, spec *v1alpha1.NearAnsw
 	return fmt.Sprintf("%s is in %s, by %s of %s", client, narrowest.AvailabilityZone, narrowest.Prefix, origin)
 }
 
-// askFor makes a question one on behalf of a client, if one is given.
-func askFor(question *dns.Msg, client netip.Addr) {
+// setClientSubnet makes a question one on behalf of a client, if one is given.
+func setClientSubnet(question *dns.Msg, client netip.Addr) {
 	if !client.IsValid() {
 		return
 	}

@@ -131,7 +131,7 @@ func (f *Flags) expand(text string) (v Value) {
 	return v
 }
 
-// off reports whether a flag is given only to say no.
+// off reports whether a flag's last value is empty or false.
 func (f *Flags) off(name string) bool {
 	values := f.values[name]
 	last := values[len(values)-1]

@@ -16,12 +16,12 @@ func (t *translation) route53() provider {
 		PreferCNAME: t.on("aws-prefer-cname", "route53.preferCNAME"),
 	}
 	if t.take("aws-assume-role-external-id", "route53.externalID") != nil {
-		t.gaps++
+		t.placeholders++
 		t.step("Add route53.externalID, with the value of --aws-assume-role-external-id. ExternalDNS treats it as a secret, so it is not printed")
 	}
 	for _, key := range []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"} {
 		if value, set := t.flags.variables[key]; set {
-			b.CredentialsSecretRef = new(t.need("aws", key, "the value of "+key, value).SecretRef)
+			b.CredentialsSecretRef = new(t.needSecret("aws", key, "the value of "+key, value).SecretRef)
 		}
 	}
 	if b.CredentialsSecretRef == nil {
@@ -29,7 +29,7 @@ func (t *translation) route53() provider {
 	}
 	return provider{
 		backend: v1alpha1.Backend{Route53: &b}, id: &b.HostedZoneID, idField: "route53.hostedZoneID",
-		ttl: hostedTTL, consent: []v1alpha1.PrivilegedAnnotation{"aws-health-check-id"},
+		ttl: hostedTTL, allowAnnotations: []v1alpha1.PrivilegedAnnotation{"aws-health-check-id"},
 	}
 }
 
@@ -37,7 +37,7 @@ func (t *translation) cloudflare() provider {
 	const automatic = 1
 	b := v1alpha1.CloudflareBackend{
 		Proxied:              t.on("cloudflare-proxied", "cloudflare.proxied"),
-		CredentialsSecretRef: t.need("cloudflare", "secret", "the value of CF_API_TOKEN", t.flags.variables["CF_API_TOKEN"]),
+		CredentialsSecretRef: t.needSecret("cloudflare", "secret", "the value of CF_API_TOKEN", t.flags.variables["CF_API_TOKEN"]),
 	}
 	if _, global := t.flags.variables["CF_API_KEY"]; global {
 		t.Findings = append(t.Findings, Finding{"CF_API_KEY", Unsupported, "make an API token that may edit the zone's DNS"})
@@ -48,7 +48,7 @@ func (t *translation) cloudflare() provider {
 func (t *translation) google() provider {
 	b := v1alpha1.GoogleBackend{Project: t.required("google-project", "google.project")}
 	if _, set := t.flags.variables["GOOGLE_APPLICATION_CREDENTIALS"]; set {
-		b.CredentialsSecretRef = new(t.need("google", "secret", "the file of GOOGLE_APPLICATION_CREDENTIALS", Value{}))
+		b.CredentialsSecretRef = new(t.needSecret("google", "secret", "the file of GOOGLE_APPLICATION_CREDENTIALS", Value{}))
 	} else {
 		t.step("Give Zonesmith the Google identity that ExternalDNS has, or set google.credentialsSecretRef")
 	}
@@ -62,7 +62,7 @@ func (t *translation) azure(private bool) provider {
 		SubscriptionID:       t.required("azure-subscription-id", "azure.subscriptionID"),
 		ResourceGroup:        t.required("azure-resource-group", "azure.resourceGroup"),
 		Private:              private,
-		CredentialsSecretRef: new(t.need("azure", "secret", "ExternalDNS's azure.json", Value{})),
+		CredentialsSecretRef: new(t.needSecret("azure", "secret", "ExternalDNS's azure.json", Value{})),
 	}}}
 }
 
@@ -84,7 +84,7 @@ func (t *translation) webhook() provider {
 		}
 	}
 	t.step("Run the provider's container beside Zonesmith, and set defaultTTL to the provider's own default")
-	return provider{ttl: hostedTTL, consent: []v1alpha1.PrivilegedAnnotation{"webhook-*"}, backend: v1alpha1.Backend{Webhook: b}}
+	return provider{ttl: hostedTTL, allowAnnotations: []v1alpha1.PrivilegedAnnotation{"webhook-*"}, backend: v1alpha1.Backend{Webhook: b}}
 }
 
 // required is for a flag whose value ExternalDNS can also find out by other means.
@@ -92,7 +92,7 @@ func (t *translation) required(flag, field string) string {
 	if text := t.text(flag, field); text != "" {
 		return text
 	}
-	return t.gap(field, "give --"+flag+" after --")
+	return t.placeholder(field, "give --"+flag+" after --")
 }
 
 // url leaves out the parts that may hold a secret.

@@ -19,7 +19,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
-// Fate is what became of a flag.
+// Fate says whether a flag was translated.
 type Fate string
 
 // The fates.
@@ -29,7 +29,7 @@ const (
 	Unsupported Fate = "Unsupported"
 )
 
-// Finding is the word on one flag.
+// Finding is the result for one flag.
 type Finding struct {
 	Flag   string `json:"flag"`
 	Fate   Fate   `json:"fate"`
@@ -55,13 +55,13 @@ type Result struct {
 	// Steps are left to the admin.
 	Steps []string `json:"steps"`
 
-	gaps int
+	placeholders int
 }
 
 // Complete reports whether nothing in the zones is left to fill in.
-func (r *Result) Complete() bool { return r.gaps == 0 }
+func (r *Result) Complete() bool { return r.placeholders == 0 }
 
-// translation is a Result under way.
+// translation builds a Result.
 type translation struct {
 	Result
 	flags *Flags
@@ -69,14 +69,14 @@ type translation struct {
 	errs  []error
 }
 
-// Translate does the work. Zones, each DOMAIN or DOMAIN=ID, are for when the flags
-// do not say which zones there are.
+// Translate turns ExternalDNS's flags into a Result. Zones, each DOMAIN or DOMAIN=ID, are for
+// when the flags do not say which zones there are.
 func Translate(flags *Flags, zones []string) (*Result, error) {
 	t := &translation{flags: flags, read: map[string]bool{}}
 	t.sources()
 	t.options()
 	t.zones(zones)
-	t.rest()
+	t.reportUnread()
 	for _, where := range flags.unseen {
 		t.step("ExternalDNS also takes variables from the %s, which was not read. Give any %s* among them as flags, after --", where, variablePrefix)
 	}
@@ -88,7 +88,7 @@ func Translate(flags *Flags, zones []string) (*Result, error) {
 	return &t.Result, nil
 }
 
-func (t *translation) find(flag string, fate Fate, detail string) {
+func (t *translation) report(flag string, fate Fate, detail string) {
 	t.Findings = append(t.Findings, Finding{"--" + flag, fate, detail})
 }
 
@@ -96,10 +96,10 @@ func (t *translation) step(format string, args ...any) {
 	t.Steps = append(t.Steps, fmt.Sprintf(format, args...))
 }
 
-// gap returns what stands where the admin must fill something in. The schema refuses
-// it, so that it cannot be applied by mistake.
-func (t *translation) gap(field, remedy string) string {
-	t.gaps++
+// placeholder returns the value of a field that the admin must fill in. The schema refuses
+// that value, so that the zone cannot be applied by mistake.
+func (t *translation) placeholder(field, remedy string) string {
+	t.placeholders++
 	t.step("Fill in %s, or %s", field, remedy)
 	return "<fill in>"
 }
@@ -108,11 +108,12 @@ func (t *translation) fail(format string, args ...any) {
 	t.errs = append(t.errs, fmt.Errorf(format, args...))
 }
 
-// take returns a flag's values, and notes where they go, unless into is empty.
+// take returns a flag's values and marks the flag as read. Unless into is empty, it reports
+// the flag as translated into that setting.
 func (t *translation) take(flag, into string) []Value {
 	values := t.flags.values[flag]
 	if values != nil && !t.read[flag] && into != "" {
-		t.find(flag, Translated, into)
+		t.report(flag, Translated, into)
 	}
 	t.read[flag] = true
 	return values
@@ -158,10 +159,10 @@ func (t *translation) secret(flag, name string) v1alpha1.SecretKeyRef {
 	if values := t.take(flag, "the Secret "+name); values != nil {
 		value = values[len(values)-1]
 	}
-	return t.need(name, "secret", "the value of --"+flag, value)
+	return t.needSecret(name, "secret", "the value of --"+flag, value)
 }
 
-func (t *translation) need(name, key, origin string, value Value) v1alpha1.SecretKeyRef {
+func (t *translation) needSecret(name, key, origin string, value Value) v1alpha1.SecretKeyRef {
 	if value.From != nil && value.From.SecretKeyRef != nil {
 		origin = fmt.Sprintf("the key %q of ExternalDNS's Secret %s", value.From.SecretKeyRef.Key, value.From.SecretKeyRef.Name)
 	}
@@ -169,15 +170,15 @@ func (t *translation) need(name, key, origin string, value Value) v1alpha1.Secre
 	return v1alpha1.SecretKeyRef{SecretRef: v1alpha1.SecretRef{Name: name}, Key: key}
 }
 
-// rest accounts for the flags that no step has read.
-func (t *translation) rest() {
+// reportUnread reports the flags that no step has read.
+func (t *translation) reportUnread() {
 	for _, flag := range slices.Sorted(maps.Keys(t.flags.values)) {
 		switch fate, detail := remark(flag); {
 		case t.read[flag]:
 		case fate == Unsupported && t.flags.off(flag) && !slices.Contains(onByDefault, flag):
-			t.find(flag, Unneeded, "it is off")
+			t.report(flag, Unneeded, "it is off")
 		default:
-			t.find(flag, fate, detail)
+			t.report(flag, fate, detail)
 		}
 	}
 }
@@ -189,7 +190,7 @@ func (t *translation) sources() {
 		if i := slices.IndexFunc(known, func(k source.Kind) bool { return k.ExternalDNSFlag == word }); i >= 0 && word != "" {
 			kinds = append(kinds, known[i].Flag)
 		} else {
-			t.find(fmt.Sprintf("source=%.64s", word), Unsupported, "its records stay as they are, and are never swept or updated")
+			t.report(fmt.Sprintf("source=%.64s", word), Unsupported, "its records stay as they are, and are never swept or updated")
 		}
 	}
 	if t.flags.values["source"] == nil {

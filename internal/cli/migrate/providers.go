@@ -20,8 +20,9 @@ type provider struct {
 	idField string
 	// ttl is that of a record that asks for none.
 	ttl, minTTL int32
-	// consent is for the annotations that ExternalDNS acts on without any.
-	consent []v1alpha1.PrivilegedAnnotation
+	// allowAnnotations are those that ExternalDNS always acts on, and that a DNSZone must
+	// allow.
+	allowAnnotations []v1alpha1.PrivilegedAnnotation
 }
 
 func (t *translation) provider() provider {
@@ -51,7 +52,7 @@ func (t *translation) provider() provider {
 }
 
 // backendOf returns the backend of one zone.
-func (p provider) backendOf(zone place) *v1alpha1.Backend {
+func (p provider) backendOf(zone providerZone) *v1alpha1.Backend {
 	if p.id != nil {
 		*p.id = zone.id
 	}
@@ -96,7 +97,7 @@ func (t *translation) tls() (tls *v1alpha1.TLS) {
 	const name = "dns-tls"
 	for _, file := range [][2]string{{"tls-ca", "ca.crt"}, {"tls-client-cert", "tls.crt"}, {"tls-client-cert-key", "tls.key"}} {
 		if t.take(file[0], "the Secret "+name) != nil {
-			tls = &v1alpha1.TLS{SecretRef: new(t.need(name, file[1], "the file of --"+file[0], Value{}).SecretRef)}
+			tls = &v1alpha1.TLS{SecretRef: new(t.needSecret(name, file[1], "the file of --"+file[0], Value{}).SecretRef)}
 		}
 	}
 	return tls

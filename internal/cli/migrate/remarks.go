@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// onByDefault are the unsupported flags for which "off" is the change.
+// onByDefault are the unsupported flags that ExternalDNS has on by default, so that turning
+// one off is what cannot be translated.
 var onByDefault = []string{"aws-evaluate-target-health", "exclude-unschedulable"}
 
 // remarks are about the flags that have no counterpart. The first that has a
@@ -37,7 +38,7 @@ var remarks = []struct {
 	{"aws-profile", Unsupported, "give the zone a roleARN or a credentialsSecretRef"},
 	{"aws-evaluate-target-health", Unsupported, "it is on, unless an object's aws-evaluate-target-health annotation says otherwise"},
 	{"azure-user-assigned-identity-client-id", Unsupported, "put it in the azure.json, as userAssignedIdentityID"},
-	{"rfc2136-gss-tsig rfc2136-kerberos-*", Unsupported, "Kerberos is not spoken; use a TSIG key"},
+	{"rfc2136-gss-tsig rfc2136-kerberos-*", Unsupported, "Zonesmith does not support GSS-TSIG (Kerberos); use a TSIG key"},
 	{"rfc2136-load-balancing-strategy", Unsupported, "servers are tried in order"},
 	{"*-skip-tls-verify", Unsupported, "certificates are always checked; put the CA in the Secret of tls.secretRef"},
 }

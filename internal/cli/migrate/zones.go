@@ -14,8 +14,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
-// place is a zone at the provider.
-type place struct {
+// providerZone is a zone at the provider.
+type providerZone struct {
 	domain record.Name
 	// id is the provider's, if it is known.
 	id string
@@ -42,10 +42,10 @@ func (t *translation) zones(given []string) {
 		Merge:      v1alpha1.MergeAlways,
 		ReserveFor: &metav1.Duration{},
 
-		AllowAnnotations: provider.consent,
+		AllowAnnotations: provider.allowAnnotations,
 	}
 	rule := t.rule()
-	for _, p := range t.places(given, provider, filters) {
+	for _, p := range t.findZones(given, provider, filters) {
 		zone := v1alpha1.DNSZone{
 			TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "DNSZone"},
 			ObjectMeta: metav1.ObjectMeta{Name: strings.Trim(strings.NewReplacer(".", "-", "_", "-").Replace(string(p.domain)), "-")},
@@ -73,43 +73,44 @@ func (t *translation) domain(flag, text string) record.Name {
 	return domain
 }
 
-// places finds the zones. ExternalDNS asks the provider for them, so its flags may not tell.
-func (t *translation) places(given []string, provider provider, filters []filter) (places []place) {
-	add := func(p place) {
-		if !slices.Contains(places, p) {
-			places = append(places, p)
+// findZones finds the zones. ExternalDNS asks the provider for them, so its flags may not list
+// them.
+func (t *translation) findZones(given []string, provider provider, filters []filter) (zones []providerZone) {
+	add := func(p providerZone) {
+		if !slices.Contains(zones, p) {
+			zones = append(zones, p)
 		}
 	}
 	for _, text := range given {
 		domain, id, _ := strings.Cut(text, "=")
-		add(place{t.domain("--zone", domain), id})
+		add(providerZone{t.domain("--zone", domain), id})
 	}
-	if len(places) == 0 {
+	if len(zones) == 0 {
 		for _, text := range provider.zones {
-			add(place{domain: t.domain("the provider's zone", text)})
+			add(providerZone{domain: t.domain("the provider's zone", text)})
 		}
 	}
-	if len(places) == 0 {
+	if len(zones) == 0 {
 		for _, f := range filters {
-			add(place{domain: f.domain})
+			add(providerZone{domain: f.domain})
 		}
 		t.step("Each --domain-filter was taken for a zone. If one is only a part of a zone, or covers several, name the zones with --zone")
 	}
-	if len(places) == 0 {
+	if len(zones) == 0 {
 		t.fail("the flags do not say which zones ExternalDNS writes to; name each with --zone DOMAIN, or --zone DOMAIN=ID")
 	}
 	if provider.idField == "" {
-		return places
+		return zones
 	}
-	if len(places) == 1 && places[0].id == "" && len(t.flags.values["zone-id-filter"]) == 1 {
-		places[0].id = strings.TrimPrefix(t.text("zone-id-filter", provider.idField), "/hostedzone/")
+	if len(zones) == 1 && zones[0].id == "" && len(t.flags.values["zone-id-filter"]) == 1 {
+		zones[0].id = strings.TrimPrefix(t.text("zone-id-filter", provider.idField), "/hostedzone/")
 	}
-	for i, p := range places {
+	for i, p := range zones {
 		if p.id == "" {
-			places[i].id = t.gap(provider.idField+" for "+string(p.domain), "give it with --zone "+string(p.domain)+"=ID")
+			zones[i].id = t.placeholder(provider.idField+" for "+string(p.domain), "give it with --zone "+string(p.domain)+"=ID")
 		}
 	}
-	return places
+	return zones
 }
 
 // rule admits all that ExternalDNS would publish.
@@ -132,7 +133,7 @@ func (t *translation) types() (managed []v1alpha1.RecordType) {
 		switch {
 		case slices.Contains(excluded, name):
 		case !slices.Contains(record.Types(), record.Type(name)):
-			t.find("managed-record-types="+name, Unsupported, "Zonesmith does not publish this type")
+			t.report("managed-record-types="+name, Unsupported, "Zonesmith does not publish this type")
 		case !slices.Contains(managed, v1alpha1.RecordType(name)):
 			managed = append(managed, v1alpha1.RecordType(name))
 		}
@@ -164,9 +165,9 @@ func narrow(rule v1alpha1.AllowRule, domain record.Name, filters []filter) []v1a
 
 func (t *translation) markers() *v1alpha1.Markers {
 	if registry := t.text("registry", ""); registry != "" && registry != "txt" {
-		t.find("registry", Unsupported, "only TXT markers prove a record to be ours, so today's records count as foreign; move ExternalDNS to --registry=txt first")
+		t.report("registry", Unsupported, "only TXT markers prove a record to be ours, so today's records count as foreign; move ExternalDNS to --registry=txt first")
 	} else if registry != "" {
-		t.find("registry", Translated, "spec.markers")
+		t.report("registry", Translated, "spec.markers")
 	}
 	m := &v1alpha1.Markers{
 		OwnerID: v1alpha1.OwnerID(cmp.Or(t.text("txt-owner-id", "markers.ownerID"), "default")),
@@ -187,7 +188,7 @@ func (t *translation) markers() *v1alpha1.Markers {
 	if t.on("txt-encrypt-enabled", "markers.encryptionKeyRef") {
 		m.EncryptionKeyRef = new(t.secret("txt-encrypt-aes-key", "marker-key"))
 	} else if t.take("txt-encrypt-aes-key", "") != nil {
-		t.find("txt-encrypt-aes-key", Unsupported, "a zone that reads encrypted markers writes them too; if any are left, set markers.encryptionKeyRef")
+		t.report("txt-encrypt-aes-key", Unsupported, "a zone that reads encrypted markers writes them too; if any are left, set markers.encryptionKeyRef")
 	}
 	return m
 }
@@ -200,15 +201,15 @@ func (t *translation) template() {
 	}
 	whole := strings.Join(texts, ",")
 	if _, err := source.ParseTemplate(&v1alpha1.DNSZone{Spec: v1alpha1.DNSZoneSpec{NameTemplate: whole}}, ""); err != nil {
-		t.find("fqdn-template", Unsupported, err.Error())
+		t.report("fqdn-template", Unsupported, err.Error())
 		return
 	}
-	t.find("fqdn-template", Translated, "spec.nameTemplate")
+	t.report("fqdn-template", Translated, "spec.nameTemplate")
 	for i := range t.Zones {
 		spec := &t.Zones[i].Spec
 		parts := []string{whole}
 		if strings.Count(whole, "{{") == strings.Count(whole, "{{.")+strings.Count(whole, "{{ .") {
-			// With nothing but fields, each comma parts two names.
+			// If the template has only fields, every comma separates two names.
 			parts = slices.DeleteFunc(strings.Split(whole, ","), func(part string) bool {
 				part = strings.TrimSuffix(strings.TrimSpace(part), ".")
 				return !strings.HasSuffix(part, "}}") && !strings.HasSuffix(part, "."+spec.Domain)
@@ -221,14 +222,14 @@ func (t *translation) template() {
 func (t *translation) policy() {
 	switch t.text("policy", "") {
 	case "upsert-only":
-		t.find("policy", Translated, "spec.policy")
+		t.report("policy", Translated, "spec.policy")
 		return
 	case "create-only":
-		t.find("policy", Unsupported, "UpsertOnly deletes nothing, but does update records")
+		t.report("policy", Unsupported, "UpsertOnly deletes nothing, but does update records")
 		return
 	case "":
 	default:
-		t.find("policy", Translated, "spec.policy, once you switch it to Sync")
+		t.report("policy", Translated, "spec.policy, once you switch it to Sync")
 	}
 	t.step("The zones start as UpsertOnly. Set policy: Sync once ExternalDNS is stopped, `zonesmith status -A` shows nothing refused, " +
 		"and `zonesmith plan --live -f` on the edited zones deletes only what you expect")

@@ -166,7 +166,7 @@ func (c *Controller) makeCache(ctx context.Context) error {
 		return err
 	}
 	c.cache, err = c.Client.NewCache(cache.Options{
-		DefaultTransform: slim,
+		DefaultTransform: trimForCache,
 		ByObject: map[client.Object]cache.ByObject{
 			&corev1.Service{}: {Label: ours},
 			podMetadata():     {Label: stateful},

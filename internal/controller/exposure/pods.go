@@ -26,7 +26,8 @@ import (
 // maxPods bounds how many Services one exposure makes.
 const maxPods = 256
 
-// errListing means that the pods are not known yet, and that it is too early to say so.
+// errListing means that the pods are still being listed, and that the wait is too short to
+// report.
 var errListing = errors.New("pods are being listed")
 
 // podWatch watches StatefulSets and their pods, from the first use of perPod on.
@@ -144,8 +145,8 @@ func podMetadata() *metav1.PartialObjectMetadata {
 	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}}
 }
 
-// slim drops from pods and StatefulSets all that members does not read.
-func slim(item any) (any, error) {
+// trimForCache drops from pods and StatefulSets all that members does not read.
+func trimForCache(item any) (any, error) {
 	switch obj := item.(type) {
 	case *metav1.PartialObjectMetadata:
 		obj.ManagedFields, obj.Annotations = nil, nil

@@ -61,7 +61,7 @@ func (c *Controller) reconcile(ctx context.Context, key client.ObjectKey) error 
 	case errors.Is(err, errListing):
 		return nil
 	case err != nil:
-		// What is wanted is unknown, which is not nothing: the Services stay.
+		// The wanted Services are unknown, so the existing ones stay.
 		p.note(err)
 	default:
 		p.syncAll(ctx, wanted)
@@ -90,7 +90,7 @@ func (p *pass) syncAll(ctx context.Context, wanted []*corev1.Service) {
 	}
 	p.conflicts = conflicts
 
-	// A Service does not make way for one that was refused.
+	// Keep the old Services while a wanted one is refused.
 	if slices.ContainsFunc(p.faults, (*fault).refusal) {
 		return
 	}

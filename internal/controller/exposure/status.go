@@ -39,7 +39,7 @@ func faultf(reason, format string, args ...any) *fault {
 
 func (f *fault) Error() string { return f.message }
 
-// refusal reports whether a wanted Service could not be had.
+// refusal reports whether a wanted Service could not be created or updated.
 func (f *fault) refusal() bool {
 	return f.reason == v1alpha1.ReasonInvalidSpec || f.reason == v1alpha1.ReasonAPIError || f.reason == v1alpha1.ReasonServiceNotOwned
 }

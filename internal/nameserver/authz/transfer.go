@@ -13,7 +13,7 @@ import (
 // take from queries. Further ones wait their turn.
 const maxWholeTransfers = 4
 
-const unsettled = "the zone is about to get a new serial"
+const serialPending = "the zone is about to get a new serial"
 
 func (h *Handler) transfer(ctx context.Context, x *exchange, zone *Zone) error {
 	if zone == nil {
@@ -31,7 +31,7 @@ func (h *Handler) transfer(ctx context.Context, x *exchange, zone *Zone) error {
 		if soa := h.store.SOA(zone.ZoneKey); soa != nil {
 			return x.answer([]dns.RR{soa})
 		}
-		return h.refuse(x, dns.RcodeServerFailure, unsettled)
+		return h.refuse(x, dns.RcodeServerFailure, serialPending)
 	}
 	if since != nil {
 		if changes, ok := h.store.Changes(zone.ZoneKey, *since); ok {
@@ -50,7 +50,7 @@ func (h *Handler) sendWhole(ctx context.Context, x *exchange, zone *Zone) error 
 	}
 	whole, ok := h.store.Whole(zone.ZoneKey)
 	if !ok {
-		return h.refuse(x, dns.RcodeServerFailure, unsettled)
+		return h.refuse(x, dns.RcodeServerFailure, serialPending)
 	}
 	return h.send(x, zone, whole)
 }

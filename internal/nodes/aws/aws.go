@@ -58,7 +58,7 @@ func New(ctx context.Context, c config.AWS, options ...func(*awsconfig.LoadOptio
 	return &Cloud{config: c, describeInstances: client.DescribeInstances, describeVolumes: client.DescribeVolumes}, nil
 }
 
-// Owns takes the IDs of instances in our region, and those that name no zone.
+// Owns accepts the IDs of instances in our region, and those that name no zone.
 func (c *Cloud) Owns(providerID string) bool {
 	match := providerIDPattern.FindStringSubmatch(providerID)
 	if match == nil {
@@ -69,7 +69,7 @@ func (c *Cloud) Owns(providerID string) bool {
 	return match[1] == "" || inRegion && strings.TrimLeft(rest, "0123456789") == rest
 }
 
-// Instances asks with filters, where an unknown ID fails no other.
+// Instances uses filters, because with a list of IDs one unknown ID fails the whole call.
 func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.Instance, error) {
 	keys := make([]string, len(queries))
 	var ids, names []string
@@ -213,11 +213,12 @@ func (c *Cloud) Disk(ctx context.Context, source corev1.PersistentVolumeSource) 
 		return cloud.Disk{}, err
 	}
 	for _, volume := range listed.Volumes {
-		// A filter takes wildcards, which a handle must not be read as.
+		// A filter treats * and ? in a handle as wildcards, so compare the ID exactly.
 		if aws.ToString(volume.VolumeId) == id {
 			return cloud.Disk{Region: c.config.Region, Zones: []string{aws.ToString(volume.AvailabilityZone)}}, nil
 		}
 	}
-	// The ID names no account, and a new volume is listed late.
+	// This is not ErrForeignDisk: the ID names no account, and EC2 may not list a new volume
+	// yet.
 	return cloud.Disk{}, fmt.Errorf("EC2 shows no volume %q in %s", id, c.config.Region)
 }

@@ -95,9 +95,9 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 				return nil
 			}
 			if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok && refusal.StatusCode == http.StatusTooManyRequests {
-				return brief(err)
+				return shorten(err)
 			}
-			instances[i] = cloud.Instance{Why: brief(err)}
+			instances[i] = cloud.Instance{Why: shorten(err)}
 			return nil
 		})
 	}
@@ -118,7 +118,7 @@ func (c *Cloud) Disk(ctx context.Context, source corev1.PersistentVolumeSource) 
 	}
 	disk, err := c.compute.NewDisksClient().Get(ctx, id.ResourceGroupName, id.Name, nil)
 	if err != nil {
-		return cloud.Disk{}, brief(err)
+		return cloud.Disk{}, shorten(err)
 	}
 	place := cloud.Disk{Region: regionOf(disk.Location)}
 	for _, zone := range disk.Zones {
@@ -131,15 +131,16 @@ func regionOf(location *string) string {
 	return strings.ToLower(strings.ReplaceAll(orZero(location), " ", ""))
 }
 
-// notFound goes by Azure's own codes: a 404 alone may be a proxy's, or the subscription's.
+// notFound checks Azure's error code, since a 404 may also come from a proxy, or mean a wrong
+// subscription.
 func notFound(err error) bool {
 	refusal, ok := errors.AsType[*azcore.ResponseError](err)
 	return ok && refusal.StatusCode == http.StatusNotFound &&
 		slices.Contains([]string{"NotFound", "ResourceNotFound", "ParentResourceNotFound", "ResourceGroupNotFound"}, refusal.ErrorCode)
 }
 
-// brief shortens the SDK's page-long errors to fit an Event.
-func brief(err error) error {
+// shorten shortens the SDK's page-long errors to fit an Event.
+func shorten(err error) error {
 	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok && refusal.RawResponse != nil && refusal.RawResponse.Request != nil {
 		return fmt.Errorf("get %s: status %d %s", refusal.RawResponse.Request.URL.Path, refusal.StatusCode, refusal.ErrorCode)
 	}

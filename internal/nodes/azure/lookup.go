@@ -101,7 +101,7 @@ func (l *lookup) member(ctx context.Context, group, set, number string) (*machin
 			return fromMember(id, *vm), nil
 		}
 	}
-	// A listing may lag, so it never shows an instance gone.
+	// A listing may lag, so only a Get can show that an instance is gone.
 	vm, err := l.compute.NewVirtualMachineScaleSetVMsClient().Get(ctx, group, set, number,
 		&armcompute.VirtualMachineScaleSetVMsClientGetOptions{Expand: new(armcompute.InstanceViewTypesInstanceView)})
 	if err != nil {

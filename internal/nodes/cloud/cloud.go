@@ -67,8 +67,8 @@ type Instance struct {
 // ErrNotFound is why an instance that was sought by name is unknown.
 var ErrNotFound = errors.New("no instance has the Node's name; name the Node after its instance, or give the kubelet --provider-id")
 
-// Only returns the one instance that a search found. A name never shows that an
-// instance is gone, and of two that match neither is taken.
+// Only returns the one instance that a search by name found. With no match or several the
+// state is Unknown: such a search cannot show that an instance is gone.
 func Only(matches []Instance) Instance {
 	matches = slices.DeleteFunc(slices.Clone(matches), func(i Instance) bool { return i.State == Gone })
 	switch len(matches) {

@@ -46,7 +46,7 @@ type Azure struct {
 }
 
 func (c Azure) check() error {
-	return cmp.Or(word("subscriptionID", c.SubscriptionID), word("resourceGroup", c.ResourceGroup), endpoint(c.Endpoint))
+	return cmp.Or(plainID("subscriptionID", c.SubscriptionID), plainID("resourceGroup", c.ResourceGroup), endpoint(c.Endpoint))
 }
 
 // GCE is one project. Credentials are the application default ones.
@@ -55,7 +55,7 @@ type GCE struct {
 	Endpoint string `yaml:"endpoint,omitempty"`
 }
 
-func (c GCE) check() error { return cmp.Or(word("project", c.Project), endpoint(c.Endpoint)) }
+func (c GCE) check() error { return cmp.Or(plainID("project", c.Project), endpoint(c.Endpoint)) }
 
 // VSphere is one vCenter.
 type VSphere struct {
@@ -112,9 +112,9 @@ func required(key, value string) error {
 	return nil
 }
 
-// word is for what is compared with providerIDs, where a stray character would
+// plainID checks a setting that is compared with providerIDs, where a stray character would
 // silently match no Node.
-func word(key, value string) error {
+func plainID(key, value string) error {
 	if strings.ContainsFunc(value, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:()", r)
 	}) {

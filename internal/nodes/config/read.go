@@ -65,7 +65,8 @@ func Parse(text []byte) (File, error) {
 	}
 }
 
-// likelyCause names what pasting leaves in a file, and the parser's words do not.
+// likelyCause names a character that pasting often leaves in a file, and that the parser's
+// error does not mention.
 func likelyCause(text []byte) string {
 	for _, c := range []struct{ mark, remedy string }{
 		{"\t", "a tab; indent with spaces"},

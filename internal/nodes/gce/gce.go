@@ -85,8 +85,8 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 	return instances, nil
 }
 
-// fits judges an instance of the right name. An internal DNS name also tells the
-// project, and often the zone.
+// fits reports whether an instance with the right name is the Node's. A Node that is named by
+// an internal DNS name must also match that name's project and zone.
 func fits(i cloud.Instance, q cloud.Query) bool {
 	if q.ProviderID != "" {
 		return q.ProviderID == i.ProviderID

@@ -54,7 +54,8 @@ func (c *Cloud) index(ctx context.Context) (*index, error) {
 	return x, nil
 }
 
-// find returns the VMs that match by the surest sign that any does.
+// find returns the VMs that match by UUID, or else by the guest's host name or address, or
+// else by the VM's name.
 func (x *index) find(q cloud.Query) []types.ManagedObjectReference {
 	uuid := strings.ToLower(q.SystemUUID)
 	weaker := [][]types.ManagedObjectReference{x.byGuest[q.Name], x.byName[q.Name]}
@@ -69,7 +70,8 @@ func (x *index) find(q cloud.Query) []types.ManagedObjectReference {
 	return nil
 }
 
-// missing judges a UUID that no VM shows, given the VM that last did, if any.
+// missing returns the state for a UUID that no VM has. last is the VM that had it before, if
+// any.
 func (x *index) missing(last types.ManagedObjectReference) cloud.Instance {
 	if x.unreadable[last] || last.Value == "" && len(x.unreadable) > 0 {
 		return cloud.Instance{Why: errors.New("no VM has the Node's UUID, but it may be one that is inaccessible")}

@@ -12,7 +12,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-// place is where a host stands, or why its tags do not tell.
+// place is a host's zone and region, or why its tags do not give them.
 type place struct {
 	zone, region string
 	fault        error
@@ -71,7 +71,8 @@ func (c *Cloud) place(ctx context.Context, hosts []types.ManagedObjectReference)
 	return places, nil
 }
 
-// categoriesOf does without GetCategories, which passes over any that it cannot read.
+// categoriesOf does not use GetCategories, which silently skips a category that it cannot
+// read.
 func categoriesOf(ctx context.Context, manager *tags.Manager) ([]*tags.Category, error) {
 	ids, err := manager.ListCategories(ctx)
 	categories := make([]*tags.Category, len(ids))
@@ -81,7 +82,8 @@ func categoriesOf(ctx context.Context, manager *tags.Manager) ([]*tags.Category,
 	return categories, err
 }
 
-// namesIn reads one category's tags, and no others: those cannot get in the way.
+// namesIn reads the tags of one category only, so that an unreadable tag of another cannot
+// fail the look-up.
 func namesIn(ctx context.Context, manager *tags.Manager, categories []*tags.Category, configured, usual string) (tagNames, error) {
 	i := slices.IndexFunc(categories, func(c *tags.Category) bool { return c.Name == cmp.Or(configured, usual) })
 	switch {

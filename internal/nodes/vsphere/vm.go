@@ -46,7 +46,7 @@ func (c *Cloud) describe(ctx context.Context, refs []types.ManagedObjectReferenc
 		return nil, fmt.Errorf("read zone and region tags: %w", err)
 	}
 	for _, vm := range vms {
-		// The power state of a VM that is out of touch is only the last one known.
+		// For a disconnected VM, vCenter has only the last power state that it saw.
 		if state := vm.Runtime.ConnectionState; state != types.VirtualMachineConnectionStateConnected || vm.Config == nil || vm.Runtime.Host == nil {
 			instances[vm.Self] = cloud.Instance{Why: fmt.Errorf("vCenter cannot read the VM %q, whose connection state is %s", vm.Name, state)}
 			continue
