@@ -117,10 +117,8 @@ func (c *Controller) awaitKind(ctx context.Context) bool {
 		default:
 			c.Log.Warn(unlisted, "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !worker.Sleep(ctx, pause) {
 			return false
-		case <-time.After(pause):
 		}
 	}
 }
@@ -168,7 +166,7 @@ func (c *Controller) makeCache(ctx context.Context) error {
 		return err
 	}
 	c.cache, err = c.Client.NewCache(cache.Options{
-		DefaultTransform: slim,
+		DefaultTransform: trimForCache,
 		ByObject: map[client.Object]cache.ByObject{
 			&corev1.Service{}: {Label: ours},
 			podMetadata():     {Label: stateful},

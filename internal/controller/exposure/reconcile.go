@@ -61,7 +61,7 @@ func (c *Controller) reconcile(ctx context.Context, key client.ObjectKey) error 
 	case errors.Is(err, errListing):
 		return nil
 	case err != nil:
-		// What is wanted is unknown, which is not nothing: the Services stay.
+		// The wanted Services are unknown, so the existing ones stay.
 		p.note(err)
 	default:
 		p.syncAll(ctx, wanted)
@@ -90,7 +90,7 @@ func (p *pass) syncAll(ctx context.Context, wanted []*corev1.Service) {
 	}
 	p.conflicts = conflicts
 
-	// A Service does not make way for one that was refused.
+	// Keep the old Services while a wanted one is refused.
 	if slices.ContainsFunc(p.faults, (*fault).refusal) {
 		return
 	}
@@ -106,7 +106,10 @@ func (p *pass) syncAll(ctx context.Context, wanted []*corev1.Service) {
 
 func (p *pass) sync(ctx context.Context, want *corev1.Service, c *conflict) error {
 	now := time.Now()
-	via := serviceClient{Client: p.Client, cache: p.cache, held: p.DryRun || c.backsOff(now)}
+	via := serviceClient{Client: p.Client, cache: p.cache}
+	if p.DryRun || c.backsOff(now) {
+		via.Client = readOnlyClient{p.Client}
+	}
 	result, err := expose.Service(ctx, via, want, expose.Options{FieldManager: fieldManager, Recreate: p.exposure.Spec.Recreate})
 	if result.Service != nil {
 		p.services[want.Name] = result.Service
@@ -200,4 +203,36 @@ func controllerUID(svc *corev1.Service) string {
 		return string(owner.UID)
 	}
 	return ""
+}
+
+// errHeld is what a write returns in a dry run, or while a conflict is backed off from.
+var errHeld = errors.New("the write is held back")
+
+// serviceClient is the client that package expose gets. Like an operator's, it reads
+// typed Services from the cache.
+type serviceClient struct {
+	client.Client
+	cache client.Reader
+}
+
+func (c serviceClient) Get(ctx context.Context, key client.ObjectKey, obj client.Object, options ...client.GetOption) error {
+	if _, typed := obj.(*corev1.Service); typed {
+		return c.cache.Get(ctx, key, obj, options...)
+	}
+	return c.Client.Get(ctx, key, obj, options...)
+}
+
+// readOnlyClient fails each of the writes that package expose makes with errHeld.
+type readOnlyClient struct{ client.Client }
+
+func (readOnlyClient) Create(context.Context, client.Object, ...client.CreateOption) error {
+	return errHeld
+}
+
+func (readOnlyClient) Patch(context.Context, client.Object, client.Patch, ...client.PatchOption) error {
+	return errHeld
+}
+
+func (readOnlyClient) Delete(context.Context, client.Object, ...client.DeleteOption) error {
+	return errHeld
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func New(ctx context.Context, c config.AWS, options ...func(*awsconfig.LoadOptio
 	return &Cloud{config: c, describeInstances: client.DescribeInstances, describeVolumes: client.DescribeVolumes}, nil
 }
 
-// Owns takes the IDs of instances in our region, and those that name no zone.
+// Owns accepts the IDs of instances in our region, and those that name no zone.
 func (c *Cloud) Owns(providerID string) bool {
 	match := providerIDPattern.FindStringSubmatch(providerID)
 	if match == nil {
@@ -68,7 +69,7 @@ func (c *Cloud) Owns(providerID string) bool {
 	return match[1] == "" || inRegion && strings.TrimLeft(rest, "0123456789") == rest
 }
 
-// Instances asks with filters, where an unknown ID fails no other.
+// Instances uses filters, because with a list of IDs one unknown ID fails the whole call.
 func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.Instance, error) {
 	keys := make([]string, len(queries))
 	var ids, names []string
@@ -194,4 +195,30 @@ func (c *Cloud) instance(d types.Instance) cloud.Instance {
 	i.Add(corev1.NodeHostName, aws.ToString(d.PrivateDnsName))
 	i.Add(corev1.NodeExternalDNS, aws.ToString(d.PublicDnsName))
 	return i
+}
+
+// Disk places an EBS volume.
+func (c *Cloud) Disk(ctx context.Context, source corev1.PersistentVolumeSource) (cloud.Disk, error) {
+	var id string
+	switch {
+	case source.CSI != nil && source.CSI.Driver == "ebs.csi.aws.com":
+		id = source.CSI.VolumeHandle
+	case source.AWSElasticBlockStore != nil:
+		id = path.Base(source.AWSElasticBlockStore.VolumeID)
+	default:
+		return cloud.Disk{}, cloud.ErrForeignDisk
+	}
+	listed, err := c.describeVolumes(ctx, &ec2.DescribeVolumesInput{Filters: []types.Filter{{Name: new("volume-id"), Values: []string{id}}}})
+	if err != nil {
+		return cloud.Disk{}, err
+	}
+	for _, volume := range listed.Volumes {
+		// A filter treats * and ? in a handle as wildcards, so compare the ID exactly.
+		if aws.ToString(volume.VolumeId) == id {
+			return cloud.Disk{Region: c.config.Region, Zones: []string{aws.ToString(volume.AvailabilityZone)}}, nil
+		}
+	}
+	// This is not ErrForeignDisk: the ID names no account, and EC2 may not list a new volume
+	// yet.
+	return cloud.Disk{}, fmt.Errorf("EC2 shows no volume %q in %s", id, c.config.Region)
 }
