@@ -1,131 +1,205 @@
 package zonefile
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// maxValues is the DNSName schema's limit for one type.
-const maxValues = 1000
+// draft is the sets of one DNSName, which have one name, one TTL and the same annotations.
+type draft struct {
+	sets        []*fileSet
+	ttl         ttl
+	annotations annotations
+}
 
-// DNSNames returns one DNSName for each name. The notes say what was left out or changed.
-func (z Zone) DNSNames(namespace string) (objects []v1alpha1.DNSName, notes []string) {
-	byName := record.ByName(z.Sets)
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		var records []v1alpha1.Records
-		var ttls []uint32
-		for _, s := range byName[name] {
-			if rest := slices.DeleteFunc(slices.Clone(s.Targets), isMarker); s.Type == record.TXT && 0 < len(rest) && len(rest) < len(s.Targets) {
-				s.Targets, notes = rest, append(notes, fmt.Sprintf("Left out a part of %s TXT: it is a marker", s.Name))
-			}
-			if why := z.unfit(s, byName); why != "" {
-				notes = append(notes, fmt.Sprintf("Left out %s %s: %s", s.Name, strings.Replace(string(s.Type), string(providerType), "ALIAS or the like", 1), why))
-				continue
-			}
-			records, ttls = append(records, v1alpha1.Records{Type: v1alpha1.RecordType(s.Type), Values: s.Values()}), append(ttls, s.TTL)
+func newDraft(s *fileSet) *draft {
+	d := &draft{sets: []*fileSet{s}, ttl: s.first().ttl, annotations: s.annotations}
+	if s.Alias && s.annotations.hasPrefix(awsPrefix) {
+		d.ttl = noTTL // An alias in Route 53 has that of its target.
+	}
+	return d
+}
+
+// draftsOf spreads a name's sets over as few DNSNames as keep their TTLs and annotations.
+func (im *importer) draftsOf(name record.Name) []*draft {
+	// The ledger gives the types that direct traffic one holder, and each other type its own.
+	groups := map[record.Type][]*fileSet{}
+	for _, s := range im.sets[name] {
+		group := s.Type
+		if s.Type.DirectsTraffic() {
+			group = record.A
 		}
-		if records == nil {
+		groups[group] = append(groups[group], s)
+	}
+
+	type likeness struct {
+		ttl         ttl
+		annotations string
+	}
+	var drafts []*draft
+	byLikeness := map[likeness]*draft{}
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
+		for _, d := range im.holdersOf(groups[group]) {
+			if d.ttl == 0 {
+				d.ttl = 1
+				im.notes.add(d.sets[0].first().at, "Changed %s: a DNSName cannot have the TTL 0, so it gets 1", d.sets[0].first())
+			}
+			like := likeness{d.ttl, d.annotations.String()}
+			if same := byLikeness[like]; same != nil {
+				same.sets = append(same.sets, d.sets...)
+			} else {
+				byLikeness[like], drafts = d, append(drafts, d)
+			}
+		}
+	}
+	return drafts
+}
+
+// holdersOf returns the DNSNames for sets that the ledger gives one holder. There are several
+// only where a routing policy chooses between them.
+func (im *importer) holdersOf(group []*fileSet) (drafts []*draft) {
+	byID, byPlace := map[string]*draft{}, map[record.Routing]*draft{}
+	for _, s := range group {
+		first, routing := group[0], s.Settings.Get().Routing
+		routing.HealthCheckID = ""
+		if (s.ID == "") != (first.ID == "") || routing.Policy != first.Settings.Get().Routing.Policy {
+			im.notes.leaveOut(fmt.Sprintf("it must have the same routing policy as the record at %s", first.first().at), s.records...)
 			continue
+		}
+		if holder := cmp.Or(byID[s.ID], byPlace[routing]); holder != nil {
+			im.join(holder, s)
+			continue
+		}
+		d := newDraft(s)
+		byID[s.ID], drafts = d, append(drafts, d)
+		if slices.Contains([]record.RoutingPolicy{record.Latency, record.Failover, record.Geolocation}, routing.Policy) {
+			byPlace[routing] = d // These have one set for each region, role or location.
+		}
+	}
+	im.shareLowestTTL(drafts)
+	return drafts
+}
+
+// join adds a set to the DNSName that must hold it, if that can have it.
+func (im *importer) join(d *draft, s *fileSet) {
+	i := slices.IndexFunc(d.sets, func(held *fileSet) bool {
+		return held.Type == s.Type || held.Alias && isAddress(s.Type) || s.Alias && isAddress(held.Type)
+	})
+	from := maps.Clone(s.annotations)
+	switch {
+	case i < 0:
+		d.sets = append(d.sets, s)
+		if s.Alias {
+			// Only the alias heeds the annotations that it brings.
+			for _, key := range []string{v1alpha1.AnnotationAlias, v1alpha1.AnnotationAWSTargetHostedZone, v1alpha1.AnnotationAWSEvaluateTargetHealth} {
+				d.annotations.set(key, from[key])
+			}
+		}
+	case s.Alias && d.sets[i].Alias && s.Has(d.sets[i].Targets[0].Value) && d.annotations.alias() != from.alias():
+		// An alias for each address family is one for both.
+		d.annotations[v1alpha1.AnnotationAlias], from[v1alpha1.AnnotationAlias] = "true", "true"
+	default:
+		im.notes.leaveOut(fmt.Sprintf("it cannot be published beside the record at %s", d.sets[i].first().at), s.records...)
+		return
+	}
+	if len(from) > 0 || isAddress(s.Type) {
+		im.mergeAnnotations(&d.annotations, from, d.sets[0].first(), s.first())
+	}
+}
+
+// shareLowestTTL gives each DNSName the lowest TTL of its sets.
+func (im *importer) shareLowestTTL(drafts []*draft) {
+	for _, d := range drafts {
+		for _, s := range d.sets[1:] {
+			if own := newDraft(s).ttl; own != noTTL && (d.ttl == noTTL || own < d.ttl) {
+				d.ttl = own
+			}
+		}
+		for _, s := range d.sets {
+			if !s.Alias && s.first().ttl != d.ttl {
+				im.notes.add(s.first().at, "Changed %s: its A, AAAA and HTTPS records have one DNSName, so all get the lowest TTL, %d", s.Name, d.ttl)
+			}
+		}
+	}
+}
+
+func dnsNames(drafts []*draft, namespace string) []v1alpha1.DNSName {
+	// The first DNSName of each name is called after it. The others must keep clear of those.
+	taken := sets.New[string]()
+	for _, d := range drafts {
+		taken.Insert(objectName(d.sets[0].Name))
+	}
+	objects := make([]v1alpha1.DNSName, len(drafts))
+	for i, d := range drafts {
+		first := d.sets[0]
+		name := objectName(first.Name)
+		if first.ID != "" || i > 0 && drafts[i-1].sets[0].Name == first.Name {
+			name = furtherObjectName(first.Key(), taken)
+			taken.Insert(name)
 		}
 		obj := v1alpha1.DNSName{
 			TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "DNSName"},
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: objectName(name)},
-			Spec:       v1alpha1.DNSNameSpec{Hostnames: []string{string(name)}, Records: records},
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: d.annotations},
+			Spec:       v1alpha1.DNSNameSpec{Hostnames: []string{string(first.Name)}},
 		}
-		if ttl := slices.Min(ttls); ttl < noTTL {
-			obj.Spec.TTL = new(intstr.FromInt32(int32(ttl)))
-			if ttl != slices.Max(ttls) {
-				notes = append(notes, fmt.Sprintf("Changed %s: a DNSName has one TTL, so all its types get the lowest, %d", name, ttl))
-			}
+		if d.ttl != noTTL {
+			obj.Spec.TTL = new(intstr.FromInt32(int32(d.ttl)))
 		}
-		objects = append(objects, obj)
+		for _, s := range d.sets {
+			obj.Spec.Records = append(obj.Spec.Records, v1alpha1.Records{Type: v1alpha1.RecordType(s.Type), Values: s.Values()})
+		}
+		slices.SortFunc(obj.Spec.Records, func(a, b v1alpha1.Records) int { return cmp.Compare(a.Type, b.Type) })
+		objects[i] = obj
 	}
-	return objects, notes
+	return objects
 }
 
-func isMarker(t record.Target) bool { return strings.Contains(t.Value, "heritage=external-dns") }
-
-// unfit says why no DNSName can ask for a set, if none can.
-func (z Zone) unfit(s record.Set, byName map[record.Name][]record.Set) string {
-	_, invalid := record.ParseName(string(s.Name))
-	_, shares := marker.SharedName(s.Name)
-	switch {
-	case shares:
-		return "the name is kept for share records"
-	case s.Type == record.SOA, s.Type == record.NS && s.Name == z.Domain:
-		return "it belongs to the zone's servers"
-	case s.Type == providerType:
-		return "only its provider knows the type; ask for a CNAME in its place"
-	case !slices.Contains(record.Types(), s.Type):
-		return "Zonesmith does not publish this type"
-	case invalid != nil:
-		return invalid.Error()
-	case !s.Name.Within(z.Domain):
-		return "it lies outside " + string(z.Domain)
-	case s.Type == record.TXT && !slices.ContainsFunc(s.Targets, func(t record.Target) bool { return !isMarker(t) }):
-		return "it is a marker"
-	case s.Type == record.CNAME && slices.ContainsFunc(byName[s.Name], func(o record.Set) bool { return o.Type != record.CNAME && z.unfit(o, byName) == "" }):
-		return "a DNSName cannot have a CNAME beside other records"
-	case s.Type == record.DS && !find(byName[s.Name], record.NS).Live():
-		return "the name has no NS records"
-	case len(s.Targets) > maxValues:
-		return fmt.Sprintf("it has more than %d values", maxValues)
-	}
-	if err := s.CheckPlacement(z.Domain); err != nil {
-		return err.Error()
-	}
-	for _, value := range s.Values() {
-		if _, err := record.ParseValue(s.Type, value); err != nil {
-			return fmt.Sprintf("the value %.100q is faulty: %v", value, err)
+func typesOf(drafts []*draft) []v1alpha1.RecordType {
+	types := sets.New[v1alpha1.RecordType]()
+	for _, d := range drafts {
+		for _, s := range d.sets {
+			types.Insert(v1alpha1.RecordType(s.Type))
 		}
 	}
-	return z.occluded(s, byName)
+	return sets.List(types)
 }
 
-// occluded says why a server does not answer with a set, if a delegation or a DNAME hides it.
-func (z Zone) occluded(s record.Set, byName map[record.Name][]record.Set) string {
-	for above := s.Name; above != "" && above.Within(z.Domain); above = above.Parent() {
-		if above != s.Name && find(byName[above], record.DNAME).Live() {
-			return fmt.Sprintf("%s has a DNAME, which hides the names below it", above)
-		}
-		ns := find(byName[above], record.NS)
-		atCut := above == s.Name && (s.Type == record.NS || s.Type == record.DS)
-		glue := (s.Type == record.A || s.Type == record.AAAA) && ns.Has(s.Name.FQDN())
-		if ns.Live() && z.Domain != "" && above != z.Domain && !atCut && !glue {
-			return fmt.Sprintf("%s is delegated to other servers", above)
-		}
-	}
-	return ""
-}
+var notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
 
-// find returns the set of a type, which has no targets if there is none.
-func find(sets []record.Set, t record.Type) record.Set {
-	if i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Type == t }); i >= 0 {
-		return sets[i]
-	}
-	return record.Set{}
-}
-
-// objectName is the name itself where Kubernetes takes that. Otherwise a digest keeps
-// it apart from the name that it has come to look like.
+// objectName is the name itself where Kubernetes takes that.
 func objectName(name record.Name) string {
-	if ascii, err := record.ParseName(string(name)); err == nil {
-		name = ascii
-	}
 	if !strings.ContainsAny(string(name), "*_/") {
 		return string(name)
 	}
-	words := strings.FieldsFunc(strings.Replace(string(name), "*", "wildcard", 1), func(c rune) bool { return strings.ContainsRune("._-/", c) })
-	digest := sha256.Sum256([]byte(name))
-	return strings.TrimPrefix(fmt.Sprintf("%.200s-%x", strings.Join(words, "-"), digest[:4]), "-")
+	return nameWithDigest(string(name))
+}
+
+// furtherObjectName adds the set identifier, or else the type: www.example.com-txt.
+func furtherObjectName(key record.Key, taken sets.Set[string]) string {
+	name := objectName(key.Name) + "-" + strings.ToLower(cmp.Or(key.ID, string(key.Type)))
+	if taken.Has(name) || len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return nameWithDigest(fmt.Sprintf("%s %s %s", key.Name, key.Type, key.ID))
+	}
+	return name
+}
+
+// nameWithDigest makes an object's name of any text. The digest keeps it apart from the names
+// that it has come to look like.
+func nameWithDigest(text string) string {
+	words := notAlphanumeric.ReplaceAllString(strings.ToLower(strings.Replace(text, "*", "wildcard", 1)), "-")
+	digest := sha256.Sum256([]byte(text))
+	return strings.TrimPrefix(fmt.Sprintf("%.200s-%x", strings.Trim(words, "-"), digest[:4]), "-")
 }

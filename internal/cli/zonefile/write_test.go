@@ -1,9 +1,8 @@
 package zonefile
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -11,110 +10,114 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
-	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
-func set(name record.Name, t record.Type, value string) record.Set {
-	return record.Set{Name: name, Type: t, TTL: 60, Targets: []record.Target{{Value: value}}}
+func set(name record.Name, t record.Type, values ...string) record.Set {
+	s := record.Set{Name: name, Type: t, TTL: 60}
+	for _, value := range values {
+		s.Targets = append(s.Targets, record.Target{Value: value})
+	}
+	s.Targets = record.SortTargets(s.Targets)
+	return s
 }
 
-func TestBINDLoadsAnExport(t *testing.T) {
-	check := needs.Program(t, "named-checkzone", "apt install bind9-utils")
-	want := record.Sort([]record.Set{
-		set("example.com", record.MX, "10 mail.example.net."),
-		set("*.example.com", record.A, "192.0.2.1"),
-		set("text.example.com", record.TXT, `"a\010$INCLUDE x; \"b\" \027[2J"`),
-		set("web.example.com", record.CNAME, "a.example.net."),
-	})
-	sets := slices.Clone(want)
-	sets[0].Owner.Holder = record.Object{Kind: "Service", Name: "x\nsmuggled A 192.0.2.66"}
-	second, alias := set("web.example.com", record.CNAME, "b.example.net."), set("example.com", record.A, "lb.example.net.")
-	second.ID, alias.Alias = "b\nsmuggled A 192.0.2.66", true
-	sets = append(sets, second, alias, record.Set{Name: "gone.example.com", Type: record.A})
-
-	for _, servers := range [][]record.Name{nil, {"ns.example.net"}, {"lame.example.com"}} {
-		text := Format("example.com", sets, servers)
-		file := filepath.Join(t.TempDir(), "zone")
-		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
+// randomSets has what backends can hold, whether or not BIND takes it.
+func randomSets(r *rand.Rand, domain record.Name) (sets []record.Set) {
+	seen := map[record.Key]bool{}
+	for range 25 {
+		name := pick[record.Name](r, "", "", "a.", "b.", "c.", "ns.", "my_app.", "*.", "*.x_y.", "_s._tcp.", "gc._msdcs.", "ns.b.", `a\;b.`) + domain
+		host := func() string {
+			return pick(r, "a."+domain.FQDN(), "ns."+domain.FQDN(), "ns.b."+domain.FQDN(), "x.example.net.", "_x.example.net.", "192.0.2.1.")
 		}
-		// "local" keeps it from looking other hosts up.
-		if out, err := exec.CommandContext(t.Context(), check, "-i", "local", "example.com", file).CombinedOutput(); err != nil {
-			t.Errorf("%v: %s\n%s", err, out, text)
+		var many []string
+		for i := range 101 {
+			many = append(many, fmt.Sprint("192.0.2.", i))
 		}
-		zone, err := Parse("export", text, "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := slices.DeleteFunc(zone.Sets, func(s record.Set) bool { return s.Type == record.SOA || s.Type == record.NS })
-		if !record.Equal(want, got) {
-			t.Errorf("read back (-want +got):\n%s", cmp.Diff(want, got))
-		}
-		if !strings.Contains(text, "as an alias") || !strings.Contains(text, "routing policy") {
-			t.Errorf("what was left out is not named:\n%s", text)
+		s := pick(r,
+			set(name, record.A, "192.0.2.1"), set(name, record.A, many...), set(name, record.AAAA, "2001:db8::1"),
+			set(name, record.CNAME, host(), host()), set(name, record.DNAME, host()), set(name, record.NS, host(), host()),
+			set(name, record.MX, "1 "+host(), "2 "+host()), set(name, record.SRV, "1 1 1 "+host()), set(name, record.PTR, host()),
+			set(name, record.HTTPS, "1 "+host()), set(name, record.TXT, `"a\010$INCLUDE x; \"b\" \027[2J"`),
+			set(name, record.CAA, `0 issue "x.org"`, `0 issue-wild "x.org"`), set(name, record.DS, "1 13 2 "+strings.Repeat("AB", pick(r, 32, 5))),
+		)
+		if !seen[s.Key()] {
+			seen[s.Key()], sets = true, append(sets, s)
 		}
 	}
+	return sets
 }
 
-func TestGenerateIsBounded(t *testing.T) {
-	_, err := Parse("big", strings.Repeat("$GENERATE 1-65000 n$ 60 A 192.0.2.1\n", 10_000), "example.com")
-	if err == nil || !strings.Contains(err.Error(), "more than") {
-		t.Errorf("got %v, want a refusal", err)
-	}
-}
+func TestBINDLoadsAnExportThatSaysWhatItLeftOut(t *testing.T) {
+	for seed := range uint64(60) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		domain := pick[record.Name](r, "example.com", "example.com", "_acme-challenge.example.com", "0/25.2.0.192.in-addr.arpa")
+		sets := randomSets(r, domain)
+		sets[0].Owner.Holder = record.Object{Kind: "Service", Name: "x\nsmuggled A 192.0.2.66"}
+		text, leftOut := Format(Export{Domain: domain, Sets: sets})
 
-func TestAClasslessZoneGoesOutAndComesIn(t *testing.T) {
-	const domain = "0/25.2.0.192.in-addr.arpa"
-	text := Format(domain, []record.Set{set("10."+domain, record.PTR, "web.example.com.")}, nil)
-	file := filepath.Join(t.TempDir(), "zone")
-	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	check := needs.Program(t, "named-checkzone", "apt install bind9-utils")
-	if out, err := exec.CommandContext(t.Context(), check, "-i", "local", "-k", "fail", domain, file).CombinedOutput(); err != nil {
-		t.Errorf("%v: %s\n%s", err, out, text)
-	}
-	zone, err := Parse("export", text, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if objects, _ := zone.DNSNames("dns"); len(objects) != 1 || objects[0].Spec.Hostnames[0] != "10."+domain ||
-		!strings.HasPrefix(objects[0].Name, "10-0-25-2-0-192-in-addr-arpa-") {
-		t.Errorf("imported %+v", objects)
+		loaded := folder{"db": text}.compile(t, domain, "-k", "fail")
+		for _, s := range sets {
+			whole := slices.ContainsFunc(loaded, s.SameRecords)
+			named := slices.ContainsFunc(leftOut, func(line string) bool {
+				what := fmt.Sprintf("%+q", fmt.Sprintf("%s 60 %s ", s.Name, s.Type))
+				return strings.Contains(line, strings.TrimSuffix(what, `"`)) || s.Type == record.NS && s.Name == domain && strings.Contains(line, `"NS `)
+			})
+			if whole == named {
+				t.Fatalf("seed %d: %s is loaded: %v, and named as left out: %v\n%s", seed, s, whole, named, text)
+			}
+		}
+		for _, s := range loaded {
+			if s.Name != domain && !slices.ContainsFunc(sets, func(o record.Set) bool { return o.Key() == s.Key() }) || len(s.Targets) > 100 {
+				t.Fatalf("seed %d: BIND has %s\n%s", seed, s, text)
+			}
+		}
 	}
 }
 
-func TestImportTakesWhatAServerAnswersWith(t *testing.T) {
-	digest := strings.Repeat("ab", 32)
-	zone, err := Parse("zone", `
-@ DS 1 13 2 `+digest+`
-_443._tcp TLSA 3 1 1 `+digest+`
-sip NAPTR 10 50 "s" "SIP+D2T" "" _sip._tcp
-old DNAME example.net.
-old MX 10 mx.example.net.
-hidden.old A 192.0.2.1
-child NS ns.child
-child DS 1 13 2 `+digest+`
-child TXT hidden
-ns.child A 192.0.2.53
-ns.child TXT hidden
-www.child A 192.0.2.2
-lone DS 1 13 2 `+digest, "example.com")
-	if err != nil {
-		t.Fatal(err)
+func TestImportReadsWhatAnExportHidesFromBIND(t *testing.T) {
+	routed := func(s record.Set, id string, routing record.Routing) record.Set {
+		s.ID, s.Settings = id, record.Settings{Routing: routing}.Ref()
+		return s
 	}
-	// An export in between must change nothing.
-	if zone, err = Parse("export", Format(zone.Domain, zone.Sets, nil), ""); err != nil {
-		t.Fatal(err)
+	alias := func(name record.Name, t record.Type, target string) record.Set {
+		s := set(name, t, target)
+		s.TTL, s.Alias, s.Settings = 0, true, record.Settings{AliasZone: "Z1", EvaluateTargetHealth: record.On}.Ref()
+		return s
 	}
-	objects, _ := zone.DNSNames("dns")
-	var got []string
-	for _, obj := range objects {
-		for _, records := range obj.Spec.Records {
-			got = append(got, strings.TrimSuffix(obj.Spec.Hostnames[0], ".example.com")+" "+string(records.Type))
-		}
+	forged := set("my_app.example.com", record.A, "192.0.2.1")
+	forged.Owner.Holder = record.Object{Kind: "Service", Name: `x zonesmith.dev/cloudflare-proxied="true"`}
+	text, _ := Format(Export{Domain: "example.com", Sets: []record.Set{
+		forged,
+		alias("example.com", record.A, "lb.example.net."), alias("example.com", record.AAAA, "lb.example.net."), alias("in.example.com", record.A, "example.com."),
+		routed(set("web.example.com", record.CNAME, "a.example.net."), "a", record.Routing{Policy: record.Weighted}),
+		routed(set("web.example.com", record.CNAME, "b.example.net."), `b "2"`, record.Routing{Policy: record.Weighted, Weight: 9, HealthCheckID: "h"}),
+		{Name: "gone.example.com", Type: record.A},
+	}})
+	if loaded := (folder{"db": text}).compile(t, "example.com", "-k", "fail"); len(loaded) != 3 {
+		t.Errorf("BIND has %v, want the SOA, the NS and one CNAME", loaded)
 	}
-	if diff := cmp.Diff([]string{"_443._tcp TLSA", "child DS", "child NS", "ns.child A", "old DNAME", "old MX", "sip NAPTR"}, got); diff != "" {
-		t.Errorf("imported (-want +got):\n%s", diff)
+	want := []string{
+		`example.com CNAME lb.example.net. alias="true" aws-evaluate-target-health="true" aws-target-hosted-zone="Z1"`,
+		`in CNAME example.com. alias="A" aws-evaluate-target-health="true"`,
+		"my_app 60 A 192.0.2.1",
+		`web 60 CNAME a.example.net. aws-weight="0" set-identifier="a"`,
+		`web 60 CNAME b.example.net. aws-health-check-id="h" aws-weight="9" set-identifier="b \"2\""`,
+	}
+	if diff := cmp.Diff(want, summary(folder{"db": text}.manifests(t, ""))); diff != "" {
+		t.Errorf("read back (-want +got):\n%s\n%s", diff, text)
+	}
+}
+
+func TestACloudflareZoneGoesOutAndComesIn(t *testing.T) {
+	apex, www := set("example.com", record.CNAME, "lb.example.net."), set("www.example.com", record.A, "192.0.2.1")
+	apex.Alias, www.TTL, www.Settings = true, 1, record.Settings{Proxied: record.On, Comment: "a; b", Tags: record.NewList("team:a")}.Ref()
+	text, _ := Format(Export{Domain: "example.com", Sets: FromCloudflare([]record.Set{apex, www})})
+	m := folder{"db": text}.manifests(t, "")
+	want := []string{
+		`example.com 60 CNAME lb.example.net. alias="true" cloudflare-proxied="false"`,
+		`www 300 A 192.0.2.1 cloudflare-proxied="true" cloudflare-record-comment="a; b" cloudflare-tags="team:a"`,
+	}
+	if diff := cmp.Diff(want, summary(m)); diff != "" || m.Zone.Spec.Backend.Cloudflare == nil {
+		t.Errorf("read back (-want +got):\n%s\n%s", diff, text)
 	}
 }

@@ -1,0 +1,345 @@
+package zonefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/miekg/dns"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// File is a zone file, or a provider's export.
+type File struct {
+	// Name is what notes and errors call it.
+	Name, Text string
+	// Origin is needed only if the file has relative names and does not state its domain.
+	Origin record.Name
+	// Include returns the name and the text of the file at the path that an $INCLUDE gives.
+	Include func(path string) (name, text string, err error)
+}
+
+// Zone is what a file holds.
+type Zone struct {
+	// Domain is empty if neither the file nor the caller says which it is.
+	Domain record.Name
+
+	records []*fileRecord
+	soa     *dns.SOA
+	notes   []Note
+	// fromCloudflare says that a CNAME at the apex was flattened.
+	fromCloudflare bool
+}
+
+// fileRecord is one record, and where it was read.
+type fileRecord struct {
+	at   position
+	name record.Name
+	// typ may be any word. An alias is a CNAME with the alias annotation.
+	typ record.Type
+	ttl ttl
+	// value is spelled canonically. It is empty unless the type can be published.
+	value       string
+	annotations annotations
+	// relativeHost is the host name in the value, if that had dots but no final one.
+	relativeHost record.Name
+	// fault says why the record cannot be published, whatever else the zone holds.
+	fault error
+}
+
+func (r *fileRecord) String() string {
+	if r.typ == record.CNAME && r.annotations.alias() != "" {
+		return fmt.Sprintf("%s alias", r.name)
+	}
+	return fmt.Sprintf("%.300s %.40s", r.name, r.typ)
+}
+
+// reader has the state that goes from line to line, and on into included files.
+type reader struct {
+	file    File
+	dialect dialect
+	zone    Zone
+	notes   notes
+	usage   usage
+	ttls    ttlState
+	// at is the entry that is being read.
+	at position
+	// firstOrigin is the first origin other than the root.
+	firstOrigin record.Name
+	soas        int
+	// aged are the records that Windows would remove unless their hosts renew them.
+	aged []position
+}
+
+// scope is the state that an included file inherits, and does not hand back.
+type scope struct {
+	// origin has its final dot, and is empty if it is not known.
+	origin string
+	// owner is the name that an indented record takes, unless noOwner says why there is none.
+	owner   string
+	noOwner error
+	// files are those that are being read, the outermost first.
+	files []string
+}
+
+// errNoOrigin refuses the file, where the other errors of one record leave only that out.
+var errNoOrigin = errors.New("a name is relative, and the file has no $ORIGIN; give its domain with --origin")
+
+// Read reads a zone file as BIND does, or the JSON in which Route 53 lists a zone.
+func Read(file File) (Zone, error) {
+	r := &reader{file: file, ttls: newTTLState(), usage: usage{textBytes: int64(len(file.Text))}}
+	var err error
+	if text := strings.TrimPrefix(file.Text, byteOrderMark); jsonStart.MatchString(text) {
+		err = r.readRoute53(text)
+	} else {
+		err = r.readZoneFile()
+	}
+	if err != nil {
+		return Zone{}, fmt.Errorf("%s: %w", r.at, err)
+	}
+	if !slices.ContainsFunc(r.zone.records, func(rec *fileRecord) bool { return rec.fault == nil }) {
+		return Zone{}, r.noRecords()
+	}
+	r.settleTTLs()
+	r.settleDomain()
+	r.noteRelativeHosts()
+	r.zone.notes, r.zone.fromCloudflare = r.notes.list, r.dialect.cloudflare
+	return r.zone, nil
+}
+
+// noRecords refuses a file of which every line is faulty, with the first fault.
+func (r *reader) noRecords() error {
+	if len(r.zone.records) > 0 {
+		r.notes.leaveOut(r.zone.records[0].fault.Error(), r.zone.records[0])
+	}
+	if len(r.notes.list) == 0 {
+		return errors.New(r.file.Name + " has no records")
+	}
+	return fmt.Errorf("%s. No record of the file can be read; give a zone file, or Route 53's JSON", sortNotes(r.notes.list)[0])
+}
+
+func (r *reader) readZoneFile() error {
+	r.dialect = detectDialect(r.file.Text)
+	s := scope{noOwner: errors.New("it is indented, and no record before it has a name; give it one")}
+	if r.firstOrigin = cmp.Or(r.file.Origin, r.dialect.domain); r.firstOrigin != "" {
+		s.origin = r.firstOrigin.FQDN()
+	}
+	if err := r.readText(r.file.Name, r.file.Text, s); err != nil {
+		return err
+	}
+	if len(r.aged) > 0 {
+		r.notes.add(r.aged[0], "Changed the records with an age, %d from this line on: Windows removes them unless their hosts renew them, and a DNSName stays", len(r.aged))
+	}
+	if r.dialect.transfer && r.soas == 1 {
+		r.notes.add(r.at, "Check the end of the file: a complete transfer ends with the SOA, so records may be missing")
+	}
+	return nil
+}
+
+// readText leaves the reader at the line that an error is about.
+func (r *reader) readText(name, text string, s scope) error {
+	s.files = append(slices.Clone(s.files), name)
+	defer r.ttls.endRun()
+	for lines := newLexer(text); ; {
+		e, err := lines.next()
+		if err == nil && len(e.fields) == 0 {
+			return nil
+		}
+		r.at = position{file: name, line: e.line, order: r.at.order + 1}
+		switch {
+		case err != nil:
+		case isDirective(e):
+			err = r.readDirective(e, &s)
+		default:
+			r.usage.records++
+			err = r.readRecord(e, &s)
+		}
+		if err = cmp.Or(err, r.usage.check()); err != nil {
+			return err
+		}
+	}
+}
+
+// header is the fields between a record's name and its data.
+type header struct {
+	ttl   ttl
+	class string
+	typ   record.Type
+	aged  bool
+}
+
+var (
+	classWord = regexp.MustCompile(`^(IN|CH|CHAOS|HS|HESIOD|ANY|NONE|AWS|CLASS\d+)$`)
+	// ageWord is the time stamp that Windows gives a record that a host has registered.
+	ageWord = regexp.MustCompile(`^\[(AGE|AGING):\d+\]$`)
+)
+
+// parseHeader also returns the fields of the data.
+func parseHeader(fields []field) (header, []field, error) {
+	h := header{ttl: noTTL}
+	for i, f := range fields {
+		word := strings.ToUpper(f.text)
+		typ, isType := parseType(word)
+		seconds, isTTL := parseTTL(word)
+		switch {
+		case isType && !f.quoted:
+			h.typ = typ
+			return h, fields[i+1:], nil
+		case isTTL && h.ttl == noTTL:
+			h.ttl = seconds
+		case h.class == "" && classWord.MatchString(word):
+			h.class = word
+		case ageWord.MatchString(word):
+			h.aged = true
+		default:
+			return h, nil, fmt.Errorf("%.40q is not a TTL, a class or a type", f.text)
+		}
+	}
+	return h, nil, errors.New("it has no type")
+}
+
+func (r *reader) readRecord(e entry, s *scope) error {
+	fields := e.fields
+	if !e.indented {
+		fields = fields[1:]
+	}
+	h, data, err := parseHeader(fields)
+	if h.typ == "TSIG" {
+		r.notes.addRoutine(r.at, "Left out the TSIG line: it signs the transfer, and is no part of the zone")
+		return nil
+	}
+	if !e.indented {
+		if s.owner, s.noOwner = r.readOwner(e.fields[0].text, h.typ, s.origin); err == nil && errors.Is(s.noOwner, errNoOrigin) {
+			return errNoOrigin
+		}
+	}
+	if err != nil || s.noOwner != nil {
+		r.leaveOutLine(e, cmp.Or(err, s.noOwner))
+		if err != nil && e.indented {
+			// The line may have had a name that the next ones were meant to take.
+			s.noOwner = fmt.Errorf("it is indented, and line %d before it cannot be read", e.line)
+		}
+		return nil
+	}
+	if h.aged {
+		r.aged = append(r.aged, r.at)
+	}
+	rec, err := r.addRecord(s.owner, h, data, e, s.origin)
+	if err == nil {
+		r.ttls.joinRun(rec, s.owner)
+	}
+	return err
+}
+
+func (r *reader) leaveOutLine(e entry, why error) {
+	line, advice := joinFields(e.fields), ""
+	switch _, _, err := parseHeader(e.fields[1:]); {
+	case strings.Contains(line, "\u00a0"):
+		advice = "; it has a no-break space, which does not part fields"
+	case strings.HasPrefix(line, "#"), strings.HasPrefix(line, "//"):
+		advice = `; a comment starts with ";"`
+	case e.indented && err == nil && len(e.fields) > 2:
+		advice = "; if it starts with a name, remove the blanks before that"
+	}
+	r.notes.add(r.at, "Left out the line %.60q: %v%s", line, why, advice)
+}
+
+// addRecord reads the data and the comment of a record, and gives it a TTL.
+func (r *reader) addRecord(owner string, h header, data []field, e entry, origin string) (*fileRecord, error) {
+	rec := &fileRecord{at: r.at, name: record.StoredName(owner), typ: h.typ}
+	switch {
+	case e.fault != nil:
+		rec.fault = e.fault
+	case h.class == "AWS" && h.typ == "ALIAS":
+		rec.fault = r.readCLI53Alias(rec, data, origin)
+	case h.class != "" && h.class != "IN" && h.class != "CLASS1":
+		rec.fault = fmt.Errorf("it is of class %.20s, and only IN can be published", h.class)
+	case h.typ == record.SOA:
+		if err := r.readSOA(rec, h.ttl, data, origin); err != nil {
+			return nil, err
+		}
+	case slices.Contains(publishable, h.typ):
+		rec.fault = r.readValue(rec, data, origin)
+		r.noteUnquotedText(rec, data, e)
+	}
+	if errors.Is(rec.fault, errNoOrigin) {
+		return nil, errNoOrigin
+	}
+	if rec.fault == nil {
+		rec.fault = r.readComment(rec, e.comment)
+	}
+	rec.ttl = r.recordTTL(h.ttl)
+	r.keep(rec)
+	return rec, nil
+}
+
+func (r *reader) keep(rec *fileRecord) {
+	r.zone.records = append(r.zone.records, rec)
+	r.usage.recordBytes += int64(len(rec.name) + len(rec.value))
+}
+
+// readSOA takes the first SOA for the zone's own. Its error refuses the file.
+func (r *reader) readSOA(rec *fileRecord, stated ttl, data []field, origin string) error {
+	rr, _, err := parseData(record.SOA, data, origin)
+	soa, isSOA := rr.(*dns.SOA)
+	if !isSOA {
+		rec.fault = err
+		return nil
+	}
+	switch first := r.zone.soa; {
+	case first == nil:
+		r.ttls.takeMinimum(ttl(soa.Minttl), stated, r.dialect.windows)
+		soa.Hdr.Ttl = uint32(max(r.ttls.resolve(stated), 0))
+		r.zone.soa, r.zone.Domain = soa, rec.name
+		if r.file.Origin != "" && r.file.Origin != rec.name {
+			r.notes.add(r.at, "Check the SOA: it makes the zone %s, though --origin is %s", rec.name, r.file.Origin)
+		}
+	case rec.name != r.zone.Domain:
+		rec.fault = fmt.Errorf("the file is the zone %s; import each zone from a file of its own", r.zone.Domain)
+		return nil
+	case soa.Serial != first.Serial:
+		return errors.New("a second SOA has another serial, as in a list of changes (IXFR); give one whole version of the zone")
+	}
+	r.soas++
+	return nil
+}
+
+// settleDomain finds the domain of a file with no SOA. Without --origin it must be one that
+// has all the names in it: the first origin, or else a name with NS records.
+func (r *reader) settleDomain() {
+	if r.zone.Domain = cmp.Or(r.zone.Domain, r.file.Origin); r.zone.Domain != "" {
+		return
+	}
+	var top record.Name
+	for _, rec := range r.zone.records {
+		if rec.typ == record.NS && (top == "" || len(rec.name) < len(top)) {
+			top = rec.name
+		}
+	}
+	if !slices.ContainsFunc(r.zone.records, func(rec *fileRecord) bool { return rec.name != top }) {
+		top = "" // The file is one delegation.
+	}
+	for _, domain := range []record.Name{r.firstOrigin, top} {
+		if domain != "" && !slices.ContainsFunc(r.zone.records, func(rec *fileRecord) bool { return !rec.name.Within(domain) }) {
+			r.zone.Domain = domain
+			return
+		}
+	}
+}
+
+// noteRelativeHosts finds the host names whose final dot was probably forgotten.
+func (r *reader) noteRelativeHosts() {
+	present := map[record.Name]bool{}
+	for _, rec := range r.zone.records {
+		present[rec.name] = true
+	}
+	for _, rec := range r.zone.records {
+		if rec.relativeHost != "" && rec.fault == nil && !present[rec.relativeHost] {
+			r.notes.add(rec.at, "Check %s: its host name has no final dot, so it means %s, which the file does not have; add the dot if the name was whole", rec, rec.relativeHost)
+		}
+	}
+}
