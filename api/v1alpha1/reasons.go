@@ -118,6 +118,10 @@ const (
 	CauseInvalidSetting Cause = "InvalidSetting"
 	// CauseTooManyNames means that the object lists more than 1,000 names.
 	CauseTooManyNames Cause = "TooManyNames"
+	// CauseTooLarge means that the object has too many targets, listeners or record sets to work out.
+	CauseTooLarge Cause = "TooLarge"
+	// CauseUnreadable means that the object, or one that it depends on, cannot be read. It keeps its records.
+	CauseUnreadable Cause = "Unreadable"
 	// CauseNotAllowed means that no rule admits the name.
 	CauseNotAllowed Cause = "NotAllowed"
 	// CauseQuotaExceeded means that the namespace holds all the names it may.
@@ -154,7 +158,7 @@ func (c Cause) Outcome() Outcome {
 	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld:
 		return Pending
 	case CauseInvalidName, CauseInvalidTarget, CauseInvalidSetting, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
-		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused:
+		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused, CauseTooLarge, CauseUnreadable:
 	}
 	return Refused
 }

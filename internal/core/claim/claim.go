@@ -32,6 +32,9 @@ type Claim struct {
 	SharedWith []string
 	// Refusal, if set, refuses the whole claim: it takes no new name.
 	Refusal Problem
+	// KeepsRecords goes with a Refusal, and says that the requests could not be worked out. Those
+	// of the object's last claim stand in for them. With no last claim, its stored records stay.
+	KeepsRecords bool
 	// Warnings are about input that was understood only in part.
 	Warnings []Problem
 	// Inputs are the other objects that the claim was computed from, or looked

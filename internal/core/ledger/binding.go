@@ -104,6 +104,11 @@ func (l *Ledger) setClaim(next claim.Claim, why reason) {
 		}
 		return
 	}
+	if c != nil && next.KeepsRecords {
+		refusal := next.Refusal
+		next = c.Claim
+		next.Refusal, next.KeepsRecords = refusal, true
+	}
 	if c == nil {
 		c = &claimant{ns: l.namespace(next.Object.Namespace)}
 		l.claimants[next.Object] = c
@@ -111,12 +116,18 @@ func (l *Ledger) setClaim(next claim.Claim, why reason) {
 	} else if reflect.DeepEqual(c.Claim, next) {
 		return
 	}
+	if c.requestsUnknown() {
+		l.retryIncomplete()
+	}
 	previous := c.Requests
 	c.Claim = next
 	l.bind(c, why, previous)
 }
 
 func (l *Ledger) removeClaimant(c *claimant, why reason) {
+	if c.requestsUnknown() {
+		l.retryIncomplete()
+	}
 	c.Requests, c.Refusal = nil, claim.Problem{}
 	l.bind(c, why, nil)
 	l.uncount(c)

@@ -49,11 +49,14 @@ func (l *Ledger) unsyncedKind() (first record.Kind, found bool) {
 // mayYetClaim reports whether an object could have a claim that has not been judged yet.
 func (l *Ledger) mayYetClaim(object record.Object) bool {
 	if c := l.claimants[object]; c != nil {
-		return !c.ns.known
+		return !c.ns.known || c.requestsUnknown()
 	}
 	synced, watched := l.synced[object.Kind]
 	return watched && !synced
 }
+
+// requestsUnknown reports whether this ledger has never learnt what the object asks for.
+func (c *claimant) requestsUnknown() bool { return c.KeepsRecords && len(c.Requests) == 0 }
 
 // trackIncomplete ends each search. Once every kind is synced, no target is unaccounted for.
 func (l *Ledger) trackIncomplete(s *slot) {
@@ -189,6 +192,10 @@ func holderKnown(l *Ledger, b *binding) claim.Problem {
 		}
 		mayBeOthers := e.firstHolder == nil && !e.zone.MergeAlways && s.storedOwner().Holder.Namespace != b.namespace()
 		if s == b.slot && !s.admitsWhileWaiting(b) || s != b.slot && mayBeOthers {
+			if c := l.claimants[s.storedOwner().Holder]; c != nil && c.requestsUnknown() {
+				// This wait lasts until someone mends that object, so it is not reported as work under way.
+				return taken(b, "another object holds it")
+			}
 			return l.waitReason(s)
 		}
 	}
