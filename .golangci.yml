@@ -102,6 +102,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/zonesmith/zonesmith/internal/kube
+            - github.com/zonesmith/zonesmith/internal/core/decode
             - github.com/zonesmith/zonesmith/internal/core/roundrobin
           deny:
             - {pkg: github.com/zonesmith/zonesmith/internal, desc: "kube is plumbing for Kubernetes, and knows nothing of DNS"}

@@ -73,6 +73,9 @@ func (c *Client) WithTransport(wrap func(http.RoundTripper) http.RoundTripper) (
 // NewCache returns a cache that has yet to be started, and never resyncs.
 func (c *Client) NewCache(options cache.Options) (cache.Cache, error) {
 	options.Scheme, options.Mapper, options.SyncPeriod = c.Scheme(), c.RESTMapper(), new(time.Duration(0))
+	if err := c.decodeTenantKindsLeniently(&options); err != nil {
+		return nil, err
+	}
 	made, err := cache.New(c.REST, options)
 	if err != nil {
 		return nil, fmt.Errorf("make the cache: %w", err)

@@ -1,17 +1,20 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
@@ -81,21 +84,25 @@ func (c Cluster) list(ctx context.Context, w *World, kind source.Kind, namespace
 }
 
 func (w *World) addListed(kind source.Kind, item *unstructured.Unstructured) (err error) {
-	convert := runtime.DefaultUnstructuredConverter.FromUnstructured
+	// As in the controller, a tenant's object that cannot be decoded fails no list.
+	convert := func(into metav1.Object) error {
+		data, err := item.MarshalJSON()
+		return cmp.Or(err, decode.Object(data, into))
+	}
 	switch kind.Name {
 	case KindZone:
 		var zone v1alpha1.DNSZone
-		err = convert(item.Object, &zone)
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &zone)
 		w.Zones[zone.Name] = zone
 	case KindAccess:
 		var access v1alpha1.DNSAccess
-		err = convert(item.Object, &access)
+		err = convert(&access)
 		w.Access[access.Namespace] = access.Status
 	case KindNetworkConfig:
 		w.Configs[item.GetName()] = nsxgrant.ParseConfig(item)
 	default:
 		obj := kind.New()
-		err = convert(item.Object, obj)
+		err = convert(obj)
 		w.add(kind.Name, obj)
 	}
 	return err

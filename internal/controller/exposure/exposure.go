@@ -105,7 +105,10 @@ func (c *Controller) VerdictChanged(object record.Object) {
 func (c *Controller) awaitKind(ctx context.Context) bool {
 	const unlisted = "ServiceExposures are not kept in sync until they can be listed"
 	for pause := firstKindPause; ; pause = min(2*pause, maxKindPause) {
-		switch err := c.Client.List(ctx, &v1alpha1.ServiceExposureList{}, client.Limit(1)); {
+		// Only metadata is asked for, since the first exposure may be one that cannot be decoded.
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("ServiceExposureList"))
+		switch err := c.Client.List(ctx, list, client.Limit(1)); {
 		case err == nil:
 			return true
 		case pause > firstKindPause || ctx.Err() != nil:

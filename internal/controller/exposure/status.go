@@ -30,6 +30,8 @@ const (
 	maxHostnames = 10
 )
 
+var exposureKind = metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ServiceExposure"}
+
 // fault is why an exposure's Services are not as it asks.
 type fault struct{ reason, message string }
 
@@ -71,7 +73,13 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	patch := client.MergeFromWithOptions(p.exposure.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	was := meta.FindStatusCondition(p.exposure.Status.Conditions, v1alpha1.ConditionReady)
 	p.exposure.Status = next
-	if err := p.Client.Status().Patch(ctx, p.exposure, patch); err != nil {
+	body, err := patch.Data(p.exposure)
+	if err == nil {
+		// Only metadata comes back, since the spec may be one that cannot be decoded.
+		target := &metav1.PartialObjectMetadata{TypeMeta: exposureKind, ObjectMeta: metav1.ObjectMeta{Namespace: p.exposure.Namespace, Name: p.exposure.Name}}
+		err = p.Client.Status().Patch(ctx, target, client.RawPatch(patch.Type(), body))
+	}
+	if err != nil {
 		return client.IgnoreNotFound(fmt.Errorf("write the exposure's status: %w", err))
 	}
 	if was == nil || was.Reason != ready.Reason || was.Message != ready.Message {
@@ -124,7 +132,7 @@ func (p *pass) emit(ctx context.Context, ready claim.Summary, names claim.Report
 	if ready.Cause != "" {
 		e = status.EventsOf(names)[0]
 	}
-	p.Events.Emit(ctx, metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ServiceExposure"}, p.exposure, e)
+	p.Events.Emit(ctx, exposureKind, p.exposure, e)
 }
 
 // byOrdinal puts db-2 before db-10.

@@ -14,12 +14,16 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 // wanted returns the Services that the exposure asks for.
 func (p *pass) wanted(ctx context.Context) ([]*corev1.Service, error) {
+	if fault := decode.Fault(p.exposure); fault != "" {
+		return nil, faultf(v1alpha1.ReasonInvalidSpec, "%s; mend it. Until then the exposure's Services stay as they are", fault)
+	}
 	svc := fromTemplate(p.exposure)
 	if ref := p.exposure.Spec.ServiceRef; ref != nil {
 		if err := p.follow(ctx, ref.Name, &svc.Spec); err != nil {

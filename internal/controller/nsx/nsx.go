@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -92,7 +93,9 @@ func (c *Controller) Run(ctx context.Context) { worker.RunAll(ctx, c.paths.Run, 
 // Load starts the watches, and returns once the granted zones have their DNSZones, or after
 // a timeout. Names that were published before would otherwise be refused for a moment.
 func (c *Controller) Load(ctx context.Context) error {
-	configs, err := informer.Watch(ctx, c.Cache, operatorObject(kindNetworkConfig), c.configChanged)
+	configs, err := informer.Watch(ctx, c.Cache, operatorObject(kindNetworkConfig), func(before, after *unstructured.Unstructured) {
+		c.configChanged(ctx, before, after)
+	})
 	if err != nil {
 		return err
 	}
@@ -116,7 +119,7 @@ func (c *Controller) Load(ctx context.Context) error {
 	return nil
 }
 
-func (c *Controller) configChanged(before, after *unstructured.Unstructured) {
+func (c *Controller) configChanged(ctx context.Context, before, after *unstructured.Unstructured) {
 	var old, next nsxgrant.Config
 	if before != nil {
 		old = nsxgrant.ParseConfig(before)
@@ -130,6 +133,11 @@ func (c *Controller) configChanged(before, after *unstructured.Unstructured) {
 	}
 	for _, path := range slices.Concat(old.ZonePaths, next.ZonePaths) {
 		c.paths.Add(path)
+	}
+	if next.Unreadable {
+		c.Events.Emit(ctx, metav1.TypeMeta{APIVersion: after.GetAPIVersion(), Kind: kindNetworkConfig}, after, status.Event{
+			Cause: v1alpha1.CauseUnreadable, Message: "spec.dnsZones is not a list of strings; mend it. Until then the names of its namespaces stay as they are",
+		})
 	}
 }
 

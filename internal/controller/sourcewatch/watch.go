@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 
@@ -122,7 +121,7 @@ func (w *Watcher) clientFor(k *kind) (*rest.RESTClient, error) {
 
 	config := rest.CopyConfig(w.config.REST)
 	config.GroupVersion, config.APIPath = &gv, "/apis"
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.NegotiatedSerializer = kube.LenientCodecs(scheme)
 	if gv.Group == "" {
 		config.APIPath = "/api"
 	}
@@ -190,6 +189,7 @@ func (s *store) Replace(items []any, _ string) error {
 	for i, item := range items {
 		objects[i] = s.strip(item)
 	}
+	s.crdPresentAt = "" // Resource versions start again from a lower one after a restore of etcd.
 	return s.change(func(v *source.Inventory) []source.Update {
 		s.kind.forbidden = false
 		return v.List(s.kind.Name, objects)

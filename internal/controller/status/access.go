@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 )
 
@@ -39,7 +40,8 @@ func (r *Reporter) writeAccess(ctx context.Context, namespace string) error {
 	case apierrors.IsNotFound(err):
 		access.Status = status
 		err = r.Client.Create(ctx, access)
-	case err == nil && !equality.Semantic.DeepEqual(access.Status, status):
+	case err == nil && (decode.StatusLost(access) || !equality.Semantic.DeepEqual(access.Status, status)):
+		decode.Unmark(access)
 		access.Status = status
 		err = r.Client.Update(ctx, access)
 	}

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -60,7 +59,7 @@ func slotOf(kind record.Kind, obj source.Object, serviceCondition string) (s slo
 		s.live.Conditions = []metav1.Condition{*c}
 	}
 	// A route's parents are an atomic list, so its managed fields do not say whether we have an entry.
-	_, isRoute := source.AsRoute(obj)
+	_, isRoute := obj.(*source.Route)
 	s.ours = s.OwnEntry || !isRoute && kube.HasOurStatus(obj)
 	return s, ok && !s.Full
 }
@@ -106,7 +105,7 @@ func (r *Reporter) writeStatus(ctx context.Context, kind metav1.TypeMeta, obj so
 	var body []byte
 	var err error
 	patchType, options := types.ApplyPatchType, []client.SubResourcePatchOption{client.ForceOwnership}
-	if route, ok := source.AsRoute(obj); ok {
+	if route, ok := obj.(*source.Route); ok {
 		patchType, options = types.JSONPatchType, nil
 		body, err = json.Marshal(routePatch(route, desired))
 	} else {
@@ -133,13 +132,13 @@ type operation struct {
 
 // routePatch edits our entry of status.parents. That list is atomic, so an apply
 // would take the other controllers' entries away.
-func routePatch(route source.Route, desired status) []operation {
+func routePatch(route *source.Route, desired status) []operation {
 	// The entry's parent is ours too, so that nobody takes it for a Gateway's verdict.
-	entry := gatewayv1.RouteParentStatus{
+	entry := source.RouteParent{
 		ControllerName: v1alpha1.RouteController,
-		ParentRef: gatewayv1.ParentReference{
-			Group: new(gatewayv1.Group(v1alpha1.GroupVersion.Group)),
-			Kind:  new(gatewayv1.Kind("DNSAccess")),
+		ParentRef: source.ParentRef{
+			Group: new(v1alpha1.GroupVersion.Group),
+			Kind:  "DNSAccess",
 			Name:  v1alpha1.DNSAccessName,
 		},
 		Conditions: desired.Conditions,
@@ -150,10 +149,10 @@ func routePatch(route source.Route, desired status) []operation {
 		edit = operation{Op: "remove", Path: fmt.Sprint("/status/parents/", i)}
 	case i >= 0:
 		edit = operation{"replace", fmt.Sprint("/status/parents/", i), entry}
-	case len(route.Parents) > 0:
+	case len(route.Status.Parents) > 0:
 		edit = operation{"add", "/status/parents/-", entry}
 	default:
-		edit = operation{"add", "/status", gatewayv1.RouteStatus{Parents: []gatewayv1.RouteParentStatus{entry}}}
+		edit = operation{"add", "/status", source.RouteStatus{Parents: []source.RouteParent{entry}}}
 	}
 	// If the route has changed since we saw it, this makes the patch a conflict.
 	return []operation{{"replace", "/metadata/resourceVersion", route.GetResourceVersion()}, edit}

@@ -33,14 +33,18 @@ type Config struct {
 	Default bool
 	// ZonePaths are sorted and distinct.
 	ZonePaths []string
+	// Unreadable says that spec.dnsZones is not a list of strings, which a lax CRD lets by.
+	Unreadable bool
 }
 
 // ParseConfig reads a VPCNetworkConfiguration.
 func ParseConfig(obj *unstructured.Unstructured) Config {
-	// The schema guarantees a list of strings. Like nsx-operator, read an invalid boolean as false.
-	paths, _, _ := unstructured.NestedStringSlice(obj.Object, "spec", "dnsZones")
+	value, _, specErr := unstructured.NestedFieldNoCopy(obj.Object, "spec", "dnsZones")
+	paths, _, listErr := unstructured.NestedStringSlice(obj.Object, "spec", "dnsZones")
+	unreadable := specErr != nil || value != nil && listErr != nil
+	// Like nsx-operator, read an invalid boolean as false.
 	isDefault, _ := strconv.ParseBool(obj.GetAnnotations()[annotationDefault])
-	return Config{Name: obj.GetName(), Default: isDefault, ZonePaths: sets.List(sets.New(paths...))}
+	return Config{Name: obj.GetName(), Default: isDefault, ZonePaths: sets.List(sets.New(paths...)), Unreadable: unreadable}
 }
 
 // binding says which configuration a namespace uses. The zero value means the default one.
@@ -111,6 +115,10 @@ func (t *Table) RemoveNamespace(name string) {
 
 // SetConfig adds or changes a configuration.
 func (t *Table) SetConfig(c Config) []policy.Namespace {
+	if c.Unreadable {
+		// Its zones stay in use, and so keep their DNSZones.
+		c.ZonePaths = t.configs[c.Name].ZonePaths
+	}
 	wasDefault := t.drop(c.Name)
 	t.configs[c.Name] = c
 	if c.Default {
@@ -195,6 +203,9 @@ func (t *Table) grant(b binding) policy.ExternalGrant {
 	c, found := t.configs[b.name]
 	if !found {
 		return policy.ExternalGrant{Fault: fmt.Sprintf("the namespace's VPCNetworkConfiguration %.253q does not exist", b.name)}
+	}
+	if c.Unreadable {
+		return policy.ExternalGrant{Fault: fmt.Sprintf("spec.dnsZones of the namespace's VPCNetworkConfiguration %.253q is not a list of strings", b.name)}
 	}
 	var faults []string
 	for _, path := range c.ZonePaths {

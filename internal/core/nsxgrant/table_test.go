@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
@@ -50,6 +51,14 @@ func TestTable(t *testing.T) {
 	if _, news := table.SetFault("x", "ZoneNotFound"); news {
 		t.Error("the same fault is news twice")
 	}
+	config := func(zones any) Config {
+		return ParseConfig(&unstructured.Unstructured{Object: map[string]any{"metadata": map[string]any{"name": "one"}, "spec": map[string]any{"dnsZones": zones}}})
+	}
+	expect("a?!", table.SetConfig(config("x")))
+	if listers, _ := table.Listers("x"); len(listers) != 1 {
+		t.Error("a configuration that cannot be read has given up its zone")
+	}
+	expect("a[]", table.SetConfig(config(nil)))
 	expect("a?!", table.RemoveConfig("one"))
 	expect("a[y]", bind("a", nil))
 	table.RemoveNamespace("b")

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -8,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -17,6 +17,8 @@ import (
 type listener struct {
 	// hostname is empty for any.
 	hostname record.Name
+	// parent is the index of the route's reference that leads here.
+	parent int
 	// targets are empty until the route is accepted. So a name that it has keeps
 	// its last address while status lags behind an edit, and no new one is taken.
 	targets []string
@@ -25,7 +27,7 @@ type listener struct {
 // parent is a Gateway or a ListenerSet.
 type parent struct {
 	namespace string
-	listeners []gatewayv1.Listener
+	listeners []listenerSpec
 	targets   []string
 	// ignored means that its Gateway is not for us.
 	ignored bool
@@ -42,9 +44,9 @@ const (
 
 // attach returns a route's listeners. It reports false for a route that has no
 // parent of our concern, such as one for a mesh.
-func (b *builder) attach(r Route) (listeners []listener, concerned bool) {
-	for _, ref := range r.refs {
-		id := parentID(ref, r.GetNamespace())
+func (b *builder) attach(r *Route) (listeners []listener, concerned bool) {
+	for i, ref := range r.Spec.ParentRefs {
+		id := parentID(ref, r.Namespace)
 		if id.Kind != KindGateway && id.Kind != KindListenerSet {
 			continue
 		}
@@ -62,7 +64,7 @@ func (b *builder) attach(r Route) (listeners []listener, concerned bool) {
 			if verdict == rejected || !b.fits(r, ref, p, l) {
 				continue
 			}
-			attached := listener{hostname: record.StoredName(string(ptr.Deref(l.Hostname, "")))}
+			attached := listener{hostname: record.StoredName(l.Hostname), parent: i}
 			if verdict == accepted {
 				attached.targets = p.targets
 			}
@@ -73,48 +75,44 @@ func (b *builder) attach(r Route) (listeners []listener, concerned bool) {
 }
 
 // parentID has no kind for a parent outside the Gateway API.
-func parentID(ref gatewayv1.ParentReference, namespace string) record.Object {
-	if ptr.Deref(ref.Group, gatewayv1.GroupName) != gatewayv1.GroupName {
+func parentID(ref ParentRef, namespace string) record.Object {
+	if ptr.Deref(ref.Group, gatewayGroup) != gatewayGroup {
 		return record.Object{}
 	}
 	return record.Object{
-		Kind:      record.Kind(ptr.Deref(ref.Kind, gatewayv1.Kind(KindGateway))),
-		Namespace: string(ptr.Deref(ref.Namespace, gatewayv1.Namespace(namespace))),
-		Name:      string(ref.Name),
+		Kind:      record.Kind(cmp.Or(ref.Kind, string(KindGateway))),
+		Namespace: cmp.Or(ref.Namespace, namespace),
+		Name:      ref.Name,
 	}
 }
 
 func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 	if id.Kind == KindGateway {
-		gw := read[*gatewayv1.Gateway](b, KindGateway, id.Namespace, id.Name)
+		gw := read[*gatewayObject](b, KindGateway, id.Namespace, id.Name)
 		if gw == nil {
 			return parent{}, false
 		}
 		return parent{gw.Namespace, gw.Spec.Listeners, gatewayTargets(gw), !b.options.serves(gw)}, true
 	}
 
-	set := read[*gatewayv1.ListenerSet](b, KindListenerSet, id.Namespace, id.Name)
+	set := read[*listenerSet](b, KindListenerSet, id.Namespace, id.Name)
 	if set == nil {
 		return parent{}, false
 	}
-	to := set.Spec.ParentRef
-	id = parentID(gatewayv1.ParentReference{Group: to.Group, Kind: to.Kind, Namespace: to.Namespace, Name: to.Name}, set.Namespace)
+	id = parentID(set.Spec.ParentRef, set.Namespace)
 	if id.Kind != KindGateway {
 		return parent{ignored: true}, true
 	}
-	gw := read[*gatewayv1.Gateway](b, KindGateway, id.Namespace, id.Name)
+	gw := read[*gatewayObject](b, KindGateway, id.Namespace, id.Name)
 	if gw == nil {
 		return parent{}, true
 	}
 	p := parent{namespace: set.Namespace, ignored: !b.options.serves(gw) || annotations{set.Annotations}.optsOut()}
-	allowed := ptr.Deref(ptr.Deref(gw.Spec.AllowedListeners, gatewayv1.AllowedListeners{}).Namespaces, gatewayv1.ListenerNamespaces{})
 	verdict := acceptanceIn(set.Status.Conditions, set.Generation)
-	if verdict == rejected || !b.admits(ptr.Deref(allowed.From, gatewayv1.NamespacesFromNone), allowed.Selector, gw.Namespace, set.Namespace) {
+	if verdict == rejected || !b.admits(gw.Spec.AllowedListeners.Namespaces, "None", gw.Namespace, set.Namespace) {
 		return p, true
 	}
-	for _, l := range set.Spec.Listeners {
-		p.listeners = append(p.listeners, gatewayv1.Listener(l))
-	}
+	p.listeners = set.Spec.Listeners
 	if verdict == accepted {
 		p.targets = firstOf(annotations{set.Annotations}.override(), gatewayTargets(gw))
 	}
@@ -123,13 +121,13 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 
 // acceptance finds a parent's decision in the route's status. An entry for another
 // section or port is about an earlier spec, and does not count.
-func (r Route) acceptance(ref gatewayv1.ParentReference) acceptance {
+func (r *Route) acceptance(ref ParentRef) acceptance {
 	verdict := undecided
-	for _, status := range r.Parents {
+	for _, status := range r.Status.Parents {
 		about := status.ParentRef
-		if parentID(about, r.GetNamespace()) != parentID(ref, r.GetNamespace()) ||
-			about.SectionName != nil && !ptr.Equal(about.SectionName, ref.SectionName) ||
-			about.Port != nil && !ptr.Equal(about.Port, ref.Port) {
+		if parentID(about, r.Namespace) != parentID(ref, r.Namespace) ||
+			about.SectionName != "" && about.SectionName != ref.SectionName ||
+			about.Port != 0 && about.Port != ref.Port {
 			continue
 		}
 		switch acceptanceIn(status.Conditions, r.GetGeneration()) {
@@ -146,7 +144,7 @@ func (r Route) acceptance(ref gatewayv1.ParentReference) acceptance {
 // acceptanceIn reads the Accepted condition. An acceptance still counts after the spec
 // is edited, and a rejection does not.
 func acceptanceIn(conditions []metav1.Condition, generation int64) acceptance {
-	switch c := meta.FindStatusCondition(conditions, string(gatewayv1.RouteConditionAccepted)); {
+	switch c := meta.FindStatusCondition(conditions, "Accepted"); {
 	case c == nil:
 	case c.Status == metav1.ConditionTrue:
 		return accepted
@@ -157,28 +155,27 @@ func acceptanceIn(conditions []metav1.Condition, generation int64) acceptance {
 }
 
 // fits reports whether a reference means a listener, and the listener takes the route.
-func (b *builder) fits(r Route, ref gatewayv1.ParentReference, p parent, l gatewayv1.Listener) bool {
-	allowed := ptr.Deref(l.AllowedRoutes, gatewayv1.AllowedRoutes{})
-	namespaces := ptr.Deref(allowed.Namespaces, gatewayv1.RouteNamespaces{})
-	isKind := func(k gatewayv1.RouteGroupKind) bool {
-		return ptr.Deref(k.Group, gatewayv1.GroupName) == gatewayv1.GroupName && record.Kind(k.Kind) == b.Object.Kind
+func (b *builder) fits(r *Route, ref ParentRef, p parent, l listenerSpec) bool {
+	allowed := l.AllowedRoutes
+	isKind := func(k routeKindRef) bool {
+		return ptr.Deref(k.Group, gatewayGroup) == gatewayGroup && record.Kind(k.Kind) == b.Object.Kind
 	}
-	return ptr.Deref(ref.SectionName, l.Name) == l.Name && ptr.Deref(ref.Port, l.Port) == l.Port &&
-		slices.Contains(r.protocols, l.Protocol) &&
+	return cmp.Or(ref.SectionName, l.Name) == l.Name && cmp.Or(ref.Port, l.Port) == l.Port &&
+		slices.Contains(protocols[b.Object.Kind], l.Protocol) &&
 		(len(allowed.Kinds) == 0 || slices.ContainsFunc(allowed.Kinds, isKind)) &&
-		b.admits(ptr.Deref(namespaces.From, gatewayv1.NamespacesFromSame), namespaces.Selector, p.namespace, r.GetNamespace())
+		b.admits(allowed.Namespaces, "Same", p.namespace, r.Namespace)
 }
 
 // admits reports whether a parent in the namespace home takes children from another.
-func (b *builder) admits(from gatewayv1.FromNamespaces, selector *metav1.LabelSelector, home, namespace string) bool {
-	switch from {
-	case gatewayv1.NamespacesFromAll:
+func (b *builder) admits(rule namespaceRule, defaultFrom, home, namespace string) bool {
+	switch cmp.Or(rule.From, defaultFrom) {
+	case "All":
 		return true
-	case gatewayv1.NamespacesFromSame:
+	case "Same":
 		return home == namespace
-	case gatewayv1.NamespacesFromSelector:
+	case "Selector":
 		ns := read[*corev1.Namespace](b, KindNamespace, "", namespace)
-		parsed, err := metav1.LabelSelectorAsSelector(selector)
+		parsed, err := metav1.LabelSelectorAsSelector(rule.Selector)
 		return ns != nil && err == nil && parsed.Matches(labels.Set(ns.Labels))
 	default:
 		return false

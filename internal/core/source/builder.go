@@ -7,6 +7,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -19,6 +20,8 @@ type builder struct {
 	annotations annotations
 	// awaits is the first kind that the claim needs and that has not been listed yet.
 	awaits record.Kind
+	// keptBecause is the refusal of a claim that keeps its records.
+	keptBecause claim.Problem
 
 	ttl      *uint32
 	setID    string
@@ -28,6 +31,8 @@ type builder struct {
 	requested map[string]bool
 	// settingWarnings are reported only if the object asks for a name.
 	settingWarnings []claim.Problem
+	// gathered counts the targets that were taken from other objects.
+	gathered int
 }
 
 // compute returns an object's claim, or the kind that must be listed first.
@@ -41,8 +46,10 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 		requested:   map[string]bool{},
 	}
 	if obj.GetDeletionTimestamp() == nil && !b.annotations.skipped() && v.options.Filter.admits(obj) {
-		b.readSettings()
-		kind.claim(b, obj)
+		b.build(obj)
+	}
+	if b.KeepsRecords {
+		b.Claim = claim.Claim{Object: b.Object, Created: b.Created, Inputs: b.Inputs, Refusal: b.keptBecause, KeepsRecords: true}
 	}
 	if len(b.Requests) > 0 {
 		for _, warning := range b.settingWarnings {
@@ -56,6 +63,40 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 		b.Requests = slices.Clone(b.Requests)
 	}
 	return b.Claim, b.awaits
+}
+
+// build runs the kind's function. Should that panic, only this object is affected.
+func (b *builder) build(obj Object) {
+	if fault := decode.Fault(obj); fault != "" {
+		b.keepRecords(v1alpha1.CauseUnreadable, "%s; mend it", fault)
+		return
+	}
+	defer func() {
+		if failure := recover(); failure != nil {
+			b.keepRecords(v1alpha1.CauseUnreadable, "Zonesmith has failed on this object (%.200v); please report that as a bug, with the object", failure)
+		}
+	}()
+	b.readSettings()
+	b.kind.claim(b, obj)
+}
+
+// keepRecords gives up on working out what the object asks for. It keeps the records that it
+// has, and whatever else the builder collects is discarded.
+func (b *builder) keepRecords(cause v1alpha1.Cause, format string, args ...any) {
+	if !b.KeepsRecords {
+		b.KeepsRecords, b.keptBecause = true, claim.Problemf(cause, format+". Until then its records stay as they are", args...)
+	}
+}
+
+// maxGathered bounds the targets that one claim takes from endpoints, Pods and Gateways.
+const maxGathered = 100_000
+
+// countTargets reports false, and gives up on the claim, once it has too many targets from other objects.
+func (b *builder) countTargets(more int) bool {
+	if b.gathered += more; b.gathered > maxGathered {
+		b.keepRecords(v1alpha1.CauseTooLarge, "the object leads to more than %d targets; spread them over several objects", maxGathered)
+	}
+	return b.gathered <= maxGathered
 }
 
 // readSettings reads the annotations that mean the same on every kind.
@@ -185,6 +226,7 @@ func (b *builder) setTargets(r *claim.Request, to targets) {
 }
 
 // addSet gives a request a copy of a set, or notes the fault that kept its values from being read.
+// The caller then calls applyProvider, which sorts the sets.
 func (b *builder) addSet(r *claim.Request, s record.Set, fault error) {
 	s.Name, s.ID = r.Name, cmp.Or(s.ID, b.setID)
 	b.alias.applyTo(&s)
@@ -194,7 +236,7 @@ func (b *builder) addSet(r *claim.Request, s record.Set, fault error) {
 	case !problem.None():
 		addMalformed(r, s, problem)
 	default:
-		r.Sets = record.Sort(append(r.Sets, s))
+		r.Sets = append(r.Sets, s)
 	}
 }
 

@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	lenient "github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
@@ -29,10 +31,9 @@ func decode(t testingT, text string) (record.Kind, source.Object) {
 	kind := source.Kinds()[slices.IndexFunc(source.Kinds(), func(k source.Kind) bool { return string(k.Name) == words[0] })]
 	obj := kind.New()
 	var metadata metav1.ObjectMeta
-	for _, into := range []any{obj, &metadata} {
-		if err := yaml.Unmarshal([]byte(words[2]), into); err != nil {
-			t.Fatalf("%s: %v", text, err)
-		}
+	data, err := yaml.YAMLToJSON([]byte(words[2]))
+	if err := errors.Join(err, lenient.Object(data, obj), yaml.Unmarshal([]byte(words[2]), &metadata)); err != nil {
+		t.Fatalf("%s: %v", text, err)
 	}
 	namespace, name, found := strings.Cut(words[1], "/")
 	if !found {
@@ -40,7 +41,9 @@ func decode(t testingT, text string) (record.Kind, source.Object) {
 	}
 	obj.SetNamespace(namespace)
 	obj.SetName(name)
-	obj.SetAnnotations(metadata.Annotations)
+	if lenient.Fault(obj) == "" {
+		obj.SetAnnotations(metadata.Annotations)
+	}
 	obj.SetLabels(metadata.Labels)
 	obj.SetGeneration(metadata.Generation)
 	source.Strip(kind.Name, obj)

@@ -4,6 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -23,8 +24,9 @@ type ConditionSlot struct {
 }
 
 // ConditionSlotOf returns where an object's condition lives, or false if its kind gets none.
+// Nor does an object whose status could not be decoded: a write could wipe out others' parts of it.
 func ConditionSlotOf(kind record.Kind, obj Object) (ConditionSlot, bool) {
-	if k := kindsByName[kind]; k.condition != nil {
+	if k := kindsByName[kind]; k.condition != nil && !decode.StatusLost(obj) {
 		return k.condition(obj), true
 	}
 	return ConditionSlot{}, false

@@ -1,12 +1,10 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,32 +28,11 @@ type DNSEndpoint struct {
 	Status ignored `json:"status,omitzero"`
 }
 
-// ignored takes any JSON.
-type ignored struct{}
-
-func (*ignored) UnmarshalJSON([]byte) error { return nil }
-
 // DeepCopyObject implements runtime.Object.
-func (e *DNSEndpoint) DeepCopyObject() runtime.Object {
-	c := &DNSEndpoint{TypeMeta: e.TypeMeta, Spec: bytes.Clone(e.Spec)}
-	e.DeepCopyInto(&c.ObjectMeta)
-	return c
-}
+func (e *DNSEndpoint) DeepCopyObject() runtime.Object { return deepCopy(e) }
 
-type dnsEndpointList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata"`
-	Items           []DNSEndpoint `json:"items"`
-}
-
-func (l *dnsEndpointList) DeepCopyObject() runtime.Object {
-	list := &dnsEndpointList{TypeMeta: l.TypeMeta}
-	l.DeepCopyInto(&list.ListMeta)
-	for i := range l.Items {
-		list.Items = append(list.Items, *l.Items[i].DeepCopyObject().(*DNSEndpoint))
-	}
-	return list
-}
+// maxSetsPerName bounds the record sets at one name. Route 53 allows 100 of a type.
+const maxSetsPerName = 1000
 
 // recordSet is one item of spec.endpoints.
 type recordSet struct {
@@ -89,7 +66,7 @@ func dnsEndpoint(b *builder, obj *DNSEndpoint) {
 		Endpoints []json.RawMessage `json:"endpoints"`
 	}
 	if err := decodeLeniently(obj.Spec, "spec", &spec); err != nil {
-		b.Refusal = claim.Problemf(v1alpha1.CauseInvalidTarget, "%v", err)
+		b.keepRecords(v1alpha1.CauseUnreadable, "%v", err)
 	}
 	b.AllOrNothing = b.options.StrictNames
 
@@ -100,6 +77,11 @@ func dnsEndpoint(b *builder, obj *DNSEndpoint) {
 		var e recordSet
 		e.fault = decodeLeniently(data, "spec.endpoints", &e)
 		key := strings.TrimSpace(e.DNSName)
+		if e.fault != nil && key == "" {
+			// The item may be that of any name which the object has had.
+			b.keepRecords(v1alpha1.CauseUnreadable, "%v", e.fault)
+			return
+		}
 		if name, err := record.ParseName(key); err == nil {
 			key = string(name)
 		}
@@ -118,18 +100,23 @@ func dnsEndpoint(b *builder, obj *DNSEndpoint) {
 // addItems gives a request the items of its name. Those of one type and identifier are one set.
 func (b *builder) addItems(r *claim.Request, items []recordSet) {
 	var pooled []recordSet
+	places := map[[2]string]int{}
 	for _, e := range items {
 		e.RecordType = strings.ToUpper(e.RecordType)
 		if e.alias = e.aliasChoice(); e.alias.alias {
 			e.RecordType = string(record.CNAME)
 		}
-		same := func(p recordSet) bool { return p.RecordType == e.RecordType && p.SetIdentifier == e.SetIdentifier }
-		if i := slices.IndexFunc(pooled, same); i >= 0 {
+		key := [2]string{e.RecordType, e.SetIdentifier}
+		if i, ok := places[key]; ok {
 			pooled[i].Targets, pooled[i].fault = append(pooled[i].Targets, e.Targets...), cmp.Or(pooled[i].fault, e.fault)
 			pooled[i].alias = pooled[i].alias.with(e.alias)
 		} else if len(e.Targets) > 0 || e.fault != nil {
-			pooled = append(pooled, e)
+			pooled, places[key] = append(pooled, e), len(pooled)
 		}
+	}
+	if len(pooled) > maxSetsPerName {
+		b.keepRecords(v1alpha1.CauseTooLarge, "hostname %q has more than %d record sets; use fewer set identifiers", r.Name, maxSetsPerName)
+		return
 	}
 	if len(pooled) == 0 {
 		// Unlike a balancer that has lost its address, the object says that there are none, as a

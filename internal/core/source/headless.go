@@ -38,12 +38,14 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 	all := svc.Spec.PublishNotReadyAddresses || b.options.PublishNotReady
 
 	var pooled []string
+	var serverCount int
 	byZone, zones, located := b.byZone(), targetsByZone{}, targetZones{}
 	named, servers := map[string][]string{}, map[string][]server{}
 	for _, slice := range b.slicesOf(svc.Name) {
 		if slice.AddressType == discoveryv1.AddressTypeFQDN && endpointsType == "" {
 			continue
 		}
+		ports := slices.DeleteFunc(slices.Clone(slice.Ports), func(p discoveryv1.EndpointPort) bool { return ptr.Deref(p.Name, "") == "" || p.Port == nil })
 		for _, e := range slice.Endpoints {
 			// Near answers alone are no reason to watch the Nodes.
 			zone := ptr.Deref(e.Zone, "")
@@ -57,6 +59,9 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 			label, items := b.endpointTargets(e, endpointsType)
 			if len(items) == 0 {
 				continue
+			}
+			if !b.countTargets(len(items)) {
+				return layout{}
 			}
 			if label != "" {
 				named[label] = append(named[label], items...)
@@ -76,11 +81,11 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 			if located.add(zone, items...); byZone {
 				zones.add(zone, items...)
 			}
-			for _, p := range slice.Ports {
-				if name := ptr.Deref(p.Name, ""); name != "" && p.Port != nil {
-					labels := srvLabels(name, ptr.Deref(p.Protocol, ""))
-					servers[labels] = append(servers[labels], server{label, *p.Port})
-				}
+			// Endpoints times ports can be huge, and past maxDerived no SRV record is made anyway.
+			for _, p := range ports[:min(len(ports), maxDerived+1-serverCount)] {
+				labels := srvLabels(*p.Name, ptr.Deref(p.Protocol, ""))
+				servers[labels] = append(servers[labels], server{label, *p.Port})
+				serverCount++
 			}
 		}
 	}

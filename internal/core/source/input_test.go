@@ -40,6 +40,9 @@ func claimOfBalancer(svc *corev1.Service, options source.Options) claim.Claim {
 // spell writes a claim as one line for each set, refusal and warning.
 func spell(c claim.Claim) []string {
 	var lines []string
+	if c.KeepsRecords {
+		lines = append(lines, "kept "+string(c.Refusal.Cause))
+	}
 	for _, r := range c.Requests {
 		for _, s := range r.Sets {
 			line := fmt.Sprint(s.Name, " ", s.Type, " ", strings.Join(s.Values(), " "))

@@ -8,6 +8,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -35,6 +37,9 @@ func read[T Object](b *builder, kind record.Kind, namespace, name string) (obj T
 	id := record.Object{Kind: kind, Namespace: namespace, Name: name}
 	b.reads(id)
 	if entry, ok := b.inventory.Get(id); ok {
+		if decode.Fault(entry.Object) != "" {
+			b.keepRecords(v1alpha1.CauseUnreadable, "the object depends on %s, which cannot be read; ask its owner to mend it", id)
+		}
 		return entry.Object.(T)
 	}
 	return obj

@@ -2,12 +2,14 @@ package source
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -24,6 +26,9 @@ type Inventory struct {
 	readers itemIndex
 	// nodeTargets caches the addresses of all Nodes, which every NodePort Service needs.
 	nodeTargets map[access]nodeLayout
+	// touched are the inputs that have changed since their readers were last marked as stale.
+	touched []record.Object
+	steps   int
 }
 
 // kindStore has the objects of one kind.
@@ -121,6 +126,7 @@ func (v *Inventory) Complete(kind record.Kind) bool {
 func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
 	stale := staleClaims{}
 	v.put(v.stores[kind], obj, stale)
+	v.addReaders(stale)
 	return edited(v.refresh(stale.mark(true)))
 }
 
@@ -131,6 +137,7 @@ func (v *Inventory) Remove(kind record.Kind, obj Object, deliberate bool) []Upda
 	if it := v.stores[kind].items[identify(kind, obj)]; it != nil {
 		v.drop(it, deliberate, stale)
 	}
+	v.addReaders(stale)
 	return edited(v.refresh(stale.mark(true)))
 }
 
@@ -152,6 +159,7 @@ func (v *Inventory) List(kind record.Kind, objects []Object) []Update {
 	for _, it := range gone {
 		v.drop(it, false, stale)
 	}
+	v.addReaders(stale)
 	s.listed = true
 	for it := range s.awaitedBy {
 		stale.add(it, s.endpoint)
@@ -173,6 +181,9 @@ func (v *Inventory) SetTemplates(templates []*Template) []Update {
 
 // Restate returns every claim, for a new ledger.
 func (v *Inventory) Restate() []Update { return v.refresh(v.all().mark(false)) }
+
+// Steps counts the claims that were marked as stale or computed so far. It measures work without a clock.
+func (v *Inventory) Steps() int { return v.steps }
 
 // staleClaims are the objects whose claims are to be computed again, and whether
 // the change is explained.
@@ -206,6 +217,7 @@ func identify(kind record.Kind, obj Object) record.Object {
 func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	id := identify(s.Name, obj)
 	it, next := s.items[id], store(obj)
+	sameInput := false
 	switch {
 	case it == nil:
 		it = &item{id: id}
@@ -213,18 +225,32 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	case it.equal(next):
 		return
 	default:
-		v.touch(it, stale, unlink)
+		if sameInput = v.sameInput(&s.Kind, it, next); !sameInput {
+			v.touch(it, unlink)
+		}
 	}
 	if s.source {
 		stale.add(it, it.object == nil || !onlyRouteStatusDiffers(it.object, obj))
 	}
 	it.storedObject = next
-	v.touch(it, stale, link)
+	if !sameInput {
+		v.touch(it, link)
+	}
+}
+
+// sameInput reports whether an edit changes nothing that other objects' claims use.
+func (v *Inventory) sameInput(kind *Kind, it *item, next storedObject) bool {
+	// With no reader there is nothing to save, unless it is a Node, which is read as one of all Nodes.
+	if kind.asInput == nil || len(v.readers[it.id]) == 0 && kind.Name != KindNode {
+		return false
+	}
+	before, after := it.unpack(kind), next.unpack(kind)
+	return decode.Fault(before) == decode.Fault(after) && reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after))
 }
 
 func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
 	s := v.stores[it.id.Kind]
-	v.touch(it, stale, unlink)
+	v.touch(it, unlink)
 	delete(s.items, it.id)
 	it.storedObject = storedObject{}
 	if s.source {
@@ -232,30 +258,42 @@ func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
 	}
 }
 
-// touch marks the claims that read an object as stale. For an EndpointSlice it also
+// touch notes that an object has changed as an input. For an EndpointSlice it also
 // updates the index of slices, with link or unlink.
-func (v *Inventory) touch(it *item, stale staleClaims, edit func(itemIndex, record.Object, *item)) {
-	inputs := []record.Object{it.id}
+func (v *Inventory) touch(it *item, edit func(itemIndex, record.Object, *item)) {
+	input := it.id
 	switch it.id.Kind {
 	case KindEndpointSlice:
-		inputs[0].Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
-		edit(v.slices, inputs[0], it)
+		input.Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
+		edit(v.slices, input, it)
 	case KindNode:
-		inputs = append(inputs, allNodes)
+		v.touched = append(v.touched, allNodes)
 		clear(v.nodeTargets)
 	default:
 	}
-	for _, input := range inputs {
+	if len(v.readers[input]) > 0 {
+		v.touched = append(v.touched, input)
+	}
+}
+
+// addReaders marks the claims that read a touched input as stale. It visits each input once,
+// or a list of Nodes would cost their number times that of the NodePort Services.
+func (v *Inventory) addReaders(stale staleClaims) {
+	slices.SortFunc(v.touched, record.Object.Compare)
+	for _, input := range slices.Compact(v.touched) {
 		for reader := range v.readers[input] {
-			stale.add(reader, v.stores[it.id.Kind].endpoint)
+			v.steps++
+			stale.add(reader, v.stores[input.Kind].endpoint)
 		}
 	}
+	v.touched = nil
 }
 
 // refresh computes the stale claims, and notes what each has read.
 func (v *Inventory) refresh(stale staleClaims) []Update {
 	updates := make([]Update, 0, len(stale))
 	for it, explained := range stale {
+		v.steps++
 		s := v.stores[it.id.Kind]
 		for _, input := range it.inputs {
 			unlink(v.readers, input, it)

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -70,6 +69,9 @@ type Kind struct {
 	strip func(Object)
 	// condition is nil for a kind that gets only Events.
 	condition func(Object) ConditionSlot
+	// asInput, if set, returns all that other objects' claims use of an object. An edit that
+	// leaves it equal recomputes none of them.
+	asInput func(*Options, Object) any
 	// optIn kinds get names only if --sources lists them.
 	optIn bool
 	// endpoint kinds are what names point at. Their objects come and go routinely, so the
@@ -87,50 +89,53 @@ var v1 = []string{"v1"}
 var kinds = []Kind{
 	row[corev1.Service, corev1.ServiceList](service, stripService, Kind{
 		Name: KindService, Resource: "services", Versions: v1, Flag: "service", ExternalDNSFlag: "service",
-		condition: serviceCondition, endpoint: true, readsOwners: true,
+		condition: serviceCondition, endpoint: true, readsOwners: true, asInput: serviceAsInput,
 	}),
 	row[networkingv1.Ingress, networkingv1.IngressList](ingress, stripIngress, Kind{
 		Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1, Flag: "ingress", ExternalDNSFlag: "ingress",
 	}),
-	row[gatewayv1.Gateway, gatewayv1.GatewayList](gateway, stripGateway, Kind{
-		Name: KindGateway, Group: gatewayv1.GroupName, Resource: "gateways", Versions: []string{"v1", "v1beta1"}, Custom: true,
-		Flag: "gateway", CrossNamespace: true, condition: gatewayCondition,
+	row[gatewayObject, listOf[gatewayObject]](gateway, nil, Kind{
+		Name: KindGateway, Group: gatewayGroup, Resource: "gateways", Versions: []string{"v1", "v1beta1"}, Custom: true,
+		Flag: "gateway", CrossNamespace: true, condition: gatewayCondition, asInput: gatewayAsInput,
 	}),
-	row[gatewayv1.HTTPRoute, gatewayv1.HTTPRouteList](anyRoute, func(r *gatewayv1.HTTPRoute) { r.Spec.Rules = nil }, routeKind(KindHTTPRoute, "v1beta1")),
-	row[gatewayv1.GRPCRoute, gatewayv1.GRPCRouteList](anyRoute, func(r *gatewayv1.GRPCRoute) { r.Spec.Rules = nil }, routeKind(KindGRPCRoute, "v1alpha2")),
-	row[gatewayv1.TLSRoute, gatewayv1.TLSRouteList](anyRoute, func(r *gatewayv1.TLSRoute) { r.Spec.Rules = nil }, routeKind(KindTLSRoute, "v1alpha3", "v1alpha2")),
-	row[gatewayv1.TCPRoute, gatewayv1.TCPRouteList](anyRoute, func(r *gatewayv1.TCPRoute) { r.Spec.Rules = nil }, routeKind(KindTCPRoute, "v1alpha2")),
-	row[gatewayv1.UDPRoute, gatewayv1.UDPRouteList](anyRoute, func(r *gatewayv1.UDPRoute) { r.Spec.Rules = nil }, routeKind(KindUDPRoute, "v1alpha2")),
+	routeKind(KindHTTPRoute, "v1beta1"),
+	routeKind(KindGRPCRoute, "v1alpha2"),
+	routeKind(KindTLSRoute, "v1alpha3", "v1alpha2"),
+	routeKind(KindTCPRoute, "v1alpha2"),
+	routeKind(KindUDPRoute, "v1alpha2"),
 	row[v1alpha1.DNSName, v1alpha1.DNSNameList](dnsName, nil, Kind{
 		Name: KindDNSName, Group: v1alpha1.GroupVersion.Group, Resource: "dnsnames", Versions: []string{v1alpha1.GroupVersion.Version}, Custom: true,
 		Flag: "dnsname", condition: dnsNameCondition,
 	}),
-	row[DNSEndpoint, dnsEndpointList](dnsEndpoint, nil, Kind{
+	row[DNSEndpoint, listOf[DNSEndpoint]](dnsEndpoint, nil, Kind{
 		Name: KindDNSEndpoint, Group: "externaldns.k8s.io", Resource: "dnsendpoints", Versions: []string{"v1alpha1"}, Custom: true,
 		Flag: "dnsendpoint", ExternalDNSFlag: "crd",
 	}),
 	row[corev1.Node, corev1.NodeList](node, stripNode, Kind{
 		Name: KindNode, Resource: "nodes", Versions: v1, Flag: "node", ExternalDNSFlag: "node", optIn: true, endpoint: true, sharedByDefault: true,
+		asInput: nodeAsInput,
 	}),
 	row[corev1.Pod, corev1.PodList](pod, stripPod, Kind{
 		Name: KindPod, Resource: "pods", Versions: v1, Flag: "pod", ExternalDNSFlag: "pod", optIn: true, endpoint: true, sharedByDefault: true,
+		asInput: podAsInput,
 	}),
 
 	row[discoveryv1.EndpointSlice, discoveryv1.EndpointSliceList](nil, stripSlice, Kind{
 		Name: KindEndpointSlice, Group: discoveryv1.GroupName, Resource: "endpointslices", Versions: v1, endpoint: true,
 	}),
-	row[gatewayv1.ListenerSet, gatewayv1.ListenerSetList](nil, stripListenerSet, Kind{
-		Name: KindListenerSet, Group: gatewayv1.GroupName, Resource: "listenersets", Versions: v1, Custom: true, CrossNamespace: true,
+	row[listenerSet, listOf[listenerSet]](nil, nil, Kind{
+		Name: KindListenerSet, Group: gatewayGroup, Resource: "listenersets", Versions: v1, Custom: true, CrossNamespace: true,
+		asInput: listenerSetAsInput,
 	}),
 	row[corev1.Namespace, corev1.NamespaceList](nil, stripNamespace, Kind{Name: KindNamespace, Resource: "namespaces", Versions: v1}),
 }
 
 func routeKind(name record.Kind, olderVersions ...string) Kind {
 	word := strings.ToLower(string(name))
-	return Kind{
-		Name: name, Group: gatewayv1.GroupName, Resource: word + "s", Versions: slices.Concat(v1, olderVersions), Custom: true,
+	return row[Route, listOf[Route]](anyRoute, nil, Kind{
+		Name: name, Group: gatewayGroup, Resource: word + "s", Versions: slices.Concat(v1, olderVersions), Custom: true,
 		Flag: word, ExternalDNSFlag: "gateway-" + word, condition: routeCondition,
-	}
+	})
 }
 
 // row completes a kind with its Go types, and with the functions that take those types.

@@ -65,3 +65,8 @@ func stripNode(n *corev1.Node) {
 	}
 	n.Status = corev1.NodeStatus{Addresses: n.Status.Addresses, Conditions: ready}
 }
+
+func nodeAsInput(_ *Options, obj Object) any {
+	n := obj.(*corev1.Node)
+	return []any{running(n), balanced(n), zoneOf(n), n.Spec, n.Status}
+}

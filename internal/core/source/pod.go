@@ -36,3 +36,8 @@ func stripPod(p *corev1.Pod) {
 	p.Spec = corev1.PodSpec{NodeName: p.Spec.NodeName, Hostname: p.Spec.Hostname}
 	p.Status = corev1.PodStatus{Phase: p.Status.Phase, PodIP: p.Status.PodIP, PodIPs: p.Status.PodIPs}
 }
+
+func podAsInput(_ *Options, obj Object) any {
+	p := obj.(*corev1.Pod)
+	return []any{p.Spec.Hostname, annotations{p.Annotations}.override()}
+}

@@ -16,14 +16,16 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// maxProviderValue bounds what is copied into each of an object's sets.
-const maxProviderValue = 4096
+// These bound what is copied into each of an object's sets.
+const maxProviderValue, maxProviderKeys = 4096, 100
 
 // provider is what the providers' annotations ask for. Each backend takes its own
 // part, and drops the rest.
 type provider struct {
 	settings     record.Settings
 	hostedZoneID string
+	// annotations are those that it was read from, under our own prefix.
+	annotations map[string]string
 	// fault refuses the names. To guess at a weight, or at whether to proxy, could
 	// send traffic to the wrong place.
 	fault error
@@ -53,7 +55,12 @@ func (b *builder) readProvider(from annotations) provider {
 	if r.unread == nil {
 		return provider{}
 	}
+	if len(r.unread) > maxProviderKeys {
+		return provider{annotations: r.unread, fault: fmt.Errorf("there are more than %d provider settings; give fewer", maxProviderKeys)}
+	}
+	given := maps.Clone(r.unread)
 	p := provider{
+		annotations:  given,
 		hostedZoneID: r.zoneID(v1alpha1.AnnotationAWSHostedZoneID),
 		settings: record.Settings{
 			Routing:              r.routing(),
@@ -79,7 +86,7 @@ func (b *builder) readProvider(from annotations) provider {
 // applyProvider gives each of a request's sets its provider's settings. A set with a bad
 // setting becomes a malformed one.
 func (b *builder) applyProvider(r *claim.Request, providerOf func(record.Set) provider) {
-	sets := r.Sets
+	sets := record.Sort(r.Sets)
 	r.Sets = sets[:0]
 	for _, s := range sets {
 		p := providerOf(s)
@@ -104,19 +111,29 @@ func badSetting(r *claim.Request, fault error) claim.Problem {
 func (b *builder) applyItemProviders(r *claim.Request, items []recordSet) {
 	providers := make([]provider, len(items))
 	for i, item := range items {
-		providers[i] = b.readProvider(append(annotations{item.annotations()}, b.annotations...))
+		providers[i] = b.itemProvider(item)
+	}
+	// first has the first item of each type and identifier. A CNAME, which may be an alias that was
+	// written as A or AAAA, gets the first of its identifier.
+	first := map[[2]string]int{}
+	for i, item := range slices.Backward(items) {
+		id := cmp.Or(item.SetIdentifier, b.setID)
+		first[[2]string{strings.ToUpper(item.RecordType), id}], first[[2]string{string(record.CNAME), id}] = i, i
 	}
 	r.HostedZoneID = providers[0].hostedZoneID
-	b.applyProvider(r, func(s record.Set) provider {
-		return providers[max(0, slices.IndexFunc(items, func(item recordSet) bool {
-			sameType := strings.EqualFold(item.RecordType, string(s.Type)) || s.Type == record.CNAME
-			return sameType && cmp.Or(item.SetIdentifier, b.setID) == s.ID
-		}))]
-	})
+	b.applyProvider(r, func(s record.Set) provider { return providers[first[[2]string{string(s.Type), s.ID}]] })
 	// Merging the items would publish one hosted zone's addresses in the other.
 	if slices.ContainsFunc(providers, func(p provider) bool { return p.hostedZoneID != r.HostedZoneID }) {
 		r.Refusal = badSetting(r, errors.New("its items are for different hosted zones; give each zone a DNSEndpoint of its own"))
 	}
+}
+
+// itemProvider lays an item's properties over its DNSEndpoint's annotations.
+func (b *builder) itemProvider(item recordSet) provider {
+	if len(item.ProviderSpecific) == 0 || len(b.provider.annotations) > maxProviderKeys {
+		return b.provider
+	}
+	return b.readProvider(annotations{item.annotations(), b.provider.annotations})
 }
 
 // annotations spells an item's properties as annotations: aws/weight is aws-weight,

@@ -1,62 +1,36 @@
 package source
 
 import (
+	"fmt"
 	"maps"
 	"slices"
-
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// Route is what the five kinds of route have in common.
-type Route struct {
-	Object
-	// Parents is status.parents.
-	Parents []gatewayv1.RouteParentStatus
+// maxMatches bounds the product of a route's names and the listeners that it is attached to.
+const maxMatches = 100_000
 
-	refs      []gatewayv1.ParentReference
-	hostnames []gatewayv1.Hostname
-	// protocols are those of the listeners that it can attach to.
-	protocols []gatewayv1.ProtocolType
-}
-
-var (
-	httpProtocols = []gatewayv1.ProtocolType{gatewayv1.HTTPProtocolType, gatewayv1.HTTPSProtocolType}
-	tlsProtocols  = []gatewayv1.ProtocolType{gatewayv1.TLSProtocolType}
-	tcpProtocols  = []gatewayv1.ProtocolType{gatewayv1.TCPProtocolType, gatewayv1.TLSProtocolType}
-	udpProtocols  = []gatewayv1.ProtocolType{gatewayv1.UDPProtocolType}
-)
-
-// AsRoute reports false for an object of any other kind.
-func AsRoute(obj Object) (Route, bool) {
-	switch r := obj.(type) {
-	case *gatewayv1.HTTPRoute:
-		return Route{r, r.Status.Parents, r.Spec.ParentRefs, r.Spec.Hostnames, httpProtocols}, true
-	case *gatewayv1.GRPCRoute:
-		return Route{r, r.Status.Parents, r.Spec.ParentRefs, r.Spec.Hostnames, httpProtocols}, true
-	case *gatewayv1.TLSRoute:
-		return Route{r, r.Status.Parents, r.Spec.ParentRefs, r.Spec.Hostnames, tlsProtocols}, true
-	case *gatewayv1.TCPRoute:
-		return Route{r, r.Status.Parents, r.Spec.ParentRefs, nil, tcpProtocols}, true
-	case *gatewayv1.UDPRoute:
-		return Route{r, r.Status.Parents, r.Spec.ParentRefs, nil, udpProtocols}, true
-	}
-	return Route{}, false
+// protocols are those of the listeners that a route of each kind can attach to.
+var protocols = map[record.Kind][]string{
+	KindHTTPRoute: {"HTTP", "HTTPS"},
+	KindGRPCRoute: {"HTTP", "HTTPS"},
+	KindTLSRoute:  {"TLS"},
+	KindTCPRoute:  {"TCP", "TLS"},
+	KindUDPRoute:  {"UDP"},
 }
 
 // onlyRouteStatusDiffers reports whether a route changed only in its status. A Gateway's
 // controller can reject all its routes at once, so such a change does not explain a deletion.
 func onlyRouteStatusDiffers(before, after Object) bool {
-	_, isRoute := AsRoute(after)
+	_, isRoute := after.(*Route)
 	return isRoute && before.GetUID() == after.GetUID() && before.GetGeneration() == after.GetGeneration() &&
 		maps.Equal(before.GetAnnotations(), after.GetAnnotations()) && maps.Equal(before.GetLabels(), after.GetLabels())
 }
 
-func anyRoute[T Object](b *builder, obj T) {
-	r, _ := AsRoute(obj)
+func anyRoute(b *builder, r *Route) {
 	listeners, concerned := b.attach(r)
 	if !concerned {
 		return
@@ -67,9 +41,14 @@ func anyRoute[T Object](b *builder, obj T) {
 		return
 	}
 
+	if len(names)*len(listeners) > maxMatches {
+		b.keepRecords(v1alpha1.CauseTooLarge, "the route has %d names to match with %d listeners; give its parentRefs a sectionName, or split it", len(names), len(listeners))
+		return
+	}
+
 	// Several raw names can narrow to one name, and several listeners can serve it.
 	var served, unserved []rawName
-	items := map[string][]string{}
+	parents, parentTargets := map[string][]int{}, map[int][]string{}
 	for _, raw := range names {
 		name, err := record.ParseName(raw.text)
 		if err != nil {
@@ -80,28 +59,45 @@ func anyRoute[T Object](b *builder, obj T) {
 		for _, l := range listeners {
 			if narrower, ok := intersect(l.hostname, name); ok {
 				raw.text = string(narrower)
-				served, items[raw.text] = append(served, raw), append(items[raw.text], l.targets...)
+				served, parents[raw.text], parentTargets[l.parent] = append(served, raw), append(parents[raw.text], l.parent), l.targets
 			}
 		}
 		if len(served) == before && !raw.optional {
 			unserved = append(unserved, raw)
 		}
 	}
+	// Names that have the same parents have the same targets, which are parsed once.
+	parsed := map[string]targets{}
 	for _, raw := range served {
-		if request := b.request(raw); request != nil {
-			to := parseTargets(items[raw.text])
-			to.noTargetReason = "no Gateway that has accepted the route has one; see its parentRefs and status.parents"
-			b.setTargets(request, to)
+		request := b.request(raw)
+		if request == nil {
+			continue
 		}
+		from := slices.Compact(slices.Sorted(slices.Values(parents[raw.text])))
+		key := fmt.Sprint(from)
+		to, known := parsed[key]
+		if !known {
+			var items []string
+			for _, parent := range from {
+				items = append(items, parentTargets[parent]...)
+			}
+			if !b.countTargets(len(items)) {
+				return
+			}
+			to = parseTargets(items)
+			to.noTargetReason = "no Gateway that has accepted the route has one; see its parentRefs and status.parents"
+			parsed[key] = to
+		}
+		b.setTargets(request, to)
 	}
 	b.requestUnroutable(unserved, v1alpha1.CauseNoListener, "was skipped: it matches the hostname of no listener that the route is attached to")
 }
 
 // routeNames returns what a route asks for, before its listeners narrow that down.
-func (b *builder) routeNames(r Route, listeners []listener) []rawName {
-	var hosts []string
-	for _, host := range r.hostnames {
-		hosts = append(hosts, string(host))
+func (b *builder) routeNames(r *Route, listeners []listener) []rawName {
+	hosts := r.Spec.Hostnames
+	if b.Object.Kind == KindTCPRoute || b.Object.Kind == KindUDPRoute {
+		hosts = nil // These kinds have no such field.
 	}
 	names, limited := b.hosts(v1alpha1.AnnotationGatewayHostnameSource, hosts)
 	if len(hosts) > 0 {
@@ -139,14 +135,14 @@ func intersect(listener, route record.Name) (record.Name, bool) {
 const maxParents = 32
 
 func routeCondition(obj Object) ConditionSlot {
-	route, _ := AsRoute(obj)
+	route := obj.(*Route)
 	if i := route.OwnEntry(); i >= 0 {
-		return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: route.Parents[i].Conditions, OwnEntry: true}
+		return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: route.Status.Parents[i].Conditions, OwnEntry: true}
 	}
-	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Full: len(route.Parents) >= maxParents}
+	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Full: len(route.Status.Parents) >= maxParents}
 }
 
-// OwnEntry returns the index of Zonesmith's entry in Parents, or -1.
-func (r Route) OwnEntry() int {
-	return slices.IndexFunc(r.Parents, func(p gatewayv1.RouteParentStatus) bool { return p.ControllerName == v1alpha1.RouteController })
+// OwnEntry returns the index of Zonesmith's entry in status.parents, or -1.
+func (r *Route) OwnEntry() int {
+	return slices.IndexFunc(r.Status.Parents, func(p RouteParent) bool { return p.ControllerName == v1alpha1.RouteController })
 }

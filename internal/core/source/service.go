@@ -191,3 +191,8 @@ func stripService(svc *corev1.Service) {
 func serviceCondition(obj Object) ConditionSlot {
 	return ConditionSlot{Conditions: obj.(*corev1.Service).Status.Conditions}
 }
+
+func serviceAsInput(_ *Options, obj Object) any {
+	svc := obj.(*corev1.Service)
+	return []any{svc.Annotations, svc.DeletionTimestamp != nil, svc.Spec, svc.Status.LoadBalancer}
+}

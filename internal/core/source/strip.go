@@ -21,7 +21,7 @@ func Strip(kind record.Kind, obj Object) {
 	if !k.readsOwners {
 		obj.SetOwnerReferences(nil)
 	}
-	if _, isRoute := AsRoute(obj); !isRoute {
+	if _, isRoute := obj.(*Route); !isRoute {
 		// Only a route's status is written on the condition that it has not changed.
 		obj.SetResourceVersion("")
 	}

@@ -6,7 +6,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -48,7 +47,7 @@ func TestKindsOfOneNameStayApart(t *testing.T) {
 	}
 	inventory := newInventory(append(Kinds(), istioGateway), []record.Kind{KindGateway, istioGateway.Name}, Options{})
 	meta := metav1.ObjectMeta{Namespace: "shop", Name: "edge", Annotations: map[string]string{"zonesmith.dev/hostname": "api.test"}}
-	inventory.List(KindGateway, []Object{&gatewayv1.Gateway{ObjectMeta: meta}})
+	inventory.List(KindGateway, []Object{&gatewayObject{ObjectMeta: meta}})
 	inventory.List(istioGateway.Name, []Object{&metav1.PartialObjectMetadata{ObjectMeta: meta}})
 
 	var got []string
@@ -79,5 +78,22 @@ func TestPackedObjectsCanBeStrippedAgain(t *testing.T) {
 		if Strip(k.Name, obj); obj.GetName() != "web" {
 			t.Errorf("a %s has lost its name", k.Name)
 		}
+	}
+}
+
+func TestAPanicAffectsOnlyItsObject(t *testing.T) {
+	brittle := row[metav1.PartialObjectMetadata, metav1.PartialObjectMetadataList](func(b *builder, obj *metav1.PartialObjectMetadata) {
+		b.requestAll(rawNames(claim.Asked, obj.Name+".test"), parseTargets(nil))
+		b.requestAll(rawNames(claim.Asked, obj.Finalizers[0]), parseTargets(nil))
+	}, nil, Kind{Name: "Brittle"})
+	updates := newInventory([]Kind{brittle}, []record.Kind{brittle.Name}, Options{}).List(brittle.Name, []Object{
+		&metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: "bad"}},
+		&metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: "good", Finalizers: []string{"other.test"}}},
+	})
+	if bad := updates[0]; !bad.KeepsRecords || len(bad.Requests) > 0 || !strings.Contains(bad.Refusal.Message, "index out of range") {
+		t.Errorf("the object that panics claims %+v", bad.Claim)
+	}
+	if good := updates[1]; good.KeepsRecords || len(good.Requests) != 2 {
+		t.Errorf("the other object claims %+v", good.Claim)
 	}
 }

@@ -161,6 +161,7 @@ func (t *Template) names(data templateData) ([]record.Name, error) {
 func (b *builder) templated(obj metav1.Object) []rawName {
 	data := templateData{b.Object.Kind.Unqualified(), obj.GetName(), obj.GetNamespace(), obj.GetLabels(), obj.GetAnnotations()}
 	var all []rawName
+	places := map[record.Name]int{}
 	for _, t := range b.inventory.templates {
 		names, err := t.names(data)
 		if err != nil {
@@ -168,9 +169,10 @@ func (b *builder) templated(obj metav1.Object) []rawName {
 				"the nameTemplate of DNSZone %s gives no name: %v; ask for one with %s", t.zone, err, v1alpha1.AnnotationHostname))
 		}
 		for _, name := range names {
-			if i := slices.IndexFunc(all, func(raw rawName) bool { return raw.text == string(name) }); i >= 0 {
+			if i, ok := places[name]; ok {
 				all[i].views = append(all[i].views, t.view)
 			} else {
+				places[name] = len(all)
 				all = append(all, rawName{text: string(name), origin: claim.Implied, optional: true, views: []string{t.view}})
 			}
 		}

@@ -1,0 +1,163 @@
+package source_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+)
+
+// each formats a text for every number below n.
+func each(n int, format string) []string {
+	texts := make([]string, n)
+	for i := range texts {
+		texts[i] = strings.NewReplacer("#", fmt.Sprint(i), "@", fmt.Sprintf("10.0.%d.%d", i/256, i%256)).Replace(format)
+	}
+	return texts
+}
+
+func list(n int, format string) string { return strings.Join(each(n, format), ", ") }
+
+// work is what some calls to an inventory cost.
+type work struct{ steps, allocations float64 }
+
+func measure(inventory *source.Inventory, do func()) work {
+	var before, after runtime.MemStats
+	steps := inventory.Steps()
+	runtime.ReadMemStats(&before)
+	do()
+	runtime.ReadMemStats(&after)
+	return work{float64(inventory.Steps() - steps), float64(after.Mallocs - before.Mallocs)}
+}
+
+const (
+	openListener = "allowedRoutes: {namespaces: {from: Selector, selector: {matchLabels: {a: b}}}}"
+	balanced     = `spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}`
+	readyNode    = `status: {conditions: [{type: Ready, status: "True"}], addresses: [{type: InternalIP, address: "@"}]}`
+)
+
+// shapes are clusters that grow with n in some way. Each edit of one must cost the same at any n.
+var shapes = map[string]struct {
+	objects func(n int) []string
+	edits   []string
+}{
+	"names and targets on one Service": {objects: func(n int) []string {
+		return []string{`Service s {annotations: {zs/hostname: "` + list(n, "n#.test") + `", zs/target: "` + list(n, "@") + `"}, ` + balanced + `}`}
+	}},
+	"names on one route, and targets on its Gateway": {objects: func(n int) []string {
+		return []string{gateway(1, `zs/target: "`+list(n, "@")+`"`, http("")), route("HTTPRoute r", "", list(n, "n#.test"), "{name: gw1}")}
+	}},
+	"items and annotations on one DNSEndpoint": {objects: func(n int) []string {
+		return []string{`DNSEndpoint e {annotations: {` + list(n, "zs/aws-#: x") + `}, spec: {endpoints: [` +
+			list(n, `{dnsName: n#.test, recordType: A, targets: ["@"], providerSpecific: [{name: aws/weight, value: "1"}]}`) + `]}}`}
+	}},
+	"set identifiers on one name": {objects: func(n int) []string {
+		return []string{`DNSEndpoint e {spec: {endpoints: [` + list(n, `{dnsName: n.test, recordType: A, setIdentifier: s#, targets: ["@"]}`) + `]}}`}
+	}},
+	"endpoints of one Service": {
+		objects: func(n int) []string {
+			endpoints := list(5*n, `{addresses: ["@"], targetRef: {kind: Pod, name: p#}}`)
+			return append(each(5*n, `Pod p# {spec: {hostname: p#}}`), db("", "clusterIP: None"), slice("s", "ports: [{name: sql, port: 1}]", endpoints))
+		},
+		edits: []string{`Pod p0 {labels: {role: primary}, spec: {hostname: p0}}`},
+	},
+	"routes of many namespaces on one Gateway": {
+		objects: func(n int) []string {
+			routes := each(n, route("HTTPRoute ns#/r", "", "n#.test", "{namespace: shop, name: gw1}"))
+			return append(append(routes, each(n, `Namespace /ns# {labels: {a: b}}`)...), gateway(1, "", http(openListener)))
+		},
+		edits: []string{
+			gateway(1, "deployed: today", http(openListener+", tls: {certificateRefs: [{name: new}]}")),
+			strings.Replace(gateway(1, "", http(openListener)), "status: {", "status: {"+acceptedStatus+", ", 1),
+			route("HTTPRoute ns0/r", "", "other.test", "{namespace: shop, name: gw1}"),
+			`Namespace /ns0 {labels: {a: c}}`,
+		},
+	},
+	"Nodes and NodePort Services": {
+		objects: func(n int) []string {
+			return append(each(n, `Service s# {annotations: {zs/hostname: n#.test}, spec: {type: NodePort}}`), each(n, `Node /n# {`+readyNode+`}`)...)
+		},
+		edits: each(1, `Node /n# {labels: {pool: blue}, annotations: {seen: today}, `+readyNode+`}`),
+	},
+	"DNSNames of one Service": {
+		objects: func(n int) []string {
+			return append(each(n, `DNSName n# {spec: {hostnames: [n#.test], serviceRef: {name: s}}}`), `Service s {`+balanced+`}`)
+		},
+		edits: []string{`Service s {` + strings.Replace(balanced, "status: {", "status: {"+acceptedStatus+", ", 1) + `}`},
+	},
+}
+
+func TestWorkFollowsTheSizeOfTheChange(t *testing.T) {
+	for name, shape := range shapes {
+		t.Run(name, func(t *testing.T) {
+			// costs returns the work of a start, and then that of each edit.
+			costs := func(n int) []work {
+				byKind := map[record.Kind][]source.Object{}
+				for _, text := range shape.objects(n) {
+					kind, obj := decode(t, text)
+					byKind[kind] = append(byKind[kind], obj)
+				}
+				inventory := inventoryOf(t, source.Options{ReadPods: true})
+				all := []work{measure(inventory, func() {
+					for _, kind := range source.Kinds() {
+						inventory.List(kind.Name, byKind[kind.Name])
+					}
+				})}
+				for _, text := range shape.edits {
+					kind, obj := decode(t, text)
+					all = append(all, measure(inventory, func() { inventory.Set(kind, obj) }))
+				}
+				return all
+			}
+			small, large := costs(100), costs(1000)
+			if large[0].steps > 12*small[0].steps || large[0].allocations > 12*small[0].allocations {
+				t.Errorf("a start costs %+v, and at ten times the size %+v", small[0], large[0])
+			}
+			for i, edit := range shape.edits {
+				// The runtime allocates a little by itself.
+				if small, large := small[i+1], large[i+1]; large.steps > small.steps || large.allocations > small.allocations+100 {
+					t.Errorf("%s costs %+v, and at ten times the size %+v", edit, small, large)
+				}
+			}
+		})
+	}
+}
+
+func TestWhatIsTooLargeIsRefused(t *testing.T) {
+	const kept = "kept TooLarge"
+	run(t, []example{
+		{
+			rule: "names times listeners", want: kept, object: route("HTTPRoute r", "", list(1000, "n#.test"), "{name: gw1}"),
+			among: []string{gateway(1, "", list(101, "{name: l#, port: 80, protocol: HTTP}"))},
+		},
+		{
+			rule: "endpoints times their Pods' targets", want: kept, object: db("", "clusterIP: None"), options: source.Options{ReadPods: true},
+			among: []string{
+				`Pod p {annotations: {zs/target: "` + list(1000, "@") + `"}}`,
+				slice("s", "", list(101, `{addresses: ["@"], targetRef: {kind: Pod, name: p}}`)),
+			},
+		},
+		{
+			rule: "sets at one name", want: kept,
+			object: `DNSEndpoint e {spec: {endpoints: [` + list(1001, `{dnsName: n.test, recordType: A, setIdentifier: s#, targets: ["@"]}`) + `]}}`,
+		},
+		{
+			rule: "provider settings", want: "a.test InvalidSetting",
+			object: `Service s {annotations: {zs/hostname: a.test, ` + list(101, "zs/webhook-#: x") + `}, ` + balanced + `}`,
+		},
+	})
+}
+
+func TestPortsTimesEndpointsAreBounded(t *testing.T) {
+	allocations := func(ports int) float64 {
+		inventory := inventoryOf(t, source.Options{}, slice("s", "ports: ["+list(ports, "{name: p#, port: 1}")+"]", list(1000, `{addresses: ["@"]}`)))
+		kind, obj := decode(t, db("", "clusterIP: None"))
+		return measure(inventory, func() { inventory.Set(kind, obj) }).allocations
+	}
+	if few, many := allocations(100), allocations(1000); many > 2*few {
+		t.Errorf("100 ports cost %.0f allocations, and 1,000 cost %.0f", few, many)
+	}
+}
