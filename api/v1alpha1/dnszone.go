@@ -189,6 +189,7 @@ type DeletionBrake struct {
 // DNSZoneStatus is how a zone is doing.
 type DNSZoneStatus struct {
 	// Conditions holds Ready, and Restoring while inherited records wait for their holders.
+	// Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
 	//
 	// +listType=map
 	// +listMapKey=type

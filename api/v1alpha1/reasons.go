@@ -11,6 +11,10 @@ const ConditionDNSRecordReady = "DNSRecordReady"
 // cluster, are kept for holders that are not back.
 const ConditionRestoring = "Restoring"
 
+// ConditionWatching is on every DNSZone while Zonesmith cannot follow a kind, and for an hour
+// after it has found the cluster put back to an earlier state.
+const ConditionWatching = "Watching"
+
 // RouteController is the controllerName of our entry in a route's status.parents.
 const RouteController = "zonesmith.dev/dns"
 
@@ -61,6 +65,11 @@ const (
 	// ReasonPreviousOwnersLeft means, in the condition Restoring, that the only records
 	// which still wait are those of previous owners. They are never swept.
 	ReasonPreviousOwnersLeft = "PreviousOwnersLeft"
+	// ReasonKindUnread means, in the condition Watching, that a kind cannot be listed or watched.
+	ReasonKindUnread = "KindUnread"
+	// ReasonClusterRewound means, in the condition Watching, that etcd was put back to an
+	// older snapshot, and that everything is listed again.
+	ReasonClusterRewound = "ClusterRewound"
 )
 
 // Outcome is what became of one claimed name.

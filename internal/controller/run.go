@@ -69,6 +69,7 @@ type replica struct {
 	Options
 	log     *slog.Logger
 	client  *kube.Client
+	watches *kube.Watches
 	sources *sourcewatch.Watcher
 	builtin *builtin.Authority
 	ready   atomic.Bool
@@ -90,8 +91,8 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 		return err
 	}
 	defer servers.close()
-	r := &replica{Options: options, log: log}
-	if r.client, err = connect(ctx, config, options); err != nil {
+	r := &replica{Options: options, log: log, watches: kube.NewWatches(log)}
+	if r.client, err = connect(ctx, r.watches.Config(config), options); err != nil {
 		return err
 	}
 	if r.OwnerID == "" {
@@ -160,6 +161,7 @@ func (r *replica) collect(out metrics.Samples) {
 	l := r.leader.Load()
 	out.Add(metrics.Leader, metrics.Bool(l != nil && !r.DryRun))
 	out.Add(metrics.ResyncInterval, r.Resync.Seconds())
+	r.watches.Collect(out)
 	if l != nil {
 		l.reporter.Collect(out)
 		l.zones.Collect(out)
@@ -168,7 +170,7 @@ func (r *replica) collect(out metrics.Samples) {
 
 // connect returns a client, once it has checked that the cluster has what Zonesmith needs.
 func connect(ctx context.Context, config *rest.Config, options Options) (*kube.Client, error) {
-	c, err := kube.NewClient(kube.ForWatching(config), kube.Component, options.DryRun)
+	c, err := kube.NewClient(config, kube.Component, options.DryRun)
 	if err != nil {
 		return nil, err
 	}

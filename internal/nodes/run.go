@@ -67,7 +67,8 @@ func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.L
 		return err
 	}
 	defer monitor.Close()
-	plain, err := kube.NewClient(cluster, component, false)
+	watches := kube.NewWatches(log)
+	plain, err := kube.NewClient(watches.Config(cluster), component, false)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.L
 		}
 	}
 	r := &replica{Options: options, log: log, lookups: metrics.NodesLookups.Counters()}
-	monitor.Register(r.lookups)
+	monitor.Register(r.lookups, metrics.Collector(watches.Collect))
 	if r.client, err = election.Fence(plain); err != nil {
 		return err
 	}

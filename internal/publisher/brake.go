@@ -15,6 +15,9 @@ import (
 const (
 	// brakeWindow is how long a sweep counts against the next.
 	brakeWindow = time.Hour
+	// brakeWarningInterval bounds how often the log tells of a zone's braked deletions, which change
+	// with each holder that comes back.
+	brakeWarningInterval = 10 * time.Second
 	// smallestGuarded is the number of names from which a zone is never swept empty.
 	smallestGuarded = 3
 )

@@ -2,6 +2,8 @@ package publisher_test
 
 import (
 	"fmt"
+	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
@@ -132,5 +134,19 @@ func TestHigherLimitsReleaseTheBrake(t *testing.T) {
 		f.policy.Brake.Names = 11
 		f.allow("")
 		expect(f, "names", len(f.Sets()), 1)
+	})
+}
+
+func TestHoldersThatComeBackDoNotFloodTheLog(t *testing.T) {
+	test(t, func(f *fixture) {
+		var log strings.Builder
+		f.config.Log = slog.New(slog.NewTextHandler(&log, nil))
+		f.abandon(labels("n", 200)...)
+		f.start()
+		for _, label := range labels("n", 150) {
+			f.claim("192.0.2.1", label)
+			f.pass(100 * time.Millisecond)
+		}
+		expect(f, "warnings in 15 s", strings.Count(log.String(), "Deletions are braked"), 2)
 	})
 }

@@ -75,6 +75,9 @@ type Publisher struct {
 	lookahead int
 	// sweeping says that deletions which the brake let by are still queued.
 	sweeping bool
+	// warnedOf are the braked deletions that were logged last, at warnedAt.
+	warnedOf *Braked
+	warnedAt time.Time
 	peerPoll peerPoll
 }
 
@@ -222,7 +225,8 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 		}
 	})
 	braked := p.Brake.Braked()
-	if braked != nil && braked != p.Status().Braked {
+	if braked != nil && braked != p.warnedOf && time.Since(p.warnedAt) >= brakeWarningInterval {
+		p.warnedOf, p.warnedAt = braked, time.Now()
 		p.Log.Warn("Deletions are braked", "names", len(braked.Names), "token", braked.Token)
 	}
 	p.setStatus(func(s *Status) { s.Braked = braked })

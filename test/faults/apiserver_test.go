@@ -3,6 +3,8 @@ package faults
 import (
 	"net/http"
 	"testing"
+
+	"github.com/zonesmith/zonesmith/test/rig"
 )
 
 func TestAPIServerRestarts(t *testing.T) {
@@ -51,4 +53,49 @@ func TestWatchesExpire(t *testing.T) {
 		})
 		w.counts("watches of Services that got 410 Gone", a.line.gone.Load, 1)
 	})
+}
+
+func TestEtcdIsRestored(t *testing.T) {
+	t.Parallel()
+	// Behind a line, a replica never fails to dial, so only the resource versions give the restore away.
+	for name, start := range map[string]func(*world){
+		"behind a proxy": func(w *world) { w.start("a", "--leader-elect=false") },
+		"with a standby": func(w *world) {
+			w.launch("a", w.cluster.Kubeconfig)
+			w.launch("b", w.cluster.Kubeconfig)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			start(w)
+			kept, lost := service("shop", "kept"), dnsName("lost")
+			then := w.addresses.next()
+			w.set(kept, then)
+			w.converge()
+			snapshot := t.TempDir()
+			must(t, w.cluster.Snapshot(w.ctx, snapshot))
+
+			// Enough changes that the restored cluster does not get as far by itself.
+			for i := range 300 {
+				w.apply(`{apiVersion: v1, kind: ConfigMap, metadata: {name: filler}, data: {count: "%d"}}`, i)
+			}
+			w.set(kept, w.addresses.next())
+			w.set(lost, w.addresses.next())
+			w.converge()
+
+			w.history.expect(kept.name, then)
+			w.history.expect(lost.name, absent)
+			restore := func() { must(t, w.cluster.Restore(w.ctx, snapshot)) }
+			if line := w.replicas[0].line; line != nil {
+				// A watch that met an API server which is half up would list again by chance.
+				line.withoutWatches(restore)
+			} else {
+				restore()
+			}
+			w.set(service("blog", "new"), w.addresses.next())
+			w.converge()
+			w.zoneIs(rig.Condition{Type: "Watching", Status: "True", Reason: "ClusterRewound"})
+		})
+	}
 }

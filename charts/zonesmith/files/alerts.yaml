@@ -119,3 +119,23 @@ groups:
       description: >-
         It answers SERVFAIL until it has loaded its zones. Check its /readyz and its log, and that it may
         list DNSZones and DNSRecords.
+
+  - alert: ZonesmithKindUnread
+    expr: min by (namespace, job, resource) (zonesmith_watch_up) == 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: Zonesmith cannot list or watch {{ $labels.resource }}.
+      description: >-
+        Changes to them go unseen, and the names that depend on them stay as they are. Run
+        `kubectl describe dnszones` and read the condition Watching, or else Zonesmith's log.
+
+  - alert: ZonesmithClusterRewound
+    expr: sum by (namespace, job) (increase(zonesmith_watch_rewinds_total[1h])) > 0
+    for: 1m
+    labels: {severity: warning}
+    annotations:
+      summary: The cluster has gone back to an earlier state, as after a restore of etcd.
+      description: >-
+        Zonesmith has noticed, and lists everything again. The names of objects that were lost are deleted,
+        unless the brake holds them back. Run `kubectl get dnszones`, and apply the lost objects again.

@@ -69,6 +69,8 @@ type Controller struct {
 	cache   cache.Cache
 	running atomic.Bool
 	pods    podWatch
+	// pacer bounds the rate of each exposure's status writes and Events.
+	pacer *worker.Pacer[client.ObjectKey]
 
 	mu sync.Mutex
 	// Only the goroutine that handles an exposure touches its state.
@@ -77,8 +79,8 @@ type Controller struct {
 
 // New returns a controller that has yet to be run.
 func New(config Config) *Controller {
-	c := &Controller{Config: config, states: map[client.ObjectKey]*state{}}
-	c.worker = worker.New("exposures", 4, config.Log, c.reconcile)
+	c := &Controller{Config: config, states: map[client.ObjectKey]*state{}, pacer: worker.NewPacer[client.ObjectKey](status.Burst)}
+	c.worker = worker.NewFair("exposures", 4, config.Log, func(key client.ObjectKey) worker.Lane { return worker.Lane{Group: key.Namespace} }, c.reconcile)
 	return c
 }
 

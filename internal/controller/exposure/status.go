@@ -70,6 +70,12 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	if equality.Semantic.DeepEqual(next, p.exposure.Status) {
 		return nil
 	}
+	key := client.ObjectKeyFromObject(p.exposure)
+	if wait := p.pacer.Wait(key); wait > 0 {
+		p.requeueAfter(wait)
+		return nil
+	}
+	p.pacer.Spend(key, status.WriteCost)
 	patch := client.MergeFromWithOptions(p.exposure.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	was := meta.FindStatusCondition(p.exposure.Status.Conditions, v1alpha1.ConditionReady)
 	p.exposure.Status = next
@@ -83,6 +89,7 @@ func (p *pass) writeStatus(ctx context.Context) error {
 		return client.IgnoreNotFound(fmt.Errorf("write the exposure's status: %w", err))
 	}
 	if was == nil || was.Reason != ready.Reason || was.Message != ready.Message {
+		p.pacer.Spend(key, status.WriteCost)
 		p.emit(ctx, ready, all)
 	}
 	return nil

@@ -116,8 +116,11 @@ func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
 func (tm *term) wants() string {
 	var words []string
 	tm.engine.Outbox("")(func(outbox ledger.Outbox) {
-		for _, want := range slices.Concat(outbox.Writes(100), outbox.Sweep()) {
+		for _, want := range outbox.Writes(100) {
 			words = append(words, fmt.Sprint(want.Name, "=", len(want.Sets)))
+		}
+		for _, deletion := range outbox.Sweep() {
+			words = append(words, fmt.Sprint(deletion.Name, "=", len(deletion.Change().New)))
 		}
 	})
 	slices.Sort(words)

@@ -24,13 +24,16 @@ import (
 // maxEventMessage is the limit of the Events API.
 const maxEventMessage = 1024
 
+// maxWarningEvents bounds the Events for one object's warnings, of which each of its names can have one.
+const maxWarningEvents = 10
+
 // Event is what a Kubernetes Event says.
 type Event struct {
 	Cause   v1alpha1.Cause
 	Message string
 }
 
-// EventsOf returns one Event for the verdicts, and one for each warning.
+// EventsOf returns one Event for the verdicts, and one for each of the first warnings.
 func EventsOf(report claim.Report) []Event {
 	var events []Event
 	if summary := report.Summary(); summary.Cause == v1alpha1.CausePublished {
@@ -45,7 +48,7 @@ func EventsOf(report claim.Report) []Event {
 	} else if len(report.Verdicts) > 0 {
 		events = append(events, Event{summary.Cause, summary.Message})
 	}
-	for _, warning := range report.Warnings {
+	for _, warning := range report.Warnings[:min(len(report.Warnings), maxWarningEvents)] {
 		events = append(events, Event{warning.Cause, warning.Message})
 	}
 	return events

@@ -29,6 +29,8 @@ type firstFill struct {
 
 	mu   sync.Mutex
 	held []record.Object
+	// calmAt is when there was last found to be no fill.
+	calmAt time.Time
 }
 
 func newFirstFill(backlog func() int, requeue func(record.Object)) *firstFill {
@@ -40,7 +42,12 @@ func (f *firstFill) holds(ctx context.Context, object record.Object) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.held == nil {
+		// The backlog costs a look at every zone, which is too much to do for each object.
+		if time.Since(f.calmAt) < fillPoll {
+			return false
+		}
 		if !f.underWay() {
+			f.calmAt = time.Now()
 			return false
 		}
 		go f.release(ctx)

@@ -32,6 +32,20 @@ import (
 // lets the cache catch up, and keeps a fight with another controller slow.
 const repairInterval = 5 * time.Second
 
+// Each object has a budget for its reports, so that one which flaps or is huge cannot take the
+// API server's time or the ledger's. Ordinary edits stay within the burst, and never wait.
+const (
+	// WriteCost is what a condition or an Event costs, and so the time between two in the long run.
+	WriteCost = time.Second
+	// Burst is what one object may spend at once.
+	Burst = 40 * WriteCost
+	// verdictCost is what reading one name's verdict costs. Each write to DNS has all of an
+	// object's verdicts read again, which for thousands of names would be quadratic.
+	verdictCost = 100 * time.Microsecond
+	// readBurst is what one object may spend on reading at once.
+	readBurst = 2 * time.Second
+)
+
 // Config is what a Reporter uses.
 type Config struct {
 	Client lease.FencedClient
@@ -56,6 +70,8 @@ type Reporter struct {
 	earlier  earlierTerm
 	fill     *firstFill
 	seed     maphash.Seed
+	// writes and reads have the objects' budgets.
+	writes, reads *worker.Pacer[record.Object]
 
 	mu sync.Mutex
 	// last has an item for each object that asks for names. Only the goroutine that
@@ -86,6 +102,7 @@ func New(config Config) *Reporter {
 	r := &Reporter{
 		Config: config, earlier: earlierTerm{}, seed: maphash.MakeSeed(),
 		last: map[record.Object]*lastReport{}, edited: sets.New[record.Object](),
+		writes: worker.NewPacer[record.Object](Burst), reads: worker.NewPacer[record.Object](readBurst),
 	}
 	r.objects = worker.NewFair("conditions", 4, r.Log, r.laneOf, r.handle)
 	r.accesses = worker.New("access", 2, r.Log, r.writeAccess)
@@ -166,11 +183,16 @@ func (r *Reporter) handle(ctx context.Context, object record.Object) error {
 // report writes an object's condition and creates its Events, unless it has them already.
 // Done is false while work on the object's names is under way.
 func (r *Reporter) report(ctx context.Context, object record.Object) (done bool, err error) {
+	if wait := max(r.writes.Wait(object), r.reads.Wait(object)); wait > 0 {
+		r.objects.AddAfter(object, wait)
+		return false, nil
+	}
 	s, exists := r.State(object)
 	if !exists {
 		r.forget(object)
 		return true, nil
 	}
+	r.reads.Spend(object, time.Duration(len(s.Report.Verdicts))*verdictCost)
 	if s.Awaits != "" {
 		s.Report = claim.Report{Verdicts: []claim.Verdict{{Problem: claim.Problemf(v1alpha1.CauseSyncing,
 			"the names stay as they are until every %s has been read; an admin finds more in Zonesmith's log", s.Awaits)}}}
@@ -194,6 +216,7 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	case !desired.empty() && last.written == r.hashStatus(desired) && wait > 0:
 		last.requeue = r.requeueAfter(object, wait)
 	default:
+		r.writes.Spend(object, WriteCost)
 		if err := r.writeStatus(ctx, kind, s.Object, desired); err != nil {
 			return false, err
 		}
@@ -219,6 +242,7 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	}
 	for i, e := range events {
 		if !slices.Contains(last.events, hashes[i]) {
+			r.writes.Spend(object, WriteCost)
 			r.Events.Emit(ctx, kind, s.Object, e)
 		}
 	}

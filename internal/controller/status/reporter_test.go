@@ -167,6 +167,46 @@ func TestReport(t *testing.T) {
 			c.failure = nil
 			c.expect(t, r, published, ready)
 		},
+		"an object that flaps is slowed down, and gets its last verdict": func(t *testing.T, c *cluster, r *Reporter) {
+			for range Burst / (4 * WriteCost) {
+				c.expect(t, r, published, ready)
+				c.expect(t, r, taken, refused)
+			}
+			c.expect(t, r, published, ready)
+			c.expect(t, r, taken, "")
+			if wait := awaitRequeue(r); wait != 2*WriteCost {
+				t.Errorf("the pause is %s, want %s", wait, 2*WriteCost)
+			}
+			c.expect(t, r, taken, refused)
+		},
+		"a thousand warnings are not a thousand Events": func(t *testing.T, c *cluster, r *Reporter) {
+			warned := published
+			for i := range 1000 {
+				warned.Warnings = append(warned.Warnings, claim.Problemf(v1alpha1.CauseTargetsDropped, "name %d", i))
+			}
+			c.expect(t, r, warned, ready+strings.Repeat(" event:TargetsDropped", maxWarningEvents))
+		},
+		"the verdicts that are read while names are written follow their number": func(t *testing.T, c *cluster, _ *Reporter) {
+			read := func(names int) (verdicts int) {
+				r := c.newReporter(t)
+				state := r.State
+				r.State = func(object record.Object) (sourcewatch.State, bool) {
+					verdicts += names
+					return state(object)
+				}
+				c.report = claim.Report{Verdicts: make([]claim.Verdict, names)}
+				for range names {
+					if _, err := r.report(t.Context(), record.Object{Kind: source.KindService}); err != nil {
+						t.Fatal(err)
+					}
+					time.Sleep(time.Millisecond) // The clock is synctest's.
+				}
+				return verdicts
+			}
+			if few, many := read(500), read(5000); many > 12*few {
+				t.Errorf("%d verdicts are read for 500 names, and %d for 5,000", few, many)
+			}
+		},
 		"a new leader goes by the condition": func(t *testing.T, c *cluster, r *Reporter) {
 			c.expect(t, r, taken, refused)
 			c.expect(t, c.newReporter(t), taken, "")

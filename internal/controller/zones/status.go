@@ -25,6 +25,8 @@ import (
 const (
 	// countInterval bounds how often a zone's status is written for its count of names.
 	countInterval = time.Second
+	// statusBurst is how many writes of a zone's status may come at once. After those there is one each countInterval.
+	statusBurst = 10
 	// maxBrakedNames bounds the list of braked names in a zone's status.
 	maxBrakedNames = 100
 	// maxZoneMessage bounds the condition's message, which may quote a server.
@@ -44,6 +46,10 @@ func (c *Controller) QueueUnstored(name string, items int) {
 func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	run, known := (*c.runs.Load())[name]
 	if !known {
+		return nil
+	}
+	if wait := c.pacer.Wait(name); wait > 0 {
+		c.statuses.AddAfter(name, wait)
 		return nil
 	}
 	var counts ledger.ZoneCounts
@@ -75,6 +81,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	}
 	next := obj.Status.DeepCopy()
 	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, summary, obj.Generation)
+	c.setWatching(&next.Conditions, obj.Generation)
 	next.OwnerID, next.Delegation = run.OwnerID, serving.Delegation
 	if progress.Read || run.Invalid != nil {
 		next.Names, next.BrakedDeletions = int32(counts.Owned.Names), brakedDeletions(progress.Braked)
@@ -86,6 +93,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	if equality.Semantic.DeepEqual(*next, obj.Status) {
 		return nil
 	}
+	c.pacer.Spend(name, countInterval)
 	patch := client.MergeFromWithOptions(obj.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	obj.Status = *next
 	if err := c.Client.Status().Patch(ctx, &obj, patch); client.IgnoreNotFound(err) != nil {

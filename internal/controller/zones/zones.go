@@ -27,6 +27,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
@@ -43,6 +44,7 @@ type Config struct {
 	Sources *sourcewatch.Watcher
 	// Builtin has the name server's part of a zone's status.
 	Builtin         *builtin.Authority
+	Watches         *kube.Watches
 	SystemNamespace string
 	OwnerID         string
 	Resync          time.Duration
@@ -56,7 +58,11 @@ type Controller struct {
 	// worker has one key, since whether one zone is valid depends on the others.
 	worker   *worker.Worker[struct{}]
 	statuses *worker.Worker[string]
-	accounts publisher.Accounts
+	// pacer bounds the rate of each zone's status writes.
+	pacer *worker.Pacer[string]
+	// watchesKnown says that the watches have had the time to show a fault.
+	watchesKnown atomic.Bool
+	accounts     publisher.Accounts
 	// running is closed by Run. No publisher starts before that.
 	running    chan struct{}
 	publishers sync.WaitGroup
@@ -87,6 +93,7 @@ func New(config Config) *Controller {
 	c := &Controller{Config: config, running: make(chan struct{}), unsaved: map[string]v1alpha1.DNSZone{}}
 	c.worker = worker.New("zones", 1, c.Log, func(ctx context.Context, _ struct{}) error { return c.reconcile(ctx) })
 	c.statuses = worker.New("zone-status", 1, c.Log, c.writeStatus)
+	c.pacer = worker.NewPacer[string](statusBurst * countInterval)
 	c.runs.Store(&map[string]zoneRun{})
 	return c
 }
@@ -116,7 +123,7 @@ func (c *Controller) Load(ctx context.Context) error {
 // Run publishes until the context ends, and returns after the last write.
 func (c *Controller) Run(ctx context.Context) {
 	close(c.running)
-	worker.RunAll(ctx, c.worker.Run, c.statuses.Run)
+	worker.RunAll(ctx, c.worker.Run, c.statuses.Run, c.followWatches)
 	c.publishers.Wait()
 }
 

@@ -1302,8 +1302,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               conditions:
-                description: Conditions holds Ready, and Restoring while inherited
-                  records wait for their holders.
+                description: |-
+                  Conditions holds Ready, and Restoring while inherited records wait for their holders.
+                  Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

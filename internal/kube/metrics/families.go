@@ -9,13 +9,13 @@ type Section struct {
 // Sections lists every family.
 func Sections() []Section {
 	return []Section{
-		{"Every replica", "", []Family{BuildInfo, Leader, ResyncInterval, DNSQueries, DNSLimited}},
+		{"Every replica", "", []Family{BuildInfo, Leader, ResyncInterval, WatchUp, WatchRewinds, DNSQueries, DNSLimited}},
 		{"The leader", "These start afresh with each term, and a zone's go when the zone does.", []Family{
 			Names, QueueDepth,
 			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead,
 			Changes, PublishDuration, BackendCalls, BackendErrors, BackendDuration,
 		}},
-		{"zonesmith-nodes", "It has `zonesmith_build_info` too.", []Family{NodesLookups}},
+		{"zonesmith-nodes", "It has `zonesmith_build_info` and the two of watches too.", []Family{NodesLookups}},
 	}
 }
 
@@ -32,6 +32,14 @@ var (
 	ResyncInterval = Family{
 		Name: "zonesmith_resync_interval_seconds", Type: Gauge,
 		Help: "The value of --resync: how often each zone should be read.",
+	}
+	WatchUp = Family{
+		Name: "zonesmith_watch_up", Type: Gauge, Labels: []string{"resource"},
+		Help: "0 if a kind that Zonesmith needs has not been listed and watched for ten seconds, and else 1.",
+	}
+	WatchRewinds = Family{
+		Name: "zonesmith_watch_rewinds_total", Type: Counter,
+		Help: "Watches that were found ahead of the API server, as after a restore of etcd, and were listed again.",
 	}
 	DNSQueries = Family{
 		Name: "zonesmith_dns_queries_total", Type: Counter, Labels: []string{"code"},

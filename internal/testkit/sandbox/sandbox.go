@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -99,6 +100,23 @@ func (c *Cluster) Halt(ctx context.Context) error { return c.command(ctx, "halt"
 // and returns once it is ready. It remembers no changes, so a watch that goes on
 // from an earlier version gets 410 Gone. The pretend load balancer chooses anew.
 func (c *Cluster) Resume(ctx context.Context) error { return c.command(ctx, "resume") }
+
+// Snapshot copies etcd's data to an empty directory. The control plane is halted meanwhile.
+func (c *Cluster) Snapshot(ctx context.Context, dir string) error {
+	return c.whileHalted(ctx, func(data string) error { return os.CopyFS(dir, os.DirFS(data)) })
+}
+
+// Restore puts etcd back to a snapshot, with the resource versions of that time.
+func (c *Cluster) Restore(ctx context.Context, dir string) error {
+	return c.whileHalted(ctx, func(data string) error { return errors.Join(os.RemoveAll(data), os.CopyFS(data, os.DirFS(dir))) })
+}
+
+func (c *Cluster) whileHalted(ctx context.Context, do func(etcdData string) error) error {
+	if err := c.Halt(ctx); err != nil {
+		return err
+	}
+	return errors.Join(do(filepath.Join(filepath.Dir(c.Kubeconfig), "etcd")), c.Resume(ctx))
+}
 
 func (c *Cluster) command(ctx context.Context, command string) error {
 	_, _ = fmt.Fprintln(c.stdin, command) // If the sandbox has ended, reply says why.

@@ -116,6 +116,19 @@ tests:
   - {eval_time: 4m, expr: *firing, exp_samples: []}
   - {eval_time: 9m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithServerFailures"}', value: 1}]}
 
+- name: A kind cannot be listed, and then etcd is restored
+  interval: 1m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x90}
+  - {series: 'zonesmith_watch_up{namespace="dns", job="zonesmith", instance="a", resource="services"}', values: 1x90}
+  - {series: 'zonesmith_watch_up{namespace="dns", job="zonesmith", instance="a", resource="nodes"}', values: 0x8 1x80}
+  - {series: 'zonesmith_watch_rewinds_total{namespace="dns", job="zonesmith", instance="a"}', values: 0x12 9x70}
+  promql_expr_test:
+  - {eval_time: 4m, expr: *firing, exp_samples: []}
+  - {eval_time: 7m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithKindUnread"}', value: 1}]}
+  - {eval_time: 16m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithClusterRewound"}', value: 1}]}
+  - {eval_time: 80m, expr: *firing, exp_samples: []}
+
 - name: An alert says what is wrong, and what to do
   interval: 1m
   input_series:
