@@ -47,6 +47,7 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 	}
 	if obj.GetDeletionTimestamp() == nil && !b.annotations.skipped() && v.options.Filter.admits(obj) {
 		b.build(obj)
+		b.checkKeys(obj)
 	}
 	if b.KeepsRecords {
 		b.Claim = claim.Claim{Object: b.Object, Created: b.Created, Inputs: b.Inputs, Refusal: b.keptBecause, KeepsRecords: true}

@@ -76,8 +76,7 @@ func (b *builder) readProvider(from annotations) provider {
 		},
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.unread)) {
-		b.settingWarnings = append(b.settingWarnings, claim.Problemf(v1alpha1.CauseInvalidAnnotation,
-			"the annotation %s is not known, and is ignored; check its spelling", claim.Quote(strings.TrimPrefix(key, v1alpha1.Prefix))))
+		b.settingWarnings = append(b.settingWarnings, unknownProviderKey(key))
 	}
 	p.fault = r.fault
 	return p
