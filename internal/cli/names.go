@@ -100,16 +100,26 @@ func (p *page) names(names []plan.Name, wide bool) {
 	p.table(nameRows(names, wide))
 	first := true
 	for _, n := range names {
-		// A manifest that only lacks its load balancer's address needs no explanation.
-		if n.Message == "" || n.Cause == v1alpha1.CauseNoAddress && n.Where != "" && len(n.Records) > 0 && !wide {
+		text := explanation(n, wide)
+		if text == "" {
 			continue
 		}
 		if first {
 			p.gap()
 			first = false
 		}
-		p.paint(outcomeColour(n.Outcome), "%s: %s", strings.TrimPrefix(n.Where+": "+n.ID().String(), ": "), n.Message)
+		p.paint(outcomeColour(n.Outcome), "%s", text)
 	}
+}
+
+// explanation says why a name is not published, and where its object is. It is empty if there
+// is nothing to say.
+func explanation(n plan.Name, wide bool) string {
+	// A manifest that only lacks its load balancer's address needs no explanation.
+	if n.Message == "" || n.Cause == v1alpha1.CauseNoAddress && n.Where != "" && len(n.Records) > 0 && !wide {
+		return ""
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%s: %s: %s", n.Where, n.ID(), n.Message), ": ")
 }
 
 func (p *page) warnings(warnings []string) {

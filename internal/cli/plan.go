@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +18,8 @@ import (
 
 type planFlags struct {
 	clusterFlags
-	paths           []string
+	paths, exclude  []string
+	strict          bool
 	namespace       string
 	live, recursive bool
 	addressHold     time.Duration
@@ -28,14 +29,57 @@ type planFlags struct {
 
 // planReport is what -o json prints.
 type planReport struct {
-	Names    []plan.Name   `json:"names"`
-	Changes  []plan.Change `json:"changes,omitempty"`
-	Warnings []string      `json:"warnings,omitempty"`
-	Summary  outcomeCounts `json:"summary"`
+	Names      []plan.Name     `json:"names"`
+	Changes    []plan.Change   `json:"changes,omitempty"`
+	Warnings   []string        `json:"warnings,omitempty"`
+	Notes      []string        `json:"notes,omitempty"`
+	PassedOver plan.PassedOver `json:"passedOver,omitzero"`
+	Summary    outcomeCounts   `json:"summary"`
+}
+
+// failure returns why the check fails, or nil.
+func (r *planReport) failure(strict bool) error {
+	var found []string
+	if r.Summary.Skipped > 0 {
+		found = append(found, count(r.Summary.Skipped, "skipped name"))
+	}
+	if len(r.Warnings) > 0 {
+		found = append(found, count(len(r.Warnings), "warning"))
+	}
+	switch {
+	case r.Summary.Refused > 0:
+		return fmt.Errorf("%s would be refused", count(r.Summary.Refused, "name"))
+	case strict && len(found) > 0:
+		return fmt.Errorf("--strict does not allow %s", strings.Join(found, " and "))
+	}
+	return nil
+}
+
+// passedOver is empty if all the input was judged.
+func (r *planReport) passedOver() string {
+	var parts []string
+	if n := r.PassedOver.Files; n > 0 {
+		parts = append(parts, count(n, "file")+" with other content")
+	}
+	if n := r.PassedOver.Objects; n > 0 {
+		parts = append(parts, count(n, "object")+" of other kinds")
+	}
+	if n := r.PassedOver.Excluded; n > 0 {
+		parts = append(parts, count(n, "excluded path"))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Passed over: %s.", strings.Join(parts, ", "))
+}
+
+func (r *planReport) totals() string {
+	t := r.Summary
+	return fmt.Sprintf("%s: %d published, %d pending, %d refused, %d skipped.", count(len(r.Names), "name"), t.Published, t.Pending, t.Refused, t.Skipped)
 }
 
 // noVerdict gives exit code 2 to whatever keeps plan from judging, so that 1 always
-// means a refused name.
+// means that the check has failed.
 func noVerdict(err error) error {
 	if err == nil {
 		return nil
@@ -49,9 +93,13 @@ func planCommand() *cobra.Command {
 		Use:   "plan [-f PATH]... [--live]",
 		Short: "Show what manifests would do to DNS",
 		Long: `Show each name's verdict and records. It needs no cluster, and writes nothing.
-The exit code is 1 if a name is refused, and 2 if the input is bad or cannot be read.`,
+The exit code is 1 if a name is refused, or with --strict if one is skipped or there is a
+warning. It is 2 if the input is bad or cannot be read.`,
 		Example: `  # Gate a pull request
-  zonesmith plan -f zones.yaml -f apps/
+  zonesmith plan --strict -f zones.yaml -f apps/ --exclude charts
+
+  # Check a kustomize overlay, and write a comment for the pull request
+  kubectl kustomize overlays/prod | zonesmith plan -f zones.yaml -f - -o markdown
 
   # As a tenant, who cannot read the zones
   kubectl get dnsaccess default -o yaml > access.yaml
@@ -65,29 +113,41 @@ The exit code is 1 if a name is refused, and 2 if the input is bad or cannot be 
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := o.plan(cmd)
-			if err == nil {
-				err = o.output.print(cmd.OutOrStdout(), report, o.describe(cmd, report))
-			}
-			if err == nil && report.Summary.Refused > 0 {
-				return fmt.Errorf("%s would be refused", count(report.Summary.Refused, "name"))
-			}
-			return noVerdict(err)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return noVerdict(cmd.Root().FlagErrorFunc()(cmd, err)) })
 	f := cmd.Flags()
 	f.StringSliceVarP(&o.paths, "filename", "f", nil, "manifest, or folder of them; - is standard input")
 	f.BoolVarP(&o.recursive, "recursive", "R", true, "read the folders within a folder")
+	f.StringSliceVar(&o.exclude, "exclude", nil, `files and folders to leave out, by name or by path, as in "charts" or "apps/**/values*.yaml"`)
+	f.BoolVar(&o.strict, "strict", false, "fail also if a name is skipped or there is a warning, as for a mistyped key or a kind that is not read")
 	f.BoolVar(&o.live, "live", false, "compare with the cluster and the zones' backends")
 	f.StringVarP(&o.namespace, "namespace", "n", "", `namespace of objects that state none (default: that of the one DNSAccess, with --live the context's, or "default")`)
-	o.output.register(cmd, "wide")
+	o.output.register(cmd, "wide", "markdown")
 	o.colour.register(cmd, "color", "", "when to use colour", "auto", "always", "never")
 	o.register(f)
 	o.registerRun(f)
 	f.DurationVar(&o.addressHold, "address-hold", defaultAddressHold, "as for run: "+addressHoldUsage)
 	return cmd
+}
+
+func (o *planFlags) run(cmd *cobra.Command) error {
+	out, markdown := cmd.OutOrStdout(), o.output.value == "markdown"
+	report, err := o.plan(cmd)
+	switch {
+	case err != nil && markdown:
+		// The pull request must not be left with the comment of an earlier run.
+		return noVerdict(errors.Join(err, o.output.print(out, nil, errorComment(err))))
+	case err != nil:
+	case markdown:
+		err = o.output.print(out, report, o.comment(report))
+	default:
+		err = o.output.print(out, report, o.describe(cmd, report))
+	}
+	if err != nil {
+		return noVerdict(err)
+	}
+	return report.failure(o.strict)
 }
 
 func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
@@ -99,7 +159,7 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 		return nil, err
 	}
 	settings.AddressHold = o.addressHold
-	files, err := o.readFiles(cmd)
+	files, err := o.readFiles(cmd, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +179,10 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &planReport{Names: []plan.Name{}, Changes: result.Changes, Warnings: slices.Concat(files.Warnings, result.Warnings)}
+	report := &planReport{
+		Names: []plan.Name{}, Changes: result.Changes, PassedOver: files.PassedOver,
+		Warnings: slices.Concat(files.Warnings, result.Warnings), Notes: slices.Concat(files.Notes, result.Notes),
+	}
 	for _, n := range result.Names {
 		n.Where = files.Where[n.ID()]
 		report.Names = append(report.Names, n)
@@ -128,30 +191,27 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	return report, nil
 }
 
-func (o *planFlags) readFiles(cmd *cobra.Command) (*plan.Files, error) {
-	var objects []manifest.Object
-	for _, path := range o.paths {
-		read, err := manifest.ReadPaths([]string{path}, o.recursive, cmd.InOrStdin())
+func (o *planFlags) readFiles(cmd *cobra.Command, settings plan.Settings) (*plan.Files, error) {
+	reader := manifest.Reader{Recursive: o.recursive, Stdin: cmd.InOrStdin(), RefuseEmpty: true}
+	for _, text := range o.exclude {
+		pattern, err := manifest.ParsePattern(text)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("--exclude: %w", err)
 		}
-		// What a failed template has left must not pass for one with no names.
-		if len(read) == 0 && path == "-" {
-			return nil, errors.New("standard input has no objects")
-		} else if len(read) == 0 {
-			return nil, fmt.Errorf("%s has no objects", path)
-		}
-		objects = append(objects, read...)
+		reader.Exclude = append(reader.Exclude, pattern)
 	}
-	namespace := cmp.Or(o.namespace, "default")
-	if o.namespace == "" && o.live {
+	input, err := reader.Read(o.paths)
+	if err != nil {
+		return nil, err
+	}
+	if len(input.Unrendered) > 0 {
+		return nil, o.renderFirst(input)
+	}
+	namespace := cmp.Or(o.namespace, plan.AccessNamespace(input.Objects))
+	if namespace == "" && o.live {
 		namespace = o.cluster.Namespace()
 	}
-	files, err := plan.FromFiles(objects, namespace)
-	if err == nil && o.namespace == "" && len(files.Access) == 1 {
-		return plan.FromFiles(objects, slices.Collect(maps.Keys(files.Access))[0])
-	}
-	return files, err
+	return plan.FromFiles(input, cmp.Or(namespace, "default"), settings)
 }
 
 func (o *planFlags) judgeLive(cmd *cobra.Command, settings plan.Settings, files *plan.World) (_ *plan.Result, err error) {
@@ -204,10 +264,18 @@ func (o *planFlags) describe(cmd *cobra.Command, report *planReport) *page {
 	p := newPage(cmd.OutOrStdout(), o.colour.value)
 	p.names(report.Names, o.output.wide())
 	p.warnings(report.Warnings)
+	if len(report.Notes) > 0 {
+		p.gap()
+	}
+	for _, note := range report.Notes {
+		p.line("Note: %s", note)
+	}
 	p.changes(report.Changes)
 	p.gap()
-	t := report.Summary
-	p.line("%s: %d published, %d pending, %d refused, %d skipped.", count(len(report.Names), "name"), t.Published, t.Pending, t.Refused, t.Skipped)
+	if passedOver := report.passedOver(); passedOver != "" {
+		p.line("%s", passedOver)
+	}
+	p.line("%s", report.totals())
 	if o.live {
 		p.line("%s would change in the backends. Nothing was written.", count(len(report.Changes), "name"))
 	}

@@ -11,5 +11,6 @@
 //	foreign            objects of which some are another project's; those are only parsed
 //
 // A file says so by its path: one with "nodes" or "values" in it is of that sort, and
-// one with "flux" is foreign.
+// one with "flux" is foreign. One with "workflow" is only parsed here: a script in
+// internal/cli runs its steps.
 package docs

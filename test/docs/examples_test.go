@@ -64,6 +64,8 @@ func sortOf(use string) string {
 		return "values"
 	case strings.Contains(use, "nodes"):
 		return "nodes"
+	case strings.Contains(use, "workflow"):
+		return "workflow"
 	case strings.Contains(use, "flux"):
 		return "foreign"
 	}
@@ -139,6 +141,8 @@ func (e example) check(t *testing.T, cluster *sandbox.Cluster) (err error) {
 		return err
 	case "values":
 		return checkValues(t, cluster, text)
+	case "workflow":
+		return yaml.UnmarshalStrict(text, new(any))
 	}
 	return fmt.Errorf("%q is no sort of example; see test/docs/doc.go", e.sort)
 }

@@ -1,110 +1,96 @@
-// Package manifest reads Kubernetes objects from files, as people and their tools
-// write them: YAML or JSON, many documents or a List, UTF-8 or UTF-16. Every error
-// names the file and the line.
+// Package manifest reads Kubernetes objects from files as kubectl does, with the same
+// libraries: YAML or JSON, many documents or a List, UTF-8 or UTF-16. Every error names the
+// file and the line. The limits in limits.go bound the time and memory that any input takes.
 package manifest
 
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	strictjson "sigs.k8s.io/json"
 )
 
-// MaxSize is the most bytes that are read from one file.
-const MaxSize = 64 << 20
-
 // Object is one object of a file, not yet decoded.
 type Object struct {
 	metav1.TypeMeta
 	// Where reads "zones.yaml:12", or in a List "zones.yaml:1: item 3".
 	Where string
-	json  []byte
+	// JSON must not be modified.
+	JSON []byte
+
+	document *document
+	// path leads from the document to an item of a List.
+	path Path
 }
 
-// Decode fills in an object of the right kind. As with kubectl, a field that the
-// kind does not have is an error.
-func Decode[T any](o Object) (*T, error) {
-	into := new(T)
-	if err := o.Into(into); err != nil {
-		return nil, err
-	}
-	return into, nil
-}
+// File returns the name of the object's file.
+func (o Object) File() string { return o.document.file }
 
-// Into is Decode for a pointer whose type is known only at run time.
-func (o Object) Into(into any) error {
-	faults, err := strictjson.UnmarshalStrict(o.json, into)
-	if err = errors.Join(append(faults, err)...); err != nil {
-		return fmt.Errorf("%s: %s: %w", o.Where, o.Kind, err)
-	}
-	return nil
-}
-
-// ReadFile returns the objects of a file in order, with those of a List in its place.
-func ReadFile(path string) ([]Object, error) {
-	file, err := os.Open(path)
+// ReadPaths returns the objects of files, of folders, and of standard input for "-".
+func ReadPaths(paths []string, recursive bool, stdin io.Reader) ([]Object, error) {
+	input, err := Reader{Recursive: recursive, Stdin: stdin}.Read(paths)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := Read(path, file)
-	return objects, errors.Join(err, file.Close())
+	for _, other := range input.Others {
+		if other.Malformed() {
+			return nil, other.Err
+		}
+	}
+	return input.Objects, nil
 }
 
-// Read is ReadFile for a stream, which errors call by a name.
+// ReadFileOr returns the objects of a file in order, with those of a List in its place. It
+// reads standard input for "-".
+func ReadFileOr(stdin io.Reader, path string) ([]Object, error) {
+	return ReadPaths([]string{path}, false, stdin)
+}
+
+// Read returns the objects of a stream, which errors call by a name.
 func Read(name string, r io.Reader) ([]Object, error) {
-	text, err := ReadText(name, r)
+	var l loader
+	documents, err := l.split(name, r)
 	if err != nil {
 		return nil, err
-	}
-	documents, fault := parse(text)
-	if fault != nil {
-		return nil, fmt.Errorf("%s:%d: %s", name, fault.line, fault.message)
 	}
 	var objects []Object
 	for _, d := range documents {
-		if objects, err = collect(objects, Object{Where: fmt.Sprintf("%s:%d", name, d.line), json: d.data}, 0); err != nil {
+		read, err := l.objects(d)
+		if err != nil {
 			return nil, err
 		}
+		objects = append(objects, read...)
 	}
 	return objects, nil
 }
 
-// ReadText returns any text file in UTF-8, with Unix line ends.
-func ReadText(name string, r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	switch {
-	case err != nil:
+// objects returns those of one document.
+func (l *loader) objects(d *document) (objects []Object, err error) {
+	data, err := l.toJSON(d)
+	if err != nil {
 		return nil, err
-	case len(data) > MaxSize:
-		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, MaxSize>>20)
 	}
-	text, fault := toUTF8(data)
-	if fault != nil {
-		return nil, fmt.Errorf("%s:%d: %s", name, fault.line, fault.message)
-	}
-	return text, nil
+	return l.collect(nil, Object{Where: d.where(), JSON: data, document: d})
 }
 
-// maxNesting bounds Lists within Lists, each of which is parsed once more.
-const maxNesting = 4
-
-// collect appends an object, or the items of a List. Its TypeMeta is the default.
-func collect(objects []Object, o Object, nesting int) ([]Object, error) {
+// collect appends an object, or the items of a List. The TypeMeta of o is the default.
+func (l *loader) collect(objects []Object, o Object) ([]Object, error) {
 	head := struct {
 		metav1.TypeMeta `json:",inline"`
 		Items           json.RawMessage `json:"items"`
 	}{TypeMeta: o.TypeMeta}
-	switch {
-	case bytes.Equal(o.json, []byte("null")):
+	if bytes.Equal(o.JSON, []byte("null")) {
 		return objects, nil
-	case strictjson.UnmarshalCaseSensitivePreserveInts(o.json, &head) != nil || head.Kind == "" || head.APIVersion == "":
-		return nil, fmt.Errorf("%s: this is not a Kubernetes object, which has an apiVersion and a kind", o.Where)
+	}
+	// A field of the wrong type stays empty, and is reported as missing.
+	_ = strictjson.UnmarshalCaseSensitivePreserveInts(o.JSON, &head)
+	if head.Kind == "" || head.APIVersion == "" {
+		return nil, fmt.Errorf("%s: this is not a Kubernetes object, which has an apiVersion and a kind; %s", o.Where, missingHead(head.TypeMeta))
 	}
 	o.TypeMeta = head.TypeMeta
 	itemKind, isList := strings.CutSuffix(head.Kind, "List")
@@ -113,16 +99,34 @@ func collect(objects []Object, o Object, nesting int) ([]Object, error) {
 	}
 
 	var items []json.RawMessage
-	if json.Unmarshal(head.Items, &items) != nil || nesting == maxNesting {
+	// Each List around o has added "items" and an index to its path.
+	if json.Unmarshal(head.Items, &items) != nil || len(o.path) == 2*maxNesting {
 		return nil, fmt.Errorf("%s: items must be a list of objects, and Lists nest at most %d deep", o.Where, maxNesting)
 	}
+	if err := l.countDocuments(o.Where, len(items)); err != nil {
+		return nil, err
+	}
 	for i, data := range items {
-		// The API server leaves the kind out of the items of a ServiceList.
-		item := Object{TypeMeta: metav1.TypeMeta{APIVersion: o.APIVersion, Kind: itemKind}, Where: fmt.Sprintf("%s: item %d", o.Where, i+1), json: data}
+		item := Object{
+			// The API server leaves the kind out of the items of a ServiceList.
+			TypeMeta: metav1.TypeMeta{APIVersion: o.APIVersion, Kind: itemKind},
+			Where:    fmt.Sprintf("%s: item %d", o.Where, i+1), JSON: data,
+			document: o.document, path: slices.Concat(o.path, Path{"items", i}),
+		}
 		var err error
-		if objects, err = collect(objects, item, nesting+1); err != nil {
+		if objects, err = l.collect(objects, item); err != nil {
 			return nil, err
 		}
 	}
 	return objects, nil
+}
+
+func missingHead(head metav1.TypeMeta) string {
+	switch {
+	case head.Kind != "":
+		return `add "apiVersion"`
+	case head.APIVersion != "":
+		return `add "kind", or leave the file out`
+	}
+	return "leave the file out, or add them"
 }

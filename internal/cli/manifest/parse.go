@@ -8,85 +8,71 @@ import (
 	"io"
 	"regexp"
 	"strconv"
-	"unicode/utf8"
+	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 )
 
-// document is a part of a file, and the line that it starts on.
+// document is one YAML document or JSON value of a file.
 type document struct {
-	line int
-	data []byte
+	file string
+	// line is the one that the text starts on.
+	line   int
+	text   []byte
+	isJSON bool
+	// mayRepeatKeys is false for YAML that is known to give no key twice.
+	mayRepeatKeys bool
+	// tree is parsed only to find the line of a key.
+	tree *yamlnode.Node
 }
 
-type fault struct {
-	line    int
-	message string
+func (d *document) where() string { return fmt.Sprintf("%s:%d", d.file, d.line) }
+
+// errorAt takes a line of the document, counted from 1.
+func (d *document) errorAt(line int, message string) error {
+	return fmt.Errorf("%s:%d: %s", d.file, d.line+line-1, message)
 }
 
-// parse returns a file's documents in JSON.
-func parse(text []byte) ([]document, *fault) {
-	var documents []document
-	for _, d := range split(text) {
-		values, bad := d.values()
-		if bad != nil {
-			return nil, bad
-		}
-		documents = append(documents, values...)
+// split cuts a file at YAML's document markers, and drops what precedes a document's
+// content. No scalar can have a marker at the start of a line.
+func (l *loader) split(name string, r io.Reader) (documents []*document, _ error) {
+	text, err := decodeText(name, r)
+	if err != nil {
+		return nil, err
 	}
-	return documents, nil
-}
-
-var (
-	lineEnd       = regexp.MustCompile(`\r\n?`)
-	byteOrderMark = []byte("\uFEFF")
-)
-
-func toUTF8(data []byte) ([]byte, *fault) {
-	// A mark of UTF-8 is left for later: the decoder would mend bad bytes silently.
-	text := data
-	if !bytes.HasPrefix(data, byteOrderMark) {
-		var err error
-		if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-			return nil, &fault{1, err.Error()}
-		}
+	if err := l.countSize(name, len(text)); err != nil {
+		return nil, err
 	}
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = lineEnd.ReplaceAll(text, []byte("\n"))
-	}
+	var open *document
 	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, &fault{number, "this is not UTF-8, nor UTF-16 with a byte order mark; save the file as UTF-8"}
-		}
-	}
-	return text, nil
-}
-
-// split cuts a text at YAML's document markers, and drops what precedes a
-// document's content. No scalar can have a marker at the start of a line.
-func split(text []byte) []document {
-	var documents []document
-	number, open := 0, false
 	for line := range bytes.Lines(text) {
 		number++
 		// Files that were joined have a mark each.
-		line = bytes.TrimPrefix(line, byteOrderMark)
+		line = bytes.TrimPrefix(line, []byte(byteOrderMark))
 		if isMarker(line) {
-			open, line = false, bytes.TrimLeft(line[3:], " \t")
+			open, line = nil, bytes.TrimLeft(line[3:], " \t")
 		}
-		if !open {
+		if open == nil {
 			if content := bytes.TrimSpace(line); len(content) == 0 || content[0] == '#' || line[0] == '%' {
 				continue
 			}
-			open, documents = true, append(documents, document{line: number})
+			if err := l.countDocuments(name, 1); err != nil {
+				return nil, err
+			}
+			open = &document{file: name, line: number}
+			documents = append(documents, open)
 		}
-		d := &documents[len(documents)-1]
-		d.data = append(d.data, line...)
+		open.text = append(open.text, line...)
 	}
-	return documents
+
+	var values []*document
+	for _, d := range documents {
+		if values, err = l.appendValues(values, d); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }
 
 func isMarker(line []byte) bool {
@@ -94,61 +80,106 @@ func isMarker(line []byte) bool {
 		(len(line) == 3 || line[3] == ' ' || line[3] == '\t' || line[3] == '\n')
 }
 
-// values returns one value for YAML. JSON may have several, one after another.
-func (d document) values() ([]document, *fault) {
-	if !bytes.HasPrefix(bytes.TrimSpace(d.data), []byte("{")) {
-		return d.yaml()
-	}
-	var values []document
-	decoder, line, counted := json.NewDecoder(bytes.NewReader(d.data)), d.line, 0
-	lineAt := func(offset int) int {
-		line, counted = line+bytes.Count(d.data[counted:offset], []byte("\n")), offset
-		return line
-	}
-	for {
+// appendValues appends the JSON values that a document starts with, one by one, and then
+// the rest of it, which is taken for YAML.
+func (l *loader) appendValues(values []*document, d *document) ([]*document, error) {
+	rest, line := d.text, d.line
+	for n := 0; bytes.HasPrefix(bytes.TrimLeft(rest, " \t\n"), []byte("{")); n++ {
 		var value json.RawMessage
-		err := decoder.Decode(&value)
-		end := int(decoder.InputOffset())
-		switch {
-		case err == nil:
-			values = append(values, document{lineAt(end - len(value)), value})
-		case errors.Is(err, io.EOF), len(values) > 0 && len(split(d.data[end:])) == 0:
-			return values, nil
-		case len(values) == 0:
-			return d.yaml() // YAML can be in braces too.
-		default:
-			return nil, &fault{lineAt(len(d.data) - len(bytes.TrimLeft(d.data[end:], " \t\n"))), err.Error()}
+		decoder := json.NewDecoder(bytes.NewReader(rest))
+		if decoder.Decode(&value) != nil {
+			break
 		}
+		if err := l.countDocuments(d.file, min(n, 1)); err != nil {
+			return nil, err
+		}
+		end := int(decoder.InputOffset())
+		start := end - len(value)
+		values = append(values, &document{file: d.file, line: line + lineEnds(rest[:start]), text: rest[start:end], isJSON: true, mayRepeatKeys: true})
+		next := bytes.TrimLeft(rest[end:], " \t\n")
+		rest, line = next, line+lineEnds(rest[:len(rest)-len(next)])
 	}
+	if len(rest) > 0 {
+		values = append(values, &document{file: d.file, line: line, text: rest})
+	}
+	return values, nil
 }
 
-var yamlFault = regexp.MustCompile(`line (\d+): (.*)`)
+// toJSON lets the later of two equal keys count, as kubectl does.
+func (l *loader) toJSON(d *document) ([]byte, error) {
+	if err := checkEntries(d); err != nil || d.isJSON {
+		return d.text, err
+	}
+	if bytes.IndexByte(d.text, '&') >= 0 && bytes.IndexByte(d.text, '*') >= 0 {
+		var root yamlnode.Node
+		if err := yamlnode.Unmarshal(d.text, &root); err != nil {
+			return nil, d.syntaxError(err)
+		}
+		if err := l.countExpansion(d, &root); err != nil {
+			return nil, err
+		}
+	}
+	data, err := yaml.YAMLToJSONStrict(d.text)
+	if err != nil {
+		d.mayRepeatKeys = true
+		data, err = yaml.YAMLToJSON(d.text)
+	}
+	if err != nil {
+		return nil, d.syntaxError(err)
+	}
+	return data, nil
+}
+
+// templateAction matches the start of an action of Go's templates, or of Jinja's, outside
+// quotes and comments.
+var templateAction = regexp.MustCompile(`(?m)^[^"'#\n]*\{[{%]`)
 
 // slips are what pasting and editors leave, and the library has obscure words for.
 var slips = []struct {
 	pattern *regexp.Regexp
 	advice  string
 }{
-	{regexp.MustCompile(`(?m)^\t+[\w-]`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`\x00`), notUTF8},
+	{regexp.MustCompile(`(?m)^(<<<<<<<|>>>>>>>) `), "resolve the merge conflict"},
+	{regexp.MustCompile(`(?m)^ *\t+[\w-]`), "indent with spaces, not tabs"},
 	{regexp.MustCompile(`(?m)^[\w -]*:?\x{A0}`), "replace the no-break space by a plain one"},
 	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`(?m)(: |- |\[|, )\*\.\w`), `a value cannot start with *; quote it, as in "*.example.com"`},
+	{templateAction, "this is a template; render it first, as `helm template` does, and give the result"},
 }
 
-func (d document) yaml() ([]document, *fault) {
-	value, err := yaml.YAMLToJSONStrict(d.data)
-	if err == nil {
-		return []document{{d.line, value}}, nil
-	}
+var (
+	errorLine     = regexp.MustCompile(`line (\d+): (.*)`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+)
+
+// syntaxError puts an error of the YAML library in the user's terms.
+func (d *document) syntaxError(err error) error {
+	lineAt := func(offset int) int { return 1 + lineEnds(d.text[:offset]) }
 	for _, slip := range slips {
-		if at := slip.pattern.FindIndex(d.data); at != nil {
-			return nil, &fault{d.line + bytes.Count(d.data[:at[0]], []byte("\n")), fmt.Sprintf("%s (%v)", slip.advice, err)}
+		if at := slip.pattern.FindIndex(d.text); at != nil {
+			return d.errorAt(lineAt(at[0]), slip.advice)
 		}
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(d.text), []byte(`{`)) && strings.HasSuffix(d.file, ".json") {
+		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(d.text, new(json.RawMessage))); ok {
+			return d.errorAt(lineAt(max(0, int(syntax.Offset)-1)), syntax.Error()+"; check the commas, quotes and brackets")
+		}
+	}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if m := unknownAnchor.FindStringSubmatch(message); m != nil {
+		return d.errorAt(lineAt(max(0, bytes.Index(d.text, []byte("*"+m[1])))),
+			fmt.Sprintf("*%.100s refers to no anchor; define it earlier in the same document, or quote the value", m[1]))
 	}
 	// The library has the line only in its text, and counts from the document's start.
-	if m := yamlFault.FindStringSubmatch(err.Error()); m != nil {
-		if line, err := strconv.Atoi(m[1]); err == nil {
-			return nil, &fault{d.line + line - 1, m[2]}
-		}
+	line := 1
+	if m := errorLine.FindStringSubmatch(message); m != nil {
+		line, _ = strconv.Atoi(m[1]) // The pattern has matched a line's number.
+		message = m[2]
+	} else if strings.Contains(message, "map key") {
+		message = "a key is a list, a map or null"
+	} else if strings.HasPrefix(message, "json: unsupported value") {
+		message = "a value is .inf or .nan"
 	}
-	return nil, &fault{d.line, err.Error()}
+	return d.errorAt(line, fmt.Sprintf("%.200s; check the indentation, colons and quotes on this line and the next", message))
 }

@@ -1,68 +1,254 @@
 package manifest
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// MaxFiles is the most files that are read from one folder.
-const MaxFiles = 10_000
+// Reader reads files and folders.
+type Reader struct {
+	// Recursive reads the folders within a folder.
+	Recursive bool
+	Exclude   []Pattern
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// RefuseEmpty makes it an error for a path to hold nothing, which is what a failed
+	// template leaves.
+	RefuseEmpty bool
+}
 
-// ReadPaths reads files, standard input for "-", and the YAML and JSON files of folders.
-// Hidden files and folders within a folder are passed over.
-func ReadPaths(paths []string, recursive bool, stdin io.Reader) (all []Object, _ error) {
+// Input is what was found at some paths.
+type Input struct {
+	Objects []Object
+	// Others is what the folders have beside objects. In a file that was named, it is an error.
+	Others []Other
+	// Unrendered are the kustomize folders whose output differs from their files. A folder that
+	// another one builds on is not listed.
+	Unrendered []Kustomization
+	// Excluded counts the files and folders that a pattern has matched.
+	Excluded int
+}
+
+// Other is a document of a folder that is not a Kubernetes object.
+type Other struct {
+	File, Where string
+	Text        []byte
+	// Err says why it is not an object, if it was parsed. A malformed one always was.
+	Err error
+	// Template says that the text is still to be rendered.
+	Template bool
+	// Chart is the folder of the Helm chart that has the file, if any.
+	Chart string
+}
+
+// objectKey matches a line with one of an object's own keys, in YAML or in indented JSON.
+var objectKey = regexp.MustCompile(`^(?i:(apiVersion|kind|metadata|spec|items)|[ \t{]{0,4}"(apiVersion|kind|metadata|spec|items)") *:`)
+
+// Malformed reports whether the document was meant to be an object, so that it would be
+// wrong to pass over it.
+func (o Other) Malformed() bool {
+	if o.Template {
+		return false
+	}
+	// A NUL stands beside each letter in UTF-16 that lacks its byte order mark.
+	text := bytes.ReplaceAll(o.Text, []byte{0}, nil)
+	keys := sets.New[string]()
+	for line := range bytes.Lines(text) {
+		if m := objectKey.FindSubmatch(line); m != nil {
+			keys.Insert(strings.ToLower(string(m[1]) + string(m[2])))
+		}
+	}
+	return keys.HasAll("apiversion", "metadata") || keys.HasAll("apiversion", "kind", "items") || keys.HasAll("kind", "metadata", "spec")
+}
+
+// file is one that is to be read.
+type file struct {
+	path string
+	// named is false for a file that was found in a folder.
+	named bool
+	// chart is the folder of the Helm chart that has the file, if any.
+	chart     string
+	documents []*document
+}
+
+// walk is one call of Read.
+type walk struct {
+	Reader
+	loader
+	Input
+	files []*file
+	// seen has the absolute paths of the files that are read, and excluded those that a pattern has matched.
+	seen, excluded sets.Set[string]
+}
+
+// Read reads each file once, however many of the paths lead to it. Of a folder it reads the
+// YAML and JSON files that are not hidden.
+func (r Reader) Read(paths []string) (*Input, error) {
+	w := &walk{Reader: r, seen: sets.New[string](), excluded: sets.New[string]()}
+	// Every file is split before any is parsed, so that too much input is refused quickly.
 	for _, path := range paths {
-		files := []string{path}
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			if files, err = find(path, recursive); err != nil {
-				return nil, err
-			}
-		}
-		for _, file := range files {
-			objects, err := ReadFileOr(stdin, file)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, objects...)
+		if err := w.addPath(path); err != nil {
+			return nil, err
 		}
 	}
-	return all, nil
-}
-
-// ReadFileOr is ReadFile, but reads standard input for "-".
-func ReadFileOr(stdin io.Reader, path string) ([]Object, error) {
-	if path == "-" {
-		return Read("standard input", stdin)
+	var kustomizations []kustomization
+	for _, f := range w.files {
+		k, err := w.readKustomization(f)
+		if k != nil {
+			kustomizations = append(kustomizations, *k)
+		} else if err == nil {
+			err = w.parse(f)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return ReadFile(path)
+	w.Unrendered, w.Excluded = w.unrendered(kustomizations), len(w.excluded)
+	return &w.Input, nil
 }
 
-func find(folder string, recursive bool) (files []string, _ error) {
-	// With a final separator, WalkDir follows a root that is a symbolic link.
-	root := filepath.Clean(folder) + string(filepath.Separator)
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == root {
+func (w *walk) addPath(path string) error {
+	found := []*file{{path: path, named: true}}
+	excludedBefore := len(w.excluded)
+	switch info, err := os.Stat(path); {
+	case path == "-":
+	case w.excludes(path):
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s: no such file or directory; check the path", path)
+	case err == nil && info.IsDir():
+		if found, err = w.find(path); err != nil {
 			return err
 		}
-		name := strings.ToLower(entry.Name())
-		switch hidden := strings.HasPrefix(name, "."); {
-		case entry.IsDir() && (hidden || !recursive):
+	}
+	empty := len(w.excluded) == excludedBefore
+	if empty && len(found) == 0 {
+		return fmt.Errorf("%s has no .yaml, .yml or .json file", path)
+	}
+	for _, f := range found {
+		if w.seen.Has(absolute(f.path)) {
+			empty = false
+			continue
+		}
+		if err := w.load(f); err != nil {
+			return err
+		}
+		empty = empty && len(f.documents) == 0
+	}
+	if empty && w.RefuseEmpty {
+		return fmt.Errorf("%s has no objects", displayName(path))
+	}
+	return nil
+}
+
+func displayName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+func (w *walk) excludes(path string) bool {
+	excluded := slices.ContainsFunc(w.Exclude, func(p Pattern) bool { return p.matches(path) })
+	if excluded {
+		w.excluded.Insert(absolute(path))
+	}
+	return excluded
+}
+
+func (w *walk) find(folder string) (files []*file, _ error) {
+	// With a final separator, WalkDir follows a root that is a symbolic link.
+	root := filepath.Clean(folder) + string(filepath.Separator)
+	// charts has the outermost chart that each folder lies in.
+	charts := map[string]string{}
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		path, isRoot := filepath.Clean(path), path == root
+		name, chart := strings.ToLower(entry.Name()), charts[filepath.Dir(path)]
+		hidden := strings.HasPrefix(name, ".")
+		switch {
+		case entry.IsDir() && !isRoot && (hidden || !w.Recursive || w.excludes(path)):
 			return filepath.SkipDir
-		case entry.IsDir() || hidden || strings.HasPrefix(name, "kustomization."):
+		case entry.IsDir():
+			if chart == "" && isFile(filepath.Join(path, "Chart.yaml")) {
+				chart = path
+			}
+			charts[path] = chart
+		case hidden, name != "kustomization" && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)), w.excludes(path):
+		case !isFile(path):
+			return fmt.Errorf("%s is not a file, nor a link to one; remove it, or leave it out", path)
 		case len(files) == MaxFiles:
 			return fmt.Errorf("%s has more than %d files; name a smaller folder", folder, MaxFiles)
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)):
-			files = append(files, path)
+		default:
+			files = append(files, &file{path: path, chart: chart})
 		}
 		return nil
 	})
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s has no .yaml, .yml or .json file", folder)
-	}
 	return files, err
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (w *walk) load(f *file) (err error) {
+	w.seen.Insert(absolute(f.path))
+	w.files = append(w.files, f)
+	if f.path == "-" {
+		f.documents, err = w.split(displayName(f.path), w.Stdin)
+		return err
+	}
+	opened, err := os.Open(f.path)
+	if err != nil {
+		return err
+	}
+	f.documents, err = w.split(f.path, opened)
+	return errors.Join(err, opened.Close())
+}
+
+func (w *walk) parse(f *file) error {
+	// In a chart's template even a document that parses may have actions in quotes, or lie within an "if".
+	chartTemplate := f.chart != "" && slices.Contains(strings.Split(filepath.ToSlash(f.path), "/"), "templates") &&
+		slices.ContainsFunc(f.documents, func(d *document) bool { return bytes.Contains(d.text, []byte("{{")) })
+	objectsBefore := len(w.Objects)
+	for _, d := range f.documents {
+		other := Other{File: f.path, Where: d.where(), Text: d.text, Chart: f.chart, Template: chartTemplate}
+		// A document with no such word is no object, and a large one would be slow to parse.
+		if !chartTemplate && (f.named || bytes.Contains(d.text, []byte("kind")) || other.Malformed()) {
+			objects, err := w.objects(d)
+			if err == nil {
+				w.Objects = append(w.Objects, objects...)
+				continue
+			}
+			if _, tooLarge := errors.AsType[limitError](err); tooLarge || f.named {
+				return err
+			}
+			other.Err, other.Template = err, !d.isJSON && templateAction.Match(d.text)
+		}
+		w.Others = append(w.Others, other)
+	}
+	if w.RefuseEmpty && f.named && len(w.Objects) == objectsBefore {
+		return fmt.Errorf("%s has no objects", displayName(f.path))
+	}
+	return nil
 }

@@ -1,13 +1,18 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
@@ -22,87 +27,225 @@ import (
 // Files is a world that was read from manifests.
 type Files struct {
 	*World
-	// Where has each object's file and line.
-	Where map[record.Object]string
-	// Warnings name the objects that cannot be judged.
+	// Warnings are about input that may not do what its author means.
 	Warnings []string
+	// Notes are about input that is probably meant as it is.
+	Notes      []string
+	PassedOver PassedOver
 }
 
-// A slip in one of these would otherwise pass for an unrelated kind.
-var (
-	kindName   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
-	apiVersion = regexp.MustCompile(`^([a-z0-9.-]+/)?[a-z0-9-]+$`)
-)
+// PassedOver counts the input that is not judged.
+type PassedOver struct {
+	// Files have something other than Kubernetes objects.
+	Files int `json:"files"`
+	// Objects are of kinds that have no bearing on names.
+	Objects int `json:"objects"`
+	// Excluded are the files and folders that --exclude matched.
+	Excluded int `json:"excluded"`
+}
 
-// FromFiles passes over the kinds that have no bearing on names. Of two manifests of
-// one object the later counts. An object with no namespace gets the given one.
-func FromFiles(objects []manifest.Object, namespace string) (*Files, error) {
-	f := &Files{World: NewWorld(), Where: map[record.Object]string{}}
-	kinds := source.Kinds()
-	for _, o := range objects {
-		var err error
-		gvk := o.GroupVersionKind()
-		kind, ours := record.Kind(gvk.Kind), gvk.Group == v1alpha1.GroupVersion.Group
-		switch i := slices.IndexFunc(kinds, func(k source.Kind) bool { return k.GroupKind() == gvk.GroupKind() }); {
-		case !kindName.MatchString(gvk.Kind) || !apiVersion.MatchString(o.APIVersion):
-			err = fmt.Errorf("%s: %.100q of %.100q cannot be a kind; mend the spelling", o.Where, o.Kind, o.APIVersion)
-		case i >= 0:
-			err = f.addObject(o, kinds[i], namespace)
-		case ours && kind == KindZone:
-			err = f.addZone(o)
-		case ours && kind == KindAccess:
-			var access v1alpha1.DNSAccess
-			err = o.Into(&access)
-			f.Access[cmp.Or(access.Namespace, namespace)] = access.Status
-		case ours && kind == kindExposure:
-			err = f.addExposure(o, namespace)
-		case ours && kind != kindRecord:
-			err = fmt.Errorf("%s: %s has no kind %q; mend the spelling", o.Where, gvk.Group, kind)
-		case gvk.Group == "" && (kind == KindZone || kind == kindExposure || slices.ContainsFunc(kinds, func(k source.Kind) bool { return k.Name.Unqualified() == gvk.Kind })):
-			err = fmt.Errorf("%s: the apiVersion of this %s lacks its group", o.Where, kind)
-		case gvk.Group == nsxGroup && kind == KindNetworkConfig:
-			var obj unstructured.Unstructured
-			err = o.Into(&obj.Object)
-			f.Configs[obj.GetName()] = nsxgrant.ParseConfig(&obj)
-		case slices.ContainsFunc(kinds, func(k source.Kind) bool {
-			return strings.EqualFold(k.Name.Unqualified(), gvk.Kind) && k.Group == gvk.Group
-		}):
-			err = fmt.Errorf("%s: there is no kind %q; mind the letter case", o.Where, kind)
-		}
-		if err != nil {
+// fileReader is one call of FromFiles.
+type fileReader struct {
+	Files
+	settings Settings
+	// namespace is for the objects that state none.
+	namespace string
+	kinds     []source.Kind
+	// definitions has the latest manifest of each object.
+	definitions map[record.Object]manifest.Object
+}
+
+// FromFiles reads the objects that bear on names, and warns of anything else that looks like
+// a request for one. Of two manifests of one object the later counts, as with kubectl. An
+// object with no namespace gets the given one.
+func FromFiles(input *manifest.Input, namespace string, settings Settings) (*Files, error) {
+	r := &fileReader{
+		Files:    Files{World: NewWorld(), PassedOver: PassedOver{Excluded: input.Excluded}},
+		settings: settings, namespace: namespace, kinds: source.Kinds(), definitions: map[record.Object]manifest.Object{},
+	}
+	r.Where = map[record.Object]string{}
+	if err := r.passOverOthers(input.Others); err != nil {
+		return nil, err
+	}
+	for _, o := range input.Objects {
+		if err := r.read(o); err != nil {
 			return nil, err
 		}
 	}
-	return f, nil
+	return &r.Files, nil
 }
 
-func (f *Files) addObject(o manifest.Object, kind source.Kind, namespace string) error {
-	obj := kind.New()
-	if err := o.Into(obj); err != nil {
+// AccessNamespace returns the namespace of the DNSAccesses among the objects, if they all
+// state the same one, and otherwise "".
+func AccessNamespace(objects []manifest.Object) (namespace string) {
+	for _, o := range objects {
+		if o.GroupVersionKind().GroupKind() != ourKind(KindAccess) {
+			continue
+		}
+		var access metav1.PartialObjectMetadata
+		if o.Fill(&access); access.Namespace == "" || namespace != "" && namespace != access.Namespace {
+			return ""
+		}
+		namespace = access.Namespace
+	}
+	return namespace
+}
+
+func ourKind(kind record.Kind) schema.GroupKind {
+	return schema.GroupKind{Group: v1alpha1.GroupVersion.Group, Kind: string(kind)}
+}
+
+func (r *fileReader) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *fileReader) read(o manifest.Object) error {
+	gvk := o.GroupVersionKind()
+	if err := r.checkSpelling(o); err != nil {
 		return err
 	}
-	if obj.SetName(cmp.Or(obj.GetName(), obj.GetGenerateName())); obj.GetName() == "" {
-		return fmt.Errorf("%s: this %s has no metadata.name", o.Where, kind.Name)
+	if i := slices.IndexFunc(r.kinds, func(k source.Kind) bool { return k.GroupKind() == gvk.GroupKind() }); i >= 0 {
+		return r.addObject(o, r.kinds[i])
 	}
-	if obj.SetNamespace(cmp.Or(obj.GetNamespace(), namespace)); !namespaced(kind.Name) {
+	switch gvk.GroupKind() {
+	case ourKind(KindZone):
+		return r.addZone(o)
+	case ourKind(KindAccess):
+		return r.addAccess(o)
+	case ourKind(kindExposure):
+		return r.addExposure(o)
+	case schema.GroupKind{Group: nsxGroup, Kind: string(KindNetworkConfig)}:
+		var obj unstructured.Unstructured
+		if err := o.Into(&obj.Object); err != nil {
+			return err
+		}
+		r.define(record.Object{Kind: KindNetworkConfig, Name: obj.GetName()}, o)
+		r.Configs[obj.GetName()] = nsxgrant.ParseConfig(&obj)
+	default:
+		r.passOver(o)
+	}
+	return nil
+}
+
+// define notes an object's manifest, and reports what in it would be lost in silence.
+func (r *fileReader) define(id record.Object, o manifest.Object) {
+	switch earlier, twice := r.definitions[id]; {
+	case twice && bytes.Equal(earlier.JSON, o.JSON):
+		r.Notes = append(r.Notes, fmt.Sprintf("%s: %s is defined twice, the same as at %s", o.Where, id, earlier.Where))
+	case twice:
+		r.warn("%s: %s is defined twice, and its definition at %s is not judged; remove one, or plan each environment by itself", o.Where, id, earlier.Where)
+	}
+	r.definitions[id] = o
+	for _, fault := range o.RepeatedKeys() {
+		r.warn("%s", o.Describe(fault))
+	}
+	if err := o.CheckText(); err != nil {
+		r.warn("%v", err)
+	}
+}
+
+// identify gives an object the name and the namespace that it would have in a cluster.
+func (r *fileReader) identify(o manifest.Object, kind record.Kind, obj metav1.Object) (record.Object, error) {
+	if obj.SetName(cmp.Or(obj.GetName(), obj.GetGenerateName())); obj.GetName() == "" {
+		return record.Object{}, fmt.Errorf("%s: this %s has no metadata.name; add one", o.Where, o.Kind)
+	}
+	if obj.SetNamespace(cmp.Or(obj.GetNamespace(), r.namespace)); !namespaced(kind) {
 		obj.SetNamespace("")
 	}
-	f.Where[record.Object{Kind: kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()}] = o.Where
-	f.add(kind.Name, obj)
+	return record.Object{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}, nil
+}
+
+func namespaced(kind record.Kind) bool {
+	return !kind.ClusterScoped() && kind != KindZone && kind != KindNetworkConfig
+}
+
+func (r *fileReader) addObject(o manifest.Object, kind source.Kind) error {
+	obj := kind.New()
+	faults := o.Fill(obj)
+	isSource := slices.Contains(r.settings.Sources, kind.Name)
+	if kind.Name == source.KindPod && !isSource && !r.settings.Options.ReadPods && !source.SeemsToAsk(obj) {
+		r.PassedOver.Objects++
+		return nil
+	}
+	if !slices.Contains(kind.Versions, o.GroupVersionKind().Version) {
+		current := schema.GroupVersion{Group: kind.Group, Version: kind.Versions[0]}
+		r.warn("%s: %s %.253s: Zonesmith does not read %.100s; change it to %s", o.Where, o.Kind, obj.GetName(), o.APIVersion, current)
+		if len(faults) > 0 {
+			r.PassedOver.Objects++
+			return nil
+		}
+	}
+	_, isRoute := source.AsRoute(obj)
+	for _, fault := range faults {
+		// A route's rules have no bearing on names, and the cluster's CRD may be newer than our types.
+		if !isRoute || !fault.Path.Within("spec", "rules") {
+			return errors.New(o.Describe(fault))
+		}
+		r.Notes = append(r.Notes, o.Describe(fault))
+	}
+	id, err := r.identify(o, kind.Name, obj)
+	if err != nil {
+		return err
+	}
+	r.define(id, o)
+	if kind.Name == source.KindDNSEndpoint {
+		r.checkDNSEndpoint(o)
+	}
+	r.Where[id] = o.Where
+	r.add(kind.Name, obj)
+	return nil
+}
+
+// checkDNSEndpoint warns of fields that ExternalDNS's CRD lacks. The API server may drop them
+// in silence. A value of the wrong type is left to the verdicts.
+func (r *fileReader) checkDNSEndpoint(o manifest.Object) {
+	var fields struct {
+		Spec struct {
+			Endpoints []struct {
+				DNSName          any `json:"dnsName"`
+				RecordType       any `json:"recordType"`
+				Targets          any `json:"targets"`
+				RecordTTL        any `json:"recordTTL"`
+				SetIdentifier    any `json:"setIdentifier"`
+				Labels           any `json:"labels"`
+				ProviderSpecific []struct {
+					Name  any `json:"name"`
+					Value any `json:"value"`
+				} `json:"providerSpecific"`
+			} `json:"endpoints"`
+		} `json:"spec"`
+		metav1.TypeMeta `json:",inline"`
+		Metadata        any `json:"metadata"`
+		Status          any `json:"status"`
+	}
+	for _, fault := range o.Fill(&fields) {
+		r.warn("%s", o.Describe(fault))
+	}
+}
+
+func (r *fileReader) addAccess(o manifest.Object) error {
+	var access v1alpha1.DNSAccess
+	if err := o.Into(&access); err != nil {
+		return err
+	}
+	namespace := cmp.Or(access.Namespace, r.namespace)
+	r.define(record.Object{Kind: KindAccess, Namespace: namespace, Name: access.Name}, o)
+	r.Access[namespace] = access.Status
 	return nil
 }
 
 // addExposure adds the Service that the exposure would make.
-func (f *Files) addExposure(o manifest.Object, namespace string) error {
+func (r *fileReader) addExposure(o manifest.Object) error {
 	var e v1alpha1.ServiceExposure
 	if err := o.Into(&e); err != nil {
 		return err
 	}
-	if e.Namespace = cmp.Or(e.Namespace, namespace); e.Name == "" {
-		return fmt.Errorf("%s: this ServiceExposure has no metadata.name", o.Where)
+	exposureID, err := r.identify(o, kindExposure, &e)
+	if err != nil {
+		return err
 	}
-	if e.Spec.PerPod {
-		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: ServiceExposure %s/%s is not judged, since its names depend on its Pods", o.Where, e.Namespace, e.Name))
+	if r.define(exposureID, o); e.Spec.PerPod {
+		r.warn("%s: %s is not judged, since its names depend on its Pods", o.Where, exposureID)
 		return nil
 	}
 	svc, err := exposure.Service(&e)
@@ -111,32 +254,49 @@ func (f *Files) addExposure(o manifest.Object, namespace string) error {
 	}
 	// An exposure leaves a Service that is not its own alone.
 	id := record.Object{Kind: source.KindService, Namespace: svc.Namespace, Name: svc.Name}
-	if other := f.Objects[id]; other == nil || other.GetLabels()[v1alpha1.LabelExposure] == e.Name {
-		f.Where[id] = o.Where
-		f.add(id.Kind, svc)
+	if other := r.Objects[id]; other == nil || other.GetLabels()[v1alpha1.LabelExposure] == e.Name {
+		r.Where[id] = o.Where
+		r.add(id.Kind, svc)
+	} else {
+		r.warn("%s: %s makes no Service, since %s is defined at %s; rename one", o.Where, exposureID, id, r.Where[id])
 	}
 	return nil
 }
 
-func namespaced(kind record.Kind) bool {
-	return !kind.ClusterScoped() && kind != KindZone && kind != KindNetworkConfig
-}
-
-func (f *Files) addZone(o manifest.Object) error {
+func (r *fileReader) addZone(o manifest.Object) error {
 	var zone v1alpha1.DNSZone
 	if err := o.Into(&zone); err != nil {
 		return err
 	}
-	if zone.Name == "" {
-		return fmt.Errorf("%s: this DNSZone has no metadata.name", o.Where)
+	id, err := r.identify(o, KindZone, &zone)
+	if err != nil {
+		return err
 	}
 	if err := open.CheckOneBackend(zone.Spec.Backend); err != nil {
-		return fmt.Errorf("%s: %w", o.Where, err)
+		return fmt.Errorf("%s: %w", o.WhereIs(manifest.Path{"spec", "backend"}), err)
 	}
 	z := zoneset.Rank([]v1alpha1.DNSZone{zone}, "", open.Places)[0]
 	if fault := cmp.Or(z.Invalid, z.Degraded); fault != nil {
-		return fmt.Errorf("%s: DNSZone %s: %s", o.Where, zone.Name, fault.Message)
+		return fmt.Errorf("%s: DNSZone %s: %s", o.WhereIs(pathIn(fault.Message)), zone.Name, fault.Message)
 	}
-	f.Zones[zone.Name] = zone
+	r.define(id, o)
+	for _, warning := range source.UnknownKeys(zone.Annotations) {
+		r.warn("%s: %s: %s", o.Where, id, warning.Message)
+	}
+	r.Zones[zone.Name] = zone
 	return nil
+}
+
+var specPath = regexp.MustCompile(`spec(\.\w+|\[\d+\])+`)
+
+// pathIn returns the first field that a zone's fault names, such as spec.allow[0].subdomains.
+func pathIn(message string) (path manifest.Path) {
+	for step := range strings.FieldsFuncSeq(specPath.FindString(message), func(c rune) bool { return strings.ContainsRune(".[]", c) }) {
+		if index, err := strconv.Atoi(step); err == nil {
+			path = append(path, index)
+		} else {
+			path = append(path, step)
+		}
+	}
+	return path
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -23,7 +21,9 @@ type Result struct {
 	Names    []Name
 	Changes  []Change
 	Warnings []string
-	Zones    []zoneset.Zone
+	// Notes say why some objects of the files get no name, where that is probably meant.
+	Notes []string
+	Zones []zoneset.Zone
 	// Unseen are the kinds that names depend on, and that could not be listed.
 	Unseen []record.Kind
 
@@ -134,6 +134,8 @@ func (r *run) change(zone string, c record.Change, braked bool) Change {
 }
 
 func (r *run) report(book ledger.Reader) {
+	// Thousands of Ingresses may have one host, so each name is looked up once.
+	holdings := map[record.Name][]holding{}
 	for _, id := range slices.SortedFunc(maps.Keys(r.claims), record.Object.Compare) {
 		c := r.claims[id]
 		asked := make(map[record.Name][]record.Set, len(c.Requests))
@@ -141,35 +143,59 @@ func (r *run) report(book ledger.Reader) {
 			asked[request.Name] = request.Sets
 		}
 		report := book.Report(id)
+		if r.Files.Where[id] != "" {
+			report.Verdicts = append(report.Verdicts, skippedHosts(c, report.Verdicts)...)
+		}
 		for _, v := range report.Verdicts {
-			r.Names = append(r.Names, r.name(book, id, v, asked[v.Name]))
+			if holdings[v.Name] == nil {
+				holdings[v.Name] = holdingsOf(book, v.Name)
+			}
+			r.Names = append(r.Names, r.name(holdings[v.Name], id, v, asked[v.Name]))
 		}
 		if _, filed := r.Files.Objects[id]; filed || len(r.Files.Objects) == 0 {
 			for _, w := range report.Warnings {
-				r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %s", id, w.Message))
+				r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %s", r.describe(id), w.Message))
 			}
 		}
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(r.Files.Where), record.Object.Compare) {
+		r.explainSilence(id)
 	}
 	slices.SortStableFunc(r.Names, func(a, b Name) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (r *run) name(book ledger.Reader, id record.Object, v claim.Verdict, asked []record.Set) Name {
+// holding is what each object holds of one name in one zone.
+type holding struct {
+	zone string
+	sets map[record.Object][]record.Set
+}
+
+func holdingsOf(book ledger.Reader, name record.Name) (holdings []holding) {
+	for _, inZone := range book.Holdings(name) {
+		h := holding{inZone.Zone, map[record.Object][]record.Set{}}
+		for _, slot := range inZone.Slots {
+			for _, holder := range slot.Holders {
+				h.sets[holder] = append(h.sets[holder], slot.Sets...)
+			}
+		}
+		holdings = append(holdings, h)
+	}
+	return holdings
+}
+
+func (r *run) name(holdings []holding, id record.Object, v claim.Verdict, asked []record.Set) Name {
 	n := Name{
 		Name: v.Name, Object: v1alpha1.ObjectRef{Kind: string(id.Kind), Namespace: id.Namespace, Name: id.Name},
 		Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message, asked: asked,
 	}
 	var around []string
-	for _, s := range book.Holdings(v.Name) {
-		around = append(around, s.Zone)
-		held := slices.DeleteFunc(s.Slots, func(slot ledger.HeldSets) bool { return !slices.Contains(slot.Holders, id) })
-		if len(held) == 0 {
+	for _, h := range holdings {
+		around = append(around, h.zone)
+		sets, holds := h.sets[id]
+		if !holds {
 			continue
 		}
-		if n.Zones = append(n.Zones, s.Zone); n.Records == nil {
-			var sets []record.Set
-			for _, slot := range held {
-				sets = append(sets, slot.Sets...)
-			}
+		if n.Zones = append(n.Zones, h.zone); n.Records == nil {
 			for _, set := range record.Sort(sets) {
 				n.Records = append(n.Records, r.show(set))
 			}
@@ -213,15 +239,4 @@ func (r *Result) Rule(z zoneset.Zone, n Name) int {
 		}
 	}
 	return -1
-}
-
-// describeSettings lists those that are set.
-func describeSettings(settings record.Settings) string {
-	var parts []string
-	for field, value := range reflect.ValueOf(settings).Fields() {
-		if !value.IsZero() {
-			parts = append(parts, fmt.Sprintf("%s=%+v", field.Name, value))
-		}
-	}
-	return strings.Join(parts, " ")
 }

@@ -23,6 +23,8 @@ type World struct {
 	Access  map[string]v1alpha1.DNSAccessStatus
 	Objects map[record.Object]source.Object
 	Configs map[string]nsxgrant.Config
+	// Where has the file and line of each object that was read from a manifest.
+	Where map[record.Object]string
 	// Forbidden kinds could not be listed, and Unserved ones the cluster does not have.
 	Forbidden, Unserved []record.Kind
 }
