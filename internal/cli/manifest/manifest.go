@@ -70,7 +70,7 @@ func Read(name string, r io.Reader) ([]Object, error) {
 }
 
 // objects returns those of one document.
-func (l *loader) objects(d *document) (objects []Object, err error) {
+func (l *loader) objects(d *document) ([]Object, error) {
 	data, err := l.toJSON(d)
 	if err != nil {
 		return nil, err

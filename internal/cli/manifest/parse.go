@@ -161,7 +161,7 @@ func (d *document) syntaxError(err error) error {
 			return d.errorAt(lineAt(at[0]), slip.advice)
 		}
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(d.text), []byte(`{`)) && strings.HasSuffix(d.file, ".json") {
+	if strings.HasSuffix(d.file, ".json") {
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(d.text, new(json.RawMessage))); ok {
 			return d.errorAt(lineAt(max(0, int(syntax.Offset)-1)), syntax.Error()+"; check the commas, quotes and brackets")
 		}

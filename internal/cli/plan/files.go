@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -146,6 +147,8 @@ func (r *fileReader) define(id record.Object, o manifest.Object) {
 
 // identify gives an object the name and the namespace that it would have in a cluster.
 func (r *fileReader) identify(o manifest.Object, kind record.Kind, obj metav1.Object) (record.Object, error) {
+	r.checkName(o, "name", obj.GetName(), content.IsDNS1123Subdomain)
+	r.checkName(o, "namespace", obj.GetNamespace(), content.IsDNS1123Label)
 	if obj.SetName(cmp.Or(obj.GetName(), obj.GetGenerateName())); obj.GetName() == "" {
 		return record.Object{}, fmt.Errorf("%s: this %s has no metadata.name; add one", o.Where, o.Kind)
 	}
@@ -153,6 +156,13 @@ func (r *fileReader) identify(o manifest.Object, kind record.Kind, obj metav1.Ob
 		obj.SetNamespace("")
 	}
 	return record.Object{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}, nil
+}
+
+// checkName warns of a field of the metadata that the API server would refuse.
+func (r *fileReader) checkName(o manifest.Object, field, value string, faults func(string) []string) {
+	if value != "" && len(faults(value)) > 0 {
+		r.warn("%s: %s: a cluster refuses the %s %.300q; use a short one of lower-case letters, digits and hyphens", o.WhereIs(manifest.Path{"metadata", field}), o.Kind, field, value)
+	}
 }
 
 func namespaced(kind record.Kind) bool {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -49,6 +50,8 @@ var wrapperKinds = []string{"HelmRelease", "HelmChart", "HelmChartConfig", "Appl
 // ourKinds are those of our group that are no source.
 var ourKinds = []schema.GroupKind{ourKind(KindZone), ourKind(KindAccess), ourKind(kindExposure), ourKind(kindRecord)}
 
+var apiVersionForm = regexp.MustCompile(`^([a-z0-9.-]+/)?[a-z0-9-]+$`)
+
 // checkSpelling returns an error for a slip in an apiVersion or a kind, which would
 // otherwise make the object pass for an unrelated one.
 func (r *fileReader) checkSpelling(o manifest.Object) error {
@@ -87,8 +90,6 @@ func (r *fileReader) checkSpelling(o manifest.Object) error {
 	}
 	return nil
 }
-
-var apiVersionForm = regexp.MustCompile(`^([a-z0-9.-]+/)?[a-z0-9-]+$`)
 
 // passOver counts an object of a kind that plan does not read.
 func (r *fileReader) passOver(o manifest.Object) {
@@ -132,7 +133,7 @@ func (r *fileReader) whyUnjudged(o manifest.Object) string {
 		return "what it renders seems to ask for names; render it, as `helm template` or `flux build` does, and give the result"
 	case hostnameKey.Match(o.JSON):
 		return "it has a hostname annotation, which Zonesmith does not read on this kind; it counts on a Service, an Ingress, a Gateway or a route, and on a Pod if --sources has pod"
-	case ourKey.Match(o.JSON):
+	case bytes.Contains(o.JSON, []byte(v1alpha1.Prefix)):
 		var head metav1.PartialObjectMetadata
 		o.Fill(&head)
 		for key := range head.Annotations {
@@ -143,8 +144,6 @@ func (r *fileReader) whyUnjudged(o manifest.Object) string {
 	}
 	return ""
 }
-
-var ourKey = regexp.MustCompile(regexp.QuoteMeta(`"` + v1alpha1.Prefix))
 
 // passOverOthers counts the files that have something other than objects. It returns an error
 // for a document that was meant to be an object.
