@@ -15,11 +15,6 @@ type Path []any
 
 func (p Path) with(step any) Path { return append(slices.Clip(p), step) }
 
-// Within reports whether the path starts with these steps.
-func (p Path) Within(steps ...any) bool {
-	return len(p) >= len(steps) && slices.Equal(p[:len(steps)], steps)
-}
-
 // String reads `spec.ports[0].port`, or `metadata.annotations[zonesmith.dev/ttl]`.
 func (p Path) String() string {
 	var text strings.Builder

@@ -185,13 +185,8 @@ func (r *fileReader) addObject(o manifest.Object, kind source.Kind) error {
 			return nil
 		}
 	}
-	_, isRoute := source.AsRoute(obj)
-	for _, fault := range faults {
-		// A route's rules have no bearing on names, and the cluster's CRD may be newer than our types.
-		if !isRoute || !fault.Path.Within("spec", "rules") {
-			return errors.New(o.Describe(fault))
-		}
-		r.Notes = append(r.Notes, o.Describe(fault))
+	if len(faults) > 0 {
+		return errors.New(o.Describe(faults[0]))
 	}
 	id, err := r.identify(o, kind.Name, obj)
 	if err != nil {

@@ -36,7 +36,7 @@ func (r *run) explainSilence(id record.Object) {
 	if !source.SeemsToAsk(obj) || !c.Refusal.None() {
 		return
 	}
-	_, isRoute := source.AsRoute(obj)
+	_, isRoute := obj.(*source.Route)
 	diverter := source.DivertedBy(obj)
 	if len(c.Requests) > 0 {
 		// A route's names are narrowed by its listeners, so they may differ from those written.

@@ -96,7 +96,7 @@ func (r *fileReader) passOver(o manifest.Object) {
 	r.PassedOver.Objects++
 	for _, fault := range o.RepeatedKeys() {
 		// Two objects have run together, and the first is lost.
-		if fault.Path.Within("kind") {
+		if slices.Equal(fault.Path, manifest.Path{"kind"}) {
 			r.warn("%s", o.Describe(fault))
 		}
 	}

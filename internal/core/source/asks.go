@@ -20,10 +20,9 @@ func SeemsToAsk(obj Object) bool {
 			return true
 		}
 	}
-	if route, ok := AsRoute(obj); ok {
-		return len(route.hostnames) > 0
-	}
 	switch o := obj.(type) {
+	case *Route:
+		return len(o.Spec.Hostnames) > 0
 	case *networkingv1.Ingress:
 		return slices.ContainsFunc(o.Spec.Rules, func(rule networkingv1.IngressRule) bool { return rule.Host != "" }) ||
 			slices.ContainsFunc(o.Spec.TLS, func(tls networkingv1.IngressTLS) bool { return len(tls.Hosts) > 0 })
