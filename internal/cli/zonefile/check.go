@@ -2,6 +2,7 @@ package zonefile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -130,7 +131,7 @@ func (im *importer) mergeAnnotations(into *annotations, from annotations, earlie
 		into.set(v1alpha1.AnnotationCloudflareProxied, "true")
 		im.notes.add(earlier.at, "Changed %s: it shares a DNSName with the record at %s, and so is proxied too", earlier, r.at)
 	}
-	if into.String() != from.String() {
+	if !maps.Equal(*into, from) {
 		im.notes.add(r.at, "Changed %s: it shares a DNSName with the record at %s, and so has its annotations", r, earlier.at)
 	}
 }

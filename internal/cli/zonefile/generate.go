@@ -27,9 +27,8 @@ func (r *reader) generate(e entry, origin string) error {
 	// The limits are checked before anything is made, so that a refusal is quick.
 	count := (g.stop-g.start)/g.step + 1
 	r.usage.records += count
-	expected := r.usage
-	expected.recordBytes += count * int64(len(g.name.expand(g.stop))+len(origin)+len(g.data.expand(g.stop)))
-	if err := expected.check(); err != nil {
+	r.usage.generatedBytes += count * int64(len(g.name.expand(g.stop))+len(origin)+len(g.data.expand(g.stop)))
+	if err := r.usage.check(); err != nil {
 		return fmt.Errorf("with this $GENERATE %w", err)
 	}
 

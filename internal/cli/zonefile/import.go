@@ -43,6 +43,13 @@ type fileSet struct {
 
 func (s *fileSet) first() *fileRecord { return s.records[0] }
 
+func (s *fileSet) ttl() ttl {
+	if s.Alias && s.annotations.hasPrefix(awsPrefix) {
+		return noTTL // An alias in Route 53 has that of its target.
+	}
+	return s.first().ttl
+}
+
 // importer has the sets that are still to be published, by name.
 type importer struct {
 	Zone
@@ -99,7 +106,7 @@ func (z Zone) Import(namespace string, describe Describe) (Manifests, error) {
 // groupRecords makes sets of the records that have no fault of their own.
 func (im *importer) groupRecords() {
 	byKey := map[setKey]*fileSet{}
-	markers := map[setKey][]*fileRecord{}
+	var markers []*fileRecord
 	for _, r := range im.records {
 		if r.name.Within(im.Domain) {
 			im.delegated[r.name] = im.delegated[r.name] || r.typ == record.NS && r.name != im.Domain
@@ -111,10 +118,10 @@ func (im *importer) groupRecords() {
 			im.notes.addRoutine(r.at, "Left out %s: the name is kept for share records", r)
 		case r.typ == record.SOA && r.fault == nil:
 			im.notes.addRoutine(r.at, "Left out %s: it belongs to the zone's servers", r)
-		case why != "" && r.fault == nil && slices.Contains(aliasTypes, r.typ):
-			im.notes.add(r.at, "Left out %s ALIAS or the like: %s", r.name, why)
+		case r.fault == nil && slices.Contains(aliasTypes, r.typ):
+			im.notes.add(r.at, "Left out %s ALIAS or the like: only its provider knows the type; ask for a CNAME in its place", r.name)
 		case r.typ == record.TXT && strings.Contains(r.value, "heritage=external-dns"):
-			markers[r.key()] = append(markers[r.key()], r)
+			markers = append(markers, r)
 		case why != "":
 			im.notes.leaveOut(why, r)
 		default:
@@ -126,13 +133,11 @@ func (im *importer) groupRecords() {
 			s.records = append(s.records, r)
 		}
 	}
-	for key, records := range markers {
-		for _, r := range records {
-			if byKey[key] != nil {
-				im.notes.addRoutine(r.at, "Left out a part of %s: it is a marker", r)
-			} else {
-				im.notes.addRoutine(r.at, "Left out %s: it is a marker", r)
-			}
+	for _, r := range markers {
+		if byKey[r.key()] != nil {
+			im.notes.addRoutine(r.at, "Left out a part of %s: it is a marker", r)
+		} else {
+			im.notes.addRoutine(r.at, "Left out %s: it is a marker", r)
 		}
 	}
 }
@@ -142,8 +147,6 @@ func (im *importer) whyInvalid(r *fileRecord) string {
 	switch _, err := record.ParseName(string(r.name)); {
 	case r.fault != nil:
 		return r.fault.Error()
-	case slices.Contains(aliasTypes, r.typ):
-		return "only its provider knows the type; ask for a CNAME in its place"
 	case r.typ == "DNSKEY":
 		return "the keys of a signed zone are not imported; remove the DS records from the parent zone before the move"
 	case !slices.Contains(publishable, r.typ):

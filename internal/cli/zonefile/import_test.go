@@ -70,7 +70,7 @@ func TestImport(t *testing.T) {
 				"$GENERATE 3-1 n$ A 192.0.2.$\n$GENERATE 255-259 n$ A 192.0.2.$\nj TXT \"\\999\"\nk\u00a0A\u00a0192.0.2.1\nl A 192.0.2.1 192.0.2.2",
 			names: []string{`a TXT "x"`, `c TXT "y"`, "n255 A 192.0.2.255"},
 			notes: []string{
-				"1: Left out a.example.com A: the value", "3: Left out b.example.com TXT: it is of class CH", `4: Left out the line "c FOO x"`,
+				"1: Left out a.example.com A: the value", "3: Left out b.example.com TXT: b.example.com. has a record of class CH", `4: Left out the line "c FOO x"`,
 				"6: Left out d.example.com TXT: a quote", "7: Left out e.example.com MX", "8: Left out f.example.com A", `9: Left out the line "# text"`,
 				"10: Left out g.example.org A: it lies outside", "11: Left out the line", "12: Left out the line", "13: Left out this $GENERATE",
 				`14: Left out n256.example.com A: the value "192.0.2.256" is faulty: it is not an address (and 3 more`,
@@ -81,12 +81,12 @@ func TestImport(t *testing.T) {
 			text: "a A 192.0.2.1\n b A 192.0.2.2\n A 192.0.2.3", names: []string{"a A 192.0.2.1"}, notes: []string{"2: Left out the line", "3: Left out the line"},
 		},
 		"a missing final dot is read as BIND does, with a note": {
-			text: soa + "a CNAME web.example.com\nb MX 1 mx.example.net\nc.example.com A 192.0.2.1\nd CNAME e.f\ne.f A 192.0.2.1\n$ORIGIN sub.example.com\ng TXT x",
+			text: soa + "a CNAME web.example.com\nb MX 1 mx.example.net\nc.example.com A 192.0.2.1\nd CNAME e.f\ne.f A 192.0.2.1\n$ORIGIN sub.example.com\ng TXT x\n$ORIGIN example.com.\nh CNAME c.example.com",
 			names: []string{
 				"a 50 CNAME web.example.com.example.com.", "b 50 MX 1 mx.example.net.example.com.", "c.example.com 50 A 192.0.2.1",
-				"d 50 CNAME e.f.example.com.", "e.f 50 A 192.0.2.1", `g.sub.example.com 50 TXT "x"`,
+				"d 50 CNAME e.f.example.com.", "e.f 50 A 192.0.2.1", `g.sub.example.com 50 TXT "x"`, "h 50 CNAME c.example.com.example.com.",
 			},
-			notes: []string{"2: Check a.example.com CNAME", "3: Check b.example.com MX", "4: Check c.example.com.example.com", "7: Check the origin"},
+			notes: []string{"2: Check a.example.com CNAME", "3: Check b.example.com MX", "4: Check c.example.com.example.com", "7: Check the origin", "10: Check h.example.com CNAME"},
 		},
 		"the zone's own origin needs no final dot": {
 			text: "$ORIGIN example.com\n" + soa + "a TXT x", names: []string{`a 50 TXT "x"`}, notes: []string{"1: Read the origin as example.com."},
@@ -140,13 +140,17 @@ d 60 AWS ALIAS TXT a $self false`,
 			},
 			notes: []string{"2: Changed a.example.com AAAA", "3: Left out a.example.com A", "4: Left out b.example.com A", "6: Left out c.example.com AAAA", "7: Left out d.example.com TXT"},
 		},
+		"a CNAME at the apex is an alias already": {
+			text:  "@ CNAME a\n@ AWS ALIAS A a $self true",
+			names: []string{`example.com CNAME a.example.com. alias="true"`}, notes: []string{"2: Changed example.com alias"},
+		},
 		"a comment cannot share a name": {text: `a A 192.0.2.1 ; zonesmith.dev/shared-with="all"`, names: []string{"a A 192.0.2.1"}},
 		"a transfer that was cut short": {
 			text: "; <<>> DiG 9.18 <<>> example.com AXFR\n" + soa + "a TXT x", names: []string{`a 50 TXT "x"`}, notes: []string{"3: Check the end of the file"},
 		},
 		"a listing that was cut short, with faulty items": {
 			text: `{"ResourceRecordSets": [
-{"Name": "a.example.com", "Type": "TXT", "TTL": 5, "ResourceRecords": [{"Value": "\"\\351\""}]},
+{"Name": "a.example.com", "Type": "TXT", "TTL": "5.0", "ResourceRecords": [{"Value": "\"\\351\""}]},
 {"Name": "b.example.com.", "Type": "A", "TTL": "soon"},
 {"Name": "c.example.com.", "Type": "A", "TTL": 5, "SetIdentifier": "x", "CidrRoutingConfig": {}, "ResourceRecords": [{"Value": "192.0.2.1"}]}
 ], "NextToken": "abc"}`,
@@ -254,6 +258,7 @@ func TestRefusalsNameTheLineAndCostLittle(t *testing.T) {
 		"db:2: with this $GENERATE the zone's names and values come to more than 32 MiB": {"db": "\n$GENERATE 1-65000 n$ TXT " + strings.Repeat("x", 600)},
 		"db:1: with this $GENERATE the zone's names":                                     {"db": "$GENERATE 1-9000 n$ TXT " + strings.Repeat("${0,127}", 40)},
 		"db:1: with this $GENERATE the zone has more than 200000 records":                {"db": "$GENERATE 0-2147483647 n$ A 192.0.2.1"},
+		"db:2: with this $GENERATE the zone's names and values":                          {"db": strings.Repeat("$GENERATE 1-50 n$ SSHFP "+strings.Repeat("x", 400_000)+"\n", 9)},
 		"db:1: the record is longer than 512 KiB":                                        {"db": "a TXT " + strings.Repeat("x ", 4<<20)},
 		"db:64: the included files come to more than 64 MiB":                             {"db": strings.Repeat("$INCLUDE big\n", 99), "big": ";" + strings.Repeat("x", 1<<20)},
 		"more than 1000 $INCLUDEs":                                                       doubling,

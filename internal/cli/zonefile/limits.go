@@ -21,6 +21,8 @@ const (
 // usage is how much of the limits an import has used.
 type usage struct {
 	records, recordBytes, textBytes, directives, includes int64
+	// generatedBytes has the limit of recordBytes. It also counts the records that are left out.
+	generatedBytes int64
 }
 
 // check returns the limit that is exceeded, if one is.
@@ -28,7 +30,7 @@ func (u usage) check() error {
 	switch {
 	case u.records > MaxRecords:
 		return fmt.Errorf("the zone has more than %d records; split it", MaxRecords)
-	case u.recordBytes > maxRecordBytes:
+	case max(u.recordBytes, u.generatedBytes) > maxRecordBytes:
 		return fmt.Errorf("the zone's names and values come to more than %d MiB; split it", maxRecordBytes>>20)
 	case u.textBytes > maxTextBytes:
 		return fmt.Errorf("the included files come to more than %d MiB; import them one by one", maxTextBytes>>20)

@@ -25,14 +25,6 @@ type draft struct {
 	annotations annotations
 }
 
-func newDraft(s *fileSet) *draft {
-	d := &draft{sets: []*fileSet{s}, ttl: s.first().ttl, annotations: s.annotations}
-	if s.Alias && s.annotations.hasPrefix(awsPrefix) {
-		d.ttl = noTTL // An alias in Route 53 has that of its target.
-	}
-	return d
-}
-
 // draftsOf spreads a name's sets over as few DNSNames as keep their TTLs and annotations.
 func (im *importer) draftsOf(name record.Name) []*draft {
 	// The ledger gives the types that direct traffic one holder, and each other type its own.
@@ -83,13 +75,15 @@ func (im *importer) holdersOf(group []*fileSet) (drafts []*draft) {
 			im.join(holder, s)
 			continue
 		}
-		d := newDraft(s)
+		d := &draft{sets: []*fileSet{s}, ttl: s.ttl(), annotations: s.annotations}
 		byID[s.ID], drafts = d, append(drafts, d)
 		if slices.Contains([]record.RoutingPolicy{record.Latency, record.Failover, record.Geolocation}, routing.Policy) {
 			byPlace[routing] = d // These have one set for each region, role or location.
 		}
 	}
-	im.shareLowestTTL(drafts)
+	for _, d := range drafts {
+		im.shareLowestTTL(d)
+	}
 	return drafts
 }
 
@@ -110,7 +104,8 @@ func (im *importer) join(d *draft, s *fileSet) {
 		}
 	case s.Alias && d.sets[i].Alias && s.Has(d.sets[i].Targets[0].Value) && d.annotations.alias() != from.alias():
 		// An alias for each address family is one for both.
-		d.annotations[v1alpha1.AnnotationAlias], from[v1alpha1.AnnotationAlias] = "true", "true"
+		d.annotations.set(v1alpha1.AnnotationAlias, "true")
+		from.set(v1alpha1.AnnotationAlias, "true")
 	default:
 		im.notes.leaveOut(fmt.Sprintf("it cannot be published beside the record at %s", d.sets[i].first().at), s.records...)
 		return
@@ -120,18 +115,16 @@ func (im *importer) join(d *draft, s *fileSet) {
 	}
 }
 
-// shareLowestTTL gives each DNSName the lowest TTL of its sets.
-func (im *importer) shareLowestTTL(drafts []*draft) {
-	for _, d := range drafts {
-		for _, s := range d.sets[1:] {
-			if own := newDraft(s).ttl; own != noTTL && (d.ttl == noTTL || own < d.ttl) {
-				d.ttl = own
-			}
+// shareLowestTTL gives a DNSName the lowest TTL of its sets.
+func (im *importer) shareLowestTTL(d *draft) {
+	for _, s := range d.sets {
+		if own := s.ttl(); own != noTTL && (d.ttl == noTTL || own < d.ttl) {
+			d.ttl = own
 		}
-		for _, s := range d.sets {
-			if !s.Alias && s.first().ttl != d.ttl {
-				im.notes.add(s.first().at, "Changed %s: its A, AAAA and HTTPS records have one DNSName, so all get the lowest TTL, %d", s.Name, d.ttl)
-			}
+	}
+	for _, s := range d.sets {
+		if !s.Alias && s.ttl() != d.ttl {
+			im.notes.add(s.first().at, "Changed %s: its A, AAAA and HTTPS records have one DNSName, so all get the lowest TTL, %d", s.Name, d.ttl)
 		}
 	}
 }

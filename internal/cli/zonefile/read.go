@@ -257,7 +257,7 @@ func (r *reader) addRecord(owner string, h header, data []field, e entry, origin
 	case h.class == "AWS" && h.typ == "ALIAS":
 		rec.fault = r.readCLI53Alias(rec, data, origin)
 	case h.class != "" && h.class != "IN" && h.class != "CLASS1":
-		rec.fault = fmt.Errorf("it is of class %.20s, and only IN can be published", h.class)
+		rec.fault = fmt.Errorf("%s has a record of class %.20s, and only IN can be published", owner, h.class)
 	case h.typ == record.SOA:
 		if err := r.readSOA(rec, h.ttl, data, origin); err != nil {
 			return nil, err
@@ -331,15 +331,17 @@ func (r *reader) settleDomain() {
 	}
 }
 
-// noteRelativeHosts finds the host names whose final dot was probably forgotten.
+// noteRelativeHosts finds the host names whose final dot was probably forgotten: those that the
+// file has no records for, and those that have the domain twice.
 func (r *reader) noteRelativeHosts() {
 	present := map[record.Name]bool{}
 	for _, rec := range r.zone.records {
 		present[rec.name] = true
 	}
 	for _, rec := range r.zone.records {
-		if rec.relativeHost != "" && rec.fault == nil && !present[rec.relativeHost] {
-			r.notes.add(rec.at, "Check %s: its host name has no final dot, so it means %s, which the file does not have; add the dot if the name was whole", rec, rec.relativeHost)
+		host, domain := rec.relativeHost, r.zone.Domain
+		if host != "" && rec.fault == nil && (!present[host] || host.Within(domain+"."+domain)) {
+			r.notes.add(rec.at, "Check %s: its host name has no final dot, so it means %s; add the dot if the name was whole", rec, host)
 		}
 	}
 }

@@ -21,7 +21,7 @@ var errNotAListing = errors.New("this JSON does not list record sets; give the o
 // route53Set is an item of `aws route53 list-resource-record-sets`.
 type route53Set struct {
 	Name, Type      string
-	TTL             *uint32
+	TTL             json.Number
 	ResourceRecords []struct{ Value string }
 	AliasTarget     *struct {
 		HostedZoneID, DNSName string
@@ -128,11 +128,12 @@ func (l *listing) readSets() error {
 		var set route53Set
 		err := json.Unmarshal(raw, &set)
 		l.usage.records += int64(max(1, len(set.ResourceRecords)))
-		var mistyped *json.UnmarshalTypeError
-		switch {
-		case errors.As(err, &mistyped):
+		switch mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err); {
+		case isMistyped:
 			l.notes.add(l.at, "Left out a record set: its %s cannot be this %.40s", cmp.Or(mistyped.Field, "value"), mistyped.Value)
-		case err != nil, set.Name == "", set.Type == "", set.AliasTarget == nil && len(set.ResourceRecords) == 0:
+		case err != nil:
+			l.notes.add(l.at, "Left out a record set: its TTL, Weight or Bias is not a number")
+		case set.Name == "", set.Type == "", set.AliasTarget == nil && len(set.ResourceRecords) == 0:
 			l.notes.add(l.at, "Left out a record set: it needs a Name, a Type, and ResourceRecords or an AliasTarget")
 		default:
 			if err := l.addSet(set); err != nil {
@@ -156,8 +157,12 @@ func (l *listing) addSet(set route53Set) error {
 		return nil
 	}
 	h := header{typ: record.Type(strings.ToUpper(set.Type)), ttl: noTTL}
-	if set.TTL != nil {
-		h.ttl = ttl(*set.TTL)
+	if set.TTL != "" {
+		var valid bool
+		if h.ttl, valid = parseTTL(wholeNumber(set.TTL)); !valid {
+			l.notes.add(l.at, "Left out the record set %.100q: its TTL %.40s is not a number of seconds", set.Name, set.TTL)
+			return nil
+		}
 	}
 	var records []*fileRecord
 	if alias := set.AliasTarget; alias != nil {
@@ -191,10 +196,13 @@ func (l *listing) addSet(set route53Set) error {
 	return nil
 }
 
+// wholeNumber also takes 300.0, as some programs that pass JSON on write it.
+func wholeNumber(n json.Number) string { return strings.TrimSuffix(n.String(), ".0") }
+
 func (s route53Set) annotate(a *annotations) {
 	a.set(v1alpha1.AnnotationSetIdentifier, s.SetIdentifier)
 	a.set(v1alpha1.AnnotationAWSHealthCheckID, s.HealthCheckID)
-	a.set(v1alpha1.AnnotationAWSWeight, s.Weight.String())
+	a.set(v1alpha1.AnnotationAWSWeight, wholeNumber(s.Weight))
 	a.set(v1alpha1.AnnotationAWSRegion, s.Region)
 	a.set(v1alpha1.AnnotationAWSFailover, s.Failover)
 	a.set(v1alpha1.AnnotationAWSGeolocationContinent, s.GeoLocation.ContinentCode)
@@ -203,7 +211,7 @@ func (s route53Set) annotate(a *annotations) {
 	near := s.GeoProximityLocation
 	a.set(v1alpha1.AnnotationAWSGeoproximityRegion, near.AWSRegion)
 	a.set(v1alpha1.AnnotationAWSGeoproximityLocalZoneGroup, near.LocalZoneGroup)
-	a.set(v1alpha1.AnnotationAWSGeoproximityBias, near.Bias.String())
+	a.set(v1alpha1.AnnotationAWSGeoproximityBias, wholeNumber(near.Bias))
 	if near.Coordinates != nil {
 		a.set(v1alpha1.AnnotationAWSGeoproximityCoordinates, near.Coordinates.Latitude+","+near.Coordinates.Longitude)
 	}

@@ -152,6 +152,7 @@ func (r *reader) limitTTL(seconds ttl) ttl {
 
 // settleTTLs gives each record the TTL of its set.
 func (r *reader) settleTTLs() {
+	var without []*fileRecord
 	for _, rec := range r.zone.records {
 		if rec.fault != nil || rec.value == "" {
 			continue
@@ -160,8 +161,14 @@ func (r *reader) settleTTLs() {
 			r.notes.add(rec.at, "Changed %s: the records of one type have one TTL, and BIND would give these %d", rec, ofSet)
 			rec.ttl = ofSet
 		}
+		if rec.ttl == noTTL && rec.annotations.alias() == "" {
+			without = append(without, rec)
+		}
 		if rec.ttl == cloudflareAutomaticTTL && (r.dialect.cloudflare || rec.annotations[v1alpha1.AnnotationCloudflareProxied] != "") {
 			rec.ttl = noTTL
 		}
+	}
+	if len(without) > 0 {
+		r.notes.addRoutine(without[0].at, "Read the records that have no TTL, %d from this line on, as asking for the zone's default", len(without))
 	}
 }
