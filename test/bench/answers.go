@@ -39,9 +39,9 @@ func (a asker) answers(name string, address netip.Addr) bool {
 	return ok && record.A.Equal(address.AsSlice())
 }
 
-// poll returns when the object's hostname was first seen to answer.
-func (a asker) poll(ctx context.Context, o *object, since time.Time) (time.Time, error) {
-	for name := o.hostname(); !a.answers(name, o.address); {
+// poll returns when a name was first seen to answer with an address.
+func (a asker) poll(ctx context.Context, name string, address netip.Addr, since time.Time) (time.Time, error) {
+	for !a.answers(name, address) {
 		if err := sleep(ctx, max(shortestPause, time.Since(since)/pauseShare)); err != nil {
 			return time.Time{}, err
 		}
@@ -69,7 +69,7 @@ func (t *turn) await(ctx context.Context, o *object, since time.Time) (time.Time
 	}
 	defer func() { _ = a.Close() }()
 	if t.tap == nil {
-		return a.poll(ctx, o, since)
+		return a.poll(ctx, o.hostname(), o.address, since)
 	}
 	for {
 		updated := t.tap.nextUpdate()
@@ -113,7 +113,11 @@ func (t *turn) awaitAll(ctx context.Context, objects []*object) (time.Time, erro
 // exact for a restart, since a zone is served whole or not at all.
 func (t *turn) awaitAllBuiltin(ctx context.Context, a asker, objects []*object) (answered time.Time, err error) {
 	for o := objects[len(objects)-1]; o != nil && err == nil; o = a.firstMissing(objects) {
-		answered, err = a.poll(ctx, o, t.process.started)
+		for _, name := range o.names() {
+			if answered, err = a.poll(ctx, name, o.address, t.process.started); err != nil {
+				break
+			}
+		}
 	}
 	return answered, err
 }

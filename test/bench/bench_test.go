@@ -18,10 +18,13 @@ func skipUnlessSupported(t *testing.T) {
 }
 
 // It judges counts only: times mean nothing on a machine that runs other tests.
-func TestATinyRunMeasuresEverything(t *testing.T) {
+func TestATinyRunMeasuresEachSize(t *testing.T) {
 	skipUnlessSupported(t)
 	t.Parallel()
-	tiny := plan{parts: allParts(), services: []int{30}, ingresses: []int{3}, samples: 10, starts: 2, burst: 10, idle: 100 * time.Millisecond}
+	tiny := plan{
+		parts:    []string{partBIND, partIdle, partBuiltin, partLarge},
+		services: []int{30}, ingresses: []int{3}, samples: 10, starts: 2, burst: 10, idle: 100 * time.Millisecond,
+	}
 	r, err := run(t.Context(), tiny, dnstest.BIND(t), t.Output())
 	t.Log("\n" + r.markdown())
 	if err != nil {
@@ -45,6 +48,25 @@ func TestATinyRunMeasuresEverything(t *testing.T) {
 	}
 	if err := xml.Unmarshal([]byte(r.chart()), &chart); err != nil || len(chart.Dots) != 3 {
 		t.Errorf("the chart has %d dots, want 3 (error: %v)", len(chart.Dots), err)
+	}
+}
+
+func TestATinyRunMeasuresTheNoisyTenantAndManyZones(t *testing.T) {
+	skipUnlessSupported(t)
+	t.Parallel()
+	tiny := plan{parts: []string{partNoisy, partZones}, samples: 10, starts: 1, quietServices: 10, noisySamples: 50, noisyDivisor: 100, zones: 3}
+	r, err := run(t.Context(), tiny, dnstest.BIND(t), t.Output())
+	t.Log("\n" + r.markdown())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := len(r.targets()); got != 10 {
+		t.Errorf("there are %d targets, want five for the shapes and five for the zones", got)
+	}
+	for _, target := range r.targets() {
+		if target.ours.value <= 0 || target.other.value <= 0 {
+			t.Errorf("%q was not measured", target.measure)
+		}
 	}
 }
 

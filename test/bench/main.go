@@ -30,6 +30,8 @@ const (
 	partIdle    = "idle"
 	partBuiltin = "builtin"
 	partLarge   = "large"
+	partNoisy   = "noisy"
+	partZones   = "zones"
 )
 
 // plan says what to measure.
@@ -45,6 +47,11 @@ type plan struct {
 	starts int
 	burst  int
 	idle   time.Duration
+	// quietServices is how many the other tenants have beside the noisy one, and noisySamples how many
+	// of their changes are timed beside each shape. The shapes' sizes are divided by noisyDivisor.
+	quietServices, noisySamples, noisyDivisor int
+	// zones is how many built-in zones are set against one zone with all their names.
+	zones int
 	// peer is the path of ExternalDNS, or empty.
 	peer string
 }
@@ -55,6 +62,7 @@ func main() {
 	p := plan{
 		services: []int{100, 1000, 10_000}, ingresses: []int{100, 1000, 10_000},
 		samples: 500, starts: 5, burst: 1000, idle: time.Minute,
+		quietServices: 500, noisySamples: 800, noisyDivisor: 1, zones: 1000,
 	}
 	parts := flag.String("parts", strings.Join(allParts(), ","), "what to measure")
 	chart := flag.String("chart", "", "SVG file to draw the latencies in")
@@ -76,7 +84,9 @@ func main() {
 	}
 }
 
-func allParts() []string { return []string{partBIND, partIdle, partBuiltin, partLarge} }
+func allParts() []string {
+	return []string{partBIND, partIdle, partBuiltin, partLarge, partNoisy, partZones}
+}
 
 // command prints whatever was measured, even if the run then failed.
 func command(ctx context.Context, p plan, chart string) error {

@@ -38,13 +38,21 @@ func (b *bench) measure(ctx context.Context) error {
 			return err
 		}
 	}
-	if !b.has(partLarge) {
-		return nil
-	}
 	for _, size := range b.plan.ingresses {
+		if !b.has(partLarge) {
+			break
+		}
 		if err := b.within(ctx, ingresses, size, func(w *world) error { return b.measureIngresses(ctx, w) }); err != nil {
 			return err
 		}
+	}
+	if b.has(partNoisy) {
+		if err := b.within(ctx, services, b.quietServices, func(w *world) error { return b.measureNoise(ctx, w) }); err != nil {
+			return err
+		}
+	}
+	if b.has(partZones) {
+		return b.measureZones(ctx)
 	}
 	return nil
 }

@@ -6,8 +6,13 @@ import (
 	"time"
 )
 
-// results has a round for each size, smallest first. What was not measured is zero.
-type results struct{ services, ingresses []*round }
+// results are those of a run. What was not measured is zero.
+type results struct {
+	// services and ingresses have a round for each size, smallest first.
+	services, ingresses []*round
+	noise               noise
+	oneZone, manyZones  zoneFigures
+}
 
 // round is what was measured in one cluster.
 type round struct {

@@ -66,7 +66,34 @@ func (r results) targets() []target {
 	if n := len(r.ingresses); n > 1 {
 		targets = append(targets, ingressTargets(r.ingresses[0], r.ingresses[n-2], r.ingresses[n-1])...)
 	}
+	targets = append(targets, r.noise.targets()...)
+	if r.manyZones.zones > 0 {
+		targets = append(targets, zoneTargets(r.oneZone, r.manyZones)...)
+	}
 	return targets
+}
+
+func (n noise) targets() (targets []target) {
+	for _, s := range n.shapes {
+		targets = append(targets, target{
+			measure: "Beside " + s.shape + ": latency, p99", ours: timeOf(s.latency.percentile(99)),
+			other: timeOf(n.quiet.percentile(99)), otherName: "quiet", most: 3,
+		})
+	}
+	return targets
+}
+
+func zoneTargets(one, many zoneFigures) []target {
+	against := func(measure string, ours, other time.Duration, most float64) target {
+		return target{measure: count(many.zones) + " zones: " + measure, ours: timeOf(ours), other: timeOf(other), otherName: "one zone", most: most}
+	}
+	return []target{
+		against("start", many.start, one.start, 2),
+		against("restart to publishing", many.resuming, one.resuming, 2),
+		against("CPU for a restart", many.resumingCPU, one.resumingCPU, 2),
+		against("latency, p50", many.latency.percentile(50), one.latency.percentile(50), 1.5),
+		against("CPU per change", many.cost.cpu, one.cost.cpu, 1.5),
+	}
 }
 
 func serviceTargets(smallest, r *round) []target {

@@ -118,12 +118,13 @@ func (b *bench) peerCommand(s subject, t *turn, key dnstest.Key) []string {
 	return command
 }
 
+// zoneManifest takes a name and a domain.
 const zoneManifest = `
 apiVersion: zonesmith.dev/v1alpha1
 kind: DNSZone
-metadata: {name: bench}
+metadata: {name: %s}
 spec:
-  domain: ` + domain + `
+  domain: %s
   allow: [{namespaceSelector: {}}]
 `
 
@@ -144,10 +145,15 @@ func (t *turn) applyZone(ctx context.Context, key dnstest.Key) error {
 	if err != nil {
 		return fmt.Errorf("delete the DNSZones: %w", err)
 	}
-	if t.tap == nil {
-		return t.world.cluster.Apply(ctx, []byte(zoneManifest))
+	if t.world.kind == zonedIngresses {
+		return each(ctx, t.world.objects, func(ctx context.Context, o *object) error {
+			return t.world.cluster.Apply(ctx, fmt.Appendf(nil, zoneManifest, o.name, o.domain))
+		})
 	}
-	return t.world.cluster.Apply(ctx, fmt.Appendf(nil, rfc2136Manifest, t.tap.address, key.Name, key.Algorithm, key.Secret))
+	if t.tap == nil {
+		return t.world.cluster.Apply(ctx, fmt.Appendf(nil, zoneManifest, "bench", domain))
+	}
+	return t.world.cluster.Apply(ctx, fmt.Appendf(nil, rfc2136Manifest, "bench", domain, t.tap.address, key.Name, key.Algorithm, key.Secret))
 }
 
 // tappedBIND is a server whose updates and transfers go through a tap.

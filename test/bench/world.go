@@ -29,6 +29,7 @@ const (
 	// Both programs read these keys.
 	hostnameKey = "external-dns.alpha.kubernetes.io/hostname"
 	targetKey   = "external-dns.alpha.kubernetes.io/target"
+	ttlKey      = "external-dns.alpha.kubernetes.io/ttl"
 
 	namespaces      = 10
 	namesPerIngress = 10
@@ -39,8 +40,9 @@ const (
 type kind string
 
 const (
-	services  kind = "Services"
-	ingresses kind = "Ingresses"
+	services       kind = "Services"
+	ingresses      kind = "Ingresses"
+	zonedIngresses kind = "Ingresses, each in a zone of its own"
 )
 
 // world is a cluster and the objects in it.
@@ -56,6 +58,8 @@ type world struct {
 // object is a Service or an Ingress, and what it asks for.
 type object struct {
 	namespace, name string
+	// domain is that of the zone which has its names.
+	domain string
 	// hosts are an Ingress's rules.
 	hosts []string
 
@@ -66,7 +70,7 @@ type object struct {
 }
 
 // hostname is the one in the annotation.
-func (o *object) hostname() string { return fmt.Sprintf("%s-v%d.%s", o.name, o.renames, domain) }
+func (o *object) hostname() string { return fmt.Sprintf("%s-v%d.%s", o.name, o.renames, o.domain) }
 
 func (o *object) names() []string { return append([]string{o.hostname()}, o.hosts...) }
 
@@ -102,9 +106,13 @@ func (w *world) grow(ctx context.Context, size int) error {
 			namespace: fmt.Sprint("team-", i%namespaces),
 			name:      fmt.Sprintf("app-%05d", i),
 			address:   netip.AddrFrom4([4]byte{10, byte(i >> 7), byte(i & 127), 1}),
+			domain:    domain,
 		}
-		for host := 1; w.kind == ingresses && host < namesPerIngress; host++ {
-			o.hosts = append(o.hosts, fmt.Sprintf("%s-%d.%s", o.name, host, domain))
+		if w.kind == zonedIngresses {
+			o.domain = o.name + "." + domain
+		}
+		for host := 1; w.kind != services && host < namesPerIngress; host++ {
+			o.hosts = append(o.hosts, fmt.Sprintf("%s-%d.%s", o.name, host, o.domain))
 		}
 		w.objects = append(w.objects, o)
 	}
@@ -126,7 +134,7 @@ func (w *world) create(ctx context.Context, o *object) error {
 		Labels:      map[string]string{"app.kubernetes.io/name": o.name},
 		Annotations: map[string]string{hostnameKey: o.hostname(), targetKey: o.address.String()},
 	}
-	if w.kind == ingresses {
+	if w.kind != services {
 		ingress := &networkingv1.Ingress{ObjectMeta: meta}
 		for _, host := range o.hosts {
 			ingress.Spec.Rules = append(ingress.Spec.Rules, networkingv1.IngressRule{Host: host})
@@ -165,7 +173,7 @@ func (w *world) readdress(ctx context.Context, o *object) error {
 // annotate returns the Service as written, or nil for an Ingress.
 func (w *world) annotate(ctx context.Context, o *object, key, value string) (*corev1.Service, error) {
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, key, value)
-	if w.kind == ingresses {
+	if w.kind != services {
 		_, err := w.client.NetworkingV1().Ingresses(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{})
 		return nil, err
 	}
