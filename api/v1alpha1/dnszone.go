@@ -190,6 +190,7 @@ type DeletionBrake struct {
 type DNSZoneStatus struct {
 	// Conditions holds Ready, and Restoring while inherited records wait for their holders.
 	// Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
+	// A built-in zone that notifies secondaries also has SecondariesInSync.
 	//
 	// +listType=map
 	// +listMapKey=type

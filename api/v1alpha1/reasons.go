@@ -15,6 +15,10 @@ const ConditionRestoring = "Restoring"
 // after it has found the cluster put back to an earlier state.
 const ConditionWatching = "Watching"
 
+// ConditionSecondariesInSync is on a built-in DNSZone that notifies secondaries. It says whether
+// they follow the zone, and has no bearing on Ready.
+const ConditionSecondariesInSync = "SecondariesInSync"
+
 // RouteController is the controllerName of our entry in a route's status.parents.
 const RouteController = "zonesmith.dev/dns"
 
@@ -59,6 +63,15 @@ const (
 	// ReasonNameServerPending means that a Service which is to give a name server's
 	// addresses has none.
 	ReasonNameServerPending = "NameServerPending"
+	// ReasonSecondariesInSync means, in the condition SecondariesInSync, that every secondary
+	// which is notified follows the zone.
+	ReasonSecondariesInSync = "InSync"
+	// ReasonSecondaryBehind means, in the condition SecondariesInSync, that a secondary answers
+	// from an outdated copy of the zone.
+	ReasonSecondaryBehind = "SecondaryBehind"
+	// ReasonSecondaryFailing means, in the condition SecondariesInSync, that a secondary does not
+	// answer for the zone.
+	ReasonSecondaryFailing = "SecondaryFailing"
 	// ReasonHoldersAwaited means, in the condition Restoring, that inherited records wait
 	// for their holders.
 	ReasonHoldersAwaited = "HoldersAwaited"

@@ -75,36 +75,42 @@ type Authority struct {
 	services *glueServices
 	locator  *locator.Locator
 	heads    *worker.Worker[record.ZoneKey]
-	// leader is nil while the replica stands by.
-	leader atomic.Pointer[Leader]
+	// term is nil while the replica stands by.
+	term atomic.Pointer[term]
 
+	index *zoneset.Index
 	// refreshing keeps an older reading of the zones from replacing a newer one.
 	refreshing sync.Mutex
-	// served is replaced, never modified.
-	served atomic.Pointer[map[record.ZoneKey]servedZone]
+	served     *servedZones
 }
 
-// servedZone is a built-in zone and the name of its DNSZone.
-type servedZone struct {
-	config.Zone
-	name string
+// term is what exists while the replica leads.
+type term struct {
+	Leader
+	monitor *transfer.Monitor
+	// setRecipients gives a zone's to the monitor, until the term ends.
+	setRecipients func(record.ZoneKey, []transfer.Recipient)
 }
 
 // New does no I/O.
 func New(c Config) (_ *Authority, err error) {
-	a := &Authority{Config: c, notifier: transfer.NewNotifier(c.Log)}
-	a.served.Store(&map[record.ZoneKey]servedZone{})
+	a := &Authority{Config: c, notifier: transfer.NewNotifier(c.Log), served: newServedZones(), index: zoneset.NewIndex(config.SecretNames)}
 	a.heads = worker.New("heads", 1, c.Log, a.reconcileHead)
 	a.mirror = store.NewMirror(store.MirrorConfig{
 		Client:    c.Client,
 		Namespace: c.SystemNamespace,
 		Catalog:   c.Catalog,
 		Lost: func(key record.ZoneKey) {
-			if leader := a.leader.Load(); leader != nil {
-				(*leader).Reread(key)
+			if t := a.term.Load(); t != nil {
+				t.Reread(key)
 			}
 		},
-		Advanced:    a.notifier.Changed,
+		Advanced: func(key record.ZoneKey) {
+			a.notifier.Changed(key)
+			if t := a.term.Load(); t != nil {
+				t.monitor.Changed(key)
+			}
+		},
 		ApexChanged: a.queueStatus,
 		Due:         a.heads.Add,
 	})
@@ -126,13 +132,31 @@ func (a *Authority) Handler() *authz.Handler { return a.handler }
 // RecordsLoaded is closed once the DNSRecords have been listed.
 func (a *Authority) RecordsLoaded() <-chan struct{} { return a.mirror.Loaded() }
 
-// Lead says that the replica leads until stop is called. Only then are settings written to the heads.
-func (a *Authority) Lead(leader Leader) (stop func()) {
-	a.leader.Store(&leader)
-	for key := range *a.served.Load() {
-		a.heads.Add(key)
+// NewStoreCache returns the cache for the backends of a term that has begun.
+func (a *Authority) NewStoreCache() *store.Cache { return a.mirror.NewCache() }
+
+// Lead says that the replica leads until stop is called. Only then are settings written to the
+// heads, and secondaries asked for their serials.
+func (a *Authority) Lead(ctx context.Context, leader Leader) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	t := &term{Leader: leader, monitor: transfer.NewMonitor(a.mirror.SOA, a.queueStatus)}
+	t.setRecipients = func(key record.ZoneKey, recipients []transfer.Recipient) {
+		if !a.DryRun {
+			t.monitor.SetRecipients(ctx, key, recipients)
+		}
 	}
-	return func() { a.leader.Store(nil) }
+	a.refreshing.Lock()
+	defer a.refreshing.Unlock()
+	a.term.Store(t)
+	for _, z := range a.served.all() {
+		t.setRecipients(z.ZoneKey, z.recipients)
+		a.heads.Add(z.ZoneKey)
+	}
+	return func() {
+		a.term.Store(nil)
+		cancel()
+		t.monitor.Wait()
+	}
 }
 
 // dryStore refuses updates, so that no client of a dry run believes that one was stored.
@@ -164,12 +188,16 @@ func (a *Authority) Load(ctx context.Context) error {
 			a.refresh(ctx)
 		}
 	}
-	secrets, err := informer.Watch(ctx, a.Cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { refresh() })
+	secrets, err := informer.Watch(ctx, a.Cache, &corev1.Secret{}, func(before, after *corev1.Secret) {
+		if a.index.SecretChanged(cmp.Or(after, before).Name) {
+			refresh()
+		}
+	})
 	if err != nil {
 		return err
 	}
 	zones, err := informer.Watch(ctx, a.Cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
-		if zoneset.Edited(before, after) {
+		if a.index.Set(cmp.Or(after, before).Name, after) {
 			refresh()
 		}
 	})
@@ -181,12 +209,18 @@ func (a *Authority) Load(ctx context.Context) error {
 	}
 
 	loaded.Store(true)
-	if needsKeys := a.refresh(ctx); needsKeys {
+	a.refresh(ctx)
+	a.handler.SetLoaded()
+	secretsListed := func() {
+		a.index.AllSecretsChanged()
+		refresh()
+	}
+	if a.index.UsesSecrets() {
 		// If Secrets cannot be listed, names answer all the same.
-		informer.AwaitSyncOrTimeout(ctx, secrets, refresh)
+		informer.AwaitSyncOrTimeout(ctx, secrets, secretsListed)
 	} else {
 		// A zone may be given keys before the Secrets are listed, and an empty list calls no handler.
-		go informer.AwaitSyncOrTimeout(ctx, secrets, refresh)
+		go informer.AwaitSyncOrTimeout(ctx, secrets, secretsListed)
 	}
 	// Without the Nodes, a new replica would answer unlike the others.
 	if informer.AwaitSyncOrTimeout(ctx, a.locator.Loaded(), nil) {
@@ -196,53 +230,67 @@ func (a *Authority) Load(ctx context.Context) error {
 	return nil
 }
 
-// refresh takes in the DNSZones and the Secrets as they are now.
-func (a *Authority) refresh(ctx context.Context) (needsKeys bool) {
+// refresh takes in the domains whose DNSZones or Secrets have changed.
+func (a *Authority) refresh(ctx context.Context) {
 	a.refreshing.Lock()
 	defer a.refreshing.Unlock()
-	var list v1alpha1.DNSZoneList
-	if err := a.Cache.List(ctx, &list); err != nil {
-		a.Log.Error("Cannot list the zones", "error", err)
-		return false
-	}
-	var (
-		served     = map[record.ZoneKey]servedZone{}
-		zones      []nameserver.Zone
-		access     []authz.Zone
-		recipients []transfer.Recipient
-		near       []locator.Zone
-	)
-	readKey := func(key v1alpha1.TSIG) (tsig.Key, error) {
-		needsKeys = true
-		return a.readKey(ctx, key)
-	}
-	for _, ranked := range zoneset.Rank(list.Items, a.OwnerID, open.Places) {
-		z := servedZone{open.InputsOf(ranked.Object.Spec, ranked.Zone).Builtin(), ranked.Name}
-		apex, ok := z.Served()
-		if !ok || ranked.Invalid != nil {
-			continue
-		}
-		// The leader puts any fault in the zone's status.
-		allowed, _ := z.Access(readKey)
-		served[z.ZoneKey], zones, access = z, append(zones, apex.Zone), append(access, allowed)
-		recipients = append(recipients, allowed.Recipients()...)
-		if z.Spec.NearAnswers != nil && a.Listening {
-			ranges, _ := config.ParseRanges(z.Spec.NearAnswers)
-			near = append(near, locator.Zone{Domain: z.Domain, View: z.View, Ranges: ranges})
+	domains, objects := a.index.TakeChanged()
+	byDomain := map[record.Name][]servedZone{}
+	for _, ranked := range zoneset.Rank(objects, a.OwnerID, open.Places) {
+		if z, ok := a.parse(ctx, ranked); ok {
+			byDomain[z.Domain] = append(byDomain[z.Domain], z)
 		}
 	}
-	a.served.Store(&served)
-	a.mirror.SetZones(zones)
-	a.handler.SetZones(access)
-	a.locator.SetZones(near)
-	if a.Listening && !a.DryRun {
-		a.notifier.SetRecipients(ctx, recipients)
+	for _, domain := range domains {
+		a.serve(ctx, domain, byDomain[domain])
 	}
-	for key := range served {
-		a.heads.Add(key)
-		a.queueStatus(key)
+	if near, changed := a.served.takeNear(); changed {
+		a.locator.SetZones(near)
 	}
-	return needsKeys
+}
+
+// parse reports false for a zone that the name server does not answer for.
+func (a *Authority) parse(ctx context.Context, ranked zoneset.Zone) (_ servedZone, ok bool) {
+	z := servedZone{Zone: open.InputsOf(ranked.Object.Spec, ranked.Zone).Builtin(), name: ranked.Name}
+	apex, ok := z.Served()
+	if !ok || ranked.Invalid != nil {
+		return servedZone{}, false
+	}
+	// The leader puts any fault in the zone's status.
+	z.access, _ = z.Access(func(key v1alpha1.TSIG) (tsig.Key, error) { return a.readKey(ctx, key) })
+	z.apex, z.recipients = apex.Zone, z.access.Recipients()
+	if z.Spec.NearAnswers != nil && a.Listening {
+		ranges, _ := config.ParseRanges(z.Spec.NearAnswers)
+		z.near = &locator.Zone{Domain: z.Domain, View: z.View, Ranges: ranges}
+	}
+	return z, true
+}
+
+// serve replaces the zones of one domain.
+func (a *Authority) serve(ctx context.Context, domain record.Name, views []servedZone) {
+	var apexes []nameserver.Zone
+	var access []authz.Zone
+	recipients := map[record.ZoneKey][]transfer.Recipient{}
+	for _, old := range a.served.replace(domain, views) {
+		recipients[old.ZoneKey] = nil
+	}
+	for _, z := range views {
+		apexes, access, recipients[z.ZoneKey] = append(apexes, z.apex), append(access, z.access), z.recipients
+	}
+	a.mirror.SetViews(domain, apexes)
+	a.handler.SetViews(domain, access)
+	for key, zoneRecipients := range recipients {
+		if a.Listening && !a.DryRun {
+			a.notifier.SetRecipients(ctx, key, zoneRecipients)
+		}
+		if t := a.term.Load(); t != nil {
+			t.setRecipients(key, zoneRecipients)
+		}
+	}
+	for _, z := range views {
+		a.heads.Add(z.ZoneKey)
+		a.queueStatus(z.ZoneKey)
+	}
 }
 
 func (a *Authority) readKey(ctx context.Context, key v1alpha1.TSIG) (tsig.Key, error) {

@@ -22,41 +22,52 @@ import (
 // maxGlue is the schema's limit on the addresses of one name server.
 const maxGlue = 16
 
+// anyService stands for all Services, in place of the name of one.
+const anyService = ""
+
 // glueServices resolves the glue that refers to Services of the system namespace. It does
 // not watch them until a zone refers to one.
 type glueServices struct {
 	cache     informer.NoWait
 	namespace string
-	changed   func()
+	changed   func(service string)
 	// watching belongs to the one goroutine that calls watchFor.
 	watching bool
 	// waited says that the Services have been listed, or that the wait for them has timed out.
 	waited atomic.Bool
 }
 
-func newGlueServices(c *kube.Client, namespace string, changed func()) (*glueServices, error) {
+func newGlueServices(c *kube.Client, namespace string, changed func(service string)) (*glueServices, error) {
 	services, err := c.NewCache(cache.Options{DefaultNamespaces: map[string]cache.Config{namespace: {}}, DefaultTransform: kube.TrimForCache})
 	return &glueServices{cache: informer.NoWait{Cache: services}, namespace: namespace, changed: changed}, err
 }
 
-func refersToService(spec *v1alpha1.BuiltinBackend) bool {
-	return slices.ContainsFunc(spec.Glue, func(g v1alpha1.Glue) bool { return g.ServiceRef != nil })
+// serviceNames returns the Services that a spec's glue refers to.
+func serviceNames(spec *v1alpha1.BuiltinBackend) (names []string) {
+	for _, glue := range spec.Glue {
+		if glue.ServiceRef != nil {
+			names = append(names, glue.ServiceRef.Name)
+		}
+	}
+	return names
 }
+
+func refersToService(spec *v1alpha1.BuiltinBackend) bool { return len(serviceNames(spec)) > 0 }
 
 // watchFor starts the watch if a spec needs it. It lasts as long as the context.
 func (s *glueServices) watchFor(ctx context.Context, spec *v1alpha1.BuiltinBackend) error {
 	if s.watching || !refersToService(spec) {
 		return nil
 	}
-	synced, err := informer.Watch(ctx, s.cache, &corev1.Service{}, func(_, _ *corev1.Service) { s.changed() })
+	synced, err := informer.Watch(ctx, s.cache, &corev1.Service{}, func(before, after *corev1.Service) { s.changed(cmp.Or(after, before).Name) })
 	if err != nil {
 		return err
 	}
 	s.watching = true
 	go func() {
-		informer.AwaitSyncOrTimeout(ctx, synced, s.changed)
+		informer.AwaitSyncOrTimeout(ctx, synced, func() { s.changed(anyService) })
 		s.waited.Store(true)
-		s.changed()
+		s.changed(anyService)
 	}()
 	return nil
 }

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
 	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -16,7 +17,7 @@ import (
 // reconcileHead keeps a built-in zone's head current: the DNSRecord that has the SOA, the NS
 // records, the glue and the ACME challenges.
 func (a *Authority) reconcileHead(ctx context.Context, key record.ZoneKey) error {
-	z, served := (*a.served.Load())[key]
+	z, served := a.served.get(key)
 	if !served || a.DryRun {
 		return nil
 	}
@@ -24,7 +25,7 @@ func (a *Authority) reconcileHead(ctx context.Context, key record.ZoneKey) error
 		return err
 	}
 	spec, _ := a.services.resolve(ctx, z.Spec) // Status reports the fault.
-	inTerm := a.leader.Load() != nil
+	inTerm := a.term.Load() != nil
 	leading := inTerm && a.Lease.Held()
 	if inTerm && !leading {
 		// Poll, since no event says that the lease has been renewed after all.
@@ -39,20 +40,31 @@ func (a *Authority) reconcileHead(ctx context.Context, key record.ZoneKey) error
 	return err
 }
 
-func (a *Authority) serviceChanged() {
-	for key, z := range *a.served.Load() {
-		if refersToService(z.Spec) {
-			a.heads.Add(key)
-			a.queueStatus(key)
-		}
+func (a *Authority) serviceChanged(name string) {
+	for _, key := range a.served.usersOf(name) {
+		a.heads.Add(key)
+		a.queueStatus(key)
 	}
 }
 
 func (a *Authority) queueStatus(key record.ZoneKey) {
-	z, served := (*a.served.Load())[key]
-	if leader := a.leader.Load(); served && leader != nil {
-		(*leader).QueueStatus(z.name)
+	z, served := a.served.get(key)
+	if t := a.term.Load(); served && t != nil {
+		t.QueueStatus(z.name)
 	}
+}
+
+// Secondaries returns the health of the secondaries that a zone notifies, as far as it is known.
+// Only the leader knows it.
+func (a *Authority) Secondaries(z config.Zone) (_ []transfer.Health, complete bool) {
+	t := a.term.Load()
+	switch {
+	case t == nil || a.DryRun:
+		return nil, false
+	case z.Spec == nil:
+		return nil, true
+	}
+	return t.monitor.Health(z.ZoneKey)
 }
 
 // Status is the name server's part of a zone's status.

@@ -74,7 +74,7 @@ func (r *replica) lead(ctx context.Context) error {
 	defer r.log.Info("Stopped publishing")
 	r.leader.Store(l)
 	defer r.leader.Store(nil)
-	defer r.builtin.Lead(l.zones)()
+	defer r.builtin.Lead(ctx, l.zones)()
 	defer l.engine.Stop()
 
 	term, end := context.WithCancel(ctx)

@@ -42,7 +42,7 @@ type Engine struct {
 
 // New returns an engine with an empty ledger.
 func New(config Config) *Engine {
-	return &Engine{config: config, ledger: ledger.New(config.AddressHold), grants: nsxgrant.NewTable()}
+	return &Engine{config: config, ledger: ledger.New(config.AddressHold), zones: map[string]activeZone{}, grants: nsxgrant.NewTable()}
 }
 
 // Update gives the ledger inputs as one step, and settles it.

@@ -3,7 +3,10 @@ package engine
 import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
+	"maps"
+	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
@@ -26,28 +29,39 @@ type activeZone struct {
 
 // SetZones says that these are all the zones. Those that are invalid are left out.
 func (tx Tx) SetZones(zones []zoneset.Zone) {
-	var added []*v1alpha1.DNSZone
-	next := make(map[string]activeZone, len(zones))
+	tx.ReplaceZones(slices.Collect(maps.Keys(tx.e.zones)), zones)
+}
+
+// ReplaceZones puts zones in the place of the named ones, and leaves all others alone. A zone
+// that is in both goes on with its records and its brake. Those that are invalid are left out.
+func (tx Tx) ReplaceZones(old []string, zones []zoneset.Zone) {
+	ended := sets.New(old...)
 	for _, z := range zones {
 		if last, known := tx.e.zones[z.Name]; known && last.ContinuedBy(z) {
-			next[z.Name] = activeZone{z, last.brake}
-			delete(tx.e.zones, z.Name)
-		} else if z.Invalid == nil {
-			awaited := ptr.Deref(z.Object.Status.BrakedDeletions, v1alpha1.BrakedDeletions{}).Token
-			next[z.Name] = activeZone{z, publisher.NewBrake(z.Brake, z.BrakeToken(), awaited)}
-			added = append(added, z.Object)
+			ended.Delete(z.Name)
+		} else {
+			ended.Insert(z.Name)
 		}
 	}
-	for name := range tx.e.zones {
+	for name := range ended {
 		tx.e.ledger.RemoveZone(name)
+		delete(tx.e.zones, name)
 	}
-	tx.e.zones = next
+
+	var added []*v1alpha1.DNSZone
 	for _, z := range zones {
-		if z.Invalid == nil {
-			tx.e.ledger.SetZone(z.Zone)
-			tx.expectRestore(z.Object)
-			next[z.Name].brake.Configure(z.Brake, z.BrakeToken())
+		if z.Invalid != nil {
+			continue
 		}
+		brake := tx.e.zones[z.Name].brake
+		if brake == nil {
+			awaited := ptr.Deref(z.Object.Status.BrakedDeletions, v1alpha1.BrakedDeletions{}).Token
+			brake, added = publisher.NewBrake(z.Brake, z.BrakeToken(), awaited), append(added, z.Object)
+		}
+		tx.e.zones[z.Name] = activeZone{z, brake}
+		tx.e.ledger.SetZone(z.Zone)
+		tx.expectRestore(z.Object)
+		brake.Configure(z.Brake, z.BrakeToken())
 	}
 	for _, zone := range added {
 		tx.loadStatus(zone)

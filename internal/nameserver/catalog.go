@@ -45,14 +45,23 @@ func NewCatalog() *Catalog {
 	return c
 }
 
-// SetZones replaces the zones that are served. Give the oldest first: it wins
+// SetZones replaces all the zones that are served. Give the oldest first: it wins
 // where two views fit a client equally well.
 func (c *Catalog) SetZones(zones []Zone) {
-	views := make([]*zone, len(zones))
-	for i, z := range zones {
-		views[i] = newZone(z)
+	byDomain := map[record.Name][]Zone{}
+	for _, z := range zones {
+		byDomain[z.Domain] = append(byDomain[z.Domain], z)
 	}
-	c.update(func(s *snapshot) { s.zones = indexZones(views) })
+	var index zoneIndex
+	for domain, views := range byDomain {
+		index.setViews(wire.NameOf(domain), views)
+	}
+	c.update(func(s *snapshot) { s.zones = index })
+}
+
+// SetViews is SetZones for the zones of one domain. With none, the domain is no longer served.
+func (c *Catalog) SetViews(domain record.Name, views []Zone) {
+	c.update(func(s *snapshot) { s.zones.setViews(wire.NameOf(domain), views) })
 }
 
 // Put replaces all the sets of one name, and the serial of its zone, in one step.

@@ -223,7 +223,8 @@ func TestSameTransfersAsBIND(t *testing.T) {
 	catalog := serving(nameserver.Zone{Domain: domain})
 	sets := append(parse(t, domain, file), record.FromRRs(nameserver.Zone{Domain: domain}.NS())...)
 	handler := authz.New(catalog, wholeZones{sets: sets}, slog.New(slog.DiscardHandler))
-	handler.SetZones([]authz.Zone{{ZoneKey: record.ZoneKey{Domain: domain}, Secondaries: []authz.Secondary{{Key: ourKey}}}})
+	handler.SetViews(domain, []authz.Zone{{ZoneKey: record.ZoneKey{Domain: domain}, Secondaries: []authz.Secondary{{Key: ourKey}}}})
+	handler.SetLoaded()
 	address, _ := run(t, catalog, func(s *nameserver.Server) { s.Handler = handler })
 
 	dump := func(program dnstest.Program) []string {

@@ -1,8 +1,6 @@
 package nameserver
 
 import (
-	"net/netip"
-
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -93,68 +91,4 @@ func (c *contents) put(name wire.Name, records wire.Records, hasNearSets bool) {
 			n.children--
 		}
 	}
-}
-
-// zoneIndex finds the zones that are served. Views are oldest first.
-type zoneIndex struct {
-	// at has the views of each domain, and below those of the domains below each name.
-	at, below map[string][]*zone
-	apexes    map[*zone]*apex
-}
-
-// apex is a zone's own records in wire form. The SOAs lack the serial.
-type apex struct {
-	*zone
-	name    wire.Name
-	soa, ns wire.Records
-	// denial is the SOA with the TTL of a negative answer (RFC 2308, section 3).
-	denial wire.Records
-}
-
-// indexZones leaves out a zone with a name that DNS cannot carry.
-func indexZones(zones []*zone) zoneIndex {
-	index := zoneIndex{at: map[string][]*zone{}, below: map[string][]*zone{}, apexes: map[*zone]*apex{}}
-	for _, z := range zones {
-		a, err := newApex(z)
-		if err != nil {
-			continue
-		}
-		index.apexes[z] = a
-		index.at[string(a.name)] = append(index.at[string(a.name)], z)
-		for name := a.name; !name.IsRoot(); {
-			name = name.Parent()
-			index.below[string(name)] = append(index.below[string(name)], z)
-		}
-	}
-	return index
-}
-
-func newApex(z *zone) (a *apex, err error) {
-	a = &apex{zone: z, name: wire.NameOf(z.domain)}
-	denial := z.soa
-	denial.Hdr.Ttl = min(denial.Hdr.Ttl, denial.Minttl)
-	if a.soa, err = wire.Pack(&z.soa); err == nil {
-		a.denial, err = wire.Pack(&denial)
-	}
-	if err == nil {
-		a.ns, err = wire.Pack(z.ns...)
-	}
-	return a, err
-}
-
-// around returns the longest zone around a name that the client sees, or nil.
-func (x *zoneIndex) around(name wire.Name, client netip.Addr) *apex {
-	for ; len(name) > 0; name = name.Parent() {
-		if views, ok := x.at[string(name)]; ok {
-			if z := viewFor(views, client); z != nil {
-				return x.apexes[z]
-			}
-		}
-	}
-	return nil
-}
-
-// anyWithin reports whether the client sees a zone at or below a name.
-func (x *zoneIndex) anyWithin(name wire.Name, client netip.Addr) bool {
-	return viewFor(x.at[string(name)], client) != nil || viewFor(x.below[string(name)], client) != nil
 }

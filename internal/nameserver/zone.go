@@ -82,10 +82,6 @@ func newZone(z Zone) *zone {
 	}
 }
 
-func viewFor(views []*zone, client netip.Addr) *zone {
-	return ViewFor(views, client, func(z *zone) []netip.Prefix { return z.clients })
-}
-
 // ViewFor returns the view with the narrowest range around the client, else the
 // one with no ranges, else nil. Of equals the first wins.
 func ViewFor[V any](views []*V, client netip.Addr, ranges func(*V) []netip.Prefix) *V {

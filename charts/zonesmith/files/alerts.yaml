@@ -44,6 +44,16 @@ groups:
         Its names may not follow their objects. Run `kubectl describe dnszone {{ $labels.zone }}`:
         the condition gives the cause and the remedy.
 
+  - alert: ZonesmithSecondaryOutOfSync
+    expr: max by (namespace, job, zone, secondary) (zonesmith_zone_secondary_in_sync) == 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: The secondary {{ $labels.secondary }} does not follow DNSZone {{ $labels.zone }}.
+      description: >-
+        Its clients get outdated answers, or none. Run `kubectl describe dnszone {{ $labels.zone }}`:
+        the condition SecondariesInSync gives the cause.
+
   - alert: ZonesmithDeletionsBraked
     expr: max by (namespace, job, zone) (zonesmith_zone_braked_names) > 0
     for: 1m

@@ -30,6 +30,7 @@ func (builtinKind) open(in Inputs, cluster Cluster) (backend.Backend, error) {
 		Namespace: cluster.Namespace,
 		Apex:      apex,
 		OwnerID:   in.OwnerID,
+		Cache:     cluster.Cache,
 	}), nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ type Cluster struct {
 	// Client must not read from a cache.
 	Client    client.Client
 	Namespace string
+	// Cache is nil except in the leader.
+	Cache *store.Cache
 }
 
 // InputsOf returns a zone's inputs, as yet without Secrets.

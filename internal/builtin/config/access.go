@@ -19,6 +19,22 @@ const defaultChallengeLifetime = time.Hour
 // KeyReader reads a TSIG key from its Secret.
 type KeyReader func(v1alpha1.TSIG) (tsig.Key, error)
 
+// SecretNames returns the Secrets that have a DNSZone's keys, if it is a built-in zone.
+func SecretNames(zone *v1alpha1.DNSZone) (names []string) {
+	if zone.Spec.Backend == nil || zone.Spec.Backend.Builtin == nil {
+		return nil
+	}
+	for _, secondary := range zone.Spec.Backend.Builtin.Secondaries {
+		if secondary.TSIG != nil {
+			names = append(names, secondary.TSIG.SecretRef.Name)
+		}
+	}
+	for _, key := range zone.Spec.Backend.Builtin.ChallengeKeys {
+		names = append(names, key.TSIG.SecretRef.Name)
+	}
+	return names
+}
+
 // Access returns who may transfer and update the zone. An entry with a fault
 // allows nothing and leaves the others as they are; the error is the first one's.
 func (z Zone) Access(readKey KeyReader) (authz.Zone, error) {

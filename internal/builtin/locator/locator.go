@@ -5,6 +5,7 @@ package locator
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -106,13 +107,13 @@ func (l *Locator) Run(ctx context.Context) {
 // tables gives zones with the same ranges one table.
 func tables(zones []Zone, nodes []near.Range) []nameserver.NearZone {
 	made := make([]nameserver.NearZone, len(zones))
+	byRanges := map[string]*near.Table{}
 	for i, z := range zones {
-		made[i] = nameserver.NearZone{Domain: z.Domain, View: z.View}
-		if j := slices.IndexFunc(zones[:i], func(o Zone) bool { return slices.Equal(o.Ranges, z.Ranges) }); j >= 0 {
-			made[i].Clients = made[j].Clients
-		} else {
-			made[i].Clients = near.NewTable(slices.Concat(z.Ranges, nodes))
+		key := fmt.Sprintf("%q", z.Ranges)
+		if byRanges[key] == nil {
+			byRanges[key] = near.NewTable(slices.Concat(z.Ranges, nodes))
 		}
+		made[i] = nameserver.NearZone{Domain: z.Domain, View: z.View, Clients: byRanges[key]}
 	}
 	return made
 }

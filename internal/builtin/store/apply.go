@@ -40,6 +40,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		err = b.create(ctx, object)
 	}
 	if err != nil {
+		b.knowledge = doubtful
 		return err
 	}
 	b.versions[e.name] = object.ResourceVersion

@@ -22,6 +22,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -45,6 +46,8 @@ type Config struct {
 	Apex Apex
 	// OwnerID is given to every set that is read: all that is stored here is ours.
 	OwnerID string
+	// Cache may be nil. Then every Read lists the zone.
+	Cache *Cache
 }
 
 // Backend is the [backend.Backend] of one built-in zone.
@@ -58,7 +61,19 @@ type Backend struct {
 	// versions has the resource version of each DNSRecord, tombstones included.
 	versions   map[record.Name]string
 	tombstones map[record.Name]struct{}
+	knowledge  knowledge
 }
+
+// knowledge says how far a Backend's versions can be relied on.
+type knowledge int
+
+const (
+	unread knowledge = iota
+	// current means that they include every write of the backend's own.
+	current
+	// doubtful means that a write has failed: it may have been made, or have met someone else's.
+	doubtful
+)
 
 // New returns the backend of a zone. It does no I/O.
 func New(config Config) *Backend {
@@ -92,37 +107,63 @@ func (b *Backend) Traits() backend.Traits {
 	}
 }
 
-// Read lists the zone's DNSRecords. It gives no version: nothing cheaper than the
-// list would show an edit made by hand.
+// Read takes the zone from the Cache if that is current, and else lists its DNSRecords. It gives
+// no version, since a read from the Cache costs no request.
 func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents, error) {
+	entries, err := b.entries(ctx)
+	if err != nil {
+		return backend.Contents{}, fmt.Errorf("list DNSRecords: %w", readError(err))
+	}
 	var contents backend.Contents
-	versions, tombstones := map[record.Name]string{}, map[record.Name]struct{}{}
+	b.versions, b.tombstones, b.knowledge = map[record.Name]string{}, map[record.Name]struct{}{}, current
+	for _, e := range entries {
+		b.serial = max(b.serial, e.serial)
+		b.versions[e.name] = e.version
+		if e.tombstone() {
+			b.tombstones[e.name] = struct{}{}
+		}
+		for _, set := range e.sets {
+			set.Owner.ID = b.config.OwnerID
+			contents.Sets = append(contents.Sets, set)
+		}
+	}
+	return contents, nil
+}
+
+func (b *Backend) entries(ctx context.Context) ([]entry, error) {
+	cache := b.config.Cache
+	if cache == nil || b.knowledge == doubtful {
+		return b.list(ctx)
+	}
+	versions, known := slices.Collect(maps.Values(b.versions)), true
+	if b.knowledge == unread {
+		var err error
+		if versions, known, err = cache.borrow(ctx, b.zone); err != nil {
+			return nil, err
+		}
+	}
+	if entries, ok := cache.mirror.entriesAt(b.zone, versions); ok && known {
+		return entries, nil
+	}
+	return b.list(ctx)
+}
+
+func (b *Backend) list(ctx context.Context) (entries []entry, _ error) {
 	for token, more := "", true; more; more = token != "" {
 		var page v1alpha1.DNSRecordList
 		err := b.config.Client.List(ctx, &page, client.InNamespace(b.config.Namespace),
 			client.MatchingLabels{v1alpha1.LabelZone: zoneLabel(b.zone)}, client.Limit(pageSize), client.Continue(token))
 		if err != nil {
-			return backend.Contents{}, fmt.Errorf("list DNSRecords: %w", readError(err))
+			return nil, err
 		}
 		for i := range page.Items {
-			e, ok := decode(&page.Items[i])
-			if !ok {
-				continue
-			}
-			b.serial = max(b.serial, e.serial)
-			versions[e.name] = page.Items[i].ResourceVersion
-			if e.tombstone() {
-				tombstones[e.name] = struct{}{}
-			}
-			for _, set := range e.sets {
-				set.Owner.ID = b.config.OwnerID
-				contents.Sets = append(contents.Sets, set)
+			if e, ok := decode(&page.Items[i]); ok {
+				entries = append(entries, e)
 			}
 		}
 		token = page.Continue
 	}
-	b.versions, b.tombstones = versions, tombstones
-	return contents, nil
+	return entries, nil
 }
 
 // Normalize clears the provider settings, and caps TTLs as RFC 2181 does.
@@ -135,5 +176,10 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	return sets, nil
 }
 
-// Close does nothing: the client is the caller's.
-func (b *Backend) Close() error { return nil }
+// Close leaves what the backend knows with the Cache, for the zone's next backend. The client is the caller's.
+func (b *Backend) Close() error {
+	if b.config.Cache != nil && b.knowledge == current {
+		b.config.Cache.giveBack(b.zone, slices.Collect(maps.Values(b.versions)))
+	}
+	return nil
+}

@@ -46,6 +46,8 @@ type entry struct {
 	serial int64
 	// sets are sorted, and their Owner has a holder but no ID. A tombstone has no sets.
 	sets []record.Set
+	// version is the resource version of the DNSRecord that it was decoded from.
+	version string
 }
 
 func (e entry) tombstone() bool { return len(e.sets) == 0 }
@@ -105,6 +107,7 @@ func decode(object *v1alpha1.DNSRecord) (e entry, ok bool) {
 		object.Name != objectName(e.zone, e.name) || object.Labels[v1alpha1.LabelZone] != zoneLabel(e.zone) {
 		return entry{}, false
 	}
+	e.version = object.ResourceVersion
 	if spec.Serial <= maxSerial {
 		e.serial = spec.Serial
 	}

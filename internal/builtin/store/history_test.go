@@ -201,7 +201,7 @@ func (h *history) tend(r *watcher) {
 func (h *history) restart(i int) {
 	ignore := func(record.ZoneKey) {}
 	m := NewMirror(MirrorConfig{Catalog: nameserver.NewCatalog(), Lost: ignore, Advanced: ignore, ApexChanged: ignore, Due: ignore})
-	m.SetZones([]nameserver.Zone{{Domain: testZone.Domain}})
+	m.SetViews(testZone.Domain, []nameserver.Zone{{Domain: testZone.Domain}})
 	m.config.Catalog.SetLoaded()
 	r := &watcher{watchStore: watchStore{m}}
 	if last := h.replicas[i]; last != nil {

@@ -83,7 +83,11 @@ func (z *image) touch(name record.Name) {
 // Backend never makes.
 func (z *image) put(name record.Name, e *entry) (lost bool) {
 	old := z.entries[name]
-	if old == e || old != nil && e != nil && old.equal(*e) {
+	if old == e {
+		return false
+	}
+	if old != nil && e != nil && old.equal(*e) {
+		old.version = e.version
 		return false
 	}
 	z.touch(name)

@@ -45,35 +45,41 @@ type Mirror struct {
 
 	mu     sync.Mutex
 	images map[record.ZoneKey]*image
-	zones  []nameserver.Zone
+	// views has the zones that are served, by domain.
+	views map[record.Name][]nameserver.Zone
 }
 
 // NewMirror returns a mirror that is empty until Watch.
 func NewMirror(config MirrorConfig) *Mirror {
-	return &Mirror{config: config, loaded: make(chan struct{}), updating: make(chan struct{}, 1), images: map[record.ZoneKey]*image{}}
+	return &Mirror{
+		config: config, loaded: make(chan struct{}), updating: make(chan struct{}, 1),
+		images: map[record.ZoneKey]*image{}, views: map[record.Name][]nameserver.Zone{},
+	}
 }
 
 // Loaded is closed once the catalog has every record.
 func (m *Mirror) Loaded() <-chan struct{} { return m.loaded }
 
-// SetZones says which zones are served, oldest first. One that has a head takes its
+// SetViews says which zones of a domain are served, oldest first. One that has a head takes its
 // SOA and NS records from there, so that they change together with the serial.
-func (m *Mirror) SetZones(zones []nameserver.Zone) {
+func (m *Mirror) SetViews(domain record.Name, views []nameserver.Zone) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.zones = zones
-	m.serveZones()
+	if m.views[domain] = views; len(views) == 0 {
+		delete(m.views, domain)
+	}
+	m.serveViews(domain)
 }
 
-func (m *Mirror) serveZones() {
-	zones := slices.Clone(m.zones)
+func (m *Mirror) serveViews(domain record.Name) {
+	zones := slices.Clone(m.views[domain])
 	for i, zone := range zones {
 		if z := m.images[record.ZoneKey{Domain: zone.Domain, View: zone.View}]; z != nil && z.head != nil {
 			apex := z.head.apex
 			zones[i].NameServers, zones[i].Mailbox, zones[i].Timers = apex.NameServers, apex.Mailbox, apex.Timers
 		}
 	}
-	m.config.Catalog.SetZones(zones)
+	m.config.Catalog.SetViews(domain, zones)
 }
 
 // Apex returns what a zone's head says, or the zero Apex.
@@ -131,7 +137,7 @@ func (m *Mirror) commit(zone record.ZoneKey, now time.Time) {
 	before := z.serial
 	c := z.commit(now)
 	if c.apexChanged {
-		m.serveZones()
+		m.serveViews(zone.Domain)
 	}
 	if len(c.names) == 0 && z.serial != before {
 		c.names = append(c.names, zone.Domain)

@@ -17,7 +17,8 @@ func storedName(i int, serial int64) *v1alpha1.DNSRecord {
 	name := record.Name(fmt.Sprintf("web-%d.example.com", i))
 	address := record.Target{Value: fmt.Sprint("192.0.2.", serial%251)}
 	holder := record.Object{Kind: "Service", Namespace: "shop", Name: fmt.Sprint("web-", i)}
-	return entry{testZone, name, serial, []record.Set{{Name: name, Type: record.A, TTL: 60, Targets: []record.Target{address}, Owner: record.Owner{Holder: holder}}}}.encode("")
+	set := record.Set{Name: name, Type: record.A, TTL: 60, Targets: []record.Target{address}, Owner: record.Owner{Holder: holder}}
+	return entry{zone: testZone, name: name, serial: serial, sets: []record.Set{set}}.encode("")
 }
 
 func heapBytes() float64 {

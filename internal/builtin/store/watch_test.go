@@ -43,7 +43,7 @@ func (s *cluster) follow(t *testing.T) *replica {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { must(t, <-stopped) })
-	r.SetZones([]nameserver.Zone{{Domain: "example.com"}})
+	r.SetViews("example.com", []nameserver.Zone{{Domain: "example.com"}})
 	r.catalog.SetLoaded()
 	return r
 }

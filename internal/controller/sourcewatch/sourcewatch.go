@@ -21,7 +21,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
-	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
@@ -108,13 +107,12 @@ func (w *Watcher) Subscribe(ctx context.Context, e *engine.Engine, changed func(
 	return filled
 }
 
-// SetZones changes a ledger's zones and the claims that their name templates make,
-// in one step, so that no name is judged by one of the two alone.
-func (w *Watcher) SetZones(e *engine.Engine, zones []zoneset.Zone) {
-	setZones := func(tx engine.Tx) { tx.SetZones(zones) }
+// SetZones changes an engine's zones with setZones. In the same step the engine gets the claims
+// that result from the templates, which must be those of all zones.
+func (w *Watcher) SetZones(e *engine.Engine, templates []*source.Template, setZones func(engine.Tx)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	updates := w.inventory.SetTemplates(zoneset.Templates(zones))
+	updates := w.inventory.SetTemplates(templates)
 	if w.subscriber == nil || w.subscriber.engine != e {
 		e.Update(setZones)
 		setZones = nil

@@ -99,7 +99,9 @@ func start(t *testing.T, config *rest.Config, holders ...record.Object) *term {
 			Owner: record.Owner{ID: "us", Holder: holder},
 		})
 	}
-	tm.SetZones(tm.engine, []zoneset.Zone{{Zone: zone, Object: &v1alpha1.DNSZone{Status: v1alpha1.DNSZoneStatus{Names: 1}}}})
+	tm.SetZones(tm.engine, nil, func(tx engine.Tx) {
+		tx.SetZones([]zoneset.Zone{{Zone: zone, Object: &v1alpha1.DNSZone{Status: v1alpha1.DNSZoneStatus{Names: 1}}}})
+	})
 	tm.engine.Update(func(tx engine.Tx) { tx.SetNamespace(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "default"}}) })
 	tm.engine.Outbox("")(func(outbox ledger.Outbox) {
 		outbox.Observe(record.Abilities{Types: record.Types()}, record.ByName(stored))

@@ -18,19 +18,20 @@ func (c *Controller) Collect(out metrics.Samples) {
 	out.Add(metrics.QueueDepth, float64(c.statuses.Len()), "zone-status")
 	var counts map[ledger.Class]int
 	c.Engine.View(func(book ledger.Reader) { counts = book.NameCounts() })
-	for name, run := range *c.runs.Load() {
+	for _, run := range c.runs.all() {
 		c.collectZone(out, run)
-		counts[ledger.Class{Zone: name, Cause: v1alpha1.CausePublished}] += 0 // An empty zone shows as 0.
+		counts[ledger.Class{Zone: run.Name, Cause: v1alpha1.CausePublished}] += 0 // An empty zone shows as 0.
 	}
 	for class, names := range counts {
 		out.Add(metrics.Names, float64(names), class.Zone, strings.ToLower(string(class.Cause.Outcome())), string(class.Cause))
 	}
 }
 
-func (c *Controller) collectZone(out metrics.Samples, run zoneRun) {
+func (c *Controller) collectZone(out metrics.Samples, run *zoneRun) {
 	out.Add(metrics.ZoneInfo, 1, run.Name, string(run.Domain), run.View, run.inputs.Member())
 	reason := ptr.Deref(run.reason.Load(), string(v1alpha1.CauseSyncing))
 	out.Add(metrics.ZoneReady, metrics.Bool(reason == v1alpha1.ReasonZoneReady), run.Name, reason)
+	c.collectSecondaries(out, run)
 	if run.publisher == nil {
 		return
 	}

@@ -44,8 +44,8 @@ func (c *Controller) QueueUnstored(name string, items int) {
 }
 
 func (c *Controller) writeStatus(ctx context.Context, name string) error {
-	run, known := (*c.runs.Load())[name]
-	if !known {
+	run := c.runs.get(name)
+	if run == nil {
 		return nil
 	}
 	if wait := c.pacer.Wait(name); wait > 0 {
@@ -82,6 +82,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	next := obj.Status.DeepCopy()
 	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, summary, obj.Generation)
 	c.setWatching(&next.Conditions, obj.Generation)
+	c.setSecondaries(&next.Conditions, run)
 	next.OwnerID, next.Delegation = run.OwnerID, serving.Delegation
 	if progress.Read || run.Invalid != nil {
 		next.Names, next.BrakedDeletions = int32(counts.Owned.Names), brakedDeletions(progress.Braked)

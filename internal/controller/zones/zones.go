@@ -3,9 +3,13 @@
 package zones
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 	"log/slog"
 	"maps"
 	"reflect"
@@ -55,7 +59,8 @@ type Config struct {
 // Controller works for one term of leadership. It is safe for concurrent use.
 type Controller struct {
 	Config
-	// worker has one key, since whether one zone is valid depends on the others.
+	index *zoneset.Index
+	// worker has one key, so that zones which change together reach the ledger in one step.
 	worker   *worker.Worker[struct{}]
 	statuses *worker.Worker[string]
 	// pacer bounds the rate of each zone's status writes.
@@ -66,12 +71,20 @@ type Controller struct {
 	// running is closed by Run. No publisher starts before that.
 	running    chan struct{}
 	publishers sync.WaitGroup
-	// runs has every DNSZone by name. The map is replaced, never modified.
-	runs atomic.Pointer[map[string]zoneRun]
+	runs       *runTable
+	// store is shared by the built-in zones.
+	store *store.Cache
+	// templated has the zones in use that have a name template, and templates has those templates,
+	// oldest first. Both belong to reconcile.
+	templated map[string]zoneset.Zone
+	templates []*source.Template
 
 	mu sync.Mutex
 	// unsaved has, by name, the DNSZones that a dry run would have created.
 	unsaved map[string]v1alpha1.DNSZone
+	// backlog is the last answer of Backlog, as of backlogAt.
+	backlog   int
+	backlogAt time.Time
 }
 
 // zoneRun is one zone and what works on it.
@@ -91,17 +104,21 @@ type zoneRun struct {
 // New does no I/O.
 func New(config Config) *Controller {
 	c := &Controller{Config: config, running: make(chan struct{}), unsaved: map[string]v1alpha1.DNSZone{}}
-	c.worker = worker.New("zones", 1, c.Log, func(ctx context.Context, _ struct{}) error { return c.reconcile(ctx) })
+	c.worker = worker.New("zones", 1, c.Log, func(ctx context.Context, _ struct{}) error {
+		c.reconcile(ctx)
+		return nil
+	})
 	c.statuses = worker.New("zone-status", 1, c.Log, c.writeStatus)
 	c.pacer = worker.NewPacer[string](statusBurst * countInterval)
-	c.runs.Store(&map[string]zoneRun{})
+	c.index = zoneset.NewIndex(func(z *v1alpha1.DNSZone) []string { return open.InputsOf(z.Spec, policy.Zone{}).SecretNames() })
+	c.runs, c.store, c.templated = newRunTable(), c.Builtin.NewStoreCache(), map[string]zoneset.Zone{}
 	return c
 }
 
 // Load starts the watches, and returns once the ledger has the zones that there are now. It writes nothing.
 func (c *Controller) Load(ctx context.Context) error {
-	_, err := informer.Watch(ctx, c.Cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
-		if zoneset.Edited(before, after) {
+	zones, err := informer.Watch(ctx, c.Cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+		if c.index.Set(cmp.Or(after, before).Name, after) {
 			c.queue()
 		} else {
 			c.statuses.AddAfter(after.Name, countInterval)
@@ -110,14 +127,26 @@ func (c *Controller) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	secrets, err := informer.Watch(ctx, c.Cache, &corev1.Secret{}, func(_, _ *corev1.Secret) { c.queue() })
+	secrets, err := informer.Watch(ctx, c.Cache, &corev1.Secret{}, func(before, after *corev1.Secret) {
+		if c.index.SecretChanged(cmp.Or(after, before).Name) {
+			c.queue()
+		}
+	})
 	if err != nil {
 		return err
 	}
-	if informer.AwaitSyncOrTimeout(ctx, secrets, c.queue) {
+	if err := informer.AwaitSync(ctx, zones); err != nil {
+		return err
+	}
+	secretsListed := func() {
+		c.index.AllSecretsChanged()
+		c.queue()
+	}
+	if informer.AwaitSyncOrTimeout(ctx, secrets, secretsListed) {
 		c.Log.Warn("Secrets have not been listed; zones that need one wait", "namespace", c.SystemNamespace)
 	}
-	return c.reconcile(ctx)
+	c.reconcile(ctx)
+	return nil
 }
 
 // Run publishes until the context ends, and returns after the last write.
@@ -134,6 +163,9 @@ func (c *Controller) AddUnsaved(zone v1alpha1.DNSZone) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.unsaved[zone.Name] = zone
+	// It has no generation to show an edit by, so it is removed first.
+	c.index.Set(zone.Name, nil)
+	c.index.Set(zone.Name, &zone)
 	c.queue()
 }
 
@@ -148,13 +180,12 @@ func (c *Controller) List(ctx context.Context, options ...client.ListOption) ([]
 	return slices.AppendSeq(list.Items, maps.Values(c.unsaved)), nil
 }
 
-func (c *Controller) reconcile(ctx context.Context) error {
-	objects, err := c.List(ctx)
-	if err != nil {
-		return err
-	}
+// reconcile takes in the domains whose DNSZones or Secrets have changed.
+func (c *Controller) reconcile(ctx context.Context) {
+	domains, objects := c.index.TakeChanged()
 	zones := zoneset.Rank(objects, c.OwnerID, open.Places)
-	old, next := maps.Clone(*c.runs.Load()), make(map[string]zoneRun, len(zones))
+	old, next := c.runs.inDomains(domains...), make(map[string]zoneRun, len(zones))
+	replaced := slices.Collect(maps.Keys(old))
 	for _, z := range zones {
 		run := zoneRun{Zone: z, inputs: open.InputsOf(z.Object.Spec, z.Zone), stop: func() {}}
 		run.inputs.Secrets = open.ReadSecrets(ctx, informer.NoWait{Cache: c.Cache}, c.SystemNamespace, run.inputs.SecretNames())
@@ -176,25 +207,43 @@ func (c *Controller) reconcile(ctx context.Context) error {
 	}
 
 	// One step, so that no name is judged by half of the zones.
-	c.Sources.SetZones(c.Engine, zones)
+	c.Sources.SetZones(c.Engine, c.replaceTemplates(replaced, zones), func(tx engine.Tx) { tx.ReplaceZones(replaced, zones) })
 
 	for name, run := range next {
 		if run.Invalid == nil && run.publisher == nil && run.openFault == nil {
 			next[name] = c.start(ctx, run)
 		}
 	}
-	c.runs.Store(&next)
+	c.runs.replace(domains, next)
 	for name := range next {
 		c.Wake(name)
 		c.statuses.Add(name)
 	}
-	return nil
+}
+
+// replaceTemplates puts zones in the place of the named ones, and returns the templates of all zones.
+func (c *Controller) replaceTemplates(old []string, zones []zoneset.Zone) []*source.Template {
+	before := len(c.templated)
+	for _, name := range old {
+		delete(c.templated, name)
+	}
+	changed := len(c.templated) < before
+	for _, z := range zones {
+		if z.Template != nil && z.Invalid == nil {
+			c.templated[z.Name], changed = z, true
+		}
+	}
+	if changed {
+		byAge := func(a, b zoneset.Zone) int { return zoneset.CompareAge(a.Object, b.Object) }
+		c.templates = zoneset.Templates(slices.SortedFunc(maps.Values(c.templated), byAge))
+	}
+	return c.templates
 }
 
 // start opens the zone's backend, and publishes to it.
 func (c *Controller) start(ctx context.Context, run zoneRun) zoneRun {
 	log := c.Log.With("zone", run.Name)
-	b, err := open.Backend(run.inputs, open.Cluster{Client: c.Client, Namespace: c.SystemNamespace})
+	b, err := open.Backend(run.inputs, open.Cluster{Client: c.Client, Namespace: c.SystemNamespace, Cache: c.store})
 	if err != nil {
 		run.openFault = zoneset.Faultf(open.Reason(err), "%v", err)
 		log.Error("Cannot open the backend", "reason", run.openFault.Reason, "error", err)
@@ -236,7 +285,7 @@ func (c *Controller) start(ctx context.Context, run zoneRun) zoneRun {
 
 // Wake says that the ledger has something new for a zone.
 func (c *Controller) Wake(name string) {
-	if p := (*c.runs.Load())[name].publisher; p != nil {
+	if p := c.runs.publisher(name); p != nil {
 		p.Wake()
 		c.statuses.AddAfter(name, countInterval)
 	}
@@ -244,7 +293,7 @@ func (c *Controller) Wake(name string) {
 
 // Reread has a built-in zone repaired after someone else has changed its DNSRecords.
 func (c *Controller) Reread(key record.ZoneKey) {
-	for _, run := range *c.runs.Load() {
+	for _, run := range c.runs.inDomains(key.Domain) {
 		if z := run.inputs.Builtin(); run.publisher != nil && z.Spec != nil && z.ZoneKey == key {
 			run.publisher.Reread()
 		}
@@ -253,7 +302,7 @@ func (c *Controller) Reread(key record.ZoneKey) {
 
 // Empty reports whether a zone is known to have no records of ours, and none to come.
 func (c *Controller) Empty(name string) bool {
-	p := (*c.runs.Load())[name].publisher
+	p := c.runs.publisher(name)
 	if p == nil {
 		return false
 	}
@@ -263,12 +312,20 @@ func (c *Controller) Empty(name string) bool {
 	return progress.Read && counts.Owned.Names == 0 && counts.Queued == 0 || errors.Is(progress.Err, backend.ErrNoZone)
 }
 
-// Backlog returns how many names wait to be written in the zone that has the most.
-func (c *Controller) Backlog() (names int) {
-	c.Engine.View(func(book ledger.Reader) {
-		for zone := range *c.runs.Load() {
-			names = max(names, book.ZoneCounts(zone).Queued)
-		}
-	})
-	return names
+// Backlog returns how many names wait to be written in the zone that has the most. It is asked for
+// each object at a start, and looks at every zone, so it repeats an answer for a short while.
+func (c *Controller) Backlog() int {
+	const reuseFor = 25 * time.Millisecond
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.backlogAt) >= reuseFor {
+		runs := c.runs.all()
+		c.backlog, c.backlogAt = 0, time.Now()
+		c.Engine.View(func(book ledger.Reader) {
+			for _, run := range runs {
+				c.backlog = max(c.backlog, book.ZoneCounts(run.Name).Queued)
+			}
+		})
+	}
+	return c.backlog
 }

@@ -52,9 +52,7 @@ func Faultf(reason, format string, args ...any) *Fault {
 // Rank returns the zones oldest first. Of two with one domain and view, or one
 // place in a backend, the younger is invalid.
 func Rank(objects []v1alpha1.DNSZone, ownerID string, places Places) []Zone {
-	slices.SortFunc(objects, func(a, b v1alpha1.DNSZone) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(objects, func(a, b v1alpha1.DNSZone) int { return CompareAge(&a, &b) })
 	type spot struct {
 		domain record.Name
 		where  string
@@ -93,6 +91,11 @@ func Rank(objects []v1alpha1.DNSZone, ownerID string, places Places) []Zone {
 		}
 	}
 	return zones
+}
+
+// CompareAge sorts DNSZones oldest first.
+func CompareAge(a, b *v1alpha1.DNSZone) int {
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }
 
 // Templates returns those of the zones that are in use.

@@ -12,7 +12,7 @@ func Sections() []Section {
 		{"Every replica", "", []Family{BuildInfo, Leader, ResyncInterval, WatchUp, WatchRewinds, DNSQueries, DNSLimited}},
 		{"The leader", "These start afresh with each term, and a zone's go when the zone does.", []Family{
 			Names, QueueDepth,
-			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead,
+			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead, SecondaryInSync,
 			Changes, PublishDuration, BackendCalls, BackendErrors, BackendDuration,
 		}},
 		{"zonesmith-nodes", "It has `zonesmith_build_info` and the two of watches too.", []Family{NodesLookups}},
@@ -85,6 +85,10 @@ var (
 	BrakedNames = Family{
 		Name: "zonesmith_zone_braked_names", Type: Gauge, Labels: []string{"zone"},
 		Help: "Names whose deletion the brake holds back.",
+	}
+	SecondaryInSync = Family{
+		Name: "zonesmith_zone_secondary_in_sync", Type: Gauge, Labels: []string{"zone", "secondary"},
+		Help: "0 if a secondary that a built-in zone notifies has lacked a change, or given no serial, for 15 seconds, and else 1.",
 	}
 	LastRead = Family{
 		Name: "zonesmith_zone_last_read_timestamp_seconds", Type: Gauge, Labels: []string{"zone"},

@@ -35,38 +35,35 @@ type Store interface {
 
 // Handler is a [nameserver.Handler]. It is safe for concurrent use.
 type Handler struct {
-	catalog *nameserver.Catalog
-	store   Store
-	log     *slog.Logger
-	// zones is nil until SetZones.
-	zones         atomic.Pointer[table]
+	catalog       *nameserver.Catalog
+	store         Store
+	log           *slog.Logger
+	zones         table
+	loaded        atomic.Bool
 	fullTransfers chan struct{}
 	// refusalLogs bounds the log lines that anyone can cause.
 	refusalLogs *rate.Limiter
 }
 
-// New returns a handler that answers SERVFAIL until SetZones.
+// New returns a handler that answers SERVFAIL until SetLoaded.
 func New(catalog *nameserver.Catalog, store Store, log *slog.Logger) *Handler {
 	return &Handler{catalog: catalog, store: store, log: log, fullTransfers: make(chan struct{}, maxWholeTransfers), refusalLogs: rate.NewLimiter(1, 20)}
 }
 
-// SetZones replaces the zones. Give all that are served, oldest first.
-func (h *Handler) SetZones(zones []Zone) {
-	t := table{}
-	for _, z := range zones {
-		t[z.Domain] = append(t[z.Domain], &z)
-	}
-	h.zones.Store(&t)
-}
+// SetViews replaces the zones of one domain. Give all that are served, oldest first.
+func (h *Handler) SetViews(domain record.Name, views []Zone) { h.zones.set(domain, views) }
+
+// SetLoaded declares that the handler has every zone.
+func (h *Handler) SetLoaded() { h.loaded.Store(true) }
 
 // Serve answers one request. Its error is that of a reply that could not be sent.
 func (h *Handler) Serve(ctx context.Context, request nameserver.Request, send func([]byte) error) error {
 	request.Client = request.Client.Unmap().WithZone("")
-	x, query, zones := &exchange{Request: request, send: send}, request.Message, h.zones.Load()
+	x, query, zones := &exchange{Request: request, send: send}, request.Message, &h.zones
 	if hasMalformedSignature(query) {
 		return x.reply(x.newReply(dns.RcodeFormatError))
 	}
-	if zones == nil {
+	if !h.loaded.Load() {
 		return x.reply(x.newReply(dns.RcodeServerFailure))
 	}
 
@@ -80,7 +77,7 @@ func (h *Handler) Serve(ctx context.Context, request nameserver.Request, send fu
 	zone := zones.viewFor(name, x.key, x.Client)
 	switch {
 	case query.Opcode == dns.OpcodeUpdate:
-		return h.update(ctx, x, *zones, zone)
+		return h.update(ctx, x, zones, zone)
 	case query.Opcode != dns.OpcodeQuery || question.Qclass != dns.ClassINET:
 	case question.Qtype == dns.TypeAXFR, question.Qtype == dns.TypeIXFR:
 		return h.transfer(ctx, x, zone)

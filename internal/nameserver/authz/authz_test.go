@@ -88,14 +88,17 @@ func newHandler() (*authz.Handler, *store) {
 	catalog.SetLoaded()
 	s := &store{}
 	g := authz.New(catalog, s, slog.New(slog.DiscardHandler))
-	g.SetZones([]authz.Zone{
+	g.SetViews("example.com", []authz.Zone{
 		{ZoneKey: record.ZoneKey{Domain: "example.com", View: "public"}, Solvers: solver(acme), Secondaries: []authz.Secondary{
 			{Key: public}, {Key: both}, {Key: ranged, Clients: ranges(outside + "/32")}, {Clients: ranges("203.0.113.0/24")}, {Clients: ranges("10.9.0.0/16")}, {},
 		}},
 		{ZoneKey: record.ZoneKey{Domain: "example.com", View: "internal"}, Clients: ranges("10.0.0.0/8"), Solvers: solver(acmeTwin), Secondaries: []authz.Secondary{{Key: both}}},
-		{ZoneKey: record.ZoneKey{Domain: "child.example.com", View: "public"}},
+	})
+	g.SetViews("child.example.com", []authz.Zone{{ZoneKey: record.ZoneKey{Domain: "child.example.com", View: "public"}}})
+	g.SetViews("example.net", []authz.Zone{
 		{ZoneKey: record.ZoneKey{Domain: "example.net", View: "public"}, Secondaries: []authz.Secondary{{Key: otherZone}}},
 	})
+	g.SetLoaded()
 	return g, s
 }
 

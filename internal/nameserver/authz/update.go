@@ -15,7 +15,7 @@ import (
 
 const updateTimeout = 5 * time.Second
 
-func (h *Handler) update(ctx context.Context, x *exchange, zones table, zone *Zone) error {
+func (h *Handler) update(ctx context.Context, x *exchange, zones *table, zone *Zone) error {
 	err := h.makeUpdate(ctx, x, zones, zone)
 	if refusal, ok := errors.AsType[*challenge.Refusal](err); ok {
 		return h.refuse(x, refusal.Rcode, refusal.Reason)
@@ -30,7 +30,7 @@ func (h *Handler) update(ctx context.Context, x *exchange, zones table, zone *Zo
 	return x.reply(x.newReply(dns.RcodeSuccess))
 }
 
-func (h *Handler) makeUpdate(ctx context.Context, x *exchange, zones table, zone *Zone) error {
+func (h *Handler) makeUpdate(ctx context.Context, x *exchange, zones *table, zone *Zone) error {
 	switch question := x.Message.Question[0]; {
 	case question.Qtype != dns.TypeSOA || question.Qclass != dns.ClassINET:
 		return challenge.Refusef(dns.RcodeFormatError, "its zone section is not IN SOA")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/netip"
 	"slices"
+	"sync"
 
 	"github.com/miekg/dns"
 
@@ -54,16 +55,41 @@ func (z *Zone) keys() (keys []tsig.Key) {
 }
 
 // table has the views of each domain, oldest first.
-type table map[record.Name][]*Zone
+type table struct {
+	mu       sync.RWMutex
+	byDomain map[record.Name][]*Zone
+}
+
+func (t *table) set(domain record.Name, zones []Zone) {
+	var views []*Zone
+	for _, z := range zones {
+		views = append(views, &z)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.byDomain == nil {
+		t.byDomain = map[record.Name][]*Zone{}
+	}
+	if t.byDomain[domain] = views; len(views) == 0 {
+		delete(t.byDomain, domain)
+	}
+}
+
+// views returns a slice that is never modified.
+func (t *table) views(domain record.Name) []*Zone {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.byDomain[domain]
+}
 
 // authenticate returns the key that signed a request about a name, from among those
 // of the zones around it. Each zone may have its own secret under one key name.
 // With BADTIME it returns the key too, since that reply is signed.
-func (t table) authenticate(wire []byte, signature *dns.TSIG, name record.Name) (_ tsig.Key, tsigError uint16) {
+func (t *table) authenticate(wire []byte, signature *dns.TSIG, name record.Name) (_ tsig.Key, tsigError uint16) {
 	keyName, algorithm := dns.CanonicalName(signature.Hdr.Name), dns.CanonicalName(signature.Algorithm)
 	var tried []tsig.Key
 	for ; name != ""; name = name.Parent() {
-		for _, z := range t[name] {
+		for _, z := range t.views(name) {
 			for _, key := range z.keys() {
 				if key.Name != keyName || key.Algorithm != algorithm || slices.Contains(tried, key) {
 					continue
@@ -88,8 +114,8 @@ func (t table) authenticate(wire []byte, signature *dns.TSIG, name record.Name) 
 // viewFor returns the view that a request is for, or nil. A key chooses the view that
 // lists it, wherever the client is: an ACME client inside the cluster must reach the
 // public view. The address decides only between views that share the key, or without one.
-func (t table) viewFor(domain record.Name, key tsig.Key, client netip.Addr) *Zone {
-	views := t[domain]
+func (t *table) viewFor(domain record.Name, key tsig.Key, client netip.Addr) *Zone {
+	views := t.views(domain)
 	if key != (tsig.Key{}) {
 		listing := slices.DeleteFunc(slices.Clone(views), func(z *Zone) bool { return !slices.Contains(z.keys(), key) })
 		if len(listing) == 1 {
@@ -103,9 +129,9 @@ func (t table) viewFor(domain record.Name, key tsig.Key, client netip.Addr) *Zon
 
 // childAround returns the domain of another zone in the same view that a name of z's
 // really lies in, if there is one.
-func (t table) childAround(z *Zone, name record.Name) (record.Name, bool) {
+func (t *table) childAround(z *Zone, name record.Name) (record.Name, bool) {
 	for ; name != z.Domain; name = name.Parent() {
-		if slices.ContainsFunc(t[name], func(child *Zone) bool { return child.View == z.View }) {
+		if slices.ContainsFunc(t.views(name), func(child *Zone) bool { return child.View == z.View }) {
 			return name, true
 		}
 	}

@@ -110,7 +110,7 @@ func TestNotifyIsRepeatedUntilAnswered(t *testing.T) {
 	}
 	n := transfer.NewNotifier(slog.New(slog.DiscardHandler))
 	t.Cleanup(n.Wait)
-	n.SetRecipients(t.Context(), []transfer.Recipient{{Zone: record.ZoneKey{Domain: "example.com"}, Address: conn.LocalAddr().(*net.UDPAddr).AddrPort()}})
+	n.SetRecipients(t.Context(), record.ZoneKey{Domain: "example.com"}, []transfer.Recipient{{Zone: record.ZoneKey{Domain: "example.com"}, Address: conn.LocalAddr().(*net.UDPAddr).AddrPort()}})
 	answer(dns.RcodeServerFailure)
 	answer(dns.RcodeSuccess)
 	n.Changed(record.ZoneKey{Domain: "example.com", View: ""})

@@ -59,6 +59,16 @@ tests:
   promql_expr_test:
   - {eval_time: 9m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithDeletionsBraked", zone="z"}', value: 1}]}
 
+- name: One secondary stays behind, and another catches up
+  interval: 1m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x60}
+  - {series: 'zonesmith_zone_secondary_in_sync{namespace="dns", job="zonesmith", instance="a", zone="z", secondary="192.0.2.1:53"}', values: 0x20}
+  - {series: 'zonesmith_zone_secondary_in_sync{namespace="dns", job="zonesmith", instance="a", zone="z", secondary="192.0.2.2:53"}', values: 0x5 1x15}
+  promql_expr_test:
+  - {eval_time: 9m, expr: *firing, exp_samples: []}
+  - {eval_time: 11m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithSecondaryOutOfSync", zone="z"}', value: 1}]}
+
 - name: A zone misses its resyncs
   interval: 1m
   input_series:
