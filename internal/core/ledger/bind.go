@@ -174,7 +174,7 @@ func (p *binder) bindSlots(z *zone, index int, parent *binding, grant grant) (ad
 
 // malformedTypes returns the request's malformed sets, each with a type. A set of an unknown
 // type may be any that the claimant has, mistyped. So it stands for each of those that the
-// request lacks, unless an earlier version of the request had that type beside it.
+// request lacks, unless the previous version of the request had that type beside it.
 func (p *binder) malformedTypes(z *zone, r *claim.Request) []claim.MalformedSet {
 	unknown := slices.IndexFunc(r.Malformed, claim.MalformedSet.UnknownType)
 	if unknown < 0 {
@@ -182,16 +182,21 @@ func (p *binder) malformedTypes(z *zone, r *claim.Request) []claim.MalformedSet 
 	}
 	malformed := slices.DeleteFunc(slices.Clone(r.Malformed), claim.MalformedSet.UnknownType)
 	notMistyped := r.Sets
-	if i := slices.IndexFunc(p.previous, func(old claim.Request) bool { return old.Name == r.Name }); i >= 0 && p.previous[i].HasUnknownType() {
+	if i := slices.IndexFunc(p.previous, func(old claim.Request) bool { return old.Name == r.Name }); i >= 0 && !addsUnknownType(p.previous[i], *r) {
 		notMistyped = slices.Concat(r.Sets, p.previous[i].Sets)
 	}
-	for _, set := range p.heldSets(z.entries[r.Name]) {
+	for _, set := range slices.Concat(p.heldSets(z.entries[r.Name]), p.mayHavePooled(z.entries[r.Name])) {
 		t := requestedKey(set).Type
 		if !slices.ContainsFunc(notMistyped, func(other record.Set) bool { return other.Type == t }) {
 			malformed = append(malformed, claim.MalformedSet{Type: t, ID: set.ID, Problem: r.Malformed[unknown].Problem})
 		}
 	}
 	return malformed
+}
+
+// addsUnknownType reports whether a request has a set of an unknown type that its previous version lacked.
+func addsUnknownType(previous, next claim.Request) bool {
+	return slices.ContainsFunc(next.Malformed, func(m claim.MalformedSet) bool { return m.UnknownType() && !slices.Contains(previous.Malformed, m) })
 }
 
 // heldSets returns what the claimant has at an entry, which may be nil: in memory, or else
@@ -210,6 +215,18 @@ func (p *binder) heldSets(e *entry) (held []record.Set) {
 		})...)
 	}
 	return held
+}
+
+// mayHavePooled returns the stored sets at an entry, which may be nil, to which the claimant may
+// have brought targets before this ledger was made. The markers name only the holder of a pool.
+func (p *binder) mayHavePooled(e *entry) []record.Set {
+	if e == nil || !p.c.Shared && !e.zone.MergeAlways {
+		return nil
+	}
+	return filter(e.ours(), func(set record.Set) bool {
+		holder := set.Owner.Holder
+		return holder != p.c.Object && (holder.Namespace == p.c.Object.Namespace || e.zone.MergeAlways)
+	})
 }
 
 func (p *binder) holds(e *entry, g group) bool { return slices.ContainsFunc(p.heldSets(e), g.contains) }

@@ -31,7 +31,7 @@ func (e *entry) pooledBy(ownerID string) bool {
 }
 
 // clustersAgree lets a binding hold a slot of a name in which other clusters have shares. It
-// must opt in, unless this cluster has the name already and they have no share in this slot.
+// must opt in, unless this cluster has records at the name already and they have no share in this slot.
 func clustersAgree(_ *Ledger, b *binding) claim.Problem {
 	e, holder := b.entry(), b.slot.holder()
 	all := e.theirShares()
@@ -47,7 +47,7 @@ func clustersAgree(_ *Ledger, b *binding) claim.Problem {
 	case holder != nil && holder != b:
 	case !allOf(namespace, all), e.zone.abilities.CheckShare == nil:
 		return otherCluster(b, ownerID)
-	case !b.claimant.Shared && (len(theirs) > 0 || e.firstHolder == nil):
+	case !b.claimant.Shared && (len(theirs) > 0 || !e.publishedFor(b)):
 		return taken(b, `the owner ID %s shares it among namespaces of this name; choose another name, or pool the targets with %s: "true"`,
 			claim.Quote(ownerID), v1alpha1.AnnotationShared)
 	}

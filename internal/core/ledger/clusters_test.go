@@ -243,3 +243,29 @@ func TestUpsertOnlyKeepsOurShare(t *testing.T) {
 	w.costs(0, func() { w.remove("a/web") })
 	w.has("web .2,.3 a/web", "web ::1 a/web")
 }
+
+func TestAHolderThatLostTheRaceDoesNotJoinWithoutOptingIn(t *testing.T) {
+	w := newCluster(t, open)
+	w.l.SetClaim(w.edit("a/mail", "web", "MX=mx."))
+	w.settle()
+	w.theyShare("web", ".1", "them a/web", 300)
+	w.hears("a/mail", "NameTaken", "shares it")
+	w.has("web .1")
+}
+
+func TestLeavingANameIsBrakedInTheTypesThatNoOtherClusterHas(t *testing.T) {
+	w := newCluster(t, open)
+	w.braked = true
+	w.claim("a/mail", "web", "MX=mx.", shared)
+	w.theyShare("web", ".1", "them b/web", 300)
+	w.has("web .1", "web mx. a/mail")
+}
+
+func TestTheLastNamespacesRecordsAreNoWayIntoAnotherClustersName(t *testing.T) {
+	w := newWorld(t, open+"reserveFor: 0s")
+	w.put("web", "TXT=old", "us a/gone")
+	w.put("web", "MX=mx.", "them a/mail")
+	w.edit("b/web", "web", ".1")
+	w.restart()
+	w.hears("b/web", "NameTaken", "them")
+}

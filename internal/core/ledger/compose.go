@@ -81,7 +81,7 @@ func (e *entry) desiredSets() (desired, untouched, swept []record.Set) {
 			} else {
 				untouched = append(untouched, set)
 			}
-			if s.sweepable(set) {
+			if s.sweepable(set) && s.search != searchWaiting {
 				swept = append(swept, set)
 			}
 		}

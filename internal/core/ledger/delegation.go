@@ -99,12 +99,21 @@ func notDelegated(_ *Ledger, b *binding) claim.Problem {
 // servers. Glue decides who answers for all the delegated names, so only the namespace that
 // has the delegation may give it.
 func (b *binding) isGlueFor(cut *entry) bool {
+	s := cut.findSlot(group(record.NS))
+	if s == nil {
+		return false
+	}
 	servers := cut.nameServers()
+	if s.holder() == nil {
+		// The address outlives a delegation that is on its way out.
+		servers = filter(s.ours(), record.Set.Live)
+	}
 	if b.slot.group != address || !hasTarget(servers, "", record.HostTarget(b.entry().name)) {
 		return false
 	}
-	if cut.firstHolder != nil {
-		return cut.admits(b.namespace())
+	if holder := s.holder(); holder != nil {
+		// After a take-over the name of the delegation can be another namespace's.
+		return holder.trusts(b.namespace()) || cut.admits(holder.namespace()) && cut.admits(b.namespace())
 	}
 	return servers[0].Owner.Holder.Namespace == b.namespace()
 }
@@ -129,6 +138,9 @@ func (l *Ledger) hidesNobody(b *binding, set record.Set) claim.Problem {
 	top, z := b.entry(), b.zone()
 	if !b.slot.group.delegates() || b.holding && has(b.sets, set.Type) {
 		return claim.Problem{}
+	}
+	if b.slot.holder() != nil && covers(b.slot.ours(), []record.Set{set}) {
+		return claim.Problem{} // It shares a delegation that is there already.
 	}
 	hidden := top.hasOthersBelow(b.namespace())
 	var unread claim.Problem

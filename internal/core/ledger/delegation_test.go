@@ -101,3 +101,53 @@ func TestNobodyDelegatesAboveAnotherNamespacesChildZone(t *testing.T) {
 		w.hears("b/eu", "Published")
 	}
 }
+
+func TestGlueOutlivesItsDelegation(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/sub", "sub", "NS=ns.sub.example.com.")
+	w.claim("a/server", "ns.sub", ".53")
+	w.costs(1, func() { w.remove("a/sub") })
+	w.has("ns.sub .53 a/server")
+}
+
+func TestRecordsThatStandBesideADelegationTakeNothingDown(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("sub", "NS=ns.example.net.", "us a/sub")
+	w.put("sub", "TXT=hi", "us a/text")
+	w.put("sub", "MX=theirs.", "")
+	w.edit("a/sub", "sub", "NS=new.example.net.")
+	w.edit("a/text", "sub", "TXT=hi")
+	w.restart()
+	w.has("sub theirs.", "sub new.example.net. a/sub", "sub hi a/text")
+}
+
+func TestADelegationDoesNotYieldToRecordsThatHaveJustBeenDeleted(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("sub", "NS=ns.example.net. TXT=hi", "us a/sub")
+	w.edit("a/sub", "sub", "", mistyped("SN"))
+	w.restart()
+	w.store("z", nameOf("sub"), w.stored["z"][nameOf("sub")][:1])
+	w.read("z")
+	w.publish()
+	w.has("sub ns.example.net. a/sub")
+}
+
+func TestGlueStaysWithTheDelegationWhoseNameIsAnotherNamespaces(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("sub", "NS=ns.sub.example.com.", "us a/sub")
+	w.put("sub", ".1", "us b/web")
+	w.put("ns.sub", ".53", "us a/server")
+	w.edit("a/sub", "sub", "NS=ns.sub.example.com.")
+	w.edit("b/web", "sub", ".1")
+	w.edit("a/server", "ns.sub", ".53")
+	w.edit("b/server", "ns.sub", ".66")
+	w.costs(0, w.restart)
+}
+
+func TestAPooledDelegationKeepsItsMembersOverARestart(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/one", "sub", "NS=one.example.net.", shared)
+	w.claim("a/two", "sub", "NS=two.example.net.", shared)
+	w.plant("below.sub", ".1", "")
+	w.costs(0, w.restart)
+}

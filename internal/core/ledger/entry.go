@@ -149,6 +149,13 @@ func (e *entry) foreign() []record.Set {
 // live reports whether the name has records of ours, not just markers.
 func (e *entry) live() bool { return slices.ContainsFunc(e.slots, (*slot).live) }
 
+// publishedFor reports whether the name has records of the namespace that has it, or that would
+// have it if the binding were its first holder. Those of an earlier namespace are on their way out.
+func (e *entry) publishedFor(b *binding) bool {
+	first := cmp.Or(e.firstHolder, b)
+	return slices.ContainsFunc(e.slots, func(s *slot) bool { return s.live() && first.trusts(s.storedOwner().Holder.Namespace) })
+}
+
 // namespace returns the namespace that has the name: by a holder, by a reservation, or by
 // records whose holder is still being looked for.
 func (e *entry) namespace() (_ string, taken bool) {
@@ -159,7 +166,7 @@ func (e *entry) namespace() (_ string, taken bool) {
 		return e.reservation.namespace, true
 	}
 	for _, s := range e.slots {
-		if (s.search == searchDue || s.search == searchWaiting) && s.live() {
+		if s.searching() && s.live() {
 			return s.storedOwner().Holder.Namespace, true
 		}
 	}

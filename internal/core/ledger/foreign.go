@@ -22,7 +22,7 @@ func (b *binding) foreignOwner() (_ record.Set, found bool) {
 		// In another slot, the set may be a neighbour's: of a kind that is not watched, or in a
 		// cluster that pools the name.
 		neighbours := set.Owner.Holder.Namespace == b.namespace() && (z.Owns(set) || e.pooledBy(set.Owner.ID))
-		if b.slot.group.contains(set) || !e.live() && !neighbours {
+		if b.slot.group.contains(set) || !neighbours && !e.publishedFor(b) {
 			return set, true
 		}
 	}

@@ -81,16 +81,16 @@ func (p *binder) namespaceMayHave(z *zone, name record.Name) bool {
 		e != nil && slices.ContainsFunc(e.ours(), func(set record.Set) bool { return set.Owner.Holder.Namespace == p.c.ns.Name })
 }
 
-// rebindAfterFirstRead binds again the claimants whose bindings depend on what they hold
+// rebindAfterRead binds again the claimants whose bindings depend on what they hold
 // already, which only a read of the zone shows.
-func (l *Ledger) rebindAfterFirstRead(z *zone) {
+func (l *Ledger) rebindAfterRead(z *zone, first bool) {
 	affected := sets.New[*claimant]()
 	for c := range l.partlyBound {
 		if !c.Refusal.None() || slices.ContainsFunc(c.Requests, claim.Request.HasUnknownType) {
 			affected.Insert(c)
 		}
 	}
-	if z.FollowsExternalGrants() {
+	if first && z.FollowsExternalGrants() {
 		for _, ns := range l.namespaces {
 			if !ns.External.Known {
 				maps.Copy(affected, ns.claimants)

@@ -16,6 +16,7 @@ func (l *Ledger) review(e *entry) {
 	e.dirty = false
 	l.toCompose.Insert(e)
 	if l.governs(e) {
+		l.restoreMoved(e)
 		for _, s := range e.inSearchOrder() {
 			l.search(s)
 		}
@@ -69,9 +70,9 @@ func (l *Ledger) checkHolding(b *binding) {
 			b.addressLoss = explained
 		}
 	}
-	if b.holding && !l.firstProblem(b, keepRules).None() {
-		// To leave a name to other clusters deletes nothing that the brake is there to save.
-		l.release(b, reason(!clustersAgree(l, b).None()))
+	if b.holding && !cmp.Or(l.firstProblem(b, keepRules), vacated(l, b)).None() {
+		// To leave a slot to other clusters deletes nothing that the brake is there to save.
+		l.release(b, reason(!clustersAgree(l, b).None() && slices.ContainsFunc(b.entry().theirShares(), b.slot.group.contains)))
 	}
 }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -38,26 +39,39 @@ func (p *binder) formerHolding(key slotKey) *formerHolding {
 // parentZone returns the zone of the same view that would have z's names without it, or nil.
 func (l *Ledger) parentZone(z *zone) *zone { return l.zoneFor(z.View, z.Domain.Parent()) }
 
-// holderBeforeMove returns a set whose owner held the slot in another zone before this ledger was
-// made, or else the zero set. If only an unread parent zone could tell, it returns a problem.
-func (l *Ledger) holderBeforeMove(s *slot) (record.Set, claim.Problem) {
-	e := s.entry
-	if holder, stored := e.zone.childHolders[slotKey{e.zone.View, e.name, s.group}]; stored {
-		return record.Set{Owner: record.Owner{Holder: holder}}, claim.Problem{}
-	}
-	if slices.ContainsFunc(s.bindings, func(b *binding) bool { return b.moved != nil }) || e.reservation != nil && !e.reservation.since.IsZero() {
-		return record.Set{}, claim.Problem{}
+// setsBeforeMove returns sets whose owners held the name in another zone before this ledger was
+// made. If only an unread parent zone could tell, it returns a problem.
+func (l *Ledger) setsBeforeMove(e *entry) (before []record.Set, _ claim.Problem) {
+	before = e.zone.expectedSets(e.name)
+	_, unsynced := l.unsyncedKind()
+	if len(before) > 0 || slices.ContainsFunc(e.slots, (*slot).hasMovers) || e.reservation != nil && !e.reservation.since.IsZero() {
+		return before, claim.Problem{}
 	}
 	for parent := l.parentZone(e.zone); parent != nil && !e.live(); parent = l.parentZone(parent) {
-		if !parent.read && e.contested() {
-			return record.Set{}, waitForZone(e.name, parent)
+		if before = parent.expectedSets(e.name); len(before) > 0 && unsynced {
+			// The name has moved again before its holders were listed.
+			return before, claim.Problem{}
+		}
+		if !parent.read && (unsynced || e.contested()) {
+			return nil, waitForZone(e.name, parent)
 		}
 		if there := parent.entries[e.name]; there != nil && there.live() {
-			sets := filter(there.ours(), func(set record.Set) bool { return set.Live() && s.group.contains(set) })
-			return append(sets, record.Set{})[0], claim.Problem{}
+			return filter(there.ours(), record.Set.Live), claim.Problem{}
 		}
 	}
-	return record.Set{}, claim.Problem{}
+	return nil, claim.Problem{}
+}
+
+// expectedSets returns a set without targets for each of a name's ChildHolders.
+func (z *zone) expectedSets(name record.Name) (sets []record.Set) {
+	for _, h := range z.childHolders[name] {
+		sets = append(sets, record.Set{Type: h.Type, Owner: record.Owner{Holder: h.Holder}})
+	}
+	return sets
+}
+
+func (s *slot) hasMovers() bool {
+	return slices.ContainsFunc(s.bindings, func(b *binding) bool { return b.moved != nil })
 }
 
 // contested reports whether several objects ask for the name.
@@ -71,31 +85,90 @@ func (e *entry) contested() bool {
 	return false
 }
 
-// restoreMoved gives a slot to those who held it in the zone that had the name before.
-func (l *Ledger) restoreMoved(s *slot) {
-	var movers []*binding
-	for _, b := range s.bindings {
-		if b.moved != nil {
-			movers = append(movers, b)
+// recallMoved marks those who held the name in another zone before this ledger was made, as the
+// binder does for those who held it since. It reports false while that has to wait.
+func (l *Ledger) recallMoved(e *entry) bool {
+	waits := e.firstHolder == nil && !l.waitForMove(e).None()
+	if waits || len(e.zone.childHolders[e.name]) > 0 || l.formerHolderListed(e) {
+		// Slots that were made after the zone was read have had no search.
+		for _, s := range e.slots {
+			s.on(recordsRead)
 		}
 	}
-	if e := s.entry; len(movers) == 0 && s.search == searchDue {
-		before, _ := l.holderBeforeMove(s)
-		delete(e.zone.childHolders, slotKey{e.zone.View, e.name, s.group})
-		if i := slices.IndexFunc(s.bindings, func(b *binding) bool { return b.object() == before.Owner.Holder && !b.holding }); i >= 0 {
-			b := s.bindings[i]
-			b.moved, movers = &formerHolding{sets: b.asRequested([]record.Set{before})}, append(movers, b)
-		} else if before.Live() && e.firstHolder == nil && e.zone.restoration != nil {
-			// The holder has gone meanwhile, so its namespace has first call, as in any zone.
-			e.reservation = &reservation{namespace: before.Owner.Holder.Namespace}
+	if waits || !slices.ContainsFunc(e.slots, (*slot).searching) {
+		return !waits
+	}
+	before, _ := l.setsBeforeMove(e)
+	e.zone.keepChildHolders(e.name, func(h ChildHolder) bool { return l.mayYetClaim(h.Holder) })
+	for b := range e.bindings() {
+		own := filter(before, func(set record.Set) bool { return b.slot.group.contains(set) && set.Owner.Holder == b.object() })
+		switch {
+		case len(own) == 0 || b.slot.holder() != nil || b.slot.hasMovers():
+		case e.zone.restoration != nil:
+			b.moved = &formerHolding{sets: b.asRequested(own)}
+		case len(b.request.Sets) > 0 || !own[0].Live():
+			// In any zone but a new one the parent's records may be long out of date, and are not brought back.
+			b.moved = &formerHolding{}
 		}
 	}
-	slices.SortFunc(movers, func(a, b *binding) int { return a.moved.rank - b.moved.rank })
-	for _, b := range movers {
-		if !b.holding {
-			l.restore(b, b.moved.sets)
+	if len(before) > 0 && before[0].Live() && e.firstHolder == nil && e.zone.restoration != nil {
+		// Should the holders have gone meanwhile, their namespace has first call, as in any zone.
+		e.reservation = &reservation{namespace: before[0].Owner.Holder.Namespace}
+	}
+	return true
+}
+
+// formerHolderListed reports whether the first list of a kind has just brought an object that held
+// a free name in another zone.
+func (l *Ledger) formerHolderListed(e *entry) bool {
+	if _, unsynced := l.unsyncedKind(); !unsynced || e.firstHolder != nil {
+		return false
+	}
+	before, _ := l.setsBeforeMove(e)
+	return slices.ContainsFunc(before, func(set record.Set) bool {
+		s := e.findSlot(groupOf(set.Type))
+		return s != nil && !l.synced[set.Owner.Holder.Kind] &&
+			slices.ContainsFunc(s.bindings, func(b *binding) bool { return b.candidate && b.object() == set.Owner.Holder })
+	})
+}
+
+// waitForMove returns what must be read before it is known who held a name in another zone.
+func (l *Ledger) waitForMove(e *entry) claim.Problem {
+	before, unread := l.setsBeforeMove(e)
+	for _, set := range before {
+		if l.mayYetClaim(set.Owner.Holder) {
+			return waitForKind(e, set.Owner.Holder.Kind)
 		}
-		b.moved = nil
+	}
+	return unread
+}
+
+// restoreMoved gives a name's slots to those who held them in the zone that had the name before.
+// They come before any whom this zone's markers name, since those are from before the name left it.
+func (l *Ledger) restoreMoved(e *entry) {
+	if !l.recallMoved(e) || !slices.ContainsFunc(e.slots, (*slot).hasMovers) {
+		return
+	}
+	for _, s := range e.slots {
+		if !s.hasMovers() {
+			continue
+		}
+		movers := slices.DeleteFunc(slices.Clone(s.bindings), func(b *binding) bool { return b.moved == nil })
+		slices.SortFunc(movers, func(a, b *binding) int { return a.moved.rank - b.moved.rank })
+		s.on(waitEnded)
+		for _, b := range movers {
+			if !b.holding {
+				l.restore(b, b.moved.sets)
+			}
+			b.moved = nil
+		}
+	}
+	for _, s := range e.slots {
+		if e.firstHolder != nil && s.holder() == nil && s.live() && !e.admits(s.storedOwner().Holder.Namespace) {
+			// The name has passed to another namespace, and these records go with that handover.
+			s.on(nobodyFound)
+			s.allowDeletion(s.ours())
+		}
 	}
 }
 
@@ -130,16 +203,65 @@ func (l *Ledger) ChildHolders(zone string) (holders []ChildHolder, ok bool) {
 				}
 			}
 		}
+		if _, unsynced := l.unsyncedKind(); unsynced {
+			// The rivals that an earlier ledger knew of, or the holders themselves, may not have come yet.
+			for name := range z.childHolders {
+				if e := child.entries[name]; e != nil {
+					atRisk.Insert(e)
+				}
+			}
+		}
 		for e := range atRisk {
 			for _, s := range e.slots {
 				if holder := s.holder(); holder != nil {
 					holders = append(holders, ChildHolder{e.name, record.Type(s.group), holder.object()})
 				}
 			}
+			holders = append(holders, e.holdersSearchedFor()...)
+		}
+	}
+	for name, expected := range z.childHolders {
+		if l.zoneFor(z.View, name) == z {
+			// The child zone has gone, and these holders have yet to come.
+			holders = append(holders, slices.DeleteFunc(slices.Clone(expected), func(h ChildHolder) bool { return !l.mayYetClaim(h.Holder) })...)
 		}
 	}
 	slices.SortFunc(holders, func(a, b ChildHolder) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type)) })
 	return holders, true
+}
+
+// holdersSearchedFor returns the holders that the entry's markers name, and that may yet come.
+func (e *entry) holdersSearchedFor() (holders []ChildHolder) {
+	for _, s := range e.slots {
+		if s.searching() && s.live() && s.holder() == nil {
+			holders = append(holders, ChildHolder{e.name, record.Type(s.group), s.storedOwner().Holder})
+		}
+	}
+	return holders
+}
+
+// passHoldersToParent tells the parent of a zone that is being removed of the holders who have
+// no binding to carry their hold over. It replaces what an earlier ledger knew.
+func (l *Ledger) passHoldersToParent(z *zone) {
+	parent := l.parentZone(z)
+	if parent == nil || !z.read {
+		return
+	}
+	maps.DeleteFunc(parent.childHolders, func(name record.Name, _ []ChildHolder) bool { return l.zoneFor(z.View, name) == z })
+	for name, e := range z.entries {
+		if holders := e.holdersSearchedFor(); len(holders) > 0 && l.governs(e) {
+			parent.childHolders[name] = holders
+		}
+	}
+}
+
+// keepChildHolders forgets the ChildHolders of a name that fail a test.
+func (z *zone) keepChildHolders(name record.Name, test func(ChildHolder) bool) {
+	if kept := slices.DeleteFunc(z.childHolders[name], func(h ChildHolder) bool { return !test(h) }); len(kept) > 0 {
+		z.childHolders[name] = kept
+	} else {
+		delete(z.childHolders, name)
+	}
 }
 
 // hasStaleMarker reports whether the zone has records, from before a child zone was added, that
@@ -153,10 +275,10 @@ func (z *zone) hasStaleMarker(child *entry) bool {
 	})
 }
 
-// ExpectChildHolder gives a zone one of the ChildHolders of an earlier ledger. It does nothing if
-// the child zone is still there, or once the zone has been read.
+// ExpectChildHolder gives a zone one of the ChildHolders of an earlier ledger. It does nothing once
+// the zone has been read.
 func (l *Ledger) ExpectChildHolder(zone string, h ChildHolder) {
-	if z := l.zones[zone]; z != nil && !z.read && l.zoneFor(z.View, h.Name) == z {
-		z.childHolders[slotKey{z.View, h.Name, groupOf(h.Type)}] = h.Holder
+	if z := l.zones[zone]; z != nil && !z.read && h.Name.Within(z.Domain) {
+		z.childHolders[h.Name] = append(z.childHolders[h.Name], h)
 	}
 }

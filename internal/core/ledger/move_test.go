@@ -73,3 +73,75 @@ func TestAReservationSurvivesARestart(t *testing.T) {
 	w.wait(time.Minute)
 	w.has("web .2 b/rival")
 }
+
+// bootWithoutIngresses starts a ledger that cannot list Ingresses, and gives it the stored holders.
+func (w *world) bootWithoutIngresses(holders ...ChildHolder) {
+	w.boot()
+	w.l.Watch("Ingress")
+	w.l.Synced("Service")
+	for _, h := range holders {
+		w.l.ExpectChildHolder("z", h)
+	}
+	for zone := range w.zones {
+		w.read(zone)
+	}
+	w.publish()
+}
+
+func TestALateRivalWaitsForTheUnlistedHolderInTheParent(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("web.shop", ".1", "us Ingress:a/web")
+	w.setZone("child", shopZone)
+	w.bootWithoutIngresses()
+	w.claim("b/rival", "web.shop", "TXT=mine")
+	w.hears("b/rival", "Syncing", "every Ingress")
+
+	w.claim("Ingress:a/web", "web.shop", ".1")
+	w.zoneHas("child", "web.shop .1 a/web")
+}
+
+func TestAnUnlistedHolderIsStoredAndSurvivesAMoveOutOfAChildZone(t *testing.T) {
+	w := newWorld(t, open)
+	w.zone("child", shopZone)
+	w.l.Synced("Ingress")
+	w.claim("Ingress:a/web", "web.shop", ".1")
+	w.claim("b/rival", "web.shop", ".2")
+	delete(w.claims, objectOf("Ingress:a/web"))
+	stored, _ := w.l.ChildHolders("z")
+	w.bootWithoutIngresses(stored...)
+	if again, _ := w.l.ChildHolders("z"); len(again) != 1 || again[0] != stored[0] {
+		t.Fatalf("the holders to store are %v, want %v", again, stored)
+	}
+
+	w.removeZone("child")
+	w.hears("b/rival", "Syncing", "every Ingress")
+	w.claim("Ingress:a/web", "web.shop", ".1")
+	w.has("web.shop .1 a/web")
+}
+
+func TestRecordsLeftInTheParentDoNotWinTheNameBack(t *testing.T) {
+	w := newWorld(t, open)
+	w.braked = true
+	w.claim("b/former", "web.shop", ".9")
+	w.zone("child", shopZone)
+	w.remove("b/former")
+	w.wait(time.Hour)
+	w.claim("a/text", "web.shop", "TXT=hi")
+	w.claim("b/former", "web.shop", ".9")
+	w.removeZone("child")
+	w.has("web.shop hi a/text")
+}
+
+func TestARestartDoesNotBringBackAnAddressFromTheParent(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web.shop", ".1")
+	w.zone("child", shopZone)
+	w.claim("a/web", "web.shop", "")
+	w.wait(time.Hour)
+	w.wait(time.Hour)
+	w.boot()
+	w.l.Synced("Service")
+	w.read("z")
+	w.read("child")
+	w.costs(0, w.publish)
+}

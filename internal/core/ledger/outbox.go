@@ -52,7 +52,7 @@ func (w *Write) Change(normalized []record.Set) record.Change {
 // Observe says that the zone's backend can do this much, and holds exactly these sets.
 func (o Outbox) Observe(abilities record.Abilities, stored map[record.Name][]record.Set) {
 	l, z := o.l, o.z
-	first := !z.read
+	first, changed := !z.read, false
 	z.read, z.abilities = true, abilities
 	for name, e := range z.entries {
 		if stored[name] == nil && (first || e.observed != nil) {
@@ -62,10 +62,13 @@ func (o Outbox) Observe(abilities record.Abilities, stored map[record.Name][]rec
 	for name, sets := range stored {
 		if name.Within(z.Domain) && (first || !record.Equal(z.entry(name).observed, sets)) {
 			l.observe(z.entry(name), sets)
+			changed = true
 		}
 	}
+	if first || changed {
+		l.rebindAfterRead(z, first)
+	}
 	if first {
-		l.rebindAfterFirstRead(z)
 		l.retryIncomplete()
 	}
 	l.effects.Zones.Insert(z.Name)

@@ -73,8 +73,31 @@ func notReserved(_ *Ledger, b *binding) claim.Problem {
 		return claim.Problem{}
 	}
 	if _, ends := e.reservedUntil(); !ends {
-		return conflict(v1alpha1.CauseNameReserved, b, "its records are kept for another namespace; choose another name")
+		return keptForAnother(b)
 	}
 	return conflict(v1alpha1.CauseNameReserved, b,
 		"another namespace has freed it and may take it back within %s; wait, or choose another name", e.zone.ReserveFor)
+}
+
+func keptForAnother(b *binding) claim.Problem {
+	return conflict(v1alpha1.CauseNameReserved, b, "its records are kept for another namespace; choose another name")
+}
+
+// vacated keeps a name from passing to another namespace while the last one's records of other types
+// are still there. The binding's write would not replace them, and the name would have two namespaces.
+func vacated(_ *Ledger, b *binding) claim.Problem {
+	e := b.entry()
+	if len(e.slots) == 1 || b.moved != nil || b.stored() || e.publishedFor(b) {
+		return claim.Problem{}
+	}
+	for _, s := range e.slots {
+		switch left := s.protected(); {
+		case s == b.slot || s.holder() != nil:
+		case len(left) > 0:
+			return waitForDeletion(e, left[0].Type)
+		case e.zone.UpsertOnly && s.live() && !b.holding:
+			return keptForAnother(b)
+		}
+	}
+	return claim.Problem{}
 }

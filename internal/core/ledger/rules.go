@@ -34,6 +34,7 @@ var acquireRules = slices.Concat(keepRules, []rule{
 	holderKnown,
 	notAwaited,
 	notReserved,
+	vacated,
 	underscoreNamesAgree,
 	hasAddress,
 })

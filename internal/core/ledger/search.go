@@ -62,6 +62,9 @@ func (s *slot) on(event searchEvent) {
 	}
 }
 
+// searching reports whether the holder of records that were read is yet to be looked for.
+func (s *slot) searching() bool { return s.search == searchDue || s.search == searchWaiting }
+
 // retrySearch follows a new or changed binding, whose object may own stored records and have
 // come late: after a restore, with a kind that was slow to list, or with a grant that came back.
 func (l *Ledger) retrySearch(b *binding) {
@@ -97,7 +100,7 @@ func (e *entry) inSearchOrder() []*slot {
 	return slices.SortedStableFunc(slices.Values(e.slots), func(a, b *slot) int { return doubt(a) - doubt(b) })
 }
 
-// search gives a slot to those who held it before: in another zone, or by the backend's word.
+// search gives a slot to those who held it before, by the backend's word.
 func (l *Ledger) search(s *slot) {
 	defer l.trackIncomplete(s)
 	if !l.waitReason(s).None() {
@@ -106,7 +109,6 @@ func (l *Ledger) search(s *slot) {
 		return
 	}
 	s.on(waitEnded)
-	l.restoreMoved(s)
 	switch {
 	case s.search == searchDue || s.search == searchReopened:
 		l.findHolder(s)
@@ -260,13 +262,15 @@ func (l *Ledger) restoreHolder(holder *binding) {
 	} else {
 		s.unaccounted = without(s.unaccounted, holder.request.Sets)
 	}
-	_, s.provisional = l.unsyncedKind()
-	s.holders = nil
+	// A holder that may not stay is not a member that leaves its pool. The search would
+	// wait, and then find the same holder again, without end.
+	s.holders, s.provisional = nil, false
 	l.restore(holder, stored)
 	s.holders = append(s.holders, members...)
 	if s.holder() == nil {
 		return
 	}
+	_, s.provisional = l.unsyncedKind()
 	if !holder.addressless() {
 		rest = without(rest, holder.sets)
 	}

@@ -179,3 +179,30 @@ func TestDerivedNamesStayWhileTheirParentWaitsForAKind(t *testing.T) {
 	w.edit("a/member", "web", ".3", shared, derive("zone-a.web", ".2"))
 	w.costs(0, w.restartWithoutIngresses)
 }
+
+func TestTheSearchEndsWhenThePoolsHolderMayNotStay(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/one", "web.sub", ".1", shared)
+	w.claim("a/two", "web.sub", ".1", shared)
+	w.put("sub", "NS=ns.example.net.", "")
+	w.boot()
+	w.l.Watch("Ingress")
+	w.l.Synced("Service")
+	w.read("z")
+	w.publish()
+	w.hears("a/one", "NameTaken", "delegated")
+}
+
+func TestNothingIsSweptFromAPoolWhoseHolderIsUnknown(t *testing.T) {
+	w := newWorld(t, open+"merge: Always")
+	w.put("web", "::1", "us Ingress:a/web")
+	w.edit("a/member", "web", "::1")
+	w.boot()
+	w.l.Watch("Ingress")
+	w.l.Synced("Service")
+	w.read("z")
+	w.publish()
+
+	w.plant("web", ".1", "us Ingress:a/web")
+	w.has("web .1 a/web", "web ::1 a/web")
+}

@@ -56,7 +56,14 @@ func (e *entry) collides(a, b record.Set) bool {
 	if answersAs(a) == answersAs(b) || answersAs(a) == record.CNAME || answersAs(b) == record.CNAME {
 		return !sideBySide(a, b)
 	}
-	return e.exclusive(a) && !standsAtCut(b, a) || e.exclusive(b) && !standsAtCut(a, b)
+	// A server stores other records beside a delegation. Those that stand there together already, as
+	// after a take-over or someone else's edit, take each other nothing.
+	return (e.exclusive(a) && !standsAtCut(b, a) || e.exclusive(b) && !standsAtCut(a, b)) && (!e.storesType(a) || !e.storesType(b))
+}
+
+// storesType reports whether the backend has records of a fitted set's type at the entry.
+func (e *entry) storesType(set record.Set) bool {
+	return slices.ContainsFunc(e.observedParts, func(other record.Set) bool { return other.Live() && answersAs(other) == answersAs(set) })
 }
 
 // replaces reports whether writing a desired set takes a stored one away.

@@ -222,3 +222,48 @@ func TestMailAndServiceNamesOutlastAForeignAddressAtTheirBase(t *testing.T) {
 	w.zone("z", "{domain: example.com, allow: [{namespaces: [a], subdomains: [x.example.com], recordTypes: [TXT]}]}")
 	w.hears("a/new", "Published NameTaken")
 }
+
+// mistyped adds a set of an unknown type.
+func mistyped(text string) option {
+	return func(c *claim.Claim) {
+		c.Requests[0].Malformed = append(c.Requests[0].Malformed, claim.MalformedSet{Problem: claim.Problemf(v1alpha1.CauseInvalidTarget, "%s is no type", text)})
+	}
+}
+
+func TestASecondMistypedTypeStaysLikeTheFirst(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web", ".1 MX=mx. TXT=hi")
+	w.claim("a/web", "web", ".1 TXT=hi", mistyped("XM"))
+	w.claim("a/web", "web", ".1", mistyped("XM"), mistyped("TEXT"))
+	w.has("web .1 a/web", "web mx. a/web", "web hi a/web")
+}
+
+func TestAPoolMembersMistypedTypeSurvivesARestart(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/one", "web", "MX=one.", shared)
+	w.claim("a/two", "web", "MX=two.", shared)
+	w.claim("a/two", "web", "", shared, mistyped("XM"))
+	w.restart()
+	w.has("web one.,two. a/one")
+}
+
+func TestAMistypedTypeStaysThatOnlyALaterReadShows(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web", ".1", mistyped("XM"))
+	w.plant("web", "MX=mx.", "us a/web")
+	w.has("web .1 a/web", "web mx. a/web")
+}
+
+func TestANameWaitsForTheLastNamespacesOtherTypesToGo(t *testing.T) {
+	w := newWorld(t, open)
+	w.braked = true
+	w.plant("shop", "MX=mx.", "us a/gone")
+	w.claim("b/web", "shop", ".1")
+	w.wait(time.Hour)
+	w.has("shop mx. a/gone")
+	w.hears("b/web", "Writing", "old MX records")
+
+	w.braked = false
+	w.publish()
+	w.has("shop .1 b/web")
+}

@@ -65,7 +65,7 @@ func (s *slot) sweepable(set record.Set) bool {
 // because their holder may yet come, or the brake has yet to let them go.
 func (s *slot) protected() []record.Set {
 	return filter(s.ours(), func(set record.Set) bool {
-		return set.Live() && (s.search == searchDue || s.search == searchWaiting || s.awaited() || s.sweepable(set) && !s.mayDelete(set))
+		return set.Live() && (s.searching() || s.awaited() || s.sweepable(set) && !s.mayDelete(set))
 	})
 }
 

@@ -53,3 +53,23 @@ func TestExternalDNSsMarkersAreInDoubtFromTheStart(t *testing.T) {
 		w.hears("b/match", "Published")
 	}
 }
+
+func TestATakeOverKeepsMailNamesBelowAnotherNamespacesName(t *testing.T) {
+	w := newWorld(t, open+`markers: {prefix: ""}`)
+	w.put("shop", ".1", "us a/web")
+	w.put("s1._domainkey.shop", "TXT=key", "us b/mail")
+	w.put("_acme-challenge.shop", "TXT=proof", "us b/acme")
+	w.edit("a/web", "shop", ".1")
+	w.edit("b/mail", "s1._domainkey.shop", "TXT=key")
+	w.edit("b/acme", "_acme-challenge.shop", "TXT=proof")
+	w.restart()
+	w.has("s1._domainkey.shop key b/mail", "shop .1 a/web")
+}
+
+func TestAMergedMailNameKeepsItsMembersBelowAForeignAddress(t *testing.T) {
+	w := newWorld(t, open+"merge: Always")
+	w.claim("a/mail", "_dmarc.shop", "TXT=one")
+	w.claim("b/mail", "_dmarc.shop", "TXT=two")
+	w.plant("shop", ".1", "")
+	w.costs(0, w.restart)
+}

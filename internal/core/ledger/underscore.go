@@ -24,7 +24,7 @@ func baseAgrees(_ *Ledger, b *binding) claim.Problem {
 	if foreign && !b.mayServeForeignBase() {
 		return taken(b, "it speaks for %s, which someone else made", base.name)
 	}
-	if base.firstHolder != nil && !base.admits(b.namespace()) {
+	if base.firstHolder != nil && !base.admits(b.namespace()) && !b.takenOverBesideBase() {
 		return taken(b, "it speaks for %s, which is held by another namespace", base.name)
 	}
 	return claim.Problem{}
@@ -35,11 +35,22 @@ func baseAgrees(_ *Ledger, b *binding) claim.Problem {
 // underscore name could prove control of the base name to a certificate authority.
 func (b *binding) mayServeForeignBase() bool {
 	e := b.entry()
-	if b.slot.group != group(record.SRV) && !isServiceOrMailName(e.name, e.base.name) {
-		return false
-	}
-	published := b.slot.live() && b.slot.storedOwner().Holder.Namespace == b.namespace()
-	return b.holding || published || e.zone.ListsBase(b.claimant.ns.Namespace, e.name, b.sets)
+	return b.forServiceOrMail() && (b.holding || b.published() || e.zone.ListsBase(b.claimant.ns.Namespace, e.name, b.sets))
+}
+
+// takenOverBesideBase reports whether the binding has service or mail records that ExternalDNS may
+// have made. ExternalDNS lets one namespace have those, and another the base name.
+func (b *binding) takenOverBesideBase() bool {
+	return b.zone().ExternalDNSNaming && b.forServiceOrMail() && b.published()
+}
+
+// published reports whether the binding's slot has records of its namespace, or of any in a zone that merges.
+func (b *binding) published() bool {
+	return b.slot.live() && (b.slot.storedOwner().Holder.Namespace == b.namespace() || b.zone().MergeAlways)
+}
+
+func (b *binding) forServiceOrMail() bool {
+	return b.slot.group == group(record.SRV) || isServiceOrMailName(b.entry().name, b.entry().base.name)
 }
 
 // isServiceOrMailName goes by the label next to the base name, as RFC 8552 does.

@@ -80,28 +80,25 @@ func (l *Ledger) retryIncomplete() {
 
 // waitReason returns what the search for a slot's holder must wait for, if anything.
 func (l *Ledger) waitReason(s *slot) claim.Problem {
-	if s.search != searchDue && s.search != searchWaiting {
+	if !s.searching() {
 		return claim.Problem{}
 	}
-	waitFor := func(kind record.Kind) claim.Problem {
-		return claim.Problemf(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", s.entry.name, kind)
-	}
-	moved, unread := l.holderBeforeMove(s)
-	switch {
-	case !unread.None():
-		return unread
-	case l.mayYetClaim(moved.Owner.Holder):
-		return waitFor(moved.Owner.Holder.Kind)
+	if problem := l.waitForMove(s.entry); !problem.None() {
+		return problem
 	}
 	for _, set := range s.ours() {
 		if l.mayYetClaim(set.Owner.Holder) {
-			return waitFor(set.Owner.Holder.Kind)
+			return waitForKind(s.entry, set.Owner.Holder.Kind)
 		}
 	}
 	if kind, unsynced := l.unsyncedKind(); unsynced && s.mayHaveUnknownSuccessor() {
-		return waitFor(kind)
+		return waitForKind(s.entry, kind)
 	}
 	return claim.Problem{}
+}
+
+func waitForKind(e *entry, kind record.Kind) claim.Problem {
+	return claim.Problemf(v1alpha1.CauseSyncing, "hostname %q waits until every %s has been read", e.name, kind)
 }
 
 // mayHaveUnknownSuccessor reports whether the stored holder has gone, and left targets that no

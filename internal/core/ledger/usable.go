@@ -145,9 +145,11 @@ func (s *slot) leavesRoom(b *binding, set record.Set) claim.Problem {
 	switch {
 	case i < 0:
 		return claim.Problem{}
+	case b.holding && e.storesType(set) && !e.storesType(e.fit(others[i])):
+		// Of two holders whose sets collide, the one whose records are in the backend stays.
+		return claim.Problem{}
 	case holder == nil:
-		return claim.Problemf(v1alpha1.CauseWriting,
-			"hostname %q waits until its old %s records have been deleted; the DNSZone's status says if the brake holds them", e.name, others[i].Type)
+		return waitForDeletion(e, others[i].Type)
 	case holder.claimant != b.claimant:
 		return taken(b, "%s has %s records there, which leave no room for the %s record; choose another name",
 			describe(holder.object(), b), others[i].Type, set.Type)
@@ -156,6 +158,11 @@ func (s *slot) leavesRoom(b *binding, set record.Set) claim.Problem {
 	default:
 		return notBeside(e, others[i].Type)
 	}
+}
+
+func waitForDeletion(e *entry, t record.Type) claim.Problem {
+	return claim.Problemf(v1alpha1.CauseWriting,
+		"hostname %q waits until its old %s records have been deleted; the DNSZone's status says if the brake holds them", e.name, t)
 }
 
 // fit returns a set as the entry can hold it: a CNAME is an alias at the apex and

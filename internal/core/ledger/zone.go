@@ -29,8 +29,8 @@ type zone struct {
 	// restoration is nil unless the zone is new to the cluster.
 	restoration *restoration
 
-	// childHolders are those of an earlier ledger, until the search has used them.
-	childHolders map[slotKey]record.Object
+	// childHolders are those of an earlier ledger or of a removed child zone, until the search has used them.
+	childHolders map[record.Name][]ChildHolder
 
 	// writes has the entries with a pending write, and refused those with a refused type.
 	writes  roundrobin.Queue[*entry]
@@ -121,7 +121,7 @@ func (l *Ledger) addZone(config policy.Zone) *zone {
 		kinds:            l.synced,
 		sweep:            map[*entry][]record.Set{},
 		usageByNamespace: map[string]Usage{},
-		childHolders:     map[slotKey]record.Object{},
+		childHolders:     map[record.Name][]ChildHolder{},
 		refused:          sets.New[*entry](),
 	}
 	z.entry(z.Domain)
@@ -140,6 +140,7 @@ func (l *Ledger) RemoveZone(name string) {
 	if z == nil {
 		return
 	}
+	l.passHoldersToParent(z)
 	delete(l.zones, name)
 	delete(l.views[z.View], z.Domain)
 	if len(l.views[z.View]) == 0 {
