@@ -8,96 +8,208 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// edit is a team's: it creates, changes or deletes an object.
-func (h *history) edit(c *cluster) {
-	object := pick(h, h.objects...)
-	s := c.objects[object]
+// editObject has a team create, change or delete an object.
+func (h *history) editObject(c *cluster) {
+	object := pick(h, objects...)
+	s := h.nextSpec(c.objects[object])
+	h.edit(func() {
+		h.judge.edited(c, object, s)
+		c.store(object, s)
+	}, "%s has %s ask for %v", c, object, s)
+}
+
+func (h *history) nextSpec(s spec) spec {
+	if s.names == nil {
+		return h.newSpec()
+	}
+	if h.severalTypes && len(s.items) > 0 && h.oneIn(2) {
+		s.items = h.editOneItem(s)
+		return s
+	}
 	switch n := h.IntN(10); {
-	case s.names == nil:
-		// Ages are random, so that a rival is often older than the holder.
-		s = spec{created: time.Unix(h.Int64N(1000), 0), names: h.someNames(), shared: h.oneIn(2), allOrNothing: h.oneIn(3)}
-		s.target = h.newTarget(s)
 	case n < 2:
 		s = spec{}
 	case n < 4:
 		s.names = h.someNames()
 	case n < 5:
-		s.target = target{}
+		s.items = nil
 	case n < 6:
 		// Anyone can copy an address.
-		if other := pick(h, h.clusters...).objects[pick(h, h.objects...)].target; !s.shared || other.typ != record.CNAME {
-			s.target = other
+		if other := pick(h, h.clusters...).objects[pick(h, objects...)]; !s.shared || other.poolable() {
+			s.items = other.items
 		}
 	case n < 7:
-		s.shared = !s.shared && s.target.typ != record.CNAME
+		s.shared = !s.shared && s.poolable()
 	default:
-		s.target = h.newTarget(s)
+		s.items = h.newItems(s)
 	}
-	h.step(func() {
-		h.judge.edited(c, object, s)
-		c.store(object, s)
-	}, "%s has %s ask for %v at %v (shared: %t, all or nothing: %t, created: %d)",
-		c, object, s.names, s.target, s.shared, s.allOrNothing, s.created.Unix())
+	return s
+}
+
+func (h *history) newSpec() spec {
+	// Ages are random, so that a rival is often older than the holder.
+	s := spec{created: time.Unix(h.Int64N(1000), 0), names: h.someNames(), shared: h.oneIn(2), allOrNothing: h.oneIn(3)}
+	if h.delegations && h.oneIn(5) {
+		s.names, s.shared = []record.Name{h.delegatedName()}, false
+		s.items = []item{{target: h.newTarget(record.NS)}}
+		return s
+	}
+	if h.delegations && h.oneIn(5) {
+		s.names, s.items = []record.Name{nameServer}, []item{{target: h.newTarget(record.A)}}
+		return s
+	}
+	s.items = h.newItems(s)
+	return s
+}
+
+func (h *history) delegatedName() record.Name {
+	if h.childZone && h.oneIn(3) {
+		return childDomain
+	}
+	return delegated
 }
 
 func (h *history) someNames() []record.Name {
 	if h.oneIn(3) {
-		return slices.Compact([]record.Name{pick(h, names...), pick(h, names...)})
+		return slices.Compact([]record.Name{pick(h, h.names...), pick(h, h.names...)})
 	}
-	return []record.Name{pick(h, names...)}
+	return []record.Name{pick(h, h.names...)}
 }
 
-// newTarget returns one that nobody has had. Host names cannot be pooled.
-func (h *history) newTarget(s spec) target {
-	h.targets++
+// newItems returns an address, or mail records, or both.
+func (h *history) newItems(s spec) (items []item) {
+	types := []record.Type{h.addressType(s)}
+	if h.severalTypes {
+		types = pick(h, types, types, []record.Type{record.MX}, []record.Type{record.TXT}, []record.Type{record.MX, record.TXT},
+			[]record.Type{types[0], record.MX}, []record.Type{record.A, record.AAAA, record.TXT})
+	}
+	for _, t := range types {
+		items = append(items, item{target: h.newTarget(t)})
+	}
+	return items
+}
+
+// addressType returns no type of a host name for an object that shares, as those cannot be pooled.
+func (h *history) addressType(s spec) record.Type {
 	switch n := h.IntN(6); {
+	case n == 0 && !s.shared && h.aliases && h.childZone:
+		// At the child zone's apex a CNAME would become one.
+		return alias
 	case n == 0 && !s.shared:
-		return target{record.CNAME, fmt.Sprintf("lb%d.example.net.", h.targets)}
+		return record.CNAME
 	case n == 1:
-		return target{record.AAAA, fmt.Sprintf("2001:db8::%d", h.targets)}
+		return record.AAAA
+	case n < 4 && h.aliases && !s.shared:
+		return alias
 	default:
-		return target{record.A, fmt.Sprintf("192.0.2.%d", h.targets)}
+		return record.A
 	}
 }
 
-// meddle is the edit of someone who has the zone's key and no Zonesmith.
-func (h *history) meddle() {
-	name := pick(h, names...)
-	there := h.judge.look()[name]
-	theirs := h.newTarget(spec{}).set(name)
-	switch n := h.IntN(5); {
-	case n == 0:
-		h.step(func() { h.clear(name) }, "someone removes all of %s", name)
-	case n == 1:
-		h.step(func() {
-			h.clear(name)
-			h.plant(theirs)
-		}, "someone takes %s by force: %v", name, theirs)
-	case n == 2 && len(there.marked()) > 0:
-		h.step(func() {
-			h.judge.meddled(name)
-			h.zone.Remove(name, there.marked()[0].typ)
-		}, "someone removes the %s records of %s, and no marker", there.marked()[0].typ, name)
-	case n == 3 && !there.cname:
-		text := record.Set{Name: name, Type: record.TXT, Targets: []record.Target{record.TextTarget(fmt.Sprint("verified ", h.targets))}}
-		h.step(func() { h.plant(text) }, "someone adds %v", text)
-	case there.empty():
-		h.step(func() { h.plant(theirs) }, "someone adds %v", theirs)
+// editOneItem adds, drops, spoils or mends one item, and leaves the others as they are.
+func (h *history) editOneItem(s spec) []item {
+	items, i := slices.Clone(s.items), h.IntN(len(s.items))
+	switch n := h.IntN(10); {
+	case n < 2 && len(items) > 1:
+		return slices.Delete(items, i, i+1)
+	case n < 4:
+		items[i].mistake = pick(h, badValue, unknownType)
+	case n < 7:
+		items[i] = item{target: h.newTarget(items[i].typ)}
+	default:
+		added := item{h.newTarget(pick(h, record.MX, record.TXT, h.addressType(s))), pick(h, "", "", "", badValue, unknownType)}
+		items = slices.DeleteFunc(items, func(it item) bool {
+			return it.typ == added.typ || slotOf(it.typ) == slotOf(added.typ) && excludes(it.typ, added.typ)
+		})
+		return append(items, added)
 	}
+	return items
 }
 
-func (h *history) plant(set record.Set) {
-	h.judge.planted(set)
-	h.zone.Plant(set)
+// newTarget returns one that nobody has had, or the name server that needs glue.
+func (h *history) newTarget(t record.Type) target {
+	h.targets++
+	format := map[record.Type]string{
+		record.A: usualRange + "%d", record.AAAA: "2001:db8::%d", record.CNAME: "lb%d.example.net.", alias: "elb%d.example.net.",
+		record.MX: "10 mx%d.example.net.", record.TXT: `"text-%d"`, record.NS: "ns%d.example.net.",
+	}[t]
+	switch {
+	case t == record.A && h.ruleEdits && h.oneIn(4):
+		format = otherRange + "%d"
+	case t == record.TXT && h.oneIn(8):
+		format = `"rejected-%d"`
+	case t == record.NS && h.oneIn(2):
+		return target{t, nameServer.FQDN()}
+	}
+	return target{t, fmt.Sprintf(format, h.targets)}
 }
 
-// clear removes a name's records and markers.
-func (h *history) clear(name record.Name) {
-	h.judge.meddled(name)
-	h.judge.foreign = slices.DeleteFunc(h.judge.foreign, func(s record.Set) bool { return s.Name == name })
-	for _, set := range h.zone.Sets() {
-		if subjectOf(set.Name) == name {
-			h.zone.Remove(set.Name, set.Type)
+// editRules has an admin withdraw or restore a grant, or change a zone's policy.
+func (h *history) editRules(c *cluster) {
+	next, i := c.rules, h.IntN(len(namespaces))
+	zone := next.of(pick(h, c.zones...).domain)
+	switch {
+	case h.upsertOnly && h.oneIn(4):
+		zone.upsertOnly = !zone.upsertOnly
+	case next.unlabelled[i] || h.oneIn(8):
+		next.unlabelled[i] = !next.unlabelled[i]
+	case zone.grants[i] != grant{}:
+		zone.grants[i] = grant{}
+	default:
+		zone.grants[i] = h.narrowGrant()
+	}
+	h.edit(func() { h.setRules(c, next) }, "%s's admin changes the rules to %+v", c, next)
+}
+
+func (h *history) narrowGrant() grant {
+	without := grant{withoutType: pick(h, grantableTypes...)}
+	return pick(h, without, without, without, grant{noOtherRange: true}, grant{noWildcards: true}, grant{withdrawn: true})
+}
+
+// toggleChildZone creates or deletes the child's DNSZone. A new one may find the records of the last.
+func (h *history) toggleChildZone(c *cluster) {
+	next := c.rules
+	if next.hasChild = !next.hasChild; !next.hasChild {
+		h.edit(func() {
+			c.zones = c.zones[:1]
+			h.setRules(c, next)
+		}, "%s's admin deletes the child zone", c)
+		return
+	}
+	next.child = zoneRules{}
+	if h.ruleEdits && h.oneIn(4) {
+		next.child.grants[h.IntN(len(namespaces))] = h.narrowGrant()
+	}
+	emptied := h.oneIn(2)
+	h.edit(func() {
+		if emptied {
+			h.child = newServer(childDomain)
 		}
+		c.zones = append(c.zones, &dnsZone{server: h.child})
+		h.setRules(c, next)
+	}, "%s's admin creates the child zone with %+v (emptied: %t)", c, next.child, emptied)
+}
+
+func (h *history) setRules(c *cluster, next rules) {
+	moves := next.hasChild != c.rules.hasChild
+	c.rules = next
+	if moves {
+		h.judge.moved(c)
 	}
+	if c.leader != nil {
+		c.leader.configure()
+	}
+}
+
+// releaseBrake has an admin give the token that a zone's status shows, if it shows a new one.
+func (h *history) releaseBrake(c *cluster, run *zoneRun) {
+	braked := run.publisher.Status().Braked
+	if braked == nil || braked.Token == run.token {
+		return
+	}
+	h.step(func() {
+		run.token = braked.Token
+		run.allowDeletions(braked.Names)
+		c.leader.configure()
+	}, "%s's admin releases the brake of %s on %v", c, run.domain, braked.Names)
 }

@@ -11,74 +11,63 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
-	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// The world is small, so that everything collides.
-const (
-	domain       = "example.com"
-	stepsPerSeed = 200
-)
-
-var (
-	namespaces = []string{"blog", "shop"}
-	kinds      = []record.Kind{"Ingress", "Service"}
-	names      = []record.Name{"api.example.com", "v2.api.example.com", "*.example.com", "mail.example.com", "www.example.com"}
-)
+const stepsPerSeed = 200
 
 // history is one seed's run.
 type history struct {
 	*rand.Rand
-	without  safeguard
-	zone     *memory.Zone
-	traits   backend.Traits
-	clusters []*cluster
-	// objects are those that any cluster may have.
-	objects []record.Object
-	judge   *judge
+	world
+	without       safeguard
+	parent, child *server
+	traits        backend.Traits
+	naming        marker.Naming
+	clusters      []*cluster
+	judge         *judge
 	// late are the writes that timed out and may yet arrive.
 	late []lateWrite
-	// targets counts those made up so far.
-	targets int
+	// turnWanted tells the history, while time passes, that a publisher waits for its turn.
+	turnWanted chan struct{}
+	// targets counts those made up so far, and edits the changes that people have made.
+	targets, edits int
 	// steps are put into words only if someone will read them.
 	steps []func() string
 }
 
-type lateWrite struct {
-	by      *cluster
-	changes []record.Change
-	arrive  func() error
+func newHistory(seed uint64, without safeguard) (*history, error) {
+	h := &history{
+		Rand: rand.New(rand.NewPCG(seed, 0)), without: without,
+		parent: newServer(parentDomain), child: newServer(childDomain), traits: memory.Traits(),
+	}
+	h.world = newWorld(h.Rand)
+	h.judge = newJudge(h)
+	h.traits.Owners, h.traits.Aliases, h.traits.MaxChanges = h.storedOwners, h.aliases, pick(h, 6, 100)
+	if h.severalTypes {
+		// A name's change grows by a marker for each type, and by its shares.
+		h.traits.MaxChanges = max(h.traits.MaxChanges, 8)
+	}
+	for _, owner := range h.owners {
+		c := &cluster{ownerID: owner, objects: map[record.Object]spec{}, zones: []*dnsZone{{server: h.parent}}}
+		c.rules.parent.upsertOnly = h.upsertOnly
+		if h.ruleEdits && h.oneIn(2) {
+			c.rules.parent.grants[0] = h.narrowGrant()
+		}
+		h.clusters = append(h.clusters, c)
+	}
+	var err error
+	if h.takeOver {
+		h.naming, err = marker.ParseNaming(new(""), nil, new("_wildcard"))
+	}
+	return h, err
 }
 
-func newHistory(seed uint64, without safeguard) (*history, error) {
-	h := &history{Rand: rand.New(rand.NewPCG(seed, 0)), without: without, zone: memory.NewZone(domain), traits: memory.Traits()}
-	// One in four is like a built-in zone, which stores owners and has one cluster.
-	h.traits.Owners = h.oneIn(4)
-	h.traits.MaxChanges = pick(h, 6, 100)
-	owners := []string{"east", "west"}
-	if h.traits.Owners || h.oneIn(3) {
-		owners = owners[:1]
+func (h *history) serverOf(domain record.Name) *server {
+	if domain == childDomain {
+		return h.child
 	}
-	for _, owner := range owners {
-		zone, err := policy.Parse(&v1alpha1.DNSZone{Spec: v1alpha1.DNSZoneSpec{
-			Domain: domain,
-			Allow:  []v1alpha1.AllowRule{{Namespaces: namespaces, Wildcards: true}},
-		}}, owner)
-		if err != nil {
-			return nil, err
-		}
-		h.clusters = append(h.clusters, &cluster{zone: zone, objects: map[record.Object]spec{}})
-	}
-	for _, namespace := range namespaces {
-		for _, kind := range kinds {
-			for _, name := range []string{"a", "b"} {
-				h.objects = append(h.objects, record.Object{Kind: kind, Namespace: namespace, Name: name})
-			}
-		}
-	}
-	h.judge = &judge{history: h}
-	return h, nil
+	return h.parent
 }
 
 // run stops at the first breach of the promise.
@@ -88,6 +77,13 @@ func (h *history) run() {
 			c.stop()
 		}
 	}()
+	h.turnWanted = make(chan struct{}, 1)
+	for _, c := range h.clusters {
+		h.step(func() {}, "%s begins with the rules %+v", c, c.rules)
+	}
+	if h.takeOver {
+		h.runExternalDNS(h.clusters[0])
+	}
 	for len(h.steps) < stepsPerSeed && h.judge.breach == nil {
 		h.anyStep(pick(h, h.clusters...))
 	}
@@ -96,28 +92,34 @@ func (h *history) run() {
 
 // anyStep favours the ordinary work, so that faults strike a zone with names in it.
 func (h *history) anyStep(c *cluster) {
-	switch n := h.IntN(100); {
-	case n < 12:
-		h.edit(c)
-	case n < 14:
-		h.meddle()
-	case n < 20:
+	switch n := h.IntN(200); {
+	case n < 24:
+		h.editObject(c)
+	case n < 28:
+		h.editByHand()
+	case n < 40:
 		h.pass(pick(h, time.Second, time.Second, time.Second, 30*time.Second, addressHold, resync))
-	case n < 22:
+	case n < 44:
 		h.arrive()
+	case n < 48 && h.ruleEdits:
+		h.editRules(c)
+	case n >= 48 && n < 50 && h.childZone:
+		h.toggleChildZone(c)
 	case c.leader == nil:
-		if n < 60 {
-			h.start(c, n < 30)
+		if n < 120 {
+			h.start(c, h.oneIn(5), h.slowKinds && h.oneIn(2))
 		}
-	case n < 25:
-		h.serve(c, h.anyFate(c))
+	case n >= 50 && n < 56:
+		h.fault(c, pick(h, c.leader.runs...))
 		h.step(c.stop, "%s crashes", c)
-	case n < 60:
+	case n < 58:
+		h.releaseBrake(c, pick(h, c.leader.runs...))
+	case n < 122:
 		h.deliver(c, pick(h, kinds...))
-	case n < 68:
-		h.serve(c, h.anyFate(c))
+	case n < 138:
+		h.fault(c, pick(h, c.leader.runs...))
 	default:
-		h.serve(c, served)
+		h.serve(c, pick(h, c.leader.runs...), served)
 	}
 }
 
@@ -128,153 +130,135 @@ func (h *history) step(do func(), format string, args ...any) {
 	}
 	h.steps = append(h.steps, func() string { return fmt.Sprintf(format, args...) })
 	do()
-	synctest.Wait()
+	h.settle()
 	for _, c := range h.clusters {
 		if c.leader != nil {
-			c.leader.tell()
+			c.leader.writeStatuses()
 		}
 	}
 	h.judge.afterStep()
 }
 
-func (h *history) pass(d time.Duration) { h.step(func() { time.Sleep(d) }, "%s pass", d) }
+// edit is a step in which a person changes an object, the rules or a zone's records.
+func (h *history) edit(do func(), format string, args ...any) {
+	h.edits++
+	h.step(do, format, args...)
+}
 
-// start runs a leader. A zone that was restored from a backup has no status.
-func (h *history) start(c *cluster, restored bool) {
-	var status v1alpha1.DNSZoneStatus
-	if !restored {
-		status.Names = 1
+// settle gives the publishers turns, in a fixed order, until each waits for its backend or for time.
+func (h *history) settle() {
+	synctest.Wait()
+	for again := true; again; {
+		again = false
+		for _, c := range h.clusters {
+			if c.leader == nil {
+				continue
+			}
+			for _, run := range c.leader.runs {
+				if run.wantsTurn {
+					run.wantsTurn, again = false, true
+					run.turn <- struct{}{}
+					synctest.Wait()
+				}
+			}
+		}
 	}
-	w := newWire(h.zone, h.traits, h.without)
-	var b backend.Backend = w
-	if !h.traits.Owners {
-		b = marker.Wrap(b, marker.Config{Domain: domain, OwnerID: c.zone.OwnerID})
+}
+
+func (h *history) pass(d time.Duration) {
+	h.step(func() {
+		for over := time.After(d); ; {
+			select {
+			case <-h.turnWanted:
+				h.settle()
+				h.judge.noteCalls()
+			case <-over:
+				return
+			}
+		}
+	}, "%s pass", d)
+}
+
+// start runs a leader. Zones that were restored from a backup have no status.
+func (h *history) start(c *cluster, restored, slow bool) {
+	var slowKind record.Kind
+	if slow {
+		slowKind = pick(h, kinds...)
 	}
-	if h.without == holderRecovery {
-		b = &forgetful{Backend: b}
-	}
-	h.step(func() { c.start(w, b, status, h.without) }, "%s starts (restored: %t)", c, restored)
+	h.step(func() {
+		if restored {
+			for _, z := range c.zones {
+				z.status, z.brake.held = v1alpha1.DNSZoneStatus{}, nil
+			}
+			h.judge.restored(c)
+		}
+		h.judge.started(c)
+		h.startLeader(c, slowKind)
+	}, "%s starts (restored: %t, cannot list: %q)", c, restored, slowKind)
 }
 
 func (h *history) deliver(c *cluster, kind record.Kind) {
 	switch events := c.leader.watches[kind]; {
-	case len(events) == 0:
+	case len(events) == 0 || kind == c.leader.slowKind:
 	case events[0].synced:
 		h.step(func() { c.leader.deliver(kind) }, "%s has listed every %s", c, kind)
 	default:
-		h.step(func() { c.leader.deliver(kind) }, "%s hears of %s", c, events[0].object)
+		h.step(func() { c.leader.deliver(kind) }, "%s hears that %s asks for %v", c, events[0].object, events[0].spec)
 	}
 }
 
-func (h *history) anyFate(c *cluster) fate {
-	switch call := c.leader.wire.waiting; {
-	case call != nil && len(call.changes) > 0:
-		return pick(h, lost, throttled, unanswered, unanswered, delayed)
-	case h.traits.Owners, call != nil && call.lookup != "":
-		// These come in one piece.
-		return pick(h, lost, throttled, cut)
-	default:
-		return pick(h, lost, throttled, cut, torn)
-	}
-}
-
-// serve gives the leader's waiting call, if it has one, its fate.
-func (h *history) serve(c *cluster, f fate) {
-	w := c.leader.wire
-	if w.waiting == nil {
-		return
-	}
-	changes := w.waiting.changes
-	release := func() {
-		w.fates <- f
-		synctest.Wait()
-	}
-	if len(changes) > 0 {
-		h.step(func() {
-			h.judge.written(c, c.leader, release)
-			if f == delayed {
-				h.late = append(h.late, lateWrite{c, changes, w.late})
-			}
-		}, "%s's write %s: %v", c, f, diff(changes))
-		return
-	}
-
-	if lookup := w.waiting.lookup; lookup != "" {
-		h.step(release, "%s's look-up of %s %s", c, lookup, f)
-		return
-	}
-
-	all := h.zone.Sets()
-	if f != torn || len(all) == 0 {
-		h.step(func() {
-			if f == served || f == torn {
-				clear(c.leader.unaware)
-			}
-			release()
-		}, "%s's read %s", c, f)
-		return
-	}
-	missed := pick(h, all...)
-	h.step(func() {
-		c.leader.unaware.Clear().Insert(subjectOf(missed.Name))
-		h.judge.overlooked(subjectOf(missed.Name))
-		h.zone.Remove(missed.Name, missed.Type)
-		release()
-		h.zone.Plant(missed)
-	}, "%s's read %s: %v", c, f, missed)
-}
-
-// arrive lets a write that was given up for lost reach the zone after all.
-func (h *history) arrive() {
-	if len(h.late) == 0 {
-		return
-	}
-	w := h.late[0]
-	h.step(func() {
-		h.late = h.late[1:]
-		// Nobody waits for the answer any more.
-		h.judge.written(w.by, nil, func() { _ = w.arrive() })
-	}, "%s's delayed write arrives: %v", w.by, diff(w.changes))
-}
-
-// inFlight reports whether a delayed write to a name may yet arrive. It is applied if the
-// name is by then just as it was, so until it has, no verdict on the name is safe.
-func (h *history) inFlight(name record.Name) bool {
-	return slices.ContainsFunc(h.late, func(w lateWrite) bool {
-		return slices.ContainsFunc(w.changes, func(c record.Change) bool { return subjectOf(c.Name) == name })
-	})
-}
-
-// end stops the faults, and gives the leaders time for every hold, reservation and resync.
+// end stops the faults, and has the zones judged at rest: first as far as the leaders can list,
+// then with every kind listed, and then after a restart.
 func (h *history) end() {
 	for len(h.late) > 0 && h.judge.breach == nil {
 		h.arrive()
 	}
-	// One cluster's move can wait for a resync of the other's, and that for a reservation.
-	const most, needed = 12, 3
-	h.calm()
-	for round, quiet := 0, 0; round < most && quiet < needed; round++ {
-		writes := h.zone.Writes()
-		h.pass(resync)
-		h.calm()
-		if quiet++; h.zone.Writes() != writes {
-			quiet = 0
+	for _, c := range h.clusters {
+		if l := c.leader; l != nil && l.slowKind != "" {
+			h.rest(1)
+			h.judge.checkFollowing(c)
+			l.slowKind = ""
 		}
 	}
+	// One cluster's move can wait for a resync of the other's, and that for a reservation.
+	h.rest(3)
 	h.judge.atRest()
 
-	writes := h.zone.Writes()
+	writes := h.writes()
 	h.pass(resync)
 	h.calm()
+	if h.writes() != writes {
+		h.judge.fail(errUnrest, "the zone was written to at rest")
+	}
+	parent, child := h.parent.contents(), h.child.contents()
 	for _, c := range h.clusters {
 		h.step(c.stop, "%s is restarted", c)
 	}
 	h.calm()
-	if h.zone.Writes() != writes {
-		h.judge.fail(errUnrest, "the zone was written to at rest")
+	if h.writes() != writes {
+		h.judge.checkRestartWrites(parent, child)
+	}
+	if h.writes() != writes || slices.ContainsFunc(h.names, h.judge.faultyAt) && h.judge.holdsAddress() {
+		h.rest(3)
 	}
 	h.judge.atRest()
 }
+
+// rest gives the leaders time for every hold and reservation, until some resyncs in a row write nothing.
+func (h *history) rest(quietResyncs int) {
+	const most = 12
+	h.calm()
+	for round, quiet := 0, 0; round < most && quiet < quietResyncs; round++ {
+		writes := h.writes()
+		h.pass(resync)
+		h.calm()
+		if quiet++; h.writes() != writes {
+			quiet = 0
+		}
+	}
+}
+
+func (h *history) writes() int { return h.parent.Writes() + h.child.Writes() }
 
 // calm delivers all events and serves all calls, and has an admin release the brake.
 func (h *history) calm() {
@@ -285,22 +269,19 @@ func (h *history) calm() {
 		}
 		for _, c := range h.clusters {
 			if c.leader == nil {
-				h.start(c, false)
+				h.start(c, false, false)
 				continue
 			}
-			l := c.leader
 			for _, kind := range kinds {
 				h.deliver(c, kind)
 			}
-			if l.current() {
-				h.serve(c, served)
-			}
-			if braked := l.publisher.Status().Braked; braked != nil && l.current() && l.wire.waiting == nil && l.publisher.Status().Err == nil {
-				h.step(func() {
-					l.brake.Configure(c.zone.Brake, "")
-					l.brake.Configure(c.zone.Brake, braked.Token)
-					l.publisher.Wake()
-				}, "%s's admin releases the brake on %v", c, braked.Names)
+			for _, run := range c.leader.runs {
+				if c.leader.caughtUp() {
+					h.serve(c, run, served)
+				}
+				if c.leader.current() && run.idle() {
+					h.releaseBrake(c, run)
+				}
 			}
 		}
 	}
@@ -309,20 +290,3 @@ func (h *history) calm() {
 func (h *history) oneIn(n int) bool { return h.IntN(n) == 0 }
 
 func pick[T any](h *history, choices ...T) T { return choices[h.IntN(len(choices))] }
-
-// diff prints as what the changes remove and add.
-type diff []record.Change
-
-func (d diff) String() (text string) {
-	for _, change := range d {
-		for _, edit := range change.Edits() {
-			if edit.Old != nil {
-				text += fmt.Sprintf("\n\t- %v %v", *edit.Old, edit.Old.Owner.Holder)
-			}
-			if edit.New != nil {
-				text += fmt.Sprintf("\n\t+ %v %v", *edit.New, edit.New.Owner.Holder)
-			}
-		}
-	}
-	return text
-}

@@ -4,16 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // The ways to break the promise.
 var (
 	errLost       = errors.New("a wanted record was lost")
+	errNoReason   = errors.New("a live set was removed without a reason")
+	errUnbraked   = errors.New("a sweep got past the brake")
+	errFrozen     = errors.New("a set does not follow its holder")
 	errTrespass   = errors.New("a foreign record was touched")
 	errTwoHolders = errors.New("a name has two holders")
 	errUntrue     = errors.New("a condition is not true")
@@ -23,31 +25,24 @@ var (
 // judge holds a history to the promise.
 type judge struct {
 	history *history
-	// foreign are the sets that others have made.
-	foreign []record.Set
-	// missed are the names whose markers may have come apart from their records.
-	missed  []record.Name
-	tenures []*tenure
-	breach  error
-	// pooled says that two clusters have had one name at once.
-	pooled bool
-
-	// sights is nil if the zone may have changed.
-	sights map[record.Name]sight
+	rights  []*right
+	// outdated has the sets whose markers the leader has reason not to believe, until it wants them again.
+	outdated map[storedSet]situation
+	// askers has, for each target, the objects that have ever asked for it.
+	askers map[target][]record.Object
+	// inherited are the sets that ExternalDNS has made.
+	inherited sets.Set[heldSet]
+	occurred  sets.Set[situation]
+	breach    error
 }
 
-// tenure is an object's right to a name. It begins when the object is truly told that
-// the name is published, and no fault ends it: only an edit does.
-type tenure struct {
-	cluster *cluster
-	object  record.Object
-	name    record.Name
-	// holds tells the holder from one that pools with it.
-	holds bool
-	// targets are all that the object has had since. Any will do, as watches lag.
-	targets []target
-	// until is set once the object has lost its address.
-	until time.Time
+type storedSet struct {
+	server *server
+	heldSet
+}
+
+func newJudge(h *history) *judge {
+	return &judge{history: h, outdated: map[storedSet]situation{}, askers: map[target][]record.Object{}, inherited: sets.New[heldSet](), occurred: sets.New[situation]()}
 }
 
 func (j *judge) fail(way error, format string, args ...any) {
@@ -56,219 +51,171 @@ func (j *judge) fail(way error, format string, args ...any) {
 	}
 }
 
-func (j *judge) look() map[record.Name]sight {
-	if j.sights == nil {
-		j.sights = survey(j.history.zone.Sets())
-	}
-	return j.sights
-}
-
-// edited takes note of an object's next spec.
-func (j *judge) edited(c *cluster, object record.Object, next spec) {
-	j.tenures = slices.DeleteFunc(j.tenures, func(t *tenure) bool {
-		// A pool lasts only while all in it agree.
-		dissents := !t.holds && !next.shared && next.asks(t.name) && object.Namespace == t.object.Namespace
-		// One that stops sharing leaves the name to the other cluster.
-		dissents = dissents || t.cluster == c && t.object == object && c.objects[object].shared && !next.shared && len(j.history.clusters) > 1
-		return dissents || t.cluster == c && t.object == object && !next.asks(t.name)
-	})
-	for _, t := range j.tenures {
-		if t.cluster != c || t.object != object {
-			continue
-		}
-		t.targets = append(t.targets, next.target)
-		if next.target.value == "" && t.until.IsZero() {
-			t.until = time.Now().Add(addressHold)
-		}
-	}
-}
-
-// meddled says that someone is about to remove records of a name, which nothing can prevent.
-func (j *judge) meddled(name record.Name) {
-	j.tenures = slices.DeleteFunc(j.tenures, func(t *tenure) bool { return t.name == name })
-	j.changed(name, nil)
+// removedByHand says that someone is about to remove records of a name, which nothing can prevent.
+func (j *judge) removedByHand(s *server, name record.Name) {
+	j.endRights(func(r *right) bool { return r.name == name })
+	j.changed(s, name, nil)
 }
 
 // overlooked says that a read has passed over one of a name's sets, as a paged listing
 // can. To the reader that is a set which someone removed.
-func (j *judge) overlooked(name record.Name) {
-	j.tenures = slices.DeleteFunc(j.tenures, func(t *tenure) bool { return t.name == name })
-	j.missed = append(j.missed, name)
+func (j *judge) overlooked(s *server, name record.Name) {
+	j.endRights(func(r *right) bool { return r.name.Within(name) })
+	s.missed = append(s.missed, name)
 }
 
-func (j *judge) planted(set record.Set) {
-	j.foreign = slices.DeleteFunc(j.foreign, func(s record.Set) bool { return record.Compare(s, set) == 0 })
-	j.foreign = append(j.foreign, set)
-	j.changed(set.Name, nil)
-}
-
-// changed says that no leader knows a name's records any more, but for the one that wrote them.
-func (j *judge) changed(name record.Name, writer *leader) {
-	j.sights = nil
+// changed says that no publisher knows a name's records any more, but for the one that wrote them.
+func (j *judge) changed(s *server, name record.Name, writer *zoneRun) {
+	s.cached = nil
 	for _, c := range j.history.clusters {
-		if c.leader != nil && c.leader != writer {
-			c.leader.unaware.Insert(name)
-		}
-	}
-}
-
-// written judges a cluster's write. The writer is nil if it has stopped waiting.
-func (j *judge) written(c *cluster, writer *leader, write func()) {
-	before := j.look()
-	write()
-	j.sights = nil
-	after := j.look()
-	for _, name := range names {
-		if record.Equal(before[name].sets, after[name].sets) {
+		if c.leader == nil {
 			continue
 		}
-		j.changed(name, writer)
-		for _, other := range j.history.clusters {
-			was, had := before[name].of(other.zone.OwnerID)
-			is, _ := after[name].of(other.zone.OwnerID)
-			kept := was.holder == is.holder && !slices.ContainsFunc(was.targets, func(t target) bool { return !slices.Contains(is.targets, t) })
-			if had && other != c && !kept {
-				j.fail(errTrespass, "%s changed %s's part of %s from %v to %v", c, other, name, was, is)
+		for _, run := range c.leader.runs {
+			if run.server == s && run != writer {
+				run.unaware.Insert(name)
 			}
 		}
-		if before[name].usurped && len(before[name].stakes) == 0 && len(after[name].stakes) > 0 {
+	}
+}
+
+// written judges a write, which apply makes or not. The publisher that waits for it is nil if it has given up.
+func (j *judge) written(w write, waiting *zoneRun, apply func()) {
+	s, c := w.run.server, w.cluster
+	before, writes := s.contents(), s.Writes()
+	if apply(); s.Writes() == writes {
+		return
+	}
+	after := readContents(s.Sets())
+	w.run.removals.sweeps.measure(c.ownerID, before)
+	w.run.removals.sweeps.measure(c.ownerID, after)
+	for _, name := range j.history.names {
+		was, is := before[name], after[name]
+		if record.Equal(was.sets, is.sets) {
+			continue
+		}
+		j.changed(s, name, waiting)
+		if s.cached = after; waiting != nil {
+			c.leader.lookedUp(waiting, name)
+		}
+		j.checkOtherClusters(c, name, was, is)
+		if !slices.Contains(s.missed, name) {
+			j.checkJoining(c, name, was, is)
+		}
+		if was.foreignAddress() && len(was.holdings) == 0 && len(is.holdings) > 0 {
 			j.fail(errTrespass, "%s put records at %s, which is someone else's", c, name)
 		}
+		j.checkRemovals(w, name, was, is)
+		j.noteCreations(w, waiting == nil, name, was, is)
 	}
-	j.sights = after
+	if waiting != nil {
+		// The brake goes by what the leader knows, which may have records that someone has removed since.
+		waiting.removals.sweeps.measure(c.ownerID, c.leader.view().lastRead(s.domain))
+	}
+}
+
+// checkJoining lets a cluster come to another's name only if both share it.
+func (j *judge) checkJoining(writer *cluster, name record.Name, before, after nameContents) {
+	isWriters := func(h holding) bool { return h.owner == writer.ownerID }
+	invited := before.hasShare(func(h holding) bool { return !isWriters(h) })
+	optsIn := after.heldBy(func(h holding) bool { return isWriters(h) && h.shared })
+	if len(before.holdings) > 0 && !before.heldBy(isWriters) && !before.hasShare(isWriters) && after.heldBy(isWriters) && !(invited && optsIn) {
+		j.fail(errTwoHolders, "%s joined %s, which was not shared: %v", writer, name, after.holdings)
+	}
+}
+
+func (j *judge) checkOtherClusters(writer *cluster, name record.Name, before, after nameContents) {
+	for _, was := range before.holdings {
+		is, _ := after.of(was.owner, slotOf(was.typ))
+		kept := after.heldBy(was.sameSet) && !slices.ContainsFunc(was.targets, func(t target) bool { return !slices.Contains(is.targets, t) })
+		if was.owner != writer.ownerID && !kept {
+			j.fail(errTrespass, "%s changed %s's part of %s from %v to %v", writer, was.owner, name, was, is)
+		}
+	}
 }
 
 func (j *judge) afterStep() {
-	sights := j.look()
-	for _, set := range j.foreign {
-		if !slices.ContainsFunc(sights[set.Name].sets, set.Equal) {
-			j.fail(errTrespass, "%v is gone", set)
+	for _, s := range []*server{j.history.parent, j.history.child} {
+		zone := s.contents()
+		for _, set := range s.foreign {
+			if !slices.ContainsFunc(zone[set.Name].sets, set.Equal) {
+				j.fail(errTrespass, "%v is gone", set)
+			}
+		}
+		for _, name := range j.history.names {
+			if len(zone[name].holdings) > 1 && !slices.Contains(s.missed, name) {
+				j.checkHoldings(s, name)
+			}
 		}
 	}
-	for _, name := range names {
-		if !slices.Contains(j.missed, name) {
-			j.checkStakes(name, sights[name].stakes)
-		}
-	}
-
-	j.tenures = slices.DeleteFunc(j.tenures, func(t *tenure) bool { return !t.until.IsZero() && !time.Now().Before(t.until) })
-	for _, t := range j.tenures {
-		j.checkTenure(t, sights[t.name])
-	}
+	j.checkRights()
+	j.noteCalls()
 	for _, c := range j.history.clusters {
-		if c.leader != nil {
-			j.checkConditions(c)
+		if l := c.leader; l != nil {
+			j.checkConditions(l)
+			j.noteRivals(l)
+			for _, run := range l.runs {
+				j.noteWanted(l, run)
+				j.noteBrake(l, run)
+			}
 		}
 	}
 }
 
-// checkStakes allows one holder in each cluster, and several clusters only in a pool of one namespace.
-func (j *judge) checkStakes(name record.Name, stakes []stake) {
-	for i, a := range stakes {
-		for _, b := range stakes[:i] {
-			j.pooled = j.pooled || a.owner != b.owner
-			if a.owner == b.owner && a.holder != b.holder || a.owner != b.owner && (!a.shared || !b.shared || a.namespace() != b.namespace()) {
+// checkHoldings allows one namespace at a name, one holder of a slot in each cluster, and several
+// clusters in a slot only as a pool. A zone that merges, or that ExternalDNS filled, may have several namespaces.
+func (j *judge) checkHoldings(s *server, name record.Name) {
+	holdings := s.contents()[name].holdings
+	leftBehind := func(h holding) bool { return j.outdated[storedSet{s, heldSet{name, h.typ, h.holder}}] != "" }
+	for i, a := range holdings {
+		for _, b := range holdings[:i] {
+			oneNamespace := a.holder.Namespace == b.holder.Namespace
+			var allowed bool
+			switch {
+			case a.owner != b.owner:
+				allowed = (a.shared && b.shared || slotOf(a.typ) != slotOf(b.typ)) && (oneNamespace || j.history.merge)
+				j.note(pooledByClusters)
+			case slotOf(a.typ) == slotOf(b.typ):
+				allowed = a.holder == b.holder
+			default:
+				allowed = oneNamespace || j.history.merge || j.history.takeOver || s.refused.Has(name) || j.history.upsertOnly && (leftBehind(a) || leftBehind(b))
+				j.noteNeighbours(a, b)
+			}
+			if !allowed {
 				j.fail(errTwoHolders, "%s belongs to %v and to %v", name, a, b)
 			}
 		}
 	}
 }
 
-func (j *judge) checkTenure(t *tenure, s sight) {
-	switch ours, found := s.of(t.cluster.zone.OwnerID); {
-	case t.holds && found && ours.holder != spell(t.object):
-		j.fail(errTwoHolders, "%s's %s holds %s, but the zone says %v", t.cluster, t.object, t.name, ours)
-	case !slices.ContainsFunc(ours.targets, func(found target) bool { return slices.Contains(t.targets, found) }):
-		j.fail(errLost, "%s's %s wants %s at %v, but the zone says %v", t.cluster, t.object, t.name, t.targets, s.stakes)
-	}
-}
-
 // checkConditions holds each published verdict against the zone, as far as the leader can know it.
-func (j *judge) checkConditions(c *cluster) {
-	l := c.leader
-	for _, object := range j.history.objects {
+func (j *judge) checkConditions(l *leader) {
+	c := l.cluster
+	for _, object := range objects {
 		for _, verdict := range l.told[object].Verdicts {
-			if !verdict.None() || l.unaware.Has(verdict.Name) {
+			name := verdict.Name
+			if !verdict.None() || l.runOf(name).unaware.Has(name) {
 				continue
 			}
-			asked, s := l.seen[object], j.look()[verdict.Name]
-			switch ours, _ := s.of(c.zone.OwnerID); {
-			case !slices.Contains(ours.targets, asked.target):
-				j.fail(errUntrue, "%s's %s is told that %s is at %v, but the zone says %v", c, object, verdict.Name, asked.target, s.stakes)
-			case ours.namespace() != object.Namespace:
-				j.fail(errTwoHolders, "%s's %s is told that it has %s, but the zone says %v", c, object, verdict.Name, ours)
-			case l.current() && !j.history.inFlight(verdict.Name):
-				j.grant(&tenure{
-					cluster: c, object: object, name: verdict.Name,
-					holds: ours.holder == spell(object), targets: []target{asked.target},
-				})
+			asked, there := l.view().specOrNone(object), l.runOf(name).contents()[name]
+			if name == nameServer && j.isGlue(c, name) {
+				j.note(gluePublished)
 			}
-		}
-	}
-}
-
-func (j *judge) grant(t *tenure) {
-	j.tenures = slices.DeleteFunc(j.tenures, func(u *tenure) bool { return u.cluster == t.cluster && u.object == t.object && u.name == t.name })
-	for _, c := range j.history.clusters {
-		for object, s := range c.objects {
-			if !t.holds && !s.shared && s.asks(t.name) && object.Namespace == t.object.Namespace {
-				return
+			if len(asked.items) == 0 {
+				j.fail(errUntrue, "%s's %s is told that %s is published, but has no address", c, object, name)
 			}
-		}
-	}
-	j.tenures = append(j.tenures, t)
-}
-
-// atRest checks that the zone has what is wanted, and nothing else.
-func (j *judge) atRest() {
-	if j.breach != nil {
-		return
-	}
-	published, free := map[record.Name][]target{}, map[record.Name]string{}
-	for _, c := range j.history.clusters {
-		if len(c.leader.unaware) > 0 {
-			j.fail(errUnrest, "%s has not read %v", c, c.leader.unaware)
-		}
-		for _, object := range j.history.objects {
-			s, verdicts := c.objects[object], c.leader.told[object].Verdicts
-			if len(verdicts) != len(s.names) {
-				j.fail(errUntrue, "%s's %s asks for %v, and is told %v", c, object, s.names, verdicts)
-			}
-			for _, v := range verdicts {
-				switch {
-				case v.None():
-					published[v.Name] = append(published[v.Name], s.target)
-				case !lasting(v, s, verdicts):
-					j.fail(errUnrest, "%s's %s is still told: %s", c, object, v.Message)
-				case v.Cause == v1alpha1.CauseNameTaken && j.look()[v.Name].empty():
-					free[v.Name] = v.Message
+			for _, it := range asked.items {
+				switch ours, _ := there.of(c.ownerID, slotOf(it.typ)); {
+				case it.mistake != "" || !slices.Contains(ours.targets, it.target):
+					j.fail(errUntrue, "%s's %s is told that %s is at %v, but the zone says %v", c, object, name, it, there.holdings)
+				case !c.rules.allow(object.Namespace, name, it.target):
+					j.fail(errUntrue, "%s's %s is told that %s is at %v, which the rules do not allow", c, object, name, it)
+				case ours.holder.Namespace != object.Namespace && !j.history.merge:
+					j.fail(errTwoHolders, "%s's %s is told that it has %s, but the zone says %v", c, object, name, ours)
+				case l.current() && !j.history.inFlight(name):
+					j.grant(c, object, name, ours)
 				}
 			}
 		}
 	}
-	for _, name := range names {
-		s := j.look()[name]
-		if message, refused := free[name]; refused {
-			j.fail(errUntrue, "%s is free, yet: %s", name, message)
-		}
-		// A holder whose CNAME finds no room beside foreign text keeps its last records.
-		if slices.ContainsFunc(j.foreign, func(f record.Set) bool { return f.Name == name }) {
-			continue
-		}
-		if slices.ContainsFunc(s.marked(), func(t target) bool { return !slices.Contains(published[name], t) }) {
-			j.fail(errUnrest, "%s has %v, but only %v are wanted", name, s.marked(), published[name])
-		}
-		unmarked := s.usurped && slices.Contains(j.missed, name)
-		if len(published[name]) == 0 && !s.empty() && !unmarked {
-			j.fail(errUnrest, "%v is left over", s.sets)
-		}
-	}
-}
-
-// lasting reports whether a verdict is one that an object may be left with.
-func lasting(v claim.Verdict, s spec, all []claim.Verdict) bool {
-	taken := func(v claim.Verdict) bool { return v.Cause == v1alpha1.CauseNameTaken }
-	return taken(v) ||
-		v.Cause == v1alpha1.CauseNoAddress && s.target.value == "" ||
-		v.Cause == v1alpha1.CauseWithheld && s.allOrNothing && slices.ContainsFunc(all, taken)
 }

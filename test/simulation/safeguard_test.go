@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 // safeguard is one that a history can do without, to show that the judge would notice.
@@ -20,7 +22,30 @@ const (
 	syncGate safeguard = "the sync gate"
 	// Without holder recovery a leader does not learn from the zone who has a name.
 	holderRecovery safeguard = "holder recovery"
+	// Without the brake every sweep goes ahead, unless it empties the zone.
+	deletionBrake safeguard = "the brake"
+	// Without the malformed sets the ledger takes a set that cannot be read for one that was dropped.
+	malformedSets safeguard = "malformed sets"
+	// Without UpsertOnly the ledger is not told of that policy.
+	upsertOnlyPolicy safeguard = "UpsertOnly"
 )
+
+// weaken returns a zone as the ledger gets it without the safeguard.
+func (without safeguard) weaken(z zoneset.Zone) zoneset.Zone {
+	if without == deletionBrake {
+		z.Brake.Percent = 100
+	}
+	z.UpsertOnly = z.UpsertOnly && without != upsertOnlyPolicy
+	return z
+}
+
+// claim returns an object's claim as the ledger gets it without the safeguard.
+func (without safeguard) claim(s spec, object record.Object) claim.Claim {
+	if without == malformedSets && len(s.targets()) > 0 {
+		s.items = slices.DeleteFunc(slices.Clone(s.items), func(it item) bool { return it.mistake != "" })
+	}
+	return s.claim(object)
+}
 
 // forgetful is a backend whose reads do not tell the holders.
 type forgetful struct {

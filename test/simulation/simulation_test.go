@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -12,8 +13,16 @@ import (
 
 var (
 	histories = flag.Uint64("histories", 1000, "how many histories to run")
+	first     = flag.Uint64("first", 1, "the seed of the first history")
+	failures  = flag.Int("failures", 10, "how many failures each processor reports before it stops")
 	only      = flag.Uint64("seed", 0, "run only this history, and print its steps")
 )
+
+func TestMain(m *testing.M) {
+	// A history needs little memory and makes much garbage, so by default the collector would run all the time.
+	debug.SetGCPercent(800)
+	m.Run()
+}
 
 func play(t *testing.T, seed uint64, without safeguard) *history {
 	h, err := newHistory(seed, without)
@@ -26,6 +35,7 @@ func play(t *testing.T, seed uint64, without safeguard) *history {
 
 func (h *history) story() string {
 	var text strings.Builder
+	fmt.Fprintf(&text, "%+v\n", h.world)
 	for i, step := range h.steps {
 		fmt.Fprintf(&text, "%4d %s\n", i+1, step())
 	}
@@ -45,12 +55,11 @@ func TestHistories(t *testing.T) {
 	for shard := range shards {
 		t.Run(fmt.Sprint(shard), func(t *testing.T) {
 			t.Parallel()
-			const most = 10
-			failures := 0
-			for seed := shard + 1; seed <= *histories && failures < most; seed += shards {
+			failed := 0
+			for seed := *first + shard; seed < *first+*histories && failed < *failures; seed += shards {
 				if breach := play(t, seed, nothing).judge.breach; breach != nil {
 					t.Errorf("%v\nreplay: go test ./test/simulation -run Histories -seed %d", breach, seed)
-					failures++
+					failed++
 				}
 			}
 		})
@@ -58,31 +67,21 @@ func TestHistories(t *testing.T) {
 }
 
 func TestASeedIsAWholeHistory(t *testing.T) {
-	for seed := range uint64(50) {
-		if first, second := play(t, seed+1, nothing).story(), play(t, seed+1, nothing).story(); first != second {
-			t.Fatalf("the seed %d gave two histories:\n%s\n%s", seed+1, first, second)
-		}
-	}
-}
-
-func TestClustersComeToShareNames(t *testing.T) {
-	pools := 0
 	for seed := range uint64(100) {
-		if play(t, seed+1, nothing).judge.pooled {
-			pools++
+		if one, other := play(t, seed+1, nothing).story(), play(t, seed+1, nothing).story(); one != other {
+			t.Fatalf("the seed %d gave two histories:\n%s\n%s", seed+1, one, other)
 		}
 	}
-	if pools < 10 {
-		t.Errorf("only %d histories of 100 pool a name between clusters, which leaves shares hardly tested", pools)
-	}
-	t.Logf("%d histories of 100 pool a name between clusters", pools)
 }
 
 func TestEachSafeguardIsMissed(t *testing.T) {
 	for without, way := range map[safeguard]error{
-		prerequisites:  errTrespass,
-		syncGate:       errLost,
-		holderRecovery: errTwoHolders,
+		prerequisites:    errTrespass,
+		syncGate:         errLost,
+		holderRecovery:   errTwoHolders,
+		deletionBrake:    errUnbraked,
+		malformedSets:    errNoReason,
+		upsertOnlyPolicy: errNoReason,
 	} {
 		t.Run(string(without), func(t *testing.T) {
 			for seed := range uint64(1000) {
