@@ -67,8 +67,8 @@ func (c *Controller) followWatches(ctx context.Context) {
 		}
 		next, known := watching(c.Watches.Health()), time.Now().After(knownAt)
 		if wasKnown := c.watchesKnown.Swap(known); next != last || known != wasKnown {
-			for name := range *c.runs.Load() {
-				c.QueueStatus(name)
+			for _, run := range c.runs.all() {
+				c.QueueStatus(run.Name)
 			}
 		}
 		last = next

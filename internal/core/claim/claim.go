@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -75,6 +77,13 @@ type Request struct {
 	Views []string
 	// HostedZoneID, if set, keeps the name out of Route 53's other zones.
 	HostedZoneID string
+}
+
+// Equal reports whether two requests are the same in every respect.
+func (r *Request) Equal(o *Request) bool {
+	return r.Name == o.Name && r.Origin == o.Origin && r.Optional == o.Optional && r.Parent == o.Parent && r.StandIn == o.StandIn &&
+		r.NoTargetReason == o.NoTargetReason && r.Refusal == o.Refusal && r.Unroutable == o.Unroutable && r.HostedZoneID == o.HostedZoneID &&
+		ptr.Equal(r.TTL, o.TTL) && slices.Equal(r.Views, o.Views) && slices.Equal(r.Malformed, o.Malformed) && record.Equal(r.Sets, o.Sets)
 }
 
 // HasUnknownType reports whether one of the request's sets is of no known type.

@@ -8,12 +8,50 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 )
 
-// queueAdmission has Settle judge the bindings that a claimant does not hold yet.
-func (l *Ledger) queueAdmission(c *claimant) {
+// queueAdmission has Settle judge a binding if it does not hold its slot, and those of the same
+// claimant that depend on it.
+func (l *Ledger) queueAdmission(b *binding) {
+	if c := b.claimant; !b.queued {
+		b.queued, c.toAdmit = true, append(c.toAdmit, b)
+		l.queueClaimant(c)
+	}
+}
+
+func (l *Ledger) queueClaimant(c *claimant) {
 	if !c.queued {
 		c.queued = true
 		l.toAdmit.push(c)
 	}
+}
+
+// takeQueued returns, in the claim's order, the bindings that admit must look at: those that are
+// queued, the names that stand or fall with them, and the names that are derived from them.
+func (c *claimant) takeQueued() (together, alone []*binding) {
+	isTogether := func(b *binding) bool { return c.AllOrNothing && b.request.Origin == claim.Asked }
+	queued := slices.DeleteFunc(c.toAdmit, func(b *binding) bool { return b.unbound })
+	c.toAdmit, c.queued = nil, false
+	allTogether := c.incomplete || slices.ContainsFunc(queued, func(b *binding) bool { return isTogether(b) && !b.holding })
+
+	candidates := queued
+	if allTogether || slices.ContainsFunc(queued, func(b *binding) bool { return b.isParent }) {
+		candidates = c.bindings
+	} else {
+		slices.SortFunc(candidates, func(a, b *binding) int { return a.position - b.position })
+	}
+	for _, b := range candidates {
+		switch {
+		case isTogether(b):
+			if allTogether {
+				together = append(together, b)
+			}
+		case b.queued, b.parent != nil && (b.parent.queued || isTogether(b.parent) && allTogether):
+			alone = append(alone, b)
+		}
+	}
+	for _, b := range queued {
+		b.queued = false
+	}
+	return together, alone
 }
 
 // touch notes that a claimant's verdicts may have changed.
@@ -25,19 +63,11 @@ func (l *Ledger) touch(c *claimant) {
 // admit gives a claimant every slot that it can have, all in one step, so that
 // nobody comes between two names of an all-or-nothing claim.
 func (l *Ledger) admit(c *claimant) {
-	c.queued = false
 	l.touch(c)
-
 	// Names that stand or fall together come first, and have first call on a quota.
-	var together, alone []*binding
-	for _, b := range c.bindings {
-		if c.AllOrNothing && b.request.Origin == claim.Asked {
-			together = append(together, b)
-		} else {
-			alone = append(alone, b)
-		}
-	}
+	together, alone := c.takeQueued()
 	l.admitTogether(c, together)
+	c.incomplete = slices.ContainsFunc(together, func(b *binding) bool { return !b.holding })
 
 	for _, b := range alone {
 		switch {
@@ -45,10 +75,14 @@ func (l *Ledger) admit(c *claimant) {
 			// A derived name stays until it is known who holds its parent.
 		case b.parent != nil && !b.parent.holding:
 			l.release(b, reason(b.parent.slot.givenUp()))
+			b.stopWaitingForQuota()
 			b.problem = withheld(b)
 		case !b.holding && l.judge(b) && withinQuota(b, 0):
 			l.take(b)
 		}
+	}
+	for _, b := range slices.Concat(together, alone) {
+		l.offerQuota(b.zone().quotas[c.Object.Namespace])
 	}
 }
 

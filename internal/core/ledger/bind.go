@@ -18,8 +18,12 @@ type binder struct {
 	c     *claimant
 	why   reason
 	views []string
-	// previous are the requests that an edit has replaced.
-	previous []claim.Request
+	// previous are the requests that an edit has replaced, and sameTerms says that the rest of
+	// the claim is as it was.
+	previous  []claim.Request
+	sameTerms bool
+	// rules remembers the verdicts on targets, which an object's names mostly have in common.
+	rules policy.Judge
 	// old are the former bindings that have not been made again.
 	old  map[*slot]*binding
 	made map[slotKey]*binding
@@ -27,8 +31,6 @@ type binder struct {
 	holdings map[slotKey]*formerHolding
 	// passedOver says that a request got neither a binding nor a verdict.
 	passedOver bool
-	// allowed caches the list of allowed domains in a refusal.
-	allowed string
 }
 
 // slotKey identifies a slot in whichever zone of a view has its name.
@@ -40,9 +42,14 @@ type slotKey struct {
 
 // bind links a claimant to the slots that it asks for and is allowed, and unlinks it from
 // all others.
-func (l *Ledger) bind(c *claimant, why reason, previous []claim.Request) {
+func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	l.steps++
-	p := binder{l: l, c: c, why: why, previous: previous, old: make(map[*slot]*binding, len(c.bindings)), made: map[slotKey]*binding{}}
+	p := binder{l: l, c: c, why: why, old: make(map[*slot]*binding, len(c.bindings)), made: map[slotKey]*binding{}}
+	if previous != nil {
+		p.previous = previous.Requests
+		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&
+			previous.AllOrNothing == c.AllOrNothing
+	}
 	for _, b := range c.bindings {
 		p.old[b.slot] = b
 	}
@@ -69,7 +76,7 @@ func (l *Ledger) bind(c *claimant, why reason, previous []claim.Request) {
 	if len(c.unbound) > 0 || p.passedOver {
 		l.partlyBound.Insert(c)
 	}
-	l.queueAdmission(c)
+	l.queueClaimant(c)
 	l.touch(c)
 }
 
@@ -236,31 +243,38 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	if p.made[key] != nil {
 		return
 	}
+	p.l.steps++
 	b := p.old[s]
 	delete(p.old, s)
+	unchanged := b != nil && p.sameTerms && b.parent == parent && b.quota == quota &&
+		p.previous[b.index].Equal(&p.c.Requests[index]) && (r == &p.c.Requests[index] || b.request.Equal(r))
 	switch {
 	case b == nil:
 		b = &binding{claimant: p.c, slot: s, moved: p.formerHolding(key)}
 		s.bindings = append(s.bindings, b)
-	case !b.holding:
+	case !b.holding || unchanged:
 	case len(r.Sets) > 0 && p.why == explained:
 		// Those that the binding goes on publishing are taken off the list again.
 		s.allowDeletion(b.sets)
 	case len(r.Sets) == 0 && len(b.request.Sets) > 0:
 		b.addressLoss = p.why
 	}
-	b.request, b.index, b.parent, b.quota = r, index, parent, quota
+	b.request, b.index, b.position, b.parent, b.quota = r, index, len(p.c.bindings), parent, quota
 	p.c.bindings = append(p.c.bindings, b)
 	p.made[key] = b
-	p.l.retrySearch(b)
-	p.l.markDirtyWithDependents(s.entry)
+	if parent != nil {
+		parent.isParent = true
+	}
+	if !unchanged {
+		p.l.retrySearch(b)
+		p.l.markBindingDirty(b)
+	}
 }
 
 func (l *Ledger) unbind(b *binding, why reason) {
 	l.release(b, why)
 	b.slot.bindings = slices.DeleteFunc(b.slot.bindings, func(other *binding) bool { return other == b })
-	if q := b.zone().quotas[b.namespace()]; q != nil {
-		q.waiting.Delete(b.claimant)
-	}
-	l.markDirtyWithDependents(b.entry())
+	b.unbound = true
+	b.stopWaitingForQuota()
+	l.queueReview(b.entry())
 }

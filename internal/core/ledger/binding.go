@@ -24,8 +24,12 @@ type claimant struct {
 	unbound []unbound
 	// counted is the claimant's part of Ledger.nameCounts.
 	counted []classCount
+	// toAdmit are the bindings for admit to look at.
+	toAdmit []*binding
 	// queued says that the claimant is in Ledger.toAdmit.
 	queued bool
+	// incomplete says that an all-or-nothing claim has names that it does not hold.
+	incomplete bool
 	// written says that a backend has taken a change to one of its names.
 	written bool
 }
@@ -46,6 +50,8 @@ type binding struct {
 	// parent is the binding that a derived one depends on.
 	parent *binding
 	quota  policy.Quota
+	// waitList is set while the binding waits for room in that quota.
+	waitList *waitList
 
 	// problem is why not all of the request is published. A holding binding can have one too.
 	problem claim.Problem
@@ -53,8 +59,8 @@ type binding struct {
 	// ones in place of the rest. For any other binding they are what it would publish.
 	sets    []record.Set
 	holding bool
-	// rank is the binding's place among the slot's holders at the last review.
-	rank int
+	// rank orders the slot's holders. position is the binding's place in its claimant's.
+	rank, position int
 	// holdUntil is set while the last address is held, and addressLoss says what took the
 	// address away.
 	holdUntil   time.Time
@@ -62,6 +68,13 @@ type binding struct {
 	// candidate says that the binding may have held the slot before this ledger was made, and
 	// that no search has tried it yet.
 	candidate bool
+	// dirty, queued and unconfirmed say that the binding is in its entry's dirtyBindings, its
+	// claimant's toAdmit and its entry's unconfirmed. unbound says that it has ended.
+	dirty, queued, unconfirmed, unbound bool
+	// cutAt is 0 unless the pool has no room for some of its targets, and changes with the pool's size.
+	cutAt int
+	// isParent says that derived bindings depend on it.
+	isParent bool
 	// moved is what the claimant held at this name in another zone, until the search has used it.
 	moved *formerHolding
 }
@@ -72,8 +85,10 @@ func byAge(a, b *claimant) int {
 
 // oldestFirst returns the slot's bindings by the age of their claimants.
 func (s *slot) oldestFirst() []*binding {
-	return slices.SortedFunc(slices.Values(s.bindings), func(a, b *binding) int { return byAge(a.claimant, b.claimant) })
+	return slices.SortedFunc(slices.Values(s.bindings), byAgeOfClaimant)
 }
+
+func byAgeOfClaimant(a, b *binding) int { return byAge(a.claimant, b.claimant) }
 
 func (b *binding) entry() *entry         { return b.slot.entry }
 func (b *binding) zone() *zone           { return b.slot.entry.zone }
@@ -119,9 +134,9 @@ func (l *Ledger) setClaim(next claim.Claim, why reason) {
 	if c.requestsUnknown() {
 		l.retryIncomplete()
 	}
-	previous := c.Requests
+	previous := c.Claim
 	c.Claim = next
-	l.bind(c, why, previous)
+	l.bind(c, why, &previous)
 }
 
 func (l *Ledger) removeClaimant(c *claimant, why reason) {

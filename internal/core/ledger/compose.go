@@ -24,6 +24,10 @@ func (l *Ledger) compose(e *entry) {
 	}
 	for _, s := range e.slots {
 		s.forgetDeleted()
+		l.noteCutPool(s)
+	}
+	if e.pendingWrite == nil {
+		l.confirm(e, false)
 	}
 }
 
@@ -124,7 +128,10 @@ func (s *slot) pool() []record.Set {
 			add(set)
 		}
 	}
-	for _, b := range s.holders {
+	for i, b := range s.holders {
+		if i > 0 && sameTargets(b.sets, s.holders[0].sets) {
+			continue
+		}
 		for _, set := range b.sets {
 			set.TTL = cmp.Or(set.TTL, ptr.Deref(b.request.TTL, e.zone.DefaultTTL))
 			add(set)
@@ -144,8 +151,30 @@ func (s *slot) pool() []record.Set {
 			set.Targets = record.SortTargets(slices.Clone(set.Targets))
 		}
 		sets[i] = e.fit(set)
+		s.overfull = s.overfull || merged && len(sets[i].Targets) < len(set.Targets)
 	}
 	return sets
+}
+
+// noteCutPool tells those members of an overfull pool whose targets another member's change has
+// pushed out or let in.
+func (l *Ledger) noteCutPool(s *slot) {
+	if s.overfull || s.wasOverfull {
+		for _, b := range s.holders {
+			cutAt := 0
+			for _, set := range b.sets {
+				if kept, cut := s.cut(set); cut {
+					cutAt += kept + 1
+				}
+			}
+			if cutAt != b.cutAt {
+				b.cutAt = cutAt
+				b.awaitWrite()
+				l.touch(b.claimant)
+			}
+		}
+	}
+	s.wasOverfull, s.overfull = s.overfull, false
 }
 
 // mark gives a held slot's desired sets their owner, and decides whether they are shares.
@@ -161,7 +190,9 @@ func (s *slot) mark(desired []record.Set) []record.Set {
 	for i := range desired {
 		desired[i].Owner, desired[i].Shares = owner, nil
 	}
+	targets := countTargets(desired)
 	desired, shared := s.share(desired, optedIn)
+	s.overfull = s.overfull || countTargets(desired) < targets
 	s.entry.outdated, s.shared = s.entry.outdated || shared != s.shared, shared
 	return desired
 }

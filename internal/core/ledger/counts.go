@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -19,7 +20,7 @@ type Class struct {
 	Cause v1alpha1.Cause
 }
 
-// classCount is a run of one claimant's names that are of one class.
+// classCount is how many of one claimant's names are of one class.
 type classCount struct {
 	Class
 	names int
@@ -102,6 +103,7 @@ func (l *Ledger) QueuedSince(zone string) (since time.Time) {
 // does, and formats no message.
 func (l *Ledger) recount(c *claimant) {
 	l.uncount(c)
+	c.counted = c.counted[:0]
 	switch {
 	case !c.Refusal.None():
 		c.count("", c.Refusal.Cause)
@@ -110,6 +112,10 @@ func (l *Ledger) recount(c *claimant) {
 	default:
 		l.countRequests(c)
 	}
+	l.addCounts(c)
+}
+
+func (l *Ledger) addCounts(c *claimant) {
 	c.ns.withUnpublished.Delete(c)
 	for _, h := range c.counted {
 		l.nameCounts[h.Class] += h.names
@@ -150,13 +156,12 @@ func (l *Ledger) uncount(c *claimant) {
 			delete(l.nameCounts, h.Class)
 		}
 	}
-	c.counted = c.counted[:0]
 }
 
 func (c *claimant) count(zone string, cause v1alpha1.Cause) {
 	class := Class{zone, cause}
-	if last := len(c.counted) - 1; last >= 0 && c.counted[last].Class == class {
-		c.counted[last].names++
+	if i := slices.IndexFunc(c.counted, func(n classCount) bool { return n.Class == class }); i >= 0 {
+		c.counted[i].names++
 		return
 	}
 	c.counted = append(c.counted, classCount{class, 1})

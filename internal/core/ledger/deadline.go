@@ -8,8 +8,9 @@ type deadline struct {
 	entry *entry
 }
 
-// scheduleDeadline sees to it that the entry is reviewed at its next deadline.
-func (l *Ledger) scheduleDeadline(e *entry) {
+// scheduleDeadline sees to it that the entry is reviewed at its next deadline. Those of the
+// bindings that are not dirty have been scheduled before.
+func (l *Ledger) scheduleDeadline(e *entry, dirty []*binding) {
 	next, _ := e.reservedUntil()
 	consider := func(at time.Time) {
 		// Skip deadlines in the past, as a zone that is not read can have. They would expire at
@@ -22,9 +23,9 @@ func (l *Ledger) scheduleDeadline(e *entry) {
 		if s.awaited() {
 			consider(e.zone.restoredBy())
 		}
-		for _, b := range s.holders {
-			consider(b.holdUntil)
-		}
+	}
+	for _, b := range dirty {
+		consider(b.holdUntil)
 	}
 	// An earlier deadline will do, since its review schedules the next.
 	if !next.IsZero() && (e.deadline.IsZero() || next.Before(e.deadline)) {
@@ -42,5 +43,5 @@ func (l *Ledger) expire(d deadline) {
 	if until, ends := e.reservedUntil(); ends && !until.After(l.now) {
 		e.reservation = nil
 	}
-	l.markDirtyWithDependents(e)
+	l.markDirty(e)
 }

@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -16,21 +15,27 @@ import (
 
 func (g group) delegates() bool { return g == group(record.NS) || g == group(record.DNAME) }
 
-// markDelegationsDirty has Settle review the names that a delegation at the entry covers, and
-// the delegations that are asked for above it, in its own zone and in the parent zones.
+// markDelegationsDirty marks the delegations that are asked for at an entry. For an apex it also
+// marks those above it in the parent zones, which would hide its whole zone.
 func (l *Ledger) markDelegationsDirty(e *entry) {
-	delegated := e.delegates
-	e.delegates = e.hasType(record.DNAME) || !e.isApex() && e.hasType(record.NS)
-	if delegated || e.delegates {
-		for below := range e.subtree() {
-			l.markDirty(below)
-		}
-	}
-
 	asksToDelegate := func(s *slot) bool { return s.group.delegates() && len(s.bindings) > 0 }
-	for above := l.entryAbove(e); above != nil; above = l.entryAbove(above) {
+	for above := e; above != nil; above = l.entryAbove(above) {
 		if slices.ContainsFunc(above.slots, asksToDelegate) {
 			l.markDirty(above)
+		}
+		if !e.isApex() {
+			return
+		}
+	}
+}
+
+// markGlueDirty marks the names below a delegation that these NS sets have as servers.
+func (l *Ledger) markGlueDirty(cut *entry, servers []record.Set) {
+	for _, set := range servers {
+		for _, target := range set.Targets {
+			if e := cut.zone.entries[record.StoredName(target.Value)]; e != nil && e.name.Within(cut.name) {
+				l.markDirty(e)
+			}
 		}
 	}
 }
@@ -85,8 +90,8 @@ func notDelegated(_ *Ledger, b *binding) claim.Problem {
 	}
 	for cut := e.parent; cut != nil; cut = cut.parent {
 		switch {
-		case !cut.delegates:
-		case cut.hasType(record.DNAME):
+		case !cut.shown.delegates:
+		case cut.shown.redirects:
 			return taken(b, "it lies under %s, which a DNAME record redirects with all the names below it", cut.name)
 		case !b.isGlueFor(cut):
 			return taken(b, "it lies under %s, which is delegated to other name servers", cut.name)
@@ -125,7 +130,7 @@ func fitsDelegation(b *binding, set record.Set) claim.Problem {
 		return claim.Problemf(v1alpha1.CauseNoAddress, "hostname %q has DS records, which wait for a delegation; give it NS records too", e.name)
 	}
 	for cut := e.parent; cut != nil && !isPlainAddress(set.Type); cut = cut.parent {
-		if cut.delegates && b.isGlueFor(cut) {
+		if cut.shown.delegates && b.isGlueFor(cut) {
 			return invalid(e, fmt.Sprintf("is a name server under the delegation %s, so it can have only A and AAAA records", cut.name))
 		}
 	}
@@ -144,10 +149,10 @@ func (l *Ledger) hidesNobody(b *binding, set record.Set) claim.Problem {
 	}
 	hidden := top.hasOthersBelow(b.namespace())
 	var unread claim.Problem
-	for _, domain := range slices.Sorted(maps.Keys(l.views[z.View])) {
-		if child := l.views[z.View][domain]; child != z && domain.Within(top.name) {
-			apex := child.entries[domain]
-			hidden = hidden || !child.OnlyFor(b.namespace()) || apex.isOthers(b.namespace()) || apex.hasOthersBelow(b.namespace())
+	for _, child := range l.zonesWithin(top.name) {
+		if child != z && child.View == z.View {
+			apex := child.entries[child.Domain]
+			hidden = hidden || !child.OnlyFor(b.namespace()) || apex.shown.occupant.isOtherThan(b.namespace()) || apex.hasOthersBelow(b.namespace())
 			unread = cmp.Or(unread, waitForZone(top.name, child))
 		}
 	}
@@ -158,18 +163,10 @@ func (l *Ledger) hidesNobody(b *binding, set record.Set) claim.Problem {
 }
 
 func (e *entry) hasOthersBelow(namespace string) bool {
-	for below := range e.subtree() {
-		if below != e && below.isOthers(namespace) {
+	for o := range e.occupantsBelow() {
+		if o.isOtherThan(namespace) {
 			return true
 		}
 	}
 	return false
-}
-
-// isOthers reports whether the name has foreign records, or is another namespace's. Every
-// zone has NS records at its apex, so those do not count.
-func (e *entry) isOthers(namespace string) bool {
-	owner, taken := e.namespace()
-	return taken && owner != namespace ||
-		slices.ContainsFunc(e.foreign(), func(set record.Set) bool { return !e.isApex() || set.Type != record.NS })
 }

@@ -45,12 +45,18 @@ type entry struct {
 	// counted is the entry's part of its zone's usage.
 	counted countedSets
 
+	// dirtyBindings are those for the next review to look at, unless it is to look at all.
+	// unconfirmed are the holding ones whose sets the backend may not have yet.
+	dirtyBindings, unconfirmed []*binding
+	// shown is what the name's dependents saw of it at the last review.
+	shown shown
+	// crowd is nil unless several bindings or names can depend on the entry.
+	crowd *crowd
+
 	// outdated asks for a write even if desired and untouched stay the same.
 	outdated bool
-	// delegates says that an NS or DNAME record here takes over the names below.
-	delegates bool
-	// dirty says that the entry is in Ledger.toReview.
-	dirty bool
+	// queued says that the entry is in Ledger.toReview, and allDirty that all its bindings are dirty.
+	queued, allDirty bool
 }
 
 // entry returns the entry of a name in the zone, making it if need be.
@@ -69,6 +75,7 @@ func (z *zone) entry(name record.Name) *entry {
 	if base := name.Base(z.Domain); base != name && base != z.Domain {
 		e.base = z.entry(base)
 		insert(&e.base.underscoreNames, e)
+		e.base.needCrowd()
 	}
 	return e
 }
@@ -98,6 +105,7 @@ func (l *Ledger) prune(e *entry) {
 		if len(e.slots)+len(e.observed)+len(e.children) > 0 || e.reservation != nil || e.pendingWrite != nil {
 			return
 		}
+		l.setOccupant(e, occupant{})
 		delete(e.zone.entries, e.name)
 		e.parent.children.Delete(e)
 		if e.base != nil {
@@ -171,24 +179,4 @@ func (e *entry) namespace() (_ string, taken bool) {
 		}
 	}
 	return "", false
-}
-
-// markDirty has Settle review an entry.
-func (l *Ledger) markDirty(e *entry) {
-	if !e.dirty {
-		e.dirty = true
-		l.toReview = append(l.toReview, e)
-	}
-}
-
-// markDirtyWithDependents has Settle review an entry that has changed, and every entry
-// whose verdicts can depend on it.
-func (l *Ledger) markDirtyWithDependents(e *entry) {
-	l.markDirty(e)
-	base := cmp.Or(e.base, e)
-	l.markDirty(base)
-	for underscoreName := range base.underscoreNames {
-		l.markDirty(underscoreName)
-	}
-	l.markDelegationsDirty(e)
 }

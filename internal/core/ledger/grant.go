@@ -44,23 +44,26 @@ func (g grant) quotaOf(of group) policy.Quota {
 
 // grant asks a zone's rules about each set of a request. Different rules may admit them.
 func (p *binder) grant(z *zone, r *claim.Request) grant {
-	admit := z.Admit
-	if !p.c.ns.External.Known && z.FollowsExternalGrants() && p.namespaceMayHave(z, r.Name) {
+	ns := p.c.ns.Namespace
+	if !ns.External.Known && z.FollowsExternalGrants() && p.namespaceMayHave(z, r.Name) {
 		// A namespace whose external grant is unknown keeps the names that it has, and gets no more.
-		admit = z.AdmitHeld
+		ns = ns.Holding()
+	}
+	admit := func(sets []record.Set) (policy.Quota, *policy.Denial) {
+		return p.rules.Admit(&z.Zone, ns, r.Name, sets)
 	}
 	judged := r.Sets
 	if r.StandIn {
 		judged = nil
 	}
 	g := grant{sets: r.Sets}
-	if g.quota, g.denial = admit(p.c.ns.Namespace, r.Name, judged); g.denial == nil || !g.denial.OfRecords {
+	if g.quota, g.denial = admit(judged); g.denial == nil || !g.denial.OfRecords {
 		return g
 	}
 
 	g.sets, g.quota, g.quotas = nil, policy.NoQuota, map[group]policy.Quota{}
 	for i, set := range r.Sets {
-		if quota, denial := admit(p.c.ns.Namespace, r.Name, r.Sets[i:i+1]); denial != nil {
+		if quota, denial := admit(r.Sets[i : i+1]); denial != nil {
 			g.denied = append(g.denied, deniedSet{set.Key(), denial})
 		} else {
 			g.sets, g.quotas[groupOf(set.Type)] = append(g.sets, set), min(quota, g.quotaOf(groupOf(set.Type)))
@@ -68,7 +71,7 @@ func (p *binder) grant(z *zone, r *claim.Request) grant {
 	}
 	if len(g.sets)+len(r.Malformed) > 0 {
 		g.denial = nil
-		g.quota, _ = admit(p.c.ns.Namespace, r.Name, nil) // Only the records were denied.
+		g.quota, _ = admit(nil) // Only the records were denied.
 	}
 	return g
 }
@@ -104,8 +107,9 @@ func (p *binder) notAllowed(name record.Name, denial *policy.Denial, inZone bool
 	if denial != nil && denial.OfRecords {
 		return claim.Problemf(v1alpha1.CauseNotAllowed, "hostname %q may not %s", name, denial.Detail)
 	}
-	if p.allowed == "" {
-		p.allowed = listDomains(allowedDomains(p.l.grants(p.c.ns)))
+	ns := p.c.ns
+	if ns.allowed == "" || ns.allowedAsOf != p.l.zonesVersion {
+		ns.allowed, ns.allowedAsOf = listDomains(allowedDomains(p.l.grants(ns))), p.l.zonesVersion
 	}
 	var detail string
 	switch {
@@ -117,7 +121,7 @@ func (p *binder) notAllowed(name record.Name, denial *policy.Denial, inZone bool
 		detail = ": " + p.c.ns.External.Fault
 	}
 	return claim.Problemf(v1alpha1.CauseNotAllowed,
-		"hostname %q does not match any allowed DNS domain in the namespace (%s)%s", name, p.allowed, detail)
+		"hostname %q does not match any allowed DNS domain in the namespace (%s)%s", name, ns.allowed, detail)
 }
 
 func listDomains(domains []string) string {

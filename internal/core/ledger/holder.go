@@ -10,38 +10,35 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// review brings an entry's holders up to date, and has its other bindings judged again.
+// review has an entry's dirty bindings checked if they hold, and judged again if they do not.
 // It gives a slot to nobody new, unless the search finds that they had it before.
 func (l *Ledger) review(e *entry) {
-	e.dirty = false
+	e.queued = false
 	l.toCompose.Insert(e)
-	if l.governs(e) {
+	governed := l.governs(e)
+	if governed {
 		l.restoreMoved(e)
 		for _, s := range e.inSearchOrder() {
 			l.search(s)
 		}
-		for _, s := range e.slots {
-			for _, b := range slices.Clone(s.holders) {
-				l.checkHolding(b)
-			}
+	}
+	dirty := e.takeDirty()
+	for _, b := range dirty {
+		if b.holding && governed {
+			l.checkHolding(b)
 		}
+		l.queueAdmission(b)
 	}
 	l.reviewReservation(e)
 	l.reviewRestore(e)
-	l.scheduleDeadline(e)
+	l.scheduleDeadline(e, dirty)
 	l.charge(e)
-	for _, s := range e.slots {
-		for i, b := range s.holders {
-			b.rank = i
-		}
-		for _, b := range s.bindings {
-			l.queueAdmission(b.claimant)
-		}
-	}
+	l.propagate(e)
 }
 
 // checkHolding has a holding binding follow its request, or releases it.
 func (l *Ledger) checkHolding(b *binding) {
+	l.steps++
 	usable, problem := l.usableSets(b)
 	if outside := namespaceAgrees(l, b); !outside.None() && b.stored() {
 		// ExternalDNS lets several namespaces have records at one name. Those of the namespaces
@@ -52,10 +49,11 @@ func (l *Ledger) checkHolding(b *binding) {
 	if !problem.None() || len(usable) == 0 {
 		next = record.Sort(slices.Concat(usable, l.lastGoodSets(b, usable)))
 	}
-	if b.slot.affectsOthers(b.sets, next) {
-		defer l.markDirtyWithDependents(b.entry())
+	if len(b.sets) == 0 || len(next) == 0 || b.sets[0].ID != next[0].ID {
+		b.slot.firsts = nil
 	}
 	b.problem = problem
+	b.awaitWrite()
 
 	switch {
 	case len(next) == 0:
@@ -103,12 +101,6 @@ func (b *binding) asksInVain(t record.Type, usable []record.Set) bool {
 		slices.ContainsFunc(b.request.Sets, func(set record.Set) bool { return takesPlace(set.Type) && indexOf(usable, set.Key()) < 0 })
 }
 
-// affectsOthers reports whether a change of a holder's sets can change the verdicts in the
-// name's other slots, or at the names below it.
-func (s *slot) affectsOthers(before, after []record.Set) bool {
-	return (s.group.delegates() || len(s.entry.slots) > 1) && !sameTargets(before, after)
-}
-
 func (l *Ledger) holdAddress(b *binding) {
 	if b.holdUntil.IsZero() {
 		b.holdUntil = l.now.Add(l.addressHold)
@@ -128,10 +120,15 @@ func (l *Ledger) acquire(b *binding, sets []record.Set) {
 		s.unaccounted = s.storedTargets()
 	}
 	b.holding, b.candidate, b.sets, b.problem = true, false, sets, claim.Problem{}
-	s.holders = append(s.holders, b)
+	b.stopWaitingForQuota()
+	l.ranks++
+	b.rank, s.holders = l.ranks, append(s.holders, b)
+	if s.firsts != nil && (len(sets) == 0 || s.firstOf(sets[0].ID) == nil) {
+		s.firsts = nil
+	}
 	s.on(acquired)
 	e.firstHolder, e.reservation = cmp.Or(e.firstHolder, b), nil
-	l.markDirtyWithDependents(e)
+	l.markBindingDirty(b)
 }
 
 // release ends a binding's hold on its slot. One that shared the slot succeeds it, of the
@@ -144,8 +141,16 @@ func (l *Ledger) release(b *binding, why reason) {
 	neighbour := func(other *binding) bool { return other.namespace() == b.namespace() }
 	wasHolder := s.holder() == b
 	s.holders = slices.DeleteFunc(s.holders, func(other *binding) bool { return other == b })
-	if i := slices.IndexFunc(s.holders, neighbour); wasHolder && i > 0 {
-		s.holders[0], s.holders[i] = s.holders[i], s.holders[0]
+	if wasHolder && len(s.holders) > 0 {
+		i := max(0, slices.IndexFunc(s.holders, neighbour))
+		successor := s.holders[i]
+		copy(s.holders[1:], s.holders[:i])
+		s.holders[0], successor.rank = successor, b.rank
+		// A holder answers to other clusters and to the markers for those who share with it.
+		l.markBindingDirty(successor)
+	}
+	if slices.Contains(s.firsts, b) {
+		s.firsts = nil
 	}
 
 	if why == explained {
@@ -165,7 +170,7 @@ func (l *Ledger) release(b *binding, why reason) {
 			e.reservation = &reservation{namespace: b.namespace()}
 		}
 	}
-	l.markDirtyWithDependents(e)
+	l.markBindingDirty(b)
 }
 
 // findHolding returns the first binding that holds or shares one of the name's slots and

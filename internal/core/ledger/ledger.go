@@ -21,6 +21,7 @@
 package ledger
 
 import (
+	"hash/maphash"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -35,9 +36,12 @@ type Ledger struct {
 
 	zones map[string]*zone
 	// views finds a zone by its view and domain.
-	views      map[string]map[record.Name]*zone
-	namespaces map[string]*namespace
-	claimants  map[record.Object]*claimant
+	views map[string]map[record.Name]*zone
+	// zonesUnder has the zones at and below each name, in all views. zonesVersion changes with any zone.
+	zonesUnder   map[record.Name]sets.Set[*zone]
+	zonesVersion int
+	namespaces   map[string]*namespace
+	claimants    map[record.Object]*claimant
 	// synced has a key for each watched kind, and says whether all its claims are in.
 	synced map[record.Kind]bool
 
@@ -56,6 +60,9 @@ type Ledger struct {
 	toCompose sets.Set[*entry]
 	effects   Effects
 
+	// ranks counts the acquisitions of slots so far.
+	ranks int
+	seed  maphash.Seed
 	steps int
 }
 
@@ -82,6 +89,8 @@ func New(addressHold time.Duration) *Ledger {
 		addressHold: addressHold,
 		zones:       map[string]*zone{},
 		views:       map[string]map[record.Name]*zone{},
+		zonesUnder:  map[record.Name]sets.Set[*zone]{},
+		seed:        maphash.MakeSeed(),
 		namespaces:  map[string]*namespace{"": newNamespace("", true)},
 		claimants:   map[record.Object]*claimant{},
 		synced:      map[record.Kind]bool{},
@@ -147,6 +156,6 @@ func (l *Ledger) conclude() Effects {
 	return effects
 }
 
-// Steps counts the entries reviewed and the claims judged so far. It measures
+// Steps counts the entries reviewed, and the bindings made, checked and judged so far. It measures
 // work without a clock.
 func (l *Ledger) Steps() int { return l.steps }

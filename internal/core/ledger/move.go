@@ -188,8 +188,8 @@ func (l *Ledger) ChildHolders(zone string) (holders []ChildHolder, ok bool) {
 	if z == nil {
 		return nil, false
 	}
-	for _, child := range l.views[z.View] {
-		if child == z || !child.Domain.Within(z.Domain) || l.parentZone(child) != z {
+	for _, child := range l.zonesWithin(z.Domain) {
+		if l.parentZone(child) != z {
 			continue
 		}
 		if !child.read {

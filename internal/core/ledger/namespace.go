@@ -16,6 +16,9 @@ type namespace struct {
 	// two deletions may be heard of in either order.
 	removed   bool
 	claimants sets.Set[*claimant]
+	// allowed caches the list of allowed domains in a refusal, as of a Ledger.zonesVersion.
+	allowed     string
+	allowedAsOf int
 	// withUnpublished are the claimants that have a name for Access to list.
 	withUnpublished sets.Set[*claimant]
 }
@@ -49,7 +52,7 @@ func (l *Ledger) SetNamespace(config policy.Namespace) {
 	if !ns.known && len(ns.claimants) > 0 {
 		l.retryIncomplete()
 	}
-	ns.Namespace, ns.known = config, true
+	ns.Namespace, ns.known, ns.allowed = config, true, ""
 	l.rebind(ns.claimants)
 }
 

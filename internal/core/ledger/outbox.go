@@ -69,6 +69,7 @@ func (o Outbox) Observe(abilities record.Abilities, stored map[record.Name][]rec
 		l.rebindAfterRead(z, first)
 	}
 	if first {
+		l.markDelegationsDirty(z.entries[z.Domain])
 		l.retryIncomplete()
 	}
 	l.effects.Zones.Insert(z.Name)
@@ -99,6 +100,11 @@ func (l *Ledger) observe(e *entry, sets []record.Set) {
 	}
 	e.outdated = true
 	e.setRefusals(nil)
+	l.markDirty(e)
+	// The rules for underscore names read the foreign sets of their base name.
+	for underscoreName := range e.underscoreNames {
+		l.markDirty(underscoreName)
+	}
 	for _, s := range e.slots {
 		s.on(recordsRead)
 	}
@@ -120,7 +126,7 @@ func (l *Ledger) store(e *entry, sets []record.Set) (filled []*slot) {
 		}
 	}
 	e.countUsage()
-	l.markDirtyWithDependents(e)
+	l.queueReview(e)
 	l.effects.Zones.Insert(e.zone.Name)
 	return filled
 }
@@ -138,7 +144,7 @@ func (o Outbox) Fail(fault string) {
 			l.markDirty(e)
 		}
 		// Names in the parent and child zones may wait for this one too.
-		l.markDirtyWithDependents(z.entries[z.Domain])
+		l.markDelegationsDirty(z.entries[z.Domain])
 		l.retryIncomplete()
 	}
 	for e := range z.writes.All() {
@@ -162,29 +168,43 @@ func (o Outbox) Writes(limit int) (writes []*Write) {
 func (o Outbox) Accept(w *Write, stored []record.Set) {
 	e := o.z.entry(w.Name)
 	o.z.writes.Remove(e)
-	if e.pendingWrite == w {
-		e.pendingWrite = nil
-		e.acceptedDespiteRefusals()
-		if record.Equal(e.desired, stored) {
-			e.desired = stored // Neither is ever modified, so one copy will do.
+	o.l.store(e, stored)
+	for _, b := range e.unconfirmed {
+		s := b.slot
+		if b.holding && !b.claimant.written && !record.Equal(filter(w.Stored, s.group.contains), filter(stored, s.group.contains)) {
+			b.claimant.written = true
+			o.l.touch(b.claimant)
 		}
-	} else {
+		if !b.holdUntil.IsZero() && !s.live() && !slices.ContainsFunc(w.Sets, s.group.contains) {
+			// This binding came during the deletion, and took the stored address for its last. An
+			// address hold keeps records, and must not bring them back.
+			o.l.release(b, explained)
+		}
+	}
+	if e.refusals != nil || e.dependsOnStored() {
+		o.l.markDirty(e)
+	}
+
+	if e.pendingWrite != w {
 		// The write that replaced this one starts from records that are no longer there.
 		e.outdated = true
+		return
 	}
-	o.l.store(e, stored)
+	e.pendingWrite = nil
+	o.l.confirm(e, true)
+	e.acceptedDespiteRefusals()
+	if record.Equal(e.desired, stored) {
+		e.desired = stored // Neither is ever modified, so one copy will do.
+	}
+}
 
-	for _, s := range e.slots {
-		changed := !record.Equal(filter(w.Stored, s.group.contains), filter(stored, s.group.contains))
-		for _, b := range slices.Clone(s.holders) {
-			b.claimant.written = b.claimant.written || changed
-			if !b.holdUntil.IsZero() && !s.live() && !slices.ContainsFunc(w.Sets, s.group.contains) {
-				// This binding came during the deletion, and took the stored address for its last. An
-				// address hold keeps records, and must not bring them back.
-				o.l.release(b, explained)
-			}
-		}
-	}
+// dependsOnStored reports whether a write of our own can change verdicts at the name. Where one
+// slot is simply held, it cannot.
+func (e *entry) dependsOnStored() bool {
+	othersHaveIt := slices.ContainsFunc(e.observedParts, func(set record.Set) bool { return e.zone.takesName(set) || e.zone.theirShare(set) })
+	return othersHaveIt || slices.ContainsFunc(e.slots, func(s *slot) bool {
+		return s.holder() == nil || !s.holder().problem.None() || s.search != searchDone
+	})
 }
 
 // Counts returns the zone's counts.

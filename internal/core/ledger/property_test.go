@@ -227,6 +227,15 @@ func (h *history) checkEffects(effects Effects) {
 	for _, text := range someObjects {
 		object := objectOf(text)
 		report := h.l.Report(object)
+		if report.Awaits(v1alpha1.CauseWriting) && h.reports[object].Awaits(v1alpha1.CauseWriting) && !effects.Objects.Has(object) {
+			// The progress of its writes is announced when the last has been accepted.
+			report.Written = h.reports[object].Written
+			for i, v := range h.reports[object].Verdicts {
+				if v.Cause == v1alpha1.CauseWriting && report.Verdicts[i].None() {
+					report.Verdicts[i] = v
+				}
+			}
+		}
 		if !reflect.DeepEqual(report, h.reports[object]) && !effects.Objects.Has(object) {
 			h.t.Fatalf("%s went from %+v to %+v unannounced", object, h.reports[object], report)
 		}
@@ -276,7 +285,10 @@ func (h *history) checkNothingIsLeft() {
 	for name, z := range h.l.zones {
 		used := 0
 		for _, q := range z.quotas {
-			used += int(q.used) + len(q.waiting)
+			used += int(q.used) + len(q.waitingTogether)
+			for _, list := range q.waiting {
+				used += len(*list)
+			}
 		}
 		if len(z.entries) != 1 || len(z.entries[z.Domain].slots)+len(z.sweep)+len(z.reserved)+len(z.contested)+len(z.usageByNamespace) > 0 || z.usage != (Usage{}) || used != 0 {
 			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.usage.Names, used)

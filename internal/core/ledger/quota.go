@@ -1,6 +1,11 @@
 package ledger
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -11,14 +16,43 @@ import (
 // quota is one namespace's use of one zone.
 type quota struct {
 	used policy.Quota
-	// waiting claimants were refused for it, and are judged again when used changes.
-	waiting sets.Set[*claimant]
+	// waiting has the bindings that were refused for it, by the quota that applies to them.
+	waiting map[policy.Quota]*waitList
+	// waitingTogether are further new names of all-or-nothing claims. Which of those find no
+	// room changes with used, so they are judged again whenever it does.
+	waitingTogether sets.Set[*binding]
+}
+
+// waitList has the oldest binding last, where it is cheapest to take out.
+type waitList []waiter
+
+// waiter keeps the age that its claimant had, so that an edit cannot break the list's order.
+type waiter struct {
+	created time.Time
+	binding *binding
+}
+
+func (list *waitList) insert(b *binding) {
+	w := waiter{b.claimant.Created, b}
+	i, _ := slices.BinarySearchFunc(*list, w, func(x, y waiter) int {
+		return cmp.Or(y.created.Compare(x.created), y.binding.object().Compare(x.binding.object()))
+	})
+	*list = slices.Insert(*list, i, w)
+}
+
+func (list *waitList) remove(b *binding) {
+	for i, w := range slices.Backward(*list) {
+		if w.binding == b {
+			*list = slices.Delete(*list, i, i+1)
+			return
+		}
+	}
 }
 
 func (z *zone) quota(namespace string) *quota {
 	q := z.quotas[namespace]
 	if q == nil {
-		q = &quota{waiting: sets.New[*claimant]()}
+		q = &quota{waiting: map[policy.Quota]*waitList{}, waitingTogether: sets.New[*binding]()}
 		z.quotas[namespace] = q
 	}
 	return q
@@ -42,7 +76,8 @@ func withinQuota(b *binding, taking policy.Quota) bool {
 	if q.used+taking < b.quota {
 		return true
 	}
-	q.waiting.Insert(b.claimant)
+	b.stopWaitingForQuota()
+	q.wait(b, taking)
 	b.problem = claim.Problemf(v1alpha1.CauseQuotaExceeded,
 		"hostname %q is over the namespace's quota of %d names in DNS zone %s; give up another name, or ask for a higher maxNames",
 		b.entry().name, b.quota, b.zone().Domain)
@@ -69,8 +104,47 @@ func (l *Ledger) count(q *quota, names policy.Quota) {
 		return
 	}
 	q.used += names
-	for c := range q.waiting {
-		l.queueAdmission(c)
+	for _, b := range slices.SortedFunc(maps.Keys(q.waitingTogether), byAgeOfClaimant) {
+		l.queueAdmission(b)
 	}
-	clear(q.waiting)
+	clear(q.waitingTogether)
+	l.offerQuota(q)
+}
+
+// wait lists a binding that has found no room, after its claimant's other new names.
+func (q *quota) wait(b *binding, taking policy.Quota) {
+	if taking > 0 {
+		q.waitingTogether.Insert(b)
+		return
+	}
+	if q.waiting[b.quota] == nil {
+		q.waiting[b.quota] = &waitList{}
+	}
+	b.waitList = q.waiting[b.quota]
+	b.waitList.insert(b)
+}
+
+func (b *binding) stopWaitingForQuota() {
+	if b.waitList != nil {
+		b.waitList.remove(b)
+		b.waitList = nil
+	}
+	if q := b.zone().quotas[b.namespace()]; q != nil {
+		q.waitingTogether.Delete(b)
+	}
+}
+
+// offerQuota has the oldest binding that waits under each quota with room judged again. Its
+// admission offers what room is left to the next, so a freed name does not wake all who wait.
+func (l *Ledger) offerQuota(q *quota) {
+	if q == nil {
+		return
+	}
+	for limit, list := range q.waiting {
+		if len(*list) == 0 {
+			delete(q.waiting, limit)
+		} else if q.used < limit {
+			l.queueAdmission((*list)[len(*list)-1].binding)
+		}
+	}
 }

@@ -42,6 +42,8 @@ var acquireRules = slices.Concat(keepRules, []rule{
 // judge reports whether a binding that does not hold its slot may acquire it, and gives it the
 // sets that it would publish and its problem. It can have both, if only some sets are usable.
 func (l *Ledger) judge(b *binding) bool {
+	l.steps++
+	b.stopWaitingForQuota()
 	if b.problem = zoneRead(b); !b.problem.None() {
 		return false
 	}

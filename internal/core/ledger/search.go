@@ -125,6 +125,8 @@ type evidence struct {
 	stored []record.Set
 	owner  record.Owner
 	named  *claimant
+	// poolLeft says that some binding passes optedIntoPool.
+	poolLeft bool
 }
 
 // holderRules say who owns stored records. The first rule that any binding passes decides,
@@ -161,7 +163,7 @@ func (v evidence) neighbourWithSameTargets(b *binding) bool {
 func (v evidence) strangerWithSameTargets(b *binding) bool {
 	s, z := v.slot, v.slot.entry.zone
 	inDoubt := v.owner.ID != z.OwnerID || s.search == searchDue && (!z.UpsertOnly || z.ExternalDNSNaming)
-	return inDoubt && v.sameTargets(b) && !s.awaitsNamespace() && !slices.ContainsFunc(s.bindings, v.optedIntoPool)
+	return inDoubt && v.sameTargets(b) && !s.awaitsNamespace() && !v.poolLeft
 }
 
 // poolMemberWithStoredTargets: the holder has gone, and this object is what is left of its pool.
@@ -208,6 +210,7 @@ func (b *binding) bringsOnlyStored() bool {
 func (l *Ledger) storedHolder(s *slot) *binding {
 	v := evidence{slot: s, stored: s.ours(), owner: s.storedOwner()}
 	v.named = l.claimants[v.owner.Holder]
+	v.poolLeft = slices.ContainsFunc(s.bindings, v.optedIntoPool)
 	bindings := slices.DeleteFunc(s.oldestFirst(), func(b *binding) bool { return !b.stored() && !namespaceAgrees(l, b).None() })
 	for _, rule := range holderRules {
 		if i := slices.IndexFunc(bindings, func(b *binding) bool { return rule(v, b) }); i >= 0 {
@@ -236,7 +239,7 @@ func (l *Ledger) findHolder(s *slot) {
 			e.reservation = &reservation{namespace: namespace}
 		}
 		s.on(nobodyFound)
-		l.markDirtyWithDependents(e)
+		l.markDirty(e)
 	}
 }
 
@@ -245,12 +248,13 @@ func (l *Ledger) restoreHolder(holder *binding) {
 	s := holder.slot
 	stored := holder.asRequested(s.ours())
 	// rest is what may be the last address of a member that has another now, or none.
-	rest := stored
+	var brought []record.Set
 	for _, b := range s.bindings {
 		if b != holder && holder.pools() && b.pools() && holder.trusts(b.namespace()) && b.bringsOnlyStored() {
-			rest = without(rest, b.request.Sets)
+			brought = append(brought, b.request.Sets...)
 		}
 	}
+	rest := without(stored, brought)
 	if len(rest) > 0 {
 		stored = rest
 	}
@@ -264,9 +268,12 @@ func (l *Ledger) restoreHolder(holder *binding) {
 	}
 	// A holder that may not stay is not a member that leaves its pool. The search would
 	// wait, and then find the same holder again, without end.
-	s.holders, s.provisional = nil, false
+	s.holders, s.firsts, s.provisional = nil, nil, false
 	l.restore(holder, stored)
-	s.holders = append(s.holders, members...)
+	s.holders, s.firsts = append(s.holders, members...), nil
+	if len(members) > 0 {
+		holder.rank = members[0].rank - 1
+	}
 	if s.holder() == nil {
 		return
 	}

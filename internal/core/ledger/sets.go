@@ -101,15 +101,29 @@ func covers(whole, part []record.Set) bool {
 	return slices.ContainsFunc(part, record.Set.Live)
 }
 
+func countTargets(sets []record.Set) (n int) {
+	for _, set := range sets {
+		n += len(set.Targets)
+	}
+	return n
+}
+
 func hasTarget(sets []record.Set, id string, target record.Target) bool {
 	return slices.ContainsFunc(sets, func(set record.Set) bool { return set.ID == id && set.Has(target.Value) })
 }
 
 // without returns the sets less the targets that others have.
-func without(sets, others []record.Set) []record.Set {
-	rest := slices.Clone(sets)
+func without(all, others []record.Set) []record.Set {
+	type target struct{ id, value string }
+	theirs := map[target]bool{}
+	for _, set := range others {
+		for _, t := range set.Targets {
+			theirs[target{set.ID, t.Value}] = true
+		}
+	}
+	rest := slices.Clone(all)
 	for i, set := range rest {
-		rest[i].Targets = slices.DeleteFunc(slices.Clone(set.Targets), func(t record.Target) bool { return hasTarget(others, set.ID, t) })
+		rest[i].Targets = slices.DeleteFunc(slices.Clone(set.Targets), func(t record.Target) bool { return theirs[target{set.ID, t.Value}] })
 	}
 	return filter(rest, record.Set.Live)
 }

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -50,11 +53,12 @@ func holderAgrees(_ *Ledger, b *binding) claim.Problem {
 	}
 
 	// Sets of one identifier must agree with the first holder that brought that identifier.
-	id, first := b.sets[0].ID, holder
-	if i := slices.IndexFunc(s.holders, func(other *binding) bool { return other.sets[0].ID == id }); i >= 0 {
-		first = s.holders[i]
-	}
+	id := b.sets[0].ID
+	first := cmp.Or(s.firstOf(id), holder)
 	switch rival := routingRival(b); {
+	case first.sets[0].ID != id && len(s.firstOfEachID()) >= maxSetIDs:
+		return claim.Problemf(v1alpha1.CauseUnsupported,
+			"hostname %q has %d set identifiers already, which is the limit; use one of those, or another name", s.entry.name, maxSetIDs)
 	case rival != nil:
 		return taken(b, "%s has the set %s there; %s", describe(rival.object(), b), claim.Quote(rival.sets[0].ID), toStandBeside)
 	case !s.entry.mixable(holder.sets, b.sets):
@@ -68,6 +72,37 @@ func holderAgrees(_ *Ledger, b *binding) claim.Problem {
 			describe(holder.object(), b), v1alpha1.AnnotationShared)
 	}
 	return taken(b, "it is held by %s, with records that cannot be pooled with these; choose another name", describe(holder.object(), b))
+}
+
+// maxSetIDs is how many objects with different set identifiers can share a slot. Each must be
+// compared with all the others, and Route 53 takes no more.
+const maxSetIDs = 100
+
+// firstOfEachID returns, for each set identifier in the slot, the first holder that brought it.
+func (s *slot) firstOfEachID() []*binding {
+	if len(s.holders) < 2 || len(s.holders[0].sets) == 0 || s.holders[0].sets[0].ID == "" {
+		return s.holders[:min(1, len(s.holders))]
+	}
+	if s.firsts == nil {
+		seen := sets.New[string]()
+		for _, b := range s.holders {
+			if len(b.sets) > 0 && !seen.Has(b.sets[0].ID) {
+				seen.Insert(b.sets[0].ID)
+				s.firsts = append(s.firsts, b)
+			}
+		}
+	}
+	return s.firsts
+}
+
+// firstOf returns the first holder that brought an identifier, or nil.
+func (s *slot) firstOf(id string) *binding {
+	for _, b := range s.firstOfEachID() {
+		if len(b.sets) > 0 && b.sets[0].ID == id {
+			return b
+		}
+	}
+	return nil
 }
 
 // hasOneTarget reports whether a set is of a sort that can have no second target.
@@ -89,11 +124,11 @@ const toStandBeside = "to stand beside it, give another set-identifier and the s
 func routingRival(b *binding) *binding {
 	e := b.entry()
 	ours := e.fit(b.sets[0])
-	for _, other := range b.slot.holders {
-		if other == b || ours.ID == "" {
+	for _, other := range b.slot.firstOfEachID() {
+		if ours.ID == "" || other.sets[0].ID == ours.ID {
 			break
 		}
-		if theirs := e.fit(other.sets[0]); theirs.ID != "" && theirs.ID != ours.ID && !sideBySide(ours, theirs) {
+		if theirs := e.fit(other.sets[0]); theirs.ID != "" && !sideBySide(ours, theirs) {
 			return other
 		}
 	}

@@ -37,6 +37,8 @@ type slot struct {
 	bindings []*binding
 	// holders are the bindings that publish here: the holder, and then those who share with it.
 	holders []*binding
+	// firsts caches firstOfEachID, for a slot with set identifiers.
+	firsts []*binding
 	// deletable are the sets that an edit, or the brake, has allowed to go.
 	deletable []record.Key
 	// unaccounted are stored targets that no known holder brings, and that are kept because an
@@ -48,6 +50,8 @@ type slot struct {
 	provisional bool
 	// shared says that the slot's sets are published as this cluster's shares.
 	shared bool
+	// overfull says that the pool has targets with no room, and wasOverfull that it had before.
+	overfull, wasOverfull bool
 	// wasLive is what live said when the entry's sets were last stored.
 	wasLive bool
 }

@@ -115,7 +115,7 @@ func (o Outbox) AllowSweep() {
 			e.slot(groupOf(set.Type)).allowDeletion(o.z.sweep[e][i : i+1])
 		}
 		o.l.compose(e)
-		o.l.markDirtyWithDependents(e)
+		o.l.markDirty(e)
 	}
 }
 

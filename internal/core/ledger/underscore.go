@@ -71,18 +71,17 @@ func isServiceOrMailName(name, base record.Name) bool {
 func underscoreNamesAgree(_ *Ledger, b *binding) claim.Problem {
 	own := b.entry()
 	base := cmp.Or(own.base, own)
-	if base.firstHolder != nil || own.zone.MergeAlways {
+	if base.firstHolder != nil || len(base.underscoreNames) == 0 || own.zone.MergeAlways {
 		return claim.Problem{}
 	}
-	isStrangers := func(e *entry) bool {
-		namespace, taken := e.namespace()
-		return e != own && taken && namespace != b.namespace() && (own != base || !b.trusts(namespace))
+	isStranger := func(o occupant) bool {
+		return o.taken && o.namespace != b.namespace() && (own != base || !b.trusts(o.namespace))
 	}
-	if isStrangers(base) {
+	if own != base && isStranger(base.shown.occupant) {
 		return taken(b, "it speaks for %s, which is kept for another namespace", base.name)
 	}
-	for underscoreName := range base.underscoreNames {
-		if isStrangers(underscoreName) {
+	for o, names := range base.crowd.underscore {
+		if onlyOwn := own != base && names == 1 && o == own.shown.occupant; isStranger(o) && !onlyOwn {
 			return taken(b, "another namespace has an underscore name that speaks for %s; choose another name", base.name)
 		}
 	}

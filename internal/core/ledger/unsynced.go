@@ -74,7 +74,7 @@ func (l *Ledger) trackIncomplete(s *slot) {
 
 func (l *Ledger) retryIncomplete() {
 	for s := range l.incomplete {
-		l.markDirtyWithDependents(s.entry)
+		l.markDirty(s.entry)
 	}
 }
 

@@ -114,7 +114,7 @@ func (b *binding) cause() v1alpha1.Cause {
 		return b.problem.Cause
 	case b.holding && b.slot.backendRefusal() != "":
 		return v1alpha1.CauseBackendRefused
-	case !b.holding || e.pendingWrite == nil:
+	case !b.holding || !b.unconfirmed || e.pendingWrite == nil:
 		return v1alpha1.CausePublished
 	case e.zone.fault != "":
 		return v1alpha1.CauseBackendError

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -130,7 +132,18 @@ func (l *Ledger) addZone(config policy.Zone) *zone {
 		l.views[z.View] = map[record.Name]*zone{}
 	}
 	l.views[z.View][z.Domain] = z
+	for name := z.Domain; name != ""; name = name.Parent() {
+		if l.zonesUnder[name] == nil {
+			l.zonesUnder[name] = sets.New[*zone]()
+		}
+		l.zonesUnder[name].Insert(z)
+	}
 	return z
+}
+
+// zonesWithin returns the zones of all views whose domains are at or below a name, by their names.
+func (l *Ledger) zonesWithin(name record.Name) []*zone {
+	return slices.SortedFunc(maps.Keys(l.zonesUnder[name]), func(a, b *zone) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // RemoveZone forgets a zone. Nothing is wanted of its backend any more, not even
@@ -146,6 +159,11 @@ func (l *Ledger) RemoveZone(name string) {
 	if len(l.views[z.View]) == 0 {
 		delete(l.views, z.View)
 	}
+	for name := z.Domain; name != ""; name = name.Parent() {
+		if l.zonesUnder[name].Delete(z); len(l.zonesUnder[name]) == 0 {
+			delete(l.zonesUnder, name)
+		}
+	}
 	z.read = false
 	for _, e := range z.entries {
 		for _, s := range e.slots {
@@ -158,9 +176,11 @@ func (l *Ledger) RemoveZone(name string) {
 // rejudge binds again every claim that a change to z can affect: those with a
 // name under its domain, in whichever zone, and those with a name in none.
 func (l *Ledger) rejudge(z *zone) {
+	l.zonesVersion++
 	affected := l.partlyBound.Clone()
 	collect := func(top *entry) {
 		for e := range top.subtree() {
+			l.steps++
 			l.markDirty(e)
 			for b := range e.bindings() {
 				affected.Insert(b.claimant)
@@ -168,13 +188,14 @@ func (l *Ledger) rejudge(z *zone) {
 		}
 	}
 	collect(z.entries[z.Domain])
-	for _, other := range l.zones {
-		switch {
-		case other == z:
-		case other.Domain.Within(z.Domain):
-			collect(other.entries[other.Domain])
-		case other.entries[z.Domain] != nil:
-			collect(other.entries[z.Domain])
+	for _, other := range l.zonesWithin(z.Domain) {
+		collect(other.entries[other.Domain])
+	}
+	for view := range l.views {
+		for other := l.zoneFor(view, z.Domain.Parent()); other != nil; other = l.parentZone(other) {
+			if e := other.entries[z.Domain]; e != nil {
+				collect(e)
+			}
 		}
 	}
 	l.rebind(affected)

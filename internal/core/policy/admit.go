@@ -31,6 +31,7 @@ type question struct {
 	base   record.Name
 	atApex bool
 	sets   []record.Set
+	judge  *Judge
 }
 
 // checks are what a rule must pass, in order.
@@ -42,8 +43,27 @@ var checks = []func(*Rule, question) *Denial{
 // alone. It returns the largest quota among the rules that admit the name, or
 // the denial of the rule that came closest.
 func (z *Zone) Admit(ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
+	return new(Judge).Admit(z, ns, name, sets)
+}
+
+// Judge remembers what the rules have said of long lists of targets. An object's names mostly have
+// the very same list, which is then read once and not for each name. The zero value is ready for
+// use, and is good for as long as the zones stay as they are.
+type Judge struct {
+	denials map[judgedTargets]*Denial
+}
+
+// judgedTargets identifies a list by where it is in memory, since targets are never modified.
+type judgedTargets struct {
+	rule  *Rule
+	first *record.Target
+	count int
+}
+
+// Admit is [Zone.Admit].
+func (j *Judge) Admit(z *Zone, ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
 	base := name.Base(z.Domain)
-	q := question{ns: ns, name: name, base: base, atApex: base == z.Domain, sets: sets}
+	q := question{ns: ns, name: name, base: base, atApex: base == z.Domain, sets: sets, judge: j}
 
 	quota, closest, furthest := Quota(-1), &Denial{}, 0
 	for i := range z.Rules {
@@ -113,23 +133,46 @@ func targetsGranted(r *Rule, q question) *Denial {
 	if len(r.targetCIDRs) == 0 && len(r.targetDomains) == 0 {
 		return nil
 	}
+	// Shorter lists are cheaper to read again than to remember.
+	const long = 8
 	for _, s := range q.sets {
-		addrs, hosts := s.Destinations()
-		for _, addr := range addrs {
-			if !addr.IsValid() {
-				return &Denial{OfRecords: true, Detail: fmt.Sprintf(
-					"have a %s record whose target cannot be checked against targetCIDRs and targetDomains; give a host name in place of a regexp", s.Type)}
-			}
-			if !slices.ContainsFunc(r.targetCIDRs, func(p netip.Prefix) bool { return p.Contains(addr) }) {
-				return r.denyTarget(addr.String())
+		var denial *Denial
+		if len(s.Targets) < long || s.Type == record.SRV {
+			denial = r.judgeTargets(q, s)
+		} else {
+			key := judgedTargets{r, &s.Targets[0], len(s.Targets)}
+			var known bool
+			if denial, known = q.judge.denials[key]; !known {
+				if denial = r.judgeTargets(q, s); q.judge.denials == nil {
+					q.judge.denials = map[judgedTargets]*Denial{}
+				}
+				q.judge.denials[key] = denial
 			}
 		}
-		for _, host := range hosts {
-			// An SRV record may point at or below its own base name, whose targets are judged in turn.
-			ownBase := s.Type == record.SRV && host.Within(q.base) && !q.atApex
-			if !ownBase && !slices.ContainsFunc(r.targetDomains, host.Within) {
-				return r.denyTarget(string(host))
-			}
+		if denial != nil {
+			return denial
+		}
+	}
+	return nil
+}
+
+// judgeTargets depends on the name only for SRV records.
+func (r *Rule) judgeTargets(q question, s record.Set) *Denial {
+	addrs, hosts := s.Destinations()
+	for _, addr := range addrs {
+		if !addr.IsValid() {
+			return &Denial{OfRecords: true, Detail: fmt.Sprintf(
+				"have a %s record whose target cannot be checked against targetCIDRs and targetDomains; give a host name in place of a regexp", s.Type)}
+		}
+		if !slices.ContainsFunc(r.targetCIDRs, func(p netip.Prefix) bool { return p.Contains(addr) }) {
+			return r.denyTarget(addr.String())
+		}
+	}
+	for _, host := range hosts {
+		// An SRV record may point at or below its own base name, whose targets are judged in turn.
+		ownBase := s.Type == record.SRV && host.Within(q.base) && !q.atApex
+		if !ownBase && !slices.ContainsFunc(r.targetDomains, host.Within) {
+			return r.denyTarget(string(host))
 		}
 	}
 	return nil

@@ -36,6 +36,11 @@ func (z *Zone) FollowsExternalGrants() bool {
 // AdmitHeld is Admit for a name that the namespace holds already. While the
 // namespace's external grant is unknown, it presumes that the grant still covers the zone.
 func (z *Zone) AdmitHeld(ns Namespace, name record.Name, sets []record.Set) (Quota, *Denial) {
+	return z.Admit(ns.Holding(), name, sets)
+}
+
+// Holding returns the namespace as AdmitHeld judges it.
+func (ns Namespace) Holding() Namespace {
 	ns.External.presumed = !ns.External.Known
-	return z.Admit(ns, name, sets)
+	return ns
 }

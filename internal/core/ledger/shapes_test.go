@@ -1,0 +1,259 @@
+package ledger
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"runtime"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// shape is a way of spreading n things over objects, names, namespaces and zones.
+type shape struct {
+	// fill edits the cluster only.
+	fill func(w *world, n int)
+	// change makes a few edits that are the same at any size.
+	change func(w *world, n int)
+}
+
+// addressOf returns the i-th of many different addresses.
+func addressOf(i int) string { return fmt.Sprintf("10.%d.%d.%d", i>>16, i>>8&255, i&255) }
+
+func eachOf(n int, do func(object, label string, i int)) {
+	for i := range n {
+		do(fmt.Sprint("a/n", i), fmt.Sprint("n", i), i)
+	}
+}
+
+var shapes = map[string]shape{
+	"objects that share one name": {
+		func(w *world, n int) { eachOf(n, func(object, _ string, _ int) { w.edit(object, "web", ".1") }) },
+		func(w *world, _ int) {
+			w.claim("a/new", "web", ".1")
+			w.claim("a/n5", "web", ".2")
+			w.remove("a/n5")
+			w.remove("a/n0")
+		},
+	},
+	"objects that pool one name": {
+		func(w *world, n int) {
+			eachOf(n, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), shared) })
+		},
+		func(w *world, _ int) {
+			w.claim("a/new", "web", ".1", shared)
+			w.claim("a/n0", "web", ".2", shared)
+			w.remove("a/n0")
+		},
+	},
+	"objects that route one name": {
+		func(w *world, n int) {
+			eachOf(n, func(object, _ string, i int) { w.edit(object, "web", ".1", setID(fmt.Sprint(i%3))) })
+		},
+		func(w *world, _ int) {
+			w.claim("a/new", "web", ".1", setID("1"))
+			w.remove("a/n7")
+		},
+	},
+	"rivals for one name": {
+		func(w *world, n int) {
+			eachOf(n, func(object, _ string, i int) { w.edit(object, "web", addressOf(i)) })
+		},
+		func(w *world, _ int) {
+			w.claim("b/new", "web", ".1")
+			w.claim("a/n5", "web", ".2")
+			w.claim("a/n0", "web", ".3")
+		},
+	},
+	"claims over a quota": {
+		func(w *world, n int) {
+			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], maxNames: 5}]}")
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label, ".1") })
+		},
+		func(w *world, _ int) {
+			w.remove("a/n0")
+			w.hears("a/n5", "Published")
+			w.claim("a/new", "new", ".1")
+		},
+	},
+	"underscore names of a held base": {
+		func(w *world, n int) {
+			w.edit("a/web", "web", ".1")
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label+"._domainkey.web", "TXT=hi") })
+		},
+		func(w *world, _ int) {
+			w.claim("a/web", "web", ".2")
+			w.claim("a/new", "_new.web", "TXT=hi")
+			w.remove("a/n0")
+		},
+	},
+	"underscore names of a free base": {
+		func(w *world, n int) {
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label+"._domainkey.web", "TXT=hi") })
+		},
+		func(w *world, _ int) {
+			w.claim("a/new", "_new.web", "TXT=hi")
+			w.claim("b/new", "_other.web", "TXT=hi")
+			w.remove("a/n0")
+		},
+	},
+	"names below a delegation that waits": {
+		func(w *world, n int) {
+			w.edit("b/web", "web.sub", ".1")
+			w.edit("a/sub", "sub", "NS=ns.example.net.")
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label+".sub", ".1") })
+		},
+		func(w *world, _ int) {
+			w.claim("a/new", "new.sub", ".1")
+			w.claim("a/sub", "sub", "NS=other.example.net.")
+			w.remove("a/n0")
+		},
+	},
+	"refused names below a delegation": {
+		func(w *world, n int) {
+			w.edit("a/sub", "sub", "NS=ns.example.net.")
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label+".sub", ".1") })
+		},
+		func(w *world, _ int) { w.claim("a/sub", "sub", "NS=other.example.net.") },
+	},
+	"names in a deep subtree": {
+		func(w *world, n int) {
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label+strings.Repeat(".x", 100), ".1") })
+		},
+		func(w *world, _ int) { w.claim("a/new", "new"+strings.Repeat(".x", 100), ".1") },
+	},
+	"one name among the many of one object": {
+		func(w *world, n int) {
+			var endpoints []option
+			eachOf(n, func(_, label string, i int) { endpoints = append(endpoints, derive(label+".db", addressOf(i))) })
+			w.edit("a/db", "db", ".1", endpoints...)
+		},
+		func(w *world, _ int) {
+			w.claim("b/rival", "n5.db", ".2")
+			w.remove("b/rival")
+		},
+	},
+	"namespaces": {
+		func(w *world, n int) {
+			eachOf(n, func(_, label string, _ int) {
+				w.namespaces[label] = policy.Namespace{Name: label}
+				w.edit(label+"/web", label+" "+label+".example.net.", ".1")
+			})
+		},
+		func(w *world, _ int) {
+			w.label("n5", "gold")
+			w.claim("n5/web", "n5", ".2")
+		},
+	},
+	"zones": {
+		func(w *world, n int) {
+			eachOf(n, func(object, label string, _ int) {
+				zone := w.zones["z"]
+				zone.Name, zone.Domain = label, nameOf(label)
+				w.zones[label] = zone
+				w.edit(object, "web."+label, ".1")
+			})
+		},
+		func(w *world, _ int) { w.claim("a/n5", "www.n5", ".2") },
+	},
+}
+
+func TestTheWorkFollowsTheChangeInEveryShape(t *testing.T) {
+	for name, shape := range shapes {
+		t.Run(name, func(t *testing.T) {
+			work := func(n int) (fill, restart, change int) {
+				w := newWorld(t, open)
+				shape.fill(w, n)
+				w.restart()
+				fill = w.l.Steps()
+				w.costs(0, w.restart)
+				restart = w.l.Steps()
+				shape.change(w, n)
+				return fill, restart, w.l.Steps() - restart
+			}
+			fill, restart, change := work(100)
+			largeFill, largeRestart, largeChange := work(1000)
+			if largeFill > 12*fill || largeRestart > 12*restart || largeChange != change {
+				t.Errorf("at 1 x and 10 x, a fill takes %d and %d steps, a restart %d and %d, and a change %d and %d",
+					fill, largeFill, restart, largeRestart, change, largeChange)
+			}
+		})
+	}
+}
+
+// A backend that takes one name at a time must not have the whole object looked at for each.
+func TestAcceptingOneOfAnObjectsNamesCostsTheSameAtAnySize(t *testing.T) {
+	work := func(n int) (steps, told int) {
+		w := newWorld(t, open)
+		shapes["one name among the many of one object"].fill(w, n)
+		w.l.SetClaim(w.claims[objectOf("a/db")])
+		w.settle()
+		steps, w.onSettle = -w.l.Steps(), func(effects Effects) { told += len(effects.Objects) }
+		for range n + 1 {
+			w.fulfil("z", w.outbox("z").Writes(1))
+		}
+		if counts := w.l.NameCounts(); len(counts) != 1 || counts[Class{"z", v1alpha1.CausePublished}] != n+1 {
+			t.Errorf("the counts are %v, want %d published names", counts, n+1)
+		}
+		return (steps + w.l.Steps()) / n, told
+	}
+	steps, told := work(100)
+	if largeSteps, largeTold := work(1000); largeSteps != steps || largeTold != told {
+		t.Errorf("among 100 and 1,000 names, one costs %d and %d steps, and the object is told %d and %d times", steps, largeSteps, told, largeTold)
+	}
+}
+
+func TestTargetsThatManyNamesHaveInCommonAreJudgedOnce(t *testing.T) {
+	allocated := func(names, targets int) uint64 {
+		w := newWorld(t, "{domain: example.com, allow: [{namespaces: [a], targetCIDRs: [192.0.2.0/24]}]}")
+		set := record.Set{Type: record.A}
+		eachOf(targets, func(_, _ string, i int) { set.Targets = append(set.Targets, record.Target{Value: addressOf(i)}) })
+		c := claim.Claim{Object: objectOf("a/huge")}
+		eachOf(names, func(_, label string, _ int) {
+			set.Name = nameOf(label)
+			c.Requests = append(c.Requests, claim.Request{Name: set.Name, Sets: []record.Set{set}})
+		})
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		w.l.SetClaim(c)
+		w.settle()
+		runtime.ReadMemStats(&after)
+		w.hears("a/huge", strings.TrimSpace(strings.Repeat("NotAllowed ", names)))
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if small, large := allocated(100, 300), allocated(1000, 3000); large > 15*small {
+		t.Errorf("ten times the names and the targets allocate %d bytes in place of %d", large, small)
+	}
+}
+
+func TestASlotTakesOneHundredSetIdentifiers(t *testing.T) {
+	w := newWorld(t, open)
+	eachOf(maxSetIDs+1, func(object, label string, _ int) { w.edit(object, "web", ".1", setID(label)) })
+	w.restart()
+	w.hears("a/n99", "Published")
+	w.hears("a/n100", "Unsupported", "100 set identifiers")
+	w.remove("a/n50")
+	w.hears("a/n100", "Published")
+}
+
+// BenchmarkShapes has the time that the steps do not count, such as scans of a name's bindings.
+func BenchmarkShapes(b *testing.B) {
+	for _, name := range slices.Sorted(maps.Keys(shapes)) {
+		for _, n := range []int{200, 2000} {
+			b.Run(fmt.Sprint(name, "/start/", n), func(b *testing.B) {
+				w := newWorld(b, open)
+				shapes[name].fill(w, n)
+				for b.Loop() {
+					clear(w.stored)
+					w.restart()
+				}
+			})
+		}
+	}
+}
