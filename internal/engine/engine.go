@@ -47,14 +47,19 @@ func New(config Config) *Engine {
 
 // Update gives the ledger inputs as one step, and settles it.
 func (e *Engine) Update(change func(Tx)) {
-	e.mu.Lock()
-	change(Tx{e})
-	effects := e.ledger.Settle(time.Now())
-	e.setTimer(effects.Next)
-	e.mu.Unlock()
+	effects := e.step(change)
 	if e.config.Notify != nil {
 		e.config.Notify(effects)
 	}
+}
+
+func (e *Engine) step(change func(Tx)) ledger.Effects {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	change(Tx{e})
+	effects := e.ledger.Settle(time.Now())
+	e.setTimer(effects.Next)
+	return effects
 }
 
 // Outbox returns a publisher's way to a zone.

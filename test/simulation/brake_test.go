@@ -60,13 +60,13 @@ func (s *sweepRecord) measure(owner string, zone contents) {
 	for _, scope := range append([]string{wholeZone}, namespaces...) {
 		var now size
 		for _, there := range zone {
-			before := now.sets
-			for _, h := range there.holdings {
-				if h.owner == owner && (scope == wholeZone || scope == h.holder.Namespace) {
-					now.sets++
-				}
+			// A share counts even if its records were removed by hand.
+			bare := slices.DeleteFunc(there.shares(), func(share holding) bool { return there.heldBy(share.sameSet) })
+			ours := slices.DeleteFunc(append(bare, there.holdings...), func(h holding) bool { return h.owner != owner })
+			// All of a name's sets count for one namespace, and the judge cannot tell which if several have some.
+			if slices.ContainsFunc(ours, func(h holding) bool { return scope == wholeZone || scope == h.holder.Namespace }) {
+				now = size{now.names + 1, now.sets + len(ours)}
 			}
-			now.names += min(1, now.sets-before)
 		}
 		s.largest[scope] = size{max(now.names, s.largest[scope].names), max(now.sets, s.largest[scope].sets)}
 	}

@@ -92,9 +92,15 @@ func (n nameContents) heldBy(matches func(holding) bool) bool {
 
 // hasShare reports whether there is a share that matches. Its records may have been removed by hand.
 func (n nameContents) hasShare(matches func(holding) bool) bool {
-	return slices.ContainsFunc(n.texts("share"), func(text string) bool {
-		return matches(holding{owner: label(text, "owner"), holder: holderIn(text), typ: record.Type(label(text, "type")), shared: true})
-	})
+	return slices.ContainsFunc(n.shares(), matches)
+}
+
+// shares returns a holding without targets for each share.
+func (n nameContents) shares() (shares []holding) {
+	for _, text := range n.texts("share") {
+		shares = append(shares, holding{owner: label(text, "owner"), holder: holderIn(text), typ: record.Type(label(text, "type")), shared: true})
+	}
+	return shares
 }
 
 // markerWord returns the type in the name of a marker or "share", and the name that it is about.

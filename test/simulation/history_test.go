@@ -77,6 +77,7 @@ func (h *history) run() {
 			c.stop()
 		}
 	}()
+	defer h.judge.catchPanic()
 	h.turnWanted = make(chan struct{}, 1)
 	for _, c := range h.clusters {
 		h.step(func() {}, "%s begins with the rules %+v", c, c.rules)
@@ -238,7 +239,7 @@ func (h *history) end() {
 	if h.writes() != writes {
 		h.judge.checkRestartWrites(parent, child)
 	}
-	if h.writes() != writes || slices.ContainsFunc(h.names, h.judge.faultyAt) && h.judge.holdsAddress() {
+	if h.writes() != writes || slices.ContainsFunc(h.names, h.judge.mayKeepLastGood) && h.judge.holdsAddress() {
 		h.rest(3)
 	}
 	h.judge.atRest()

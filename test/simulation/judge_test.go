@@ -3,6 +3,7 @@ package simulation
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -20,6 +21,7 @@ var (
 	errTwoHolders = errors.New("a name has two holders")
 	errUntrue     = errors.New("a condition is not true")
 	errUnrest     = errors.New("the zone did not converge")
+	errPanic      = errors.New("the leader panicked")
 )
 
 // judge holds a history to the promise.
@@ -48,6 +50,13 @@ func newJudge(h *history) *judge {
 func (j *judge) fail(way error, format string, args ...any) {
 	if j.breach == nil {
 		j.breach = fmt.Errorf("%w: %s", way, fmt.Sprintf(format, args...))
+	}
+}
+
+// catchPanic, when deferred, makes a panic a breach like any other, so that its seed is reported.
+func (j *judge) catchPanic() {
+	if cause := recover(); cause != nil {
+		j.fail(errPanic, "%v\n%s", cause, debug.Stack())
 	}
 }
 

@@ -159,7 +159,10 @@ func (l *leader) startPublisher(z *dnsZone) *zoneRun {
 		Jitter:   func(most time.Duration) time.Duration { return most / 2 },
 	})
 	var running sync.WaitGroup
-	running.Go(func() { run.publisher.Run(ctx) })
+	running.Go(func() {
+		defer h.judge.catchPanic()
+		run.publisher.Run(ctx)
+	})
 	run.stop = func() {
 		cancel()
 		running.Wait()

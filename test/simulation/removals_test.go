@@ -108,6 +108,13 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 			r = its
 		}
 	}
+	for _, t := range targets {
+		for _, member := range j.askers[t] {
+			// The set may have passed to a member, which then had to leave the name to other clusters.
+			its := w.reasonFor(heldSet{set.name, set.typ, member}, targets)
+			r.explained = r.explained || its.explained && its.why == situation(leftPool)
+		}
+	}
 	outdated := j.outdated[storedSet{w.run.server, set}]
 	r.why = cmp.Or(r.why, outdated)
 	if j.history.takeOver && !j.inherited.Has(set) && w.sawOtherNamespace(set) {
@@ -189,7 +196,8 @@ func (w write) reasonIn(i int, set heldSet, targets []target) reason {
 		})
 	}
 	hadType := func(before spec) bool {
-		return before.has(func(it item) bool { return it.typ == set.typ || it.mistake == unknownType })
+		mayHoldAddress := len(before.items) == 0 && slotOf(set.typ) == record.A
+		return mayHoldAddress || before.has(func(it item) bool { return it.typ == set.typ || it.mistake == unknownType })
 	}
 	hadSlot := func(before spec) bool { return before.hasSlot(slotOf(set.typ)) }
 	// An address that cannot be read may have been meant to replace one of another type.

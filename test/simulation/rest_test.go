@@ -122,6 +122,12 @@ func (j *judge) faultyAt(name record.Name) bool {
 	})
 }
 
+// mayKeepLastGood reports whether an object may have its last good records at a name, because what it
+// asks for now is faulty, or finds no room beside someone else's records.
+func (j *judge) mayKeepLastGood(name record.Name) bool {
+	return j.faultyAt(name) || len(j.history.truth(j.history.clusters[0], name).zone[name].unmarked) > 0
+}
+
 // asked reports whether an object that matches asks for a name.
 func (j *judge) asked(name record.Name, matches func(*cluster, record.Object, spec) bool) bool {
 	for _, c := range j.history.clusters {

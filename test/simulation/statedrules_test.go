@@ -41,7 +41,8 @@ func (s surroundings) against(object record.Object, name record.Name, typ record
 		return leftPool
 	}
 	stranger := func(h holding) bool { return h.owner != s.owner || h.holder.Namespace != object.Namespace }
-	if name == challenge && (s.zone[baseName].foreignAddress() || s.zone[baseName].heldBy(stranger)) {
+	otherClusters := func(h holding) bool { return h.owner != s.owner }
+	if name == challenge && (s.zone[baseName].foreignAddress() || s.zone[baseName].heldBy(stranger) || s.zone[baseName].hasShare(otherClusters)) {
 		return baseIsForeign
 	}
 	// A mail name too belongs to the namespace of its base name, unless ExternalDNS made it.

@@ -26,7 +26,8 @@ func (l *Ledger) compose(e *entry) {
 		s.forgetDeleted()
 		l.noteCutPool(s)
 	}
-	if e.pendingWrite == nil {
+	// Sets that the backend has refused are not there, though no write is pending.
+	if e.pendingWrite == nil && e.refusals == nil {
 		l.confirm(e, false)
 	}
 }

@@ -162,6 +162,22 @@ func (l *Ledger) hidesNobody(b *binding, set record.Set) claim.Problem {
 	return unread
 }
 
+// wouldHideHolders reports whether the binding is for a delegation above stored records whose holder
+// is there, and of another namespace. It does not rely on the search having reached those names.
+func (b *binding) wouldHideHolders() bool {
+	if !b.slot.group.delegates() {
+		return false
+	}
+	for below := range b.entry().subtree() {
+		for other := range below.bindings() {
+			if below != b.entry() && other.stored() && !b.trusts(other.namespace()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (e *entry) hasOthersBelow(namespace string) bool {
 	for o := range e.occupantsBelow() {
 		if o.isOtherThan(namespace) {

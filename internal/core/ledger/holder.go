@@ -153,6 +153,10 @@ func (l *Ledger) release(b *binding, why reason) {
 		s.firsts = nil
 	}
 
+	if s.search == searchWaiting {
+		// The stored sets are not only this binding's, so its edit cannot explain their deletion.
+		why = unexplained
+	}
 	if why == explained {
 		s.allowDeletion(b.sets)
 	}

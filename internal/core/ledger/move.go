@@ -27,7 +27,8 @@ func (p *binder) formerHolding(key slotKey) *formerHolding {
 		p.holdings = map[slotKey]*formerHolding{}
 		for s, b := range p.old {
 			holding := b.moved
-			if b.holding {
+			// A member of a pool whose holder is not known yet must not come before that holder.
+			if b.holding && s.search != searchWaiting {
 				holding = &formerHolding{rank: b.rank, sets: b.sets}
 			}
 			p.holdings[slotKey{s.entry.zone.View, s.entry.name, s.group}] = holding
@@ -158,7 +159,8 @@ func (l *Ledger) restoreMoved(e *entry) {
 		s.on(waitEnded)
 		for _, b := range movers {
 			if !b.holding {
-				l.restore(b, b.moved.sets)
+				// What was good in one zone may not be in another, as NS records are not at an apex.
+				l.restore(b, filter(b.moved.sets, func(set record.Set) bool { return cmp.Or(wellFormed(e, set), storable(e, e.fit(set))).None() }))
 			}
 			b.moved = nil
 		}
@@ -213,7 +215,7 @@ func (l *Ledger) ChildHolders(zone string) (holders []ChildHolder, ok bool) {
 		}
 		for e := range atRisk {
 			for _, s := range e.slots {
-				if holder := s.holder(); holder != nil {
+				if holder := s.holder(); holder != nil && !s.searching() {
 					holders = append(holders, ChildHolder{e.name, record.Type(s.group), holder.object()})
 				}
 			}
@@ -233,7 +235,7 @@ func (l *Ledger) ChildHolders(zone string) (holders []ChildHolder, ok bool) {
 // holdersSearchedFor returns the holders that the entry's markers name, and that may yet come.
 func (e *entry) holdersSearchedFor() (holders []ChildHolder) {
 	for _, s := range e.slots {
-		if s.searching() && s.live() && s.holder() == nil {
+		if s.searching() && s.live() {
 			holders = append(holders, ChildHolder{e.name, record.Type(s.group), s.storedOwner().Holder})
 		}
 	}

@@ -26,6 +26,7 @@ var keepRules = []rule{
 		return namespaceAgrees(l, b)
 	},
 	holderAgrees,
+	poolsWhileWaiting,
 }
 
 // acquireRules are what it must pass to begin. They include the keepRules, so that no

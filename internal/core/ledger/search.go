@@ -163,7 +163,7 @@ func (v evidence) neighbourWithSameTargets(b *binding) bool {
 func (v evidence) strangerWithSameTargets(b *binding) bool {
 	s, z := v.slot, v.slot.entry.zone
 	inDoubt := v.owner.ID != z.OwnerID || s.search == searchDue && (!z.UpsertOnly || z.ExternalDNSNaming)
-	return inDoubt && v.sameTargets(b) && !s.awaitsNamespace() && !v.poolLeft
+	return inDoubt && v.sameTargets(b) && !s.awaitsNamespace() && !v.poolLeft && !b.wouldHideHolders()
 }
 
 // poolMemberWithStoredTargets: the holder has gone, and this object is what is left of its pool.
@@ -211,7 +211,8 @@ func (l *Ledger) storedHolder(s *slot) *binding {
 	v := evidence{slot: s, stored: s.ours(), owner: s.storedOwner()}
 	v.named = l.claimants[v.owner.Holder]
 	v.poolLeft = slices.ContainsFunc(s.bindings, v.optedIntoPool)
-	bindings := slices.DeleteFunc(s.oldestFirst(), func(b *binding) bool { return !b.stored() && !namespaceAgrees(l, b).None() })
+	// Another namespace may have the name. Then only the object in the marker counts, unless it has given the slot up.
+	bindings := slices.DeleteFunc(s.oldestFirst(), func(b *binding) bool { return (!b.stored() || s.givenUp()) && !namespaceAgrees(l, b).None() })
 	for _, rule := range holderRules {
 		if i := slices.IndexFunc(bindings, func(b *binding) bool { return rule(v, b) }); i >= 0 {
 			return bindings[i]
@@ -273,6 +274,10 @@ func (l *Ledger) restoreHolder(holder *binding) {
 	s.holders, s.firsts = append(s.holders, members...), nil
 	if len(members) > 0 {
 		holder.rank = members[0].rank - 1
+		if e := s.entry; e.firstHolder == nil {
+			// The holder could not stay, and has not freed the name.
+			e.firstHolder, e.reservation = members[0], nil
+		}
 	}
 	if s.holder() == nil {
 		return
@@ -295,7 +300,8 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 			continue
 		}
 		b.sets, _ = l.usableSets(b)
-		b.candidate = s.search == searchWaiting && !s.admitsWhileWaiting(b)
+		// Which targets were those of a member that has none now shows only once the holder is known.
+		b.candidate = s.search == searchWaiting && (len(b.sets) == 0 || !s.admitsWhileWaiting(b))
 		switch {
 		case b.candidate || !l.firstProblem(b, keepRules).None():
 		case b.bringsOnlyStored():

@@ -168,7 +168,6 @@ func (l *Ledger) lastHolderLeft(b *binding) {
 // known yet. That takes a sign that the holder pools, since pooled targets push nobody out.
 func (s *slot) admitsWhileWaiting(b *binding) bool {
 	stored := filter(s.ours(), record.Set.Live)
-	unpoolable := func(set record.Set) bool { return !set.Shareable() || hasOneTarget(set) }
 	switch {
 	case len(stored) == 0 || !b.pools() || slices.ContainsFunc(stored, unpoolable) || slices.ContainsFunc(b.sets, unpoolable):
 		return false
@@ -177,6 +176,17 @@ func (s *slot) admitsWhileWaiting(b *binding) bool {
 	}
 	return b.namespace() == stored[0].Owner.Holder.Namespace &&
 		(s.holder() != nil || stored[0].Shared() || b.bringsOnlyStored() && !covers(b.request.Sets, stored))
+}
+
+func unpoolable(set record.Set) bool { return !set.Shareable() || hasOneTarget(set) }
+
+// poolsWhileWaiting takes a member out of a pool whose holder is not known yet, once it asks for
+// a set that would replace the pool's.
+func poolsWhileWaiting(l *Ledger, b *binding) claim.Problem {
+	if b.holding && b.slot.search == searchWaiting && slices.ContainsFunc(b.sets, unpoolable) {
+		return l.waitReason(b.slot)
+	}
+	return claim.Problem{}
 }
 
 // holderKnown makes a binding wait while the holder of its slot is not known, and another
