@@ -2136,6 +2136,7 @@ spec:
                 description: |-
                   Conditions holds Ready, and Restoring while inherited records wait for their holders.
                   Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
+                  A built-in zone that notifies secondaries also has SecondariesInSync.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
