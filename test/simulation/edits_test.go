@@ -210,6 +210,7 @@ func (h *history) releaseBrake(c *cluster, run *zoneRun) {
 	h.step(func() {
 		run.token = braked.Token
 		run.allowDeletions(braked.Names)
+		h.judge.sweepAllowed(run, braked.Names)
 		c.leader.configure()
 	}, "%s's admin releases the brake of %s on %v", c, run.domain, braked.Names)
 }

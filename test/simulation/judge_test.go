@@ -219,6 +219,8 @@ func (j *judge) checkConditions(l *leader) {
 					j.fail(errUntrue, "%s's %s is told that %s is at %v, but the zone says %v", c, object, name, it, there.holdings)
 				case !c.rules.allow(object.Namespace, name, it.target):
 					j.fail(errUntrue, "%s's %s is told that %s is at %v, which the rules do not allow", c, object, name, it)
+				case ours.holder.Namespace != object.Namespace && j.inherited.Has(heldSet{name, it.typ, ours.holder}):
+					// It asks for just what ExternalDNS made for another namespace, and those records stay as they are.
 				case ours.holder.Namespace != object.Namespace && !j.history.merge:
 					j.fail(errTwoHolders, "%s's %s is told that it has %s, but the zone says %v", c, object, name, ours)
 				case l.current() && !j.history.inFlight(name):

@@ -47,12 +47,12 @@ type write struct {
 	// decidedFrom is the first view in which the write may have been decided.
 	decidedFrom int
 	// edits is the history's count of them.
-	edits    int
-	takeOver bool
+	edits int
+	world world
 }
 
 func newWrite(l *leader, run *zoneRun) write {
-	return write{l.cluster, run, l.views, time.Now(), maps.Clone(run.removals.wantedAt), run.removals.busySince, l.history.edits, l.history.takeOver}
+	return write{l.cluster, run, l.views, time.Now(), maps.Clone(run.removals.wantedAt), run.removals.busySince, l.history.edits, l.history.world}
 }
 
 // reason is why a set may go. The zero reason is none.
@@ -103,7 +103,7 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 	replaced := ours(func(h holding) bool { return h.typ == set.typ || displaces(h.typ, set.typ) })
 	inSlot := func(h holding) bool { return slotOf(h.typ) == slotOf(set.typ) }
 	var r reason
-	for _, contributor := range j.contributors(set.holder, targets) {
+	for _, contributor := range j.contributors(w, set.holder, targets) {
 		if its := w.reasonFor(heldSet{set.name, set.typ, contributor}, targets); r.why == "" || its.explained {
 			r = its
 		}
@@ -117,6 +117,9 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 	}
 	outdated := j.outdated[storedSet{w.run.server, set}]
 	r.why = cmp.Or(r.why, outdated)
+	for i := range w.views {
+		r.explained = r.explained || outdated != "" && w.successorLeft(i, set)
+	}
 	if j.history.takeOver && !j.inherited.Has(set) && w.sawOtherNamespace(set) {
 		r.why = cmp.Or(r.why, nameIsOthers)
 	}
@@ -153,12 +156,12 @@ func (w write) sawOtherNamespace(set heldSet) bool {
 	return w.views[len(w.views)-1].lastRead(w.run.domain)[set.name].heldBy(func(h holding) bool { return h.holder.Namespace != set.holder.Namespace })
 }
 
-// contributors returns a set's holder, and the members of its pool if all the targets are theirs.
-func (j *judge) contributors(holder record.Object, targets []target) (members []record.Object) {
+// contributors returns a set's holder, and the members of its pool if the targets may all be theirs.
+func (j *judge) contributors(w write, holder record.Object, targets []target) (members []record.Object) {
 	for _, t := range targets {
 		members = append(members, j.askers[t]...)
 	}
-	if slices.Contains(members, holder) {
+	if _, known := w.views[len(w.views)-1].spec(holder); known && slices.Contains(members, holder) {
 		return []record.Object{holder}
 	}
 	return append(members, holder)
@@ -188,7 +191,7 @@ func (w write) reasonIn(i int, set heldSet, targets []target) reason {
 	s, known := v.spec(set.holder)
 	it, listed := s.item(set.typ)
 	denied := func(t target) bool { return !v.rules.allow(set.holder.Namespace, set.name, t) }
-	rule := v.surroundings(w.cluster, w.takeOver, set.name).against(set.holder, set.name, set.typ)
+	rule := v.surroundings(w.cluster, w.world, set.name).against(set.holder, set.name, set.typ)
 	watched := func(was func(spec) bool) bool {
 		return slices.ContainsFunc(w.views[:i], func(earlier view) bool {
 			before := earlier.specOrNone(set.holder)
@@ -250,7 +253,7 @@ func (w write) successorLeft(i int, set heldSet) bool {
 	turnedAway := slices.ContainsFunc(v.editedWasTold, func(told claim.Verdict) bool {
 		return told.Name == set.name && (told.Cause == v1alpha1.CauseNameTaken || told.Cause == v1alpha1.CauseNameReserved)
 	})
-	inItsPlace := before.has(func(it item) bool { return slotOf(it.typ) == slotOf(set.typ) || displaces(it.typ, set.typ) })
+	inItsPlace := before.hasSlot(slotOf(set.typ)) || before.has(func(it item) bool { return it.mistake == unknownType || displaces(it.typ, set.typ) })
 	return before.asks(set.name) && inItsPlace && (!turnedAway || v.edited.Namespace == set.holder.Namespace)
 }
 

@@ -46,10 +46,11 @@ func (j *judge) checkRestartWrites(parent, child contents) {
 	}
 	for _, name := range changed {
 		// Nor can it tell a newcomer that shares from a member of the pool whose records UpsertOnly has kept.
-		mayJoin := h.upsertOnly && j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return s.shared })
+		mayJoin := h.upsertOnly && j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return s.shared || h.merge })
 		// Nor a holder that is still moving to a child zone from one that has since been turned away there.
 		mayBeMoving := h.clusters[0].rules.domainOf(name) == childDomain && len(parent[name].holdings) > 0 && len(child[name].holdings) == 0
-		if !j.faultyAt(name) && !mayJoin && !mayBeMoving {
+		contradictory := h.merge && j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return s.contradictory() })
+		if !j.faultyAt(name) && !contradictory && !mayJoin && !mayBeMoving {
 			j.fail(errUnrest, "a restart at rest changed %s", name)
 		}
 	}

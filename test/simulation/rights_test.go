@@ -154,7 +154,25 @@ func (j *judge) lapsed(r *right) bool {
 	mustGo := func(t target) bool {
 		return !truth.rules.allow(r.object.Namespace, r.name, t) || truth.against(r.object, r.name, t.typ) != ""
 	}
-	return !r.until.IsZero() && !time.Now().Before(r.until) || slices.ContainsFunc(r.targets, mustGo) || r.moving && j.cannotMove(r, truth)
+	return !r.until.IsZero() && !time.Now().Before(r.until) || slices.ContainsFunc(r.targets, mustGo) || r.moving && j.cannotMove(r, truth) || j.unseen(r)
+}
+
+// unseen reports whether the leader cannot know of a pool's member: its kind is not listed, and another
+// object has had the very same target.
+func (j *judge) unseen(r *right) bool {
+	if r.holds || r.cluster.leader == nil {
+		return false
+	}
+	_, known := r.cluster.leader.view().spec(r.object)
+	return !known && slices.ContainsFunc(r.targets, func(t target) bool {
+		return slices.ContainsFunc(j.askers[t], func(other record.Object) bool { return other != r.object })
+	})
+}
+
+// sweepAllowed says that an admin has given a token for names. While a zone waits for a holder that may
+// yet be restored, the members of its pool wait too, so the token takes their records.
+func (j *judge) sweepAllowed(run *zoneRun, names []record.Name) {
+	j.endRights(func(r *right) bool { return !r.holds && run.restoring() && slices.Contains(names, r.name) })
 }
 
 // cannotMove reports whether an object has nothing that the name's new zone could publish.
@@ -164,7 +182,11 @@ func (j *judge) cannotMove(r *right, truth surroundings) bool {
 	unfit := func(t target) bool {
 		return t.rejected() || t.typ == record.NS || t.typ == record.CNAME && (atApex || len(truth.spec(r.object).items) > 1)
 	}
-	return len(targets) == 0 || slices.ContainsFunc(targets, unfit) || len(truth.zone[r.name].unmarked) > 0
+	foreign := len(truth.zone[r.name].unmarked) > 0
+	if l := r.cluster.leader; l != nil {
+		foreign = foreign || len(l.view().lastRead(truth.rules.domainOf(r.name))[r.name].unmarked) > 0
+	}
+	return len(targets) == 0 || slices.ContainsFunc(targets, unfit) || foreign
 }
 
 func (j *judge) checkRights() {
@@ -192,7 +214,10 @@ func (j *judge) checkMovingRight(r *right) {
 	}
 	ours, found := l.runOf(r.name).contents()[r.name].of(r.cluster.ownerID, r.slot)
 	verdict, told := l.verdict(ours.holder, r.name)
-	if found && ours.holder != r.object && told && verdict.None() && l.view().specOrNone(ours.holder).hasSlot(r.slot) {
+	// Stored markers stay as they are if they name another member of the object's own pool.
+	ownVerdict, ownTold := l.verdict(r.object, r.name)
+	samePool := ownTold && ownVerdict.None() && ours.holder.Namespace == r.object.Namespace
+	if found && ours.holder != r.object && !samePool && told && verdict.None() && l.view().specOrNone(ours.holder).hasSlot(r.slot) {
 		j.fail(errTwoHolders, "%s's %s held %s before it moved to another zone, which says %v", r.cluster, r.object, r.name, ours)
 	}
 }

@@ -19,11 +19,11 @@ const (
 
 // surroundings are what the stated rules depend on.
 type surroundings struct {
-	owner    string
-	takeOver bool
-	zone     contents
-	rules    *rules
-	spec     func(record.Object) spec
+	world
+	owner string
+	zone  contents
+	rules *rules
+	spec  func(record.Object) spec
 }
 
 // against returns the rule, if there is one, by which an object's records of a type must leave a name.
@@ -68,7 +68,7 @@ func (s surroundings) delegationAt(above record.Name, object record.Object, name
 		return underOwnDelegation
 	}
 	for _, other := range objects {
-		if other.Namespace != object.Namespace {
+		if other.Namespace != object.Namespace && !s.merge {
 			continue
 		}
 		asked := s.spec(other)
@@ -82,10 +82,10 @@ func (s surroundings) delegationAt(above record.Name, object record.Object, name
 // truth returns a name's surroundings as they are.
 func (h *history) truth(c *cluster, name record.Name) surroundings {
 	zone := h.serverOf(c.rules.domainOf(name)).contents()
-	return surroundings{c.ownerID, h.takeOver, zone, &c.rules, func(o record.Object) spec { return c.objects[o] }}
+	return surroundings{h.world, c.ownerID, zone, &c.rules, func(o record.Object) spec { return c.objects[o] }}
 }
 
 // surroundings returns a name's surroundings as the leader of a cluster knew them.
-func (v *view) surroundings(c *cluster, takeOver bool, name record.Name) surroundings {
-	return surroundings{c.ownerID, takeOver, v.lastRead(v.rules.domainOf(name)), &v.rules, v.specOrNone}
+func (v *view) surroundings(c *cluster, w world, name record.Name) surroundings {
+	return surroundings{w, c.ownerID, v.lastRead(v.rules.domainOf(name)), &v.rules, v.specOrNone}
 }

@@ -161,7 +161,7 @@ func (z *zoneCopy) orphanSharesAt(name record.Name) (sets []record.Set) {
 
 // share updates the share record for an edit. Shares that do not change keep their bytes.
 func (tx *transaction) share(edit record.Edit) error {
-	if !shared(edit) {
+	if !shared(edit) && !tx.replacesOwnOrphan(edit) {
 		return nil
 	}
 	key := edit.Key()
@@ -200,6 +200,16 @@ func (tx *transaction) share(edit record.Edit) error {
 		tx.put(txt)
 	}
 	return nil
+}
+
+// replacesOwnOrphan reports whether an edit creates a set for which only a share of ours is left.
+// A read does not show such a share beside a foreign address, and the new set must not inherit it.
+func (tx *transaction) replacesOwnOrphan(edit record.Edit) bool {
+	if edit.New == nil || !edit.New.Live() {
+		return false
+	}
+	left := tx.sharesFor(*edit.New)
+	return len(left) == 1 && left[0].Owner.ID == tx.ownerID
 }
 
 // absentShareSets returns, for each unshared name that changes, the share record that must not

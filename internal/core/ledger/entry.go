@@ -53,6 +53,8 @@ type entry struct {
 	// crowd is nil unless several bindings or names can depend on the entry.
 	crowd *crowd
 
+	// movedIn says that the holders came from another zone, and that the backend does not name them yet.
+	movedIn bool
 	// outdated asks for a write even if desired and untouched stay the same.
 	outdated bool
 	// queued says that the entry is in Ledger.toReview, and allDirty that all its bindings are dirty.

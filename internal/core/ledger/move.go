@@ -89,7 +89,7 @@ func (e *entry) contested() bool {
 // recallMoved marks those who held the name in another zone before this ledger was made, as the
 // binder does for those who held it since. It reports false while that has to wait.
 func (l *Ledger) recallMoved(e *entry) bool {
-	waits := e.firstHolder == nil && !l.waitForMove(e).None()
+	waits := e.firstHolder == nil && !slices.ContainsFunc(e.slots, (*slot).hasMovers) && !l.waitForMove(e, nil).None()
 	if waits || len(e.zone.childHolders[e.name]) > 0 || l.formerHolderListed(e) {
 		// Slots that were made after the zone was read have had no search.
 		for _, s := range e.slots {
@@ -133,11 +133,12 @@ func (l *Ledger) formerHolderListed(e *entry) bool {
 	})
 }
 
-// waitForMove returns what must be read before it is known who held a name in another zone.
-func (l *Ledger) waitForMove(e *entry) claim.Problem {
+// waitForMove returns what must be read before it is known who held a slot in another zone, or who
+// had its name. With a nil slot it asks about the whole name.
+func (l *Ledger) waitForMove(e *entry, s *slot) claim.Problem {
 	before, unread := l.setsBeforeMove(e)
 	for _, set := range before {
-		if l.mayYetClaim(set.Owner.Holder) {
+		if l.mayYetClaim(set.Owner.Holder) && (s == nil || e.firstHolder == nil || s.group.contains(set)) {
 			return waitForKind(e, set.Owner.Holder.Kind)
 		}
 	}
@@ -162,7 +163,7 @@ func (l *Ledger) restoreMoved(e *entry) {
 				// What was good in one zone may not be in another, as NS records are not at an apex.
 				l.restore(b, filter(b.moved.sets, func(set record.Set) bool { return cmp.Or(wellFormed(e, set), storable(e, e.fit(set))).None() }))
 			}
-			b.moved = nil
+			b.moved, e.movedIn = nil, true
 		}
 	}
 	for _, s := range e.slots {
@@ -184,7 +185,8 @@ type ChildHolder struct {
 
 // ChildHolders returns, sorted, the holders in a zone's child zones who would not get their names
 // back from a new ledger if the child zones were gone: they have rivals, or the zone itself still has
-// records of an earlier holder. It has no answer while a child zone is unread.
+// records of an earlier holder. Those whose names have moved into the zone stay on the list until its
+// backend names them. It has no answer while a child zone is unread.
 func (l *Ledger) ChildHolders(zone string) (holders []ChildHolder, ok bool) {
 	z := l.zones[zone]
 	if z == nil {
@@ -214,13 +216,11 @@ func (l *Ledger) ChildHolders(zone string) (holders []ChildHolder, ok bool) {
 			}
 		}
 		for e := range atRisk {
-			for _, s := range e.slots {
-				if holder := s.holder(); holder != nil && !s.searching() {
-					holders = append(holders, ChildHolder{e.name, record.Type(s.group), holder.object()})
-				}
-			}
-			holders = append(holders, e.holdersSearchedFor()...)
+			holders = append(append(holders, e.knownHolders()...), e.holdersSearchedFor()...)
 		}
+	}
+	for e := range z.movedIn {
+		holders = append(holders, e.knownHolders()...)
 	}
 	for name, expected := range z.childHolders {
 		if l.zoneFor(z.View, name) == z {
@@ -230,6 +230,15 @@ func (l *Ledger) ChildHolders(zone string) (holders []ChildHolder, ok bool) {
 	}
 	slices.SortFunc(holders, func(a, b ChildHolder) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type)) })
 	return holders, true
+}
+
+func (e *entry) knownHolders() (holders []ChildHolder) {
+	for _, s := range e.slots {
+		if holder := s.holder(); holder != nil && !s.searching() {
+			holders = append(holders, ChildHolder{e.name, record.Type(s.group), holder.object()})
+		}
+	}
+	return holders
 }
 
 // holdersSearchedFor returns the holders that the entry's markers name, and that may yet come.
@@ -253,6 +262,19 @@ func (l *Ledger) passHoldersToParent(z *zone) {
 	for name, e := range z.entries {
 		if holders := e.holdersSearchedFor(); len(holders) > 0 && l.governs(e) {
 			parent.childHolders[name] = holders
+		}
+	}
+}
+
+// takeHoldersFromParent does the same for a zone that is being added.
+func (l *Ledger) takeHoldersFromParent(z *zone) {
+	parent := l.parentZone(z)
+	if parent == nil || !parent.read || parent.entries[z.Domain] == nil {
+		return
+	}
+	for e := range parent.entries[z.Domain].subtree() {
+		if holders := slices.Concat(parent.childHolders[e.name], e.holdersSearchedFor()); len(holders) > 0 && l.zoneFor(z.View, e.name) == z {
+			z.childHolders[e.name] = holders
 		}
 	}
 }

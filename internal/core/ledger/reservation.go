@@ -87,7 +87,7 @@ func keptForAnother(b *binding) claim.Problem {
 // are still there. The binding's write would not replace them, and the name would have two namespaces.
 func vacated(_ *Ledger, b *binding) claim.Problem {
 	e := b.entry()
-	if len(e.slots) == 1 || b.moved != nil || b.stored() || e.publishedFor(b) {
+	if len(e.slots) == 1 || b.moved != nil || e.movedIn && b.holding || b.stored() || e.publishedFor(b) {
 		return claim.Problem{}
 	}
 	for _, s := range e.slots {

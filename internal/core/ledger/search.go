@@ -183,10 +183,10 @@ func (v evidence) poolMemberWithNewTargets(b *binding) bool {
 }
 
 // neighbour reports whether the binding is of the marker's namespace, or of one that the object
-// in the marker trusts while it holds another slot of the name.
+// in the marker trusts while it holds another slot of the name. A zone that merges trusts all.
 func (v evidence) neighbour(b *binding) bool {
-	return b.namespace() == v.owner.Holder.Namespace ||
-		v.named != nil && (b.zone().MergeAlways || slices.Contains(v.named.SharedWith, b.namespace())) &&
+	return b.namespace() == v.owner.Holder.Namespace || b.zone().MergeAlways ||
+		v.named != nil && slices.Contains(v.named.SharedWith, b.namespace()) &&
 			b.entry().findHolding(func(other *binding) bool { return other.claimant == v.named }) != nil
 }
 
@@ -315,10 +315,12 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 
 // restore has a binding hold its slot again with the sets that it last had, if it may stay.
 func (l *Ledger) restore(b *binding, last []record.Set) {
+	justRead := b.slot.search == searchDue
 	l.acquire(b, last)
-	if b.slot.group == address && b.stored() {
-		// Where the markers of a name disagree on its namespace, that of the address counts.
-		b.entry().firstHolder = b
+	// Where the markers of a name disagree on its namespace, that of the address counts. A namespace
+	// that took the name before a read showed these records, and has none of its own there, does not.
+	if e := b.entry(); b.stored() && (b.slot.group == address || justRead && !e.publishedFor(b) && !e.movedIn) {
+		e.firstHolder = b
 	}
 	l.checkHolding(b)
 }

@@ -83,7 +83,7 @@ func (l *Ledger) waitReason(s *slot) claim.Problem {
 	if !s.searching() {
 		return claim.Problem{}
 	}
-	if problem := l.waitForMove(s.entry); !problem.None() {
+	if problem := l.waitForMove(s.entry, s); !problem.None() {
 		return problem
 	}
 	for _, set := range s.ours() {

@@ -31,7 +31,7 @@ type zone struct {
 	// restoration is nil unless the zone is new to the cluster.
 	restoration *restoration
 
-	// childHolders are those of an earlier ledger or of a removed child zone, until the search has used them.
+	// childHolders are those of an earlier ledger or of the zone that had the names before, until the search has used them.
 	childHolders map[record.Name][]ChildHolder
 
 	// writes has the entries with a pending write, and refused those with a refused type.
@@ -42,7 +42,7 @@ type zone struct {
 	sweepVersion int
 
 	// These find entries without a walk of the zone. index keeps them current.
-	reserved, contested, waitingOnPeers sets.Set[*entry]
+	reserved, contested, movedIn, waitingOnPeers sets.Set[*entry]
 	// peerWaits counts how often an entry was added to waitingOnPeers.
 	peerWaits int
 }
@@ -60,6 +60,11 @@ func (l *Ledger) index(e *entry) {
 	}
 	if reserved := e.reservation != nil && !e.live(); update(&z.reserved, reserved) && reserved {
 		l.noteUnstored(z, len(z.reserved))
+	}
+	e.movedIn = e.movedIn && e.pendingWrite != nil
+	// A new ledger would give the name to its only claimant anyway, unless a marker says otherwise.
+	if update(&z.movedIn, e.movedIn && (e.contested() || e.live())) {
+		l.noteUnstored(z, len(z.reserved)+len(z.movedIn))
 	}
 	if waits := e.waitsOnPeers(); update(&z.waitingOnPeers, waits) && waits {
 		z.peerWaits++
@@ -138,6 +143,7 @@ func (l *Ledger) addZone(config policy.Zone) *zone {
 		}
 		l.zonesUnder[name].Insert(z)
 	}
+	l.takeHoldersFromParent(z)
 	return z
 }
 
