@@ -56,6 +56,15 @@ type BuiltinBackend struct {
 	// +optional
 	Secondaries []Secondary `json:"secondaries,omitempty"`
 
+	// MaxRecordsPerType is how many records of one type the secondaries take at a
+	// name; a larger set is cut down. The default is BIND's 100 if the zone has
+	// secondaries, and otherwise 0, which means no limit.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	// +optional
+	MaxRecordsPerType *int32 `json:"maxRecordsPerType,omitempty"`
+
 	// ChallengeKeys says who may add and remove _acme-challenge TXT records by
 	// dynamic update. By default nobody may.
 	//

@@ -39,4 +39,12 @@ type PowerDNSBackend struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	RequestsPerSecond int32 `json:"requestsPerSecond,omitempty"`
+
+	// MaxRecordsPerType is how many records of one type the server's secondaries take
+	// at a name; a larger set is cut down. BIND takes 100. The default is no limit.
+	//
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	// +optional
+	MaxRecordsPerType int32 `json:"maxRecordsPerType,omitempty"`
 }

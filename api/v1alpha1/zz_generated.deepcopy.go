@@ -202,6 +202,11 @@ func (in *BuiltinBackend) DeepCopyInto(out *BuiltinBackend) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.MaxRecordsPerType != nil {
+		in, out := &in.MaxRecordsPerType, &out.MaxRecordsPerType
+		*out = new(int32)
+		**out = **in
+	}
 	if in.ChallengeKeys != nil {
 		in, out := &in.ChallengeKeys, &out.ChallengeKeys
 		*out = make([]ChallengeKey, len(*in))

@@ -14,6 +14,9 @@ var (
 	// or together they are too large. The batch is split. The text reaches the
 	// claimant, so it names no server and no other name.
 	ErrRefused = errors.New("refused")
+	// ErrTooLarge is the ErrRefused for changes that do not fit in one request. Those of a
+	// single name may then be made one set at a time.
+	ErrTooLarge = fmt.Errorf("%w", ErrRefused)
 	// ErrStale means that the zone no longer holds what a change's Old says. It
 	// is read again.
 	ErrStale = errors.New("the zone was changed by someone else")

@@ -30,8 +30,6 @@ func compile(domain record.Name, set record.Set) (wire.Records, error) {
 		return nil, fmt.Errorf("it is outside %s", domain)
 	case set.Type == record.NS && apex:
 		return nil, errors.New("the NS records at the apex come from the DNSZone; set spec.backend.builtin.nameServers")
-	case set.Type == record.NS && set.Name.IsWildcard():
-		return nil, errors.New("a wildcard cannot be delegated")
 	case set.Type == record.CNAME && apex:
 		return nil, errors.New("a CNAME cannot stand at the apex; give addresses")
 	case set.Type == record.CNAME && len(set.Targets) > 1:

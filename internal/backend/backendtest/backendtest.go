@@ -35,9 +35,6 @@ type Zone struct {
 	// hold foreign records.
 	Plant func(record.Set)
 
-	// NoMarkersBelowDNAME says that the server refuses names below a DNAME, and that the
-	// naming puts markers there for other types at its name, and for a DNAME at the apex.
-	NoMarkersBelowDNAME bool
 	// SlashOnlyInReverseNames says that the backend, like ParseName, takes a slash only under
 	// in-addr.arpa. The exam then writes no such name.
 	SlashOnlyInReverseNames bool

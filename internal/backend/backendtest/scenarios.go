@@ -59,7 +59,7 @@ func delegations() []scenario {
 		steps("DNAME", wish{dname}, wish{set("old", record.DNAME, "b.example.net.")}, wish{dname.withTTL(60).heldBy("DNSName", "shop", "old")},
 			wish{set("old", record.A, "192.0.2.1")}, wish{dname}, wish{set("old", record.CNAME, "a.example.net.")}, wish{dname}),
 		marksBelowDNAME(steps("DNAME beside an address", wish{dname}, wish{dname, set("old", record.A, "192.0.2.1")}, wish{dname})),
-		marksBelowDNAME(steps("DNAME at the apex", wish{set("@", record.DNAME, "example.net.")})),
+		steps("DNAME at the apex", wish{set("@", record.DNAME, "example.net.")}),
 		steps("classless delegation",
 			wish{set("0/25", record.NS, "ns.example.net."), set("10", record.CNAME, "10.0/25.2.0.192.in-addr.arpa.")},
 			wish{set("0/25", record.NS, "ns2.example.net.")}),
@@ -67,15 +67,12 @@ func delegations() []scenario {
 	}
 }
 
-// marksBelowDNAME expects a scenario to be refused where the zone says that it must be.
+// marksBelowDNAME lets a scenario be refused because of where its markers go, if the zone stays as it was.
 func marksBelowDNAME(s scenario) scenario {
 	return scenario{s.name, func(ctx context.Context, e *exam) error {
 		err := s.play(ctx, e)
-		if !e.zone.NoMarkersBelowDNAME {
+		if !errors.Is(err, backend.ErrRefused) || !strings.Contains(err.Error(), "marker would lie below a DNAME") {
 			return err
-		}
-		if !errors.Is(err, backend.ErrRefused) {
-			return errors.Join(errors.New("a marker below a DNAME was not refused"), err)
 		}
 		return e.expect(ctx, e.writer.sets())
 	}}

@@ -52,7 +52,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	}
 	switch size := len(request.Deletes) + len(request.Puts) + len(request.Posts); {
 	case size > maxBatch:
-		return fmt.Errorf("%w: it changes %d records at once, and Cloudflare takes %d; change fewer at a time", backend.ErrRefused, size, maxBatch)
+		return fmt.Errorf("%w: it changes %d records at once, and Cloudflare takes %d; change fewer at a time", backend.ErrTooLarge, size, maxBatch)
 	case size > 0:
 		first = append(first, func(ctx context.Context) error { return b.send(ctx, request, after) })
 	}

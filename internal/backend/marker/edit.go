@@ -27,7 +27,7 @@ func (tx *transaction) apply(changes []record.Change) error {
 			return errors.New("the markers around it would not show whose it is; choose another name")
 		}
 	}
-	return nil
+	return tx.checkDNAMEs()
 }
 
 // remove takes away a set and its markers of every form.

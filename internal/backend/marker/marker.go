@@ -120,10 +120,33 @@ func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
 		}
 	}
 	err := m.write(ctx, changes)
+	if errors.Is(err, backend.ErrTooLarge) && len(changes) == 1 && len(changes[0].Edits()) > 1 {
+		err = m.writeSetBySet(ctx, changes[0])
+	}
 	if errors.Is(err, backend.ErrStale) {
 		return m.rereadSharedNames(ctx, changes, err)
 	}
 	return err
+}
+
+// writeSetBySet makes a change that is too large for one request. Each set is written together
+// with its markers, so the zone is in order after every step.
+func (m *marked) writeSetBySet(ctx context.Context, change record.Change) error {
+	step := record.Change{Name: change.Name, New: change.Old}
+	for i, edit := range change.Edits() {
+		step.Old = step.New
+		step.New = slices.DeleteFunc(slices.Clone(step.Old), func(s record.Set) bool { return s.Key() == edit.Key() })
+		if edit.New != nil {
+			step.New = record.Sort(append(step.New, *edit.New))
+		}
+		if err := m.write(ctx, []record.Change{step}); err != nil {
+			if i > 0 {
+				return backend.HalfWay(err)
+			}
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *marked) write(ctx context.Context, changes []record.Change) (err error) {
@@ -149,7 +172,7 @@ func (m *marked) write(ctx context.Context, changes []record.Change) (err error)
 	case len(expanded) == 0:
 		return nil
 	case len(expanded) > m.rules.inner.MaxChanges:
-		return fmt.Errorf("%w: the records and their markers are more than the backend takes at once", backend.ErrRefused)
+		return fmt.Errorf("%w: the records and their markers are more than the backend takes at once", backend.ErrTooLarge)
 	default:
 		given := slices.Concat(tx.absentShareSets(changes), tx.unchangedRecords(changes))
 		if m.rules.inner.Guarantee < backend.AtomicNames {

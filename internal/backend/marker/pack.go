@@ -30,6 +30,13 @@ func (z *zoneCopy) node(name record.Name) node {
 	return n
 }
 
+// setNode replaces the records at a name.
+func (z *zoneCopy) setNode(name record.Name, n node) {
+	z.countMarkers(name, z.node(name), -1)
+	z.countMarkers(name, n, 1)
+	z.unpacked[name] = n
+}
+
 // pack moves the unpacked nodes into packed.
 func (z *zoneCopy) pack() {
 	for name, n := range z.unpacked {

@@ -77,6 +77,9 @@ func (r *rules) checkMarkerName(set record.Set) error {
 	if !at.Within(r.domain) {
 		return fmt.Errorf("its marker %s would lie outside the zone; use a name below the apex, or a zone with the default marker naming", at)
 	}
+	if set.Type == record.DNAME && at.Parent().Within(set.Name) {
+		return fmt.Errorf("its marker %s would lie below the DNAME, where no name may exist; use a name below the apex, in a zone with the default marker naming", at)
+	}
 	if over := len(at) - record.MaxNameLength; over > 0 {
 		return fmt.Errorf("its marker's name would be longer than %d bytes; shorten the name by %d", record.MaxNameLength, over)
 	}
@@ -101,6 +104,9 @@ func (r *rules) checkMarkerName(set record.Set) error {
 func (r *rules) checkNotReserved(set record.Set) error {
 	if name, kept := SharedName(set.Name); kept {
 		return fmt.Errorf("it is kept for the share records of %s; choose another name", name)
+	}
+	if label, _ := set.Name.Cut(); "."+label == besideDNAME.suffix && r.naming.prefix == defaultPrefix {
+		return errors.New("it is kept for the markers of DNAME records; choose another name")
 	}
 	if !blocksMarker(set.Type) && !strings.HasPrefix(string(set.Name), "_") {
 		return nil

@@ -34,7 +34,7 @@ func (tx *transaction) put(set record.Set) {
 	if set.Live() {
 		stored = record.Sort(append(stored, set))
 	}
-	tx.unpacked[set.Name] = tx.newNode(stored)
+	tx.setNode(set.Name, tx.newNode(stored))
 }
 
 // putRecords stores a set, along with any markers that share its TXT records.
@@ -71,7 +71,7 @@ func (tx *transaction) swapMarker(m marker, value string) {
 
 func (tx *transaction) rollback() {
 	for name, n := range tx.before {
-		tx.unpacked[name] = n
+		tx.setNode(name, n)
 	}
 }
 

@@ -14,6 +14,8 @@ type zoneCopy struct {
 	packed   map[record.Name]packed
 	// shared is false while no node has shares, which saves looking for them.
 	shared bool
+	// markedBelow counts the names with markers below each name. It is nil until a DNAME is added.
+	markedBelow map[record.Name]int
 }
 
 // node is the records at one name. It is replaced, never modified.

@@ -34,7 +34,10 @@ func (k powerDNSKind) url() (string, error) {
 }
 
 func (k powerDNSKind) config(in Inputs) powerdns.Config {
-	return powerdns.Config{Domain: in.Domain, ServerID: k.serverID(), Aliases: k.Aliases, RequestsPerSecond: float64(k.RequestsPerSecond)}
+	return powerdns.Config{
+		Domain: in.Domain, ServerID: k.serverID(), Aliases: k.Aliases,
+		MaxTargets: int(k.MaxRecordsPerType), RequestsPerSecond: float64(k.RequestsPerSecond),
+	}
 }
 
 func (k powerDNSKind) traits(in Inputs) backend.Traits { return k.config(in).Traits() }

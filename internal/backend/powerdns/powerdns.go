@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/pdnslimit"
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -36,7 +37,9 @@ type Config struct {
 	APIKey   string
 	// Aliases says that the server expands ALIAS records. One that does not would
 	// store them all the same, and answer nothing.
-	Aliases           bool
+	Aliases bool
+	// MaxTargets is the most records in one set; 0 means no limit.
+	MaxTargets        int
 	RequestsPerSecond float64
 	HTTP              *http.Client
 }
@@ -50,7 +53,7 @@ var storedTypes = []record.Type{
 // Traits returns what a backend with this Config can do.
 func (c Config) Traits() backend.Traits {
 	return backend.Traits{
-		Abilities:      record.Abilities{Types: storedTypes, Aliases: c.Aliases},
+		Abilities:      record.Abilities{Types: storedTypes, Aliases: c.Aliases, MaxTargets: c.MaxTargets},
 		MaxChanges:     maxNames,
 		Account:        "powerdns " + c.URL,
 		CallsPerSecond: c.RequestsPerSecond,
@@ -65,6 +68,8 @@ type Backend struct {
 	path   string
 	// disabled has the values that the last Read found disabled.
 	disabled map[record.Key][]record.Target
+	// long has the zone's long records, of which the server can transfer only so many.
+	long pdnslimit.LongRecords
 }
 
 var _ backend.Backend = (*Backend)(nil)
@@ -127,6 +132,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 			b.disabled[set.Key()] = disabled
 		}
 	}
+	b.long = pdnslimit.Measure(contents.Sets)
 	return contents, nil
 }
 
@@ -145,6 +151,10 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	var patch apiZone
 	edits := record.Edits(changes)
+	long, err := b.long.After(edits)
+	if err != nil {
+		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
+	}
 	// Deletions go first, so that no new set meets a CNAME that is about to become an ALIAS.
 	for _, edit := range edits {
 		// A CNAME and an ALIAS are one set to us, and two to the server.
@@ -166,13 +176,15 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		return err
 	}
 	if len(body) > maxBody {
-		return fmt.Errorf("%w: the records are more than the %d MiB that are sent at once; publish fewer", backend.ErrRefused, maxBody>>20)
+		return fmt.Errorf("%w: the records are more than the %d MiB that are sent at once; publish fewer", backend.ErrTooLarge, maxBody>>20)
 	}
 	reply, err := b.api.Call(ctx, http.MethodPatch, b.path, json.RawMessage(body))
 	switch {
 	case err == nil && reply.Status != http.StatusNoContent:
 		return fmt.Errorf("the answer to a write was %d, where PowerDNS gives 204; check url", reply.Status)
-	case err != nil && strings.Contains(err.Error(), "Conflicts with pre-existing RRset"):
+	case err == nil:
+		b.long = long
+	case strings.Contains(err.Error(), "Conflicts with pre-existing RRset"):
 		return fmt.Errorf("%w: %w", backend.ErrStale, err)
 	}
 	return rest.Interpret(err, rest.NotFound, rest.BadRequest)

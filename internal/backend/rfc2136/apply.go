@@ -20,15 +20,29 @@ var (
 
 // Apply implements backend.Backend.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
+	long, err := b.checkForPowerDNS(ctx, record.Edits(changes))
+	if err == nil {
+		err = b.apply(ctx, changes)
+	}
+	if err == nil {
+		b.long = long
+	}
+	return err
+}
+
+func (b *Backend) apply(ctx context.Context, changes []record.Change) error {
 	req, err := b.origin.update(changes)
 	if err != nil {
 		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
 	}
 	if len(req.wire)+b.key.overhead() > dns.MaxMsgSize {
 		return fmt.Errorf("%w: the records do not fit in a DNS message of %d bytes; use fewer or shorter values",
-			backend.ErrRefused, dns.MaxMsgSize)
+			backend.ErrTooLarge, dns.MaxMsgSize)
 	}
 	err = b.write(ctx, req, changes)
+	if errors.Is(err, backend.ErrStale) {
+		err = b.retryWithCaseTwins(ctx, changes)
+	}
 	if errors.Is(err, backend.ErrRefused) {
 		if first, second := splitAtDNAMEs(changes); second != nil {
 			return b.applyInTwo(ctx, first, second)
@@ -109,7 +123,7 @@ func (b *Backend) send(ctx context.Context, req *request) error {
 			return err
 		}
 		return fmt.Errorf("%w: the DNS server answered %s; its log says why, such as a host name with an underscore, "+
-			"too many records, a record or marker below a DNAME, or a name that the key may not update", backend.ErrRefused, r.code())
+			"too many records, a record below a DNAME, or a name that the key may not update", backend.ErrRefused, r.code())
 	})
 }
 

@@ -196,7 +196,8 @@ func TestTheSizeLimitCountsTheSignature(t *testing.T) {
 		}
 		wantError(t, err, backend.ErrRefused, "do not fit")
 	}
-	proxy.wantTraffic(t, "dial", "update")
+	// Such long values make the backend ask, once, whether the server is PowerDNS.
+	proxy.wantTraffic(t, "dial", "TXT", "dial", "update")
 	if sent < 65534 {
 		t.Errorf("the first message that fitted has %d bytes, want 65,535", sent)
 	}

@@ -45,10 +45,10 @@ func splitAtDNAMEs(changes []record.Change) (first, second []record.Change) {
 }
 
 func (b *Backend) applyInTwo(ctx context.Context, first, second []record.Change) error {
-	if err := b.Apply(ctx, first); err != nil {
+	if err := b.apply(ctx, first); err != nil {
 		return err
 	}
-	if err := b.Apply(ctx, second); err != nil {
+	if err := b.apply(ctx, second); err != nil {
 		return backend.HalfWay(err)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
@@ -75,8 +74,7 @@ func examine(t *testing.T, server *dnstest.Server, config rfc2136.Config, naming
 		var undo []string
 		t.Cleanup(func() { check(t, server.Edit(context.WithoutCancel(t.Context()), domain, undo...)) })
 		return backendtest.Zone{
-			Domain:              domain,
-			NoMarkersBelowDNAME: strings.Contains(t.Name(), "/Knot") && naming == marker.Naming{},
+			Domain: domain,
 			Open: func() backend.Backend {
 				inner, err := rfc2136.New(config)
 				check(t, err)

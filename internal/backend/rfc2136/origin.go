@@ -3,6 +3,7 @@ package rfc2136
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/miekg/dns"
 
@@ -34,4 +35,16 @@ func (o origin) check(set record.Set) error {
 		return errors.New("a CNAME has only one target; choose one")
 	}
 	return nil
+}
+
+// maxValueBytes leaves room in a message for the markers and the signature of the update that
+// deletes a record, which has to state its value.
+const maxValueBytes = 60_000
+
+// checkStorable adds to check what does not apply to deletions.
+func (o origin) checkStorable(set record.Set) error {
+	if !slices.ContainsFunc(set.Targets, func(t record.Target) bool { return set.Type.RecordBytes(t) > maxValueBytes }) {
+		return o.check(set)
+	}
+	return fmt.Errorf("a value is longer than the %d bytes that an update has room for; shorten it", maxValueBytes)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/pdnslimit"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -106,7 +107,9 @@ func (b *Backend) transfer(ctx context.Context, s *server) (backend.Contents, er
 		return backend.Contents{}, errBehind
 	}
 	b.serialFloor, b.touched = serialFloor{serial: t.opening.Serial, known: true}, false
-	return backend.Contents{Sets: record.FromRRs(t.records), Version: version(t.opening.Serial)}, nil
+	sets := record.FromRRs(t.records)
+	b.long, b.powerDNS = pdnslimit.Measure(sets), nil
+	return backend.Contents{Sets: sets, Version: version(t.opening.Serial)}, nil
 }
 
 // transfer collects the records between a zone's opening and closing SOA.

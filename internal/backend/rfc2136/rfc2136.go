@@ -12,6 +12,7 @@ import (
 	"errors"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/pdnslimit"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
@@ -44,7 +45,7 @@ var storedTypes = []record.Type{
 // Traits returns what a backend with this Config can do. New adds the Account.
 func (c Config) Traits() backend.Traits {
 	return backend.Traits{
-		Abilities:      record.Abilities{Types: storedTypes, MaxTargets: c.MaxTargets, Check: origin(c.Domain).check},
+		Abilities:      record.Abilities{Types: storedTypes, MaxTargets: c.MaxTargets, Check: origin(c.Domain).checkStorable},
 		Guarantee:      backend.AtomicNames,
 		MaxChanges:     maxChanges,
 		CallsPerSecond: c.CallsPerSecond,
@@ -64,6 +65,10 @@ type Backend struct {
 	serialFloor serialFloor
 	// touched means that an update was tried since the last transfer.
 	touched bool
+	// long has the zone's long records, of which PowerDNS can transfer only so many.
+	long pdnslimit.LongRecords
+	// powerDNS says whether the server is PowerDNS. It is nil if that has not been asked since the last transfer.
+	powerDNS *bool
 }
 
 var _ backend.Backend = (*Backend)(nil)

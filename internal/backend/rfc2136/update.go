@@ -17,7 +17,9 @@ var trafficTypes = []record.Type{record.A, record.AAAA, record.CNAME, record.HTT
 // update builds an update message. It keeps the first error, which request returns.
 type update struct {
 	message *dns.Msg
-	err     error
+	// confirmed sets need only exist, since their values have been checked in another way.
+	confirmed map[record.Key]bool
+	err       error
 }
 
 func (o origin) newUpdate() *update {
@@ -26,7 +28,13 @@ func (o origin) newUpdate() *update {
 
 // update returns the message that makes the changes, if the zone is as they say.
 func (o origin) update(changes []record.Change) (*request, error) {
+	return o.updateConfirmed(changes, nil)
+}
+
+// updateConfirmed is like update, but does not state the values of the confirmed sets.
+func (o origin) updateConfirmed(changes []record.Change, confirmed map[record.Key]bool) (*request, error) {
 	u := o.newUpdate()
+	u.confirmed = confirmed
 	for _, change := range changes {
 		edits := change.Edits()
 		if err := o.checkEdits(change, edits); err != nil {
@@ -124,9 +132,12 @@ func (u *update) edit(edit record.Edit) {
 
 // require demands that a set has exactly these targets, which may be none.
 func (u *update) require(set record.Set) {
-	if set.Live() {
+	switch {
+	case u.confirmed[set.Key()]:
+		u.message.RRsetUsed(rrset(set.Name, set.Type))
+	case set.Live():
 		u.message.Used(u.records(set))
-	} else {
+	default:
 		u.message.RRsetNotUsed(rrset(set.Name, set.Type))
 	}
 }

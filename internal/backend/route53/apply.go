@@ -93,7 +93,7 @@ func (b *Backend) batch(edits []record.Edit) ([]types.Change, error) {
 	}
 	if len(batch) > maxBatchChanges || values > maxBatchValues || text > maxBatchText {
 		return nil, fmt.Errorf("%w: the old and new records together are more than the %d values or %d characters that Route 53 takes at once; publish fewer",
-			backend.ErrRefused, maxBatchValues, maxBatchText)
+			backend.ErrTooLarge, maxBatchValues, maxBatchText)
 	}
 	return batch, nil
 }

@@ -19,7 +19,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -31,7 +30,6 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
-	"github.com/zonesmith/zonesmith/internal/nameserver"
 )
 
 const pageSize = 500
@@ -48,6 +46,8 @@ type Config struct {
 	OwnerID string
 	// Cache may be nil. Then every Read lists the zone.
 	Cache *Cache
+	// MaxTargets is the most records in one set; 0 means no limit.
+	MaxTargets int
 }
 
 // Backend is the [backend.Backend] of one built-in zone.
@@ -89,18 +89,7 @@ func New(config Config) *Backend {
 // be committed in order. It does not use the Client.
 func (b *Backend) Traits() backend.Traits {
 	return backend.Traits{
-		Abilities: record.Abilities{
-			Types: []record.Type{
-				record.A, record.AAAA, record.CAA, record.CNAME, record.DNAME, record.DS, record.HTTPS, record.MX,
-				record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
-			},
-			Private: true,
-			Check: func(set record.Set) error {
-				return cmp.Or(nameserver.Check(b.zone.Domain, set), b.config.Apex.guard(set, true))
-			},
-			// A name server with no glue keeps the addresses that an object has given it.
-			CheckNew: func(set record.Set) error { return b.config.Apex.guard(set, false) },
-		},
+		Abilities:  abilities(b.config),
 		Owners:     true,
 		Guarantee:  backend.AtomicNames,
 		MaxChanges: 1,

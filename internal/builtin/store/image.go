@@ -56,18 +56,35 @@ func (z *image) served(name record.Name) []record.Set {
 	return overlay(own, z.headSets[name])
 }
 
-// whole returns the sets of every name, in no order.
+// whole returns the sets of every name that secondaries are given, in no order.
 func (z *image) whole() [][]record.Set {
 	names := make([][]record.Set, 0, len(z.entries)+len(z.headSets))
 	for name, e := range z.entries {
-		names = append(names, overlay(e.sets, z.headSets[name]))
+		if !z.belowDNAME(name) {
+			names = append(names, overlay(e.sets, z.headSets[name]))
+		}
 	}
 	for name, sets := range z.headSets {
-		if z.entries[name] == nil {
+		if z.entries[name] == nil && !z.belowDNAME(name) {
 			names = append(names, sets)
 		}
 	}
 	return names
+}
+
+// belowDNAME reports whether a DNAME hides a name, such as one whose deletion the brake holds, or an
+// ACME challenge. Transfers leave such names out, because Knot would refuse the whole zone.
+func (z *image) belowDNAME(name record.Name) bool {
+	for above := name.Parent(); above != ""; above = above.Parent() {
+		if e := z.entries[above]; e != nil && hasDNAME(e.sets) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasDNAME(sets []record.Set) bool {
+	return slices.ContainsFunc(sets, func(s record.Set) bool { return s.Type == record.DNAME && s.Live() })
 }
 
 func (z *image) touch(name record.Name) {
@@ -139,9 +156,15 @@ type commitResult struct {
 func (z *image) commit(now time.Time) commitResult {
 	c, rebased := commitResult{apexChanged: z.apexTouched}, z.rebased
 	var edits []transfer.Edit
+	dnamesChanged := false
 	for name, old := range z.touched {
-		if sets := z.served(name); !slices.EqualFunc(old, sets, record.Set.SameRecords) {
-			c.names, edits = append(c.names, name), append(edits, transfer.Edit{Old: old, New: sets})
+		sets := z.served(name)
+		if slices.EqualFunc(old, sets, record.Set.SameRecords) {
+			continue
+		}
+		c.names, dnamesChanged = append(c.names, name), dnamesChanged || hasDNAME(old) != hasDNAME(sets)
+		if !z.belowDNAME(name) {
+			edits = append(edits, transfer.Edit{Old: old, New: sets})
 		}
 	}
 	z.touched, z.apexTouched, z.rebased = nil, false, false
@@ -167,7 +190,8 @@ func (z *image) commit(now time.Time) commitResult {
 	}
 	z.serial = max(z.serial, stored)
 
-	if rebased {
+	// A DNAME that comes or goes hides or shows names that are not among the edits.
+	if rebased || c.advanced && dnamesChanged {
 		z.journal = transfer.Journal{}
 	}
 	if c.advanced {

@@ -133,7 +133,7 @@ func (w *writer) writeSet(s record.Set) {
 	for i, rr := range rrs {
 		why := cmp.Or(whole, whyRecordIsRefused(s, s.Targets[i], written))
 		if why == "" {
-			fmt.Fprintf(&w.text, "%s%s\n", rr, comment)
+			fmt.Fprintf(&w.text, "%s%s\n", portable(rr), comment)
 			written++
 			continue
 		}
@@ -167,6 +167,8 @@ func (w *writer) whySetIsRefused(s record.Set) string {
 		return "an alias"
 	case s.Name == w.last.Name && s.Type == w.last.Type:
 		return "one more set of a routing policy"
+	case w.redirected(s.Name):
+		return "a DNAME hides it"
 	case s.Type == record.CNAME && (s.Name == w.domain || slices.ContainsFunc(w.byName[s.Name], excludesCNAME)):
 		return "a CNAME cannot stand beside other records"
 	case s.Type == record.NS && s.Name.IsWildcard(), s.Type == record.DS && s.Name == w.domain:
@@ -183,8 +185,6 @@ func (w *writer) whySetIsRefused(s record.Set) string {
 // bindMaxRecordsPerType is the default of BIND's max-records-per-type.
 const bindMaxRecordsPerType = 100
 
-var caaValue = regexp.MustCompile(`^\d+ [A-Za-z0-9]+ `)
-
 // whyRecordIsRefused judges one target of a set, of which some have been written.
 func whyRecordIsRefused(s record.Set, t record.Target, written int) string {
 	s.Targets = []record.Target{t}
@@ -198,7 +198,7 @@ func whyRecordIsRefused(s record.Set, t record.Target, written int) string {
 		return fmt.Sprintf("a name can have only one %s", s.Type)
 	case needsHostName && len(hosts) > 0 && (!isHostName(hosts[0]) || s.Type == record.NS && looksLikeAddress(hosts[0])):
 		return notAHostName
-	case s.Type == record.CAA && !caaValue.MatchString(t.Value):
+	case s.Type == record.CAA && s.Type.CheckValue(t) != nil:
 		return "BIND takes only letters and digits in the tag of a CAA record"
 	case slices.Contains([]record.Type{record.DS, record.NAPTR, record.TLSA, record.HTTPS, record.SVCB}, s.Type):
 		if _, err := record.ParseValue(s.Type, t.Value); err != nil {

@@ -108,6 +108,17 @@ func TestImportReadsWhatAnExportHidesFromBIND(t *testing.T) {
 	}
 }
 
+func TestImportReadsParametersThatAnExportRespells(t *testing.T) {
+	values := []string{`1 . alpn="h2" dohpath="/q{?dns}" ohttp=""`, `2 . alpn="h2" no-default-alpn="" key9=""`}
+	text, _ := Format(Export{Domain: "example.com", Sets: []record.Set{set("doh.example.com", record.SVCB, values...)}})
+	got := strings.Join(summary(folder{"db": text}.manifests(t, "")), "\n")
+	for _, value := range values {
+		if !strings.Contains(got, value) {
+			t.Errorf("%s is not among\n%s\nwhich was read from\n%s", value, got, text)
+		}
+	}
+}
+
 func TestACloudflareZoneGoesOutAndComesIn(t *testing.T) {
 	apex, www := set("example.com", record.CNAME, "lb.example.net."), set("www.example.com", record.A, "192.0.2.1")
 	apex.Alias, www.TTL, www.Settings = true, 1, record.Settings{Proxied: record.On, Comment: "a; b", Tags: record.NewList("team:a")}.Ref()

@@ -10,15 +10,36 @@ import (
 // A secondary that meets one of the records refused here gives up the whole transfer, so
 // one tenant's typing error would freeze the zone for all.
 
-// CheckPlacement returns why a DNAME or DS set cannot be at its name in a zone.
+// CheckPlacement returns why a DNAME, DS or NS set cannot be at its name in a zone.
 func (s Set) CheckPlacement(zone Name) error {
 	switch {
 	case (s.Type == DNAME || s.Type == DS) && s.Name.IsWildcard():
 		return fmt.Errorf("a wildcard cannot have a %s record; choose another name", s.Type)
+	case s.Type == NS && s.Name.IsWildcard():
+		return errors.New("a wildcard cannot be delegated; choose another name")
 	case s.Type == DS && s.Name == zone:
 		return errors.New("a zone's own DS records belong in its parent zone; publish them there")
 	case s.Type == DNAME && len(s.Targets) > 1:
 		return errors.New("a DNAME has only one target; choose one")
+	}
+	return nil
+}
+
+// CheckValue returns why DNS servers would not load a well-formed value. [ParseValue] refuses such
+// values, but a zone may hold them from before it did.
+func (t Type) CheckValue(target Target) error {
+	if check := t.facts().check; check != nil {
+		return check(target)
+	}
+	return nil
+}
+
+var caaTag = regexp.MustCompile(`^\d+ [A-Za-z0-9]+ "`)
+
+// checkCAA follows RFC 8659, section 4.1.
+func checkCAA(t Target) error {
+	if !caaTag.MatchString(t.Value) {
+		return errors.New("its tag can only be letters and digits, such as issue, issuewild or iodef")
 	}
 	return nil
 }

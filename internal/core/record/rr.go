@@ -49,6 +49,7 @@ func FromRRs(rrs []dns.RR) []Set {
 // targetOf spells a record's data canonically. Letter case counts in text, but
 // not in host names.
 func targetOf(rr dns.RR) Target {
+	rr = withEscapes(rr)
 	// The header is four fields that end in tabs; a tab in a name is escaped.
 	fields := strings.SplitN(rr.String(), "\t", 5)
 	value := strings.Clone(fields[len(fields)-1]) // A substring would keep the header in memory.
@@ -60,4 +61,18 @@ func targetOf(rr dns.RR) Target {
 		}
 	}
 	return Target{Value: value}
+}
+
+// withEscapes makes up for a fault of the DNS library. It unpacks a CAA value as plain bytes, yet
+// prints and packs one as text with escapes, so each trip would lose backslashes. A value is in plain
+// bytes if it has just the length that it had on the wire.
+func withEscapes(rr dns.RR) dns.RR {
+	const flagsAndTagLength = 2
+	caa, ok := rr.(*dns.CAA)
+	if !ok || int(caa.Hdr.Rdlength) != flagsAndTagLength+len(caa.Tag)+len(caa.Value) {
+		return rr
+	}
+	escaped := *caa
+	escaped.Hdr.Rdlength, escaped.Value = 0, strings.ReplaceAll(caa.Value, `\`, `\\`)
+	return &escaped
 }

@@ -6,6 +6,8 @@ import (
 	"net"
 	"slices"
 	"strings"
+
+	"github.com/miekg/dns"
 )
 
 // Set is all the records of one name, type and set identifier.
@@ -59,24 +61,35 @@ const maxSetBytes = 30_000
 // WithinMessage returns the set with as many of its targets as fit in a DNS
 // message, the first in sort order, and at least one.
 func (s Set) WithinMessage() Set {
-	// A compressed name, the type, class, TTL and length.
-	const overhead = 12
 	size := 0
 	for i, t := range s.Targets {
-		switch s.Type {
-		case A:
-			size += overhead + net.IPv4len
-		case AAAA:
-			size += overhead + net.IPv6len
-		default:
-			size += overhead + len(t.Value)
-		}
+		size += s.Type.RecordBytes(t)
 		if size > maxSetBytes && i > 0 {
 			s.Targets = s.Targets[:i]
 			break
 		}
 	}
 	return s
+}
+
+// RecordBytes returns about how much of a DNS message a record takes. It goes by the length of the
+// value's text, which is seldom below that of its data.
+func (t Type) RecordBytes(target Target) int {
+	// A compressed name, the type, class, TTL and length.
+	const overhead = 12
+	size := len(target.Value)
+	switch {
+	case t == A:
+		size = net.IPv4len
+	case t == AAAA:
+		size = net.IPv6len
+	case t.facts().pointsTo == toHostAndHints && strings.Contains(target.Value, "ipv6hint="):
+		// An IPv6 address can be far shorter as text.
+		if rr, err := parseRR(t, target.Value); err == nil {
+			size = max(size, dns.Len(rr)-overhead)
+		}
+	}
+	return overhead + size
 }
 
 // Spread reports whether the set has addresses in several availability zones, so that

@@ -82,5 +82,5 @@ func parseRR(t Type, text string) (dns.RR, error) {
 	case parser.Comment() != "":
 		return nil, errors.New(`it has a ";" outside quotes`)
 	}
-	return rr, nil
+	return withEscapes(rr), nil
 }

@@ -47,8 +47,8 @@ func ParseValue(t Type, text string) (Target, error) {
 		}
 	}
 	target, err := ParseTarget(t, trimmed)
-	if err == nil && row.check != nil {
-		err = row.check(target)
+	if err == nil {
+		err = t.CheckValue(target)
 	}
 	return target, err
 }

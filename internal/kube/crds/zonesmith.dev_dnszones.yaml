@@ -420,6 +420,15 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
+                      maxRecordsPerType:
+                        description: |-
+                          MaxRecordsPerType is how many records of one type the secondaries take at a
+                          name; a larger set is cut down. The default is BIND's 100 if the zone has
+                          secondaries, and otherwise 0, which means no limit.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
                       nameServerTTL:
                         description: |-
                           NameServerTTL is the TTL, in seconds, of the NS records and the glue. The
@@ -757,6 +766,14 @@ spec:
                         required:
                         - name
                         type: object
+                      maxRecordsPerType:
+                        description: |-
+                          MaxRecordsPerType is how many records of one type the server's secondaries take
+                          at a name; a larger set is cut down. BIND takes 100. The default is no limit.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
                       requestsPerSecond:
                         description: |-
                           RequestsPerSecond limits the calls of all zones with the same URL together.

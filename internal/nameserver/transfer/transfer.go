@@ -1,6 +1,8 @@
 package transfer
 
 import (
+	"slices"
+
 	"github.com/miekg/dns"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -50,19 +52,33 @@ func (t Transfer) Send(send func([]dns.RR) error) error {
 	w := writer{send: send}
 	w.add(t.SOA)
 	for _, sets := range t.names {
-		w.addSets(sets)
+		w.addSets(loadable(sets))
 	}
 	for _, s := range t.steps {
 		w.add(s.from)
 		w.addSets(s.removed)
 		w.add(s.to)
-		w.addSets(s.added)
+		w.addSets(loadable(s.added))
 	}
 	if t.Kind() != KindNone {
 		w.add(t.SOA)
 	}
 	w.flush()
 	return w.err
+}
+
+// loadable leaves out the records for which a secondary would give up the transfer. A zone can have
+// them from an earlier release, or from an edit by hand. Their removal is still sent: a secondary
+// that has such a record must drop it, and any other then asks for the whole zone.
+func loadable(sets []record.Set) []record.Set {
+	sets = slices.Clone(sets)
+	for i, set := range sets {
+		malformed := func(t record.Target) bool { return set.Type.CheckValue(t) != nil }
+		if slices.ContainsFunc(set.Targets, malformed) {
+			sets[i].Targets = slices.DeleteFunc(slices.Clone(set.Targets), malformed)
+		}
+	}
+	return sets
 }
 
 // writer fills messages, and does nothing after an error.

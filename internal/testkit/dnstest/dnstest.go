@@ -47,6 +47,8 @@ type Options struct {
 	// API adds PowerDNS's HTTP API, whose key is the secret of Key. The server then
 	// expands ALIAS records, by asking itself.
 	API bool
+	// HideVersion has PowerDNS keep its version to itself.
+	HideVersion bool
 
 	Access
 }

@@ -27,6 +27,7 @@ security-poll-suffix=
 allow-axfr-ips=
 dnsupdate=yes
 forward-dnsupdate=no
+{{if .HideVersion}}version-string=anonymous{{end}}
 {{if .API}}
 api=yes
 api-key={{.Key.Secret}}
