@@ -61,3 +61,7 @@ const (
 // AnnotationAllowDeletions on a DNSZone releases the deletions that its brake
 // has stopped. Its value is the token in the zone's status.
 const AnnotationAllowDeletions = Prefix + "allow-deletions"
+
+// AnnotationResync on a DNSZone has the whole zone read now, each time that it
+// gets a new value.
+const AnnotationResync = Prefix + "resync"

@@ -53,6 +53,8 @@ type Publisher struct {
 	wake   chan struct{}
 	// doubt says that the backend may not hold what the ledger thinks it does.
 	doubt atomic.Bool
+	// resyncAsked says that an admin wants the next resync now.
+	resyncAsked atomic.Bool
 
 	mu     sync.Mutex
 	status Status
@@ -129,6 +131,13 @@ func (p *Publisher) Reread() {
 	p.Wake()
 }
 
+// ResyncNow has the whole zone read at once, even if its version is the same, and refused changes
+// offered again. Unlike after Reread, writes go on if that read fails.
+func (p *Publisher) ResyncNow() {
+	p.resyncAsked.Store(true)
+	p.Wake()
+}
+
 // Run publishes until the context ends.
 func (p *Publisher) Run(ctx context.Context) {
 	p.account = p.Accounts.join(p)
@@ -156,6 +165,12 @@ func (p *Publisher) Run(ctx context.Context) {
 
 // step reads the zone if that is due, and writes one batch.
 func (p *Publisher) step(ctx context.Context) (more bool, err error) {
+	if p.resyncAsked.Swap(false) {
+		p.version, p.resync = "", time.Now()
+		if !p.retry.IsZero() {
+			p.retry = p.resync
+		}
+	}
 	if p.doubt.Swap(false) {
 		if err := p.read(ctx, ""); err != nil {
 			p.doubt.Store(true)

@@ -118,6 +118,7 @@ func New(config Config) *Controller {
 // Load starts the watches, and returns once the ledger has the zones that there are now. It writes nothing.
 func (c *Controller) Load(ctx context.Context) error {
 	zones, err := informer.Watch(ctx, c.Cache, &v1alpha1.DNSZone{}, func(before, after *v1alpha1.DNSZone) {
+		c.resyncIfAsked(before, after)
 		if c.index.Set(cmp.Or(after, before).Name, after) {
 			c.queue()
 		} else {
