@@ -75,6 +75,12 @@ type Traits struct {
 	CallsPerSecond float64
 	// Pace is set by a backend whose calls can take several requests.
 	Pace *Pace
+
+	// Changed is set by a backend that can tell, in one small request, whether someone else may have
+	// changed the zone since the last Read. It is called like the backend's methods.
+	Changed func(context.Context) (bool, error)
+	// Watched means that the publisher is told of other writers' changes, and need not poll for them.
+	Watched bool
 }
 
 // Guarantee says how well a backend protects records that someone else wrote between

@@ -8,8 +8,14 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// longestThrottle bounds how long a backend can tell us to wait.
-const longestThrottle = 10 * time.Minute
+const (
+	// longestThrottle bounds how long a backend can tell us to wait.
+	longestThrottle = 10 * time.Minute
+	// pollShare is the part of an account's budget that polls may use. The rest is left to writes.
+	pollShare = 0.2
+	// defaultPollRate is the requests a second of polls that read zones, in an account with no budget.
+	defaultPollRate = 1
+)
 
 // Accounts makes the zones of one account share its request budget. The zero
 // value is ready for use.
@@ -24,6 +30,8 @@ type account struct {
 	// limits has each member's; the lowest is in force.
 	limits map[*Publisher]rate.Limit
 	resume time.Time
+	// nextPoll is the first time that no member has taken for a poll.
+	nextPoll time.Time
 }
 
 // join returns the publisher's account. One that names none has its own.
@@ -80,4 +88,22 @@ func (a *account) wait(ctx context.Context) error {
 		}
 	}
 	return a.limiter.Wait(ctx)
+}
+
+// pollTurn returns when a member may make a poll of so many requests. Members get their turns in
+// the order of asking, at withoutBudget requests a second if the account has no budget. A member
+// whose turn would come after its resync gets that time instead, and delays nobody.
+func (a *account) pollTurn(requests int, withoutBudget rate.Limit, resync time.Time) time.Time {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	turn := later(time.Now(), a.nextPoll)
+	if turn.After(resync) {
+		return resync
+	}
+	limit := withoutBudget
+	if budget := a.limiter.Limit(); budget != rate.Inf {
+		limit = budget * pollShare
+	}
+	a.nextPoll = turn.Add(time.Duration(float64(requests) / float64(limit) * float64(time.Second)))
+	return turn
 }

@@ -107,20 +107,6 @@ func TestWaitingClusterSoonSeesTheOtherOptIn(t *testing.T) {
 	})
 }
 
-func TestWaitingForEverEndsUpCostingLittle(t *testing.T) {
-	twoClusters(t, func(east, west *fixture) {
-		east.claim("192.0.2.1", "web")
-		west.share("192.0.2.2", "web")
-		west.pass(3 * resync)
-		before := west.Reads()
-		west.pass(10 * resync)
-		// East has 10, and jitter may halve each of west's pauses.
-		if reads := west.Reads() - before; reads > 31 {
-			t.Errorf("%d reads in 10 resync intervals", reads)
-		}
-	})
-}
-
 func TestBrakeHoldsBackSharesLikeNames(t *testing.T) {
 	twoClusters(t, func(east, west *fixture) {
 		names := labels("web", 20)

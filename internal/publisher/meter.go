@@ -18,6 +18,7 @@ import (
 const (
 	operationRead  = "read"
 	operationWrite = "write"
+	operationCheck = "check"
 )
 
 // Meter counts what one zone's publishers do. Like the brake it outlives them, so

@@ -2,8 +2,8 @@
 //
 // It writes nothing before it has read the zone completely, writes at once when
 // idle, and batches whatever queued up meanwhile. It reads again only after an
-// error that leaves doubt, and at the resync interval, or sooner while a name waits
-// for another cluster. Each zone has its own publisher, so a slow one delays no other.
+// error that leaves doubt, and at the resync interval, or sooner while someone else's
+// records block a name. Each zone has its own publisher, so a slow one delays no other.
 package publisher
 
 import (
@@ -80,7 +80,9 @@ type Publisher struct {
 	// warnedOf are the braked deletions that were logged last, at warnedAt.
 	warnedOf *Braked
 	warnedAt time.Time
-	peerPoll peerPoll
+	poller   poller
+	// requests counts those that the backend has made besides the first of each call.
+	requests int
 }
 
 // New returns a publisher that does nothing until Run.
@@ -104,7 +106,7 @@ func New(config Config) *Publisher {
 		failures:  backoff{jitter: config.Jitter, first: 100 * time.Millisecond, most: 30 * time.Second},
 		resyncs:   backoff{jitter: config.Jitter, first: time.Second, most: min(config.Resync, 30*time.Second)},
 		refusals:  backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync},
-		peerPoll:  peerPoll{pauses: backoff{jitter: config.Jitter, first: 10 * time.Second, most: config.Resync}},
+		poller:    newPoller(),
 		lookahead: traits.MaxChanges,
 	}
 	p.doubt.Store(true)
@@ -143,7 +145,10 @@ func (p *Publisher) Run(ctx context.Context) {
 	p.account = p.Accounts.join(p)
 	defer p.account.leave(p)
 	if p.traits.Pace != nil {
-		p.traits.Pace.Follow(p.account.wait)
+		p.traits.Pace.Follow(func(ctx context.Context) error {
+			p.requests++
+			return p.account.wait(ctx)
+		})
 	}
 	for {
 		more, err := p.step(ctx)
@@ -171,6 +176,7 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 			p.retry = p.resync
 		}
 	}
+	p.poll(ctx)
 	if p.doubt.Swap(false) {
 		if err := p.read(ctx, ""); err != nil {
 			p.doubt.Store(true)
@@ -190,7 +196,7 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 	if err := p.account.wait(ctx); err != nil {
 		return err
 	}
-	began := time.Now()
+	began, before := time.Now(), p.requests
 	contents, err := p.Backend.Read(ctx, since)
 	switch {
 	case errors.Is(err, backend.ErrUnchanged):
@@ -211,7 +217,7 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 	}
 	p.resync, p.resyncErr = time.Now().Add(p.Resync), nil
 	p.resyncs.reset()
-	p.peerPoll.read(began, time.Now())
+	p.poller.zoneRead(began, time.Now(), 1+p.requests-before)
 	return nil
 }
 
@@ -224,7 +230,7 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 			p.sweeping = p.Brake.judge(outbox, p.Zone, now)
 		}
 		counts := outbox.Counts()
-		p.resync = p.peerPoll.next(counts, now, p.resync)
+		p.planPoll(counts, now)
 		refused := counts.Refused > 0
 		switch {
 		case refused && p.retry.IsZero():
@@ -253,8 +259,10 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 
 func (p *Publisher) idle(ctx context.Context) {
 	due := p.resync
-	if !p.retry.IsZero() && p.retry.Before(due) {
-		due = p.retry
+	for _, at := range []time.Time{p.retry, p.poller.due} {
+		if !at.IsZero() && at.Before(due) {
+			due = at
+		}
 	}
 	select {
 	case <-ctx.Done():

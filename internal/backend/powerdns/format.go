@@ -16,6 +16,9 @@ type apiZone struct {
 	Name   string  `json:"name,omitempty"`
 	Kind   string  `json:"kind,omitempty"`
 	RRSets []rrset `json:"rrsets"`
+
+	Serial     uint32 `json:"serial,omitempty"`
+	SOAEditAPI string `json:"soa_edit_api,omitempty"`
 }
 
 // rrset has no comments, so the server keeps those of a set that is replaced.

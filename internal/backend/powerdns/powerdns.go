@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/pdnslimit"
@@ -70,14 +71,16 @@ type Backend struct {
 	disabled map[record.Key][]record.Target
 	// long has the zone's long records, of which the server can transfer only so many.
 	long pdnslimit.LongRecords
+	// readAt is when that Read ended, and readSerial the zone's serial then.
+	readAt     time.Time
+	readSerial uint32
 }
 
 var _ backend.Backend = (*Backend)(nil)
 
 // New does no I/O.
 func New(config Config) *Backend {
-	return &Backend{
-		Base:   rest.NewBase(config.Traits(), config.HTTP),
+	b := &Backend{
 		config: config,
 		path:   "/api/v1/servers/" + url.PathEscape(config.ServerID) + "/zones/" + zoneID(config.Domain),
 		api: &rest.Client{
@@ -88,6 +91,10 @@ func New(config Config) *Backend {
 			Explain:   explain,
 		},
 	}
+	traits := config.Traits()
+	traits.Changed = b.changed
+	b.Base = rest.NewBase(traits, config.HTTP)
+	return b
 }
 
 // zoneID is the API's name for a zone. Of the bytes that it escapes, a domain of
@@ -121,6 +128,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 		return backend.Contents{}, fmt.Errorf("%w: it has only a copy, which the next transfer would overwrite; give the url of the primary", backend.ErrNoZone)
 	}
 	var contents backend.Contents
+	b.readAt, b.readSerial = time.Now(), z.Serial
 	b.disabled = map[record.Key][]record.Target{}
 	for _, r := range z.RRSets {
 		set, disabled := r.decode()

@@ -42,7 +42,7 @@ var storedTypes = []record.Type{
 	record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 }
 
-// Traits returns what a backend with this Config can do. New adds the Account.
+// Traits returns what a backend with this Config can do. New adds Account and Changed.
 func (c Config) Traits() backend.Traits {
 	return backend.Traits{
 		Abilities:      record.Abilities{Types: storedTypes, MaxTargets: c.MaxTargets, Check: origin(c.Domain).checkStorable},
@@ -87,6 +87,7 @@ func New(config Config) (*Backend, error) {
 		b.servers = append(b.servers, newServer(address, b.key, config.TLS))
 	}
 	b.traits.Account = "rfc2136 " + addresses[0]
+	b.traits.Changed = b.changed
 	return b, nil
 }
 

@@ -93,6 +93,7 @@ func (b *Backend) Traits() backend.Traits {
 		Owners:     true,
 		Guarantee:  backend.AtomicNames,
 		MaxChanges: 1,
+		Watched:    true,
 	}
 }
 

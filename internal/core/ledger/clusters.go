@@ -115,22 +115,3 @@ func (e *entry) room(s record.Set, theirs []record.Set) record.Set {
 	}
 	return s
 }
-
-// waitsOnPeers reports whether a claimant waits for another cluster to share or leave the name.
-func (e *entry) waitsOnPeers() bool {
-	z := e.zone
-	if z.abilities.CheckShare == nil {
-		return false
-	}
-	for _, set := range e.observedParts {
-		if set.Owner.ID == "" || z.Owns(set) {
-			continue
-		}
-		for b := range e.bindings() {
-			if b.slot.holder() == nil && (b.claimant.Shared || set.Shared() && set.Owner.Holder.Namespace == b.namespace()) {
-				return true
-			}
-		}
-	}
-	return false
-}

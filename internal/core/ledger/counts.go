@@ -73,9 +73,9 @@ type ZoneCounts struct {
 	Queued, Refused int
 	// SweepVersion changes whenever the answer of Sweep does.
 	SweepVersion int
-	// WaitingOnPeers names wait for another cluster to share or leave them, which only a
-	// read of the zone can show. PeerWaits grows with each new one.
-	WaitingOnPeers, PeerWaits int
+	// Blocked names have a claimant that waits for someone else's records to go or to change, which
+	// only a read of the zone can show. Blockings grows with each new one.
+	Blocked, Blockings int
 }
 
 // ZoneCounts returns zero for a zone that the ledger does not have.
@@ -84,7 +84,7 @@ func (l *Ledger) ZoneCounts(zone string) ZoneCounts {
 	if z == nil {
 		return ZoneCounts{}
 	}
-	return ZoneCounts{z.usage, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.waitingOnPeers), z.peerWaits}
+	return ZoneCounts{z.usage, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.blocked), z.blockings}
 }
 
 // QueuedSince returns when the oldest of a zone's queued writes began to wait, or zero.

@@ -25,7 +25,9 @@ func TestForeignRecords(t *testing.T) {
 			before := w.dump("z")
 			w.claim("a/web", "web", test.ours)
 			w.hears("a/web", test.cause)
+			w.blocks(test.cause == "NameTaken")
 			w.remove("a/web")
+			w.blocks(false)
 			w.has(before...)
 		})
 	}

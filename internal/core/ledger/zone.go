@@ -42,9 +42,9 @@ type zone struct {
 	sweepVersion int
 
 	// These find entries without a walk of the zone. index keeps them current.
-	reserved, contested, movedIn, waitingOnPeers sets.Set[*entry]
-	// peerWaits counts how often an entry was added to waitingOnPeers.
-	peerWaits int
+	reserved, contested, movedIn, blocked sets.Set[*entry]
+	// blockings counts how often an entry was added to blocked.
+	blockings int
 }
 
 // index puts a settled entry in those of its zone's indexes that it belongs in.
@@ -66,8 +66,10 @@ func (l *Ledger) index(e *entry) {
 	if update(&z.movedIn, e.movedIn && (e.contested() || e.live())) {
 		l.noteUnstored(z, len(z.reserved)+len(z.movedIn))
 	}
-	if waits := e.waitsOnPeers(); update(&z.waitingOnPeers, waits) && waits {
-		z.peerWaits++
+	if update(&z.blocked, e.blockedByForeign()) {
+		if z.blocked.Has(e) {
+			z.blockings++
+		}
 		l.effects.Zones.Insert(z.Name)
 	}
 	if parent := l.parentZone(z); parent != nil {

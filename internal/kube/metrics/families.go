@@ -105,7 +105,7 @@ var (
 	}
 	BackendCalls = Family{
 		Name: "zonesmith_backend_calls_total", Type: Counter, Labels: []string{"zone", "operation"},
-		Help: "Calls to the backend. The operation is read, of the whole zone, or write, of one batch. One call may take several requests.",
+		Help: "Calls to the backend. The operation is read, of the whole zone, write, of one batch, or check, of the serial. One call may take several requests.",
 	}
 	BackendErrors = Family{
 		Name: "zonesmith_backend_errors_total", Type: Counter, Labels: []string{"zone", "operation", "reason"},
