@@ -179,18 +179,31 @@ type Secondary struct {
 }
 
 // ChallengeKey lets an ACME client answer DNS-01 challenges.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.subdomains) || has(self.names)",message="give subdomains, names or both"
 type ChallengeKey struct {
 	// TSIG is the key that must sign the update.
 	TSIG TSIG `json:"tsig"`
 
 	// Subdomains are the names that the key can get certificates for, with all names
-	// below them.
+	// below them. In a zone whose domain is _acme-challenge.NAME, give NAME.
 	//
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=254
 	// +listType=atomic
-	Subdomains []string `json:"subdomains"`
+	// +optional
+	Subdomains []string `json:"subdomains,omitempty"`
+
+	// Names are where the key may put challenges whatever their first label, because a
+	// CNAME at an _acme-challenge name leads there. *.NAME stands for all names below NAME.
+	//
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=254
+	// +listType=atomic
+	// +optional
+	Names []string `json:"names,omitempty"`
 
 	// Lifetime is how long a challenge stays if the client does not remove it. The
 	// default is 1h.

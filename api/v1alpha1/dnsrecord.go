@@ -137,7 +137,7 @@ type ZoneHead struct {
 
 // Challenge is one TXT record of an ACME client.
 type Challenge struct {
-	// Name starts with _acme-challenge.
+	// Name starts with _acme-challenge, or is among the names of its key.
 	Name string `json:"name"`
 
 	// Value is the record's data in zone file syntax.

@@ -88,13 +88,26 @@ func parseSolver(spec v1alpha1.ChallengeKey, domain record.Name, readKey KeyRead
 		solver.Lifetime = spec.Lifetime.Duration
 	}
 	for _, text := range spec.Subdomains {
-		name, err := policy.ParseDomain(text)
-		if err != nil {
+		switch name, err := policy.ParseDomain(text); {
+		case err != nil:
 			return solver, err
-		} else if !name.Within(domain) {
-			return solver, fmt.Errorf("the subdomain %s is outside %s; give the whole name", name, domain)
+		case challenge.HasLabel(domain) && domain.Within(name):
+			// The zone is itself a challenge's name, and so proves control of a name outside it.
+			solver.Subdomains = append(solver.Subdomains, domain.Parent())
+		case name.Within(domain):
+			solver.Subdomains = append(solver.Subdomains, name)
+		default:
+			return solver, fmt.Errorf("the subdomain %s is outside %s; give the whole name, or list in names where its CNAME leads", name, domain)
 		}
-		solver.Subdomains = append(solver.Subdomains, name)
+	}
+	for _, text := range spec.Names {
+		name, err := record.ParseName(text)
+		if err != nil {
+			return solver, fmt.Errorf("%q in names is not a name: %w", text, err)
+		} else if !name.Within(domain) {
+			return solver, fmt.Errorf("%s in names is outside %s; give the whole name that the CNAME leads to", name, domain)
+		}
+		solver.Names = append(solver.Names, name)
 	}
 	solver.Key, err = readKey(spec.TSIG)
 	return solver, err

@@ -56,7 +56,7 @@ func (m *Mirror) checkVisible(zone record.ZoneKey, names []record.Name) error {
 	for _, name := range names {
 		for above := name; len(above) >= len(zone.Domain); above = above.Parent() {
 			for _, set := range z.served(above) {
-				if leadsAway(set) && above == name || set.Live() && above != name && hidesBelow(set, zone.Domain) {
+				if leadsAway(set) && above == name && name != zone.Domain || set.Live() && above != name && hidesBelow(set, zone.Domain) {
 					return challenge.Refusef(dns.RcodeRefused, "%s has a %s record; put the challenge where that leads", above, set.Type)
 				}
 			}

@@ -72,7 +72,7 @@ func (h *head) sets() map[record.Name][]record.Set {
 	byName := record.ByName(append(record.FromRRs(h.apex.NS()), h.apex.Glue()...))
 	for _, c := range h.challenges {
 		text := record.Set{Name: c.Name, Type: record.TXT, TTL: c.TTL, Targets: []record.Target{{Value: c.Value}}}
-		byName[c.Name] = overlay(byName[c.Name], []record.Set{text})
+		byName[c.Name] = record.Sort(join(byName[c.Name], text))
 	}
 	return byName
 }
@@ -88,17 +88,25 @@ func overlay(own, heads []record.Set) []record.Set {
 	if slices.ContainsFunc(heads, func(s record.Set) bool { return s.Type.DirectsTraffic() }) {
 		sets = slices.DeleteFunc(sets, func(s record.Set) bool { return s.Type.DirectsTraffic() || s.Type == record.NS || s.Type == record.DS })
 	}
+	// The head's own NS records are the apex's, and lead nowhere else.
+	sentElsewhere := slices.ContainsFunc(sets, leadsAway)
 	for _, added := range heads {
-		switch i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Type == added.Type }); {
-		case added.Type == record.TXT && slices.ContainsFunc(sets, leadsAway):
-		case i < 0:
-			sets = append(sets, added)
-		default:
-			sets[i].TTL = min(sets[i].TTL, added.TTL)
-			sets[i].Targets = record.SortTargets(slices.Concat(sets[i].Targets, added.Targets))
+		if added.Type != record.TXT || !sentElsewhere {
+			sets = join(sets, added)
 		}
 	}
 	return record.Sort(sets)
+}
+
+// join adds a set to those of its name, or its records to the one of its type. It modifies sets.
+func join(sets []record.Set, added record.Set) []record.Set {
+	i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Type == added.Type })
+	if i < 0 {
+		return append(sets, added)
+	}
+	sets[i].TTL = min(sets[i].TTL, added.TTL)
+	sets[i].Targets = record.SortTargets(slices.Concat(sets[i].Targets, added.Targets))
+	return sets
 }
 
 func leadsAway(s record.Set) bool { return s.Live() && (s.Type == record.CNAME || s.Type == record.NS) }

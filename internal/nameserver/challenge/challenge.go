@@ -43,7 +43,18 @@ type Challenge struct {
 type Grant struct {
 	// Subdomains are the names that it may prove control of, with all below them.
 	Subdomains []record.Name
-	Lifetime   time.Duration
+	// Names are those that CNAMEs at _acme-challenge names lead to. A wildcard stands for
+	// all the names below its parent.
+	Names    []record.Name
+	Lifetime time.Duration
+}
+
+// admits reports whether the key may put challenges at a name.
+func (g Grant) admits(name record.Name) bool {
+	return HasLabel(name) && slices.ContainsFunc(g.Subdomains, name.Parent().Within) ||
+		slices.ContainsFunc(g.Names, func(listed record.Name) bool {
+			return name == listed || listed.IsWildcard() && name.Parent().Within(listed.Parent())
+		})
 }
 
 // Refusal is why an update is not made, and the code that says so.
@@ -61,9 +72,14 @@ func Refusef(rcode int, format string, args ...any) error {
 
 // IsName reports whether a challenge can have this name.
 func IsName(name record.Name) bool {
-	first, _ := name.Cut()
 	parsed, err := record.ParseName(string(name))
-	return first == label && err == nil && parsed == name
+	return err == nil && parsed == name && !name.IsWildcard()
+}
+
+// HasLabel reports whether a name is where a certificate authority looks for its parent's challenges.
+func HasLabel(name record.Name) bool {
+	first, _ := name.Cut()
+	return first == label
 }
 
 // Update is additions and removals, to be made in order and all or not at all.
@@ -88,12 +104,14 @@ func Parse(message *dns.Msg, domain, key record.Name, grants []Grant) (Update, e
 	u := Update{key: key}
 	for _, rr := range message.Ns {
 		name := record.StoredName(rr.Header().Name)
-		i := slices.IndexFunc(grants, func(g Grant) bool { return slices.ContainsFunc(g.Subdomains, name.Parent().Within) })
+		i := slices.IndexFunc(grants, func(g Grant) bool { return g.admits(name) })
 		switch {
 		case !name.Within(domain):
 			return Update{}, Refusef(dns.RcodeNotZone, "%s is outside the zone", name)
 		case !IsName(name):
-			return Update{}, Refusef(dns.RcodeRefused, "%s is not %s before a host name", name, label)
+			return Update{}, Refusef(dns.RcodeRefused, "%s is not a name that a challenge can have", name)
+		case i < 0 && !HasLabel(name):
+			return Update{}, Refusef(dns.RcodeRefused, "%s is not %s before a host name; if a CNAME leads there, list it in the key's names", name, label)
 		case i < 0:
 			return Update{}, Refusef(dns.RcodeRefused, "%s is outside the key's subdomains", name.Parent())
 		}
