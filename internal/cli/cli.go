@@ -42,6 +42,7 @@ func Command() *cobra.Command {
 	}
 	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand())
 	root.AddCommand(planCommand(), statusCommand(), explainCommand(), exportCommand(), importCommand(), migrateCommand(), versionCommand())
+	root.AddCommand(diffCommand())
 	return root
 }
 

@@ -31,36 +31,48 @@ func exportCommand() *cobra.Command {
 		Args:              oneArgument("a DNSZone's name or domain"),
 		ValidArgsFunction: o.completeZones,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			contents, err := readContents(cmd, &o, args[0])
+			c, err := readContents(cmd, &o, args[0])
 			if err != nil {
 				return err
 			}
-			text, leftOut := zonefile.Format(contents)
-			if _, err := io.WriteString(cmd.OutOrStdout(), text); err != nil {
-				return err
-			}
-			var p page
-			for _, line := range leftOut {
-				p.line("%s", line)
-			}
-			_, err = io.WriteString(cmd.ErrOrStderr(), p.text.String())
-			return err
+			return printZoneFile(cmd, c.Export)
 		},
 	}
 	o.register(cmd.Flags())
 	return cmd
 }
 
+// printZoneFile names on standard error what it has to leave out.
+func printZoneFile(cmd *cobra.Command, e zonefile.Export) error {
+	text, leftOut := zonefile.Format(e)
+	if _, err := io.WriteString(cmd.OutOrStdout(), text); err != nil {
+		return err
+	}
+	var p page
+	for _, line := range leftOut {
+		p.line("%s", line)
+	}
+	_, err := io.WriteString(cmd.ErrOrStderr(), p.text.String())
+	return err
+}
+
+// contents is what a zone's backend holds, and the zone.
+type contents struct {
+	zonefile.Export
+	zone   zoneset.Zone
+	inputs open.Inputs
+}
+
 // readContents reads the zone that has a name or a domain.
-func readContents(cmd *cobra.Command, o *clusterFlags, name string) (zonefile.Export, error) {
+func readContents(cmd *cobra.Command, o *clusterFlags, name string) (contents, error) {
 	conn, err := o.connect(cmd)
 	if err != nil {
-		return zonefile.Export{}, err
+		return contents{}, err
 	}
 	defer conn.Progress("")
 	var list v1alpha1.DNSZoneList
 	if err := conn.Client.List(cmd.Context(), &list); err != nil {
-		return zonefile.Export{}, fmt.Errorf("cannot list the DNSZones; check that the cluster is up, and that you may: %w", err)
+		return contents{}, fmt.Errorf("cannot list the DNSZones; check that the cluster is up, and that you may: %w", err)
 	}
 	obj, err := pickZone(list.Items, name, "the cluster")
 	if err != nil {
@@ -73,26 +85,26 @@ func readContents(cmd *cobra.Command, o *clusterFlags, name string) (zonefile.Ex
 		}
 	}
 	if err != nil {
-		return zonefile.Export{}, err
+		return contents{}, err
 	}
 	world := plan.NewWorld()
 	world.Zones[obj.Name] = *obj
 	z := world.RankZones("default")[0]
 	if z.Invalid != nil {
-		return zonefile.Export{}, fmt.Errorf("DNSZone %s: %s", z.Name, z.Invalid.Message)
+		return contents{}, fmt.Errorf("DNSZone %s: %s", z.Name, z.Invalid.Message)
 	}
 	snapshots, err := conn.Read(cmd.Context(), []zoneset.Zone{z}, nil)
 	if err = errors.Join(err, snapshots.Close()); err != nil {
-		return zonefile.Export{}, err
+		return contents{}, err
 	}
 	sets, in := snapshots[z.Name].Sets, open.InputsOf(z.Object.Spec, z.Zone)
 	if apex, builtin := in.Builtin().Served(); builtin {
-		return builtinContents(apex, sets), nil
+		return contents{builtinContents(apex, sets), z, in}, nil
 	}
 	if in.Backend.Cloudflare != nil {
 		sets = zonefile.FromCloudflare(sets)
 	}
-	return zonefile.Export{Domain: z.Domain, Sets: sets}, nil
+	return contents{zonefile.Export{Domain: z.Domain, Sets: sets}, z, in}, nil
 }
 
 // builtinContents adds the records that come from the DNSZone.
