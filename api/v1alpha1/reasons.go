@@ -32,6 +32,16 @@ const (
 	ReasonFailed = "DNSRecordFailed"
 )
 
+// Reasons of the Events that tell a holder of a change to its records.
+const (
+	// ReasonRecordsChanged means that records were changed or deleted. The message has the old and
+	// the new values, the cause, and the field manager that made the edit.
+	ReasonRecordsChanged = "RecordsChanged"
+	// ReasonRecordsRepaired means that someone else had changed the records in the backend, and that
+	// they were put back.
+	ReasonRecordsRepaired = "RecordsRepaired"
+)
+
 // Reasons of the condition on a DNSZone.
 const (
 	// ReasonZoneReady means that the zone has been read and takes writes.

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -78,13 +79,8 @@ func (o *explainFlags) explain(cmd *cobra.Command, text string) (*inspect.Explan
 	if err != nil {
 		return nil, err
 	}
-	result, err := inspect.Reported(ctx, world, o.namespace, settings)
-	if err != nil {
-		return nil, err
-	}
-	e := inspect.Explain(ctx, conn.Cluster, result, name, o.server, client.Unmap().WithZone(""))
-	e.Namespace = o.namespace
-	return e, nil
+	return inspect.Explain(ctx, conn.Cluster, world, settings,
+		inspect.Question{Name: name, Namespace: o.namespace, Server: o.server, Client: client.Unmap().WithZone("")})
 }
 
 func (p *page) explanation(e *inspect.Explanation) {
@@ -130,6 +126,12 @@ func (p *page) explanation(e *inspect.Explanation) {
 			section("  Answer:", z.Answer.Status, z.Answer.Records...)
 		}
 	}
+	var changes []string
+	for _, c := range e.Changes {
+		holder := record.Object{Kind: record.Kind(c.Object.Kind), Namespace: c.Object.Namespace, Name: c.Object.Name}
+		changes = append(changes, fmt.Sprintf("%s  %s: %s", c.Time.UTC().Format(time.RFC3339), holder, c.Message))
+	}
+	section("Changes:", cmp.Or(e.ChangesUnread, "none that the cluster still has Events for"), changes...)
 	section("Next:", "", e.Next...)
 	p.table(rows)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
+	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
 // leader is the parts that exist for one term of leadership.
@@ -49,10 +50,11 @@ func (r *replica) newLeader() (*leader, error) {
 	l.zones = zones.New(zones.Config{
 		Client: fenced, Cache: l.cache, Engine: l.engine, Sources: r.sources, Builtin: r.builtin, Watches: r.watches,
 		SystemNamespace: r.SystemNamespace, OwnerID: r.OwnerID, Resync: r.Resync, DryRun: r.DryRun, Log: r.log,
+		Applied: func(a publisher.Applied) { l.reporter.RecordsChanged(a) },
 	})
 	l.reporter = status.New(status.Config{
 		Client: fenced, Cache: l.cache, Engine: l.engine, Events: events, State: r.sources.State, Backlog: l.zones.Backlog,
-		ServiceCondition: r.ConditionType, Log: r.log,
+		APIVersion: r.sources.APIVersion, ServiceCondition: r.ConditionType, Log: r.log,
 	})
 	l.exposures = exposure.New(exposure.Config{Client: fenced, AllServices: l.cache, Engine: l.engine, Events: events, DryRun: r.DryRun, Log: r.log})
 	if r.NSXGrants != nil {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
 	"github.com/zonesmith/zonesmith/internal/publisher"
@@ -45,12 +46,13 @@ func New(config Config) *Engine {
 	return &Engine{config: config, ledger: ledger.New(config.AddressHold), zones: map[string]activeZone{}, grants: nsxgrant.NewTable()}
 }
 
-// Update gives the ledger inputs as one step, and settles it.
-func (e *Engine) Update(change func(Tx)) {
+// Update gives the ledger inputs as one step, and settles it. Notify has had the effects that it returns.
+func (e *Engine) Update(change func(Tx)) ledger.Effects {
 	effects := e.step(change)
 	if e.config.Notify != nil {
 		e.config.Notify(effects)
 	}
+	return effects
 }
 
 func (e *Engine) step(change func(Tx)) ledger.Effects {
@@ -108,6 +110,6 @@ func (e *Engine) setTimer(due time.Time) {
 		e.timer.Stop()
 	}
 	if e.due = due; !due.IsZero() {
-		e.timer = time.AfterFunc(time.Until(due), func() { e.Update(func(Tx) {}) })
+		e.timer = time.AfterFunc(time.Until(due), func() { e.Update(func(tx Tx) { tx.because(claim.TimeUp) }) })
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
@@ -27,6 +28,11 @@ type activeZone struct {
 	brake *publisher.Brake
 }
 
+// Because says what has led to this step. Without it, the step's first input decides.
+func (tx Tx) Because(trigger claim.Trigger) { tx.e.ledger.Because(trigger) }
+
+func (tx Tx) because(kind claim.TriggerKind) { tx.Because(claim.Trigger{Kind: kind}) }
+
 // SetZones says that these are all the zones. Those that are invalid are left out.
 func (tx Tx) SetZones(zones []zoneset.Zone) {
 	tx.ReplaceZones(slices.Collect(maps.Keys(tx.e.zones)), zones)
@@ -35,6 +41,7 @@ func (tx Tx) SetZones(zones []zoneset.Zone) {
 // ReplaceZones puts zones in the place of the named ones, and leaves all others alone. A zone
 // that is in both goes on with its records and its brake. Those that are invalid are left out.
 func (tx Tx) ReplaceZones(old []string, zones []zoneset.Zone) {
+	tx.because(claim.RulesChanged)
 	ended := sets.New(old...)
 	for _, z := range zones {
 		if last, known := tx.e.zones[z.Name]; known && last.ContinuedBy(z) {
@@ -82,6 +89,7 @@ func (tx Tx) expectRestore(zone *v1alpha1.DNSZone) {
 
 // SetNamespace adds a namespace or changes it, and returns it as the rules see it.
 func (tx Tx) SetNamespace(obj *corev1.Namespace) policy.Namespace {
+	tx.because(claim.RulesChanged)
 	ns := policy.Namespace{Name: obj.Name, Labels: obj.Labels}
 	if tx.e.config.NSXGrants {
 		ns = tx.e.grants.SetNamespace(obj)
@@ -92,12 +100,14 @@ func (tx Tx) SetNamespace(obj *corev1.Namespace) policy.Namespace {
 
 // RemoveNamespace forgets a namespace. Its claims are removed one by one.
 func (tx Tx) RemoveNamespace(name string) {
+	tx.because(claim.RulesChanged)
 	tx.e.grants.RemoveNamespace(name)
 	tx.e.ledger.RemoveNamespace(name)
 }
 
 // UpdateGrants changes the NSX grants. The change returns the namespaces that it affects.
 func (tx Tx) UpdateGrants(change func(*nsxgrant.Table) []policy.Namespace) {
+	tx.because(claim.RulesChanged)
 	for _, ns := range change(tx.e.grants) {
 		tx.e.ledger.SetNamespace(ns)
 	}
@@ -105,6 +115,7 @@ func (tx Tx) UpdateGrants(change func(*nsxgrant.Table) []policy.Namespace) {
 
 // SetClaims takes in what an inventory has computed. An unknown claim stays as it was.
 func (tx Tx) SetClaims(updates ...source.Update) {
+	tx.because(claim.ObjectsListed)
 	for _, u := range updates {
 		switch {
 		case u.Unknown:

@@ -37,13 +37,18 @@ func actionOf(write *ledger.Write) action {
 	return actionCreate
 }
 
-// announce tells the meter and the log of a change that the backend has accepted.
+// announce tells the meter, the log and the holders of a change that the backend has accepted.
 func (p *Publisher) announce(j job) {
 	a := actionOf(j.write)
 	if !p.DryRun {
 		p.Meter.changed(a, time.Since(j.write.Since))
 	}
 	p.logChange(a, j.change)
+	if p.Applied != nil && !p.DryRun {
+		for _, applied := range appliedBy(p.Zone, j) {
+			p.Applied(applied)
+		}
+	}
 }
 
 // announceFound announces those changes of a failed write that a read shows were made.

@@ -38,7 +38,7 @@ func TestTroubleshootingHasEveryReasonAndNoOther(t *testing.T) {
 		t.Fatalf("the reference's reasons were read as %v", sets.List(exist))
 	}
 	// These say that all is well, or that the causes say more.
-	treated.Insert("Published", "ZoneReady", "ServiceSynced", "DNSRecordConfigured", "DNSRecordPending", "DNSRecordFailed")
+	treated.Insert("Published", "RecordsChanged", "ZoneReady", "ServiceSynced", "DNSRecordConfigured", "DNSRecordPending", "DNSRecordFailed")
 	if missing := exist.Difference(treated); len(missing) > 0 {
 		t.Errorf("docs/troubleshooting.md has no row for %v", sets.List(missing))
 	}

@@ -26,7 +26,8 @@ type Answer struct {
 	Status  string   `json:"status"`
 	Records []string `json:"records,omitempty"`
 
-	sets []record.Set
+	replied bool
+	sets    []record.Set
 }
 
 // serverOf returns a server that should have the zone, or "" if none is known.
@@ -56,7 +57,7 @@ func ask(ctx context.Context, server string, client netip.Addr, name record.Name
 	if err != nil {
 		return Answer{Server: server, Status: err.Error()}
 	}
-	a := Answer{Server: addresses[0]}
+	a := Answer{Server: addresses[0], replied: true}
 	var rrs []dns.RR
 	for _, t := range types {
 		question := new(dns.Msg).SetQuestion(name.FQDN(), dns.StringToType[string(t)])
@@ -71,12 +72,26 @@ func ask(ctx context.Context, server string, client netip.Addr, name record.Name
 		if a.Status, rrs = dns.RcodeToString[reply.Rcode], append(rrs, reply.Answer...); reply.Rcode == dns.RcodeSuccess && len(rrs) == 0 {
 			a.Status = "NODATA"
 		}
+		if referral := referralOf(reply); len(referral) > 0 {
+			a.Status, rrs = "REFERRAL", append(rrs, referral...)
+		}
 	}
 	a.sets = record.FromRRs(rrs)
 	for _, s := range a.sets {
 		a.Records = append(a.Records, s.String())
 	}
 	return a
+}
+
+// referralOf returns the NS records and the glue of a reply that sends the client to other servers.
+func referralOf(reply *dns.Msg) []dns.RR {
+	if reply.Rcode != dns.RcodeSuccess || reply.Authoritative || len(reply.Answer) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(reply.Ns, reply.Extra), func(rr dns.RR) bool {
+		t := rr.Header().Rrtype
+		return t != dns.TypeNS && t != dns.TypeA && t != dns.TypeAAAA
+	})
 }
 
 // confirms reports whether the answer has some of each set. A provider may answer with

@@ -7,11 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
@@ -28,7 +26,10 @@ type Explanation struct {
 	Askers    []plan.Name `json:"askers,omitempty"`
 	// Zones has the one that decides in each view.
 	Zones []NameInZone `json:"zones,omitempty"`
-	Next  []string     `json:"next"`
+	// Changes are the latest that the cluster has Events for, unless ChangesUnread says why those are not known.
+	Changes       []Change `json:"changes,omitempty"`
+	ChangesUnread string   `json:"changesUnread,omitempty"`
+	Next          []string `json:"next"`
 }
 
 // NameInZone is how a name stands in one zone.
@@ -47,6 +48,9 @@ type NameInZone struct {
 	Near   []string `json:"near,omitempty"`
 	Client string   `json:"client,omitempty"`
 	Answer Answer   `json:"answer,omitzero"`
+
+	// parts are the live sets of Stored, with one owner each.
+	parts []record.Set
 }
 
 // Waiting returns the askers that would get the name if it came free.
@@ -56,48 +60,62 @@ func (e *Explanation) Waiting() []plan.Name {
 	})
 }
 
-// Explain follows a name through a reported result, the backends and a DNS server. What
-// cannot be read is part of the explanation. An empty server stands for the zone's own.
-// If a client is given, the server is asked on its behalf.
-func Explain(ctx context.Context, c plan.Cluster, result *plan.Result, name record.Name, server string, client netip.Addr) *Explanation {
-	e := &Explanation{Name: name}
+// Question is what Explain is asked.
+type Question struct {
+	Name record.Name
+	// Namespace is set if the world has only that one's objects.
+	Namespace string
+	// Server is empty for the zone's own. If Client is valid, the server is asked on its behalf.
+	Server string
+	Client netip.Addr
+}
+
+// Explain follows a name through the verdicts in a world, the backends, a DNS server and the
+// Events. What cannot be read of the last three is part of the explanation.
+func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings plan.Settings, q Question) (_ *Explanation, err error) {
+	result, err := Reported(ctx, world, q.Namespace, settings)
+	if err != nil {
+		return nil, err
+	}
+	e := &Explanation{Name: q.Name, Namespace: q.Namespace}
 	for _, n := range result.Names {
-		if n.Name == name {
+		if n.Name == q.Name {
 			e.Askers = append(e.Askers, n)
 		}
-		if n.Name == name && n.Message != "" {
+		if n.Name == q.Name && n.Message != "" {
 			e.advise("%s: %s", n.ID(), n.Message)
 		}
 	}
-	for _, z := range result.Zones {
-		if slices.Contains(result.ZonesOf(name), z.Name) {
-			e.Zones = append(e.Zones, follow(ctx, c, e, result, z, server, client))
+	deciding := result.ZonesOf(q.Name)
+	zones := slices.DeleteFunc(slices.Clone(result.Zones), func(z zoneset.Zone) bool { return !slices.Contains(deciding, z.Name) })
+	snapshots := plan.Snapshots{}
+	defer func() { err = errors.Join(err, snapshots.Close()) }()
+	for _, z := range zones {
+		in, published := follow(ctx, c, e, result, z, snapshots, q)
+		if e.Zones = append(e.Zones, in); published != nil {
+			e.adviseOnPublished(z, in, published, len(zones))
 		}
 	}
+	e.Changes, e.ChangesUnread = lastChanges(ctx, c, q.Name, q.Namespace)
+
 	switch {
 	case len(e.Zones) == 0:
-		e.advise("Ask an admin for a DNSZone that has the name, with a rule for your namespace")
+		e.adviseOnNoZone(result.Zones)
 	case len(e.Askers) == 0:
-		e.advise("To publish it, put %s=%s on a Service, or list it in an Ingress, a route or a DNSName", v1alpha1.AnnotationHostname, name)
+		err = e.adviseOnUnasked(ctx, plan.Simulation{Settings: settings, World: world, Snapshots: snapshots}, zones)
 	case len(e.Next) == 0 && slices.ContainsFunc(e.Zones, func(z NameInZone) bool { return z.Answer.Server == "" }):
 		e.advise("The name is published. Give --server to see what is answered")
 	case len(e.Next) == 0:
 		e.advise("Nothing: the name is published, and answers. If a client disagrees, check the zone's delegation, and wait for caches to expire")
 	}
-	return e
+	return e, err
 }
 
-func (e *Explanation) advise(format string, args ...any) {
-	e.Next = append(e.Next, fmt.Sprintf(format, args...))
-}
-
-func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Result, z zoneset.Zone, server string, client netip.Addr) NameInZone {
-	in := NameInZone{Name: z.Name, Domain: z.Domain, View: z.View}
-	if ready := meta.FindStatusCondition(z.Object.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		if in.State = ready.Reason; ready.Status != metav1.ConditionTrue {
-			e.advise("Mend the DNSZone %s: %s", z.Name, ready.Message)
-		}
-	}
+// follow returns how the name stands in a zone, and the records that are reported as published
+// there. It adds the zone to the snapshots, if it can be read.
+func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Result, z zoneset.Zone, snapshots plan.Snapshots, q Question) (NameInZone, []plan.Records) {
+	in := NameInZone{Name: z.Name, Domain: z.Domain, View: z.View, State: e.adviseOnZone(z)}
+	server, client := q.Server, q.Client
 	// A zone that was made up from grants has neither the rules' numbers nor a backend.
 	granted := z.Object.Spec.Backend != nil && *z.Object.Spec.Backend == v1alpha1.Backend{}
 	var published []plan.Records
@@ -116,8 +134,9 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 	if granted {
 		in.Unread = "not read, since you cannot see the DNSZone"
 	} else {
-		snapshots, err := c.Read(ctx, []zoneset.Zone{z}, nil)
-		if sets, err = snapshots[z.Name].Sets, errors.Join(err, snapshots.Close()); err != nil {
+		read, err := c.Read(ctx, []zoneset.Zone{z}, nil)
+		maps.Copy(snapshots, read)
+		if sets = read[z.Name].Sets; err != nil {
 			in.Unread = err.Error()
 		}
 	}
@@ -127,6 +146,9 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 		}
 		in.Stored = append(in.Stored, plan.Show(s))
 		for _, part := range record.Split([]record.Set{s}) {
+			if part.Live() {
+				in.parts = append(in.parts, part)
+			}
 			if z.Owns(part) && s.Live() {
 				in.Holder = cmp.Or(plan.Show(part).Holder, in.Holder)
 			}
@@ -153,12 +175,5 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 		server = serverOf(ctx, z, sets)
 	}
 	in.Answer = ask(ctx, server, client, e.Name, types)
-	switch {
-	case published == nil:
-	case in.Unread == "" && !slices.ContainsFunc(in.Stored, func(r plan.Records) bool { return len(r.Values) > 0 }):
-		e.advise("The backend lacks the name. Check that Zonesmith runs; it repairs the zone at each --resync")
-	case server != "" && !in.Answer.confirms(published):
-		e.advise("%s does not answer with what is asked for. Check that Zonesmith runs, and that this server has the zone and is up to date", in.Answer.Server)
-	}
-	return in
+	return in, published
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
 )
@@ -95,7 +96,7 @@ func Show(s record.Set) Records {
 		r.Holder = s.Owner.Holder.String()
 	}
 	if s.Settings != (record.SettingsRef{}) {
-		r.Settings = describeSettings(s.Settings.Get())
+		r.Settings = source.DescribeSettings(s.Settings.Get())
 	}
 	for _, share := range s.Shares {
 		r.Shares = append(r.Shares, Share{share.Owner.ID, share.Owner.Holder.String(), share.TTL, s.Pooled(share).Values()})

@@ -49,6 +49,8 @@ type Watcher struct {
 	// discovered says that the cluster has been asked which CRDs it has.
 	discovered bool
 	subscriber *subscriber
+	// trigger is the watched edit that is being taken in, if any.
+	trigger claim.Trigger
 }
 
 // subscriber is the ledger of one term.
@@ -159,18 +161,22 @@ func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
 			filled = false
 		}
 	}
-	sub := w.subscriber
-	if sub == nil {
+	sub, trigger := w.subscriber, w.trigger
+	if w.trigger = (claim.Trigger{}); sub == nil {
 		return
 	}
 
-	sub.engine.Update(func(tx engine.Tx) {
+	effects := sub.engine.Update(func(tx engine.Tx) {
+		tx.Because(trigger)
 		if also != nil {
 			also(tx)
 		}
 		tx.SetClaims(updates...)
 		w.forwardSynced(tx)
 	})
+	if len(effects.Zones) > 0 {
+		resolveManager(trigger)
+	}
 	// An object may need another status even if its verdict is the same, for a new generation.
 	for _, u := range updates {
 		sub.changed(u.Object, u.Edited)

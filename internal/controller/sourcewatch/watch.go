@@ -170,9 +170,12 @@ func (s *store) Transformer() toolscache.TransformFunc {
 func (s *store) Add(item any) error { return s.Update(item) }
 
 func (s *store) Update(item any) error {
-	version := item.(source.Object).GetResourceVersion()
+	version, managed := item.(source.Object).GetResourceVersion(), item.(source.Object).GetManagedFields()
 	obj := s.strip(item)
-	set := func(v *source.Inventory) []source.Update { return v.Set(s.kind.Name, obj) }
+	set := func(v *source.Inventory) []source.Update {
+		s.watcher.noteEdit(s.kind.Name, obj, managed)
+		return v.Set(s.kind.Name, obj)
+	}
 	if obj.GetDeletionTimestamp() != nil {
 		return s.withdraw(obj, version, set)
 	}
@@ -181,7 +184,10 @@ func (s *store) Update(item any) error {
 
 func (s *store) Delete(item any) error {
 	obj := item.(source.Object)
-	return s.withdraw(obj, obj.GetResourceVersion(), func(v *source.Inventory) []source.Update { return v.Remove(s.kind.Name, obj, true) })
+	return s.withdraw(obj, obj.GetResourceVersion(), func(v *source.Inventory) []source.Update {
+		s.watcher.noteDeletion(s.kind.Name, obj)
+		return v.Remove(s.kind.Name, obj, true)
+	})
 }
 
 func (s *store) Replace(items []any, _ string) error {

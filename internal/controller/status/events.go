@@ -74,7 +74,8 @@ func (e Event) dedupKey() Event {
 // warns reports whether someone should look.
 func (e Event) warns() bool {
 	switch e.Cause {
-	case v1alpha1.CausePublished, v1alpha1.CauseNoAddress, v1alpha1.CauseSyncing, v1alpha1.CauseWriting, v1alpha1.ReasonServiceSynced:
+	case v1alpha1.CausePublished, v1alpha1.CauseNoAddress, v1alpha1.CauseSyncing, v1alpha1.CauseWriting, v1alpha1.ReasonServiceSynced,
+		v1alpha1.ReasonRecordsChanged:
 		return false
 	default:
 		return true

@@ -55,6 +55,8 @@ type Config struct {
 	Events Recorder
 	// State returns an object and its verdicts, or false if it is gone.
 	State func(record.Object) (sourcewatch.State, bool)
+	// APIVersion returns the one that the cluster serves a kind in.
+	APIVersion func(record.Kind) string
 	// Backlog returns how many names wait to be written in the busiest zone.
 	Backlog func() int
 	// ServiceCondition is the type of the condition that Services get.
@@ -72,6 +74,7 @@ type Reporter struct {
 	seed     maphash.Seed
 	// writes and reads have the objects' budgets.
 	writes, reads *worker.Pacer[record.Object]
+	untold        untold
 
 	mu sync.Mutex
 	// last has an item for each object that asks for names. Only the goroutine that
@@ -103,6 +106,7 @@ func New(config Config) *Reporter {
 		Config: config, earlier: earlierTerm{}, seed: maphash.MakeSeed(),
 		last: map[record.Object]*lastReport{}, edited: sets.New[record.Object](),
 		writes: worker.NewPacer[record.Object](Burst), reads: worker.NewPacer[record.Object](readBurst),
+		untold: untold{budget: worker.NewPacer[record.Object](Burst)},
 	}
 	r.objects = worker.NewFair("conditions", 4, r.Log, r.laneOf, r.handle)
 	r.accesses = worker.New("access", 2, r.Log, r.writeAccess)
@@ -189,6 +193,7 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	}
 	s, exists := r.State(object)
 	if !exists {
+		r.tellHistory(ctx, object, nil)
 		r.forget(object)
 		return true, nil
 	}
@@ -207,6 +212,9 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 		last.requeue = r.requeueAfter(object, wait)
 		return false, nil
 	}
+
+	// This comes last, so that the condition does not wait for it.
+	defer r.tellHistory(ctx, object, s.Object)
 
 	kind := metav1.TypeMeta{APIVersion: s.APIVersion, Kind: string(object.Kind)}
 	slot, hasSlot := slotOf(object.Kind, s.Object, r.ServiceCondition)

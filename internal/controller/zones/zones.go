@@ -54,6 +54,8 @@ type Config struct {
 	Resync          time.Duration
 	DryRun          bool
 	Log             *slog.Logger
+	// Applied is told of each change to records, and must not block.
+	Applied func(publisher.Applied)
 }
 
 // Controller works for one term of leadership. It is safe for concurrent use.
@@ -262,6 +264,7 @@ func (c *Controller) start(ctx context.Context, run zoneRun) zoneRun {
 		Resync:   c.Resync,
 		DryRun:   c.DryRun,
 		Log:      log,
+		Applied:  c.Applied,
 		Notify:   func() { c.statuses.Add(name) },
 	})
 	ctx, cancel := context.WithCancel(ctx)

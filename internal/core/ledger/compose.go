@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -19,6 +20,7 @@ func (l *Ledger) compose(e *entry) {
 	}
 	l.setSwept(e, swept)
 	if e.outdated || !record.Equal(desired, e.desired) || !record.Equal(untouched, e.untouched) {
+		l.noteTrigger(e, desired)
 		e.desired, e.untouched, e.outdated = desired, untouched, false
 		l.queueWrite(e)
 	}
@@ -29,11 +31,13 @@ func (l *Ledger) compose(e *entry) {
 	// Sets that the backend has refused are not there, though no write is pending.
 	if e.pendingWrite == nil && e.refusals == nil {
 		l.confirm(e, false)
+		e.forgetTrigger()
 	}
 }
 
 func (l *Ledger) queueWrite(e *entry) {
 	w := &Write{Name: e.name, Stored: e.observed, Kept: e.untouched, Sets: e.desired, Since: e.waitingSince(l.now), made: l.now}
+	w.Trigger = ptr.Deref(e.trigger, claim.Trigger{})
 	for _, s := range e.slots {
 		if s.shared && s.holder() != nil {
 			w.shared = append(w.shared, s.group)

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -40,6 +41,8 @@ type entry struct {
 	// ones to leave alone. pendingWrite is set until the backend has accepted them.
 	desired, untouched []record.Set
 	pendingWrite       *Write
+	// trigger is what has led to the write that is pending or refused, and else nil.
+	trigger *claim.Trigger
 	// refusals is nil unless the backend has turned a write down.
 	refusals *refusals
 	// counted is the entry's part of its zone's usage.

@@ -26,6 +26,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -59,6 +60,8 @@ type Ledger struct {
 	deadlines queue[deadline]
 	toCompose sets.Set[*entry]
 	effects   Effects
+	// trigger is what has led to this step.
+	trigger claim.Trigger
 
 	// ranks counts the acquisitions of slots so far.
 	ranks int
@@ -149,7 +152,7 @@ func (l *Ledger) conclude() Effects {
 		}
 	}
 	effects := l.effects
-	l.effects = newEffects()
+	l.effects, l.trigger = newEffects(), claim.Trigger{}
 	if l.deadlines.Len() > 0 {
 		effects.Next = l.deadlines.peek().at
 	}

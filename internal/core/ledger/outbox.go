@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -30,6 +31,7 @@ type Write struct {
 	Sets []record.Set
 	// Since is when the name began to wait, and made when this write took over.
 	Since, made time.Time
+	Trigger     claim.Trigger
 	// shared are the groups whose Sets are our shares, to be pooled with any that are kept.
 	shared []group
 }
@@ -53,6 +55,7 @@ func (w *Write) Change(normalized []record.Set) record.Change {
 func (o Outbox) Observe(abilities record.Abilities, stored map[record.Name][]record.Set) {
 	l, z := o.l, o.z
 	first, changed := !z.read, false
+	l.becauseOfRead(first)
 	z.read, z.abilities = true, abilities
 	for name, e := range z.entries {
 		if stored[name] == nil && (first || e.observed != nil) {
@@ -85,6 +88,7 @@ func (o Outbox) ObserveName(name record.Name, stored []record.Set) {
 // Reopen says that the zone's backend has been made anew, perhaps with other settings.
 // Every name is then judged again, and compared with what the backend would store.
 func (o Outbox) Reopen() {
+	o.l.becauseOfReopening()
 	for _, e := range o.z.entries {
 		e.outdated = true
 		e.setRefusals(nil)
@@ -193,6 +197,7 @@ func (o Outbox) Accept(w *Write, stored []record.Set) {
 	e.pendingWrite = nil
 	o.l.confirm(e, true)
 	e.acceptedDespiteRefusals()
+	e.forgetTrigger()
 	if record.Equal(e.desired, stored) {
 		e.desired = stored // Neither is ever modified, so one copy will do.
 	}

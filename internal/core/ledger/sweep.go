@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -110,6 +111,7 @@ func (o Outbox) Sweep() (deletions []Deletion) {
 
 // AllowSweep lets the deletions that Sweep returns go ahead.
 func (o Outbox) AllowSweep() {
+	o.l.Because(claim.Trigger{Kind: claim.Swept})
 	for _, e := range byName(sets.KeySet(o.z.sweep)) {
 		for i, set := range o.z.sweep[e] {
 			e.slot(groupOf(set.Type)).allowDeletion(o.z.sweep[e][i : i+1])

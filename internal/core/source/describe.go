@@ -1,4 +1,4 @@
-package plan
+package source
 
 import (
 	"maps"
@@ -30,8 +30,8 @@ func (l *settingList) addToggle(key string, toggle record.Toggle) {
 	}
 }
 
-// describeSettings reads `aws-weight=10 cloudflare-record-comment="the shop"`.
-func describeSettings(s record.Settings) string {
+// DescribeSettings reads `aws-weight=10 cloudflare-record-comment="the shop"`.
+func DescribeSettings(s record.Settings) string {
 	var l settingList
 	l.addRouting(s.Routing)
 	l.add(v1alpha1.AnnotationAlias, string(s.AliasMode))

@@ -1,4 +1,4 @@
-package plan
+package source
 
 import (
 	"reflect"
@@ -16,7 +16,7 @@ func TestSettingsAreShownAsTheirAnnotations(t *testing.T) {
 	}
 	for field, value := range reflect.ValueOf(all).Fields() {
 		if value.IsZero() {
-			t.Errorf("show the setting %s in describeSettings, and set it here", field.Name)
+			t.Errorf("show the setting %s in DescribeSettings, and set it here", field.Name)
 		}
 	}
 	for settings, want := range map[record.Settings]string{
@@ -29,7 +29,7 @@ func TestSettingsAreShownAsTheirAnnotations(t *testing.T) {
 		{Routing: record.Routing{Policy: record.Geoproximity, Region: "us-east-1", Bias: -5}}:   "aws-geoproximity-region=us-east-1 aws-geoproximity-bias=-5",
 		{Routing: record.Routing{Policy: record.MultiValue}}:                                    "aws-multi-value-answer=true",
 	} {
-		if got := describeSettings(settings); got != want {
+		if got := DescribeSettings(settings); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

@@ -1,0 +1,89 @@
+package status
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/history"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/kube/worker"
+	"github.com/zonesmith/zonesmith/internal/publisher"
+)
+
+// historyCost is what an Event about changed records costs in a budget of its own, besides the
+// object's. Such Events thus use at most half of the object's budget, and never hold up its condition.
+const historyCost = 2 * WriteCost
+
+// untold has the changes to records that their holders have yet to get Events for. It is empty at rest.
+type untold struct {
+	budget *worker.Pacer[record.Object]
+
+	mu       sync.Mutex
+	byHolder map[record.Object]*history.Changes
+}
+
+// RecordsChanged has a holder told of a change that the backend has accepted. It does not block.
+func (r *Reporter) RecordsChanged(a publisher.Applied) {
+	// A name's first records have an Event already, with the reason Published.
+	if a.Holder == (record.Object{}) || a.First && a.Trigger.Kind != claim.Drift {
+		return
+	}
+	u := &r.untold
+	u.mu.Lock()
+	if u.byHolder == nil {
+		u.byHolder = map[record.Object]*history.Changes{}
+	}
+	changes, queued := u.byHolder[a.Holder]
+	if !queued {
+		changes = &history.Changes{}
+		u.byHolder[a.Holder] = changes
+	}
+	changes.Add(history.Change{Zone: a.Zone, Name: a.Name, Old: a.Old, New: a.New, Trigger: a.Trigger})
+	u.mu.Unlock()
+	if !queued {
+		r.objects.Add(a.Holder)
+	}
+}
+
+// take returns nil if the holder has no untold changes, or must wait that long to be told.
+func (u *untold) take(holder record.Object) (_ *history.Changes, wait time.Duration) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	changes := u.byHolder[holder]
+	if changes == nil {
+		return nil, 0
+	}
+	if wait := u.budget.Wait(holder); wait > 0 {
+		return nil, wait
+	}
+	if delete(u.byHolder, holder); len(u.byHolder) == 0 {
+		u.byHolder = nil // A map that has been large keeps its memory.
+	}
+	return changes, 0
+}
+
+// tellHistory creates the Events for a holder's untold changes. Obj is nil if the holder is gone.
+func (r *Reporter) tellHistory(ctx context.Context, holder record.Object, obj client.Object) {
+	changes, wait := r.untold.take(holder)
+	if wait > 0 {
+		r.objects.AddAfter(holder, wait)
+	}
+	if changes == nil {
+		return
+	}
+	if obj == nil {
+		obj = &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: holder.Namespace, Name: holder.Name}}
+	}
+	kind := metav1.TypeMeta{APIVersion: r.APIVersion(holder.Kind), Kind: string(holder.Kind)}
+	for _, entry := range changes.Entries(holder) {
+		r.untold.budget.Spend(holder, historyCost)
+		r.writes.Spend(holder, WriteCost)
+		r.Events.Emit(ctx, kind, obj, Event{v1alpha1.Cause(entry.Reason), entry.Message})
+	}
+}
