@@ -574,7 +574,8 @@ spec:
                             it. No other can remove it.
                           type: string
                         name:
-                          description: Name starts with _acme-challenge.
+                          description: Name starts with _acme-challenge, or is among
+                            the names of its key.
                           type: string
                         ttl:
                           description: TTL is in seconds.
@@ -1136,10 +1137,21 @@ spec:
                               - message: lifetime must be a duration from 1s to 168h
                                 rule: duration(self) >= duration('1s') && duration(self)
                                   <= duration('168h')
+                            names:
+                              description: |-
+                                Names are where the key may put challenges whatever their first label, because a
+                                CNAME at an _acme-challenge name leads there. *.NAME stands for all names below NAME.
+                              items:
+                                maxLength: 254
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: atomic
                             subdomains:
                               description: |-
                                 Subdomains are the names that the key can get certificates for, with all names
-                                below them.
+                                below them. In a zone whose domain is _acme-challenge.NAME, give NAME.
                               items:
                                 maxLength: 254
                                 type: string
@@ -1188,9 +1200,11 @@ spec:
                               - secretRef
                               type: object
                           required:
-                          - subdomains
                           - tsig
                           type: object
+                          x-kubernetes-validations:
+                          - message: give subdomains, names or both
+                            rule: has(self.subdomains) || has(self.names)
                         maxItems: 256
                         type: array
                         x-kubernetes-list-type: atomic

@@ -251,6 +251,11 @@ func (in *ChallengeKey) DeepCopyInto(out *ChallengeKey) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Names != nil {
+		in, out := &in.Names, &out.Names
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Lifetime != nil {
 		in, out := &in.Lifetime, &out.Lifetime
 		*out = new(v1.Duration)

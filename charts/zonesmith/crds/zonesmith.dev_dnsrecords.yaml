@@ -110,7 +110,8 @@ spec:
                             it. No other can remove it.
                           type: string
                         name:
-                          description: Name starts with _acme-challenge.
+                          description: Name starts with _acme-challenge, or is among
+                            the names of its key.
                           type: string
                         ttl:
                           description: TTL is in seconds.

@@ -145,6 +145,8 @@ func usualRequest(name record.Name) (_ record.Set, how string) {
 		return record.Set{Name: name, Type: t, Targets: []record.Target{{Value: value}}}
 	}
 	switch {
+	case strings.Contains(string(name), "._tcp."), strings.Contains(string(name), "._udp."):
+		return set(record.SRV, "0 0 443 host.example."), "list it in a DNSName"
 	case strings.HasPrefix(string(name), "_"):
 		return set(record.TXT, `"text"`), "list it in a DNSName"
 	case name.Within("in-addr.arpa"), name.Within("ip6.arpa"):

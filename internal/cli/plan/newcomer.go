@@ -22,49 +22,63 @@ type Newcomer struct {
 	Problem claim.Problem
 }
 
-// TryNewcomer asks the ledger for a name on behalf of a new object in one namespace, or with "" in
-// each. The objects ask one after the other, and each is removed again.
-func (r *Result) TryNewcomer(set record.Set, namespace string) (n Newcomer) {
-	var detail claim.Problem
-	deciding := r.ZonesOf(set.Name)
+// TryNewcomer asks the ledger for a set's name and type on behalf of a new object in one namespace,
+// or with "" in each. It leaves those claims in the result's ledger, so ask the result nothing else afterwards.
+func (r *Result) TryNewcomer(set record.Set, namespace string) Newcomer {
+	admitted, refusal := r.admitting(set, namespace)
+	if len(admitted) == 0 {
+		return Newcomer{Problem: refusal}
+	}
+	// A request with no address takes nothing, so each namespace is judged as if it were alone.
+	var problem claim.Problem
+	free := slices.DeleteFunc(admitted, func(namespace string) bool {
+		p := r.ask(namespace, claim.Request{Name: set.Name})
+		if p.Cause != v1alpha1.CauseNoAddress {
+			problem = cmp.Or(problem, p)
+		}
+		return p.Cause != v1alpha1.CauseNoAddress
+	})
+	// What is left to judge is the set itself, and the quota. The first request that passes takes the name.
+	for i, namespace := range free {
+		problem = r.ask(namespace, claim.Request{Name: set.Name, Sets: []record.Set{set}, StandIn: true})
+		if problem.Cause == v1alpha1.CauseWriting || problem.Cause == v1alpha1.CausePublished {
+			return Newcomer{Namespaces: free[i:]}
+		}
+	}
+	return Newcomer{Problem: problem}
+}
+
+// admitting returns the namespaces that the rules let have a set's name and type, and what to say if there are none.
+func (r *Result) admitting(set record.Set, only string) (namespaces []string, refusal claim.Problem) {
+	why, deciding := "no rule of the zone admits it", r.ZonesOf(set.Name)
 	for _, name := range slices.Sorted(maps.Keys(r.namespaces)) {
 		for _, z := range r.Zones {
-			if namespace != "" && name != namespace || !slices.Contains(deciding, z.Name) {
+			if only != "" && name != only || !slices.Contains(deciding, z.Name) {
 				continue
 			}
-			if _, denial := z.Admit(r.namespaces[name], set.Name, nil); denial == nil {
-				n.Namespaces = append(n.Namespaces, name)
-				break
-			} else if denial.Detail != "" {
-				detail = claim.Problemf(v1alpha1.CauseNotAllowed, "%s", denial.Detail)
+			switch _, denial := z.Admit(r.namespaces[name], set.Name, []record.Set{{Name: set.Name, Type: set.Type}}); {
+			case denial == nil:
+				namespaces = append(namespaces, name)
+			case denial.OfRecords:
+				why = "it may not " + denial.Detail
+			default:
+				why = cmp.Or(denial.Detail, why)
 			}
 		}
 	}
-	if len(n.Namespaces) == 0 {
-		return Newcomer{Problem: cmp.Or(detail, claim.Problemf(v1alpha1.CauseNotAllowed, "no rule of the zone admits it"))}
-	}
+	return slices.Compact(namespaces), claim.Problemf(v1alpha1.CauseNotAllowed, "%s", why)
+}
 
-	// No object can have this name, so it replaces no real claim.
-	objectIn := func(namespace string) record.Object {
-		return record.Object{Kind: source.KindDNSName, Namespace: namespace, Name: "(new)"}
-	}
-	requests := []claim.Request{{Name: set.Name, Sets: []record.Set{set}, StandIn: true}}
-	admitted := n.Namespaces
-	n.Namespaces = nil
-	for _, namespace := range admitted {
-		c := claim.Claim{Object: objectIn(namespace), Created: time.Now(), Requests: requests}
-		r.engine.Update(func(tx engine.Tx) { tx.SetClaims(source.Update{Claim: c, Explained: true}) })
-		var summary claim.Summary
-		r.engine.View(func(book ledger.Reader) { summary = book.Report(c.Object).Summary() })
-		r.engine.Update(func(tx engine.Tx) { tx.SetClaims(source.Update{Claim: claim.Claim{Object: c.Object}, Explained: true}) })
-		if summary.Cause == v1alpha1.CauseWriting || summary.Cause == v1alpha1.CausePublished {
-			n.Namespaces = append(n.Namespaces, namespace)
-		} else {
-			n.Problem = cmp.Or(n.Problem, claim.Problem{Cause: summary.Cause, Message: summary.Message})
-		}
-	}
-	if len(n.Namespaces) > 0 {
-		n.Problem = claim.Problem{}
-	}
-	return n
+// ask returns the verdict on a new object's one request.
+func (r *Result) ask(namespace string, request claim.Request) (p claim.Problem) {
+	// No real object can have this name.
+	object := record.Object{Kind: source.KindDNSName, Namespace: namespace, Name: "(new)"}
+	r.engine.Update(func(tx engine.Tx) {
+		tx.SetClaims(source.Update{Claim: claim.Claim{Object: object, Created: time.Now(), Requests: []claim.Request{request}}, Explained: true})
+	})
+	r.engine.View(func(book ledger.Reader) {
+		summary := book.Report(object).Summary()
+		p = claim.Problem{Cause: summary.Cause, Message: summary.Message}
+	})
+	return p
 }

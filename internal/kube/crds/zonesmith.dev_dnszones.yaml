@@ -305,10 +305,21 @@ spec:
                               - message: lifetime must be a duration from 1s to 168h
                                 rule: duration(self) >= duration('1s') && duration(self)
                                   <= duration('168h')
+                            names:
+                              description: |-
+                                Names are where the key may put challenges whatever their first label, because a
+                                CNAME at an _acme-challenge name leads there. *.NAME stands for all names below NAME.
+                              items:
+                                maxLength: 254
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: atomic
                             subdomains:
                               description: |-
                                 Subdomains are the names that the key can get certificates for, with all names
-                                below them.
+                                below them. In a zone whose domain is _acme-challenge.NAME, give NAME.
                               items:
                                 maxLength: 254
                                 type: string
@@ -357,9 +368,11 @@ spec:
                               - secretRef
                               type: object
                           required:
-                          - subdomains
                           - tsig
                           type: object
+                          x-kubernetes-validations:
+                          - message: give subdomains, names or both
+                            rule: has(self.subdomains) || has(self.names)
                         maxItems: 256
                         type: array
                         x-kubernetes-list-type: atomic
