@@ -99,7 +99,8 @@ func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
 	var eligible []*binding
 	for _, b := range bindings {
 		if b.holding {
-			held[b.entry()] = true
+			// Sharing a slot does not count: a new ledger cannot tell a sharer from one that was withheld.
+			held[b.entry()] = held[b.entry()] || b.slot.holder() == b
 		} else if l.judge(b) {
 			eligible = append(eligible, b)
 		}

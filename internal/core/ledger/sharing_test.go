@@ -128,3 +128,10 @@ func TestARestartTellsAPoolsTargetsApart(t *testing.T) {
 	w.remove("a/member")
 	w.has("web .1 a/holder")
 }
+
+func TestARestartGivesAWithheldSharerNoFurtherTypes(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/holder", "web", ".1")
+	w.claim("a/other", "web typo.example.con.", ".1 TXT=hi")
+	w.costs(0, w.restart)
+}
