@@ -54,8 +54,11 @@ const (
 	// that say so too. It has no other prefix.
 	AnnotationShared = Prefix + "shared"
 	// AnnotationSharedWith lists namespaces that may share the names that the
-	// object holds. It has no other prefix.
+	// object holds, and have them when it lets go. It has no other prefix.
 	AnnotationSharedWith = Prefix + "shared-with"
+	// AnnotationTransferTo names a namespace that the object's names pass to, each in one
+	// replacement, as soon as that namespace asks for them. It has no other prefix.
+	AnnotationTransferTo = Prefix + "transfer-to"
 )
 
 // AnnotationAllowDeletions on a DNSZone releases the deletions that its brake

@@ -226,6 +226,13 @@ type DNSZoneStatus struct {
 	// +optional
 	Reservations []Reservation `json:"reservations,omitempty"`
 
+	// Handovers are the names that other namespaces may have without waiting for a reservation, by
+	// their holders' transfer-to or shared-with. They hold if a holder is deleted while Zonesmith is down.
+	//
+	// +listType=atomic
+	// +optional
+	Handovers []Handover `json:"handovers,omitempty"`
+
 	// ChildZoneHolders are holders of contested names in this zone's child zones. They keep
 	// their names here if a child zone is deleted while Zonesmith is down.
 	//
@@ -246,6 +253,22 @@ type Reservation struct {
 
 	// Since is when the name was freed. The reservation lasts for spec.reserveFor.
 	Since metav1.Time `json:"since"`
+}
+
+// Handover lets other namespaces have a name as soon as the one that has it lets go.
+type Handover struct {
+	// Name is the DNS name.
+	Name string `json:"name"`
+
+	// From is the namespace that has the name, or had it last. It is absent for a Node's name.
+	//
+	// +optional
+	From string `json:"from,omitempty"`
+
+	// To are the namespaces that may have it.
+	//
+	// +listType=atomic
+	To []string `json:"to"`
 }
 
 // ChildZoneHolder is the holder of one record type at a name in a child zone.

@@ -138,6 +138,9 @@ const (
 	// CauseWithheld means that the name is free, but waits for another name of an
 	// object that gets all or nothing.
 	CauseWithheld Cause = "Withheld"
+	// CauseTransferPending means that the name is offered to the object's namespace, and waits
+	// for another of its holders or record types. Its holder gets a warning with this reason.
+	CauseTransferPending Cause = "TransferPending"
 )
 
 // Causes of a name that is refused.
@@ -187,7 +190,7 @@ func (c Cause) Outcome() Outcome {
 		return Published
 	case CauseNoZone, CauseNoListener:
 		return Skipped
-	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld:
+	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld, CauseTransferPending:
 		return Pending
 	case CauseInvalidName, CauseInvalidTarget, CauseInvalidSetting, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
 		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused, CauseTooLarge, CauseUnreadable:

@@ -24,6 +24,9 @@ func (tx Tx) loadStatus(zone *v1alpha1.DNSZone) {
 	for _, r := range zone.Status.Reservations {
 		tx.e.ledger.Reserve(zone.Name, ledger.Reservation{Name: record.Name(r.Name), Namespace: r.Namespace, Since: r.Since.Time})
 	}
+	for _, h := range zone.Status.Handovers {
+		tx.e.ledger.ExpectHandover(zone.Name, ledger.Handover{Name: record.Name(h.Name), From: h.From, To: h.To})
+	}
 	for _, h := range zone.Status.ChildZoneHolders {
 		holder := record.Object{Kind: record.Kind(h.Holder.Kind), Namespace: h.Holder.Namespace, Name: h.Holder.Name}
 		tx.e.ledger.ExpectChildHolder(zone.Name, ledger.ChildHolder{Name: record.Name(h.Name), Type: record.Type(h.Type), Holder: holder})
@@ -36,6 +39,7 @@ func (e *Engine) StoreInStatus(zone string, status *v1alpha1.DNSZoneStatus) {
 	e.mu.RLock()
 	reservations, reserveFor := e.ledger.Reservations(zone), e.zones[zone].ReserveFor
 	holders, holdersKnown := e.ledger.ChildHolders(zone)
+	handovers := e.ledger.Handovers(zone)
 	e.mu.RUnlock()
 
 	var current []v1alpha1.Reservation
@@ -49,6 +53,8 @@ func (e *Engine) StoreInStatus(zone string, status *v1alpha1.DNSZoneStatus) {
 		status.Reservations = current
 	}
 
+	status.Handovers = storedHandovers(handovers)
+
 	if holdersKnown {
 		status.ChildZoneHolders = nil
 		for _, h := range fairPart(holders, func(h ledger.ChildHolder) string { return h.Holder.Namespace }) {
@@ -56,6 +62,28 @@ func (e *Engine) StoreInStatus(zone string, status *v1alpha1.DNSZoneStatus) {
 			status.ChildZoneHolders = append(status.ChildZoneHolders, v1alpha1.ChildZoneHolder{Name: string(h.Name), Type: string(h.Type), Holder: holder})
 		}
 	}
+}
+
+// storedHandovers bounds the pairs of a name and a namespace that may have it, since one
+// annotation can list thousands of namespaces.
+func storedHandovers(handovers []ledger.Handover) (stored []v1alpha1.Handover) {
+	type pair struct{ name, from, to string }
+	var pairs []pair
+	for _, h := range handovers {
+		for _, to := range h.To {
+			pairs = append(pairs, pair{string(h.Name), h.From, to})
+		}
+	}
+	pairs = fairPart(pairs, func(p pair) string { return p.from })
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.name, b.name) })
+	for _, p := range pairs {
+		if len(stored) == 0 || stored[len(stored)-1].Name != p.name {
+			stored = append(stored, v1alpha1.Handover{Name: p.name, From: p.from})
+		}
+		last := &stored[len(stored)-1]
+		last.To = append(last.To, p.to)
+	}
+	return stored
 }
 
 // sameButForEnded reports whether the current reservations are the stored ones, less some that

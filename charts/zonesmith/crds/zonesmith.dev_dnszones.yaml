@@ -1409,6 +1409,33 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              handovers:
+                description: |-
+                  Handovers are the names that other namespaces may have without waiting for a reservation, by
+                  their holders' transfer-to or shared-with. They hold if a holder is deleted while Zonesmith is down.
+                items:
+                  description: Handover lets other namespaces have a name as soon
+                    as the one that has it lets go.
+                  properties:
+                    from:
+                      description: From is the namespace that has the name, or had
+                        it last. It is absent for a Node's name.
+                      type: string
+                    name:
+                      description: Name is the DNS name.
+                      type: string
+                    to:
+                      description: To are the namespaces that may have it.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - name
+                  - to
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               names:
                 description: Names is how many names in the backend are ours.
                 format: int32

@@ -32,6 +32,8 @@ type Claim struct {
 	// SharedWith are namespaces that count as the object's own, for the names
 	// it holds.
 	SharedWith []string
+	// TransferTo, if set, is another namespace, to whose claimants the object's names are to pass.
+	TransferTo string
 	// Refusal, if set, refuses the whole claim: it takes no new name.
 	Refusal Problem
 	// KeepsRecords goes with a Refusal, and says that the requests could not be worked out. Those

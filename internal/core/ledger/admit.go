@@ -145,9 +145,15 @@ func withheld(b *binding) claim.Problem {
 		"hostname %q is not published until the object's other names can be", b.entry().name)
 }
 
-// take has a binding that has passed judge acquire its slot, unless its records are there already.
+// take has a binding that has passed judge acquire its slot, unless its records are there already,
+// or the slot is yet to be transferred.
 func (l *Ledger) take(b *binding) {
-	if !b.served() {
+	switch {
+	case b.served():
+	case b.succeeds():
+		l.awaitTransfer(b)
+	default:
+		b.entry().clearForHandover(b)
 		l.acquire(b, b.sets)
 		l.charge(b.entry())
 	}

@@ -48,7 +48,7 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	if previous != nil {
 		p.previous = previous.Requests
 		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&
-			previous.AllOrNothing == c.AllOrNothing
+			previous.AllOrNothing == c.AllOrNothing && previous.TransferTo == c.TransferTo
 	}
 	for _, b := range c.bindings {
 		p.old[b.slot] = b

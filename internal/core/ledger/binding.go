@@ -115,6 +115,8 @@ func (l *Ledger) setClaim(next claim.Claim, why reason) {
 	c := l.claimants[next.Object]
 	if len(next.Requests)+len(next.Warnings) == 0 && next.Refusal.None() {
 		if c != nil {
+			// The edit that drops the last name may also say who is to have it.
+			c.SharedWith, c.TransferTo = slices.Concat(c.SharedWith, next.SharedWith), cmp.Or(next.TransferTo, c.TransferTo)
 			l.removeClaimant(c, why)
 		}
 		return

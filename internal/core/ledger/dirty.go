@@ -159,7 +159,7 @@ func (l *Ledger) hashOwnership(e *entry) uint64 {
 	if e.firstHolder != nil {
 		hashTrust(&h, e.firstHolder)
 		for _, s := range e.slots {
-			if holder := s.holder(); holder != nil && len(holder.claimant.SharedWith) > 0 {
+			if holder := s.holder(); holder != nil && (len(holder.claimant.SharedWith) > 0 || holder.claimant.TransferTo != "") {
 				hashTrust(&h, holder)
 			}
 		}
@@ -169,6 +169,7 @@ func (l *Ledger) hashOwnership(e *entry) uint64 {
 
 func hashTrust(h *maphash.Hash, b *binding) {
 	maphash.WriteComparable(h, b.namespace())
+	maphash.WriteComparable(h, b.claimant.TransferTo)
 	for _, namespace := range b.claimant.SharedWith {
 		maphash.WriteComparable(h, namespace)
 	}

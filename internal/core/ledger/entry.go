@@ -62,6 +62,8 @@ type entry struct {
 	outdated bool
 	// queued says that the entry is in Ledger.toReview, and allDirty that all its bindings are dirty.
 	queued, allDirty bool
+	// transferQueued says that the entry is in Ledger.toTransfer.
+	transferQueued bool
 }
 
 // entry returns the entry of a name in the zone, making it if need be.
@@ -107,7 +109,7 @@ func (l *Ledger) prune(e *entry) {
 		return s.unused()
 	})
 	for ; e.parent != nil && e.zone.entries[e.name] == e; e = e.parent {
-		if len(e.slots)+len(e.observed)+len(e.children) > 0 || e.reservation != nil || e.pendingWrite != nil {
+		if len(e.slots)+len(e.observed)+len(e.children) > 0 || e.reservation != nil || e.pendingWrite != nil || e.zone.handovers[e].To != nil {
 			return
 		}
 		l.setOccupant(e, occupant{})

@@ -34,6 +34,7 @@ func (l *Ledger) review(e *entry) {
 	l.scheduleDeadline(e, dirty)
 	l.charge(e)
 	l.propagate(e)
+	l.queueTransfer(e)
 }
 
 // checkHolding has a holding binding follow its request, or releases it.
@@ -171,7 +172,7 @@ func (l *Ledger) release(b *binding, why reason) {
 	if e.firstHolder == b {
 		e.firstHolder = cmp.Or(e.findHolding(neighbour), e.findHolding(func(*binding) bool { return true }))
 		if e.firstHolder == nil {
-			e.reservation = &reservation{namespace: b.namespace()}
+			l.reserve(e, b.claimant)
 		}
 	}
 	l.markBindingDirty(b)

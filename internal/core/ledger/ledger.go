@@ -55,11 +55,12 @@ type Ledger struct {
 	nameCounts map[Class]int
 
 	// The work left for Settle.
-	toReview  []*entry
-	toAdmit   queue[*claimant]
-	deadlines queue[deadline]
-	toCompose sets.Set[*entry]
-	effects   Effects
+	toReview   []*entry
+	toAdmit    queue[*claimant]
+	toTransfer []*entry
+	deadlines  queue[deadline]
+	toCompose  sets.Set[*entry]
+	effects    Effects
 	// trigger is what has led to this step.
 	trigger claim.Trigger
 
@@ -74,7 +75,7 @@ type Effects struct {
 	Objects    sets.Set[record.Object]
 	Namespaces sets.Set[string]
 	Zones      sets.Set[string]
-	// Unstored has the zones with new Reservations or ChildHolders, which a restart would lose
+	// Unstored has the zones with new Reservations, Handovers or ChildHolders, which a restart would lose
 	// until they are stored, and how many of those each zone has.
 	Unstored map[string]int
 	// Next is when Settle must be called again though nothing changed; zero if never.
@@ -121,6 +122,10 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			l.review(e)
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
+		case len(l.toTransfer) > 0:
+			base := l.toTransfer[0]
+			l.toTransfer = l.toTransfer[1:]
+			l.tryTransfers(base)
 		case l.deadlines.Len() > 0 && !l.deadlines.peek().at.After(now):
 			l.expire(l.deadlines.pop())
 		default:

@@ -85,9 +85,14 @@ func (h *history) drawZone(t *rapid.T, name string) {
 func (h *history) drawClaim(t *rapid.T) claim.Claim {
 	names := rapid.SliceOfNDistinct(rapid.SampledFrom(someNames), 0, 3, rapid.ID).Draw(t, "names")
 	var options []option
-	for _, i := range rapid.SliceOfN(rapid.IntRange(0, 6), 0, 2).Draw(t, "options") {
-		options = append(options, []option{shared, shared, oneByOne, sharedWith("b"), inView("internal"), setID("blue"), setID("green")}[i])
+	for _, i := range rapid.SliceOfN(rapid.IntRange(0, 8), 0, 2).Draw(t, "options") {
+		options = append(options, []option{shared, shared, oneByOne, sharedWith("b"), inView("internal"), setID("blue"), setID("green"), transferTo("a"), transferTo("b")}[i])
 	}
+	options = append(options, func(c *claim.Claim) {
+		if c.TransferTo == c.Object.Namespace {
+			c.TransferTo = "" // As the sources do.
+		}
+	})
 	return h.edit(rapid.SampledFrom(someObjects).Draw(t, "object"), strings.Join(names, " "),
 		rapid.SampledFrom(someTargets).Draw(t, "targets"), options...)
 }
@@ -207,7 +212,7 @@ func (h *history) holders() map[holding]record.Object {
 }
 
 // checkNothingWasTaken: an edit costs no other namespace a name, unless it was only
-// a guest under the editor's name.
+// a guest under the editor's name, or has offered the name to the namespace that gets it.
 func (h *history) checkNothingWasTaken(before map[holding]record.Object, editor record.Object) {
 	after := h.holders()
 	for at, holder := range before {
@@ -215,7 +220,8 @@ func (h *history) checkNothingWasTaken(before map[holding]record.Object, editor 
 		for other, object := range before {
 			guest = guest || object == editor && other.zone == at.zone && other.name != at.name && other.name == at.name.Base("example.com")
 		}
-		if holder.Namespace != editor.Namespace && !guest && after[at] != holder {
+		offered := h.claims[holder].TransferTo != "" && h.claims[holder].TransferTo == after[at].Namespace
+		if holder.Namespace != editor.Namespace && !guest && !offered && after[at] != holder {
 			h.t.Fatalf("an edit of %s took %s from %s", editor, at.name, holder)
 		}
 	}
@@ -290,7 +296,7 @@ func (h *history) checkNothingIsLeft() {
 				used += len(*list)
 			}
 		}
-		if len(z.entries) != 1 || len(z.entries[z.Domain].slots)+len(z.sweep)+len(z.reserved)+len(z.contested)+len(z.usageByNamespace) > 0 || z.usage != (Usage{}) || used != 0 {
+		if len(z.entries) != 1 || len(z.entries[z.Domain].slots)+len(z.sweep)+len(z.reserved)+len(z.contested)+len(z.usageByNamespace)+len(z.handovers)+len(z.transfers) > 0 || z.usage != (Usage{}) || used != 0 {
 			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.usage.Names, used)
 		}
 	}

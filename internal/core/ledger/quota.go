@@ -62,6 +62,9 @@ func (z *zone) quota(namespace string) *quota {
 // binding's namespace. Sharing a name does not, nor does adding a type to one that counts.
 func (b *binding) usesQuota() bool {
 	e := b.entry()
+	if b.quota != policy.NoQuota && b.succeeds() {
+		return true
+	}
 	return b.quota != policy.NoQuota && b.slot.holder() == nil && e.charged == nil &&
 		(e.firstHolder == nil || e.firstHolder.namespace() == b.namespace()) && !b.served()
 }

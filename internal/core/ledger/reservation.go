@@ -69,7 +69,7 @@ func (e *entry) reservedUntil() (_ time.Time, ends bool) {
 // notReserved keeps other namespaces out of a name that has been freed.
 func notReserved(_ *Ledger, b *binding) claim.Problem {
 	e := b.entry()
-	if e.reservation == nil || e.reservation.namespace == b.namespace() || e.zone.MergeAlways {
+	if e.reservation == nil || e.reservation.namespace == b.namespace() || e.zone.MergeAlways || e.handedTo(b.namespace()) {
 		return claim.Problem{}
 	}
 	if _, ends := e.reservedUntil(); !ends {
@@ -92,7 +92,7 @@ func vacated(_ *Ledger, b *binding) claim.Problem {
 	}
 	for _, s := range e.slots {
 		switch left := s.protected(); {
-		case s == b.slot || s.holder() != nil:
+		case s == b.slot || s.holder() != nil || s.goesWithHandover(b):
 		case len(left) > 0:
 			return waitForDeletion(e, left[0].Type)
 		case e.zone.UpsertOnly && s.live() && !b.holding:

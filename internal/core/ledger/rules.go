@@ -27,6 +27,7 @@ var keepRules = []rule{
 	},
 	holderAgrees,
 	poolsWhileWaiting,
+	notTransferred,
 }
 
 // acquireRules are what it must pass to begin. They include the keepRules, so that no
@@ -52,6 +53,14 @@ func (l *Ledger) judge(b *binding) bool {
 		return true
 	}
 	b.sets, b.problem = l.usableSets(b)
+	if b.succeeds() {
+		if len(b.sets) == 0 && !b.problem.None() {
+			return false
+		}
+		problem := l.firstProblem(b, successorRules)
+		b.problem = cmp.Or(problem, b.problem)
+		return problem.None()
+	}
 	if len(b.sets) > 0 || b.problem.None() {
 		problem := l.firstProblem(b, acquireRules)
 		b.problem = cmp.Or(problem, b.problem)

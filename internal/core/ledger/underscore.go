@@ -75,7 +75,7 @@ func underscoreNamesAgree(_ *Ledger, b *binding) claim.Problem {
 		return claim.Problem{}
 	}
 	isStranger := func(o occupant) bool {
-		return o.taken && o.namespace != b.namespace() && (own != base || !b.trusts(o.namespace))
+		return o.taken && o.namespace != b.namespace() && (own != base || !b.trusts(o.namespace)) && !b.takesOverFrom(o.namespace)
 	}
 	if own != base && isStranger(base.shown.occupant) {
 		return taken(b, "it speaks for %s, which is kept for another namespace", base.name)

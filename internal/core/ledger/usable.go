@@ -143,7 +143,7 @@ func (s *slot) leavesRoom(b *binding, set record.Set) claim.Problem {
 	}
 	i := slices.IndexFunc(others, func(other record.Set) bool { return e.collides(set, e.fit(other)) })
 	switch {
-	case i < 0:
+	case i < 0, s.goesWithHandover(b), b.succeeds() && (holder == nil || holder.namespace() != b.namespace()):
 		return claim.Problem{}
 	case b.holding && e.storesType(set) && !e.storesType(e.fit(others[i])):
 		// Of two holders whose sets collide, the one whose records are in the backend stays.

@@ -18,6 +18,9 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 	}
 	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings), Written: c.written}
 	for _, b := range c.bindings {
+		if warning := b.transferWarning(); !warning.None() && (len(report.Warnings) == 0 || report.Warnings[len(report.Warnings)-1] != warning) {
+			report.Warnings = append(report.Warnings, warning)
+		}
 		for _, set := range b.sets {
 			if kept, cut := b.slot.cut(set); cut && b.holding {
 				report.Warnings = append(report.Warnings, claim.Problemf(v1alpha1.CauseTargetsDropped,
@@ -124,6 +127,8 @@ func (b *binding) cause() v1alpha1.Cause {
 
 func (b *binding) verdict() claim.Problem {
 	switch e, cause := b.entry(), b.cause(); {
+	case b.ready():
+		return b.transferPending()
 	case !b.problem.None() || cause == v1alpha1.CausePublished:
 		return b.problem
 	case cause == v1alpha1.CauseBackendRefused:

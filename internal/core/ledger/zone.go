@@ -34,6 +34,10 @@ type zone struct {
 	// childHolders are those of an earlier ledger or of the zone that had the names before, until the search has used them.
 	childHolders map[record.Name][]ChildHolder
 
+	handovers map[*entry]Handover
+	// transfers has, by base name, the offered names that have yet to pass.
+	transfers map[*entry]map[*entry]obstacle
+
 	// writes has the entries with a pending write, and refused those with a refused type.
 	writes  roundrobin.Queue[*entry]
 	refused sets.Set[*entry]
@@ -61,6 +65,7 @@ func (l *Ledger) index(e *entry) {
 	if reserved := e.reservation != nil && !e.live(); update(&z.reserved, reserved) && reserved {
 		l.noteUnstored(z, len(z.reserved))
 	}
+	l.indexHandover(e)
 	e.movedIn = e.movedIn && e.pendingWrite != nil
 	// A new ledger would give the name to its only claimant anyway, unless a marker says otherwise.
 	if update(&z.movedIn, e.movedIn && (e.contested() || e.live())) {
@@ -132,6 +137,8 @@ func (l *Ledger) addZone(config policy.Zone) *zone {
 		usageByNamespace: map[string]Usage{},
 		childHolders:     map[record.Name][]ChildHolder{},
 		refused:          sets.New[*entry](),
+		handovers:        map[*entry]Handover{},
+		transfers:        map[*entry]map[*entry]obstacle{},
 	}
 	z.entry(z.Domain)
 	l.zones[z.Name] = z

@@ -105,6 +105,7 @@ func (b *builder) readSettings() {
 	b.settingWarnings = nil
 	b.Views = b.annotations.words(v1alpha1.AnnotationView)
 	b.SharedWith = b.annotations.words(v1alpha1.AnnotationSharedWith)
+	b.TransferTo = b.readTransferTo()
 	shared := b.choice(v1alpha1.AnnotationShared, "true", "false")
 	b.Shared = shared == "true" || shared == "" && b.kind.sharedByDefault
 	b.alias = b.readAlias()

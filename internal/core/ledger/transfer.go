@@ -1,0 +1,259 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+)
+
+// A holder with transfer-to offers its names to another namespace, the recipient. The recipient's
+// bindings are successors: they are judged as if the holders had left, and then wait. Once every
+// holder agrees and every held slot has a successor, Settle exchanges them all at once. So nobody
+// lets go of a record that no other takes the place of, and a name never has two namespaces.
+
+// recipient returns the namespace that the name is offered to, or "". A name that other clusters
+// pool is offered to none, since their shares keep it for its namespace.
+func (e *entry) recipient() string {
+	for _, s := range e.slots {
+		if h := s.holder(); h != nil && h.claimant.TransferTo != "" && h.namespace() == e.firstHolder.namespace() && len(e.theirShares()) == 0 {
+			return h.claimant.TransferTo
+		}
+	}
+	return ""
+}
+
+// succeeds reports whether the binding asks for a name that is offered to its namespace, or for a
+// free underscore name of one.
+func (b *binding) succeeds() bool {
+	e := b.entry()
+	if e.firstHolder == nil && e.base != nil {
+		e = e.base
+	}
+	return !b.holding && b.namespace() != "" && e.recipient() == b.namespace()
+}
+
+// successorRules are the acquireRules, less those that the holders who are to leave would fail.
+var successorRules = []rule{
+	notDelegated,
+	notForeign,
+	clustersAgree,
+	func(l *Ledger, b *binding) claim.Problem {
+		if base := b.entry().base; base != nil && base.recipient() == b.namespace() {
+			return claim.Problem{}
+		}
+		return baseAgrees(l, b)
+	},
+	notPassingOn,
+	holderKnown,
+	notAwaited,
+	notReserved,
+	hasAddress,
+}
+
+// notPassingOn lets no name be transferred to an object that would transfer it in turn, which could
+// go round for ever.
+func notPassingOn(_ *Ledger, b *binding) claim.Problem {
+	if b.claimant.TransferTo == "" {
+		return claim.Problem{}
+	}
+	return taken(b, "another namespace offers it to this one; to accept it, remove this object's own %s", v1alpha1.AnnotationTransferTo)
+}
+
+// notTransferred keeps an object from sharing a name with the namespace that it transfers its names to.
+func notTransferred(_ *Ledger, b *binding) claim.Problem {
+	to, first := b.claimant.TransferTo, b.entry().firstHolder
+	if to != "" && first != nil && first.namespace() == to && (!b.holding || b.slot.holder().namespace() == to) {
+		return heldElsewhere(b)
+	}
+	return claim.Problem{}
+}
+
+// awaitTransfer has a successor that has passed judge wait for the exchange. One with a set that
+// cannot be published keeps that problem, and is not ready.
+func (l *Ledger) awaitTransfer(b *binding) {
+	b.problem = cmp.Or(b.problem, claim.Problem{Cause: v1alpha1.CauseTransferPending})
+	l.queueTransfer(b.entry())
+}
+
+func (b *binding) ready() bool { return !b.holding && b.problem.Cause == v1alpha1.CauseTransferPending }
+
+// queueTransfer has Settle try the transfers that a change at the entry may bear on.
+func (l *Ledger) queueTransfer(e *entry) {
+	base := cmp.Or(e.base, e)
+	if !base.transferQueued && (e.recipient() != "" || e.zone.transfers[base] != nil) {
+		base.transferQueued, l.toTransfer = true, append(l.toTransfer, base)
+	}
+}
+
+// tryTransfers makes those transfers of a base name and its underscore names that nothing is in the
+// way of. These names pass together, unless the base name stays with a holder who trusts the recipient.
+func (l *Ledger) tryTransfers(base *entry) {
+	base.transferQueued = false
+	names := slices.Concat([]*entry{base}, byName(base.underscoreNames))
+	last, waiting := base.zone.transfers[base], map[*entry]obstacle{}
+	for i, e := range names {
+		l.steps++
+		to := e.recipient()
+		if to == "" || !l.governs(e) {
+			continue
+		}
+		if e != base && base.firstHolder != nil {
+			l.tryTransfer(names[i:i+1], to, waiting)
+			continue
+		}
+		l.tryTransfer(names, to, waiting)
+		break
+	}
+
+	if base.zone.transfers[base] = waiting; len(waiting) == 0 {
+		delete(base.zone.transfers, base)
+	}
+	for _, e := range names {
+		if last[e] != waiting[e] {
+			for b := range e.bindings() {
+				l.touch(b.claimant)
+			}
+		}
+	}
+}
+
+// obstacle is what a transfer waits for. The zero value is none.
+type obstacle struct {
+	recipient string
+	slot      *slot
+	// unwilling is a holder that has not agreed. Without one, the slot lacks a successor.
+	unwilling *binding
+	// unsure says instead that the slot may have a holder who is not known yet.
+	unsure bool
+	// asked says that the recipient asks for one of the names.
+	asked bool
+}
+
+// tryTransfer passes some names to a namespace, or notes for each what is in the way.
+func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]obstacle) {
+	leaves := func(b *binding) bool { return b.namespace() != to }
+	passing := slices.DeleteFunc(slices.Clone(names), func(e *entry) bool { return e.findHolding(leaves) == nil })
+	successors, inTheWay := l.chooseSuccessors(passing, to)
+	if inTheWay.slot != nil {
+		inTheWay.recipient = to
+		inTheWay.asked = slices.ContainsFunc(names, func(e *entry) bool { return e.hasWaiting(to) })
+		for _, e := range names {
+			waiting[e] = inTheWay
+		}
+		return
+	}
+
+	for _, e := range passing {
+		from := e.firstHolder.namespace()
+		for _, s := range e.slots {
+			// An unlisted member of the pool is no reason to wait, since it would have no target of its own.
+			s.provisional = false
+			for _, b := range slices.Backward(slices.Clone(s.holders)) {
+				if leaves(b) {
+					l.release(b, explained)
+				}
+			}
+			s.allowDeletion(s.ours())
+		}
+		l.setHandover(e, from, []string{to})
+		l.markDirty(e)
+	}
+	for _, b := range successors {
+		l.acquire(b, b.sets)
+		l.charge(b.entry())
+	}
+}
+
+// chooseSuccessors returns the oldest ready binding of each slot that would be left without a holder.
+func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*binding, _ obstacle) {
+	var charged policy.Quota
+	for _, e := range names {
+		var here []*binding
+		for _, s := range e.slots {
+			l.steps++
+			if i := slices.IndexFunc(s.holders, func(b *binding) bool { return b.namespace() != to && b.claimant.TransferTo != to }); i >= 0 {
+				return nil, obstacle{slot: s, unwilling: s.holders[i]}
+			}
+			switch {
+			case s.searching() || s.awaited() || len(s.unaccounted) > 0:
+				return nil, obstacle{slot: s, unsure: true}
+			case s.holder() == nil && (!e.zone.UpsertOnly || !s.live()):
+				continue
+			case slices.ContainsFunc(s.holders, func(b *binding) bool { return b.namespace() == to }):
+				continue
+			}
+			b := s.oldestReady(here)
+			if b == nil {
+				return nil, obstacle{slot: s}
+			}
+			if !withinQuota(b, charged) {
+				l.touch(b.claimant)
+				return nil, obstacle{slot: s}
+			}
+			here = append(here, b)
+		}
+		if slices.ContainsFunc(here, (*binding).usesQuota) {
+			charged++
+		}
+		successors = append(successors, here...)
+	}
+	return successors, obstacle{}
+}
+
+// oldestReady returns a successor whose sets can stand beside those of the other slots', or nil.
+func (s *slot) oldestReady(others []*binding) (oldest *binding) {
+	e := s.entry
+	for _, b := range s.bindings {
+		if !b.ready() || oldest != nil && byAgeOfClaimant(oldest, b) < 0 {
+			continue
+		}
+		if !slices.ContainsFunc(others, func(other *binding) bool { return e.collides(e.fit(b.sets[0]), e.fit(other.sets[0])) }) {
+			oldest = b
+		}
+	}
+	return oldest
+}
+
+func (e *entry) obstacle() obstacle { return e.zone.transfers[cmp.Or(e.base, e)][e] }
+
+// describe words an obstacle for a holder or a successor.
+func (o obstacle) describe(to *binding) string {
+	switch {
+	case o.slot == nil:
+		return "its holders have let go"
+	case o.unwilling != nil && o.unwilling.namespace() == to.namespace():
+		return fmt.Sprintf("%s, which has records at %s, has %s: %s too", o.unwilling.object(), o.slot.entry.name, v1alpha1.AnnotationTransferTo, o.recipient)
+	case o.unwilling != nil:
+		return fmt.Sprintf("every object that has records at %s agrees", o.slot.entry.name)
+	case o.unsure:
+		return fmt.Sprintf("every object that has records at %s is known", o.slot.entry.name)
+	}
+	records := string(o.slot.group) + " records"
+	if o.slot.group == address {
+		records = "address"
+	}
+	return fmt.Sprintf("an object of namespace %s can publish the %s of %s, or the holder drops that", o.recipient, records, o.slot.entry.name)
+}
+
+// transferPending is the verdict of a successor that is ready.
+func (b *binding) transferPending() claim.Problem {
+	e := b.entry()
+	return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q is offered to this namespace, and passes when %s", e.name, e.obstacle().describe(b))
+}
+
+// transferWarning tells a holder why a name stays, although its recipient asks for it.
+func (b *binding) transferWarning() claim.Problem {
+	e, to := b.entry(), b.claimant.TransferTo
+	switch o := e.obstacle(); {
+	case !b.holding || to == "":
+	case o.asked && o.recipient == to:
+		return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q passes to namespace %s when %s", e.name, to, o.describe(b))
+	case len(e.theirShares()) > 0:
+		return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q does not pass to namespace %s while other clusters pool it", e.name, to)
+	}
+	return claim.Problem{}
+}
