@@ -2282,6 +2282,10 @@ spec:
                     namespace:
                       description: Namespace is absent for a name that a Node held.
                       type: string
+                    released:
+                      description: Released is set by "zonesmith release". The leader
+                        then ends the reservation, and removes the item.
+                      type: boolean
                     since:
                       description: Since is when the name was freed. The reservation
                         lasts for spec.reserveFor.

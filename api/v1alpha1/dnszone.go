@@ -253,6 +253,11 @@ type Reservation struct {
 
 	// Since is when the name was freed. The reservation lasts for spec.reserveFor.
 	Since metav1.Time `json:"since"`
+
+	// Released is set by "zonesmith release". The leader then ends the reservation, and removes the item.
+	//
+	// +optional
+	Released bool `json:"released,omitempty"`
 }
 
 // Handover lets other namespaces have a name as soon as the one that has it lets go.

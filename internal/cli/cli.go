@@ -42,7 +42,7 @@ func Command() *cobra.Command {
 	}
 	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand())
 	root.AddCommand(planCommand(), statusCommand(), explainCommand(), exportCommand(), importCommand(), migrateCommand(), versionCommand())
-	root.AddCommand(diffCommand())
+	root.AddCommand(diffCommand(), releaseCommand())
 	return root
 }
 

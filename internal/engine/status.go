@@ -22,14 +22,34 @@ const maxStored = 2000
 // loadStatus gives the ledger what an earlier leader has stored with a zone.
 func (tx Tx) loadStatus(zone *v1alpha1.DNSZone) {
 	for _, r := range zone.Status.Reservations {
-		tx.e.ledger.Reserve(zone.Name, ledger.Reservation{Name: record.Name(r.Name), Namespace: r.Namespace, Since: r.Since.Time})
+		tx.e.ledger.Reserve(zone.Name, parseReservation(r))
 	}
+	tx.endReleased(zone)
 	for _, h := range zone.Status.Handovers {
 		tx.e.ledger.ExpectHandover(zone.Name, ledger.Handover{Name: record.Name(h.Name), From: h.From, To: h.To})
 	}
 	for _, h := range zone.Status.ChildZoneHolders {
 		holder := record.Object{Kind: record.Kind(h.Holder.Kind), Namespace: h.Holder.Namespace, Name: h.Holder.Name}
 		tx.e.ledger.ExpectChildHolder(zone.Name, ledger.ChildHolder{Name: record.Name(h.Name), Type: record.Type(h.Type), Holder: holder})
+	}
+}
+
+func parseReservation(r v1alpha1.Reservation) ledger.Reservation {
+	return ledger.Reservation{Name: record.Name(r.Name), Namespace: r.Namespace, Since: r.Since.Time}
+}
+
+// EndReleased ends the reservations that an admin has marked as released in a zone's status.
+func (e *Engine) EndReleased(zone *v1alpha1.DNSZone) {
+	if slices.ContainsFunc(zone.Status.Reservations, func(r v1alpha1.Reservation) bool { return r.Released }) {
+		e.Update(func(tx Tx) { tx.endReleased(zone) })
+	}
+}
+
+func (tx Tx) endReleased(zone *v1alpha1.DNSZone) {
+	for _, r := range zone.Status.Reservations {
+		if r.Released {
+			tx.e.ledger.Release(zone.Name, parseReservation(r))
+		}
 	}
 }
 
@@ -44,9 +64,7 @@ func (e *Engine) StoreInStatus(zone string, status *v1alpha1.DNSZoneStatus) {
 
 	var current []v1alpha1.Reservation
 	for _, r := range fairPart(reservations, func(r ledger.Reservation) string { return r.Namespace }) {
-		// The API keeps whole seconds, and rounding down would shorten the reservation.
-		since := metav1.NewTime(r.Since.Add(time.Second - 1).Truncate(time.Second))
-		current = append(current, v1alpha1.Reservation{Name: string(r.Name), Namespace: r.Namespace, Since: since})
+		current = append(current, v1alpha1.Reservation{Name: string(r.Name), Namespace: r.Namespace, Since: metav1.NewTime(r.Since)})
 	}
 	slices.SortFunc(current, func(a, b v1alpha1.Reservation) int { return cmp.Compare(a.Name, b.Name) })
 	if !sameButForEnded(status.Reservations, current, time.Now().Add(time.Second-reserveFor)) {
@@ -91,6 +109,8 @@ func storedHandovers(handovers []ledger.Handover) (stored []v1alpha1.Handover) {
 func sameButForEnded(stored, current []v1alpha1.Reservation, ended time.Time) bool {
 	for _, r := range stored {
 		switch {
+		case r.Released:
+			return false
 		case len(current) > 0 && current[0].Name == r.Name && current[0].Namespace == r.Namespace && current[0].Since.Equal(&r.Since):
 			current = current[1:]
 		case r.Since.After(ended):

@@ -79,6 +79,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 		// The status is written when the edit has been taken in.
 		return client.IgnoreNotFound(err)
 	}
+	c.Engine.EndReleased(&obj)
 	next := obj.Status.DeepCopy()
 	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, summary, obj.Generation)
 	c.setWatching(&next.Conditions, obj.Generation)

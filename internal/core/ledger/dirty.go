@@ -178,7 +178,8 @@ func hashTrust(h *maphash.Hash, b *binding) {
 func (l *Ledger) hashTerms(e *entry) uint64 {
 	var h maphash.Hash
 	h.SetSeed(l.seed)
-	_, reservationEnds := e.reservedUntil()
+	reservedUntil, reservationEnds := e.reservedUntil()
+	maphash.WriteComparable(&h, reservedUntil.UnixNano())
 	maphash.WriteComparable(&h, [3]bool{e.reservation != nil, reservationEnds, e.charged != nil})
 	for _, s := range e.slots {
 		maphash.WriteComparable(&h, s.group)

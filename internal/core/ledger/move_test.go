@@ -74,6 +74,45 @@ func TestAReservationSurvivesARestart(t *testing.T) {
 	w.has("web .2 b/rival")
 }
 
+func TestAReleaseEndsJustThatReservation(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web", ".1")
+	w.remove("a/web")
+	first := w.l.Reservations("z")[0]
+	w.wait(time.Minute)
+	w.claim("a/web", "web", ".1")
+	w.claim("b/rival", "web", ".2")
+	w.remove("a/web")
+
+	w.l.Release("z", first)
+	w.publish()
+	w.hears("b/rival", "NameReserved", "until 2001-09-09T01:57:40Z")
+	w.l.Release("z", w.l.Reservations("z")[0])
+	w.publish()
+	w.has("web .2 b/rival")
+}
+
+func TestTheReservationOfBrakedRecordsKeepsItsEndAndCanBeReleased(t *testing.T) {
+	w := newWorld(t, open)
+	w.braked = true
+	w.claim("a/web", "web", ".1")
+	w.claim("b/rival", "web", ".2")
+	w.restartAfter(func() { w.edit("a/web", "", "") })
+	w.wait(time.Minute)
+	w.restartAfter(func() {})
+	w.hears("b/rival", "NameReserved", "until 2001-09-09T01:56:40Z")
+
+	released := w.l.Reservations("z")[0]
+	w.boot()
+	w.l.Reserve("z", released)
+	w.l.Release("z", released)
+	w.l.Synced("Service")
+	w.settle()
+	w.read("z")
+	w.costs(1, w.publish)
+	w.has("web .2 b/rival")
+}
+
 // bootWithoutIngresses starts a ledger that cannot list Ingresses, and gives it the stored holders.
 func (w *world) bootWithoutIngresses(holders ...ChildHolder) {
 	w.boot()

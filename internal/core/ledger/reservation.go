@@ -15,22 +15,28 @@ type reservation struct {
 	namespace string
 	// since is zero until Settle has seen the reservation.
 	since time.Time
+	// released says that an admin has ended it. It is dropped once the name's holders have been
+	// looked for, since a search that finds nobody would begin it again.
+	released bool
 }
+
+// wholeSeconds rounds a time up as the API will store it. Rounding down would shorten a reservation.
+func wholeSeconds(t time.Time) time.Time { return t.Add(time.Second - 1).Truncate(time.Second) }
 
 // Reservation is a freed name that other namespaces must wait for, until the zone's
 // ReserveFor has passed.
 type Reservation struct {
 	Name      record.Name
 	Namespace string
-	Since     time.Time
+	// Since has whole seconds.
+	Since time.Time
 }
 
-// Reservations returns, newest first, those of a zone that a new ledger could not find in
-// the backend, because the names have no records left.
+// Reservations returns, newest first, those of a zone that are to be stored.
 func (l *Ledger) Reservations(zone string) (reservations []Reservation) {
 	if z := l.zones[zone]; z != nil {
 		for e := range z.reserved {
-			reservations = append(reservations, Reservation{e.name, e.reservation.namespace, e.reservation.since})
+			reservations = append(reservations, Reservation{e.name, e.reservation.namespace, wholeSeconds(e.reservation.since)})
 		}
 	}
 	slices.SortFunc(reservations, func(a, b Reservation) int { return cmp.Or(b.Since.Compare(a.Since), cmp.Compare(a.Name, b.Name)) })
@@ -42,14 +48,47 @@ func (l *Ledger) Reservations(zone string) (reservations []Reservation) {
 func (l *Ledger) Reserve(zone string, r Reservation) {
 	if z := l.zones[zone]; z != nil && !z.read && r.Name.Within(z.Domain) {
 		e := z.entry(r.Name)
-		e.reservation = &reservation{r.Namespace, r.Since}
+		e.reservation = &reservation{namespace: r.Namespace, since: r.Since}
 		l.markDirty(e)
 	}
+}
+
+// Release ends one of a zone's Reservations. It leaves a later one of the same name alone.
+func (l *Ledger) Release(zone string, r Reservation) {
+	z := l.zones[zone]
+	if z == nil {
+		return
+	}
+	if e := z.entries[r.Name]; e != nil && e.reservation != nil && e.reservation.namespace == r.Namespace && !e.reservation.since.After(r.Since) {
+		e.reservation.released = true
+		l.markDirty(e)
+	}
+}
+
+// storesReservation reports whether the entry has a reservation that is to be stored. While the
+// name has records, a new ledger would find the reservation in the backend and begin it again.
+// That matters only to an object that has been told when it ends.
+func (e *entry) storesReservation() bool {
+	if _, ends := e.reservedUntil(); !ends || e.reservation.released {
+		return false
+	}
+	if !e.live() {
+		return true
+	}
+	for b := range e.bindings() {
+		if b.problem.Cause == v1alpha1.CauseNameReserved && !b.slot.awaited() {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *Ledger) reviewReservation(e *entry) {
 	// A namespace that lost the race for a name must not keep out the one that shares it.
 	if e.reservation != nil && !allOf(e.reservation.namespace, e.theirShares()) {
+		e.reservation = nil
+	}
+	if r := e.reservation; r != nil && r.released && e.zone.read && !slices.ContainsFunc(e.slots, (*slot).searching) {
 		e.reservation = nil
 	}
 	if r := e.reservation; r != nil && r.since.IsZero() {
@@ -75,8 +114,11 @@ func notReserved(_ *Ledger, b *binding) claim.Problem {
 	if _, ends := e.reservedUntil(); !ends {
 		return keptForAnother(b)
 	}
+	// A later leader knows only the stored time, and must not word this differently.
+	until := wholeSeconds(wholeSeconds(e.reservation.since).Add(e.zone.ReserveFor))
 	return conflict(v1alpha1.CauseNameReserved, b,
-		"another namespace has freed it and may take it back within %s; wait, or choose another name", e.zone.ReserveFor)
+		"another namespace has freed it and may take it back until %s; wait, choose another name, or have an admin run `zonesmith release %s`",
+		until.UTC().Format(time.RFC3339), e.name)
 }
 
 func keptForAnother(b *binding) claim.Problem {

@@ -62,7 +62,7 @@ func (l *Ledger) index(e *entry) {
 		}
 		return changed
 	}
-	if reserved := e.reservation != nil && !e.live(); update(&z.reserved, reserved) && reserved {
+	if reserved := e.storesReservation(); update(&z.reserved, reserved) && reserved {
 		l.noteUnstored(z, len(z.reserved))
 	}
 	l.indexHandover(e)
