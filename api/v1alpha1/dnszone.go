@@ -130,6 +130,11 @@ type DNSZoneSpec struct {
 	// +kubebuilder:default={}
 	// +optional
 	DeletionBrake *DeletionBrake `json:"deletionBrake,omitempty"`
+
+	// Paused has no record written or deleted. The condition Paused says how many changes wait.
+	//
+	// +optional
+	Paused bool `json:"paused,omitempty"`
 }
 
 // PrivilegedAnnotation is the key, without its prefix, of an annotation that needs
@@ -190,7 +195,7 @@ type DeletionBrake struct {
 type DNSZoneStatus struct {
 	// Conditions holds Ready, and Restoring while inherited records wait for their holders.
 	// Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
-	// A built-in zone that notifies secondaries also has SecondariesInSync.
+	// A built-in zone that notifies secondaries also has SecondariesInSync, and a paused zone Paused.
 	//
 	// +listType=map
 	// +listMapKey=type

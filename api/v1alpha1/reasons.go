@@ -19,6 +19,10 @@ const ConditionWatching = "Watching"
 // they follow the zone, and has no bearing on Ready.
 const ConditionSecondariesInSync = "SecondariesInSync"
 
+// ConditionPaused is on a DNSZone while it is paused. It says how many changes wait, and has
+// no bearing on Ready.
+const ConditionPaused = "Paused"
+
 // RouteController is the controllerName of our entry in a route's status.parents.
 const RouteController = "zonesmith.dev/dns"
 
@@ -93,6 +97,8 @@ const (
 	// ReasonClusterRewound means, in the condition Watching, that etcd was put back to an
 	// older snapshot, and that everything is listed again.
 	ReasonClusterRewound = "ClusterRewound"
+	// ReasonPaused means, in the condition Paused, that no change is written.
+	ReasonPaused = "Paused"
 )
 
 // Outcome is what became of one claimed name.
@@ -141,6 +147,8 @@ const (
 	// CauseTransferPending means that the name is offered to the object's namespace, and waits
 	// for another of its holders or record types. Its holder gets a warning with this reason.
 	CauseTransferPending Cause = "TransferPending"
+	// CausePaused means that a change to the name waits for the end of a pause.
+	CausePaused Cause = "Paused"
 )
 
 // Causes of a name that is refused.
@@ -190,7 +198,7 @@ func (c Cause) Outcome() Outcome {
 		return Published
 	case CauseNoZone, CauseNoListener:
 		return Skipped
-	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld, CauseTransferPending:
+	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld, CauseTransferPending, CausePaused:
 		return Pending
 	case CauseInvalidName, CauseInvalidTarget, CauseInvalidSetting, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
 		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused, CauseTooLarge, CauseUnreadable:

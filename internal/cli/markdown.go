@@ -56,7 +56,7 @@ func (o *planFlags) comment(report *planReport) *page {
 		// No line of the diff starts with a fence, so no text in it can end the block.
 		p.section([]string{"```diff"}, slices.Collect(strings.Lines(diff.text.String())), "```")
 		p.gap()
-		p.line("%s would change in the backends. Nothing was written.", count(len(report.Changes), "name"))
+		p.line("%s", changeTotals(report.Changes))
 	}
 	return p
 }

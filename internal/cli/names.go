@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -146,12 +147,25 @@ func (p *page) changes(changes []plan.Change) {
 				if c.Braked {
 					note += "; the deletion brake would hold this back"
 				}
+				if c.Paused {
+					note += "; this waits for the end of a pause"
+				}
 				p.paint(tint, "%s %s %s  # %s", sign, c.Name, describeRecords(r, true), note)
 			}
 		}
 		side(red, "-", c.Old)
 		side(green, "+", c.New)
 	}
+}
+
+// changeTotals is the last line of a plan against the backends.
+func changeTotals(changes []plan.Change) string {
+	now := len(slices.DeleteFunc(slices.Clone(changes), func(c plan.Change) bool { return c.Paused }))
+	var later string
+	if paused := len(changes) - now; paused > 0 {
+		later = fmt.Sprintf(", and %d at the end of a pause", paused)
+	}
+	return fmt.Sprintf("%s would change in the backends%s. Nothing was written.", count(now, "name"), later)
 }
 
 // outcomeCounts counts names by their outcome.

@@ -277,7 +277,7 @@ func (o *planFlags) describe(cmd *cobra.Command, report *planReport) *page {
 	}
 	p.line("%s", report.totals())
 	if o.live {
-		p.line("%s would change in the backends. Nothing was written.", count(len(report.Changes), "name"))
+		p.line("%s", changeTotals(report.Changes))
 	}
 	return p
 }

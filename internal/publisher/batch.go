@@ -54,11 +54,15 @@ func (p *Publisher) publish(ctx context.Context, writes []*ledger.Write) error {
 		default:
 			batch = append(batch, j)
 		}
-		if len(batch) == p.traits.MaxChanges {
+		if len(batch) == p.traits.MaxChanges && !p.paused {
 			break
 		}
 	}
 	p.accept(done)
+	if p.paused && len(batch) > 0 {
+		p.hold(batch)
+		batch = nil
+	}
 
 	p.lookahead = p.traits.MaxChanges
 	if len(batch) == 0 {
@@ -78,6 +82,9 @@ func (p *Publisher) publish(ctx context.Context, writes []*ledger.Write) error {
 func (p *Publisher) write(ctx context.Context, batch []job) error {
 	if err := p.account.wait(ctx); err != nil {
 		return err
+	}
+	if p.hold(batch) {
+		return nil // The wait for the account can be long, and the pause began during it.
 	}
 	changes := make([]record.Change, len(batch))
 	for i, j := range batch {

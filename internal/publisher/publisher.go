@@ -85,6 +85,8 @@ type Publisher struct {
 	poller   poller
 	// requests counts those that the backend has made besides the first of each call.
 	requests int
+	// paused is what the ledger said at the last fetch.
+	paused bool
 }
 
 // New returns a publisher that does nothing until Run.
@@ -241,7 +243,7 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 			p.retry = time.Time{}
 			outbox.RetryRefused()
 		}
-		writes = outbox.Writes(p.lookahead)
+		writes, p.paused = outbox.Writes(p.lookahead), outbox.Paused()
 		if !refused && len(writes) == 0 {
 			p.retry = time.Time{}
 			p.refusals.reset()

@@ -36,6 +36,8 @@ func Rehearse(ctx context.Context, step Outbox, zone string, normalize Normalize
 				case failure != nil:
 					err = fmt.Errorf("normalize %s: %w", write.Name, failure)
 					return
+				case outbox.Paused() && !j.change.Empty():
+					outbox.Hold(write, j.change)
 				default:
 					outbox.Accept(write, j.change.New)
 					made = append(made, j.change)

@@ -1225,6 +1225,10 @@ spec:
                   "{{.Name}}.{{.Namespace}}.example.com".
                 maxLength: 1024
                 type: string
+              paused:
+                description: Paused has no record written or deleted. The condition
+                  Paused says how many changes wait.
+                type: boolean
               policy:
                 default: Sync
                 description: |-
@@ -1342,7 +1346,7 @@ spec:
                 description: |-
                   Conditions holds Ready, and Restoring while inherited records wait for their holders.
                   Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
-                  A built-in zone that notifies secondaries also has SecondariesInSync.
+                  A built-in zone that notifies secondaries also has SecondariesInSync, and a paused zone Paused.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

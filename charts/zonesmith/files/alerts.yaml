@@ -64,6 +64,16 @@ groups:
         The names still answer. Run `kubectl describe dnszone {{ $labels.zone }}` to see them. Then either undo
         the cause, such as a withdrawn grant or a new flag, or allow it with the command in the condition.
 
+  - alert: ZonesmithZonePaused
+    expr: max by (namespace, job, zone) (max_over_time(zonesmith_zone_paused[5m])) == 1
+    for: 4h
+    labels: {severity: warning}
+    annotations:
+      summary: The DNSZone {{ $labels.zone }} has been paused for four hours.
+      description: >-
+        Its names do not follow their objects. Run `zonesmith plan --live` to see the changes that wait,
+        and remove spec.paused to make them.
+
   - alert: ZonesmithZoneNotRead
     expr: >-
       time() - max by (namespace, job, zone) (zonesmith_zone_last_read_timestamp_seconds)

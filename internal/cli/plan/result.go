@@ -87,6 +87,8 @@ type Change struct {
 	New  []Records   `json:"new,omitempty"`
 	// Braked says that the deletion brake would hold it back.
 	Braked bool `json:"braked,omitempty"`
+	// Paused says that it would be made only when a pause ends.
+	Paused bool `json:"paused,omitempty"`
 }
 
 // Show returns a stored set, for showing.

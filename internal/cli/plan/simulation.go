@@ -81,6 +81,10 @@ func (s Simulation) Judge(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	r.engine.View(r.report)
+	if err := r.resume(ctx); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(r.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Name, b.Name)) })
 	return r.Result, nil
 }
 
@@ -158,19 +162,26 @@ func (r *run) applyObjects(inventory *source.Inventory, after *World) {
 	})
 }
 
-func (r *run) publish(ctx context.Context) error {
+func (r *run) publish(ctx context.Context) (err error) {
 	for _, z := range r.Zones {
 		if fault := cmp.Or(z.Invalid, z.Degraded); fault != nil {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("DNSZone %s: %s", z.Name, fault.Message))
 		}
+	}
+	r.Changes, err = r.rehearse(ctx)
+	return err
+}
+
+// rehearse returns the changes that the publishers would make now, or that their brakes would stop.
+func (r *run) rehearse(ctx context.Context) (changes []Change, _ error) {
+	for _, z := range r.Zones {
 		made, braked, err := publisher.Rehearse(ctx, r.engine.Outbox(z.Name), z.Name, r.Snapshots[z.Name].normalize, r.engine.Brake(z.Name))
 		if err != nil {
-			return fmt.Errorf("zone %s: %w", z.Domain, err)
+			return nil, fmt.Errorf("zone %s: %w", z.Domain, err)
 		}
 		for i, change := range slices.Concat(made, braked) {
-			r.Changes = append(r.Changes, r.change(z.Name, change, i >= len(made)))
+			changes = append(changes, r.change(z.Name, change, i >= len(made)))
 		}
 	}
-	slices.SortStableFunc(r.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Name, b.Name)) })
-	return nil
+	return changes, nil
 }

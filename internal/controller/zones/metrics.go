@@ -31,17 +31,18 @@ func (c *Controller) collectZone(out metrics.Samples, run *zoneRun) {
 	out.Add(metrics.ZoneInfo, 1, run.Name, string(run.Domain), run.View, run.inputs.Member())
 	reason := ptr.Deref(run.reason.Load(), string(v1alpha1.CauseSyncing))
 	out.Add(metrics.ZoneReady, metrics.Bool(reason == v1alpha1.ReasonZoneReady), run.Name, reason)
+	out.Add(metrics.ZonePaused, metrics.Bool(run.Paused), run.Name)
 	c.collectSecondaries(out, run)
 	if run.publisher == nil {
 		return
 	}
 	run.meter.Collect(out)
 
-	var owned, queued int
+	var owned, queued, held int
 	var since time.Time
 	c.Engine.View(func(book ledger.Reader) {
 		counts := book.ZoneCounts(run.Name)
-		owned, queued, since = counts.Owned.Names, counts.Queued, book.QueuedSince(run.Name)
+		owned, queued, held, since = counts.Owned.Names, counts.Queued, counts.Held, book.QueuedSince(run.Name)
 	})
 	var wait time.Duration
 	if queued > 0 {
@@ -53,6 +54,7 @@ func (c *Controller) collectZone(out metrics.Samples, run *zoneRun) {
 	// Before the first read these are unknown, which is not 0.
 	if progress := run.publisher.Status(); progress.Read {
 		out.Add(metrics.OwnedNames, float64(owned), run.Name)
+		out.Add(metrics.PausedNames, float64(held), run.Name)
 		out.Add(metrics.BrakedNames, float64(len(ptr.Deref(progress.Braked, publisher.Braked{}).Names)), run.Name)
 	}
 }

@@ -84,6 +84,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, summary, obj.Generation)
 	c.setWatching(&next.Conditions, obj.Generation)
 	c.setSecondaries(&next.Conditions, run)
+	setPaused(&next.Conditions, &obj, progress, counts)
 	next.OwnerID, next.Delegation = run.OwnerID, serving.Delegation
 	if progress.Read || run.Invalid != nil {
 		next.Names, next.BrakedDeletions = int32(counts.Owned.Names), brakedDeletions(progress.Braked)

@@ -313,7 +313,7 @@ func (c *Controller) Empty(name string) bool {
 	progress := p.Status()
 	var counts ledger.ZoneCounts
 	c.Engine.View(func(book ledger.Reader) { counts = book.ZoneCounts(name) })
-	return progress.Read && counts.Owned.Names == 0 && counts.Queued == 0 || errors.Is(progress.Err, backend.ErrNoZone)
+	return progress.Read && counts.Owned.Names == 0 && counts.Queued+counts.Held == 0 || errors.Is(progress.Err, backend.ErrNoZone)
 }
 
 // Backlog returns how many names wait to be written in the zone that has the most. It is asked for

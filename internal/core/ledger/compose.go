@@ -32,6 +32,8 @@ func (l *Ledger) compose(e *entry) {
 	if e.pendingWrite == nil && e.refusals == nil {
 		l.confirm(e, false)
 		e.forgetTrigger()
+	} else {
+		e.confirmUnchanged()
 	}
 }
 

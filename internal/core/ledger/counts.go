@@ -76,6 +76,8 @@ type ZoneCounts struct {
 	// Blocked names have a claimant that waits for someone else's records to go or to change, which
 	// only a read of the zone can show. Blockings grows with each new one.
 	Blocked, Blockings int
+	// Held names have a change that the zone's pause holds back.
+	Held int
 }
 
 // ZoneCounts returns zero for a zone that the ledger does not have.
@@ -84,7 +86,7 @@ func (l *Ledger) ZoneCounts(zone string) ZoneCounts {
 	if z == nil {
 		return ZoneCounts{}
 	}
-	return ZoneCounts{z.usage, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.blocked), z.blockings}
+	return ZoneCounts{z.usage, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.blocked), z.blockings, len(z.held)}
 }
 
 // QueuedSince returns when the oldest of a zone's queued writes began to wait, or zero.

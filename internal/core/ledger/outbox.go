@@ -172,6 +172,7 @@ func (o Outbox) Writes(limit int) (writes []*Write) {
 func (o Outbox) Accept(w *Write, stored []record.Set) {
 	e := o.z.entry(w.Name)
 	o.z.writes.Remove(e)
+	o.l.endHold(e)
 	o.l.store(e, stored)
 	for _, b := range e.unconfirmed {
 		s := b.slot

@@ -58,6 +58,7 @@ func (o Outbox) Refuse(w *Write, reason string) {
 		return
 	}
 	o.z.writes.Remove(e)
+	o.l.endHold(e)
 	r, types := cmp.Or(e.refusals, &refusals{}), w.types()
 	// A CNAME or a delegation can be written only together with the deletions that make room for it.
 	if len(types) > 1 && !slices.ContainsFunc(w.Sets, e.exclusive) {

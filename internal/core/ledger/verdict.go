@@ -119,6 +119,8 @@ func (b *binding) cause() v1alpha1.Cause {
 		return v1alpha1.CauseBackendRefused
 	case !b.holding || !b.unconfirmed || e.pendingWrite == nil:
 		return v1alpha1.CausePublished
+	case b.heldBack():
+		return v1alpha1.CausePaused
 	case e.zone.fault != "":
 		return v1alpha1.CauseBackendError
 	}
@@ -133,6 +135,8 @@ func (b *binding) verdict() claim.Problem {
 		return b.problem
 	case cause == v1alpha1.CauseBackendRefused:
 		return claim.Problemf(cause, "hostname %q was not accepted by the backend of DNS zone %s: %s", e.name, e.zone.Domain, b.slot.backendRefusal())
+	case cause == v1alpha1.CausePaused:
+		return zonePaused(e)
 	case cause == v1alpha1.CauseBackendError:
 		return backendError(e.name, e.zone)
 	default:

@@ -41,6 +41,8 @@ type zone struct {
 	// writes has the entries with a pending write, and refused those with a refused type.
 	writes  roundrobin.Queue[*entry]
 	refused sets.Set[*entry]
+	// held has the entries whose pending write, or an earlier one, a pause has taken out of writes.
+	held map[*entry]heldWrite
 	// sweep has the sets that wait for the brake, and sweepVersion changes when it does.
 	sweep        map[*entry][]record.Set
 	sweepVersion int
@@ -119,6 +121,9 @@ func (l *Ledger) SetZone(config policy.Zone) {
 	// A backend may present its records differently to another owner.
 	z.read = z.read && z.OwnerID == config.OwnerID
 	z.Zone = config
+	if !z.Paused {
+		l.resume(z)
+	}
 	if ownersChanged {
 		for _, e := range z.entries {
 			l.observe(e, e.observed)
@@ -137,6 +142,7 @@ func (l *Ledger) addZone(config policy.Zone) *zone {
 		usageByNamespace: map[string]Usage{},
 		childHolders:     map[record.Name][]ChildHolder{},
 		refused:          sets.New[*entry](),
+		held:             map[*entry]heldWrite{},
 		handovers:        map[*entry]Handover{},
 		transfers:        map[*entry]map[*entry]obstacle{},
 	}

@@ -46,6 +46,7 @@ type Zone struct {
 	MergeAlways bool
 	ReserveFor  time.Duration
 	Brake       Brake
+	Paused      bool
 }
 
 // Brake holds the limits on deletions that nothing explains.
@@ -70,6 +71,7 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		UpsertOnly:  spec.Policy == v1alpha1.PolicyUpsertOnly,
 		MergeAlways: spec.Merge == v1alpha1.MergeAlways,
 		ReserveFor:  defaultReserveFor,
+		Paused:      spec.Paused,
 		Brake: Brake{
 			Names:        int(ptr.Deref(brake.Names, defaultBrakeNames)),
 			Percent:      int(ptr.Deref(brake.Percent, defaultBrakePercent)),

@@ -13,6 +13,7 @@ func Sections() []Section {
 		{"The leader", "These start afresh with each term, and a zone's go when the zone does.", []Family{
 			Names, QueueDepth,
 			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead, SecondaryInSync,
+			ZonePaused, PausedNames,
 			Changes, PublishDuration, BackendCalls, BackendErrors, BackendDuration,
 		}},
 		{"zonesmith-nodes", "It has `zonesmith_build_info` and the two of watches too.", []Family{NodesLookups}},
@@ -76,7 +77,7 @@ var (
 	}
 	QueuedNames = Family{
 		Name: "zonesmith_zone_queued_names", Type: Gauge, Labels: []string{"zone"},
-		Help: "Names whose change waits to be written, or is being written. Braked and refused ones do not count.",
+		Help: "Names whose change waits to be written, or is being written. Braked, paused and refused ones do not count.",
 	}
 	OldestQueued = Family{
 		Name: "zonesmith_zone_queue_wait_seconds", Type: Gauge, Labels: []string{"zone"},
@@ -85,6 +86,14 @@ var (
 	BrakedNames = Family{
 		Name: "zonesmith_zone_braked_names", Type: Gauge, Labels: []string{"zone"},
 		Help: "Names whose deletion the brake holds back.",
+	}
+	ZonePaused = Family{
+		Name: "zonesmith_zone_paused", Type: Gauge, Labels: []string{"zone"},
+		Help: "1 if the zone has spec.paused, and else 0.",
+	}
+	PausedNames = Family{
+		Name: "zonesmith_zone_paused_names", Type: Gauge, Labels: []string{"zone"},
+		Help: "Names whose change the zone's pause holds back.",
 	}
 	SecondaryInSync = Family{
 		Name: "zonesmith_zone_secondary_in_sync", Type: Gauge, Labels: []string{"zone", "secondary"},

@@ -153,3 +153,14 @@ tests:
         description: >-
           The names still answer. Run `kubectl describe dnszone z` to see them. Then either undo
           the cause, such as a withdrawn grant or a new flag, or allow it with the command in the condition.
+
+- name: A zone's pause is forgotten through a change of leader, and another's ends in time
+  interval: 1m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x300}
+  - {series: 'zonesmith_zone_paused{namespace="dns", job="zonesmith", instance="a", zone="z"}', values: 1x100 stale}
+  - {series: 'zonesmith_zone_paused{namespace="dns", job="zonesmith", instance="b", zone="z"}', values: _x103 1x200}
+  - {series: 'zonesmith_zone_paused{namespace="dns", job="zonesmith", instance="a", zone="brief"}', values: 1x200 0x100}
+  promql_expr_test:
+  - {eval_time: 235m, expr: *firing, exp_samples: []}
+  - {eval_time: 245m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithZonePaused", zone="z"}', value: 1}]}
