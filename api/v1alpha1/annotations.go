@@ -59,6 +59,9 @@ const (
 	// AnnotationTransferTo names a namespace that the object's names pass to, each in one
 	// replacement, as soon as that namespace asks for them. It has no other prefix.
 	AnnotationTransferTo = Prefix + "transfer-to"
+	// AnnotationPaused, if "true", has the object's records stay as they are, for as long as
+	// the zone's rules allow them. It has no other prefix.
+	AnnotationPaused = Prefix + "paused"
 )
 
 // AnnotationAllowDeletions on a DNSZone releases the deletions that its brake

@@ -19,8 +19,8 @@ const ConditionWatching = "Watching"
 // they follow the zone, and has no bearing on Ready.
 const ConditionSecondariesInSync = "SecondariesInSync"
 
-// ConditionPaused is on a DNSZone while it is paused. It says how many changes wait, and has
-// no bearing on Ready.
+// ConditionPaused is on a DNSZone, or on an object that asks for names, while that is paused. It
+// says how many changes wait.
 const ConditionPaused = "Paused"
 
 // RouteController is the controllerName of our entry in a route's status.parents.

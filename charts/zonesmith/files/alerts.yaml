@@ -74,6 +74,16 @@ groups:
         Its names do not follow their objects. Run `zonesmith plan --live` to see the changes that wait,
         and remove spec.paused to make them.
 
+  - alert: ZonesmithObjectsPaused
+    expr: max by (namespace, job) (max_over_time(zonesmith_paused_objects[5m])) > 0
+    for: 24h
+    labels: {severity: warning}
+    annotations:
+      summary: Objects have been paused for a day, {{ $value }} of them now.
+      description: >-
+        Their names do not follow their addresses. Run `zonesmith plan --live` to see the objects and the
+        changes that wait, and ask their teams to remove the annotation zonesmith.dev/paused.
+
   - alert: ZonesmithZoneNotRead
     expr: >-
       time() - max by (namespace, job, zone) (zonesmith_zone_last_read_timestamp_seconds)

@@ -2,8 +2,11 @@ package plan
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
@@ -13,10 +16,23 @@ func (r *run) resume(ctx context.Context) error {
 	for i := range zones {
 		paused, zones[i].Paused = paused || zones[i].Paused, false
 	}
-	if !paused {
+	var resumed []source.Update
+	for _, id := range slices.SortedFunc(maps.Keys(r.claims), record.Object.Compare) {
+		if c := r.claims[id]; c.Paused {
+			if _, filed := r.Files.Objects[id]; filed || len(r.Files.Objects) == 0 {
+				r.Notes = append(r.Notes, r.describe(id)+" is paused")
+			}
+			c.Paused = false
+			resumed = append(resumed, source.Update{Claim: c, Explained: true})
+		}
+	}
+	if !paused && resumed == nil {
 		return nil
 	}
-	r.engine.Update(func(tx engine.Tx) { tx.SetZones(zones) })
+	r.engine.Update(func(tx engine.Tx) {
+		tx.SetZones(zones)
+		tx.SetClaims(resumed...)
+	})
 	changes, err := r.rehearse(ctx)
 	type place struct{ zone, name string }
 	braked := map[place]bool{}

@@ -58,6 +58,9 @@ func slotOf(kind record.Kind, obj source.Object, serviceCondition string) (s slo
 	if c := meta.FindStatusCondition(s.Conditions, s.Type); c != nil {
 		s.live.Conditions = []metav1.Condition{*c}
 	}
+	if c := s.pausedCondition(); c != nil {
+		s.live.Conditions = append(s.live.Conditions, *c)
+	}
 	// A route's parents are an atomic list, so its managed fields do not say whether we have an entry.
 	_, isRoute := obj.(*source.Route)
 	s.ours = s.OwnEntry || !isRoute && kube.HasOurStatus(obj)
@@ -71,6 +74,7 @@ func (s slot) desired(report claim.Report, generation int64) status {
 	}
 	desired := status{Conditions: slices.Clone(s.live.Conditions)}
 	SetCondition(&desired.Conditions, s.Type, report.Summary(), generation)
+	s.setPaused(&desired.Conditions, report, generation)
 	if !s.PerName {
 		return desired
 	}

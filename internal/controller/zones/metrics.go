@@ -17,7 +17,9 @@ import (
 func (c *Controller) Collect(out metrics.Samples) {
 	out.Add(metrics.QueueDepth, float64(c.statuses.Len()), "zone-status")
 	var counts map[ledger.Class]int
-	c.Engine.View(func(book ledger.Reader) { counts = book.NameCounts() })
+	var paused int
+	c.Engine.View(func(book ledger.Reader) { counts, paused = book.NameCounts(), book.PausedObjects() })
+	out.Add(metrics.PausedObjects, float64(paused))
 	for _, run := range c.runs.all() {
 		c.collectZone(out, run)
 		counts[ledger.Class{Zone: run.Name, Cause: v1alpha1.CausePublished}] += 0 // An empty zone shows as 0.

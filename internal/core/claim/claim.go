@@ -34,6 +34,8 @@ type Claim struct {
 	SharedWith []string
 	// TransferTo, if set, is another namespace, to whose claimants the object's names are to pass.
 	TransferTo string
+	// Paused has the object's records stay as they are, also at names that it no longer asks for.
+	Paused bool
 	// Refusal, if set, refuses the whole claim: it takes no new name.
 	Refusal Problem
 	// KeepsRecords goes with a Refusal, and says that the requests could not be worked out. Those

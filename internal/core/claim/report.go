@@ -18,6 +18,8 @@ type Report struct {
 	// Written says that this ledger has changed records for the object, rather
 	// than found them all in place.
 	Written bool
+	// Paused says that the object itself is paused.
+	Paused bool
 }
 
 // Summary is a report in the form of a condition.

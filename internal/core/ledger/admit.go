@@ -34,7 +34,7 @@ func (c *claimant) takeQueued() (together, alone []*binding) {
 
 	candidates := queued
 	if allTogether || slices.ContainsFunc(queued, func(b *binding) bool { return b.isParent }) {
-		candidates = c.bindings
+		candidates = append(slices.Clip(c.bindings), c.kept...)
 	} else {
 		slices.SortFunc(candidates, func(a, b *binding) int { return a.position - b.position })
 	}

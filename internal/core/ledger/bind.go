@@ -48,13 +48,13 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	if previous != nil {
 		p.previous = previous.Requests
 		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&
-			previous.AllOrNothing == c.AllOrNothing && previous.TransferTo == c.TransferTo
+			previous.AllOrNothing == c.AllOrNothing && previous.TransferTo == c.TransferTo && !previous.Paused && !c.Paused
 	}
-	for _, b := range c.bindings {
+	before := append(slices.Clip(c.bindings), c.kept...)
+	for _, b := range before {
 		p.old[b.slot] = b
 	}
-	before := c.bindings
-	c.bindings, c.unbound = nil, nil
+	c.bindings, c.kept, c.unbound = nil, nil, nil
 
 	if c.ns.known {
 		p.views = slices.Sorted(maps.Keys(l.views))
@@ -65,6 +65,10 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 				}
 			}
 		}
+	}
+	if l.paused.Delete(c); c.Paused {
+		l.paused.Insert(c)
+		p.keepHeld(before)
 	}
 	for _, b := range before {
 		if p.old[b.slot] == b {

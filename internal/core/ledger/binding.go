@@ -20,6 +20,8 @@ type claimant struct {
 	ns *namespace
 	// bindings are in the order of the requests, but for derived ones, which come last.
 	bindings []*binding
+	// kept are a paused claimant's bindings to the slots that it no longer asks for.
+	kept []*binding
 	// unbound are the requests, and parts of requests, that have a verdict and no binding.
 	unbound []unbound
 	// counted is the claimant's part of Ledger.nameCounts.
@@ -113,7 +115,7 @@ func (l *Ledger) SetClaimUnexplained(next claim.Claim) { l.setClaim(next, unexpl
 
 func (l *Ledger) setClaim(next claim.Claim, why reason) {
 	c := l.claimants[next.Object]
-	if len(next.Requests)+len(next.Warnings) == 0 && next.Refusal.None() {
+	if len(next.Requests)+len(next.Warnings) == 0 && next.Refusal.None() && !next.Paused {
 		if c != nil {
 			// The edit that drops the last name may also say who is to have it.
 			c.SharedWith, c.TransferTo = slices.Concat(c.SharedWith, next.SharedWith), cmp.Or(next.TransferTo, c.TransferTo)
@@ -145,7 +147,7 @@ func (l *Ledger) removeClaimant(c *claimant, why reason) {
 	if c.requestsUnknown() {
 		l.retryIncomplete()
 	}
-	c.Requests, c.Refusal = nil, claim.Problem{}
+	c.Requests, c.Refusal, c.Paused = nil, claim.Problem{}, false
 	l.bind(c, why, nil)
 	l.uncount(c)
 	delete(l.claimants, c.Object)

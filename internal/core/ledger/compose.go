@@ -75,7 +75,7 @@ func (e *entry) desiredSets() (desired, untouched, swept []record.Set) {
 	for _, set := range e.observedParts {
 		s := e.findSlot(groupOf(set.Type))
 		switch {
-		case z.manages(set) && s.search == searchWaiting && s.holder() == nil:
+		case z.manages(set) && (s.search == searchWaiting && s.holder() == nil || s.frozen()):
 			untouched = append(untouched, set)
 		case !set.Live():
 			// A leftover marker goes, unless it is all that keeps the name for someone.
@@ -100,7 +100,7 @@ func (e *entry) desiredSets() (desired, untouched, swept []record.Set) {
 
 	pooled = append(pooled, retained...)
 	for _, s := range e.slots {
-		if s.holder() != nil {
+		if s.holder() != nil && !s.frozen() {
 			desired = append(desired, s.mark(filter(pooled, s.group.contains))...)
 		}
 	}

@@ -113,6 +113,9 @@ func (l *Ledger) recount(c *claimant) {
 		c.count("", v1alpha1.CauseSyncing)
 	default:
 		l.countRequests(c)
+		for _, e := range c.keptEntries() {
+			c.count(e.zone.Name, v1alpha1.CausePaused)
+		}
 	}
 	l.addCounts(c)
 }

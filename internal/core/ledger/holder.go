@@ -17,6 +17,7 @@ func (l *Ledger) review(e *entry) {
 	l.toCompose.Insert(e)
 	governed := l.governs(e)
 	if governed {
+		l.keepForPaused(e)
 		l.restoreMoved(e)
 		for _, s := range e.inSearchOrder() {
 			l.search(s)
@@ -47,7 +48,10 @@ func (l *Ledger) checkHolding(b *binding) {
 		usable, problem = nil, outside
 	}
 	next := usable
-	if !problem.None() || len(usable) == 0 {
+	if b.claimant.Paused {
+		usable, problem = l.pausedSets(b, usable, problem)
+		next = usable
+	} else if !problem.None() || len(usable) == 0 {
 		next = record.Sort(slices.Concat(usable, l.lastGoodSets(b, usable)))
 	}
 	if len(b.sets) == 0 || len(next) == 0 || b.sets[0].ID != next[0].ID {

@@ -51,6 +51,7 @@ type Ledger struct {
 	partlyBound sets.Set[*claimant]
 	// incomplete slots are reviewed again when a kind is synced or a zone is first read.
 	incomplete sets.Set[*slot]
+	paused     sets.Set[*claimant]
 	// nameCounts has no class with a count of zero.
 	nameCounts map[Class]int
 
@@ -100,6 +101,7 @@ func New(addressHold time.Duration) *Ledger {
 		synced:      map[record.Kind]bool{},
 		partlyBound: sets.New[*claimant](),
 		incomplete:  sets.New[*slot](),
+		paused:      sets.New[*claimant](),
 		nameCounts:  map[Class]int{},
 		toAdmit:     queue[*claimant]{compare: byAge},
 		deadlines:   queue[deadline]{compare: func(a, b deadline) int { return a.at.Compare(b.at) }},

@@ -98,8 +98,16 @@ func (o Outbox) Reopen() {
 
 // observe takes in sets that may not be of our writing.
 func (l *Ledger) observe(e *entry, sets []record.Set) {
-	unchanged := record.Equal(sets, e.observed)
-	for _, s := range l.store(e, sets) {
+	unchanged, frozen := record.Equal(sets, e.observed), e.frozenAlone()
+	filled := l.store(e, sets)
+	for _, b := range frozen {
+		if stored := b.asRequested(b.slot.ours()); len(stored) == 0 {
+			l.release(b, unexplained)
+		} else if b.stored() {
+			b.sets = stored
+		}
+	}
+	for _, s := range filled {
 		l.inherit(s, unchanged)
 	}
 	e.outdated = true

@@ -85,8 +85,8 @@ func (h *history) drawZone(t *rapid.T, name string) {
 func (h *history) drawClaim(t *rapid.T) claim.Claim {
 	names := rapid.SliceOfNDistinct(rapid.SampledFrom(someNames), 0, 3, rapid.ID).Draw(t, "names")
 	var options []option
-	for _, i := range rapid.SliceOfN(rapid.IntRange(0, 8), 0, 2).Draw(t, "options") {
-		options = append(options, []option{shared, shared, oneByOne, sharedWith("b"), inView("internal"), setID("blue"), setID("green"), transferTo("a"), transferTo("b")}[i])
+	for _, i := range rapid.SliceOfN(rapid.IntRange(0, 9), 0, 2).Draw(t, "options") {
+		options = append(options, []option{shared, shared, oneByOne, sharedWith("b"), inView("internal"), setID("blue"), setID("green"), transferTo("a"), transferTo("b"), paused}[i])
 	}
 	options = append(options, func(c *claim.Claim) {
 		if c.TransferTo == c.Object.Namespace {
@@ -165,7 +165,7 @@ func (h *history) checkZones() {
 		name := ours[0].Name
 		for _, s := range ours {
 			holder := h.claims[s.Owner.Holder]
-			if !slices.ContainsFunc(holder.Requests, func(r claim.Request) bool { return r.Name == name }) {
+			if !holder.Paused && !slices.ContainsFunc(holder.Requests, func(r claim.Request) bool { return r.Name == name }) {
 				h.t.Fatalf("%s is held by %s, which does not ask for it", name, s.Owner.Holder)
 			}
 			if slices.ContainsFunc(ours, func(o record.Set) bool {
@@ -264,12 +264,12 @@ func (h *history) checkAgainstScratch() {
 	}
 }
 
-// outcomes counts a withheld name as published: that an object shares a name whose
+// outcomes counts a withheld or paused name as published: that an object shares a name whose
 // records it adds nothing to is not stored, so a restart gives it the benefit of the doubt.
 func outcomes(report claim.Report) string {
 	var all []v1alpha1.Outcome
 	for _, v := range report.Verdicts {
-		if v.Cause == v1alpha1.CauseWithheld {
+		if v.Cause == v1alpha1.CauseWithheld || v.Cause == v1alpha1.CausePaused {
 			v.Problem = claim.Problem{}
 		}
 		all = append(all, v.Outcome())
@@ -300,7 +300,7 @@ func (h *history) checkNothingIsLeft() {
 			h.t.Fatalf("zone %s still has the entries %v, %d names and %d of quota", name, slices.Collect(maps.Keys(z.entries)), z.usage.Names, used)
 		}
 	}
-	if n := len(h.l.claimants) + len(h.l.partlyBound) + len(h.l.incomplete) + len(h.l.nameCounts) + h.l.deadlines.Len(); n > 0 {
+	if n := len(h.l.claimants) + len(h.l.partlyBound) + len(h.l.incomplete) + len(h.l.paused) + len(h.l.nameCounts) + h.l.deadlines.Len(); n > 0 {
 		h.t.Fatalf("the ledger still has %d items", n)
 	}
 }

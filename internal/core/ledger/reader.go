@@ -21,6 +21,7 @@ type Reader interface {
 	Reservations(zone string) []Reservation
 	ChildHolders(zone string) ([]ChildHolder, bool)
 	NameCounts() map[Class]int
+	PausedObjects() int
 	ZoneCounts(zone string) ZoneCounts
 	QueuedSince(zone string) time.Time
 }
@@ -71,6 +72,9 @@ func (l *Ledger) Holdings(name record.Name) (holdings []Holding) {
 func (e *entry) heldSets() (all []HeldSets) {
 	for _, s := range e.slots {
 		held := HeldSets{Sets: filter(e.desired, s.group.contains)}
+		if s.frozen() {
+			held.Sets = filter(s.ours(), record.Set.Live)
+		}
 		for _, b := range s.holders {
 			held.Holders = append(held.Holders, b.object())
 		}

@@ -39,6 +39,7 @@ var acquireRules = slices.Concat(keepRules, []rule{
 	vacated,
 	underscoreNamesAgree,
 	hasAddress,
+	notPaused,
 })
 
 // judge reports whether a binding that does not hold its slot may acquire it, and gives it the
@@ -53,6 +54,9 @@ func (l *Ledger) judge(b *binding) bool {
 		return true
 	}
 	b.sets, b.problem = l.usableSets(b)
+	if own := l.ownStoredSets(b); len(own) > 0 {
+		b.sets, b.problem = own, claim.Problem{}
+	}
 	if b.succeeds() {
 		if len(b.sets) == 0 && !b.problem.None() {
 			return false

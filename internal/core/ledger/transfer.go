@@ -52,6 +52,7 @@ var successorRules = []rule{
 	notAwaited,
 	notReserved,
 	hasAddress,
+	notPaused,
 }
 
 // notPassingOn lets no name be transferred to an object that would transfer it in turn, which could
@@ -175,7 +176,9 @@ func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*bind
 		var here []*binding
 		for _, s := range e.slots {
 			l.steps++
-			if i := slices.IndexFunc(s.holders, func(b *binding) bool { return b.namespace() != to && b.claimant.TransferTo != to }); i >= 0 {
+			if i := slices.IndexFunc(s.holders, func(b *binding) bool {
+				return b.namespace() != to && (b.claimant.TransferTo != to || b.claimant.Paused)
+			}); i >= 0 {
 				return nil, obstacle{slot: s, unwilling: s.holders[i]}
 			}
 			switch {
@@ -225,6 +228,8 @@ func (o obstacle) describe(to *binding) string {
 	switch {
 	case o.slot == nil:
 		return "its holders have let go"
+	case o.unwilling != nil && o.unwilling.namespace() == to.namespace() && o.unwilling.claimant.Paused:
+		return fmt.Sprintf("%s is no longer paused", o.unwilling.object())
 	case o.unwilling != nil && o.unwilling.namespace() == to.namespace():
 		return fmt.Sprintf("%s, which has records at %s, has %s: %s too", o.unwilling.object(), o.slot.entry.name, v1alpha1.AnnotationTransferTo, o.recipient)
 	case o.unwilling != nil:

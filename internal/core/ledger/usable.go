@@ -153,6 +153,8 @@ func (s *slot) leavesRoom(b *binding, set record.Set) claim.Problem {
 	case holder.claimant != b.claimant:
 		return taken(b, "%s has %s records there, which leave no room for the %s record; choose another name",
 			describe(holder.object(), b), others[i].Type, set.Type)
+	case b.claimant.Paused:
+		return objectPaused(e)
 	case e.exclusive(set):
 		return notBeside(e, set.Type)
 	default:

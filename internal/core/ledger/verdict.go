@@ -16,7 +16,7 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 	if c == nil {
 		return claim.Report{}
 	}
-	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings), Written: c.written}
+	report := claim.Report{Verdicts: c.verdicts(), Warnings: slices.Clone(c.Warnings), Written: c.written, Paused: c.Paused}
 	for _, b := range c.bindings {
 		if warning := b.transferWarning(); !warning.None() && (len(report.Warnings) == 0 || report.Warnings[len(report.Warnings)-1] != warning) {
 			report.Warnings = append(report.Warnings, warning)
@@ -84,7 +84,7 @@ func (c *claimant) verdicts() []claim.Verdict {
 			verdicts = append(verdicts, claim.Verdict{Name: r.Name, Problem: problem, Derived: r.Origin == claim.Derived})
 		}
 	}
-	return verdicts
+	return c.withKept(verdicts)
 }
 
 // combine returns the verdict on a name, given those on its parts, worst first. It has the cause

@@ -294,7 +294,7 @@ func (w *world) edit(object, names, targets string, options ...option) claim.Cla
 	for _, option := range options {
 		option(&c)
 	}
-	if w.claims[c.Object] = c; len(c.Requests) == 0 {
+	if w.claims[c.Object] = c; len(c.Requests) == 0 && !c.Paused {
 		delete(w.claims, c.Object)
 	}
 	return c

@@ -20,7 +20,7 @@ func Prefixes(key string) []string {
 	const ours, current, alpha = v1alpha1.Prefix, v1alpha1.PrefixExternalDNS, v1alpha1.PrefixExternalDNSAlpha
 	switch key {
 	case v1alpha1.AnnotationView, v1alpha1.AnnotationShared, v1alpha1.AnnotationSharedWith, v1alpha1.AnnotationTopology,
-		v1alpha1.AnnotationTransferTo:
+		v1alpha1.AnnotationTransferTo, v1alpha1.AnnotationPaused:
 		return []string{ours}
 	case v1alpha1.AnnotationHostname, v1alpha1.AnnotationGatewayHostnameSource:
 		return []string{ours, v1alpha1.PrefixNSX, current, alpha}

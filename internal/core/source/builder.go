@@ -48,6 +48,8 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 	if obj.GetDeletionTimestamp() == nil && !b.annotations.skipped() && v.options.Filter.admits(obj) {
 		b.build(obj)
 		b.checkKeys(obj)
+	} else if obj.GetDeletionTimestamp() == nil && v.options.Filter.admits(obj) {
+		b.Paused = b.readPaused() // To opt out is a change like any other.
 	}
 	if b.KeepsRecords {
 		b.Claim = claim.Claim{Object: b.Object, Created: b.Created, Inputs: b.Inputs, Refusal: b.keptBecause, KeepsRecords: true}
@@ -106,12 +108,17 @@ func (b *builder) readSettings() {
 	b.Views = b.annotations.words(v1alpha1.AnnotationView)
 	b.SharedWith = b.annotations.words(v1alpha1.AnnotationSharedWith)
 	b.TransferTo = b.readTransferTo()
+	b.Paused = b.readPaused()
 	shared := b.choice(v1alpha1.AnnotationShared, "true", "false")
 	b.Shared = shared == "true" || shared == "" && b.kind.sharedByDefault
 	b.alias = b.readAlias()
 	b.setID = b.annotations.value(v1alpha1.AnnotationSetIdentifier)
 	b.provider = b.readProvider(b.annotations)
 	b.ttl = b.readTTL(b.annotations.value(v1alpha1.AnnotationTTL))
+}
+
+func (b *builder) readPaused() bool {
+	return b.choice(v1alpha1.AnnotationPaused, "true", "false") == "true"
 }
 
 // maxWarnings bounds the Events that one object can cause.

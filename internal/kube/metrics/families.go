@@ -13,7 +13,7 @@ func Sections() []Section {
 		{"The leader", "These start afresh with each term, and a zone's go when the zone does.", []Family{
 			Names, QueueDepth,
 			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead, SecondaryInSync,
-			ZonePaused, PausedNames,
+			ZonePaused, PausedNames, PausedObjects,
 			Changes, PublishDuration, BackendCalls, BackendErrors, BackendDuration,
 		}},
 		{"zonesmith-nodes", "It has `zonesmith_build_info` and the two of watches too.", []Family{NodesLookups}},
@@ -94,6 +94,10 @@ var (
 	PausedNames = Family{
 		Name: "zonesmith_zone_paused_names", Type: Gauge, Labels: []string{"zone"},
 		Help: "Names whose change the zone's pause holds back.",
+	}
+	PausedObjects = Family{
+		Name: "zonesmith_paused_objects", Type: Gauge,
+		Help: "Objects that have the annotation zonesmith.dev/paused. The changes that wait are in zonesmith_names, with the cause Paused.",
 	}
 	SecondaryInSync = Family{
 		Name: "zonesmith_zone_secondary_in_sync", Type: Gauge, Labels: []string{"zone", "secondary"},

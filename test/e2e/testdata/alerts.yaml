@@ -164,3 +164,12 @@ tests:
   promql_expr_test:
   - {eval_time: 235m, expr: *firing, exp_samples: []}
   - {eval_time: 245m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithZonePaused", zone="z"}', value: 1}]}
+
+- name: An object's pause is forgotten
+  interval: 4m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x400}
+  - {series: 'zonesmith_paused_objects{namespace="dns", job="zonesmith", instance="a"}', values: 0x14 1x385}
+  promql_expr_test:
+  - {eval_time: 24h, expr: *firing, exp_samples: []}
+  - {eval_time: 26h, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithObjectsPaused"}', value: 1}]}
