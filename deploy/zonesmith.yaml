@@ -901,6 +901,12 @@ spec:
                   description: AllowRule grants some namespaces the use of a zone,
                     or of a part of it.
                   properties:
+                    adopt:
+                      description: |-
+                        Adopt lets an object take over records that have no marker, if the rule admits
+                        them and the object asks for just those. From then on they follow the object,
+                        and are deleted with it.
+                      type: boolean
                     apex:
                       description: Apex admits the zone's own name.
                       type: boolean

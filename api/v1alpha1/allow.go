@@ -79,6 +79,13 @@ type AllowRule struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	MaxNames *int32 `json:"maxNames,omitempty"`
+
+	// Adopt lets an object take over records that have no marker, if the rule admits
+	// them and the object asks for just those. From then on they follow the object,
+	// and are deleted with it.
+	//
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
 }
 
 // RecordType is a type of record that can be published.

@@ -40,7 +40,7 @@ func Command() *cobra.Command {
 		Use:   "zonesmith",
 		Short: "Zonesmith gives Kubernetes workloads DNS names",
 	}
-	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand())
+	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand(), adoptCommand())
 	root.AddCommand(planCommand(), statusCommand(), explainCommand(), exportCommand(), importCommand(), migrateCommand(), versionCommand())
 	root.AddCommand(diffCommand(), releaseCommand())
 	return root

@@ -66,7 +66,7 @@ func (c *cluster) namespace(i int) *corev1.Namespace {
 }
 
 // parse returns a zone as the controller hands it to the engine.
-func (c *cluster) parse(z *dnsZone, w world) zoneset.Zone {
+func (c *cluster) parse(z *dnsZone, w world, without safeguard) zoneset.Zone {
 	object := &v1alpha1.DNSZone{
 		ObjectMeta: metav1.ObjectMeta{Name: string(z.domain), Annotations: map[string]string{v1alpha1.AnnotationAllowDeletions: z.token}},
 		Spec: v1alpha1.DNSZoneSpec{
@@ -78,7 +78,9 @@ func (c *cluster) parse(z *dnsZone, w world) zoneset.Zone {
 	r := c.rules.of(z.domain)
 	for i, g := range r.grants {
 		if !g.withdrawn {
-			object.Spec.Allow = append(object.Spec.Allow, g.rule(namespaces[i]))
+			rule := g.rule(namespaces[i])
+			rule.Adopt = c.rules.adopts[i] || without == adoptionConsent
+			object.Spec.Allow = append(object.Spec.Allow, rule)
 		}
 	}
 	if r.upsertOnly {

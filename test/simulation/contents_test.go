@@ -22,12 +22,14 @@ type server struct {
 	// refused are the names at which the server has refused a record. Their types are then written one
 	// at a time, so a handover takes several writes.
 	refused sets.Set[record.Name]
+	// given are the names at which an admin has adopted a set. Its other sets stay whose they were.
+	given sets.Set[record.Name]
 	// cached is nil if the zone may have changed.
 	cached contents
 }
 
 func newServer(domain record.Name) *server {
-	return &server{Zone: memory.NewZone(domain), domain: domain, refused: sets.New[record.Name]()}
+	return &server{Zone: memory.NewZone(domain), domain: domain, refused: sets.New[record.Name](), given: sets.New[record.Name]()}
 }
 
 func (s *server) contents() contents {
@@ -149,7 +151,7 @@ func readContents(sorted []record.Set) contents {
 
 func (n *nameContents) add(set record.Set) {
 	whole, targets := n.markerOf(set), targetsOf(set)
-	if whole.owner == "" {
+	if _, given := n.adopterOf(set); given || whole.owner == "" {
 		n.unmarked = append(n.unmarked, targets...)
 		return
 	}

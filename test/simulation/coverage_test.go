@@ -25,6 +25,9 @@ const (
 	sweptWithToken       situation = "a set is swept with the token"
 	sweptWithinLimits    situation = "a set is swept within the brake's limits"
 	setReplaced          situation = "a set is replaced by another type's or holder's"
+	adoptedByRule        situation = "a rule adopts a hand-made set"
+	adoptedByCommand     situation = "an object takes over a set that an admin gave it"
+	givenByCluster       situation = "an admin adopts another cluster's set"
 
 	// These and the stated rules are the reasons for a removal.
 	dropped        situation = "is dropped by its holder"
@@ -79,6 +82,7 @@ func TestEachSituationOccurs(t *testing.T) {
 		followedWhileRefused: often, followedWithUnlisted: sometimes, gluePublished: rarely, mailKeyAtForeignBase: rarely,
 		movedWithHolder: sometimes, movedWhileDown: sometimes,
 		brakeOn: often, sweptWithToken: often, sweptWithinLimits: often, setReplaced: often,
+		adoptedByRule: sometimes, adoptedByCommand: sometimes, givenByCluster: sometimes,
 		dropped: often, addressLost: sometimes, grantWithdrawn: often,
 		situation(underForeignDelegation): rarely, situation(underOwnDelegation): rarely, situation(baseIsForeign): rarely, situation(leftPool): rarely,
 	} {

@@ -17,6 +17,7 @@
 //	judge                          foreign records, single holders, and true conditions
 //	rights                         a published name stays with its object, also across zones
 //	removals, statedrules, brake   each removal has a reason, and passes the brake if it must
+//	adoption                       a foreign set is taken only as an admin or a rule says, and with no gap
 //	rest                           the zones converge, and sets follow their holders
 //	coverage, safeguard            each situation occurs, and each check can fail
 package simulation

@@ -42,6 +42,7 @@ func newHistory(seed uint64, without safeguard) (*history, error) {
 		parent: newServer(parentDomain), child: newServer(childDomain), traits: memory.Traits(),
 	}
 	h.world = newWorld(h.Rand)
+	h.adoption = seed%4 == 0 && !h.childZone
 	h.judge = newJudge(h)
 	h.traits.Owners, h.traits.Aliases, h.traits.MaxChanges = h.storedOwners, h.aliases, pick(h, 6, 100)
 	if h.severalTypes {
@@ -53,6 +54,9 @@ func newHistory(seed uint64, without safeguard) (*history, error) {
 		c.rules.parent.upsertOnly = h.upsertOnly
 		if h.ruleEdits && h.oneIn(2) {
 			c.rules.parent.grants[0] = h.narrowGrant()
+		}
+		if h.adoption {
+			c.rules.adopts[h.IntN(len(namespaces))] = !h.oneIn(4)
 		}
 		h.clusters = append(h.clusters, c)
 	}
@@ -106,6 +110,8 @@ func (h *history) anyStep(c *cluster) {
 		h.editRules(c)
 	case n >= 48 && n < 50 && h.childZone:
 		h.toggleChildZone(c)
+	case n >= 190 && h.adoption:
+		h.adoptionStep(c)
 	case c.leader == nil:
 		if n < 120 {
 			h.start(c, h.oneIn(5), h.slowKinds && h.oneIn(2))

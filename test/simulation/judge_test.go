@@ -103,15 +103,18 @@ func (j *judge) written(w write, waiting *zoneRun, apply func()) {
 		if record.Equal(was.sets, is.sets) {
 			continue
 		}
+		// A cluster that has not heard of an adoption can add a type, as it could have just before.
+		overtaken := s.given.Has(name) && (waiting == nil || waiting.unaware.Has(name))
 		j.changed(s, name, waiting)
 		if s.cached = after; waiting != nil {
 			c.leader.lookedUp(waiting, name)
 		}
 		j.checkOtherClusters(c, name, was, is)
-		if !slices.Contains(s.missed, name) {
+		adopted := j.checkAdoptions(w, name, was, is)
+		if !slices.Contains(s.missed, name) && !overtaken && (!adopted || !s.given.Has(name)) {
 			j.checkJoining(c, name, was, is)
 		}
-		if was.foreignAddress() && len(was.holdings) == 0 && len(is.holdings) > 0 {
+		if !adopted && !overtaken && was.foreignAddress() && len(was.holdings) == 0 && len(is.holdings) > 0 {
 			j.fail(errTrespass, "%s put records at %s, which is someone else's", c, name)
 		}
 		j.checkRemovals(w, name, was, is)
@@ -181,6 +184,8 @@ func (j *judge) checkHoldings(s *server, name record.Name) {
 			oneNamespace := a.holder.Namespace == b.holder.Namespace
 			var allowed bool
 			switch {
+			case a.owner != b.owner && s.given.Has(name):
+				allowed = true
 			case a.owner != b.owner:
 				allowed = (a.shared && b.shared || slotOf(a.typ) != slotOf(b.typ)) && (oneNamespace || j.history.merge)
 				j.note(pooledByClusters)

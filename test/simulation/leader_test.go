@@ -105,7 +105,7 @@ func (l *leader) configure() {
 	}
 	var zones []zoneset.Zone
 	for _, z := range c.zones {
-		zones = append(zones, l.history.without.weaken(c.parse(z, l.history.world)))
+		zones = append(zones, l.history.without.weaken(c.parse(z, l.history.world, l.history.without)))
 	}
 	l.engine.Update(func(tx engine.Tx) {
 		tx.SetZones(zones)

@@ -64,6 +64,8 @@ type rules struct {
 	hasChild      bool
 	// unlabelled namespaces, in the order of namespaces, meet no rule's selector.
 	unlabelled [2]bool
+	// adopts says, in the same order, whose rules have adopt: true.
+	adopts [2]bool
 }
 
 func (r *rules) of(domain record.Name) *zoneRules {

@@ -28,6 +28,8 @@ const (
 	malformedSets safeguard = "malformed sets"
 	// Without UpsertOnly the ledger is not told of that policy.
 	upsertOnlyPolicy safeguard = "UpsertOnly"
+	// Without the admin's consent every rule adopts.
+	adoptionConsent safeguard = "consent to adoption"
 )
 
 // weaken returns a zone as the ledger gets it without the safeguard.

@@ -82,6 +82,7 @@ func TestEachSafeguardIsMissed(t *testing.T) {
 		deletionBrake:    errUnbraked,
 		malformedSets:    errNoReason,
 		upsertOnlyPolicy: errNoReason,
+		adoptionConsent:  errTrespass,
 	} {
 		t.Run(string(without), func(t *testing.T) {
 			for seed := range uint64(1000) {

@@ -60,6 +60,8 @@ type world struct {
 	slowKinds bool
 	// takeOver begins with records that ExternalDNS has made.
 	takeOver bool
+	// adoption has admins adopt records, and gives some namespaces a rule that does.
+	adoption bool
 }
 
 func newWorld(r *rand.Rand) world {

@@ -142,7 +142,8 @@ func (z *zoneCopy) withShares(set record.Set) record.Set {
 // left, unless someone else has taken the name since.
 func (z *zoneCopy) orphanSharesAt(name record.Name) (sets []record.Set) {
 	if slices.ContainsFunc(z.recordsAt(name), func(s record.Set) bool {
-		return s.Type == record.CNAME || s.Type.DirectsTraffic() && !s.Shared() && s.Owner.ID != z.ownerID
+		_, given := s.Owner.Holder.Adopter()
+		return s.Type == record.CNAME || s.Type.DirectsTraffic() && !s.Shared() && (s.Owner.ID != z.ownerID || given)
 	}) {
 		return nil
 	}

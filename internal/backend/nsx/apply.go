@@ -108,7 +108,7 @@ func (b *Backend) edited(edit record.Edit, avoid func(id string) bool) (dnsRecor
 		if r = b.config.newRecord(s, ""); avoid(r.ID) {
 			r = b.config.newRecord(s, rand.Text())
 		}
-	case edit.Old.Owner.ID == "":
+	case edit.Old.Owner.ID == "" && (edit.New == nil || edit.New.Owner.ID == "" || !b.ownable(s)):
 		return r, fmt.Errorf("its %s record is someone else's", s.Type)
 	case r.Protection == "PROTECTED":
 		return r, errors.New("NSX protects the record for the principal identity that made it; an admin must give Zonesmith that identity, or remove the record")
@@ -117,6 +117,15 @@ func (b *Backend) edited(edit record.Edit, avoid func(id string) bool) (dnsRecor
 		return r, nil
 	}
 	return r.withSet(s)
+}
+
+// ownable reports whether a set would be read with an owner if its record were tagged with one.
+func (b *Backend) ownable(s record.Set) bool {
+	records := slices.Clone(b.known[s.Name])
+	for i, r := range records {
+		records[i].Tags = retag(r.Tags, s.Owner)
+	}
+	return slices.ContainsFunc(b.config.setsOf(s.Name, records), func(read record.Set) bool { return read.Type == s.Type && read.Owner.ID != "" })
 }
 
 // editedSet returns the set that an edit leaves, or else the one that it removes.

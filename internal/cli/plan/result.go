@@ -231,6 +231,12 @@ func (r *Result) ZonesOf(name record.Name) (zones []string) {
 	return zones
 }
 
+// Adoptable returns the sets of a zone that an admin could give to an object, once the changes are made.
+func (r *Result) Adoptable(zone string) (sets []ledger.Adoptable) {
+	r.engine.View(func(book ledger.Reader) { sets = book.Adoptable(zone) })
+	return sets
+}
+
 // Rule returns the index in spec.allow of the first rule that admits a name, or -1.
 func (r *Result) Rule(z zoneset.Zone, n Name) int {
 	for i, allow := range z.Object.Spec.Allow {

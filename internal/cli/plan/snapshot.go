@@ -22,6 +22,9 @@ type Snapshot struct {
 	backend backend.Backend
 }
 
+// Backend is open until the snapshots are closed.
+func (s Snapshot) Backend() backend.Backend { return s.backend }
+
 // Snapshots are by the zone's name.
 type Snapshots map[string]Snapshot
 

@@ -67,7 +67,8 @@ func clustersAgree(_ *Ledger, b *binding) claim.Problem {
 // otherCluster refuses a name of another owner ID. It reads the same whichever
 // namespace has the name there, and whether or not that shares it.
 func otherCluster(b *binding, ownerID string) claim.Problem {
-	const rebuilt = "if that was this cluster's, an admin can list it in the DNSZone's markers.previousOwnerIDs"
+	const rebuilt = "if that was this cluster's, an admin can list it in the DNSZone's markers.previousOwnerIDs, " +
+		"or else move the name here with `zonesmith adopt --from-owner`"
 	switch id := claim.Quote(ownerID); {
 	case !b.claimant.Shared:
 		return taken(b, "it belongs to the owner ID %s; %s", id, rebuilt)

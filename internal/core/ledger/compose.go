@@ -82,9 +82,11 @@ func (e *entry) desiredSets() (desired, untouched, swept []record.Set) {
 			if e.firstHolder == nil && (z.UpsertOnly || set.Owner.ID != z.OwnerID) {
 				untouched = append(untouched, set)
 			}
-		case !z.manages(set):
+		case !z.manages(set) && !s.takesOver(set):
 			untouched = append(untouched, set)
 		case slices.ContainsFunc(pooled, func(next record.Set) bool { return e.replaces(next, set) }):
+		case !z.manages(set):
+			untouched = append(untouched, set)
 		case s.sweepable(set) && (s.mayDelete(set) || s.changesNamespace(set)):
 		default:
 			if s.holder() != nil {

@@ -85,7 +85,7 @@ func standsAtCut(set, delegation record.Set) bool {
 // notDelegated keeps a binding out of a name that other servers answer for, unless it is glue.
 func notDelegated(_ *Ledger, b *binding) claim.Problem {
 	e := b.entry()
-	if !e.isApex() && has(e.foreign(), record.NS) {
+	if !e.isApex() && slices.ContainsFunc(e.foreign(), func(set record.Set) bool { return set.Type == record.NS && set.Live() && !b.passesWith(set) }) {
 		return taken(b, "it is delegated to other name servers")
 	}
 	for cut := e.parent; cut != nil; cut = cut.parent {

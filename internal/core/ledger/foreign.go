@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -12,16 +13,17 @@ import (
 // nothing down.
 func (b *binding) foreignOwner() (_ record.Set, found bool) {
 	e, z := b.entry(), b.zone()
-	if b.slot.live() {
+	if b.slot.live() || b.takesOverMarked() {
 		return record.Set{}, false
 	}
 	for _, set := range e.observedParts {
-		if !z.takesName(set) || b.standsBesidePeer(set) {
+		if !z.takesName(set) || b.standsBesidePeer(set) || b.passesWith(set) {
 			continue
 		}
 		// In another slot, the set may be a neighbour's: of a kind that is not watched, or in a
 		// cluster that pools the name.
-		neighbours := set.Owner.Holder.Namespace == b.namespace() && (z.Owns(set) || e.pooledBy(set.Owner.ID))
+		_, given := set.Owner.Holder.Adopter()
+		neighbours := set.Owner.Holder.Namespace == b.namespace() && !given && (z.Owns(set) || e.pooledBy(set.Owner.ID))
 		if b.slot.group.contains(set) || !neighbours && !e.publishedFor(b) {
 			return set, true
 		}
@@ -47,22 +49,29 @@ func (b *binding) standsBesidePeer(theirs record.Set) bool {
 func (b *binding) served() bool {
 	z := b.zone()
 	theirs := filter(b.entry().observedParts, func(set record.Set) bool { return b.slot.group.contains(set) && z.Owns(set) && !z.manages(set) })
-	if len(theirs) == 0 || !z.read || b.slot.live() {
+	if len(theirs) == 0 || !z.read || b.slot.live() || slices.ContainsFunc(theirs, b.mayReplace) {
 		return false
 	}
 	holder := theirs[0].Owner.Holder
+	if _, given := holder.Adopter(); given {
+		return false
+	}
 	neighbour := holder == record.Object{} || holder.Namespace == b.namespace() || z.MergeAlways
 	return neighbour && covers(theirs, b.request.Sets) && covers(b.request.Sets, theirs)
 }
 
 // notForeign keeps a binding out of a name that someone else has.
 func notForeign(_ *Ledger, b *binding) claim.Problem {
-	switch set, found := b.foreignOwner(); {
+	set, found := b.foreignOwner()
+	switch adopter, given := set.Owner.Holder.Adopter(); {
 	case !found:
 		return claim.Problem{}
+	case b.isGiven(set):
+		return cmp.Or(hasAddress(nil, b), taken(b, "an admin has given its %s record to this object, which asks for none; ask for one", set.Type))
+	case b.zone().Owns(set) && given:
+		return taken(b, "an admin has given its %s record to %s; choose another name", set.Type, describe(adopter, b))
 	case b.zone().Owns(set):
-		return taken(b, "it is held by %s, which Zonesmith does not watch; choose another name, or have its records removed",
-			describe(set.Owner.Holder, b))
+		return taken(b, "it is held by %s, which Zonesmith does not watch; choose another name, or %s", describe(set.Owner.Holder, b), b.remedy(set))
 	case set.ID != "" && slices.Contains(b.zone().PeerOwnerIDs, set.Owner.ID):
 		return taken(b, "the owner ID %s has the set %s there; %s", claim.Quote(set.Owner.ID), claim.Quote(set.ID), toStandBeside)
 	case set.ID != "" && set.Owner.ID != "":
@@ -71,6 +80,15 @@ func notForeign(_ *Ledger, b *binding) claim.Problem {
 	case set.Owner.ID != "":
 		return otherCluster(b, set.Owner.ID)
 	default:
-		return taken(b, "someone else made its %s record; choose another name, or have that record removed", set.Type)
+		return taken(b, "someone else made its %s record; choose another name, or %s", set.Type, b.remedy(set))
 	}
+}
+
+// remedy says how a binding can get past a foreign set. Only one that its own records would replace
+// can be adopted.
+func (b *binding) remedy(set record.Set) string {
+	if b.wouldReplace(set) || b.addressless() && b.slot.group.contains(set) {
+		return "ask an admin to give it to this object with `zonesmith adopt`"
+	}
+	return "ask for that record too, so that an admin can run `zonesmith adopt`"
 }

@@ -181,7 +181,10 @@ func (o Outbox) Accept(w *Write, stored []record.Set) {
 	e := o.z.entry(w.Name)
 	o.z.writes.Remove(e)
 	o.l.endHold(e)
-	o.l.store(e, stored)
+	foreign := len(e.foreign())
+	if o.l.store(e, stored); len(e.foreign()) < foreign {
+		o.l.tookOver(e)
+	}
 	for _, b := range e.unconfirmed {
 		s := b.slot
 		if b.holding && !b.claimant.written && !record.Equal(filter(w.Stored, s.group.contains), filter(stored, s.group.contains)) {

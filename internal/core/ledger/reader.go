@@ -16,6 +16,7 @@ type Reader interface {
 	AllowedDomains(namespace string) ([]string, bool)
 	Names(zone string) []record.Name
 	Holdings(record.Name) []Holding
+	Adoptable(zone string) []Adoptable
 	Undeletable(zone string) []record.Name
 	Restore(zone string) (Restore, bool)
 	Reservations(zone string) []Reservation

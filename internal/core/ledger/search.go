@@ -309,6 +309,9 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 			s.accountFor(b)
 		case len(rest) > 0 && s.holder() != nil && b.pools() && b.request.Refusal.None():
 			l.restore(b, b.asRequested(rest))
+		default:
+			// Its other names may keep it from joining anew, so it is tried again when the wait ends.
+			b.candidate = s.search == searchWaiting
 		}
 	}
 }

@@ -102,7 +102,7 @@ func storable(e *entry, set record.Set) claim.Problem {
 	}
 	// Records that were taken over follow their object, even where we could not have made them.
 	takenOver := slices.ContainsFunc(e.observedParts, func(stored record.Set) bool {
-		return stored.Live() && e.zone.manages(stored) && answersAs(stored) == answersAs(set)
+		return stored.Live() && e.zone.Owns(stored) && answersAs(stored) == answersAs(set)
 	})
 	if err == nil && can.CheckNew != nil && (!takenOver || set.Type == record.TXT) {
 		err = can.CheckNew(set)
@@ -119,9 +119,12 @@ func hasRoom(b *binding, set record.Set) claim.Problem {
 	e := b.entry()
 	for _, other := range e.observedParts {
 		pooled := e.zone.theirShare(other) && b.slot.group.contains(other)
-		if other.Live() && !e.zone.manages(other) && !pooled && e.collides(set, other) {
-			return taken(b, "someone else's %s record leaves no room for the %s record; choose another name, or have that one removed",
-				other.Type, set.Type)
+		if other.Live() && !e.zone.manages(other) && !pooled && e.collides(set, other) && !b.mayReplace(other) {
+			remedy := "give targets that can stand beside it"
+			if b.slot.group.contains(other) {
+				remedy = b.remedy(other)
+			}
+			return taken(b, "someone else's %s record leaves no room for the %s record; choose another name, or %s", other.Type, set.Type, remedy)
 		}
 	}
 	for _, s := range e.slots {

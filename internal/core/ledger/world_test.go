@@ -50,6 +50,8 @@ type world struct {
 	// writes are the changes made so far; braked holds sweeps back.
 	writes []record.Change
 	braked bool
+	// adopting lets writes change records that are not ours.
+	adopting bool
 	// refuses, if set, picks the changes that the backends turn down.
 	refuses func(record.Change) bool
 	// onSettle sees the effects of every Settle.
@@ -147,7 +149,7 @@ func (w *world) fulfil(zone string, wants []*Write) {
 			w.t.Fatalf("the want for %s starts from %v, but the backend has %v", want.Name, change.Old, w.stored[zone][want.Name])
 		}
 		for _, s := range record.Split(change.Old) {
-			if s.Live() && !new(w.zones[zone]).Owns(s) && !slices.ContainsFunc(record.Split(change.New), s.Equal) {
+			if s.Live() && !new(w.zones[zone]).Owns(s) && !w.adopting && !slices.ContainsFunc(record.Split(change.New), s.Equal) {
 				w.t.Fatalf("a foreign record is touched: %v", s)
 			}
 		}
@@ -213,9 +215,9 @@ func (w *world) wait(d time.Duration) {
 
 // objectOf reads "a/web", or "Ingress:a/web".
 func objectOf(text string) record.Object {
-	kind, rest, found := strings.Cut(text, ":")
-	if !found {
-		kind, rest = "Service", text
+	kind, rest := "Service", text
+	if i := strings.LastIndex(text, ":"); i >= 0 {
+		kind, rest = text[:i], text[i+1:]
 	}
 	namespace, name, _ := strings.Cut(rest, "/")
 	return record.Object{Kind: record.Kind(kind), Namespace: namespace, Name: name}

@@ -40,6 +40,7 @@ type Rule struct {
 	targetCIDRs     []netip.Prefix
 	targetDomains   []record.Name
 	quota           Quota
+	adopt           bool
 }
 
 // parseRule returns errors that begin with the field's name.
@@ -49,6 +50,7 @@ func parseRule(allow v1alpha1.AllowRule, domain record.Name, backend *v1alpha1.B
 		nodes:      allow.Nodes,
 		wildcards:  allow.Wildcards,
 		apex:       allow.Apex,
+		adopt:      allow.Adopt,
 		subdomains: []string{string(domain)},
 		types:      []record.Type{record.A, record.AAAA, record.CNAME, record.SRV},
 		quota:      NoQuota,

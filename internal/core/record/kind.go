@@ -53,4 +53,7 @@ func KindOfMarkerWord(word string) Kind {
 }
 
 // ClusterScoped reports whether the objects of a source's kind have no namespace.
-func (k Kind) ClusterScoped() bool { return k == "Node" || k == "Namespace" }
+func (k Kind) ClusterScoped() bool {
+	k = Kind(strings.TrimPrefix(string(k), adopterPrefix))
+	return k == "Node" || k == "Namespace"
+}
