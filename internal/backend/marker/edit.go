@@ -23,11 +23,26 @@ func (tx *transaction) apply(changes []record.Change) error {
 		}
 	}
 	for _, change := range changes {
+		if err := tx.markAliasTwins(change); err != nil {
+			return err
+		}
 		if !record.Equal(live(change.New), tx.recordsAt(change.Name)) {
 			return errors.New("the markers around it would not show whose it is; choose another name")
 		}
 	}
 	return tx.checkDNAMEs()
+}
+
+// markAliasTwins gives an AAAA alias a marker of its own, if the change has taken away those that it borrowed.
+func (tx *transaction) markAliasTwins(change record.Change) error {
+	for _, set := range change.New {
+		if set.Type == record.AAAA && set.Alias && set.Owner.ID == tx.ownerID && tx.ownerOf(set) != set.Owner {
+			if err := tx.mark(record.Owner{}, set); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // remove takes away a set and its markers of every form.

@@ -35,6 +35,32 @@ func (z *zoneCopy) markersOf(set record.Set) (matches []match) {
 	return matches
 }
 
+// ownerOf returns what the markers say of a stored set.
+func (z *zoneCopy) ownerOf(set record.Set) record.Owner {
+	matches := z.markersOf(set)
+	if len(matches) == 0 {
+		matches = z.borrowedMarkers(set)
+	}
+	return z.effectiveLabels(matches).owner()
+}
+
+// borrowedMarkers returns, for an AAAA alias, the markers of the A alias to the same target. Before
+// v0.16 ExternalDNS made the two for one dual-stack balancer, and marked them as one CNAME.
+func (z *zoneCopy) borrowedMarkers(set record.Set) []match {
+	if set.Type != record.AAAA || !set.Alias {
+		return nil
+	}
+	twin := z.stored(recordKey{set.Name, record.A}, set.ID)
+	if !twin.Alias || !slices.Equal(twin.Values(), set.Values()) {
+		return nil
+	}
+	matches, current := z.markersOf(twin), z.markerName(recordKey{set.Name, record.A})
+	if !slices.ContainsFunc(matches, func(m match) bool { return m.at != current }) {
+		return nil
+	}
+	return matches
+}
+
 // effectiveLabels returns the labels of the first unambiguous marker. If there are several at
 // that name, another owner's marker wins over ours.
 func (z *zoneCopy) effectiveLabels(matches []match) labels {

@@ -78,6 +78,14 @@ func lower(text *string) string {
 type form struct {
 	typ            record.Type
 	prefix, suffix string
+	// fallback says that the form is only for the records that the zone's own naming cannot mark.
+	fallback bool
+}
+
+// fallbackForm is the default form of a type. It serves where ExternalDNS's naming would put a marker
+// outside the zone, as at the apex, or would make a label too long.
+func fallbackForm(t record.Type) form {
+	return form{typ: t, prefix: strings.ReplaceAll(defaultPrefix, typeTemplate, strings.ToLower(string(t))), fallback: true}
 }
 
 func (n Naming) form(t record.Type) form {
@@ -87,7 +95,7 @@ func (n Naming) form(t record.Type) form {
 		n = Naming{prefix: defaultPrefix}
 	}
 	word := strings.ToLower(string(t))
-	f := form{t, strings.ReplaceAll(n.prefix, typeTemplate, word), strings.ReplaceAll(n.suffix, typeTemplate, word)}
+	f := form{typ: t, prefix: strings.ReplaceAll(n.prefix, typeTemplate, word), suffix: strings.ReplaceAll(n.suffix, typeTemplate, word)}
 	if t != oldForm && !strings.Contains(n.prefix+n.suffix, typeTemplate) {
 		f.prefix += word + "-"
 	}
@@ -102,7 +110,7 @@ var besideDNAME = form{typ: record.DNAME, suffix: "._zs-dname"}
 type layout struct {
 	domain record.Name
 	naming Naming
-	forms  []form // those of the marked types, then the old form
+	forms  []form // those of the marked types, their fallbacks, then the old form
 }
 
 func newLayout(domain record.Name, naming Naming) layout {
@@ -115,6 +123,10 @@ func newLayout(domain record.Name, naming Naming) layout {
 	}
 	if naming.prefix == defaultPrefix {
 		l.forms = append(l.forms, besideDNAME)
+	} else {
+		for _, t := range markedTypes {
+			l.forms = append(l.forms, fallbackForm(t))
+		}
 	}
 	l.forms = append(l.forms, naming.form(oldForm))
 	return l
@@ -126,22 +138,44 @@ type recordKey struct {
 	typ  record.Type
 }
 
-// markerName returns the name of a record's marker. It may be too long, or lie outside the
-// zone. For a type that is never marked it is empty.
+// markerName returns the name of a record's marker. It may be too long, and in the old form it may lie
+// outside the zone. For a type that is never marked it is empty.
 func (l layout) markerName(key recordKey) record.Name {
+	if f, marked := l.formOf(key); marked {
+		return l.apply(f, key.name)
+	}
+	return ""
+}
+
+func (l layout) formOf(key recordKey) (_ form, marked bool) {
 	i := slices.IndexFunc(l.forms, func(f form) bool { return f.typ == key.typ })
-	if i < 0 {
-		return ""
+	switch isDefault := l.naming.prefix == defaultPrefix; {
+	case i < 0:
+		return form{}, false
+	case isDefault && key.typ == record.DNAME && key.name != l.domain:
+		return besideDNAME, true
+	case !isDefault && key.typ != oldForm && !l.canHold(l.apply(l.forms[i], key.name)):
+		return fallbackForm(key.typ), true
 	}
-	f := l.forms[i]
-	if key.typ == record.DNAME && l.naming.prefix == defaultPrefix && key.name != l.domain {
-		f = besideDNAME
-	}
-	label, parent := key.name.Cut()
+	return l.forms[i], true
+}
+
+func (l layout) apply(f form, name record.Name) record.Name {
+	label, parent := name.Cut()
 	if label == "*" && l.naming.wildcard != "" {
 		label = l.naming.wildcard
 	}
 	return record.Name(strings.TrimSuffix(f.prefix+label+f.suffix+"."+string(parent), "."))
+}
+
+// canHold reports whether a marker's name lies in the zone, and has no label that is too long.
+func (l layout) canHold(at record.Name) bool {
+	for label := range strings.SplitSeq(string(at), ".") {
+		if len(label) > record.MaxLabelLength {
+			return false
+		}
+	}
+	return at.Within(l.domain)
 }
 
 // candidates is the inverse of markerName: every name and type in the zone whose marker would
@@ -164,8 +198,9 @@ func (l layout) candidates(at record.Name) (keys []recordKey) {
 			continue
 		}
 		for _, label := range labels {
-			if name := record.Name(strings.TrimSuffix(label+"."+parent, ".")); name.Within(l.domain) {
-				keys = append(keys, recordKey{name, f.typ})
+			key := recordKey{record.Name(strings.TrimSuffix(label+"."+parent, ".")), f.typ}
+			if used, _ := l.formOf(key); key.name.Within(l.domain) && used.fallback == f.fallback {
+				keys = append(keys, key)
 			}
 		}
 	}

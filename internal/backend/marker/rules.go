@@ -74,19 +74,11 @@ func (r *rules) check(set record.Set) error {
 func (r *rules) checkMarkerName(set record.Set) error {
 	own := recordKey{set.Name, set.Type}
 	at := r.markerName(own)
-	if !at.Within(r.domain) {
-		return fmt.Errorf("its marker %s would lie outside the zone; use a name below the apex, or a zone with the default marker naming", at)
-	}
 	if set.Type == record.DNAME && at.Parent().Within(set.Name) {
 		return fmt.Errorf("its marker %s would lie below the DNAME, where no name may exist; use a name below the apex, in a zone with the default marker naming", at)
 	}
 	if over := len(at) - record.MaxNameLength; over > 0 {
 		return fmt.Errorf("its marker's name would be longer than %d bytes; shorten the name by %d", record.MaxNameLength, over)
-	}
-	for label := range strings.SplitSeq(string(at), ".") {
-		if over := len(label) - record.MaxLabelLength; over > 0 {
-			return fmt.Errorf("its marker would have a label longer than %d bytes; shorten the first label by %d", record.MaxLabelLength, over)
-		}
 	}
 	if name, kept := SharedName(at); kept {
 		return fmt.Errorf("its marker would stand among the share records of %s; choose another name", name)

@@ -97,7 +97,7 @@ func (z *zoneCopy) recordsAt(name record.Name) (sets []record.Set) {
 	n := z.node(name)
 	for _, set := range n.stored {
 		if set = n.withoutShares(n.withoutMarkers(set)); set.Live() {
-			set.Owner = z.effectiveLabels(z.markersOf(set)).owner()
+			set.Owner = z.ownerOf(set)
 			sets = append(sets, z.withShares(set))
 		}
 	}

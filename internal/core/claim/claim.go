@@ -36,6 +36,9 @@ type Claim struct {
 	TransferTo string
 	// Paused has the object's records stay as they are, also at names that it no longer asks for.
 	Paused bool
+	// OwnAddresses says that the cluster has assigned the targets to this object, so that its author
+	// could not have copied them from someone else's records.
+	OwnAddresses bool
 	// Refusal, if set, refuses the whole claim: it takes no new name.
 	Refusal Problem
 	// KeepsRecords goes with a Refusal, and says that the requests could not be worked out. Those

@@ -19,6 +19,9 @@ func (b *binding) takesOver(set record.Set) bool {
 	if set.Owner.ID == "" {
 		return b.adoptsByRule(set)
 	}
+	if b.zone().unwatched(set) {
+		return b.inherits(set)
+	}
 	// An object that has come to ask for other types must not stand beside what it was given.
 	return b.isGiven(set) && slices.ContainsFunc(b.entry().observedParts, func(given record.Set) bool { return b.isGiven(given) && b.wouldReplace(given) })
 }

@@ -44,22 +44,6 @@ func (b *binding) standsBesidePeer(theirs record.Set) bool {
 		!slices.ContainsFunc(b.sets, func(set record.Set) bool { return !sideBySide(b.entry().fit(set), theirs) })
 }
 
-// served reports whether a holder of a kind that we do not watch has just the records that the
-// binding asks for, and could share them. The binding then counts as published, and holds nothing.
-func (b *binding) served() bool {
-	z := b.zone()
-	theirs := filter(b.entry().observedParts, func(set record.Set) bool { return b.slot.group.contains(set) && z.Owns(set) && !z.manages(set) })
-	if len(theirs) == 0 || !z.read || b.slot.live() || slices.ContainsFunc(theirs, b.mayReplace) {
-		return false
-	}
-	holder := theirs[0].Owner.Holder
-	if _, given := holder.Adopter(); given {
-		return false
-	}
-	neighbour := holder == record.Object{} || holder.Namespace == b.namespace() || z.MergeAlways
-	return neighbour && covers(theirs, b.request.Sets) && covers(b.request.Sets, theirs)
-}
-
 // notForeign keeps a binding out of a name that someone else has.
 func notForeign(_ *Ledger, b *binding) claim.Problem {
 	set, found := b.foreignOwner()

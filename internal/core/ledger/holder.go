@@ -23,6 +23,10 @@ func (l *Ledger) review(e *entry) {
 			l.search(s)
 		}
 	}
+	if slices.ContainsFunc(e.observedParts, e.zone.unwatched) {
+		// Who inherits those sets depends on what each of the other claimants asks for.
+		e.allDirty = true
+	}
 	dirty := e.takeDirty()
 	for _, b := range dirty {
 		if b.holding && governed {

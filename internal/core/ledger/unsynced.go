@@ -46,6 +46,15 @@ func (l *Ledger) unsyncedKind() (first record.Kind, found bool) {
 	return first, found
 }
 
+func (z *zone) allSynced() bool {
+	for _, synced := range z.kinds {
+		if !synced {
+			return false
+		}
+	}
+	return true
+}
+
 // mayYetClaim reports whether an object could have a claim that has not been judged yet.
 func (l *Ledger) mayYetClaim(object record.Object) bool {
 	if c := l.claimants[object]; c != nil {
@@ -65,7 +74,7 @@ func (l *Ledger) trackIncomplete(s *slot) {
 			s.provisional, s.unaccounted = false, nil
 		}
 	}
-	if s.search == searchWaiting || len(s.unaccounted) > 0 {
+	if s.search == searchWaiting || len(s.unaccounted) > 0 || !s.entry.zone.allSynced() && len(s.unwatched()) > 0 {
 		l.incomplete.Insert(s)
 	} else {
 		l.incomplete.Delete(s)

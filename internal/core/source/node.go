@@ -23,6 +23,7 @@ func node(b *builder, n *corev1.Node) {
 	if len(addresses(n, corev1.NodeExternalIP)) > 0 {
 		own = publicAddresses(n, b.options.ExposeInternalIPv6)
 	}
+	b.OwnAddresses = len(b.annotations.override()) == 0
 	b.requestAll(names, b.targetsIn(zoneOf(n), own))
 }
 

@@ -15,6 +15,7 @@ func pod(b *builder, p *corev1.Pod) {
 	if len(outside)+len(inside) == 0 {
 		inside = b.templated(p)
 	}
+	b.OwnAddresses = len(outside)+len(inside) > 0 && len(b.annotations.override()) == 0
 
 	if len(outside) > 0 {
 		var own []string

@@ -59,6 +59,12 @@ func service(b *builder, svc *corev1.Service) {
 	b.nameService(svc, outside, inside)
 }
 
+// hasOwnAddress reports whether a Service's names lead to a balancer or a cluster IP that it was assigned.
+func hasOwnAddress(svc *corev1.Service) bool {
+	t := serviceType(svc)
+	return len(svc.Spec.ExternalIPs) == 0 && (t == corev1.ServiceTypeLoadBalancer || t == corev1.ServiceTypeClusterIP && !headless(svc))
+}
+
 // serviceType applies the default, for a manifest that no API server has seen.
 func serviceType(svc *corev1.Service) corev1.ServiceType {
 	if svc.Spec.Type == "" {
@@ -84,6 +90,7 @@ func (b *builder) nameService(svc *corev1.Service, outside, inside []rawName) {
 	var ends []int
 	for i, names := range [][]rawName{outside, inside} {
 		if len(names) > 0 {
+			b.OwnAddresses = hasOwnAddress(svc) && len(b.annotations.override()) == 0
 			l := b.layout(svc, i == 1)
 			b.requestAll(names, l.targets)
 			layouts, ends = append(layouts, l), append(ends, len(b.Requests))
