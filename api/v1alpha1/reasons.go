@@ -144,6 +144,8 @@ const (
 	// CauseWithheld means that the name is free, but waits for another name of an
 	// object that gets all or nothing.
 	CauseWithheld Cause = "Withheld"
+	// CauseDeletionPending means that old records at the name are in the way, and have yet to pass the brake.
+	CauseDeletionPending Cause = "DeletionPending"
 	// CauseTransferPending means that the name is offered to the object's namespace, and waits
 	// for another of its holders or record types. Its holder gets a warning with this reason.
 	CauseTransferPending Cause = "TransferPending"
@@ -198,7 +200,8 @@ func (c Cause) Outcome() Outcome {
 		return Published
 	case CauseNoZone, CauseNoListener:
 		return Skipped
-	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld, CauseTransferPending, CausePaused:
+	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld,
+		CauseDeletionPending, CauseTransferPending, CausePaused:
 		return Pending
 	case CauseInvalidName, CauseInvalidTarget, CauseInvalidSetting, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
 		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused, CauseTooLarge, CauseUnreadable:

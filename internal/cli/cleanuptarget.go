@@ -133,9 +133,10 @@ func readZones(file string, stdin io.Reader) (zones []v1alpha1.DNSZone, err erro
 		if o.Kind != "DNSZone" || o.APIVersion != v1alpha1.GroupVersion.String() {
 			continue
 		}
-		zone, err := manifest.Decode[v1alpha1.DNSZone](o)
-		if err != nil {
-			return nil, err
+		zone := new(v1alpha1.DNSZone)
+		if faults := o.Fill(zone); len(faults) > 0 {
+			// Scripts match on the object's own line coming first.
+			return nil, fmt.Errorf("%s: %s: %s (%s)", o.WhereIs(nil), o.Kind, faults[0].Message, o.WhereIs(faults[0].Path))
 		}
 		if err := open.CheckOneBackend(zone.Spec.Backend); err != nil {
 			return nil, fmt.Errorf("%s: %w", o.Where, err)

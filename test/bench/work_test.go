@@ -49,8 +49,8 @@ func TestTheWorkForAChangeDoesNotGrowWithTheCluster(t *testing.T) {
 	}
 
 	t.Logf("%d changes among 200 names: %+v; among 5,000: %+v", changes, small, large)
-	if large.dnsRequests != changes || large.apiWrites > 2*changes {
-		t.Error("a change should take one update, and no write to the cluster but itself and its Event")
+	if large.dnsRequests != changes || large.apiWrites > 4*changes {
+		t.Error("a change should take one update, and no write to the cluster but itself, an Event for each of its two names, and the old one's reservation")
 	}
 	// An allocation for each object, or a copy of the list of names, would add more than this.
 	const slack = 1.25

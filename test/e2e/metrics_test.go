@@ -85,6 +85,10 @@ func (s *script) monitored(args []string) error {
 	for _, section := range metrics.Sections() {
 		for _, f := range section.Families {
 			got, want := undeclared[f.Name], fmt.Sprint(f.Type, slices.Sorted(slices.Values(f.Labels)))
+			if f.Name == metrics.SecondaryInSync.Name && got == "" {
+				// It has a series only for a secondary. secondaries-health.txtar checks its labels.
+				got, exposed[f.Name] = want, sets.New(f.Labels...)
+			}
 			if delete(undeclared, f.Name); got != want && !strings.HasPrefix(f.Name, "zonesmith_nodes_") {
 				errs = append(errs, fmt.Errorf("%s is declared as %q, and exposed as %q; the script must give each family a series", f.Name, want, got))
 			}

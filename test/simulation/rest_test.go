@@ -113,7 +113,7 @@ func (j *judge) isGlue(c *cluster, name record.Name) bool {
 // unfit reports whether DNS itself has no place for a record at a name.
 func unfit(c *cluster, name record.Name, t target) bool {
 	atApex := name == c.rules.domainOf(name)
-	return atApex && (t.typ == record.CNAME || t.typ == record.NS)
+	return atApex && t.typ == record.CNAME || (atApex || name.IsWildcard()) && t.typ == record.NS
 }
 
 // faultyAt reports whether any object asks for a record at a name that has a mistake, or that the server refuses.

@@ -57,7 +57,9 @@ func (c *claimant) takeQueued() (together, alone []*binding) {
 // touch notes that a claimant's verdicts may have changed.
 func (l *Ledger) touch(c *claimant) {
 	l.effects.Objects.Insert(c.Object)
-	l.effects.Namespaces.Insert(c.Object.Namespace)
+	if c.ns.withUnpublished.Has(c) {
+		l.effects.Namespaces.Insert(c.Object.Namespace)
+	}
 }
 
 // admit gives a claimant every slot that it can have, all in one step, so that

@@ -126,6 +126,7 @@ func (l *Ledger) addCounts(c *claimant) {
 		l.nameCounts[h.Class] += h.names
 		if h.Cause != v1alpha1.CausePublished && h.Cause != v1alpha1.CauseWriting {
 			c.ns.withUnpublished.Insert(c)
+			l.effects.Namespaces.Insert(c.Object.Namespace)
 		}
 	}
 }

@@ -141,13 +141,13 @@ func TestNothingHappensToANameUntilItsHoldersKindHasSynced(t *testing.T) {
 	w.has("web .2 a/next")
 }
 
-func TestANameOfAnUnwatchedOrUnstatedHolderIsNeverTouched(t *testing.T) {
+func TestANameOfAnUnwatchedOrUnstatedHolderIsNeverSwept(t *testing.T) {
 	for _, owner := range []string{"us virtualservice:a/web", "us"} {
 		w := newWorld(t, open)
 		w.costs(0, func() {
 			w.plant("web", ".1", owner)
-			w.claim("a/other", "web", ".2")
-			w.hears("a/other", "NameTaken")
+			w.claim("b/other", "web", ".2")
+			w.hears("b/other", "NameTaken")
 			w.claim("a/same", "web", ".1")
 			w.hears("a/same", "Published")
 			w.remove("a/same")

@@ -70,7 +70,7 @@ func (l *Ledger) judge(b *binding) bool {
 		b.problem = cmp.Or(problem, b.problem)
 		return problem.None()
 	}
-	if b.problem.Cause == v1alpha1.CauseNameTaken || b.problem.InProgress() {
+	if b.problem.Cause == v1alpha1.CauseNameTaken || b.problem.Cause == v1alpha1.CauseDeletionPending || b.problem.InProgress() {
 		// Say who has the name rather than which record is in the way, which may be another
 		// namespace's business.
 		b.sets = b.request.Sets

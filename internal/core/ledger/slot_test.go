@@ -144,7 +144,7 @@ func TestASetThatNoEditDropsWaitsForTheBrake(t *testing.T) {
 	w.has("www .2 a/www", "www ::1 a/www", "www mx. a/www")
 
 	w.costs(0, func() { w.claim("a/www", "www", "lb.example.net.") })
-	w.hears("a/www", "Writing", "old MX records")
+	w.hears("a/www", "DeletionPending", "old MX records")
 	w.braked = false
 	w.publish()
 	w.has("www lb.example.net. a/www")
@@ -261,7 +261,7 @@ func TestANameWaitsForTheLastNamespacesOtherTypesToGo(t *testing.T) {
 	w.claim("b/web", "shop", ".1")
 	w.wait(time.Hour)
 	w.has("shop mx. a/gone")
-	w.hears("b/web", "Writing", "old MX records")
+	w.hears("b/web", "DeletionPending", "old MX records")
 
 	w.braked = false
 	w.publish()

@@ -59,6 +59,8 @@ func wellFormed(e *entry, set record.Set) claim.Problem {
 		return invalid(e, "is the zone's apex, which cannot be a CNAME; give addresses as the target")
 	case set.Type == record.NS && e.isApex():
 		return invalid(e, "is the zone's apex, whose NS records belong to the zone's admin")
+	case set.Type == record.NS && e.name.IsWildcard():
+		return invalid(e, "is a wildcard, which cannot be delegated; choose another name")
 	case set.Type == record.DS && e.isApex():
 		return invalid(e, "is the zone's apex, whose DS records belong in the parent zone")
 	case set.Type == record.DNAME && e.name.IsWildcard():
@@ -166,7 +168,7 @@ func (s *slot) leavesRoom(b *binding, set record.Set) claim.Problem {
 }
 
 func waitForDeletion(e *entry, t record.Type) claim.Problem {
-	return claim.Problemf(v1alpha1.CauseWriting,
+	return claim.Problemf(v1alpha1.CauseDeletionPending,
 		"hostname %q waits until its old %s records have been deleted; the DNSZone's status says if the brake holds them", e.name, t)
 }
 

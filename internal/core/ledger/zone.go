@@ -108,7 +108,9 @@ func (l *Ledger) SetZone(config policy.Zone) {
 	if z != nil && reflect.DeepEqual(z.Zone, config) {
 		return
 	}
-	if rival := l.views[config.View][config.Domain]; rival != z || z == nil {
+	rival := l.views[config.View][config.Domain]
+	added := rival != z || z == nil
+	if added {
 		l.RemoveZone(config.Name)
 		if rival != nil {
 			l.RemoveZone(rival.Name)
@@ -117,7 +119,10 @@ func (l *Ledger) SetZone(config policy.Zone) {
 	}
 
 	ownersChanged := z.OwnerID != config.OwnerID || !slices.Equal(z.PreviousOwnerIDs, config.PreviousOwnerIDs)
-	l.touchGrantees(z)
+	if !reflect.DeepEqual(z.Rules, config.Rules) || added {
+		l.touchGrantees(&z.Zone)
+		l.touchGrantees(&config)
+	}
 	// A backend may present its records differently to another owner.
 	z.read = z.read && z.OwnerID == config.OwnerID
 	z.Zone = config
@@ -186,6 +191,7 @@ func (l *Ledger) RemoveZone(name string) {
 		}
 	}
 	z.read = false
+	l.touchGrantees(&z.Zone)
 	for _, e := range z.entries {
 		for _, s := range e.slots {
 			l.incomplete.Delete(s)
@@ -222,11 +228,10 @@ func (l *Ledger) rejudge(z *zone) {
 	l.rebind(affected)
 	l.markDelegationsDirty(z.entries[z.Domain])
 	l.retryIncomplete()
-	l.touchGrantees(z)
 	l.effects.Zones.Insert(z.Name)
 }
 
-func (l *Ledger) touchGrantees(z *zone) {
+func (l *Ledger) touchGrantees(z *policy.Zone) {
 	for name, ns := range l.namespaces {
 		if len(z.Grants(ns.Namespace)) > 0 {
 			l.effects.Namespaces.Insert(name)
