@@ -27,7 +27,9 @@ func (l *Ledger) queueClaimant(c *claimant) {
 // takeQueued returns, in the claim's order, the bindings that admit must look at: those that are
 // queued, the names that stand or fall with them, and the names that are derived from them.
 func (c *claimant) takeQueued() (together, alone []*binding) {
-	isTogether := func(b *binding) bool { return c.AllOrNothing && b.request.Origin == claim.Asked && !b.takesOverMarked() }
+	isTogether := func(b *binding) bool {
+		return c.AllOrNothing && b.request.Origin == claim.Asked && !b.takesOverMarked()
+	}
 	queued := slices.DeleteFunc(c.toAdmit, func(b *binding) bool { return b.unbound })
 	c.toAdmit, c.queued = nil, false
 	allTogether := c.incomplete || slices.ContainsFunc(queued, func(b *binding) bool { return isTogether(b) && !b.holding })

@@ -91,6 +91,8 @@ func notDelegated(_ *Ledger, b *binding) claim.Problem {
 	for cut := e.parent; cut != nil; cut = cut.parent {
 		switch {
 		case !cut.shown.delegates:
+		case !cut.hasType(record.NS) && !cut.hasType(record.DNAME):
+			// The delegation has just gone, and its entry has yet to be reviewed.
 		case cut.shown.redirects:
 			return taken(b, "it lies under %s, which a DNAME record redirects with all the names below it", cut.name)
 		case !b.isGlueFor(cut):

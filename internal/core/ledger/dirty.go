@@ -22,6 +22,17 @@ func (l *Ledger) queueReview(e *entry) {
 	}
 }
 
+// takeReviews empties the queue of reviews. A name comes before those below it, whose rules read it,
+// and the order does not depend on that of the maps from which the entries were queued.
+func (l *Ledger) takeReviews() []*entry {
+	queued := l.toReview
+	l.toReview = nil
+	slices.SortFunc(queued, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(len(a.name), len(b.name)), cmp.Compare(a.name, b.name), cmp.Compare(a.zone.Name, b.zone.Name))
+	})
+	return queued
+}
+
 // markDirty has Settle look at all the bindings of an entry.
 func (l *Ledger) markDirty(e *entry) {
 	e.allDirty = true

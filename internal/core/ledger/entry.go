@@ -181,7 +181,7 @@ func (e *entry) namespace() (_ string, taken bool) {
 		return e.reservation.namespace, true
 	}
 	for _, s := range e.slots {
-		if s.searching() && s.live() {
+		if s.searching() && len(s.ours()) > 0 {
 			return s.storedOwner().Holder.Namespace, true
 		}
 	}

@@ -119,9 +119,9 @@ func (l *Ledger) Settle(now time.Time) Effects {
 	for ; ; l.steps++ {
 		switch {
 		case len(l.toReview) > 0:
-			e := l.toReview[0]
-			l.toReview = l.toReview[1:]
-			l.review(e)
+			for _, e := range l.takeReviews() {
+				l.review(e)
+			}
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
 		case len(l.toTransfer) > 0:

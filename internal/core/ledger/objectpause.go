@@ -123,7 +123,9 @@ func (s *slot) frozen() bool {
 		return false
 	}
 	stored := s.ours()
-	return sameValues(holder.sets, stored) && !slices.ContainsFunc(s.holders, func(b *binding) bool { return !covers(stored, b.sets) })
+	// A share lists targets that someone may have removed from the records, and that only a write brings back.
+	return sameValues(holder.sets, stored) && !slices.ContainsFunc(stored, record.Set.Shared) &&
+		!slices.ContainsFunc(s.holders, func(b *binding) bool { return !covers(stored, b.sets) })
 }
 
 // frozenAlone returns the paused holders that have a frozen slot to themselves. When someone edits

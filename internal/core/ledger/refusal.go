@@ -60,6 +60,9 @@ func (o Outbox) Refuse(w *Write, reason string) {
 	o.z.writes.Remove(e)
 	o.l.endHold(e)
 	r, types := cmp.Or(e.refusals, &refusals{}), w.types()
+	if len(r.toTry) > 0 {
+		types = []record.Type{r.toTry[0]}
+	}
 	// A CNAME or a delegation can be written only together with the deletions that make room for it.
 	if len(types) > 1 && !slices.ContainsFunc(w.Sets, e.exclusive) {
 		r.toTry = types
@@ -105,7 +108,19 @@ func (e *entry) leaveOutRefused(w *Write) {
 
 	w.Sets = filter(w.Sets, func(set record.Set) bool { return !r.leavesOut(writtenAs(set)) })
 	w.Kept = filter(e.observedParts, func(set record.Set) bool {
-		return r.leavesOut(writtenAs(set)) || slices.ContainsFunc(w.Kept, set.Equal)
+		// A set that goes only to make room for another type goes when that type is written, and not before.
+		displaces := func(next record.Set) bool {
+			return writtenAs(next) != writtenAs(set) && set.Live() && e.replaces(next, set)
+		}
+		switch s := e.findSlot(groupOf(set.Type)); {
+		case slices.ContainsFunc(w.Kept, set.Equal):
+			return true
+		case slices.ContainsFunc(w.Sets, displaces):
+			return false
+		case slices.ContainsFunc(e.desired, displaces) && (!s.sweepable(set) || !s.mayDelete(set)):
+			return true
+		}
+		return r.leavesOut(writtenAs(set))
 	})
 }
 

@@ -61,7 +61,8 @@ func (l *Ledger) touchUnconfirmed(e *entry) {
 
 // confirmUnchanged ends the wait of the bindings whose slots a held write would leave as they are.
 func (e *entry) confirmUnchanged() {
-	if e.zone.held[e].write == e.pendingWrite {
+	// While the backend refuses some of the sets, the write may leave those out.
+	if e.zone.held[e].write == e.pendingWrite && e.refusals == nil {
 		e.unconfirmed = slices.DeleteFunc(e.unconfirmed, func(b *binding) bool {
 			b.unconfirmed = b.heldBack()
 			return !b.unconfirmed
