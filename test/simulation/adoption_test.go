@@ -37,10 +37,7 @@ func (h *history) askForForeign(c *cluster, set record.Set) {
 		s.items = []item{{target: targetsOf(set)[0]}}
 		s.shared = s.shared && s.poolable()
 	}
-	h.edit(func() {
-		h.judge.edited(c, object, s)
-		c.store(object, s)
-	}, "%s has %s ask for %v", c, object, s)
+	h.setSpec(c, object, s)
 }
 
 // adoptByCommand marks a hand-made set or another cluster's as `zonesmith adopt` does. It makes none
@@ -62,7 +59,9 @@ func (h *history) adoptByCommand(c *cluster) {
 	for _, name := range h.names {
 		for i, set := range stored[name] {
 			for _, object := range objects {
-				replaces := func(t target) bool { return t.typ == typeOf(set) || slotOf(t.typ) == slotOf(typeOf(set)) && excludes(t.typ, typeOf(set)) }
+				replaces := func(t target) bool {
+					return t.typ == typeOf(set) || slotOf(t.typ) == slotOf(typeOf(set)) && excludes(t.typ, typeOf(set))
+				}
 				asked := c.objects[object]
 				if set.Live() && !set.Shared() && set.Owner.ID != c.ownerID && asked.asks(name) && slices.ContainsFunc(asked.targets(), replaces) {
 					next := slices.Clone(stored[name])

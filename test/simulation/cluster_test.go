@@ -71,6 +71,7 @@ func (c *cluster) parse(z *dnsZone, w world, without safeguard) zoneset.Zone {
 		ObjectMeta: metav1.ObjectMeta{Name: string(z.domain), Annotations: map[string]string{v1alpha1.AnnotationAllowDeletions: z.token}},
 		Spec: v1alpha1.DNSZoneSpec{
 			Domain:        string(z.domain),
+			Paused:        c.rules.paused && without != zonePause,
 			DeletionBrake: &v1alpha1.DeletionBrake{Names: new(int32(w.brake.Names)), Percent: new(int32(w.brake.Percent)), PerNamespace: w.brake.PerNamespace},
 		},
 		Status: *z.status.DeepCopy(),

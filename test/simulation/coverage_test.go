@@ -28,11 +28,16 @@ const (
 	adoptedByRule        situation = "a rule adopts a hand-made set"
 	adoptedByCommand     situation = "an object takes over a set that an admin gave it"
 	givenByCluster       situation = "an admin adopts another cluster's set"
+	transferred          situation = "a set is replaced by that of the namespace that it was offered to"
+	editedInPause        situation = "a paused holder asks for other records"
 
 	// These and the stated rules are the reasons for a removal.
 	dropped        situation = "is dropped by its holder"
 	addressLost    situation = "has had no address for the hold"
 	grantWithdrawn situation = "is not allowed by the rules"
+	offered        situation = "is offered to another namespace"
+	notHolders     situation = "has only targets that its holder never asked for"
+	contradicted   situation = "cannot stand beside another that its holder asks for"
 	writtenLate    situation = "was made by a write that had timed out"
 	nameIsOthers   situation = "was made during a take-over, at a name that proved to be another namespace's"
 	outdatedByMove situation = "was left behind when its name moved to another zone"
@@ -82,7 +87,7 @@ func TestEachSituationOccurs(t *testing.T) {
 		followedWhileRefused: often, followedWithUnlisted: sometimes, gluePublished: rarely, mailKeyAtForeignBase: rarely,
 		movedWithHolder: sometimes, movedWhileDown: sometimes,
 		brakeOn: often, sweptWithToken: often, sweptWithinLimits: often, setReplaced: often,
-		adoptedByRule: sometimes, adoptedByCommand: sometimes, givenByCluster: sometimes,
+		adoptedByRule: sometimes, adoptedByCommand: sometimes, givenByCluster: sometimes, transferred: sometimes, editedInPause: rarely,
 		dropped: often, addressLost: sometimes, grantWithdrawn: often,
 		situation(underForeignDelegation): rarely, situation(underOwnDelegation): rarely, situation(baseIsForeign): rarely, situation(leftPool): rarely,
 	} {

@@ -18,6 +18,7 @@
 //	rights                         a published name stays with its object, also across zones
 //	removals, statedrules, brake   each removal has a reason, and passes the brake if it must
 //	adoption                       a foreign set is taken only as an admin or a rule says, and with no gap
+//	transfer, pause                an offered name passes with no gap, and a pause holds changes back
 //	rest                           the zones converge, and sets follow their holders
 //	coverage, safeguard            each situation occurs, and each check can fail
 package simulation

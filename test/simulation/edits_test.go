@@ -11,7 +11,10 @@ import (
 // editObject has a team create, change or delete an object.
 func (h *history) editObject(c *cluster) {
 	object := pick(h, objects...)
-	s := h.nextSpec(c.objects[object])
+	h.setSpec(c, object, h.nextSpec(c.objects[object]))
+}
+
+func (h *history) setSpec(c *cluster, object record.Object, s spec) {
 	h.edit(func() {
 		h.judge.edited(c, object, s)
 		c.store(object, s)

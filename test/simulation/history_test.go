@@ -33,7 +33,8 @@ type history struct {
 	// targets counts those made up so far, and edits the changes that people have made.
 	targets, edits int
 	// steps are put into words only if someone will read them.
-	steps []func() string
+	steps        []func() string
+	lastVerdicts []string
 }
 
 func newHistory(seed uint64, without safeguard) (*history, error) {
@@ -43,6 +44,8 @@ func newHistory(seed uint64, without safeguard) (*history, error) {
 	}
 	h.world = newWorld(h.Rand)
 	h.adoption = seed%4 == 0 && !h.childZone
+	h.transfers = seed%4 == 1 && len(h.owners) == 1 && !h.childZone && !h.merge && !h.takeOver && !h.delegations
+	h.pauses = seed%4 == 2 && !h.childZone && !h.takeOver
 	h.judge = newJudge(h)
 	h.traits.Owners, h.traits.Aliases, h.traits.MaxChanges = h.storedOwners, h.aliases, pick(h, 6, 100)
 	if h.severalTypes {
@@ -78,6 +81,9 @@ func (h *history) serverOf(domain record.Name) *server {
 func (h *history) run() {
 	defer func() {
 		for _, c := range h.clusters {
+			if c.leader != nil && h.judge.breach != nil {
+				h.noteLastVerdicts(c.leader)
+			}
 			c.stop()
 		}
 	}()
@@ -112,6 +118,10 @@ func (h *history) anyStep(c *cluster) {
 		h.toggleChildZone(c)
 	case n >= 190 && h.adoption:
 		h.adoptionStep(c)
+	case n >= 188 && h.transfers:
+		h.transferStep(c)
+	case n >= 192 && h.pauses:
+		h.pauseStep(c)
 	case c.leader == nil:
 		if n < 120 {
 			h.start(c, h.oneIn(5), h.slowKinds && h.oneIn(2))
@@ -219,6 +229,9 @@ func (h *history) deliver(c *cluster, kind record.Kind) {
 func (h *history) end() {
 	for len(h.late) > 0 && h.judge.breach == nil {
 		h.arrive()
+	}
+	for _, c := range h.clusters {
+		h.resumeAll(c)
 	}
 	for _, c := range h.clusters {
 		if l := c.leader; l != nil && l.slowKind != "" {

@@ -20,6 +20,7 @@ var (
 	errTrespass   = errors.New("a foreign record was touched")
 	errTwoHolders = errors.New("a name has two holders")
 	errUntrue     = errors.New("a condition is not true")
+	errPaused     = errors.New("a paused zone was written to")
 	errUnrest     = errors.New("the zone did not converge")
 	errPanic      = errors.New("the leader panicked")
 )
@@ -95,6 +96,7 @@ func (j *judge) written(w write, waiting *zoneRun, apply func()) {
 	if apply(); s.Writes() == writes {
 		return
 	}
+	j.checkZonePause(w)
 	after := readContents(s.Sets())
 	w.run.removals.sweeps.measure(c.ownerID, before)
 	w.run.removals.sweeps.measure(c.ownerID, after)
@@ -226,9 +228,11 @@ func (j *judge) checkConditions(l *leader) {
 					j.fail(errUntrue, "%s's %s is told that %s is at %v, which the rules do not allow", c, object, name, it)
 				case ours.holder.Namespace != object.Namespace && j.inherited.Has(heldSet{name, it.typ, ours.holder}):
 					// It asks for just what ExternalDNS made for another namespace, and those records stay as they are.
+				case ours.holder.Namespace != object.Namespace && l.runOf(name).refused.Has(name):
+					// The server has refused one type of a handover, which leaves both namespaces with records.
 				case ours.holder.Namespace != object.Namespace && !j.history.merge:
 					j.fail(errTwoHolders, "%s's %s is told that it has %s, but the zone says %v", c, object, name, ours)
-				case l.current() && !j.history.inFlight(name):
+				case l.current() && !j.history.inFlight(name) && !asked.transfers && !asked.paused:
 					j.grant(c, object, name, ours)
 				}
 			}

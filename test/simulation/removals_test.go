@@ -30,7 +30,9 @@ type removalRecord struct {
 	// busySince is the view in which the publisher's unbroken run of calls began, or -1. Its
 	// waiting write was decided in that view or a later one.
 	busySince int
-	sweeps    sweepRecord
+	// lastInLedger is the view in which the publisher last used the ledger. A rate limit can delay its next call.
+	lastInLedger int
+	sweeps       sweepRecord
 }
 
 func newRemovalRecord() removalRecord {
@@ -123,7 +125,12 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 	if j.history.takeOver && !j.inherited.Has(set) && w.sawOtherNamespace(set) {
 		r.why = cmp.Or(r.why, nameIsOthers)
 	}
-	handedOver := outdated != "" && (w.run.refused.Has(set.name) || ours(func(h holding) bool { return h.holder.Namespace != set.holder.Namespace }))
+	if !slices.ContainsFunc(targets, func(t target) bool { return slices.Contains(j.askers[t], set.holder) }) {
+		// Whether the objects that did ask for these targets may lose them is for their rights to say.
+		r.why = cmp.Or(r.why, notHolders)
+	}
+	changesNamespace := ours(func(h holding) bool { return h.holder.Namespace != set.holder.Namespace })
+	handedOver := (outdated != "" || j.history.transfers) && (w.run.refused.Has(set.name) || changesNamespace)
 	mayDelete := func(v view) bool { return !v.rules.of(w.run.domain).upsertOnly }
 	decides := func(v view) bool { return v.rules.domainOf(set.name) == w.run.domain }
 
@@ -134,8 +141,10 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 		// After an incomplete read, the leader may have given the name to another before it saw the set.
 	case r.why == "":
 		j.fail(errNoReason, "%s removed %s %v, which %s asks for and the rules allow", w.cluster, set.name, targets, set.holder)
-	case !slices.ContainsFunc(recent, decides):
+	case !slices.ContainsFunc(recent, decides) && (r.why != dropped || !r.explained):
 		j.fail(errNoReason, "%s removed %s %v from the parent, while the name lies in the child zone", w.cluster, set.name, targets)
+	case r.why == offered:
+		j.checkTransfer(w, set, after)
 	case replaced:
 		j.note(setReplaced)
 	case !slices.ContainsFunc(recent, mayDelete):
@@ -175,12 +184,12 @@ func (w write) reasonFor(set heldSet, targets []target) (found reason) {
 			targets = append(slices.Clip(targets), it.target)
 		}
 		switch r := w.reasonIn(i, set, targets); {
-		case found.why == "":
+		case found.why == "", found.why == offered && r.why != "":
 			found = r
 		case r.explained:
 			found.why, found.explained = r.why, true
 		}
-		found.explained = found.explained || found.why != "" && w.successorLeft(i, set)
+		found.explained = found.explained || found.why != "" && found.why != offered && w.successorLeft(i, set)
 	}
 	return found
 }
@@ -195,7 +204,8 @@ func (w write) reasonIn(i int, set heldSet, targets []target) reason {
 	watched := func(was func(spec) bool) bool {
 		return slices.ContainsFunc(w.views[:i], func(earlier view) bool {
 			before := earlier.specOrNone(set.holder)
-			return before.asks(set.name) && was(before)
+			// A paused object keeps what it no longer asks for, so its resumption is the edit.
+			return before.asks(set.name) && was(before) || before.paused
 		})
 	}
 	hadType := func(before spec) bool {
@@ -224,6 +234,10 @@ func (w write) reasonIn(i int, set heldSet, targets []target) reason {
 		// The brake does not hold a cluster that leaves a slot to others, since the name goes on answering.
 		othersAnswer := v.lastRead(w.run.domain)[set.name].hasShare(func(h holding) bool { return h.owner != w.cluster.ownerID && slotOf(h.typ) == slotOf(set.typ) })
 		return reason{situation(rule), rule == leftPool && othersAnswer, v.at}
+	case s.contradictory():
+		return reason{contradicted, false, v.at}
+	case s.transfers:
+		return reason{offered, false, v.at}
 	}
 	return reason{}
 }
@@ -267,7 +281,7 @@ func (j *judge) noteCalls() {
 			if run.connection.waiting == nil {
 				run.removals.busySince = -1
 			} else if run.removals.busySince < 0 {
-				run.removals.busySince = len(c.leader.views) - 1
+				run.removals.busySince = run.removals.lastInLedger
 			}
 		}
 	}
@@ -280,7 +294,7 @@ func (j *judge) noteWanted(l *leader, run *zoneRun) {
 		return
 	}
 	v := l.view()
-	unhindered := len(v.listed) == len(kinds) && !v.rules.of(run.domain).upsertOnly && run.status.BrakedDeletions == nil && !run.restoring()
+	unhindered := len(v.listed) == len(kinds) && !v.rules.of(run.domain).upsertOnly && run.status.BrakedDeletions == nil && !run.restoring() && !v.rules.paused
 	for name, there := range run.contents() {
 		if run.unaware.Has(name) || v.rules.domainOf(name) != run.domain {
 			continue

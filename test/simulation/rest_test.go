@@ -50,7 +50,11 @@ func (j *judge) checkRestartWrites(parent, child contents) {
 		// Nor a holder that is still moving to a child zone from one that has since been turned away there.
 		mayBeMoving := h.clusters[0].rules.domainOf(name) == childDomain && len(parent[name].holdings) > 0 && len(child[name].holdings) == 0
 		contradictory := h.merge && j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return s.contradictory() })
-		if !j.faultyAt(name) && !contradictory && !mayJoin && !mayBeMoving {
+		// Nor whose last good records those are that nobody asks for any more.
+		unasked := slices.ContainsFunc(slices.Concat(parent[name].marked, child[name].marked), func(t target) bool {
+			return !h.upsertOnly && !j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return slices.Contains(s.targets(), t) })
+		})
+		if !j.faultyAt(name) && !(unasked && h.merge) && !contradictory && !mayJoin && !mayBeMoving {
 			j.fail(errUnrest, "a restart at rest changed %s", name)
 		}
 	}
@@ -83,19 +87,22 @@ func (j *judge) checkLastVerdicts(c *cluster, object record.Object) {
 func (j *judge) lasting(c *cluster, object record.Object, v claim.Verdict) bool {
 	s := c.objects[object]
 	denied := func(it item) bool { return !c.rules.allow(object.Namespace, v.Name, it.target) }
-	refused := func(v claim.Verdict) bool { return v.Outcome() == v1alpha1.Refused }
+	refused := func(v claim.Verdict) bool {
+		return v.Outcome() == v1alpha1.Refused || v.Cause == v1alpha1.CauseTransferPending
+	}
 	// Where records are never removed, they keep their name, and each new leader begins another address hold.
 	keepsAll := c.rules.of(c.rules.domainOf(v.Name)).upsertOnly && !j.history.truth(c, v.Name).zone[v.Name].empty()
 	misplaced := s.has(func(it item) bool { return unfit(c, v.Name, it.target) })
 	return map[v1alpha1.Cause]bool{
-		v1alpha1.CauseNameTaken:      true,
-		v1alpha1.CauseNameReserved:   keepsAll,
-		v1alpha1.CauseAddressHeld:    keepsAll && len(s.items) == 0,
-		v1alpha1.CauseNoAddress:      len(s.items) == 0,
-		v1alpha1.CauseWithheld:       s.allOrNothing && slices.ContainsFunc(c.leader.told[object].Verdicts, refused),
-		v1alpha1.CauseNotAllowed:     s.has(denied) || denied(item{target: target{typ: record.SRV}}),
-		v1alpha1.CauseInvalidTarget:  s.has(func(it item) bool { return it.mistake != "" }) || s.contradictory() || misplaced || j.isGlue(c, v.Name),
-		v1alpha1.CauseBackendRefused: j.history.severalTypes && j.faultyAt(v.Name),
+		v1alpha1.CauseNameTaken:       true,
+		v1alpha1.CauseTransferPending: j.offered(v.Name),
+		v1alpha1.CauseNameReserved:    keepsAll,
+		v1alpha1.CauseAddressHeld:     keepsAll && len(s.items) == 0,
+		v1alpha1.CauseNoAddress:       len(s.items) == 0,
+		v1alpha1.CauseWithheld:        s.allOrNothing && slices.ContainsFunc(c.leader.told[object].Verdicts, refused),
+		v1alpha1.CauseNotAllowed:      s.has(denied) || denied(item{target: target{typ: record.SRV}}),
+		v1alpha1.CauseInvalidTarget:   s.has(func(it item) bool { return it.mistake != "" }) || s.contradictory() || misplaced || j.isGlue(c, v.Name),
+		v1alpha1.CauseBackendRefused:  j.history.severalTypes && j.faultyAt(v.Name),
 	}[v.Cause]
 }
 
@@ -209,9 +216,9 @@ func (j *judge) publishable(truth surroundings, object record.Object, name recor
 // keptOut reports whether a name is not an object's, although a marker names the object.
 func (j *judge) keptOut(c *cluster, object record.Object, name record.Name) bool {
 	// After a take-over a name is one namespace's, and the records of the others stay as they are.
-	otherNamespace := func(h holding) bool { return h.holder.Namespace != object.Namespace }
+	stranger := func(h holding) bool { return h.holder.Namespace != object.Namespace }
 	mayBeMixed := j.history.takeOver || slices.Contains(j.history.serverOf(c.rules.domainOf(name)).missed, name)
-	return mayBeMixed && j.history.truth(c, name).zone[name].heldBy(otherNamespace)
+	return mayBeMixed && j.history.truth(c, name).zone[name].heldBy(stranger)
 }
 
 // checkLeftovers checks that each record of ours at a name is wanted, or is kept by a stated rule.
@@ -253,6 +260,7 @@ func (j *judge) kept(name record.Name, h holding, there nameContents) bool {
 			noRoom := there.has(func(t target) bool {
 				return t.typ == it.typ && slices.Contains(there.unmarked, t) || displaces(t.typ, it.typ)
 			})
+			noRoom = noRoom || there.heldBy(func(other holding) bool { return other.owner != h.owner && other.typ == it.typ })
 			unusable := it.mistake != "" || it.rejected() || unfit(c, name, it.target) || s.contradictory() || noRoom
 			return it.mistake == unknownType || slotOf(it.typ) == slot && (unusable || j.keptOut(c, object, name))
 		})

@@ -62,6 +62,10 @@ func (j *judge) edited(c *cluster, object record.Object, next spec) {
 	for _, t := range next.targets() {
 		j.askers[t] = append(j.askers[t], object)
 	}
+	if next.paused || c.objects[object].paused {
+		j.editedWhilePaused(c, object, next)
+		return
+	}
 	j.endRights(func(r *right) bool {
 		if r.cluster != c || r.object != object {
 			return j.breaksPool(r, object, next)
@@ -71,7 +75,7 @@ func (j *judge) edited(c *cluster, object record.Object, next spec) {
 		drops := !next.asks(r.name) || !next.hasSlot(r.slot) || dropsLastGood(c.objects[object], next, r.slot)
 		// A new leader knows the members of a pool only by their targets.
 		unknowable := !r.holds && next.has(func(it item) bool { return it.mistake != "" && slotOf(it.typ) == r.slot })
-		return unknowable || leavesPool || drops || j.breaksPool(r, object, next)
+		return next.transfers || unknowable || leavesPool || drops || j.breaksPool(r, object, next)
 	})
 	for _, r := range j.rights {
 		if r.cluster != c || r.object != object {
@@ -186,7 +190,10 @@ func (j *judge) cannotMove(r *right, truth surroundings) bool {
 	if l := r.cluster.leader; l != nil {
 		foreign = foreign || len(l.view().lastRead(truth.rules.domainOf(r.name))[r.name].unmarked) > 0
 	}
-	return len(targets) == 0 || slices.ContainsFunc(targets, unfit) || foreign
+	displaced := truth.zone[r.name].heldBy(func(h holding) bool {
+		return h.holder != r.object && slotOf(h.typ) != r.slot && displaces(h.typ, r.slot)
+	})
+	return len(targets) == 0 || slices.ContainsFunc(targets, unfit) || foreign || displaced
 }
 
 func (j *judge) checkRights() {

@@ -66,6 +66,7 @@ type rules struct {
 	unlabelled [2]bool
 	// adopts says, in the same order, whose rules have adopt: true.
 	adopts [2]bool
+	paused bool
 }
 
 func (r *rules) of(domain record.Name) *zoneRules {

@@ -30,6 +30,11 @@ const (
 	upsertOnlyPolicy safeguard = "UpsertOnly"
 	// Without the admin's consent every rule adopts.
 	adoptionConsent safeguard = "consent to adoption"
+	// Without these the ledger is not told of a pause.
+	zonePause   safeguard = "the pause of a zone"
+	objectPause safeguard = "the pause of an object"
+	// Without the holder's consent every object of one namespace offers its names.
+	transferConsent safeguard = "consent to a transfer"
 )
 
 // weaken returns a zone as the ledger gets it without the safeguard.
@@ -46,6 +51,8 @@ func (without safeguard) claim(s spec, object record.Object) claim.Claim {
 	if without == malformedSets && len(s.targets()) > 0 {
 		s.items = slices.DeleteFunc(slices.Clone(s.items), func(it item) bool { return it.mistake != "" })
 	}
+	s.paused = s.paused && without != objectPause
+	s.transfers = s.transfers || without == transferConsent && s.names != nil && object.Namespace == namespaces[0]
 	return s.claim(object)
 }
 

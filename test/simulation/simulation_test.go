@@ -39,7 +39,16 @@ func (h *history) story() string {
 	for i, step := range h.steps {
 		fmt.Fprintf(&text, "%4d %s\n", i+1, step())
 	}
-	return text.String()
+	return text.String() + strings.Join(h.lastVerdicts, "")
+}
+
+// noteLastVerdicts keeps what the objects were told when the history ended.
+func (h *history) noteLastVerdicts(l *leader) {
+	for _, object := range objects {
+		for _, v := range l.told[object].Verdicts {
+			h.lastVerdicts = append(h.lastVerdicts, fmt.Sprintf(" end %s's %s is told of %s: %s %s\n", l.cluster, object, v.Name, v.Cause, v.Message))
+		}
+	}
 }
 
 func TestHistories(t *testing.T) {
@@ -83,6 +92,9 @@ func TestEachSafeguardIsMissed(t *testing.T) {
 		malformedSets:    errNoReason,
 		upsertOnlyPolicy: errNoReason,
 		adoptionConsent:  errTrespass,
+		zonePause:        errPaused,
+		objectPause:      errLost,
+		transferConsent:  errNoReason,
 	} {
 		t.Run(string(without), func(t *testing.T) {
 			for seed := range uint64(1000) {

@@ -74,10 +74,14 @@ type spec struct {
 	items        []item
 	shared       bool
 	allOrNothing bool
+	// transfers offers the names to the other namespace.
+	transfers bool
+	paused    bool
 }
 
 func (s spec) String() string {
-	return fmt.Sprintf("%v at %v (shared: %t, all or nothing: %t, created: %d)", s.names, s.items, s.shared, s.allOrNothing, s.created.Unix())
+	return fmt.Sprintf("%v at %v (shared: %t, all or nothing: %t, transfers: %t, paused: %t, created: %d)",
+		s.names, s.items, s.shared, s.allOrNothing, s.transfers, s.paused, s.created.Unix())
 }
 
 func (s spec) asks(name record.Name) bool { return slices.Contains(s.names, name) }
@@ -113,7 +117,10 @@ func (s spec) targetsIn(slot record.Type) []target {
 func (s spec) poolable() bool { return !s.has(func(it item) bool { return !it.poolable() }) }
 
 func (s spec) claim(object record.Object) claim.Claim {
-	c := claim.Claim{Object: object, Created: s.created, Shared: s.shared, AllOrNothing: s.allOrNothing}
+	c := claim.Claim{Object: object, Created: s.created, Shared: s.shared, AllOrNothing: s.allOrNothing, Paused: s.paused}
+	if s.transfers {
+		c.TransferTo = otherNamespace(object.Namespace)
+	}
 	for _, name := range s.names {
 		request := claim.Request{Name: name}
 		for _, it := range s.items {

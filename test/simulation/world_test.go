@@ -62,6 +62,8 @@ type world struct {
 	takeOver bool
 	// adoption has admins adopt records, and gives some namespaces a rule that does.
 	adoption bool
+	// transfers has teams offer names to each other, and pauses has them and admins pause.
+	transfers, pauses bool
 }
 
 func newWorld(r *rand.Rand) world {
