@@ -2,8 +2,9 @@ package builtin
 
 import (
 	"context"
-	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
 	"time"
+
+	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"

@@ -20,7 +20,7 @@ func Editor(before, after any, managed []metav1.ManagedFieldsEntry) string {
 	bestScore := 0
 	for _, entry := range managed {
 		var fields map[string]any
-		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.Raw, &fields) != nil {
+		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil {
 			continue
 		}
 		score := 0

@@ -13,7 +13,7 @@ func TestTheEditorIsWhoOwnsWhatHasChanged(t *testing.T) {
 	// All three have written within one second.
 	now := metav1.Now()
 	entry := func(manager, fields string) metav1.ManagedFieldsEntry {
-		return metav1.ManagedFieldsEntry{Manager: manager, Time: &now, FieldsV1: &metav1.FieldsV1{Raw: []byte(fields)}}
+		return metav1.ManagedFieldsEntry{Manager: manager, Time: &now, FieldsV1: metav1.NewFieldsV1(fields)}
 	}
 	managed := []metav1.ManagedFieldsEntry{
 		entry("balancer", `{"f:status":{"f:loadBalancer":{"f:ingress":{}}}}`),

@@ -39,7 +39,7 @@ func (b *bench) measureNoise(ctx context.Context, w *world) error {
 	if err := rig.ApplyWithStatus(ctx, w.cluster, []byte(noisyTenant)); err != nil {
 		return err
 	}
-	p, result := pace{b.noisySamples, builtinGap}, &b.results.noise
+	p, result := pace{b.noisySamples, builtinGap}, &b.noise
 	return b.take(ctx, w, builtin, &figures{}, func(ctx context.Context, t *turn) (err error) {
 		if err := w.cluster.Apply(ctx, []byte(restrictedZone)); err != nil {
 			return err

@@ -23,11 +23,11 @@ type zoneFigures struct {
 
 // measureZones gives the same number of names one zone, and then a zone for each Ingress.
 func (b *bench) measureZones(ctx context.Context) error {
-	b.results.oneZone.zones, b.results.manyZones.zones = 1, b.zones
-	if err := b.measureSpread(ctx, ingresses, &b.results.oneZone); err != nil {
+	b.oneZone.zones, b.manyZones.zones = 1, b.zones
+	if err := b.measureSpread(ctx, ingresses, &b.oneZone); err != nil {
 		return err
 	}
-	return b.measureSpread(ctx, zonedIngresses, &b.results.manyZones)
+	return b.measureSpread(ctx, zonedIngresses, &b.manyZones)
 }
 
 func (b *bench) measureSpread(ctx context.Context, k kind, f *zoneFigures) error {

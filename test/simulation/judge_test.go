@@ -133,7 +133,7 @@ func (j *judge) checkJoining(writer *cluster, name record.Name, before, after na
 	isWriters := func(h holding) bool { return h.owner == writer.ownerID }
 	invited := before.hasShare(func(h holding) bool { return !isWriters(h) })
 	optsIn := after.heldBy(func(h holding) bool { return isWriters(h) && h.shared })
-	if len(before.holdings) > 0 && !before.heldBy(isWriters) && !before.hasShare(isWriters) && after.heldBy(isWriters) && !(invited && optsIn) {
+	if len(before.holdings) > 0 && !before.heldBy(isWriters) && !before.hasShare(isWriters) && after.heldBy(isWriters) && (!invited || !optsIn) {
 		j.fail(errTwoHolders, "%s joined %s, which was not shared: %v", writer, name, after.holdings)
 	}
 }

@@ -54,7 +54,7 @@ func (j *judge) checkRestartWrites(parent, child contents) {
 		unasked := slices.ContainsFunc(slices.Concat(parent[name].marked, child[name].marked), func(t target) bool {
 			return !h.upsertOnly && !j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return slices.Contains(s.targets(), t) })
 		})
-		if !j.faultyAt(name) && !(unasked && h.merge) && !contradictory && !mayJoin && !mayBeMoving {
+		if !j.faultyAt(name) && (!unasked || !h.merge) && !contradictory && !mayJoin && !mayBeMoving {
 			j.fail(errUnrest, "a restart at rest changed %s", name)
 		}
 	}

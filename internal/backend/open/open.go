@@ -6,10 +6,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"github.com/zonesmith/zonesmith/internal/builtin/store"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
 
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"github.com/zonesmith/zonesmith/internal/builtin/config"
 	"maps"
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/zonesmith/zonesmith/internal/builtin/config"
 
 	"github.com/miekg/dns"
 	corev1 "k8s.io/api/core/v1"

@@ -3,13 +3,14 @@ package exposure
 import (
 	"context"
 	"errors"
-	"github.com/zonesmith/zonesmith/internal/kube"
-	"github.com/zonesmith/zonesmith/internal/kube/lease"
 	"log/slog"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/zonesmith/zonesmith/internal/kube"
+	"github.com/zonesmith/zonesmith/internal/kube/lease"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"

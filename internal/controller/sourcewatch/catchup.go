@@ -3,9 +3,10 @@ package sourcewatch
 import (
 	"context"
 	"errors"
-	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"sync"
 	"time"
+
+	"github.com/zonesmith/zonesmith/internal/kube/informer"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"

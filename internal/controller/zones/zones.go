@@ -7,9 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/zonesmith/zonesmith/internal/builtin/store"
-	"github.com/zonesmith/zonesmith/internal/core/policy"
-	"github.com/zonesmith/zonesmith/internal/core/source"
 	"log/slog"
 	"maps"
 	"reflect"
@@ -17,6 +14,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
