@@ -5,7 +5,9 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -22,6 +24,9 @@ type Object struct {
 	Where string
 	// JSON must not be modified.
 	JSON []byte
+	// UnreadRest says that the document goes on after its end, with text that kubectl drops
+	// too. Of a List, only the first item has it.
+	UnreadRest error
 
 	document *document
 	// path leads from the document to an item of a List.
@@ -75,7 +80,16 @@ func (l *loader) objects(d *document) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.collect(nil, Object{Where: d.where(), JSON: data, document: d})
+	unreadRest := d.checkEnd()
+	objects, err := l.collect(nil, Object{Where: d.where(), JSON: data, document: d})
+	if _, tooLarge := errors.AsType[limitError](err); err != nil && !tooLarge {
+		// The keys that seem to be missing are most likely in the rest.
+		return nil, cmp.Or(unreadRest, err)
+	}
+	if len(objects) > 0 {
+		objects[0].UnreadRest = unreadRest
+	}
+	return objects, err
 }
 
 // collect appends an object, or the items of a List. The TypeMeta of o is the default.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
@@ -128,6 +129,22 @@ func (l *loader) toJSON(d *document) ([]byte, error) {
 		return nil, d.syntaxError(err)
 	}
 	return data, nil
+}
+
+// checkEnd returns an error if text follows the document's first value. The YAML library stops
+// there in silence: after a closing brace, or at a line that is indented less than the first.
+func (d *document) checkEnd() error {
+	// Neither can happen if the first line starts with a key, which spares most documents a second parse.
+	if d.isJSON || unicode.IsLetter(rune(d.text[0])) {
+		return nil
+	}
+	decoder := yamlnode.NewDecoder(bytes.NewReader(d.text))
+	if decoder.Decode(new(yamlnode.Node)) == nil {
+		if err := decoder.Decode(new(yamlnode.Node)); err != nil && !errors.Is(err, io.EOF) {
+			return d.errorAt(1, `only the start of this document is read; indent no line less than this one, and put "---" between two objects`)
+		}
+	}
+	return nil
 }
 
 // templateAction matches the start of an action of Go's templates, or of Jinja's, outside

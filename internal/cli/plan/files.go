@@ -101,6 +101,9 @@ func (r *fileReader) warn(format string, args ...any) {
 }
 
 func (r *fileReader) read(o manifest.Object) error {
+	if o.UnreadRest != nil {
+		r.warn("%v", o.UnreadRest)
+	}
 	gvk := o.GroupVersionKind()
 	if err := r.checkSpelling(o); err != nil {
 		return err
