@@ -35,6 +35,8 @@ type Input struct {
 	// Unrendered are the kustomize folders whose output differs from their files. A folder that
 	// another one builds on is not listed.
 	Unrendered []Kustomization
+	// Links are the symbolic links to folders of which nothing was read. kubectl follows none either.
+	Links []string
 	// Excluded counts the files and folders that a pattern has matched.
 	Excluded int
 }
@@ -71,13 +73,18 @@ func (o Other) Malformed() bool {
 	return keys.HasAll("apiversion", "metadata") || keys.HasAll("apiversion", "kind", "items") || keys.HasAll("kind", "metadata", "spec")
 }
 
+// templateName matches the lower-case names of files from which manifests are rendered.
+var templateName = regexp.MustCompile(`\.(ya?ml|json)\.(tmpl|tpl|template|j2|jinja2?|erb|envsubst)$|\.(gotmpl|jsonnet)$`)
+
 // file is one that is to be read.
 type file struct {
 	path string
 	// named is false for a file that was found in a folder.
 	named bool
 	// chart is the folder of the Helm chart that has the file, if any.
-	chart     string
+	chart string
+	// template says that the file's name marks it as one that is still to be rendered.
+	template  bool
 	documents []*document
 }
 
@@ -92,7 +99,7 @@ type walk struct {
 }
 
 // Read reads each file once, however many of the paths lead to it. Of a folder it reads the
-// YAML and JSON files that are not hidden.
+// YAML and JSON files and the templates that are not hidden.
 func (r Reader) Read(paths []string) (*Input, error) {
 	w := &walk{Reader: r, seen: sets.New[string](), excluded: sets.New[string]()}
 	// Every file is split before any is parsed, so that too much input is refused quickly.
@@ -113,6 +120,7 @@ func (r Reader) Read(paths []string) (*Input, error) {
 			return nil, err
 		}
 	}
+	w.dropLinksToReadFolders()
 	w.Unrendered, w.Excluded = w.unrendered(kustomizations), len(w.excluded)
 	return &w.Input, nil
 }
@@ -132,7 +140,7 @@ func (w *walk) addPath(path string) error {
 		}
 	}
 	empty := len(w.excluded) == excludedBefore
-	if empty && len(found) == 0 {
+	if empty && !slices.ContainsFunc(found, func(f *file) bool { return !f.template }) {
 		return fmt.Errorf("%s has no .yaml, .yml or .json file", path)
 	}
 	for _, f := range found {
@@ -184,7 +192,7 @@ func (w *walk) find(folder string) (files []*file, _ error) {
 		}
 		path, isRoot := filepath.Clean(path), path == root
 		name, chart := strings.ToLower(entry.Name()), charts[filepath.Dir(path)]
-		hidden := strings.HasPrefix(name, ".")
+		hidden, template := strings.HasPrefix(name, "."), templateName.MatchString(name) && isFile(path)
 		switch {
 		case entry.IsDir() && !isRoot && (hidden || !w.Recursive || w.excludes(path)):
 			return filepath.SkipDir
@@ -193,13 +201,17 @@ func (w *walk) find(folder string) (files []*file, _ error) {
 				chart = path
 			}
 			charts[path] = chart
-		case hidden, name != "kustomization" && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)), w.excludes(path):
+		case !hidden && entry.Type() == fs.ModeSymlink && isFolder(path):
+			if w.Recursive && !w.excludes(path) {
+				w.Links = append(w.Links, path)
+			}
+		case hidden, !template && name != "kustomization" && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)), w.excludes(path):
 		case !isFile(path):
 			return fmt.Errorf("%s is not a file, nor a link to one; remove it, or leave it out", path)
 		case len(files) == MaxFiles:
 			return fmt.Errorf("%s has more than %d files; name a smaller folder", folder, MaxFiles)
 		default:
-			files = append(files, &file{path: path, chart: chart})
+			files = append(files, &file{path: path, chart: chart, template: template})
 		}
 		return nil
 	})
@@ -209,6 +221,34 @@ func (w *walk) find(folder string) (files []*file, _ error) {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// dropLinksToReadFolders leaves the links whose folder no other path has led to, once each.
+func (w *walk) dropLinksToReadFolders() {
+	if len(w.Links) == 0 {
+		return
+	}
+	reached := sets.New[string]()
+	for _, f := range w.files {
+		// The root is its own parent, which ends the loop.
+		for folder := resolved(filepath.Dir(f.path)); !reached.Has(folder); folder = filepath.Dir(folder) {
+			reached.Insert(folder)
+		}
+	}
+	w.Links = slices.DeleteFunc(sets.List(sets.New(w.Links...)), func(link string) bool { return reached.Has(resolved(link)) })
+}
+
+// resolved returns an absolute path with no symbolic links.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(absolute(path)); err == nil {
+		return target
+	}
+	return absolute(path)
 }
 
 func (w *walk) load(f *file) (err error) {
@@ -232,9 +272,9 @@ func (w *walk) parse(f *file) error {
 		slices.ContainsFunc(f.documents, func(d *document) bool { return bytes.Contains(d.text, []byte("{{")) })
 	objectsBefore := len(w.Objects)
 	for _, d := range f.documents {
-		other := Other{File: f.path, Where: d.where(), Text: d.text, Chart: f.chart, Template: chartTemplate}
+		other := Other{File: f.path, Where: d.where(), Text: d.text, Chart: f.chart, Template: f.template || chartTemplate}
 		// A document with no such word is no object, and a large one would be slow to parse.
-		if !chartTemplate && (f.named || bytes.Contains(d.text, []byte("kind")) || other.Malformed()) {
+		if !other.Template && (f.named || bytes.Contains(d.text, []byte("kind")) || other.Malformed()) {
 			objects, err := w.objects(d)
 			if err == nil {
 				w.Objects = append(w.Objects, objects...)

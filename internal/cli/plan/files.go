@@ -68,6 +68,9 @@ func FromFiles(input *manifest.Input, namespace string, settings Settings) (*Fil
 	if err := r.passOverOthers(input.Others); err != nil {
 		return nil, err
 	}
+	for _, link := range input.Links {
+		r.warn("%s: this link to a folder is not followed; add -f %s, or --exclude it", link, ShellPath(link))
+	}
 	for _, o := range input.Objects {
 		if err := r.read(o); err != nil {
 			return nil, err
