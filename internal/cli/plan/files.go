@@ -202,9 +202,31 @@ func (r *fileReader) addObject(o manifest.Object, kind source.Kind) error {
 	if kind.Name == source.KindDNSEndpoint {
 		r.checkDNSEndpoint(o)
 	}
+	if kind.Name == source.KindDNSName {
+		r.checkDNSName(o)
+	}
 	r.Where[id] = o.Where
 	r.add(kind.Name, obj)
 	return nil
+}
+
+// checkDNSName warns of what the CRD requires. The controller never meets an object that lacks
+// it, so its verdict would be Pending or Published.
+func (r *fileReader) checkDNSName(o manifest.Object) {
+	var name v1alpha1.DNSName
+	o.Fill(&name) // addObject has reported any fault.
+	refuse := func(path manifest.Path, remedy string) {
+		r.warn("%s: DNSName: a cluster refuses this %s; %s", o.WhereIs(path), path, remedy)
+	}
+	if len(name.Spec.Hostnames) == 0 {
+		refuse(manifest.Path{"spec", "hostnames"}, "list at least one name")
+	}
+	if (name.Spec.ServiceRef != nil) == (len(name.Spec.Records) > 0) {
+		refuse(manifest.Path{"spec"}, "give either serviceRef or records")
+	}
+	if i := slices.IndexFunc(name.Spec.Records, func(set v1alpha1.Records) bool { return len(set.Values) == 0 }); i >= 0 {
+		refuse(manifest.Path{"spec", "records", i, "values"}, "list at least one value")
+	}
 }
 
 // checkDNSEndpoint warns of fields that ExternalDNS's CRD lacks. The API server may drop them

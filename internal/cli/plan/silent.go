@@ -57,6 +57,8 @@ func (r *run) explainSilence(id record.Object) {
 		say(&r.Notes, fmt.Sprintf("it has the annotation %s", diverter))
 	case asksUnfiltered(id, obj):
 		say(&r.Notes, "the flags that choose objects leave it out, or its Gateway")
+	case id.Kind == source.KindDNSName:
+		say(&r.Warnings, "its spec.hostnames has none")
 	case isRoute:
 		say(&r.Warnings, "it has no host, or no Gateway among its parentRefs; add one, or the annotation "+v1alpha1.AnnotationSkip)
 	default:
