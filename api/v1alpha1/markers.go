@@ -27,7 +27,8 @@ type Markers struct {
 	PeerOwnerIDs []OwnerID `json:"peerOwnerIDs,omitempty"`
 
 	// Prefix is ExternalDNS's --txt-prefix. Setting it or suffix, even to "",
-	// selects ExternalDNS's naming. The default is "_zs-%{record_type}.".
+	// selects ExternalDNS's naming. The default is "_zs-%{record_type}.", which
+	// also marks the names that ExternalDNS's naming cannot hold, such as the apex.
 	//
 	// +kubebuilder:validation:MaxLength=128
 	// +optional

@@ -148,7 +148,11 @@ func (o *adoptFlags) adopt(cmd *cobra.Command, scope adopt.Scope) (err error) {
 			return err
 		}
 	}
-	_, err = fmt.Fprintf(out, "Adopted %s. Zonesmith takes them over now, or else when it next runs.\n", countSets(len(p.Adoptions)))
+	when := "now, or else when it next runs"
+	if slices.ContainsFunc(p.Zones(), func(zone string) bool { return sim.World.Zones[zone].Spec.Paused }) {
+		when += ", but in a paused zone only at the resume"
+	}
+	_, err = fmt.Fprintf(out, "Adopted %s. Zonesmith takes them over %s.\n", countSets(len(p.Adoptions)), when)
 	return err
 }
 

@@ -61,7 +61,7 @@ func (e *Explanation) adviseOnPublished(z zoneset.Zone, in NameInZone, published
 	case read && len(in.parts) == 0:
 		e.advise("The backend lacks the name. %s", resync)
 	case read && !slices.ContainsFunc(in.parts, z.Owns):
-		e.advise("The backend has only someone else's records at the name, and Zonesmith will not change those. Have them removed, or choose another name")
+		e.advise("The backend has only someone else's records at the name, and Zonesmith will not change those. Have an admin give them to the object with `zonesmith adopt`, or choose another name")
 	case read && e.hasUnaskedValue(z, in):
 		e.advise("The backend has values that no object asks for. %s", resync)
 	case in.Answer.Server == "" || in.Answer.confirms(published):
@@ -98,7 +98,7 @@ func (e *Explanation) hasUnaskedValue(z zoneset.Zone, in NameInZone) bool {
 func (e *Explanation) adviseOnUnasked(ctx context.Context, known plan.Simulation, zones []zoneset.Zone) error {
 	for i, in := range e.Zones {
 		if j := slices.IndexFunc(in.parts, zones[i].Owns); j >= 0 {
-			e.adviseOnLeftover(zones[i], in.parts[j].Owner.Holder)
+			e.adviseOnLeftover(zones[i], in.parts[j].Owner.Holder, known.Sources)
 			return nil
 		}
 	}
@@ -125,17 +125,22 @@ func (e *Explanation) adviseOnUnasked(ctx context.Context, known plan.Simulation
 }
 
 // adviseOnLeftover is for records of our own owner ID.
-func (e *Explanation) adviseOnLeftover(z zoneset.Zone, holder record.Object) {
+func (e *Explanation) adviseOnLeftover(z zoneset.Zone, holder record.Object, watched []record.Kind) {
 	const flags = "give explain the flags that Zonesmith runs with, such as --sources"
-	switch {
+	switch adopter, given := holder.Adopter(); {
+	case given:
+		e.advise("An admin has given its records to %s, and they stay until that object asks for the name. `zonesmith adopt` can give them to another. If it does ask, %s", adopter, flags)
 	case holder == record.Object{}:
-		e.advise("It has records of this cluster whose marker names no holder. They stay until an object takes them over, or someone removes them in the backend")
+		e.advise("It has records of this cluster whose marker names no holder. They stay until the Pod, Node or Service that has their address asks for the name, " +
+			"or an admin gives them to another object with `zonesmith adopt`")
 	case e.Namespace != "" && holder.Namespace != e.Namespace:
 		e.advise("%s holds it. Choose another name, or ask its owners to share the name or give it up", holder)
+	case !slices.Contains(watched, holder.Kind):
+		e.advise("%s is of a kind that is not watched, so its records stay. An object of its namespace that asks for the name takes them over. If that kind is watched, %s", holder, flags)
 	case z.UpsertOnly:
 		e.advise("%s does not ask for it any more, and the records stay because the zone is UpsertOnly. Remove them in the backend. If it does ask, %s", holder, flags)
 	default:
-		e.advise("%s does not ask for it any more. The records go once Zonesmith runs, watches that kind, and the brake lets them. If it does ask, %s", holder, flags)
+		e.advise("%s does not ask for it any more. The records go once Zonesmith runs and the brake lets them. If it does ask, %s", holder, flags)
 	}
 }
 

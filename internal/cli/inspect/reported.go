@@ -82,6 +82,9 @@ func unlisted(w *plan.World, n *plan.Name) {
 		unknown("Zonesmith has not reported on the object's last edit; check that it runs")
 	case ready != nil && ready.Reason == v1alpha1.ReasonPending && access.Pending == 0:
 		n.Outcome, n.Cause, n.Message = v1alpha1.Pending, v1alpha1.CauseWriting, ready.Message
+	case ready != nil && ready.Reason == v1alpha1.ReasonFailed && access.Refused == 0:
+		// The condition is written before the DNSAccess, so this name may be the refused one.
+		unknown("the object's condition has a refusal that the DNSAccess does not list; see the condition")
 	case int(access.Refused+access.Pending+access.Skipped) > len(access.Unpublished) && (ready == nil || ready.Status != metav1.ConditionTrue):
 		unknown("the DNSAccess is too full to list it; see the object's condition or Events")
 	default:

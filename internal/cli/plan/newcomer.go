@@ -51,6 +51,10 @@ func (r *Result) TryNewcomer(set record.Set, namespace string) Newcomer {
 // admitting returns the namespaces that the rules let have a set's name and type, and what to say if there are none.
 func (r *Result) admitting(set record.Set, only string) (namespaces []string, refusal claim.Problem) {
 	why, deciding := "no rule of the zone admits it", r.ZonesOf(set.Name)
+	if only == "" {
+		// A rule may name a namespace that has yet to be made.
+		why += " in any namespace that exists"
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.namespaces)) {
 		for _, z := range r.Zones {
 			if only != "" && name != only || !slices.Contains(deciding, z.Name) {

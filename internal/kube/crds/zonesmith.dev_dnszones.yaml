@@ -1177,7 +1177,8 @@ spec:
                   prefix:
                     description: |-
                       Prefix is ExternalDNS's --txt-prefix. Setting it or suffix, even to "",
-                      selects ExternalDNS's naming. The default is "_zs-%{record_type}.".
+                      selects ExternalDNS's naming. The default is "_zs-%{record_type}.", which
+                      also marks the names that ExternalDNS's naming cannot hold, such as the apex.
                     maxLength: 128
                     type: string
                   previousOwnerIDs:
