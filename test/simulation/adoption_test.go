@@ -133,7 +133,12 @@ func (j *judge) checkAdoptions(w write, name record.Name, before, after nameCont
 				slices.Contains(targets, was[0]) && slices.Contains(taker.targets, was[0])
 		}
 		// Given records may be taken over with a target that their object had earlier.
-		views := w.views[w.decidedFrom:]
+		from := w.decidedFrom
+		for from > 0 && len(w.views[from].specOrNone(taker.holder).items) == 0 {
+			// The taker's last address is held.
+			from--
+		}
+		views := w.views[from:]
 		if given {
 			views = w.views
 		}

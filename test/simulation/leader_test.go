@@ -148,7 +148,7 @@ func (l *leader) startPublisher(z *dnsZone) *zoneRun {
 		Outbox: func(use func(ledger.Outbox)) {
 			if run.awaitTurn(ctx, h.turnWanted) {
 				outbox(use)
-				run.removals.lastInLedger = len(l.views) - 1
+				run.removals.inLedger = [2]int{run.removals.inLedger[1], len(l.views) - 1}
 			}
 		},
 		Backend:  b,

@@ -30,9 +30,10 @@ type removalRecord struct {
 	// busySince is the view in which the publisher's unbroken run of calls began, or -1. Its
 	// waiting write was decided in that view or a later one.
 	busySince int
-	// lastInLedger is the view in which the publisher last used the ledger. A rate limit can delay its next call.
-	lastInLedger int
-	sweeps       sweepRecord
+	// inLedger are the views in which the publisher last used the ledger. Before a write it fetches
+	// the changes, waits for its rate limit, and then looks whether the zone is paused.
+	inLedger [2]int
+	sweeps   sweepRecord
 }
 
 func newRemovalRecord() removalRecord {
@@ -110,13 +111,7 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 			r = its
 		}
 	}
-	for _, t := range targets {
-		for _, member := range j.askers[t] {
-			// The set may have passed to a member, which then had to leave the name to other clusters.
-			its := w.reasonFor(heldSet{set.name, set.typ, member}, targets)
-			r.explained = r.explained || its.explained && its.why == situation(leftPool)
-		}
-	}
+	r.explained = r.explained || w.leftToOthers(set)
 	outdated := j.outdated[storedSet{w.run.server, set}]
 	r.why = cmp.Or(r.why, outdated)
 	for i := range w.views {
@@ -141,7 +136,7 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 		// After an incomplete read, the leader may have given the name to another before it saw the set.
 	case r.why == "":
 		j.fail(errNoReason, "%s removed %s %v, which %s asks for and the rules allow", w.cluster, set.name, targets, set.holder)
-	case !slices.ContainsFunc(recent, decides) && (r.why != dropped || !r.explained):
+	case !slices.ContainsFunc(recent, decides):
 		j.fail(errNoReason, "%s removed %s %v from the parent, while the name lies in the child zone", w.cluster, set.name, targets)
 	case r.why == offered:
 		j.checkTransfer(w, set, after)
@@ -158,6 +153,21 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 		j.note(r.why)
 		j.checkSweep(w, set, r)
 	}
+}
+
+// leftToOthers reports whether a set's holder, or an object to which the set may have passed, has had to
+// leave the slot to other clusters. The brake does not hold that, since the name goes on answering.
+func (w write) leftToOthers(set heldSet) bool {
+	theirs := func(h holding) bool { return h.owner != w.cluster.ownerID && slotOf(h.typ) == slotOf(set.typ) }
+	for i := min(w.wantedAt[set], len(w.views)-1); i < len(w.views); i++ {
+		v := &w.views[i]
+		if v.lastRead(w.run.domain)[set.name].hasShare(theirs) && slices.ContainsFunc(objects, func(o record.Object) bool {
+			return v.surroundings(w.cluster, w.world, set.name).against(o, set.name, set.typ) == leftPool
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // sawOtherNamespace reports whether the writer knew of another namespace's records at a set's name.
@@ -231,9 +241,7 @@ func (w write) reasonIn(i int, set heldSet, targets []target) reason {
 	case slices.ContainsFunc(targets, denied):
 		return reason{grantWithdrawn, false, v.at}
 	case rule != "":
-		// The brake does not hold a cluster that leaves a slot to others, since the name goes on answering.
-		othersAnswer := v.lastRead(w.run.domain)[set.name].hasShare(func(h holding) bool { return h.owner != w.cluster.ownerID && slotOf(h.typ) == slotOf(set.typ) })
-		return reason{situation(rule), rule == leftPool && othersAnswer, v.at}
+		return reason{situation(rule), false, v.at}
 	case s.contradictory():
 		return reason{contradicted, false, v.at}
 	case s.transfers:
@@ -268,7 +276,7 @@ func (w write) successorLeft(i int, set heldSet) bool {
 		return told.Name == set.name && (told.Cause == v1alpha1.CauseNameTaken || told.Cause == v1alpha1.CauseNameReserved)
 	})
 	inItsPlace := before.hasSlot(slotOf(set.typ)) || before.has(func(it item) bool { return it.mistake == unknownType || displaces(it.typ, set.typ) })
-	return before.asks(set.name) && inItsPlace && (!turnedAway || v.edited.Namespace == set.holder.Namespace)
+	return before.asks(set.name) && inItsPlace && (!turnedAway || w.world.merge || v.edited.Namespace == set.holder.Namespace)
 }
 
 // noteCalls notes which publishers have a call waiting.
@@ -281,7 +289,7 @@ func (j *judge) noteCalls() {
 			if run.connection.waiting == nil {
 				run.removals.busySince = -1
 			} else if run.removals.busySince < 0 {
-				run.removals.busySince = run.removals.lastInLedger
+				run.removals.busySince = run.removals.inLedger[0]
 			}
 		}
 	}

@@ -200,8 +200,12 @@ func (j *judge) checkFollowing(c *cluster) {
 			poolRefused := j.asked(name, func(_ *cluster, _ record.Object, member spec) bool {
 				return (j.history.merge || member.shared && s.shared) && member.has(func(other item) bool { return other.typ == h.typ && other.rejected() })
 			})
-			if !slices.Contains(h.targets, it.target) && !poolRefused && !j.keptOut(c, h.holder, name) {
-				verdict, _ := c.leader.verdict(h.holder, name)
+			// The slot may have passed to a neighbour while the holder did not ask, and the server refuses that one's set.
+			verdict, _ := c.leader.verdict(h.holder, name)
+			passedOn := verdict.Outcome() == v1alpha1.Refused && j.asked(name, func(in *cluster, other record.Object, its spec) bool {
+				return in == c && other != h.holder && its.has(func(next item) bool { return slotOf(next.typ) == slotOf(h.typ) && next.rejected() })
+			}) && c.leader.runOf(name).refused.Has(name)
+			if !slices.Contains(h.targets, it.target) && !poolRefused && !passedOn && !j.keptOut(c, h.holder, name) {
 				j.fail(errFrozen, "%s's %s wants %s at %v, but the zone says %v, and it is told: %s", c, h.holder, name, it.target, h, verdict.Message)
 			}
 			j.noteFollowing(c, h.holder, name)
@@ -240,7 +244,7 @@ func (j *judge) checkLeftovers(name record.Name) {
 func (j *judge) wanted(name record.Name, t target) bool {
 	return j.asked(name, func(c *cluster, object record.Object, s spec) bool {
 		verdict, _ := c.leader.verdict(object, name)
-		inPart := len(s.items) > 1 && verdict.Outcome() == v1alpha1.Refused && c.rules.allow(object.Namespace, name, t)
+		inPart := len(s.items) > 1 && (verdict.Outcome() == v1alpha1.Refused || verdict.Cause == v1alpha1.CauseWithheld) && c.rules.allow(object.Namespace, name, t)
 		return slices.Contains(s.targets(), t) && (verdict.None() || inPart)
 	})
 }

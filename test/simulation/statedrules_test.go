@@ -42,7 +42,11 @@ func (s surroundings) against(object record.Object, name record.Name, typ record
 	}
 	stranger := func(h holding) bool { return h.owner != s.owner || h.holder.Namespace != object.Namespace }
 	otherClusters := func(h holding) bool { return h.owner != s.owner }
-	if name == challenge && (s.zone[baseName].foreignAddress() || s.zone[baseName].heldBy(stranger) || s.zone[baseName].hasShare(otherClusters)) {
+	givenAway := slices.ContainsFunc(s.zone[baseName].sets, func(set record.Set) bool {
+		to, given := s.zone[baseName].adopterOf(set)
+		return set.Name == baseName && given && stranger(to)
+	})
+	if name == challenge && (givenAway || s.zone[baseName].foreignAddress() || s.zone[baseName].heldBy(stranger) || s.zone[baseName].hasShare(otherClusters)) {
 		return baseIsForeign
 	}
 	// A mail name too belongs to the namespace of its base name, unless ExternalDNS made it.

@@ -139,15 +139,19 @@ func (z *zoneCopy) withShares(set record.Set) record.Set {
 }
 
 // orphanSharesAt returns a set without targets for each type of which only the shares are
-// left, unless someone else has taken the name since.
+// left, unless someone else, or another of our namespaces, has taken the name since.
 func (z *zoneCopy) orphanSharesAt(name record.Name) (sets []record.Set) {
+	shares := z.node(shareRecordName(name)).shares
 	if slices.ContainsFunc(z.recordsAt(name), func(s record.Set) bool {
 		_, given := s.Owner.Holder.Adopter()
-		return s.Type == record.CNAME || s.Type.DirectsTraffic() && !s.Shared() && (s.Owner.ID != z.ownerID || given)
+		passedOn := !slices.ContainsFunc(shares, func(left share) bool {
+			return left.Owner.ID != z.ownerID || left.Owner.Holder.Namespace == s.Owner.Holder.Namespace
+		})
+		return s.Type == record.CNAME || s.Type.DirectsTraffic() && !s.Shared() && (s.Owner.ID != z.ownerID || given || passedOn)
 	}) {
 		return nil
 	}
-	for _, s := range z.node(shareRecordName(name)).shares {
+	for _, s := range shares {
 		if set := (record.Set{Name: name, Type: s.typ}); !z.has(recordKey{name, s.typ}, "") {
 			set.Owner = z.effectiveLabels(z.markersOf(set)).owner()
 			if !z.withShares(set).Shared() {

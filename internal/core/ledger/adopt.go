@@ -38,6 +38,12 @@ func (b *binding) isGiven(set record.Set) bool {
 	return given && adopter == b.object() && b.zone().Owns(set)
 }
 
+// givenToNamespace reports whether an admin has given a set to any object of the binding's namespace.
+func (b *binding) givenToNamespace(set record.Set) bool {
+	adopter, given := set.Owner.Holder.Adopter()
+	return given && adopter.Namespace == b.namespace() && b.zone().Owns(set)
+}
+
 // takesOverMarked reports whether the binding takes over a set that has a marker. Like a stored
 // holder, it then waits neither for a reservation nor for its object's other names, and other
 // people's records at the name do not keep it out.

@@ -119,6 +119,18 @@ func TestGivenRecordsWaitForTheirObjectAndNoOther(t *testing.T) {
 	w.has("web lb.example.net. b/web")
 }
 
+func TestGivingABaseNameKeepsItsNamespacesUnderscoreNames(t *testing.T) {
+	w := newWorld(t, adopting)
+	w.plant("web", "TXT=hi", "")
+	w.claim("b/challenge", "_acme-challenge.web", "TXT=token")
+	w.hears("b/challenge", "Published")
+	w.costs(0, func() {
+		w.plant("web", "TXT=hi", "us adopt:Service:b/web")
+		w.restart()
+	})
+	w.hears("b/challenge", "Published")
+}
+
 func TestGivenRecordsWaitNeitherForAReservationNorForOtherNames(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("b/old", "web", ".9")

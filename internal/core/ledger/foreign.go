@@ -13,11 +13,16 @@ import (
 // nothing down.
 func (b *binding) foreignOwner() (_ record.Set, found bool) {
 	e, z := b.entry(), b.zone()
-	if b.slot.live() || b.takesOverMarked() {
+	live := b.slot.live()
+	if live && (b.holding || b.published()) || b.takesOverMarked() {
 		return record.Set{}, false
 	}
 	for _, set := range e.observedParts {
 		if !z.takesName(set) || b.standsBesidePeer(set) || b.passesWith(set) {
+			continue
+		}
+		// Another namespace's records pass to the binding, unless another cluster has the name for that namespace too.
+		if live && (z.Owns(set) || set.Owner.Holder.Namespace != b.slot.storedOwner().Holder.Namespace) {
 			continue
 		}
 		// In another slot, the set may be a neighbour's: of a kind that is not watched, or in a

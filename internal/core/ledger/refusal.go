@@ -109,13 +109,12 @@ func (e *entry) leaveOutRefused(w *Write) {
 	w.Sets = filter(w.Sets, func(set record.Set) bool { return !r.leavesOut(writtenAs(set)) })
 	w.Kept = filter(e.observedParts, func(set record.Set) bool {
 		// A set that goes only to make room for another type goes when that type is written, and not before.
-		displaces := func(next record.Set) bool {
-			return writtenAs(next) != writtenAs(set) && set.Live() && e.replaces(next, set)
-		}
+		replaces := func(next record.Set) bool { return set.Live() && e.replaces(next, set) }
+		displaces := func(next record.Set) bool { return writtenAs(next) != writtenAs(set) && replaces(next) }
 		switch s := e.findSlot(groupOf(set.Type)); {
 		case slices.ContainsFunc(w.Kept, set.Equal):
 			return true
-		case slices.ContainsFunc(w.Sets, displaces):
+		case slices.ContainsFunc(w.Sets, replaces):
 			return false
 		case slices.ContainsFunc(e.desired, displaces) && (!s.sweepable(set) || !s.mayDelete(set)):
 			return true

@@ -132,6 +132,15 @@ func TestATypeThatTheBackendRefusesFreezesNoOther(t *testing.T) {
 	w.has("www .2 a/web", "www hi a/mail")
 }
 
+func TestACNAMEGoesOnlyWithASetThatTheBackendAccepts(t *testing.T) {
+	w := newWorld(t, open)
+	w.refuses = func(c record.Change) bool { return has(c.New, record.TXT) }
+	w.claim("a/web", "www", "lb.example.net.")
+	w.claim("a/web", "www", ".1 TXT=hi")
+	w.hears("a/web", "BackendRefused")
+	w.has("www .1 a/web")
+}
+
 func TestASetThatNoEditDropsWaitsForTheBrake(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/www", "www", ".1 ::1 MX=mx.")

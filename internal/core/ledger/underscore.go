@@ -17,7 +17,9 @@ func baseAgrees(_ *Ledger, b *binding) claim.Problem {
 	if base == nil {
 		return claim.Problem{}
 	}
-	foreign := !base.live() && slices.ContainsFunc(base.observedParts, base.zone.takesName)
+	foreign := !base.live() && slices.ContainsFunc(base.observedParts, func(set record.Set) bool {
+		return base.zone.takesName(set) && (!b.published() || !b.givenToNamespace(set))
+	})
 	if theirs := base.theirShares(); len(theirs) > 0 && base.firstHolder == nil {
 		foreign = foreign || !b.claimant.Shared || !allOf(b.namespace(), theirs)
 	}
