@@ -142,13 +142,7 @@ func (z *zoneCopy) withShares(set record.Set) record.Set {
 // left, unless someone else, or another of our namespaces, has taken the name since.
 func (z *zoneCopy) orphanSharesAt(name record.Name) (sets []record.Set) {
 	shares := z.node(shareRecordName(name)).shares
-	if slices.ContainsFunc(z.recordsAt(name), func(s record.Set) bool {
-		_, given := s.Owner.Holder.Adopter()
-		passedOn := !slices.ContainsFunc(shares, func(left share) bool {
-			return left.Owner.ID != z.ownerID || left.Owner.Holder.Namespace == s.Owner.Holder.Namespace
-		})
-		return s.Type == record.CNAME || s.Type.DirectsTraffic() && !s.Shared() && (s.Owner.ID != z.ownerID || given || passedOn)
-	}) {
+	if slices.ContainsFunc(z.recordsAt(name), func(s record.Set) bool { return z.supersedes(s, shares) }) {
 		return nil
 	}
 	for _, s := range shares {
@@ -162,6 +156,23 @@ func (z *zoneCopy) orphanSharesAt(name record.Name) (sets []record.Set) {
 		}
 	}
 	return slices.CompactFunc(record.Sort(sets), record.Set.Equal)
+}
+
+// supersedes reports whether a set shows that its name has passed from those who left the shares.
+func (z *zoneCopy) supersedes(set record.Set, shares []share) bool {
+	if set.Type == record.CNAME {
+		return true
+	}
+	if !set.Type.DirectsTraffic() || set.Shared() {
+		return false
+	}
+	if _, given := set.Owner.Holder.Adopter(); given || set.Owner.ID != z.ownerID {
+		return true
+	}
+	// The set is ours. It supersedes the shares if they are all of our other namespaces.
+	return !slices.ContainsFunc(shares, func(s share) bool {
+		return s.Owner.ID != z.ownerID || s.Owner.Holder.Namespace == set.Owner.Holder.Namespace
+	})
 }
 
 // share updates the share record for an edit. Shares that do not change keep their bytes.

@@ -24,8 +24,8 @@ type Object struct {
 	Where string
 	// JSON must not be modified.
 	JSON []byte
-	// UnreadRest says that the document goes on after its end, with text that kubectl drops
-	// too. Of a List, only the first item has it.
+	// UnreadRest is set if text follows the document's first value, which neither kubectl nor
+	// this package reads. Of a List, only the first item has it.
 	UnreadRest error
 
 	document *document

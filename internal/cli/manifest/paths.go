@@ -228,7 +228,7 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// dropLinksToReadFolders leaves the links whose folder no other path has led to, once each.
+// dropLinksToReadFolders removes from Links the duplicates, and each link to a folder that was read by another path.
 func (w *walk) dropLinksToReadFolders() {
 	if len(w.Links) == 0 {
 		return

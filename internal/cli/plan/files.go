@@ -202,19 +202,17 @@ func (r *fileReader) addObject(o manifest.Object, kind source.Kind) error {
 	if kind.Name == source.KindDNSEndpoint {
 		r.checkDNSEndpoint(o)
 	}
-	if kind.Name == source.KindDNSName {
-		r.checkDNSName(o)
+	if name, ok := obj.(*v1alpha1.DNSName); ok {
+		r.checkDNSName(o, name)
 	}
 	r.Where[id] = o.Where
 	r.add(kind.Name, obj)
 	return nil
 }
 
-// checkDNSName warns of what the CRD requires. The controller never meets an object that lacks
-// it, so its verdict would be Pending or Published.
-func (r *fileReader) checkDNSName(o manifest.Object) {
-	var name v1alpha1.DNSName
-	o.Fill(&name) // addObject has reported any fault.
+// checkDNSName warns of a DNSName that lacks what the CRD requires. The API server refuses such an
+// object, so the ledger has no rule against it and would call its names Pending or Published.
+func (r *fileReader) checkDNSName(o manifest.Object, name *v1alpha1.DNSName) {
 	refuse := func(path manifest.Path, remedy string) {
 		r.warn("%s: DNSName: a cluster refuses this %s; %s", o.WhereIs(path), path, remedy)
 	}

@@ -21,7 +21,8 @@ func (b *binding) foreignOwner() (_ record.Set, found bool) {
 		if !z.takesName(set) || b.standsBesidePeer(set) || b.passesWith(set) {
 			continue
 		}
-		// Another namespace's records pass to the binding, unless another cluster has the name for that namespace too.
+		// The binding would take a live slot from its stored holder. Only another cluster's records
+		// for that holder's namespace prevent that.
 		if live && (z.Owns(set) || set.Owner.Holder.Namespace != b.slot.storedOwner().Holder.Namespace) {
 			continue
 		}
