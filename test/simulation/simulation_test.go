@@ -75,6 +75,14 @@ func TestHistories(t *testing.T) {
 	}
 }
 
+// In this history a name moves into a child zone while one of its holders is unlisted, and
+// another has an invalid target. The ledger must stop trying to give that one its slot back.
+func TestAMovedHolderThatCannotStayLetsTheLedgerSettle(t *testing.T) {
+	if breach := play(t, 51578, nothing).judge.breach; breach != nil {
+		t.Fatal(breach)
+	}
+}
+
 func TestASeedIsAWholeHistory(t *testing.T) {
 	for seed := range uint64(100) {
 		if one, other := play(t, seed+1, nothing).story(), play(t, seed+1, nothing).story(); one != other {

@@ -79,6 +79,9 @@ type binding struct {
 	isParent bool
 	// moved is what the claimant held at this name in another zone, until the search has used it.
 	moved *formerHolding
+	// moveTried says that the search has used it. A holder that could not stay is not tried again,
+	// or each try would queue the review that makes the next.
+	moveTried bool
 }
 
 func byAge(a, b *claimant) int {

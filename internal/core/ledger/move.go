@@ -104,7 +104,7 @@ func (l *Ledger) recallMoved(e *entry) bool {
 	for b := range e.bindings() {
 		own := filter(before, func(set record.Set) bool { return b.slot.group.contains(set) && set.Owner.Holder == b.object() })
 		switch {
-		case len(own) == 0 || b.slot.holder() != nil || b.slot.hasMovers():
+		case len(own) == 0 || b.moveTried || b.slot.holder() != nil || b.slot.hasMovers():
 		case e.zone.restoration != nil:
 			b.moved = &formerHolding{sets: b.asRequested(own)}
 		case len(b.request.Sets) > 0 || !own[0].Live():
@@ -163,7 +163,7 @@ func (l *Ledger) restoreMoved(e *entry) {
 				// What was good in one zone may not be in another, as NS records are not at an apex.
 				l.restore(b, filter(b.moved.sets, func(set record.Set) bool { return cmp.Or(wellFormed(e, set), storable(e, e.fit(set))).None() }))
 			}
-			b.moved, e.movedIn = nil, true
+			b.moved, b.moveTried, e.movedIn = nil, true, true
 		}
 	}
 	for _, s := range e.slots {
