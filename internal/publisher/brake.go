@@ -27,7 +27,7 @@ const (
 type Brake struct {
 	mu       sync.Mutex
 	settings brakeSettings
-	// on stays set until the sweep is empty, its token is given or the limits change.
+	// on stays set until the sweep is known to be empty, its token is given or the limits change.
 	// Were what is left judged afresh, undoing half of a mistake could delete the rest.
 	on bool
 	// spent is a token that stays in the zone's annotation after it was used. It must not
@@ -49,6 +49,7 @@ type brakeSettings struct {
 type brakeQuestion struct {
 	brakeSettings
 	sweepVersion int
+	sweepKnown   bool
 }
 
 // scope is what the limits apply to: the whole zone, or one namespace's part of it.
@@ -106,19 +107,27 @@ func (b *Brake) Braked() *Braked {
 	return b.braked
 }
 
+// Undecided reports whether the brake is on with nothing to hold yet, because a kind is still being
+// listed. What the zone's status says of it must then stand, for the next leader.
+func (b *Brake) Undecided() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.on && b.braked == nil
+}
+
 // judge looks at the zone's sweep: the deletions that no edit of their holders explains.
 // It lets them go ahead as a whole, or holds them back.
 func (b *Brake) judge(outbox ledger.Outbox, zone string, now time.Time) (allowed bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	question := brakeQuestion{b.settings, outbox.Counts().SweepVersion}
+	question := brakeQuestion{b.settings, outbox.Counts().SweepVersion, outbox.SweepKnown()}
 	if question == b.asked {
 		return false
 	}
 	b.asked, b.braked = question, nil
 	deletions := outbox.Sweep()
 	if len(deletions) == 0 {
-		b.on = false
+		b.on = b.on && !question.sweepKnown
 		return false
 	}
 

@@ -217,7 +217,8 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 		})
 		p.announceFound(stored)
 		p.version = contents.Version
-		p.setStatus(func(s *Status) { s.Read = true })
+		undecided := p.Brake.Undecided()
+		p.setStatus(func(s *Status) { s.Read, s.BrakeUndecided = true, undecided })
 	}
 	p.resync, p.resyncErr = time.Now().Add(p.Resync), nil
 	p.resyncs.reset()
@@ -249,12 +250,12 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 			p.refusals.reset()
 		}
 	})
-	braked := p.Brake.Braked()
+	braked, undecided := p.Brake.Braked(), p.Brake.Undecided()
 	if braked != nil && braked != p.warnedOf && time.Since(p.warnedAt) >= brakeWarningInterval {
 		p.warnedOf, p.warnedAt = braked, time.Now()
 		p.Log.Warn("Deletions are braked", "names", len(braked.Names), "token", braked.Token)
 	}
-	p.setStatus(func(s *Status) { s.Braked = braked })
+	p.setStatus(func(s *Status) { s.Braked, s.BrakeUndecided = braked, undecided })
 
 	more = len(writes) > 0 || p.sweeping
 	p.sweeping = p.sweeping && len(writes) > 0

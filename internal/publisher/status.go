@@ -22,6 +22,8 @@ type Status struct {
 	Err error
 	// Braked is nil unless the brake holds deletions back.
 	Braked *Braked
+	// BrakeUndecided says that Braked is nil only because the sweep is not known yet.
+	BrakeUndecided bool
 }
 
 // Status returns how the publisher is doing.
@@ -59,7 +61,8 @@ func (p *Publisher) setStatus(change func(*Status)) {
 	p.mu.Lock()
 	before := p.status
 	change(&p.status)
-	changed := p.status.Read != before.Read || p.status.Braked != before.Braked || fmt.Sprint(p.status.Err) != fmt.Sprint(before.Err)
+	changed := p.status.Read != before.Read || p.status.Braked != before.Braked || p.status.BrakeUndecided != before.BrakeUndecided ||
+		fmt.Sprint(p.status.Err) != fmt.Sprint(before.Err)
 	p.mu.Unlock()
 	if changed {
 		p.Notify()

@@ -160,16 +160,32 @@ func (c *cluster) remove(ctx context.Context, object *metav1.PartialObjectMetada
 			return err
 		}
 	}
-	if err := c.Client.Delete(ctx, object, client.GracePeriodSeconds(0)); err != nil || object.Kind != "Namespace" {
-		return err
+	if object.Kind == "Namespace" {
+		return c.removeNamespace(ctx, object.Name)
 	}
-	namespace, err := c.typed.CoreV1().Namespaces().Get(ctx, object.Name, metav1.GetOptions{})
+	return c.Client.Delete(ctx, object, client.GracePeriodSeconds(0))
+}
+
+// removeNamespace finalizes before it deletes. If the namespace controller saw the namespace terminating
+// and not finalized, it would go on to empty the next script's namespace of that name.
+func (c *cluster) removeNamespace(ctx context.Context, name string) error {
+	namespaces := c.typed.CoreV1().Namespaces()
+	namespace, err := namespaces.Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
+	if namespace.DeletionTimestamp != nil {
+		return fmt.Errorf("the namespace controller may be at work on %s", name)
+	}
 	namespace.Spec.Finalizers = nil
-	_, err = c.typed.CoreV1().Namespaces().Finalize(ctx, namespace, metav1.UpdateOptions{})
-	return err
+	if _, err := namespaces.Finalize(ctx, namespace, metav1.UpdateOptions{}); err != nil {
+		return err
+	}
+	// The first request only marks a namespace as terminating.
+	if err := namespaces.Delete(ctx, name, metav1.DeleteOptions{}); err != nil {
+		return err
+	}
+	return namespaces.Delete(ctx, name, metav1.DeleteOptions{})
 }
 
 func TestPoolLendsOnlyCleanClusters(t *testing.T) {

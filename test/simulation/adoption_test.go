@@ -122,6 +122,9 @@ func (j *judge) checkAdoptions(w write, name record.Name, before, after nameCont
 		if !taken || !slices.Contains(before.unmarked, was[0]) || slices.Contains(after.unmarked, was[0]) {
 			continue
 		}
+		if i := slices.IndexFunc(after.holdings, func(h holding) bool { return h.owner == taker.owner && h.typ == typeOf(set) }); i >= 0 {
+			taker.holder = after.holdings[i].holder
+		}
 		to, given := before.adopterOf(set)
 		entitled := func(v view, object record.Object) bool {
 			asked := v.specOrNone(object)

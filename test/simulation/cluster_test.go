@@ -112,7 +112,9 @@ func (z *dnsZone) writeStatus(e *engine.Engine, progress publisher.Status) {
 		ready.Status = metav1.ConditionFalse
 	}
 	meta.SetStatusCondition(&status.Conditions, ready)
-	status.BrakedDeletions = nil
+	if !progress.BrakeUndecided {
+		status.BrakedDeletions = nil
+	}
 	if progress.Braked != nil {
 		status.BrakedDeletions = &v1alpha1.BrakedDeletions{Token: progress.Braked.Token}
 	}

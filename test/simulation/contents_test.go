@@ -24,12 +24,14 @@ type server struct {
 	refused sets.Set[record.Name]
 	// given are the names at which an admin has adopted a set. Its other sets stay whose they were.
 	given sets.Set[record.Name]
+	// damaged are the names at which someone has removed records by hand.
+	damaged sets.Set[record.Name]
 	// cached is nil if the zone may have changed.
 	cached contents
 }
 
 func newServer(domain record.Name) *server {
-	return &server{Zone: memory.NewZone(domain), domain: domain, refused: sets.New[record.Name](), given: sets.New[record.Name]()}
+	return &server{Zone: memory.NewZone(domain), domain: domain, refused: sets.New[record.Name](), given: sets.New[record.Name](), damaged: sets.New[record.Name]()}
 }
 
 func (s *server) contents() contents {

@@ -39,6 +39,7 @@ const (
 	notHolders     situation = "has only targets that its holder never asked for"
 	contradicted   situation = "cannot stand beside another that its holder asks for"
 	writtenLate    situation = "was made by a write that had timed out"
+	overtaken      situation = "was made by a write that an edit had overtaken, and was never reported as published"
 	nameIsOthers   situation = "was made during a take-over, at a name that proved to be another namespace's"
 	outdatedByMove situation = "was left behind when its name moved to another zone"
 )

@@ -19,6 +19,9 @@ const stepsPerSeed = 200
 // history is one seed's run.
 type history struct {
 	*rand.Rand
+	source *rand.PCG
+	// draws has one for each random step so far. If script is set, the steps are made from that instead.
+	draws, script []draw
 	world
 	without       safeguard
 	parent, child *server
@@ -38,8 +41,9 @@ type history struct {
 }
 
 func newHistory(seed uint64, without safeguard) (*history, error) {
+	source := rand.NewPCG(seed, 0)
 	h := &history{
-		Rand: rand.New(rand.NewPCG(seed, 0)), without: without,
+		Rand: rand.New(source), source: source, without: without,
 		parent: newServer(parentDomain), child: newServer(childDomain), traits: memory.Traits(),
 	}
 	h.world = newWorld(h.Rand)
@@ -95,7 +99,7 @@ func (h *history) run() {
 	if h.takeOver {
 		h.runExternalDNS(h.clusters[0])
 	}
-	for len(h.steps) < stepsPerSeed && h.judge.breach == nil {
+	for h.judge.breach == nil && h.nextDraw() {
 		h.anyStep(pick(h, h.clusters...))
 	}
 	h.end()

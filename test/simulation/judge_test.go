@@ -33,6 +33,8 @@ type judge struct {
 	outdated map[storedSet]situation
 	// askers has, for each target, the objects that have ever asked for it.
 	askers map[target][]record.Object
+	// requests are all that have ever been made.
+	requests sets.Set[request]
 	// inherited are the sets that ExternalDNS has made.
 	inherited sets.Set[heldSet]
 	occurred  sets.Set[situation]
@@ -45,7 +47,10 @@ type storedSet struct {
 }
 
 func newJudge(h *history) *judge {
-	return &judge{history: h, outdated: map[storedSet]situation{}, askers: map[target][]record.Object{}, inherited: sets.New[heldSet](), occurred: sets.New[situation]()}
+	return &judge{
+		history: h, outdated: map[storedSet]situation{}, askers: map[target][]record.Object{},
+		requests: sets.New[request](), inherited: sets.New[heldSet](), occurred: sets.New[situation](),
+	}
 }
 
 func (j *judge) fail(way error, format string, args ...any) {
@@ -64,6 +69,7 @@ func (j *judge) catchPanic() {
 // removedByHand says that someone is about to remove records of a name, which nothing can prevent.
 func (j *judge) removedByHand(s *server, name record.Name) {
 	j.endRights(func(r *right) bool { return r.name == name })
+	s.damaged.Insert(name)
 	j.changed(s, name, nil)
 }
 
@@ -106,17 +112,18 @@ func (j *judge) written(w write, waiting *zoneRun, apply func()) {
 			continue
 		}
 		// A cluster that has not heard of an adoption can add a type, as it could have just before.
-		overtaken := s.given.Has(name) && (waiting == nil || waiting.unaware.Has(name))
+		missedAdoption := s.given.Has(name) && (waiting == nil || waiting.unaware.Has(name))
 		j.changed(s, name, waiting)
 		if s.cached = after; waiting != nil {
 			c.leader.lookedUp(waiting, name)
 		}
 		j.checkOtherClusters(c, name, was, is)
 		adopted := j.checkAdoptions(w, name, was, is)
-		if !slices.Contains(s.missed, name) && !overtaken && (!adopted || !s.given.Has(name)) {
+		if !slices.Contains(s.missed, name) && !missedAdoption && (!adopted || !s.given.Has(name)) {
 			j.checkJoining(c, name, was, is)
 		}
-		if !adopted && !overtaken && was.foreignAddress() && len(was.holdings) == 0 && len(is.holdings) > 0 {
+		// After a refusal the types are written one by one, and the adopted one may come later.
+		if !adopted && !missedAdoption && (!s.given.Has(name) || !s.refused.Has(name)) && was.foreignAddress() && len(was.holdings) == 0 && len(is.holdings) > 0 {
 			j.fail(errTrespass, "%s put records at %s, which is someone else's", c, name)
 		}
 		j.checkRemovals(w, name, was, is)
@@ -180,7 +187,10 @@ func (j *judge) afterStep() {
 // clusters in a slot only as a pool. A zone that merges, or that ExternalDNS filled, may have several namespaces.
 func (j *judge) checkHoldings(s *server, name record.Name) {
 	holdings := s.contents()[name].holdings
-	leftBehind := func(h holding) bool { return j.outdated[storedSet{s, heldSet{name, h.typ, h.holder}}] != "" }
+	leftBehind := func(h holding) bool {
+		why := j.outdated[storedSet{s, heldSet{name, h.typ, h.holder}}]
+		return why == writtenLate || why != "" && j.history.upsertOnly
+	}
 	for i, a := range holdings {
 		for _, b := range holdings[:i] {
 			oneNamespace := a.holder.Namespace == b.holder.Namespace
@@ -192,9 +202,10 @@ func (j *judge) checkHoldings(s *server, name record.Name) {
 				allowed = (a.shared && b.shared || slotOf(a.typ) != slotOf(b.typ)) && (oneNamespace || j.history.merge)
 				j.note(pooledByClusters)
 			case slotOf(a.typ) == slotOf(b.typ):
-				allowed = a.holder == b.holder
+				// Another cluster's repair brings back all the shares, those of earlier holders too.
+				allowed = a.holder == b.holder || a.shared && b.shared && s.damaged.Has(name) && len(j.history.clusters) > 1
 			default:
-				allowed = oneNamespace || j.history.merge || j.history.takeOver || s.refused.Has(name) || j.history.upsertOnly && (leftBehind(a) || leftBehind(b))
+				allowed = oneNamespace || j.history.merge || j.history.takeOver || s.refused.Has(name) || leftBehind(a) || leftBehind(b) || j.keptAfterTransfer(name, a) || j.keptAfterTransfer(name, b)
 				j.noteNeighbours(a, b)
 			}
 			if !allowed {

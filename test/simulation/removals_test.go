@@ -8,6 +8,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -47,6 +48,7 @@ type write struct {
 	views    []view
 	at       time.Time
 	wantedAt map[heldSet]int
+	outdated map[storedSet]situation
 	// decidedFrom is the first view in which the write may have been decided.
 	decidedFrom int
 	// edits is the history's count of them.
@@ -55,7 +57,7 @@ type write struct {
 }
 
 func newWrite(l *leader, run *zoneRun) write {
-	return write{l.cluster, run, l.views, time.Now(), maps.Clone(run.removals.wantedAt), run.removals.busySince, l.history.edits, l.history.world}
+	return write{l.cluster, run, l.views, time.Now(), maps.Clone(run.removals.wantedAt), maps.Clone(l.history.judge.outdated), run.removals.busySince, l.history.edits, l.history.world}
 }
 
 // reason is why a set may go. The zero reason is none.
@@ -85,13 +87,26 @@ func (j *judge) noteCreations(w write, late bool, name record.Name, before, afte
 			w.run.removals.wantedAt[set] = max(w.run.removals.wantedAt[set], w.decidedFrom)
 			if late {
 				j.outdated[storedSet{w.run.server, set}] = writtenLate
-			} else if w.cluster.rules.domainOf(name) == w.run.domain {
-				delete(j.outdated, storedSet{w.run.server, set})
-			} else {
+			} else if w.cluster.rules.domainOf(name) != w.run.domain {
 				j.outdated[storedSet{w.run.server, set}] = outdatedByMove
+			} else if w.overtakenAt(name) {
+				j.outdated[storedSet{w.run.server, set}] = overtaken
+			} else {
+				delete(j.outdated, storedSet{w.run.server, set})
 			}
 		}
 	}
+}
+
+// overtakenAt reports whether the leader has heard of an edit that concerns a name since it decided on the write.
+func (w write) overtakenAt(name record.Name) bool {
+	for i := max(1, w.decidedFrom+1); i < len(w.views); i++ {
+		v, before := &w.views[i], &w.views[i-1]
+		if v.rules != before.rules || v.specOrNone(v.edited).asks(name) || before.specOrNone(v.edited).asks(name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (h holding) sameSet(o holding) bool {
@@ -107,12 +122,16 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 	inSlot := func(h holding) bool { return slotOf(h.typ) == slotOf(set.typ) }
 	var r reason
 	for _, contributor := range j.contributors(w, set.holder, targets) {
-		if its := w.reasonFor(heldSet{set.name, set.typ, contributor}, targets); r.why == "" || its.explained {
+		if its := w.reasonFor(heldSet{set.name, set.typ, contributor}, targets); r.why == "" || r.why == offered && its.why != "" || its.explained {
 			r = its
 		}
 	}
 	r.explained = r.explained || w.leftToOthers(set)
-	outdated := j.outdated[storedSet{w.run.server, set}]
+	outdated := cmp.Or(j.outdated[storedSet{w.run.server, set}], w.outdated[storedSet{w.run.server, set}])
+	if set.name.Within(childDomain) && !w.cluster.objects[set.holder].asks(set.name) {
+		// An earlier leader may have seen the holder leave, and have stored its successor in the parent's status.
+		outdated = cmp.Or(outdated, outdatedByMove)
+	}
 	r.why = cmp.Or(r.why, outdated)
 	for i := range w.views {
 		r.explained = r.explained || outdated != "" && w.successorLeft(i, set)
@@ -130,8 +149,10 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 	decides := func(v view) bool { return v.rules.domainOf(set.name) == w.run.domain }
 
 	switch recent := w.views[w.decidedFrom:]; {
-	case ours(func(h holding) bool { return h.typ == set.typ && slices.Equal(h.targets, targets) }) && (shared || j.history.merge):
-		// A pool has passed to another member, and answers as before.
+	case ours(func(h holding) bool {
+		return h.typ == set.typ && (shared || h.shared || j.history.merge) && j.stillBrings(set.holder, targets, h)
+	}):
+		// A pool has passed to another member, and answers for this one as before.
 	case r.why == "" && slices.Contains(w.run.missed, set.name):
 		// After an incomplete read, the leader may have given the name to another before it saw the set.
 	case r.why == "":
@@ -155,6 +176,12 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 	}
 }
 
+// stillBrings reports whether a holding has all the targets that were there, or a later one of the same object's.
+func (j *judge) stillBrings(object record.Object, targets []target, h holding) bool {
+	return !slices.ContainsFunc(targets, func(t target) bool { return !slices.Contains(h.targets, t) }) ||
+		slices.ContainsFunc(h.targets, func(t target) bool { return slices.Contains(j.askers[t], object) })
+}
+
 // leftToOthers reports whether a set's holder, or an object to which the set may have passed, has had to
 // leave the slot to other clusters. The brake does not hold that, since the name goes on answering.
 func (w write) leftToOthers(set heldSet) bool {
@@ -162,7 +189,7 @@ func (w write) leftToOthers(set heldSet) bool {
 	for i := min(w.wantedAt[set], len(w.views)-1); i < len(w.views); i++ {
 		v := &w.views[i]
 		if v.lastRead(w.run.domain)[set.name].hasShare(theirs) && slices.ContainsFunc(objects, func(o record.Object) bool {
-			return v.surroundings(w.cluster, w.world, set.name).against(o, set.name, set.typ) == leftPool
+			return v.surroundings(w.cluster, w.world, set.name).cannotPool(o, set.name, set.typ)
 		}) {
 			return true
 		}
@@ -196,8 +223,8 @@ func (w write) reasonFor(set heldSet, targets []target) (found reason) {
 		switch r := w.reasonIn(i, set, targets); {
 		case found.why == "", found.why == offered && r.why != "":
 			found = r
-		case r.explained:
-			found.why, found.explained = r.why, true
+		case r.explained, r.why == dropped:
+			found.why, found.explained = r.why, r.explained
 		}
 		found.explained = found.explained || found.why != "" && found.why != offered && w.successorLeft(i, set)
 	}
@@ -241,7 +268,8 @@ func (w write) reasonIn(i int, set heldSet, targets []target) reason {
 	case slices.ContainsFunc(targets, denied):
 		return reason{grantWithdrawn, false, v.at}
 	case rule != "":
-		return reason{situation(rule), false, v.at}
+		// The rule may have come to apply because the holder stopped sharing.
+		return reason{situation(rule), !s.shared && watched(func(before spec) bool { return before.shared }), v.at}
 	case s.contradictory():
 		return reason{contradicted, false, v.at}
 	case s.transfers:
@@ -272,7 +300,8 @@ func (w write) successorLeft(i int, set heldSet) bool {
 		return false
 	}
 	before := w.views[i-1].specOrNone(v.edited)
-	turnedAway := slices.ContainsFunc(v.editedWasTold, func(told claim.Verdict) bool {
+	// With several types, the refusal may be of another one.
+	turnedAway := len(before.items) < 2 && slices.ContainsFunc(v.editedWasTold, func(told claim.Verdict) bool {
 		return told.Name == set.name && (told.Cause == v1alpha1.CauseNameTaken || told.Cause == v1alpha1.CauseNameReserved)
 	})
 	inItsPlace := before.hasSlot(slotOf(set.typ)) || before.has(func(it item) bool { return it.mistake == unknownType || displaces(it.typ, set.typ) })
@@ -302,7 +331,9 @@ func (j *judge) noteWanted(l *leader, run *zoneRun) {
 		return
 	}
 	v := l.view()
-	unhindered := len(v.listed) == len(kinds) && !v.rules.of(run.domain).upsertOnly && run.status.BrakedDeletions == nil && !run.restoring() && !v.rules.paused
+	var queued int
+	l.engine.View(func(book ledger.Reader) { queued = book.ZoneCounts(string(run.domain)).Queued })
+	unhindered := queued == 0 && len(v.listed) == len(kinds) && !v.rules.of(run.domain).upsertOnly && run.status.BrakedDeletions == nil && !run.restoring() && !v.rules.paused
 	for name, there := range run.contents() {
 		if run.unaware.Has(name) || v.rules.domainOf(name) != run.domain {
 			continue

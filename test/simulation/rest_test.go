@@ -54,10 +54,27 @@ func (j *judge) checkRestartWrites(parent, child contents) {
 		unasked := slices.ContainsFunc(slices.Concat(parent[name].marked, child[name].marked), func(t target) bool {
 			return !h.upsertOnly && !j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return slices.Contains(s.targets(), t) })
 		})
-		if !j.faultyAt(name) && (!unasked || !h.merge) && !contradictory && !mayJoin && !mayBeMoving {
+		if !j.faultyAt(name) && !j.refusedNearby(name) && (!unasked || !h.merge) && !contradictory && !mayJoin && !mayBeMoving {
 			j.fail(errUnrest, "a restart at rest changed %s", name)
 		}
 	}
+}
+
+// refusedNearby reports whether the server has refused a record at a name that another depends on: one with
+// the same base, one above or below it, or one that stands or falls with it. Nothing stores who held that name.
+func (j *judge) refusedNearby(name record.Name) bool {
+	for _, own := range j.history.names {
+		if own != name && !j.asked(name, func(_ *cluster, _ record.Object, s spec) bool { return s.allOrNothing && s.asks(own) }) {
+			continue
+		}
+		for _, other := range j.history.names {
+			related := other.Base(parentDomain) == own.Base(parentDomain) || own.Within(other) || other.Within(own)
+			if related && j.asked(other, func(_ *cluster, _ record.Object, s spec) bool { return s.has(item.rejected) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // holdsAddress reports whether any object is told that its last address is held.
@@ -133,7 +150,10 @@ func (j *judge) faultyAt(name record.Name) bool {
 // mayKeepLastGood reports whether an object may have its last good records at a name, because what it
 // asks for now is faulty, or finds no room beside someone else's records.
 func (j *judge) mayKeepLastGood(name record.Name) bool {
-	return j.faultyAt(name) || len(j.history.truth(j.history.clusters[0], name).zone[name].unmarked) > 0
+	misplaced := j.asked(name, func(c *cluster, _ record.Object, s spec) bool {
+		return s.has(func(it item) bool { return unfit(c, name, it.target) })
+	})
+	return j.faultyAt(name) || misplaced || len(j.history.truth(j.history.clusters[0], name).zone[name].unmarked) > 0
 }
 
 // asked reports whether an object that matches asks for a name.
@@ -221,7 +241,15 @@ func (j *judge) publishable(truth surroundings, object record.Object, name recor
 func (j *judge) keptOut(c *cluster, object record.Object, name record.Name) bool {
 	// After a take-over a name is one namespace's, and the records of the others stay as they are.
 	stranger := func(h holding) bool { return h.holder.Namespace != object.Namespace }
-	mayBeMixed := j.history.takeOver || slices.Contains(j.history.serverOf(c.rules.domainOf(name)).missed, name)
+	s := j.history.serverOf(c.rules.domainOf(name))
+	leftBehind := s.contents()[name].heldBy(func(h holding) bool {
+		return h.holder == object && j.outdated[storedSet{s, heldSet{name, h.typ, object}}] == outdatedByMove
+	})
+	if leftBehind && (j.history.upsertOnly || c.leader.slowKind != "") {
+		// The name may have passed to another object while it lay in the other zone.
+		return true
+	}
+	mayBeMixed := j.history.takeOver || slices.Contains(s.missed, name) || s.refused.Has(name)
 	return mayBeMixed && j.history.truth(c, name).zone[name].heldBy(stranger)
 }
 

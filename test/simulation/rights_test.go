@@ -61,6 +61,9 @@ func (j *judge) breaksPool(r *right, object record.Object, s spec) bool {
 func (j *judge) edited(c *cluster, object record.Object, next spec) {
 	for _, t := range next.targets() {
 		j.askers[t] = append(j.askers[t], object)
+		for _, name := range next.names {
+			j.requests.Insert(request{object.Namespace, name, slotOf(t.typ)})
+		}
 	}
 	if next.paused || c.objects[object].paused {
 		j.editedWhilePaused(c, object, next)
@@ -104,8 +107,8 @@ func (j *judge) moved(c *cluster) {
 	}
 	for _, name := range j.history.names {
 		for _, h := range left.contents()[name].holdings {
-			if name.Within(childDomain) {
-				j.outdated[storedSet{left, heldSet{name, h.typ, h.holder}}] = outdatedByMove
+			if set := (storedSet{left, heldSet{name, h.typ, h.holder}}); name.Within(childDomain) && j.outdated[set] != writtenLate {
+				j.outdated[set] = outdatedByMove
 			}
 		}
 	}
@@ -113,8 +116,15 @@ func (j *judge) moved(c *cluster) {
 	// Of a child zone that is deleted unread, only the holders with rivals are known.
 	unread := !c.rules.hasChild && (c.leader == nil || c.leader.view().childRead == nil)
 	j.endRights(func(r *right) bool { return r.name.Within(childDomain) && (!r.holds || unread && !r.contested) })
+	// Nor can a leader store a holder whose rival in the other zone its read has missed.
+	j.endRights(func(r *right) bool {
+		return r.name.Within(childDomain) && slices.Contains(j.history.parent.missed, r.name)
+	})
 	for _, r := range j.rights {
 		r.moving = r.moving || r.name.Within(childDomain)
+	}
+	if c.leader != nil && (!c.leader.current() || c.leader.view().parentRead == nil) {
+		j.started(c) // It knows no more of the holders than a new one.
 	}
 	if c.leader == nil {
 		j.note(movedWhileDown)
@@ -122,11 +132,13 @@ func (j *judge) moved(c *cluster) {
 }
 
 // started says that a cluster has a new leader. If a name has moved to a child zone that still has
-// records from an earlier time, that leader cannot tell whether the parent's or the child's are newer.
+// records from an earlier time, that leader cannot tell whether the parent's or the child's are newer. Of a
+// child zone that is gone, it knows only the holders who had rivals.
 func (j *judge) started(c *cluster) {
 	j.endRights(func(r *right) bool {
 		earlierHolder := func(h holding) bool { return h.holder != r.object }
-		return r.cluster == c && r.moving && c.rules.hasChild && j.history.child.contents()[r.name].heldBy(earlierHolder)
+		unstored := !c.rules.hasChild && !r.contested && c.leader == nil
+		return r.cluster == c && r.moving && (unstored || c.rules.hasChild && j.history.child.contents()[r.name].heldBy(earlierHolder))
 	})
 }
 
@@ -157,6 +169,11 @@ func (j *judge) lapsed(r *right) bool {
 	truth := j.history.truth(r.cluster, r.name)
 	mustGo := func(t target) bool {
 		return !truth.rules.allow(r.object.Namespace, r.name, t) || truth.against(r.object, r.name, t.typ) != ""
+	}
+	// A new leader cannot tell a paused holder's targets from those of the unlisted members of its pool.
+	ours, _ := truth.zone[r.name].of(r.cluster.ownerID, r.slot)
+	if truth.spec(r.object).paused && slices.ContainsFunc(ours.targets, mustGo) {
+		return true
 	}
 	return !r.until.IsZero() && !time.Now().Before(r.until) || slices.ContainsFunc(r.targets, mustGo) || r.moving && j.cannotMove(r, truth) || j.unseen(r)
 }
@@ -191,9 +208,10 @@ func (j *judge) cannotMove(r *right, truth surroundings) bool {
 		foreign = foreign || len(l.view().lastRead(truth.rules.domainOf(r.name))[r.name].unmarked) > 0
 	}
 	displaced := truth.zone[r.name].heldBy(func(h holding) bool {
-		return h.holder != r.object && slotOf(h.typ) != r.slot && displaces(h.typ, r.slot)
+		return h.holder != r.object && slotOf(h.typ) != r.slot && slices.ContainsFunc(targets, func(t target) bool { return displaces(h.typ, t.typ) })
 	})
-	return len(targets) == 0 || slices.ContainsFunc(targets, unfit) || foreign || displaced
+	poolRefused := (j.history.merge || truth.spec(r.object).shared) && j.faultyAt(r.name)
+	return len(targets) == 0 || poolRefused || slices.ContainsFunc(targets, unfit) || foreign || displaced
 }
 
 func (j *judge) checkRights() {

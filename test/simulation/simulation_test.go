@@ -15,7 +15,7 @@ var (
 	histories = flag.Uint64("histories", 1000, "how many histories to run")
 	first     = flag.Uint64("first", 1, "the seed of the first history")
 	failures  = flag.Int("failures", 10, "how many failures each processor reports before it stops")
-	only      = flag.Uint64("seed", 0, "run only this history, and print its steps")
+	only      = flag.Uint64("seed", 0, "run only this history, and print its steps, or the fewest of them that fail in the same way")
 )
 
 func TestMain(m *testing.M) {
@@ -24,11 +24,12 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func play(t *testing.T, seed uint64, without safeguard) *history {
+func play(t *testing.T, seed uint64, without safeguard, script ...draw) *history {
 	h, err := newHistory(seed, without)
 	if err != nil {
 		t.Fatal(err)
 	}
+	h.script = script
 	synctest.Test(t, func(*testing.T) { h.run() })
 	return h
 }
@@ -53,7 +54,7 @@ func (h *history) noteLastVerdicts(l *leader) {
 
 func TestHistories(t *testing.T) {
 	if *only != 0 {
-		h := play(t, *only, nothing)
+		h := shrink(t, *only)
 		fmt.Print(h.story())
 		if h.judge.breach != nil {
 			t.Fatal(h.judge.breach)

@@ -80,8 +80,17 @@ type spec struct {
 }
 
 func (s spec) String() string {
-	return fmt.Sprintf("%v at %v (shared: %t, all or nothing: %t, transfers: %t, paused: %t, created: %d)",
-		s.names, s.items, s.shared, s.allOrNothing, s.transfers, s.paused, s.created.Unix())
+	if s.names == nil {
+		return "nothing"
+	}
+	text := fmt.Sprintf("%v at %v, created %d", s.names, s.items, s.created.Unix())
+	words := []string{"shared", "all or nothing", "transfers", "paused"}
+	for i, on := range []bool{s.shared, s.allOrNothing, s.transfers, s.paused} {
+		if on {
+			text += ", " + words[i]
+		}
+	}
+	return text
 }
 
 func (s spec) asks(name record.Name) bool { return slices.Contains(s.names, name) }

@@ -33,16 +33,16 @@ func (s surroundings) against(object record.Object, name record.Name, typ record
 			return rule
 		}
 	}
-	asked := s.spec(object)
-	cannotPoolWith := func(h holding) bool {
-		return h.owner != s.owner && (h.holder.Namespace != object.Namespace || !asked.shared && slotOf(h.typ) == slotOf(typ))
-	}
-	if asked.asks(name) && s.zone[name].hasShare(cannotPoolWith) {
+	if s.cannotPool(object, name, typ) {
 		return leftPool
 	}
 	stranger := func(h holding) bool { return h.owner != s.owner || h.holder.Namespace != object.Namespace }
 	otherClusters := func(h holding) bool { return h.owner != s.owner }
-	givenAway := slices.ContainsFunc(s.zone[baseName].sets, func(set record.Set) bool {
+	givenAway := slices.ContainsFunc([]record.Type{record.A, record.AAAA, record.CNAME}, func(t record.Type) bool {
+		// The marker counts even if its record has gone.
+		to, given := s.zone[baseName].adopterOf(record.Set{Type: t})
+		return given && stranger(to)
+	}) || slices.ContainsFunc(s.zone[baseName].sets, func(set record.Set) bool {
 		to, given := s.zone[baseName].adopterOf(set)
 		return set.Name == baseName && given && stranger(to)
 	})
@@ -50,10 +50,18 @@ func (s surroundings) against(object record.Object, name record.Name, typ record
 		return baseIsForeign
 	}
 	// A mail name too belongs to the namespace of its base name, unless ExternalDNS made it.
-	if name == mailKey && !s.takeOver && s.zone[baseName].heldBy(func(h holding) bool { return h.owner == s.owner && stranger(h) }) {
+	if name == mailKey && !s.takeOver && (givenAway || s.zone[baseName].heldBy(func(h holding) bool { return h.owner == s.owner && stranger(h) })) {
 		return baseIsForeign
 	}
 	return ""
+}
+
+// cannotPool reports whether another cluster has a share at a name that an object cannot stand beside.
+func (s surroundings) cannotPool(object record.Object, name record.Name, typ record.Type) bool {
+	asked := s.spec(object)
+	return asked.asks(name) && s.zone[name].hasShare(func(h holding) bool {
+		return h.owner != s.owner && (h.holder.Namespace != object.Namespace || !asked.shared && slotOf(h.typ) == slotOf(typ))
+	})
 }
 
 // delegationAt looks for a delegation at or above a name. Someone else's takes the name itself too.

@@ -55,3 +55,16 @@ func (j *judge) offered(name record.Name) bool {
 		return other.Base(parentDomain) == name.Base(parentDomain) && j.asked(other, func(_ *cluster, _ record.Object, s spec) bool { return s.transfers })
 	})
 }
+
+// request is a namespace's for one slot of a name.
+type request struct {
+	namespace string
+	name      record.Name
+	slot      record.Type
+}
+
+// keptAfterTransfer reports whether a holding may be one that the name's recipient had asked to replace,
+// and dropped before the write. UpsertOnly keeps it, as it would have kept the replacement.
+func (j *judge) keptAfterTransfer(name record.Name, h holding) bool {
+	return j.history.transfers && j.history.upsertOnly && j.requests.Has(request{otherNamespace(h.holder.Namespace), name, slotOf(h.typ)})
+}

@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -177,16 +178,20 @@ func (z *zoneCopy) supersedes(set record.Set, shares []share) bool {
 
 // share updates the share record for an edit. Shares that do not change keep their bytes.
 func (tx *transaction) share(edit record.Edit) error {
-	if !shared(edit) && !tx.replacesOwnOrphan(edit) {
+	key := edit.Key()
+	// A read does not show the shares that are left beside a foreign address. A new set must not inherit
+	// them, and our own must not outlast our marker, or the records would be brought back.
+	createsSet := edit.New != nil && edit.New.Live()
+	outdated := func(s record.Share) bool { return shared(edit) || createsSet || s.Owner.ID == tx.ownerID }
+	if !shared(edit) && !slices.ContainsFunc(tx.sharesFor(*cmp.Or(edit.New, edit.Old)), outdated) {
 		return nil
 	}
-	key := edit.Key()
 	at := shareRecordName(key.Name)
 	if err := tx.checkShareSet(at); err != nil {
 		return err
 	}
 	before := tx.node(at).shares
-	after := slices.DeleteFunc(slices.Clone(before), func(s share) bool { return s.typ == key.Type })
+	after := slices.DeleteFunc(slices.Clone(before), func(s share) bool { return s.typ == key.Type && outdated(s.Share) })
 	if edit.New != nil {
 		for _, wanted := range edit.New.Shares {
 			s := share{Share: wanted, typ: key.Type}
@@ -216,16 +221,6 @@ func (tx *transaction) share(edit record.Edit) error {
 		tx.put(txt)
 	}
 	return nil
-}
-
-// replacesOwnOrphan reports whether an edit creates a set for which only a share of ours is left.
-// A read does not show such a share beside a foreign address, and the new set must not inherit it.
-func (tx *transaction) replacesOwnOrphan(edit record.Edit) bool {
-	if edit.New == nil || !edit.New.Live() {
-		return false
-	}
-	left := tx.sharesFor(*edit.New)
-	return len(left) == 1 && left[0].Owner.ID == tx.ownerID
 }
 
 // absentShareSets returns, for each unshared name that changes, the share record that must not

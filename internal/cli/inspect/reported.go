@@ -76,7 +76,8 @@ func unlisted(w *plan.World, n *plan.Name) {
 	case slices.Contains(certain, n.Cause):
 	case n.Object.Namespace == "":
 		unknown("a Node's is only in its Events")
-	case !written || conditioned && ready == nil:
+	case conditioned && ready == nil, !written && (ready == nil || ready.Status != metav1.ConditionTrue):
+		// A true condition speaks for all the object's names, and is written before the DNSAccess.
 		unknown("Zonesmith has not reported on the object; check that it runs, and that its flags take the object in")
 	case ready != nil && ready.ObservedGeneration < w.Objects[n.ID()].GetGeneration():
 		unknown("Zonesmith has not reported on the object's last edit; check that it runs")

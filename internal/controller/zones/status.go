@@ -87,7 +87,10 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	setPaused(&next.Conditions, &obj, progress, counts)
 	next.OwnerID, next.Delegation = run.OwnerID, serving.Delegation
 	if progress.Read || run.Invalid != nil {
-		next.Names, next.BrakedDeletions = int32(counts.Owned.Names), brakedDeletions(progress.Braked)
+		next.Names = int32(counts.Owned.Names)
+		if !progress.BrakeUndecided {
+			next.BrakedDeletions = brakedDeletions(progress.Braked)
+		}
 		c.setRestoring(&next.Conditions, &obj)
 	}
 	if progress.Read {

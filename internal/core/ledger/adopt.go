@@ -23,7 +23,7 @@ func (b *binding) takesOver(set record.Set) bool {
 		return b.inherits(set)
 	}
 	// An object that has come to ask for other types must not stand beside what it was given.
-	return b.isGiven(set) && slices.ContainsFunc(b.entry().observedParts, func(given record.Set) bool { return b.isGiven(given) && b.wouldReplace(given) })
+	return b.isGiven(set) && slices.ContainsFunc(b.entry().observedParts, func(given record.Set) bool { return given.Live() && b.isGiven(given) && b.wouldReplace(given) })
 }
 
 // wouldReplace reports whether a set that the binding asks for would take the place of a stored one in its slot.
@@ -104,11 +104,12 @@ func (s *slot) takesOver(set record.Set) bool {
 	return s != nil && slices.ContainsFunc(s.holders, func(b *binding) bool { return b.takesOver(set) })
 }
 
-// tookOver follows a write that has made foreign sets ours. Their taker may have lost its address
-// while the write was under way, and then the search gives them back to it.
+// tookOver follows a write that has made foreign sets ours. An edit may have cost their taker its
+// slots while the write was under way, and then the search gives them back to it.
 func (l *Ledger) tookOver(e *entry) {
 	for _, s := range e.slots {
 		if s.holder() == nil && slices.ContainsFunc(s.bindings, (*binding).stored) {
+			s.deletable = nil
 			s.on(recordsRead)
 		}
 	}

@@ -40,6 +40,9 @@ func clustersAgree(_ *Ledger, b *binding) claim.Problem {
 	}
 	// The other clusters see only the namespace that has the name, and not those that it trusts.
 	namespace := cmp.Or(e.firstHolder, b).namespace()
+	if e.zone.MergeAlways && allOf(b.namespace(), all) {
+		namespace = b.namespace() // Here each slot is marked with its own holder.
+	}
 	theirs, ownerID := filter(all, b.slot.group.contains), all[0].Owner.ID
 	switch {
 	case e.firstHolder != nil && !e.admits(b.namespace()):

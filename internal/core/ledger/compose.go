@@ -48,6 +48,9 @@ func (l *Ledger) queueWrite(e *entry) {
 	e.leaveOutRefused(w)
 	// An earlier write may be in flight, so even one that does nothing must replace it.
 	if len(w.Sets) == 0 && len(w.Kept) == len(e.observedParts) && e.pendingWrite == nil {
+		if e.skipTurn() {
+			l.queueWrite(e)
+		}
 		return
 	}
 	e.pendingWrite = w

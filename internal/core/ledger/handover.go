@@ -155,6 +155,16 @@ func (e *entry) clearForHandover(b *binding) {
 	}
 }
 
+// undoHandover puts the records of the name's earlier namespace back in the sweep, if the binding
+// that was to replace them has lost the name through no edit of its own.
+func (e *entry) undoHandover(last *binding) {
+	for _, s := range e.slots {
+		if s.live() && !last.trusts(s.storedOwner().Holder.Namespace) {
+			s.deletable = nil
+		}
+	}
+}
+
 // takesOverFrom reports whether a namespace has left a base name and all its underscore names, and
 // has handed the binding's name and the base name to the binding's namespace.
 func (b *binding) takesOverFrom(namespace string) bool {
@@ -166,7 +176,8 @@ func (b *binding) takesOverFrom(namespace string) bool {
 		return false
 	}
 	for name := range base.underscoreNames {
-		if name.firstHolder != nil && name.firstHolder.namespace() == namespace {
+		searchedFor := func(s *slot) bool { return s.searching() && s.live() && s.storedOwner().Holder.Namespace == namespace }
+		if name.firstHolder != nil && name.firstHolder.namespace() == namespace || slices.ContainsFunc(name.slots, searchedFor) {
 			return false
 		}
 	}

@@ -93,11 +93,18 @@ func (l *Ledger) lastGoodSets(b *binding, usable []record.Set) []record.Set {
 			!slices.ContainsFunc(usable, func(next record.Set) bool { return e.replaces(e.fit(next), e.fit(set)) })
 	}
 	last := filter(b.sets, mayStay)
-	if len(last) == 0 && b.stored() {
-		// Its last sets were never written, as when they lost a race with a foreign record.
-		last = filter(b.asRequested(b.slot.ours()), mayStay)
+	if !b.stored() {
+		return last
 	}
-	return last
+	stored := filter(b.asRequested(b.slot.ours()), mayStay)
+	if len(last) == 0 {
+		// Its last sets were never written, as when they lost a race with a foreign record.
+		return stored
+	}
+	// It may have come to hold a pool after a restart, with no memory of what it brought.
+	return append(last, filter(stored, func(set record.Set) bool {
+		return b.asksInVain(set.Type, usable) && !slices.ContainsFunc(last, func(kept record.Set) bool { return e.replaces(e.fit(kept), e.fit(set)) })
+	})...)
 }
 
 // asksInVain reports whether the binding asks for a set of a type, or for one that would take
@@ -181,6 +188,9 @@ func (l *Ledger) release(b *binding, why reason) {
 		e.firstHolder = cmp.Or(e.findHolding(neighbour), e.findHolding(func(*binding) bool { return true }))
 		if e.firstHolder == nil {
 			l.reserve(e, b.claimant)
+		}
+		if e.firstHolder == nil && why == unexplained {
+			e.undoHandover(b)
 		}
 	}
 	l.markBindingDirty(b)

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -252,13 +251,18 @@ func (e *entry) holdersSearchedFor() (holders []ChildHolder) {
 }
 
 // passHoldersToParent tells the parent of a zone that is being removed of the holders who have
-// no binding to carry their hold over. It replaces what an earlier ledger knew.
+// no binding to carry their hold over. Of what an earlier ledger knew, it keeps only the holders
+// who may yet come.
 func (l *Ledger) passHoldersToParent(z *zone) {
 	parent := l.parentZone(z)
 	if parent == nil || !z.read {
 		return
 	}
-	maps.DeleteFunc(parent.childHolders, func(name record.Name, _ []ChildHolder) bool { return l.zoneFor(z.View, name) == z })
+	for name := range parent.childHolders {
+		if l.zoneFor(z.View, name) == z {
+			parent.keepChildHolders(name, func(h ChildHolder) bool { return l.mayYetClaim(h.Holder) })
+		}
+	}
 	for name, e := range z.entries {
 		if holders := e.holdersSearchedFor(); len(holders) > 0 && l.governs(e) {
 			parent.childHolders[name] = holders
@@ -273,7 +277,12 @@ func (l *Ledger) takeHoldersFromParent(z *zone) {
 		return
 	}
 	for e := range parent.entries[z.Domain].subtree() {
-		if holders := slices.Concat(parent.childHolders[e.name], e.holdersSearchedFor()); len(holders) > 0 && l.zoneFor(z.View, e.name) == z {
+		// The parent's markers are older than the holders that it has stored for an earlier child zone.
+		holders := slices.Clone(parent.childHolders[e.name])
+		if len(holders) == 0 {
+			holders = e.holdersSearchedFor()
+		}
+		if len(holders) > 0 && l.zoneFor(z.View, e.name) == z {
 			z.childHolders[e.name] = holders
 		}
 	}

@@ -182,7 +182,13 @@ func (o Outbox) Accept(w *Write, stored []record.Set) {
 	o.z.writes.Remove(e)
 	o.l.endHold(e)
 	foreign := len(e.foreign())
-	if o.l.store(e, stored); len(e.foreign()) < foreign {
+	for _, s := range o.l.store(e, stored) {
+		if s.holder() == nil && slices.ContainsFunc(s.bindings, (*binding).stored) {
+			// The holder left and came back while the write was under way.
+			s.on(recordsRead)
+		}
+	}
+	if len(e.foreign()) < foreign {
 		o.l.tookOver(e)
 	}
 	for _, b := range e.unconfirmed {

@@ -63,8 +63,7 @@ func (o Outbox) Refuse(w *Write, reason string) {
 	if len(r.toTry) > 0 {
 		types = []record.Type{r.toTry[0]}
 	}
-	// A CNAME or a delegation can be written only together with the deletions that make room for it.
-	if len(types) > 1 && !slices.ContainsFunc(w.Sets, e.exclusive) {
+	if len(types) > 1 && !slices.ContainsFunc(w.Sets, e.needsRoom) {
 		r.toTry = types
 	} else {
 		r.toTry = slices.Delete(r.toTry, 0, min(1, len(r.toTry)))
@@ -101,7 +100,7 @@ func (e *entry) leaveOutRefused(w *Write) {
 	r.refused = slices.DeleteFunc(r.refused, func(old refusedType) bool {
 		return !slices.Contains(types, old.typ) || !record.Equal(old.sets, setsWrittenAs(w.Sets, old.typ))
 	})
-	if slices.ContainsFunc(w.Sets, e.exclusive) && len(r.refused) < len(types) {
+	if slices.ContainsFunc(w.Sets, e.needsRoom) && len(r.refused) < len(types) {
 		r.toTry, r.refused = nil, nil
 	}
 	e.setRefusals(r)
@@ -129,6 +128,22 @@ func (r *refusals) leavesOut(t record.Type) bool {
 	}
 	return slices.ContainsFunc(r.refused, func(old refusedType) bool { return old.typ == t && !old.retrying })
 }
+
+// skipTurn goes on to the next type that is to be tried, after one that has nothing to write by
+// itself: it goes only to make room for another. It reports false if no type was being tried.
+func (e *entry) skipTurn() bool {
+	r := e.refusals
+	if r == nil || len(r.toTry) == 0 {
+		return false
+	}
+	r.toTry = r.toTry[1:]
+	e.setRefusals(r)
+	return true
+}
+
+// needsRoom reports whether a set is a new CNAME or delegation. That can be written only together
+// with the deletions that make room for it.
+func (e *entry) needsRoom(set record.Set) bool { return e.exclusive(set) && !e.storesType(set) }
 
 // acceptedDespiteRefusals ends the refusals of the types that the accepted write had, and goes
 // on to the next type that is to be tried.

@@ -48,7 +48,7 @@ func (s *slot) on(event searchEvent) {
 	switch from, free := s.search, s.holder() == nil; {
 	case event == recordsRead && free && from != searchWaiting && !s.givenUp(),
 		event == waitEnded && from == searchWaiting,
-		event == restoreEnded && from == searchFailed:
+		event == restoreEnded && from == searchFailed && !s.givenUp():
 		s.search = searchDue
 	case event == mustWait:
 		s.search = searchWaiting

@@ -54,6 +54,9 @@ func holderAgrees(_ *Ledger, b *binding) claim.Problem {
 		return heldElsewhere(b)
 	case len(b.sets) == 0:
 		return claim.Problem{}
+	case !s.entry.admits(holder.namespace()) && !sameTargets(holder.sets, b.sets):
+		// The holder's namespace does not have the name, and only keeps its records as they are.
+		return heldElsewhere(b)
 	}
 
 	// Sets of one identifier must agree with the first holder that brought that identifier.

@@ -109,6 +109,10 @@ func (o Outbox) Sweep() (deletions []Deletion) {
 	return deletions
 }
 
+// SweepKnown reports whether the zone has been read and every kind is synced. Until then an empty
+// sweep says nothing.
+func (o Outbox) SweepKnown() bool { return o.z.read && o.z.allSynced() }
+
 // AllowSweep lets the deletions that Sweep returns go ahead.
 func (o Outbox) AllowSweep() {
 	o.l.Because(claim.Trigger{Kind: claim.Swept})
