@@ -56,9 +56,10 @@ type DNSRecordSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="name is immutable"
 	Name string `json:"name"`
 
-	// Serial counts the changes to the zone's names, up to the last one to this name.
-	// In the head it counts the head's own. The zone's serial is the highest of its
-	// names' plus the head's.
+	// Serial counts the changes to the zone's names, up to the last one to this name. Names
+	// that were written together have the same. In the head it counts the head's own changes.
+	// The zone's serial is the highest of its names', plus one for each further name that has
+	// it, plus the head's.
 	//
 	// +kubebuilder:validation:Minimum=0
 	Serial int64 `json:"serial"`
@@ -127,7 +128,7 @@ type ZoneHead struct {
 	// +optional
 	Names int64 `json:"names,omitempty"`
 
-	// NamesSerial is the highest serial that the zone's names had a moment ago. With
+	// NamesSerial is the names' part of the zone's serial, a moment ago. With
 	// Names it shows a replica that starts whether a DNSRecord has been lost.
 	//
 	// +kubebuilder:validation:Minimum=0

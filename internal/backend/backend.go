@@ -35,7 +35,8 @@ type Backend interface {
 	// since have left. Success means that the zone holds each New.
 	//
 	// After ErrRefused, ErrStale, or a ThrottledError without ErrPartial, the zone
-	// is as it was. After any other error only the next Read tells what was made.
+	// is as it was. A SeparateError speaks for each change. After any other error only
+	// the next Read tells what was made.
 	Apply(ctx context.Context, changes []record.Change) error
 
 	// Close releases connections.

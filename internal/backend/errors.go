@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -46,6 +47,25 @@ func HalfWay(err error) error {
 	}
 	return fmt.Errorf("%w; %w", err, ErrPartial)
 }
+
+// SeparateError is the result of an Apply whose changes are made each by itself, if some have failed.
+type SeparateError struct {
+	// Errs has what an Apply of each change alone would have returned.
+	Errs []error
+}
+
+// Separately returns the error of an Apply, given that of each of its changes.
+func Separately(errs []error) error {
+	if first := cmp.Or(errs...); first == nil || len(errs) == 1 {
+		return first
+	}
+	return &SeparateError{errs}
+}
+
+func (e *SeparateError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap is for callers that take the changes as a whole.
+func (e *SeparateError) Unwrap() error { return HalfWay(cmp.Or(e.Errs...)) }
 
 // ThrottledError means that the backend asks us to slow down.
 type ThrottledError struct {

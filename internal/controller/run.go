@@ -38,6 +38,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/lease"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/kube/metrics"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 )
@@ -46,9 +47,10 @@ import (
 type Options struct {
 	SystemNamespace string
 	// An address of "0" turns its server off.
-	DNSAddress, MetricsAddress, HealthAddress string
-	LeaderElect                               bool
-	DNS                                       nameserver.Options
+	DNSAddress  string
+	Monitor     process.Addresses
+	LeaderElect bool
+	DNS         nameserver.Options
 	// DNSDrain is how long the name server outlasts the rest.
 	DNSDrain time.Duration
 	// OwnerID is empty for the UID of kube-system.

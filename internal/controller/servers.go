@@ -28,7 +28,7 @@ func listen(options Options) (*servers, error) {
 	s := &servers{drain: func() {}}
 	err := process.Bind(&s.dns, "--dns-address", options.DNSAddress, nameserver.Listen)
 	if err == nil {
-		s.monitor, err = process.Listen(options.MetricsAddress, options.HealthAddress)
+		s.monitor, err = process.Listen(options.Monitor)
 	}
 	if err != nil {
 		s.close()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
@@ -21,7 +22,9 @@ func TestDrainingReplicaIsUnreadyAndAnswers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	options := Options{DNSAddress: "127.0.0.1:0", MetricsAddress: loopback.Reserve(t).String(), HealthAddress: loopback.Reserve(t).String()}
+	options := Options{DNSAddress: "127.0.0.1:0", Monitor: process.Addresses{
+		Metrics: loopback.Reserve(t).String(), Health: loopback.Reserve(t).String(), Pprof: loopback.Reserve(t).String(),
+	}}
 	s, err := listen(options)
 	must(err)
 	defer s.close()
@@ -49,17 +52,18 @@ func TestDrainingReplicaIsUnreadyAndAnswers(t *testing.T) {
 			t.Errorf("%s says %d %s; want %d and %q", url, response.StatusCode, body, status, text)
 		}
 	}
-	expect(options.HealthAddress+"/readyz", http.StatusOK, "ok")
+	expect(options.Monitor.Health+"/readyz", http.StatusOK, "ok")
 	stop()
 	<-draining
-	expect(options.HealthAddress+"/readyz", http.StatusServiceUnavailable, "stopping")
-	expect(options.HealthAddress+"/healthz", http.StatusOK, "ok")
+	expect(options.Monitor.Health+"/readyz", http.StatusServiceUnavailable, "stopping")
+	expect(options.Monitor.Health+"/healthz", http.StatusOK, "ok")
 	for _, network := range []string{"udp", "tcp"} {
 		client := dns.Client{Net: network, Timeout: 30 * time.Second}
 		_, _, err := client.Exchange(new(dns.Msg).SetQuestion("gone.example.com.", dns.TypeA), s.dnsAddress())
 		must(err)
 	}
-	expect(options.MetricsAddress+"/metrics", http.StatusOK, `zonesmith_dns_queries_total{code="NXDOMAIN"} 2`)
+	expect(options.Monitor.Pprof+"/debug/pprof/heap?debug=1", http.StatusOK, "heap profile")
+	expect(options.Monitor.Metrics+"/metrics", http.StatusOK, `zonesmith_dns_queries_total{code="NXDOMAIN"} 2`)
 	close(drained)
 	must(<-done)
 }

@@ -62,8 +62,7 @@ func Command(open func(context.Context, config.Cloud) (cloud.Cloud, error)) *cob
 	f.StringVar(&path, "config", "", "YAML file that lists the clouds")
 	f.BoolVar(&check, "check", false, "check the file, print it with its defaults, and exit; asks no cloud or cluster")
 	f.StringVar(&o.SystemNamespace, "system-namespace", process.DefaultSystemNamespace, "namespace of the lease")
-	f.StringVar(&o.MetricsAddress, "metrics-address", ":8080", "where /metrics is served; 0 turns it off")
-	f.StringVar(&o.HealthAddress, "health-address", ":8081", "where /healthz and /readyz are served; 0 turns them off")
+	o.Monitor.Register(f)
 	f.BoolVar(&o.LeaderElect, "leader-elect", true, "write only while holding the lease; turn off only for a single replica")
 	return cmd
 }

@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloudtest"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
@@ -134,7 +135,7 @@ func start(t *testing.T, cluster *sandbox.Cluster, file config.File, s *sky, obj
 		}
 	}
 	file.Clouds, file.Refresh = []config.Cloud{{Name: "sky"}}, 200*time.Millisecond
-	options := Options{Config: file, Clouds: []cloud.Cloud{s}, MetricsAddress: "0", HealthAddress: "0", Pace: time.Millisecond}
+	options := Options{Config: file, Clouds: []cloud.Cloud{s}, Monitor: process.Addresses{Metrics: "0", Health: "0"}, Pace: time.Millisecond}
 	ended := make(chan error, 1)
 	go func() { ended <- Run(t.Context(), cluster.Config, options, slog.New(slog.DiscardHandler)) }()
 	t.Cleanup(func() {

@@ -43,9 +43,9 @@ type Options struct {
 	// Clouds are the opened Config.Clouds, in the same order.
 	Clouds []cloud.Cloud
 	// An address of "0" turns its server off.
-	MetricsAddress, HealthAddress string
-	LeaderElect                   bool
-	SystemNamespace               string
+	Monitor         process.Addresses
+	LeaderElect     bool
+	SystemNamespace string
 	// Pace is how often a busy cloud is asked. Zero means every four seconds.
 	Pace time.Duration
 }
@@ -62,7 +62,7 @@ type replica struct {
 
 // Run works until the context ends. An error at start is one line that says what to do.
 func Run(ctx context.Context, cluster *rest.Config, options Options, log *slog.Logger) error {
-	monitor, err := process.Listen(options.MetricsAddress, options.HealthAddress)
+	monitor, err := process.Listen(options.Monitor)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package publisher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,6 +96,19 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 	if overtaken, ok := errors.AsType[*backend.OvertakenError](err); ok {
 		return p.writeRest(ctx, batch, overtaken.Sets)
 	}
+	separate, ok := errors.AsType[*backend.SeparateError](err)
+	if !ok {
+		return p.conclude(ctx, batch, err)
+	}
+	var failure error
+	for i, err := range separate.Errs {
+		failure = cmp.Or(failure, p.conclude(ctx, batch[i:i+1], err))
+	}
+	return failure
+}
+
+// conclude acts on the backend's answer to a batch.
+func (p *Publisher) conclude(ctx context.Context, batch []job, err error) error {
 	_, throttled := errors.AsType[*backend.ThrottledError](err)
 	refused := errors.Is(err, backend.ErrRefused) || errors.Is(err, backend.ErrStale) && p.stales >= maxStales
 	switch {
@@ -116,7 +130,7 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 	case !throttled || errors.Is(err, backend.ErrPartial):
 		p.doubt.Store(true)
 		if !errors.Is(err, backend.ErrStale) {
-			p.unsure = batch
+			p.unsure = append(p.unsure, batch...)
 		}
 	}
 	return fmt.Errorf("write to the zone: %w", err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/engine"
+	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
 // abandon plants names of ours whose holders are gone.
@@ -148,5 +149,18 @@ func TestHoldersThatComeBackDoNotFloodTheLog(t *testing.T) {
 			f.pass(100 * time.Millisecond)
 		}
 		expect(f, "warnings in 15 s", strings.Count(log.String(), "Deletions are braked"), 2)
+	})
+}
+
+func TestABrakeThatWasOnStaysOnWhileKindsAreListed(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.abandon("gone")
+		f.config.Brake = publisher.NewBrake(f.policy.Brake, "", "delete-20-0123456789ab")
+		f.update(func(tx engine.Tx) { tx.SetSynced("Service", false) })
+		f.start()
+		expect(f, "undecided", f.publisher.Status().BrakeUndecided, true)
+		f.update(func(tx engine.Tx) { tx.SetSynced("Service", true) })
+		expect(f, "names", len(f.Sets()), 1)
+		expect(f, "braked", f.publisher.Status().Braked != nil, true)
 	})
 }

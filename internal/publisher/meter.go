@@ -1,6 +1,7 @@
 package publisher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -105,6 +106,10 @@ func (b metered) Read(ctx context.Context, since backend.Version) (backend.Conte
 func (b metered) Apply(ctx context.Context, changes []record.Change) error {
 	start := time.Now()
 	err := b.Backend.Apply(ctx, changes)
-	b.meter.called(ctx, operationWrite, start, err)
+	failure := err
+	if separate, ok := errors.AsType[*backend.SeparateError](err); ok {
+		failure = cmp.Or(separate.Errs...)
+	}
+	b.meter.called(ctx, operationWrite, start, failure)
 	return err
 }

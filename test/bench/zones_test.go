@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/zonesmith/zonesmith/internal/controller"
+	kubeprocess "github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
@@ -84,7 +85,7 @@ func workForZones(ctx context.Context, w *world) (work zoneWork, err error) {
 	config := rest.CopyConfig(w.cluster.Config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return countingTransport{next, requests} })
 	options := controller.Options{
-		SystemNamespace: rig.SystemNamespace, DNSAddress: listen.DNS.String(), MetricsAddress: "0", HealthAddress: "0",
+		SystemNamespace: rig.SystemNamespace, DNSAddress: listen.DNS.String(), Monitor: kubeprocess.Addresses{Metrics: "0", Health: "0"},
 		Sources: []string{"ingress"}, Resync: time.Hour,
 	}
 	stopped := make(chan error, 1)

@@ -21,4 +21,5 @@
 //	transfer, pause                an offered name passes with no gap, and a pause holds changes back
 //	rest                           the zones converge, and sets follow their holders
 //	coverage, safeguard            each situation occurs, and each check can fail
+//	shrink                         a failing history is cut down to the steps that matter
 package simulation

@@ -193,7 +193,7 @@ spec:
                     type: integer
                   namesSerial:
                     description: |-
-                      NamesSerial is the highest serial that the zone's names had a moment ago. With
+                      NamesSerial is the names' part of the zone's serial, a moment ago. With
                       Names it shows a replica that starts whether a DNSRecord has been lost.
                     format: int64
                     minimum: 0
@@ -268,9 +268,10 @@ spec:
                   rule: self == oldSelf
               serial:
                 description: |-
-                  Serial counts the changes to the zone's names, up to the last one to this name.
-                  In the head it counts the head's own. The zone's serial is the highest of its
-                  names' plus the head's.
+                  Serial counts the changes to the zone's names, up to the last one to this name. Names
+                  that were written together have the same. In the head it counts the head's own changes.
+                  The zone's serial is the highest of its names', plus one for each further name that has
+                  it, plus the head's.
                 format: int64
                 minimum: 0
                 type: integer

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -92,13 +93,22 @@ func againstPerson(name string, planted line, after wish) scenario {
 }
 
 // expectStale checks that the writer cannot publish ours, and that trying leaves
-// the zone as it is.
+// the zone as it is, but for the new names that a SeparateError reports as made.
 func (e *exam) expectStale(ctx context.Context, ours, zone []record.Set) error {
 	changes, err := e.writer.plan(ctx, ours)
 	if err != nil {
 		return err
 	}
-	switch err := e.writer.apply(ctx, changes); {
+	err = e.writer.apply(ctx, changes)
+	if separate, ok := errors.AsType[*backend.SeparateError](err); ok {
+		for i, change := range changes {
+			if separate.Errs[i] == nil {
+				zone = record.Sort(slices.Concat(zone, change.New))
+			}
+		}
+		err = errors.Join(separate.Errs...)
+	}
+	switch {
 	case err == nil:
 		return errors.New("a stale write succeeded, want ErrStale")
 	case !errors.Is(err, backend.ErrStale):

@@ -172,3 +172,16 @@ func TestLimitsOfShares(t *testing.T) {
 		t.Errorf("a name of %d bytes: %v; one more: %v", len(long), check(long), check("x"+long))
 	}
 }
+
+func TestSharesThatAForeignRecordHidesAreNotInherited(t *testing.T) {
+	f := newFixture(t, marker.Config{}, parse("www CNAME lb.example.net.", "_zs-cname.www TXT <us web>", "_zs-share.www TXT "+shareText("them", "192.0.2.9")))
+	f.mustPublish(parse("www A 192.0.2.1 (us web)"))
+	f.expect("stored", parse("www A 192.0.2.1", "_zs-a.www TXT <us web>"), f.zone.Sets())
+}
+
+func TestOurHiddenShareGoesWithItsMarker(t *testing.T) {
+	const foreign = "www AAAA 2001:db8::1"
+	f := newFixture(t, marker.Config{}, parse(foreign, "_zs-a.www TXT <us web>", "_zs-share.www TXT "+shareText("us", "192.0.2.1")))
+	f.mustPublish(parse(foreign))
+	f.expect("stored", parse(foreign), f.zone.Sets())
+}

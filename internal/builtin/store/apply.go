@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,42 +15,68 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 )
 
-// pruneLimit is the most tombstones that one change deletes: more than it can
-// add, and too few to hold up the next.
-const pruneLimit = 2
+// batchSize is how many writes are in flight together. A name that comes just too late for a batch
+// waits for all of it, so a larger one would let one tenant's backlog delay the others.
+const batchSize = 8
 
-// Apply makes one change with one write, on condition that the name's DNSRecord
-// is as it was last seen.
+// Apply makes each change with one write, on condition that the name's DNSRecord is as it was
+// last seen. The writes go side by side, and any of them can fail by itself.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
-	if len(changes) != 1 {
+	if len(changes) > batchSize {
 		return fmt.Errorf("%w: %d changes at once", backend.ErrRefused, len(changes))
 	}
-	e, err := b.entryAfter(changes[0])
-	if err != nil {
-		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
+	entries := make([]entry, len(changes))
+	for i, change := range changes {
+		var err error
+		if entries[i], err = b.entryAfter(change); err != nil {
+			return fmt.Errorf("%w: %w", backend.ErrRefused, err)
+		}
+		entries[i].serial, entries[i].version = b.count+1, b.versions[change.Name]
 	}
-	// A write that seems to fail may have been made, so no serial is tried twice.
-	b.serial++
-	e.serial = b.serial
+	// A write that seems to fail may have been made, so it counts too.
+	b.count += int64(len(entries))
+	errs := sideBySide(len(entries), func(i int) error { return b.write(ctx, &entries[i]) })
 
+	var made []entry
+	for i, e := range entries {
+		if errs[i] != nil {
+			b.knowledge = doubtful
+			continue
+		}
+		made, b.versions[e.name] = append(made, e), e.version
+		delete(b.tombstones, e.name)
+	}
+	// That is more than these writes can add, and too few to hold up the next.
+	b.pruneTombstones(ctx, 2*len(made))
+	for _, e := range made {
+		if e.tombstone() {
+			b.tombstones[e.name] = struct{}{}
+		}
+	}
+	return backend.Separately(errs)
+}
+
+// sideBySide makes n calls at once, and returns their errors.
+func sideBySide(n int, call func(i int) error) []error {
+	errs := make([]error, n)
+	var calls sync.WaitGroup
+	for i := range n {
+		calls.Go(func() { errs[i] = call(i) })
+	}
+	calls.Wait()
+	return errs
+}
+
+// write stores an entry in the place of its version, if it has one, and gives it the new version.
+func (b *Backend) write(ctx context.Context, e *entry) (err error) {
 	object := e.encode(b.config.Namespace)
-	if version, exists := b.versions[e.name]; exists {
-		object.ResourceVersion = version
+	if object.ResourceVersion = e.version; e.version != "" {
 		err = b.update(ctx, object)
 	} else {
 		err = b.create(ctx, object)
 	}
-	if err != nil {
-		b.knowledge = doubtful
-		return err
-	}
-	b.versions[e.name] = object.ResourceVersion
-	delete(b.tombstones, e.name)
-	b.pruneTombstones(ctx)
-	if e.tombstone() {
-		b.tombstones[e.name] = struct{}{}
-	}
-	return nil
+	e.version = object.ResourceVersion
+	return err
 }
 
 // entryAfter returns what a change leaves to be stored.
@@ -115,17 +142,20 @@ func (b *Backend) create(ctx context.Context, object *v1alpha1.DNSRecord) error 
 	return writeError(b.config.Client.Create(ctx, object))
 }
 
-// pruneTombstones deletes tombstones, now that a later write carries the serial. One that
+// pruneTombstones deletes tombstones, now that a later batch carries the serial. One that
 // it fails to delete does no harm, and is found again by the next Read.
-func (b *Backend) pruneTombstones(ctx context.Context) {
-	tried := 0
+func (b *Backend) pruneTombstones(ctx context.Context, limit int) {
+	var names []record.Name
 	for name := range b.tombstones {
-		delete(b.tombstones, name)
-		if b.delete(ctx, objectName(b.zone, name), b.versions[name]) == nil {
-			delete(b.versions, name)
+		if len(names) == limit {
+			break
 		}
-		if tried++; tried == pruneLimit {
-			return
+		names = append(names, name)
+	}
+	errs := sideBySide(len(names), func(i int) error { return b.delete(ctx, objectName(b.zone, names[i]), b.versions[names[i]]) })
+	for i, name := range names {
+		if delete(b.tombstones, name); errs[i] == nil {
+			delete(b.versions, name)
 		}
 	}
 }

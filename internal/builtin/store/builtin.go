@@ -6,12 +6,20 @@
 //
 // # The serial
 //
-// Each write to a name carries the next of one count, and each write to the head
-// the next of another. The zone's serial is the highest name's plus the head's. So
-// every write raises it, whichever replica makes it, and since one watch delivers
+// Writes to names are counted, and so are writes to the head. The zone's serial is the sum of the
+// two counts. The writes of one batch go side by side, and the API server may take them in any order.
+// So they all carry the same serial, the count that the first to arrive makes, and the names' count
+// is the highest serial plus one for each further name that has it:
+//
+//	stored serials   a:7 b:8         count 8
+//	a batch of three a:7 b:8 d:9     count 9
+//	                 a:9 b:8 d:9     count 10
+//	                 a:9 b:8 c:9 d:9 count 11, and the next batch carries 12
+//
+// So every write raises the zone's serial, whichever replica makes it, and since one watch delivers
 // them all in one order, replicas agree on what a serial stands for without talking
 // to each other. For it not to go back, a removed name stays as a tombstone, a
-// DNSRecord with no sets, until a later write carries a higher one.
+// DNSRecord with no sets, until a later batch carries a higher one.
 //
 // Only someone else can change the store without raising the serial. The zone is
 // then damaged: replicas hold the serial and give no transfers, until one of them
@@ -55,9 +63,9 @@ type Backend struct {
 	config Config
 	zone   record.ZoneKey
 
-	// serial is the highest that was read or tried. It outlives a Read, so that a
+	// count is the highest count of writes that was read or tried. It outlives a Read, so that a
 	// DNSRecord deleted by hand does not take it back.
-	serial int64
+	count int64
 	// versions has the resource version of each DNSRecord, tombstones included.
 	versions   map[record.Name]string
 	tombstones map[record.Name]struct{}
@@ -85,14 +93,13 @@ func New(config Config) *Backend {
 	}
 }
 
-// Traits allows one change at a time, because Kubernetes has no transactions and serials must
-// be committed in order. It does not use the Client.
+// Traits does not use the Client.
 func (b *Backend) Traits() backend.Traits {
 	return backend.Traits{
 		Abilities:  abilities(b.config),
 		Owners:     true,
 		Guarantee:  backend.AtomicNames,
-		MaxChanges: 1,
+		MaxChanges: batchSize,
 		Watched:    true,
 	}
 }
@@ -106,8 +113,9 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 	}
 	var contents backend.Contents
 	b.versions, b.tombstones, b.knowledge = map[record.Name]string{}, map[record.Name]struct{}{}, current
+	var last lastBatch
 	for _, e := range entries {
-		b.serial = max(b.serial, e.serial)
+		last.add(e.serial)
 		b.versions[e.name] = e.version
 		if e.tombstone() {
 			b.tombstones[e.name] = struct{}{}
@@ -117,6 +125,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 			contents.Sets = append(contents.Sets, set)
 		}
 	}
+	b.count = max(b.count, last.count())
 	return contents, nil
 }
 

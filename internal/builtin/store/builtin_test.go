@@ -56,6 +56,22 @@ func testTombstones(t *testing.T, s *cluster) {
 	s.expectStored(t, map[record.Name]string{other: "7"})
 }
 
+func testBatch(t *testing.T, s *cluster) {
+	create := func(name record.Name) record.Change {
+		return record.Change{Name: name, New: []record.Set{set(name, record.A, "192.0.2.1")}}
+	}
+	const third, fourth = "third.example.com", "fourth.example.com"
+	l := s.lead(t, "")
+	must(t, l.backend.Apply(t.Context(), []record.Change{create(web), create(other)}))
+	s.lead(t, "").put(t, third, set(third, record.A, "192.0.2.3"))
+	s.expectStored(t, map[record.Name]string{web: "1", other: "1", third: "3"})
+
+	separate, ok := errors.AsType[*backend.SeparateError](l.backend.Apply(t.Context(), []record.Change{create(third), create(fourth)}))
+	if !ok || !errors.Is(separate.Errs[0], backend.ErrStale) || separate.Errs[1] != nil {
+		t.Errorf("got %#v, want the first change stale and the second made", separate)
+	}
+}
+
 func testRevivedTombstone(t *testing.T, s *cluster) {
 	deposed := s.lead(t, "")
 	deposed.put(t, web, set(web, record.A, "192.0.2.1"))

@@ -37,6 +37,7 @@ func TestOnACluster(t *testing.T) {
 		"format is written":                  testFormatIsWritten,
 		"format is read":                     testFormatIsRead,
 		"tombstones carry the serial":        testTombstones,
+		"a batch has one serial":             testBatch,
 		"a revived tombstone is kept":        testRevivedTombstone,
 		"each set has its holder":            testHolders,
 		"bad changes are refused":            testRefusals,

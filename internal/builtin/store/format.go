@@ -50,6 +50,26 @@ type entry struct {
 	version string
 }
 
+// lastBatch is the highest serial among a zone's entries, and how many of them have it.
+type lastBatch struct{ serial, entries int64 }
+
+func (b *lastBatch) add(serial int64) {
+	if serial > b.serial {
+		*b = lastBatch{serial: serial}
+	}
+	if serial == b.serial {
+		b.entries++
+	}
+}
+
+// count returns how many writes to names there have been. Zero is no serial of a Backend's.
+func (b lastBatch) count() int64 {
+	if b.serial == 0 {
+		return 0
+	}
+	return b.serial + b.entries - 1
+}
+
 func (e entry) tombstone() bool { return len(e.sets) == 0 }
 
 func (e entry) equal(o entry) bool {

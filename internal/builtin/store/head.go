@@ -25,18 +25,18 @@ type head struct {
 
 // totals sums up a zone's names.
 type totals struct {
-	// highest is the highest serial, a tombstone's included, and names counts the others.
-	highest, names int64
+	// writes counts those to names, as [lastBatch] does, and names counts those that are no tombstones.
+	writes, names int64
 }
 
 // follows reports whether a Backend can have led from earlier totals to c.
-func (c totals) follows(earlier totals) bool { return c == earlier || c.highest > earlier.highest }
+func (c totals) follows(earlier totals) bool { return c == earlier || c.writes > earlier.writes }
 
 func (h head) encode(zone record.ZoneKey, namespace, version string) *v1alpha1.DNSRecord {
 	object := entry{zone: zone, name: zone.Domain, serial: h.serial}.encode(namespace)
 	object.Name, object.ResourceVersion = headName(zone), version
 	stored := h.settings.DeepCopy()
-	stored.BaseSerial, stored.NamesSerial, stored.Names = h.base, h.totals.highest, h.totals.names
+	stored.BaseSerial, stored.NamesSerial, stored.Names = h.base, h.totals.writes, h.totals.names
 	for _, c := range h.challenges {
 		stored.Challenges = append(stored.Challenges, v1alpha1.Challenge{
 			Name: string(c.Name), Value: c.Value, TTL: int32(min(c.TTL, math.MaxInt32)), Key: string(c.Key), Expires: metav1.NewTime(c.Expires),

@@ -51,10 +51,11 @@ type history struct {
 
 	objects map[string]*v1alpha1.DNSRecord
 	events  []event
-	// count is the serial of the last name that the leader wrote.
-	count    int64
-	spec     v1alpha1.BuiltinBackend
-	replicas [3]*watcher
+	// count is that of the leader's writes to names. batch has those that carry batchSerial.
+	count, batchSerial int64
+	batch              map[record.Name]bool
+	spec               v1alpha1.BuiltinBackend
+	replicas           [3]*watcher
 	// versions is what each serial has stood for, on any replica.
 	versions map[uint32]string
 
@@ -156,8 +157,14 @@ func (h *history) remove(name string) {
 }
 
 func (h *history) writeName() {
-	h.count += 1 + h.random.Int64N(2) // A failed write leaves a gap.
-	e := entry{zone: testZone, name: h.name(), serial: h.count}
+	name := h.name()
+	if h.batch == nil || h.batch[name] || h.random.IntN(3) == 0 {
+		// A failed write leaves a gap.
+		h.batch, h.batchSerial = map[record.Name]bool{}, h.count+1+h.random.Int64N(2)
+	}
+	h.batch[name] = true
+	h.count = h.batchSerial + int64(len(h.batch)) - 1
+	e := entry{zone: testZone, name: name, serial: h.batchSerial}
 	set := record.Set{Name: e.name, Type: record.A, TTL: 30 << h.random.IntN(2)}
 	set.Targets = record.SortTargets([]record.Target{{Value: h.address()}, {Value: h.address()}})
 	switch h.random.IntN(5) {

@@ -15,7 +15,8 @@ import (
 type image struct {
 	entries map[record.Name]*entry
 	totals
-	// recount says that the entry with the highest serial has gone.
+	last lastBatch
+	// recount says that an entry of the last batch has gone.
 	recount bool
 
 	// head is the last that was seen, and headSets its records. If it is lost, it goes
@@ -108,7 +109,7 @@ func (z *image) put(name record.Name, e *entry) (lost bool) {
 		return false
 	}
 	z.touch(name)
-	z.recount = z.recount || old != nil && old.serial == z.highest && (e == nil || e.serial < old.serial)
+	z.recount = z.recount || old != nil && old.serial == z.last.serial && (e == nil || e.serial <= old.serial)
 	if old != nil && !old.tombstone() {
 		z.names--
 	}
@@ -119,7 +120,8 @@ func (z *image) put(name record.Name, e *entry) (lost bool) {
 		delete(z.entries, name)
 		return !old.tombstone()
 	}
-	z.entries[name], z.highest = e, max(z.highest, e.serial)
+	z.entries[name] = e
+	z.last.add(e.serial)
 	return old != nil && e.serial <= old.serial
 }
 
@@ -169,15 +171,16 @@ func (z *image) commit(now time.Time) commitResult {
 	}
 	z.touched, z.apexTouched, z.rebased = nil, false, false
 	if z.recount {
-		z.highest, z.recount = 0, false
+		z.last, z.recount = lastBatch{}, false
 		for _, e := range z.entries {
-			z.highest = max(z.highest, e.serial)
+			z.last.add(e.serial)
 		}
 	}
+	z.writes = z.last.count()
 
-	stored, whole := z.highest, true
+	stored, whole := z.writes, true
 	if h := z.head; h != nil {
-		stored = h.serial + max(z.highest, h.totals.highest)
+		stored = h.serial + max(z.writes, h.totals.writes)
 		// A replica that listed the store while it was damaged may not have noticed, and
 		// given it out. So only a new base ends damage: it has every journal start afresh.
 		whole = !z.headLost && z.follows(h.totals) && (z.damagedAt.IsZero() || rebased)

@@ -102,11 +102,11 @@ func (z *image) nextHead(desired HeadSpec, now time.Time) (_ *head, requeueAfter
 		return nil, 0
 	}
 
-	next := head{serial: z.serial + 1 - z.highest, base: z.serial + 1, totals: z.totals, settings: z.settingsFor(desired)}
+	next := head{serial: z.serial + 1 - z.writes, base: z.serial + 1, totals: z.totals, settings: z.settingsFor(desired)}
 	if z.head == nil {
 		// The clock is most likely past any serial that the zone had in a store that is gone.
 		next.base = max(next.base, now.Unix())
-		next.serial = next.base - z.highest
+		next.serial = next.base - z.writes
 		return &next, 0
 	}
 	if next.challenges = challenge.Unexpired(z.head.challenges, now); damaged {

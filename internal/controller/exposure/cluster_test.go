@@ -32,6 +32,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/controller"
 	"github.com/zonesmith/zonesmith/internal/kube/crds"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
@@ -107,8 +108,7 @@ func (w world) start(config *rest.Config) (stop func()) {
 		done <- controller.Run(ctx, config, controller.Options{
 			SystemNamespace: rig.SystemNamespace,
 			DNSAddress:      w.addresses.DNS.String(),
-			MetricsAddress:  "0",
-			HealthAddress:   "0",
+			Monitor:         process.Addresses{Metrics: "0", Health: "0"},
 			ConditionType:   v1alpha1.ConditionReady,
 			Resync:          time.Hour,
 			DryRun:          w.dryRun,

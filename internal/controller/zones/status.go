@@ -27,6 +27,9 @@ const (
 	countInterval = time.Second
 	// statusBurst is how many writes of a zone's status may come at once. After those there is one each countInterval.
 	statusBurst = 10
+	// The API server's time for a write grows with the status's lists. So a zone whose names keep changing
+	// pays listItemCost for each item, and past listBurst only its conditions are written at once.
+	listItemCost, listBurst = 10 * time.Millisecond, 30 * time.Second
 	// maxBrakedNames bounds the list of braked names in a zone's status.
 	maxBrakedNames = 100
 	// maxZoneMessage bounds the condition's message, which may quote a server.
@@ -93,6 +96,10 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 		}
 		c.setRestoring(&next.Conditions, &obj)
 	}
+	if wait := c.listPacer.Wait(name); wait > 0 && sameButForNames(*next, obj.Status) {
+		c.statuses.AddAfter(name, wait)
+		return nil
+	}
 	if progress.Read {
 		c.Engine.StoreInStatus(name, next)
 	}
@@ -100,12 +107,21 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 		return nil
 	}
 	c.pacer.Spend(name, countInterval)
+	c.listPacer.Spend(name, time.Duration(len(next.Reservations)+len(next.Handovers)+len(next.ChildZoneHolders))*listItemCost)
 	patch := client.MergeFromWithOptions(obj.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	obj.Status = *next
 	if err := c.Client.Status().Patch(ctx, &obj, patch); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("write the zone's status: %w", err)
 	}
 	return nil
+}
+
+func sameButForNames(a, b v1alpha1.DNSZoneStatus) bool {
+	// The lists have yet to be brought up to date, and are long to compare.
+	for _, s := range []*v1alpha1.DNSZoneStatus{&a, &b} {
+		s.Names, s.Reservations, s.Handovers, s.ChildZoneHolders = 0, nil, nil, nil
+	}
+	return equality.Semantic.DeepEqual(a, b)
 }
 
 func backendFault(err error) *zoneset.Fault {

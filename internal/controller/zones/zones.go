@@ -66,8 +66,8 @@ type Controller struct {
 	// worker has one key, so that zones which change together reach the ledger in one step.
 	worker   *worker.Worker[struct{}]
 	statuses *worker.Worker[string]
-	// pacer bounds the rate of each zone's status writes.
-	pacer *worker.Pacer[string]
+	// pacer bounds the rate of each zone's status writes, and listPacer that of the items in them.
+	pacer, listPacer *worker.Pacer[string]
 	// watchesKnown says that the watches have had the time to show a fault.
 	watchesKnown atomic.Bool
 	accounts     publisher.Accounts
@@ -113,6 +113,7 @@ func New(config Config) *Controller {
 	})
 	c.statuses = worker.New("zone-status", 1, c.Log, c.writeStatus)
 	c.pacer = worker.NewPacer[string](statusBurst * countInterval)
+	c.listPacer = worker.NewPacer[string](listBurst)
 	c.index = zoneset.NewIndex(func(z *v1alpha1.DNSZone) []string { return open.InputsOf(z.Spec, policy.Zone{}).SecretNames() })
 	c.runs, c.store, c.templated = newRunTable(), c.Builtin.NewStoreCache(), map[string]zoneset.Zone{}
 	return c

@@ -161,3 +161,18 @@ func TestAGivenSetThatTheObjectDoesNotReplaceIsNotSwept(t *testing.T) {
 	w.wait(time.Hour)
 	w.has("web .2 a/web", "web ::1 a/web")
 }
+
+func TestAnAdopterThatIsEditedDuringItsWriteKeepsTheName(t *testing.T) {
+	w := newWorld(t, adopting)
+	w.adopting = true
+	w.plant("web", ".1", "")
+	w.claim("a/older", "web", ".3")
+	w.l.SetClaim(w.edit("a/web", "web", ".1"))
+	w.settle()
+	inFlight := w.outbox("z").Writes(1)
+	w.l.SetClaim(w.edit("a/web", "web", ".2"))
+	w.settle()
+	w.fulfil("z", inFlight)
+	w.publish()
+	w.has("web .2 a/web")
+}

@@ -348,3 +348,18 @@ func TestASweepThatAnotherViewContestsIsPointedOut(t *testing.T) {
 		t.Errorf("a zone with no sweep has the twin %q", twin)
 	}
 }
+
+func TestAnObjectThatIsMadeAgainDuringItsFirstWriteHoldsWhatWasWritten(t *testing.T) {
+	w := newWorld(t, open+"policy: UpsertOnly")
+	w.plant("taken", ".9", "")
+	w.l.SetClaim(w.edit("a/web", "web", ".1"))
+	w.settle()
+	inFlight := w.outbox("z").Writes(1)
+	for _, names := range []string{"", "web taken"} {
+		w.l.SetClaim(w.edit("a/web", names, ".2"))
+		w.settle()
+	}
+	w.fulfil("z", inFlight)
+	w.publish()
+	w.has("taken .9", "web .2 a/web")
+}

@@ -184,3 +184,17 @@ func TestARestartDoesNotBringBackAnAddressFromTheParent(t *testing.T) {
 	w.read("child")
 	w.costs(0, w.publish)
 }
+
+func TestAStoredHolderOutlastsAChildZoneThatComesAndGoesWhileItsKindIsUnlisted(t *testing.T) {
+	w := newWorld(t, open)
+	w.boot()
+	w.l.Watch("Ingress")
+	w.l.Synced("Service")
+	w.l.ExpectChildHolder("z", ChildHolder{nameOf("web.shop"), "A", objectOf("Ingress:a/web")})
+	w.zone("child", shopZone)
+	w.removeZone("child")
+	w.read("z")
+	w.claim("b/rival", "web.shop", ".2")
+	w.claim("Ingress:a/web", "web.shop", ".1")
+	w.has("web.shop .1 a/web")
+}

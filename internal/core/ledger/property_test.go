@@ -254,6 +254,11 @@ func (h *history) checkEffects(effects Effects) {
 func (h *history) checkAgainstScratch() {
 	h.wait(addressHold)
 	h.wait(time.Hour)
+	for _, c := range h.l.claimants {
+		if slices.ContainsFunc(c.kept, func(b *binding) bool { return b.holding && b.slot.holder() != b }) {
+			return // Nothing stores that a paused member of a pool had a name which it no longer lists.
+		}
+	}
 	scratch := *h.world
 	scratch.onSettle = nil
 	scratch.costs(0, scratch.restart)

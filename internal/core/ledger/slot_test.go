@@ -276,3 +276,22 @@ func TestANameWaitsForTheLastNamespacesOtherTypesToGo(t *testing.T) {
 	w.publish()
 	w.has("shop .1 b/web")
 }
+
+func TestARefusedTypeThatWouldReplaceADelegationIsReportedAsRefused(t *testing.T) {
+	w := newWorld(t, open+"policy: UpsertOnly")
+	w.refuses = func(c record.Change) bool { return has(c.New, record.TXT) }
+	w.claim("a/sub", "sub", "NS=ns.example.net.")
+	w.claim("a/sub", "sub", "TXT=hi")
+	w.hears("a/sub", "BackendRefused")
+	w.has("sub ns.example.net. a/sub")
+}
+
+func TestTargetsDoNotJoinASetThatAnotherNamespaceOnlyKeeps(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("www", ".1", "us a/web")
+	w.put("www", "MX=old.", "us b/mail")
+	w.edit("a/web", "www", ".1 MX=new.", shared)
+	w.edit("b/mail", "www", "MX=old.", shared)
+	w.costs(0, w.restart)
+	w.hears("a/web", "NameTaken")
+}

@@ -250,3 +250,16 @@ func TestAnAliasIsTransferred(t *testing.T) {
 		t.Errorf("%v is no alias", set)
 	}
 }
+
+func TestAHandoverWaitsForTheUnlistedHolderOfAnUnderscoreName(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("_acme-challenge.www", "TXT=proof", "us Ingress:a/challenge")
+	w.boot()
+	w.l.Watch("Ingress")
+	w.l.Reserve("z", Reservation{nameOf("www"), "a", w.now})
+	w.l.ExpectHandover("z", Handover{nameOf("www"), "a", []string{"b"}})
+	w.l.Synced("Service")
+	w.read("z")
+	w.costs(0, func() { w.claim("b/web", "www", ".1") })
+	w.hears("b/web", "NameTaken", "underscore name")
+}

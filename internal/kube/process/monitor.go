@@ -1,11 +1,13 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"runtime"
 	"runtime/debug"
 	"syscall"
@@ -14,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -23,22 +26,33 @@ import (
 // off is the address that turns a server off.
 const off = "0"
 
-// Monitor serves /metrics, /healthz and /readyz.
-type Monitor struct {
-	// One that is turned off is nil.
-	metrics, health net.Listener
-	registry        *prometheus.Registry
+// Addresses are where a Monitor listens.
+type Addresses struct{ Metrics, Health, Pprof string }
+
+// Register adds --metrics-address, --health-address and --pprof-address.
+func (a *Addresses) Register(f *pflag.FlagSet) {
+	f.StringVar(&a.Metrics, "metrics-address", ":8080", "where /metrics is served; 0 turns it off")
+	f.StringVar(&a.Health, "health-address", ":8081", "where /healthz and /readyz are served; 0 turns them off")
+	f.StringVar(&a.Pprof, "pprof-address", off, "where Go's profiles are served, with no authentication, as in 127.0.0.1:6060; 0 turns them off")
 }
 
-// Listen binds the addresses of --metrics-address and --health-address.
-func Listen(metricsAddress, healthAddress string) (*Monitor, error) {
+// Monitor serves /metrics, /healthz, /readyz and /debug/pprof.
+type Monitor struct {
+	// One that is turned off is nil.
+	metrics, health, pprof net.Listener
+	registry               *prometheus.Registry
+}
+
+// Listen binds the addresses.
+func Listen(addresses Addresses) (*Monitor, error) {
 	m := &Monitor{registry: prometheus.NewRegistry()}
 	m.Register(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), buildInfo())
 	tcp := func(address string) (net.Listener, error) { return net.Listen("tcp", address) }
-	err := Bind(&m.metrics, "--metrics-address", metricsAddress, tcp)
-	if err == nil {
-		err = Bind(&m.health, "--health-address", healthAddress, tcp)
-	}
+	err := cmp.Or(
+		Bind(&m.metrics, "--metrics-address", addresses.Metrics, tcp),
+		Bind(&m.health, "--health-address", addresses.Health, tcp),
+		Bind(&m.pprof, "--pprof-address", cmp.Or(addresses.Pprof, off), tcp),
+	)
 	if err != nil {
 		m.Close()
 		return nil, err
@@ -78,7 +92,7 @@ func Bind[T any](socket *T, flag, address string, listen func(string) (T, error)
 
 // Close ignores errors, since the sockets may be closed already.
 func (m *Monitor) Close() {
-	for _, listener := range []net.Listener{m.metrics, m.health} {
+	for _, listener := range []net.Listener{m.metrics, m.health, m.pprof} {
 		if listener != nil {
 			_ = listener.Close()
 		}
@@ -99,6 +113,13 @@ func (m *Monitor) Run(ctx context.Context, ready func() bool, notReady string) e
 		mux.Handle("GET /healthz", probe(func() bool { return true }, ""))
 		mux.Handle("GET /readyz", probe(ready, notReady))
 		group.Go(func() error { return serveHTTP(ctx, m.health, mux) })
+	}
+	if m.pprof != nil {
+		mux := http.NewServeMux()
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+		group.Go(func() error { return serveHTTP(ctx, m.pprof, mux) })
 	}
 	return group.Wait()
 }

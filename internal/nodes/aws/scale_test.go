@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/nodes"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
@@ -67,7 +68,7 @@ func TestAThousandNodesTakeFewCalls(t *testing.T) {
 	}
 
 	var calls atomic.Int32
-	options := nodes.Options{Config: config.Defaults(), MetricsAddress: "0", HealthAddress: "0"}
+	options := nodes.Options{Config: config.Defaults(), Monitor: process.Addresses{Metrics: "0", Health: "0"}}
 	options.Config.Clouds = []config.Cloud{{Name: "aws"}}
 	options.Clouds = []cloud.Cloud{open(t, config.AWS{Endpoint: everyName(t, &calls)}, loopback.Transport())}
 	ctx, stop := context.WithCancel(t.Context())
