@@ -98,8 +98,11 @@ func (o Outbox) Reopen() {
 
 // observe takes in sets that may not be of our writing.
 func (l *Ledger) observe(e *entry, sets []record.Set) {
-	unchanged, frozen := record.Equal(sets, e.observed), e.frozenAlone()
+	unchanged, frozen, foreign := record.Equal(sets, e.observed), e.frozenAlone(), len(e.foreign())
 	filled := l.store(e, sets)
+	if len(e.foreign()) < foreign {
+		l.tookOver(e) // A write that timed out may have been made.
+	}
 	for _, b := range frozen {
 		if stored := b.asRequested(b.slot.ours()); len(stored) == 0 {
 			l.release(b, unexplained)
