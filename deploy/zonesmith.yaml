@@ -113,6 +113,253 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    select:
+                      description: Select is the zone's, without its list of namespaces.
+                      properties:
+                        annotationPrefix:
+                          description: |-
+                            AnnotationPrefix is read in place of ExternalDNS's two prefixes, as with its flag
+                            --annotation-prefix. Zonesmith's own prefix is read in any case.
+                          maxLength: 254
+                          pattern: ^[^\s/]+/$
+                          type: string
+                        annotationSelector:
+                          description: AnnotationSelector selects objects by their
+                            annotations.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        excludeDomains:
+                          description: |-
+                            ExcludeDomains leaves out these names and all below them. With a leading dot, only
+                            the names below are left out.
+                          items:
+                            maxLength: 255
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        excludeNameRegex:
+                          description: ExcludeNameRegex leaves out the names that
+                            it matches.
+                          maxLength: 1024
+                          type: string
+                        gatewayClasses:
+                          description: GatewayClasses selects among the Gateways of
+                            the Gateway API.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        gatewaySelector:
+                          description: GatewaySelector selects among the same Gateways,
+                            by their labels.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        gateways:
+                          description: |-
+                            Gateways selects among the Gateways of the Gateway API and of Istio, each as
+                            NAMESPACE/NAME, where "*" stands for any namespace or any name. A route or a
+                            VirtualService gets only the selected Gateways' addresses.
+                          items:
+                            pattern: ^([a-z0-9-]{1,63}|\*)/([a-z0-9.-]{1,253}|\*)$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        hostNetworkPodsOnly:
+                          description: HostNetworkPodsOnly leaves out the Pods that
+                            are not in their Node's network.
+                          type: boolean
+                        ignoreHostnameAnnotation:
+                          description: |-
+                            IgnoreHostnameAnnotation takes no name from the annotations hostname and
+                            internal-hostname, except on Pods.
+                          type: boolean
+                        ingressClasses:
+                          description: IngressClasses selects among Ingresses.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        ingressHosts:
+                          description: IngressHosts lists the parts of an Ingress
+                            that names are taken from. The default is all three.
+                          items:
+                            description: IngressHosts is a part of an Ingress that
+                              has names.
+                            enum:
+                            - Rules
+                            - TLS
+                            - Annotation
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                        kinds:
+                          description: Kinds lists words of --sources, and names of
+                            DNSSources.
+                          items:
+                            maxLength: 253
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        labelSelector:
+                          description: LabelSelector selects objects by their labels.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        nameRegex:
+                          description: |-
+                            NameRegex leaves out the names that it does not match. It is in RE2's syntax, and is
+                            applied to a name in lower case with no final dot.
+                          maxLength: 1024
+                          type: string
+                        namespaces:
+                          description: Namespaces lists the namespaces of the objects.
+                            It has no effect on Nodes.
+                          items:
+                            maxLength: 63
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        serviceTypes:
+                          description: ServiceTypes selects among Services.
+                          items:
+                            description: Service Type string describes ingress methods
+                              for a service
+                            enum:
+                            - ClusterIP
+                            - NodePort
+                            - LoadBalancer
+                            - ExternalName
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
                     subdomains:
                       description: Subdomains are the names granted, with all below
                         them.
@@ -137,6 +384,57 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    targets:
+                      description: Targets is the zone's.
+                      properties:
+                        clusterIPs:
+                          description: |-
+                            ClusterIPs points the hostname of a ClusterIP Service at its cluster IPs, as the flag
+                            --publish-internal-services does for all zones.
+                          type: boolean
+                        default:
+                          description: Default lists addresses, or one host name,
+                            for the objects that have no address of their own.
+                          items:
+                            maxLength: 254
+                            type: string
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        excludeCIDRs:
+                          description: ExcludeCIDRs leaves out the addresses that
+                            lie in one of these ranges.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        includeCIDRs:
+                          description: IncludeCIDRs leaves out the addresses that
+                            lie in none of these ranges, and all host names.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        replace:
+                          description: Replace gives the default to every object,
+                            also to those that have an address.
+                          type: boolean
+                        resolveHostnames:
+                          description: |-
+                            ResolveHostnames publishes the addresses of the host name that a LoadBalancer Service
+                            has in its status, and not a CNAME to it. The host name is looked up every 30 seconds.
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: replace needs default
+                        rule: '!has(self.replace) || !self.replace || has(self.default)'
                     view:
                       description: View is the zone's view.
                       type: string
@@ -831,6 +1129,226 @@ spec:
     served: true
     storage: true
     subresources: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: dnssources.zonesmith.dev
+spec:
+  group: zonesmith.dev
+  names:
+    categories:
+    - zonesmith
+    kind: DNSSource
+    listKind: DNSSourceList
+    plural: dnssources
+    singular: dnssource
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.group
+      name: Group
+      type: string
+    - jsonPath: .spec.kind
+      name: Kind
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          DNSSource gives names to the objects of any kind, by expressions in CEL. Its own name is its
+          word in a DNSZone's select.kinds. Deleting it leaves the records where they are.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: |-
+              DNSSourceSpec is a kind, and how to find the names and targets in one of its objects. Each
+              expression has that object in the variable "object".
+            properties:
+              group:
+                description: Group is the kind's API group. It is empty for Kubernetes'
+                  core group.
+                maxLength: 128
+                pattern: ^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$
+                type: string
+              kind:
+                description: Kind is spelled as in a manifest.
+                maxLength: 63
+                pattern: ^[A-Z][A-Za-z0-9]*$
+                type: string
+              names:
+                description: Names gives a host name, or a list of them. The hostname
+                  annotation adds to them.
+                maxLength: 4096
+                type: string
+              targets:
+                description: Targets gives an address or a host name, or a list of
+                  them. The target annotation replaces them.
+                maxLength: 4096
+                type: string
+              targetsFrom:
+                description: TargetsFrom takes the targets from another object's load
+                  balancer.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  ingress:
+                    description: Ingress is the one in front of that proxy.
+                    properties:
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace is the object's namespace.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  service:
+                    description: Service is the one in front of the proxy that serves
+                      the names.
+                    properties:
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace is the object's namespace.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  serviceExpression:
+                    description: ServiceExpression gives each object's Service, as
+                      "NAMESPACE/NAME".
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                type: object
+              version:
+                description: Version is the one that the expressions are written for.
+                  The default is the cluster's preferred one.
+                maxLength: 63
+                pattern: ^[a-z][-a-z0-9]*$
+                type: string
+              when:
+                description: When gives true for the objects that get names. The default
+                  is all.
+                maxLength: 4096
+                type: string
+            required:
+            - kind
+            type: object
+            x-kubernetes-validations:
+            - message: give targets or targetsFrom, not both
+              rule: '!has(self.targets) || !has(self.targetsFrom)'
+          status:
+            description: DNSSourceStatus says whether the kind is being read.
+            properties:
+              conditions:
+                description: Conditions holds Ready.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1922,6 +2440,10 @@ spec:
                     == has(oldSelf.google) && has(self.azure) == has(oldSelf.azure)
                     && has(self.webhook) == has(oldSelf.webhook) && has(self.route53)
                     == has(oldSelf.route53) && has(self.powerdns) == has(oldSelf.powerdns)
+              combineNameTemplate:
+                description: CombineNameTemplate gives the template's names also to
+                  the objects that ask for names.
+                type: boolean
               defaultTTL:
                 default: 300
                 description: DefaultTTL is the TTL, in seconds, of records that ask
@@ -1993,7 +2515,7 @@ spec:
                     description: OwnerID is written into each marker. The default
                       is the --owner-id flag.
                     maxLength: 128
-                    pattern: ^[!#-+\--\[\]-~]+$
+                    pattern: ^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$
                     type: string
                   peerOwnerIDs:
                     description: |-
@@ -2002,7 +2524,7 @@ spec:
                     items:
                       description: OwnerID tells one installation's records from another's.
                       maxLength: 128
-                      pattern: ^[!#-+\--\[\]-~]+$
+                      pattern: ^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$
                       type: string
                     maxItems: 100
                     type: array
@@ -2021,7 +2543,7 @@ spec:
                     items:
                       description: OwnerID tells one installation's records from another's.
                       maxLength: 128
-                      pattern: ^[!#-+\--\[\]-~]+$
+                      pattern: ^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$
                       type: string
                     maxItems: 32
                     type: array
@@ -2053,8 +2575,8 @@ spec:
               nameTemplate:
                 description: |-
                   NameTemplate names the objects that ask for no name, in the namespaces that
-                  the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels and
-                  .Annotations that gives whole names, as in
+                  the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels,
+                  .Annotations, .ObjectMeta, and parts of .Spec and .Status. It gives whole names, as in
                   "{{.Name}}.{{.Namespace}}.example.com".
                 maxLength: 1024
                 type: string
@@ -2081,6 +2603,303 @@ spec:
                 x-kubernetes-validations:
                 - message: reserveFor must be a duration such as 0s or 10m
                   rule: duration(self) >= duration('0s')
+              select:
+                description: |-
+                  Select says which objects the zone looks at. Any other object asks nothing of it, and is
+                  not refused. The default is all.
+                properties:
+                  annotationPrefix:
+                    description: |-
+                      AnnotationPrefix is read in place of ExternalDNS's two prefixes, as with its flag
+                      --annotation-prefix. Zonesmith's own prefix is read in any case.
+                    maxLength: 254
+                    pattern: ^[^\s/]+/$
+                    type: string
+                  annotationSelector:
+                    description: AnnotationSelector selects objects by their annotations.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  excludeDomains:
+                    description: |-
+                      ExcludeDomains leaves out these names and all below them. With a leading dot, only
+                      the names below are left out.
+                    items:
+                      maxLength: 255
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  excludeNameRegex:
+                    description: ExcludeNameRegex leaves out the names that it matches.
+                    maxLength: 1024
+                    type: string
+                  gatewayClasses:
+                    description: GatewayClasses selects among the Gateways of the
+                      Gateway API.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  gatewaySelector:
+                    description: GatewaySelector selects among the same Gateways,
+                      by their labels.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  gateways:
+                    description: |-
+                      Gateways selects among the Gateways of the Gateway API and of Istio, each as
+                      NAMESPACE/NAME, where "*" stands for any namespace or any name. A route or a
+                      VirtualService gets only the selected Gateways' addresses.
+                    items:
+                      pattern: ^([a-z0-9-]{1,63}|\*)/([a-z0-9.-]{1,253}|\*)$
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  hostNetworkPodsOnly:
+                    description: HostNetworkPodsOnly leaves out the Pods that are
+                      not in their Node's network.
+                    type: boolean
+                  ignoreHostnameAnnotation:
+                    description: |-
+                      IgnoreHostnameAnnotation takes no name from the annotations hostname and
+                      internal-hostname, except on Pods.
+                    type: boolean
+                  ingressClasses:
+                    description: IngressClasses selects among Ingresses.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  ingressHosts:
+                    description: IngressHosts lists the parts of an Ingress that names
+                      are taken from. The default is all three.
+                    items:
+                      description: IngressHosts is a part of an Ingress that has names.
+                      enum:
+                      - Rules
+                      - TLS
+                      - Annotation
+                      type: string
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                  kinds:
+                    description: Kinds lists words of --sources, and names of DNSSources.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  labelSelector:
+                    description: LabelSelector selects objects by their labels.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  nameRegex:
+                    description: |-
+                      NameRegex leaves out the names that it does not match. It is in RE2's syntax, and is
+                      applied to a name in lower case with no final dot.
+                    maxLength: 1024
+                    type: string
+                  namespaces:
+                    description: Namespaces lists the namespaces of the objects. It
+                      has no effect on Nodes.
+                    items:
+                      maxLength: 63
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  serviceTypes:
+                    description: ServiceTypes selects among Services.
+                    items:
+                      description: Service Type string describes ingress methods for
+                        a service
+                      enum:
+                      - ClusterIP
+                      - NodePort
+                      - LoadBalancer
+                      - ExternalName
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              targets:
+                description: Targets filters or replaces the targets that objects
+                  bring.
+                properties:
+                  clusterIPs:
+                    description: |-
+                      ClusterIPs points the hostname of a ClusterIP Service at its cluster IPs, as the flag
+                      --publish-internal-services does for all zones.
+                    type: boolean
+                  default:
+                    description: Default lists addresses, or one host name, for the
+                      objects that have no address of their own.
+                    items:
+                      maxLength: 254
+                      type: string
+                    maxItems: 100
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  excludeCIDRs:
+                    description: ExcludeCIDRs leaves out the addresses that lie in
+                      one of these ranges.
+                    items:
+                      description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                      format: cidr
+                      maxLength: 49
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  includeCIDRs:
+                    description: IncludeCIDRs leaves out the addresses that lie in
+                      none of these ranges, and all host names.
+                    items:
+                      description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                      format: cidr
+                      maxLength: 49
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  replace:
+                    description: Replace gives the default to every object, also to
+                      those that have an address.
+                    type: boolean
+                  resolveHostnames:
+                    description: |-
+                      ResolveHostnames publishes the addresses of the host name that a LoadBalancer Service
+                      has in its status, and not a CNAME to it. The host name is looked up every 30 seconds.
+                    type: boolean
+                type: object
+                x-kubernetes-validations:
+                - message: replace needs default
+                  rule: '!has(self.replace) || !self.replace || has(self.default)'
               view:
                 description: |-
                   View tells apart zones that share a domain, such as an internal and a public
@@ -2986,7 +3805,7 @@ rules:
   resources: [dnsendpoints]
   verbs: [list, watch]
 - apiGroups: [zonesmith.dev]
-  resources: [dnsnames, dnszones]
+  resources: [dnsnames, dnssources, dnszones]
   verbs: [list, watch]
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
@@ -3003,7 +3822,7 @@ rules:
   resources: [gateways/status, grpcroutes/status, httproutes/status, tcproutes/status, tlsroutes/status, udproutes/status]
   verbs: [patch]
 - apiGroups: [zonesmith.dev]
-  resources: [dnsnames/status, dnszones/status]
+  resources: [dnsnames/status, dnssources/status, dnszones/status]
   verbs: [patch]
 - apiGroups: [zonesmith.dev]
   resources: [dnsaccesses]

@@ -38,6 +38,9 @@ const (
 	AnnotationIngressHostnameSource = Prefix + "ingress-hostname-source"
 	// AnnotationGatewayHostnameSource does the same for a route.
 	AnnotationGatewayHostnameSource = Prefix + "gateway-hostname-source"
+	// AnnotationIngress, on an Istio Gateway, names the Ingress whose addresses the Gateway
+	// has, as NAME or NAMESPACE/NAME.
+	AnnotationIngress = Prefix + "ingress"
 	// AnnotationSetIdentifier lets the object's records stand beside others of the
 	// same name and type, where the backend has routing policies.
 	AnnotationSetIdentifier = Prefix + "set-identifier"

@@ -118,6 +118,16 @@ type Grant struct {
 	//
 	// +optional
 	MaxNames *int32 `json:"maxNames,omitempty"`
+
+	// Select is the zone's, without its list of namespaces.
+	//
+	// +optional
+	Select *ZoneSelect `json:"select,omitempty"`
+
+	// Targets is the zone's.
+	//
+	// +optional
+	Targets *ZoneTargets `json:"targets,omitempty"`
 }
 
 // UnpublishedName is a name that an object asks for and does not have as asked.

@@ -73,14 +73,30 @@ type DNSZoneSpec struct {
 	// +optional
 	Allow []AllowRule `json:"allow,omitempty"`
 
+	// Select says which objects the zone looks at. Any other object asks nothing of it, and is
+	// not refused. The default is all.
+	//
+	// +optional
+	Select *ZoneSelect `json:"select,omitempty"`
+
+	// Targets filters or replaces the targets that objects bring.
+	//
+	// +optional
+	Targets *ZoneTargets `json:"targets,omitempty"`
+
 	// NameTemplate names the objects that ask for no name, in the namespaces that
-	// the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels and
-	// .Annotations that gives whole names, as in
+	// the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels,
+	// .Annotations, .ObjectMeta, and parts of .Spec and .Status. It gives whole names, as in
 	// "{{.Name}}.{{.Namespace}}.example.com".
 	//
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	NameTemplate string `json:"nameTemplate,omitempty"`
+
+	// CombineNameTemplate gives the template's names also to the objects that ask for names.
+	//
+	// +optional
+	CombineNameTemplate bool `json:"combineNameTemplate,omitempty"`
 
 	// AllowAnnotations consents to provider annotations that spend money or reach
 	// beyond the name. Without it, a name that has one is refused.

@@ -57,5 +57,5 @@ type Markers struct {
 // OwnerID tells one installation's records from another's.
 //
 // +kubebuilder:validation:MaxLength=128
-// +kubebuilder:validation:Pattern=`^[!#-+\--\[\]-~]+$`
+// +kubebuilder:validation:Pattern=`^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$`
 type OwnerID string

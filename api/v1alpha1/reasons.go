@@ -101,6 +101,20 @@ const (
 	ReasonPaused = "Paused"
 )
 
+// Reasons of the condition on a DNSSource. Unless it is Ready, the records of its kind stay as they are.
+const (
+	// ReasonSourceReady means that the kind has been listed, and is watched.
+	ReasonSourceReady = "SourceReady"
+	// ReasonInvalidExpression means that an expression cannot be compiled.
+	ReasonInvalidExpression = "InvalidExpression"
+	// ReasonInvalidKind means that the kind is Secret, or that Zonesmith or an older DNSSource reads it already.
+	ReasonInvalidKind = "InvalidKind"
+	// ReasonKindNotFound means that the cluster does not serve the kind.
+	ReasonKindNotFound = "KindNotFound"
+	// ReasonKindForbidden means that Zonesmith's account may not list and watch the kind.
+	ReasonKindForbidden = "KindForbidden"
+)
+
 // Outcome is what became of one claimed name.
 type Outcome string
 
@@ -125,8 +139,10 @@ const (
 	CausePublished Cause = "Published"
 	// CauseNoZone means that the name lies outside every zone.
 	CauseNoZone Cause = "NoZone"
-	// CauseNoListener means that no listener of a route's Gateways serves the name.
+	// CauseNoListener means that no listener or server of the object's Gateways serves the name.
 	CauseNoListener Cause = "NoListener"
+	// CauseTargetsExcluded means that the zone's spec.targets leaves out all of the name's targets.
+	CauseTargetsExcluded Cause = "TargetsExcluded"
 )
 
 // Causes of a name that is pending.
@@ -167,6 +183,8 @@ const (
 	CauseTooLarge Cause = "TooLarge"
 	// CauseUnreadable means that the object, or one that it depends on, cannot be read. It keeps its records.
 	CauseUnreadable Cause = "Unreadable"
+	// CauseExpressionFailed means that an expression of a DNSSource fails on the object. It keeps its records.
+	CauseExpressionFailed Cause = "ExpressionFailed"
 	// CauseNotAllowed means that no rule admits the name.
 	CauseNotAllowed Cause = "NotAllowed"
 	// CauseQuotaExceeded means that the namespace holds all the names it may.
@@ -198,13 +216,14 @@ func (c Cause) Outcome() Outcome {
 	switch c {
 	case CausePublished, CauseInvalidTTL, CauseInvalidAnnotation, CauseInvalidTemplate, CauseTargetsDropped:
 		return Published
-	case CauseNoZone, CauseNoListener:
+	case CauseNoZone, CauseNoListener, CauseTargetsExcluded:
 		return Skipped
 	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld,
 		CauseDeletionPending, CauseTransferPending, CausePaused:
 		return Pending
 	case CauseInvalidName, CauseInvalidTarget, CauseInvalidSetting, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
-		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused, CauseTooLarge, CauseUnreadable:
+		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused, CauseTooLarge, CauseUnreadable,
+		CauseExpressionFailed:
 	}
 	return Refused
 }

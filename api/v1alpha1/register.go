@@ -21,6 +21,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&DNSAccess{}, &DNSAccessList{},
 		&DNSName{}, &DNSNameList{},
 		&DNSRecord{}, &DNSRecordList{},
+		&DNSSource{}, &DNSSourceList{},
 		&ServiceExposure{}, &ServiceExposureList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -15,6 +15,10 @@ zones: {}
 # and the grace period follows --dns-drain.
 args: []
 
+# The kinds of your DNSSources, each as PLURAL.GROUP. Zonesmith may list and watch them.
+sourceResources: []
+# - routes.serving.knative.dev
+
 # One replica writes, and all answer DNS. Two or more get a disruption budget.
 replicas: 2
 
@@ -42,6 +46,7 @@ exposures:
 # It is on if it has an image. A replica is ready only while its sidecar runs: see docs/webhook.md.
 webhook:
   image: ""
+  command: []
   args: []
   env: []
   envFrom: []
@@ -51,6 +56,9 @@ webhook:
   # Laid over the restricted profile. Set runAsUser to null where the cluster assigns one.
   securityContext:
     runAsUser: 65532
+
+# More containers to run beside Zonesmith, each laid over the restricted profile.
+sidecars: []
 
 # As in a Pod. Memory grows with the cluster, so it has no default limit.
 resources:

@@ -98,7 +98,15 @@ func parseObject(text string) (record.Object, error) {
 	i := slices.IndexFunc(kinds, func(k source.Kind) bool {
 		return k.Flag != "" && slices.ContainsFunc([]string{string(k.Name), k.Flag, k.Resource}, func(word string) bool { return strings.EqualFold(word, parts[0]) })
 	})
-	switch {
+	if i < 0 {
+		i = slices.IndexFunc(kinds, func(k source.Kind) bool { return k.Flag != "" && strings.EqualFold(k.Name.Unqualified(), parts[0]) })
+	}
+	// The kind of a DNSSource is given with its group, as in Widget.example.org.
+	switch defined := record.Kind(parts[0]); {
+	case i < 0 && defined.MayLackNamespace() && len(parts) == 2:
+		return record.Object{Kind: defined, Name: parts[1]}, nil
+	case i < 0 && defined.MayLackNamespace() && len(parts) == 3:
+		return record.Object{Kind: defined, Namespace: parts[1], Name: parts[2]}, nil
 	case i < 0:
 		return record.Object{}, fmt.Errorf("%.100q does not begin with a kind that asks for names; give KIND/NAMESPACE/NAME, with one of %s", text, strings.Join(source.Names(), ", "))
 	case kinds[i].Name.ClusterScoped() && len(parts) == 2:
@@ -122,7 +130,7 @@ func (o *adoptFlags) adopt(cmd *cobra.Command, scope adopt.Scope) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, sim.close()) }()
-	if scope.For != nil && sim.World.Objects[*scope.For] == nil && slices.Contains(settings.Sources, scope.For.Kind) && !slices.Contains(sim.World.Forbidden, scope.For.Kind) {
+	if scope.For != nil && sim.World.Objects[*scope.For] == nil && slices.Contains(sim.World.Sources(settings), scope.For.Kind) && !slices.Contains(sim.World.Forbidden, scope.For.Kind) {
 		return fmt.Errorf("the cluster has no %s; create it first, asking for the name", scope.For)
 	}
 	if scope.Zones, err = o.readZones(ctx, sim, scope.Name); err != nil {

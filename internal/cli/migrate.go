@@ -1,26 +1,24 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/cli/manifest"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/cli/migrate"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 type migrateFlags struct {
 	clusterFlags
 	paths, zones []string
 	namespace    string
-	live         bool
+	live, strict bool
 	output       format
 }
 
@@ -33,14 +31,14 @@ type migration struct {
 func migrateCommand() *cobra.Command {
 	var o migrateFlags
 	cmd := &cobra.Command{
-		Use:   "migrate [DEPLOYMENT] [-f FILE] [-- EXTERNAL-DNS-FLAGS]",
-		Short: "Translate an ExternalDNS into DNSZones and flags",
-		Long: `Print the DNSZones and the arguments of "zonesmith run" that behave as an ExternalDNS does.
+		Use:   "migrate [DEPLOYMENT]... [-f PATH]... [-- EXTERNAL-DNS-FLAGS]",
+		Short: "Translate ExternalDNS into DNSZones and flags",
+		Long: `Print the DNSZones and the arguments of "zonesmith run" that behave as the cluster's ExternalDNSes do.
 All else is printed as YAML comments, so kubectl takes the output. It writes nothing, and prints no secret.`,
-		Example: `  # Find the Deployment in the cluster, and see what would change
+		Example: `  # Find the Deployments in the cluster and their zones, and see what would change
   zonesmith migrate --live > zones.yaml
 
-  # From a file, as Helm values
+  # From Deployments, HelmReleases, Applications or values files, as Helm values
   zonesmith migrate -f external-dns.yaml -o values
 
   # From flags
@@ -54,14 +52,18 @@ All else is printed as YAML comments, so kubectl takes the output. It writes not
 			if err != nil {
 				return err
 			}
-			return o.output.print(cmd.OutOrStdout(), m, p)
+			if err := o.output.print(cmd.OutOrStdout(), m, p); err != nil || !o.strict {
+				return err
+			}
+			return m.losses()
 		},
 	}
 	f := cmd.Flags()
-	f.StringSliceVarP(&o.paths, "filename", "f", nil, "manifests that have the Deployment; - is standard input")
-	f.StringVarP(&o.namespace, "namespace", "n", "", "namespace of the Deployment (default: any)")
-	f.StringSliceVar(&o.zones, "zone", nil, "a zone, as DOMAIN or DOMAIN=ID, if the flags do not tell")
-	f.BoolVar(&o.live, "live", false, "compare with the cluster and the zones' backends")
+	f.StringSliceVarP(&o.paths, "filename", "f", nil, "file or folder with Deployments, HelmReleases, Applications or values of a chart; - is standard input")
+	f.StringVarP(&o.namespace, "namespace", "n", "", "namespace of the Deployments (default: any)")
+	f.StringSliceVar(&o.zones, "zone", nil, "a zone, as DOMAIN or DOMAIN=ID, if the flags do not tell; DEPLOYMENT: before it limits it to one")
+	f.BoolVar(&o.live, "live", false, "find the zones at the providers, and compare with the cluster and those zones")
+	f.BoolVar(&o.strict, "strict", false, "fail if a flag is unsupported, a setting is missing or, with --live, a record would be lost")
 	o.output.register(cmd, "values")
 	o.register(f)
 	return cmd
@@ -72,30 +74,31 @@ func (o *migrateFlags) migrate(cmd *cobra.Command, args []string) (*migration, e
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, given = args[:dash], args[dash:]
 	}
-	if len(args) > 1 {
-		return nil, errors.New("name one Deployment, and give ExternalDNS's flags after --")
-	}
-	flags, err := migrate.Parse(corev1.Container{Args: given})
+	overrides, err := migrate.Parse(corev1.Container{Args: given})
 	if err != nil {
 		return nil, err
 	}
-	if named := len(args)+len(o.paths) > 0; named || !flags.Whole() {
-		name := strings.Join(args, "")
-		container, err := o.findDeployment(cmd, name[strings.LastIndex(name, "/")+1:])
-		if err != nil && !named && len(given) > 0 {
+	found := &fleet{installations: []migrate.Installation{migrate.FromFlags()}}
+	if named := len(args)+len(o.paths) > 0; named || !overrides.Whole() {
+		if found, err = o.findFleet(cmd, args); err != nil && !named && len(given) > 0 {
 			return nil, fmt.Errorf("flags that lack --source or --provider are laid over those of a Deployment: %w", err)
 		} else if err != nil {
 			return nil, err
 		}
-		deployed, err := migrate.Parse(container)
+	}
+	config := migrate.Config{Overrides: overrides, Zones: o.zones, SystemNamespace: o.systemNamespace, Lookup: found.lookup, SameRecords: sameRecords}
+	if o.live {
+		conn, err := o.connect(cmd)
 		if err != nil {
 			return nil, err
 		}
-		deployed.Override(flags)
-		flags = deployed
+		found.cluster = o.clusterLookup(cmd, conn)
+		config.ListZones = func(spec v1alpha1.Backend, secrets []migrate.Secret, tags bool) ([]migrate.ProviderZone, error) {
+			return listZones(cmd.Context(), conn, spec, borrowSecrets(secrets, found.lookup), tags)
+		}
 	}
 	m := &migration{}
-	if m.Result, err = migrate.Translate(flags, o.zones); err != nil {
+	if m.Result, err = migrate.Translate(found.installations, config); err != nil {
 		return nil, err
 	}
 	// Check that `zonesmith run` accepts the arguments that will be printed.
@@ -103,71 +106,52 @@ func (o *migrateFlags) migrate(cmd *cobra.Command, args []string) (*migration, e
 		return nil, fmt.Errorf("a flag of ExternalDNS does not carry over: %w", err)
 	}
 	if o.live {
-		m.Live, err = o.previewTakeover(cmd, m.Result)
+		m.Live, err = o.previewTakeover(cmd, m.Result, borrowSecrets(m.Secrets, found.lookup))
 	}
 	return m, err
 }
 
-// findDeployment returns ExternalDNS's container, and sets o.namespace to the Deployment's.
-func (o *migrateFlags) findDeployment(cmd *cobra.Command, name string) (corev1.Container, error) {
-	deployments, err := o.deployments(cmd)
-	if err != nil {
-		return corev1.Container{}, err
+func sameRecords(a, b v1alpha1.DNSZoneSpec) bool {
+	inputs := func(spec v1alpha1.DNSZoneSpec) open.Inputs {
+		return open.InputsOf(spec, policy.Zone{Domain: record.Name(spec.Domain), View: spec.View})
 	}
-	var names []string
-	var found corev1.Container
-	wanted := o.namespace
-	for _, d := range deployments {
-		container, runs := migrate.FindContainer(d.Spec.Template.Spec)
-		if runs && (name == "" || d.Name == name) && (wanted == "" || d.Namespace == "" || d.Namespace == wanted) {
-			if names, found = append(names, d.Name+" in "+strconv.Quote(d.Namespace)), container; d.Namespace != "" {
-				o.namespace = d.Namespace
-			}
-		}
-	}
-	switch len(names) {
-	case 0:
-		return found, errors.New("found no such Deployment of ExternalDNS; give its manifest with -f, or its flags after --")
-	case 1:
-		return found, nil
-	}
-	return found, fmt.Errorf("several Deployments run ExternalDNS (%.500s); name one, with -n if need be", strings.Join(names, ", "))
+	return inputs(a).SameRecords(inputs(b))
 }
 
-func (o *migrateFlags) deployments(cmd *cobra.Command) ([]appsv1.Deployment, error) {
-	var list appsv1.DeploymentList
-	if len(o.paths) == 0 {
-		conn, err := o.connect(cmd)
-		if err != nil {
-			return nil, err
-		}
-		if err := conn.Client.List(cmd.Context(), &list, client.InNamespace(o.namespace)); err != nil {
-			return nil, fmt.Errorf("cannot list the Deployments; name a namespace with -n, or give the manifest with -f: %w", err)
+// losses returns why --strict fails, or nil.
+func (m *migration) losses() error {
+	var found []string
+	note := func(n int, noun, fate string) {
+		if n > 0 {
+			found = append(found, count(n, noun)+fate)
 		}
 	}
-	objects, err := manifest.ReadPaths(o.paths, true, cmd.InOrStdin())
-	if err != nil {
-		return nil, err
+	flags, settings := m.Gaps()
+	note(flags, "unsupported flag", "")
+	note(settings, "missing setting", "")
+	if m.Live != nil {
+		note(m.Live.lostNames(m.Syncs), "name", " that would lose records or not be kept up to date")
 	}
-	for _, obj := range objects {
-		if obj.Kind == "Deployment" {
-			d, err := manifest.Decode[appsv1.Deployment](obj)
-			if err != nil {
-				return nil, err
-			}
-			list.Items = append(list.Items, *d)
-		}
+	if found == nil {
+		return nil
 	}
-	return list.Items, nil
+	return fmt.Errorf("--strict does not allow %s", strings.Join(found, " and "))
 }
 
 func (o *migrateFlags) describe(m *migration) (*page, error) {
 	var notes page
-	rows := []row{cells("FLAG", "FATE", "DETAIL")}
-	for _, f := range m.Findings {
-		rows = append(rows, cells(f.Flag, string(f.Fate), f.Detail))
+	for _, findings := range byDeployment(m.Findings) {
+		if name := findings[0].Deployment; name != "" {
+			notes.gap()
+			notes.line("%s:", name)
+		}
+		rows := []row{cells("FLAG", "FATE", "DETAIL")}
+		for _, f := range findings {
+			rows = append(rows, cells(f.Flag, string(f.Fate), f.Detail))
+		}
+		notes.table(rows)
 	}
-	notes.table(rows)
+
 	asValues := o.output.value == "values"
 	if !asValues {
 		notes.gap()
@@ -187,6 +171,13 @@ func (o *migrateFlags) describe(m *migration) (*page, error) {
 	for _, step := range m.Steps {
 		notes.line("- %s.", step)
 	}
+	if len(m.Commands) > 0 {
+		notes.gap()
+		notes.line("These commands, for bash, copy what ExternalDNS has in the cluster:")
+	}
+	for _, command := range m.Commands {
+		notes.line("  %s", command)
+	}
 	if m.Live != nil {
 		if err := m.Live.describe(&notes); err != nil {
 			return nil, err
@@ -205,15 +196,27 @@ func (o *migrateFlags) describe(m *migration) (*page, error) {
 	return &p, err
 }
 
+// byDeployment cuts findings where their Deployment changes.
+func byDeployment(findings []migrate.Finding) (groups [][]migrate.Finding) {
+	for i, f := range findings {
+		if i == 0 || f.Deployment != findings[i-1].Deployment {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], f)
+	}
+	return groups
+}
+
 // helmValues is what -o values prints.
 type helmValues struct {
+	migrate.Pod
 	Args []string `json:"args"`
 	// Zones has each DNSZone's spec by its name.
 	Zones map[string]v1alpha1.DNSZoneSpec `json:"zones"`
 }
 
 func (m *migration) values() helmValues {
-	values := helmValues{Args: m.Args, Zones: map[string]v1alpha1.DNSZoneSpec{}}
+	values := helmValues{Pod: m.Pod, Args: m.Args, Zones: map[string]v1alpha1.DNSZoneSpec{}}
 	for _, zone := range m.Zones {
 		values.Zones[zone.Name] = zone.Spec
 	}

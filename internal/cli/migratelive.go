@@ -6,27 +6,31 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/cli/migrate"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 // takeoverPreview is what taking over from ExternalDNS would do.
 type takeoverPreview struct {
 	Changes []plan.Change `json:"changes"`
 	// Deletions are the further changes under policy: Sync.
-	Deletions   []plan.Change `json:"deletionsUnderSync"`
+	Deletions []plan.Change `json:"deletionsUnderSync"`
+	// Tightening are the changes, beyond those, once the zones have the Grants and pool no names.
+	Tightening  []plan.Change `json:"changesOnTightening"`
 	Unpublished []plan.Name   `json:"unpublished,omitempty"`
 	// Kept are records of the owner ID whose holder's kind will not be watched.
 	Kept []keptRecords `json:"kept,omitempty"`
@@ -41,10 +45,10 @@ type keptRecords struct {
 	plan.Records
 }
 
-func (o *migrateFlags) previewTakeover(cmd *cobra.Command, m *migrate.Result) (_ *takeoverPreview, err error) {
+func (o *migrateFlags) previewTakeover(cmd *cobra.Command, m *migrate.Result, secrets map[string]map[string][]byte) (_ *takeoverPreview, err error) {
 	ctx := cmd.Context()
 	if !m.Complete() {
-		return nil, errors.New("--live needs every zone in full; run without it to see what is to be filled in, and give that with --zone or after --")
+		return nil, fmt.Errorf("--live needs every zone in full; give the rest with --zone or after --. To do: %s", strings.Join(m.Steps, "; "))
 	}
 	run := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	run.ParseErrorsAllowlist.UnknownFlags = true
@@ -61,42 +65,50 @@ func (o *migrateFlags) previewTakeover(cmd *cobra.Command, m *migrate.Result) (_
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, simulation.close()) }()
+	if namespaces := source.IstioNamespaces(maps.Values(simulation.World.Objects)); len(namespaces) > 0 {
+		addIstioNamespaces(m, &simulation.Options, namespaces)
+	}
+
 	// The translated zones take the place of any that the cluster has.
-	setZones := func(policy v1alpha1.Policy) {
+	setZones := func(edit func(*v1alpha1.DNSZone)) {
 		clear(simulation.World.Zones)
 		for _, zone := range m.Zones {
-			if zone.Spec.Policy = policy; policy == v1alpha1.PolicySync {
-				// By the time of that switch the zone has run, and no longer waits for holders.
-				zone.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
-			}
+			edit(&zone)
 			simulation.World.Zones[zone.Name] = zone
 		}
 	}
-	setZones(v1alpha1.PolicyUpsertOnly)
-	if err := simulation.readZones(ctx, borrowSecrets(ctx, simulation.Client, cmp.Or(o.namespace, o.cluster.Namespace()), m.Secrets)); err != nil {
+	setZones(func(*v1alpha1.DNSZone) {})
+	if err := simulation.readZones(ctx, secrets); err != nil {
 		return nil, err
 	}
 	first, err := simulation.judge(ctx)
 	if err != nil {
 		return nil, err
 	}
-	setZones(v1alpha1.PolicySync)
+	setZones(switchToSync)
 	later, err := simulation.judge(ctx)
 	if err != nil {
 		return nil, err
 	}
+	grants := first.TightestGrants()
+	setZones(func(zone *v1alpha1.DNSZone) {
+		switchToSync(zone)
+		zone.Spec.Allow, zone.Spec.Merge, zone.Spec.ReserveFor = grants[zone.Name], "", nil
+	})
+	tight, err := simulation.judge(ctx)
+	if err != nil {
+		return nil, err
+	}
 
-	r := &takeoverPreview{Changes: append([]plan.Change{}, first.Changes...), Deletions: []plan.Change{}, Shared: first.Shared(), Grants: first.TightestGrants()}
-	for _, c := range later.Changes {
-		if len(c.New) < len(c.Old) {
-			r.Deletions = append(r.Deletions, c)
-		}
+	r := &takeoverPreview{
+		Changes: append([]plan.Change{}, first.Changes...), Deletions: beyond(first.Changes, later.Changes), Tightening: beyond(later.Changes, tight.Changes),
+		Shared: first.Shared(), Grants: grants,
 	}
 	r.Unpublished = slices.DeleteFunc(first.Names, func(n plan.Name) bool { return n.Outcome == v1alpha1.Published })
 	for _, z := range first.Zones {
 		for _, set := range record.Sort(simulation.Snapshots[z.Name].Sets) {
 			kind := set.Owner.Holder.Kind
-			if z.Owns(set) && set.Live() && (!slices.Contains(simulation.Sources, kind) || slices.Contains(simulation.World.Unserved, kind)) {
+			if z.Owns(set) && set.Live() && (!slices.Contains(simulation.World.Sources(settings), kind) || slices.Contains(simulation.World.Unserved, kind)) {
 				r.Kept = append(r.Kept, keptRecords{set.Name, plan.Show(set)})
 			}
 		}
@@ -104,28 +116,104 @@ func (o *migrateFlags) previewTakeover(cmd *cobra.Command, m *migrate.Result) (_
 	return r, nil
 }
 
+// switchToSync makes a zone one that has run, and so no longer waits for holders, and that deletes records.
+func switchToSync(zone *v1alpha1.DNSZone) {
+	zone.Spec.Policy = v1alpha1.PolicySync
+	zone.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
+}
+
+// beyond returns what is left of a step's changes once those of the step before have been made.
+// Both are from today's records.
+func beyond(earlier, later []plan.Change) []plan.Change {
+	type place struct {
+		zone string
+		name record.Name
+	}
+	made := map[place]plan.Change{}
+	for _, c := range earlier {
+		made[place{c.Zone, c.Name}] = c
+	}
+	rest := []plan.Change{}
+	for _, c := range later {
+		if before, changed := made[place{c.Zone, c.Name}]; !changed || !reflect.DeepEqual(before.New, c.New) {
+			rest = append(rest, c)
+		}
+		delete(made, place{c.Zone, c.Name})
+	}
+	// A change that the later step would not make is taken back by it.
+	for _, c := range earlier {
+		if _, undone := made[place{c.Zone, c.Name}]; undone {
+			c.Old, c.New = c.New, c.Old
+			rest = append(rest, c)
+		}
+	}
+	return rest
+}
+
+// addIstioNamespaces lets the Services that give Istio's Gateways their addresses today go on doing so.
+func addIstioNamespaces(m *migrate.Result, options *source.Options, namespaces []string) {
+	namespaces = slices.DeleteFunc(namespaces, func(namespace string) bool {
+		return slices.Contains(options.IstioGatewayNamespaces, namespace) || options.Filter.Namespaces != nil
+	})
+	if len(namespaces) == 0 {
+		return
+	}
+	options.IstioGatewayNamespaces = append(options.IstioGatewayNamespaces, namespaces...)
+	m.Args = append(m.Args, "--istio-gateway-namespace="+strings.Join(namespaces, ","))
+	m.Steps = append(m.Steps, "Whoever can create a Service in an --istio-gateway-namespace can join the answers for Istio's hosts. Remove any that is a tenant's")
+}
+
+func listZones(ctx context.Context, conn *connection, spec v1alpha1.Backend, borrowed map[string]map[string][]byte, tags bool) (zones []migrate.ProviderZone, _ error) {
+	in := open.Inputs{Backend: spec}
+	in.Secrets = open.ReadSecrets(ctx, conn.Client, conn.SystemNamespace, in.SecretNames())
+	maps.Copy(borrowed, in.Secrets.Data)
+	in.Secrets.Data = borrowed
+	listed, err := open.ListZones(ctx, in, tags)
+	for _, zone := range listed {
+		zones = append(zones, migrate.ProviderZone(zone))
+	}
+	return zones, err
+}
+
 // borrowSecrets reads the credentials from ExternalDNS's own flags and Secrets where it can,
 // so that the user need not create Secrets before a preview.
-func borrowSecrets(ctx context.Context, reader client.Reader, namespace string, needed []migrate.Secret) map[string]map[string][]byte {
+func borrowSecrets(needed []migrate.Secret, lookup migrate.Lookup) map[string]map[string][]byte {
 	secrets := map[string]map[string][]byte{}
 	for _, need := range needed {
-		value := []byte(need.Value.Text)
-		if from := need.Value.From; from != nil && from.SecretKeyRef != nil {
-			var secret corev1.Secret
-			// Opening the backend will say which Secret to create instead.
-			if reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: from.SecretKeyRef.Name}, &secret) == nil {
-				value = secret.Data[from.SecretKeyRef.Key]
+		if value := need.Content(lookup); len(value) > 0 {
+			if secrets[need.Name] == nil {
+				secrets[need.Name] = map[string][]byte{}
 			}
+			secrets[need.Name][need.Key] = value
 		}
-		if len(value) == 0 {
-			continue
-		}
-		if secrets[need.Name] == nil {
-			secrets[need.Name] = map[string][]byte{}
-		}
-		secrets[need.Name][need.Key] = value
 	}
 	return secrets
+}
+
+// lostNames counts those that would lose a value, be refused, or have no source.
+func (r *takeoverPreview) lostNames(syncs bool) int {
+	changes, names := r.Changes, sets.New[record.Name]()
+	if syncs {
+		changes = slices.Concat(changes, r.Deletions)
+	}
+	for _, c := range changes {
+		for _, old := range c.Old {
+			if !slices.ContainsFunc(c.New, func(next plan.Records) bool {
+				return next.Type == old.Type && next.SetIdentifier == old.SetIdentifier && sets.New(next.Values...).HasAll(old.Values...)
+			}) {
+				names.Insert(c.Name)
+			}
+		}
+	}
+	for _, n := range r.Unpublished {
+		if n.Outcome == v1alpha1.Refused {
+			names.Insert(n.Name)
+		}
+	}
+	for _, k := range r.Kept {
+		names.Insert(k.Name)
+	}
+	return len(names)
 }
 
 func (r *takeoverPreview) describe(p *page) error {
@@ -160,5 +248,7 @@ func (r *takeoverPreview) describe(p *page) error {
 			p.line("  %s", strings.TrimSuffix(line, "\n"))
 		}
 	}
+	heading("With those rules, and with no merge, %s more would change.", len(r.Tightening))
+	p.changes(r.Tightening)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/manifest"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -159,14 +160,14 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 		return nil, err
 	}
 	settings.AddressHold = o.addressHold
-	files, err := o.readFiles(cmd, settings)
+	files, reread, err := o.readFiles(cmd, settings)
 	if err != nil {
 		return nil, err
 	}
 	var result *plan.Result
 	switch {
 	case o.live:
-		result, err = o.judgeLive(cmd, settings, files.World)
+		result, files, err = o.judgeLive(cmd, settings, files, reread)
 	case len(files.Zones)+len(files.Access) == 0:
 		err = errors.New("the manifests have no DNSZone; add the zones or your namespace's DNSAccess with another -f, or use --live")
 	default:
@@ -191,56 +192,70 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	return report, nil
 }
 
-func (o *planFlags) readFiles(cmd *cobra.Command, settings plan.Settings) (*plan.Files, error) {
+// rereader interprets the files once more, with the DNSSources of a cluster.
+type rereader func([]*v1alpha1.DNSSource) (*plan.Files, error)
+
+func (o *planFlags) readFiles(cmd *cobra.Command, settings plan.Settings) (*plan.Files, rereader, error) {
 	reader := manifest.Reader{Recursive: o.recursive, Stdin: cmd.InOrStdin(), RefuseEmpty: true}
 	for _, text := range o.exclude {
 		pattern, err := manifest.ParsePattern(text)
 		if err != nil {
-			return nil, fmt.Errorf("--exclude: %w", err)
+			return nil, nil, fmt.Errorf("--exclude: %w", err)
 		}
 		reader.Exclude = append(reader.Exclude, pattern)
 	}
 	input, err := reader.Read(o.paths)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(input.Unrendered) > 0 {
-		return nil, o.renderFirst(input)
+		return nil, nil, o.renderFirst(input)
 	}
 	namespace := cmp.Or(o.namespace, plan.AccessNamespace(input.Objects))
 	if namespace == "" && o.live {
 		namespace = o.cluster.Namespace()
 	}
-	return plan.FromFiles(input, cmp.Or(namespace, "default"), settings)
+	reread := func(sources []*v1alpha1.DNSSource) (*plan.Files, error) {
+		settings.DNSSources = sources
+		return plan.FromFiles(input, cmp.Or(namespace, "default"), settings)
+	}
+	files, err := reread(nil)
+	return files, reread, err
 }
 
-func (o *planFlags) judgeLive(cmd *cobra.Command, settings plan.Settings, files *plan.World) (_ *plan.Result, err error) {
+func (o *planFlags) judgeLive(cmd *cobra.Command, settings plan.Settings, files *plan.Files, reread rereader) (_ *plan.Result, _ *plan.Files, err error) {
 	ctx := cmd.Context()
+	settings.DNSSources = files.DNSSources()
 	simulation, err := o.listLive(cmd, settings)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, simulation.close()) }()
-	if o.ownerID == "" {
-		if simulation.OwnerID, err = simulation.client.DefaultOwnerID(ctx); err != nil {
-			return nil, err
+	if live := simulation.World.DNSSources(); len(live) > 0 {
+		if files, err = reread(live); err != nil {
+			return nil, nil, err
 		}
 	}
-	simulation.Files = files
+	if o.ownerID == "" {
+		if simulation.OwnerID, err = simulation.client.DefaultOwnerID(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	simulation.Files = files.World
 	if err := simulation.readZones(ctx, nil); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	after, err := simulation.judge(ctx)
 	if err != nil || len(o.paths) == 0 {
-		return after, err
+		return after, files, err
 	}
 	simulation.Files = nil
 	before, err := simulation.Judge(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	after.Names = affected(before.Names, after.Names, files)
-	return after, nil
+	after.Names = affected(before.Names, after.Names, files.World)
+	return after, files, nil
 }
 
 // affected returns the names of the files' objects, and those whose verdict the files

@@ -76,7 +76,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// ownerIDPattern is the schema's for a zone's own: what a marker can hold as it is.
+// ownerIDPattern is what a marker can hold as it is.
 var ownerIDPattern = regexp.MustCompile(`^[!#-+\--\[\]-~]{0,128}$`)
 
 func checkRunOptions(o controller.Options) error {

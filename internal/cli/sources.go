@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
@@ -17,7 +20,7 @@ import (
 // ExternalDNS has too are spelled as there.
 func registerSourceFlags(f *pflag.FlagSet, sources *[]string, o *source.Options) {
 	f.StringSliceVar(sources, "sources", nil,
-		"kinds to give names to, of: "+strings.Join(source.Names(), ", ")+`; "default" is all but node and pod`)
+		"kinds to give names to, of: "+strings.Join(source.Names(), ", ")+`; "default" is those up to dnsendpoint`)
 	f.BoolVar(&o.StrictNames, "strict-names", false, "admit names under ExternalDNS's keys all or nothing, like those under our own")
 
 	f.Var(listFlag[string]{&o.Filter.Namespaces, checkNamespace}, "namespace", "give names only to objects in these namespaces")
@@ -35,6 +38,43 @@ func registerSourceFlags(f *pflag.FlagSet, sources *[]string, o *source.Options)
 	f.BoolVar(&o.PublishNotReady, "always-publish-not-ready-addresses", false, "publish the unready endpoints of every headless Service")
 	f.BoolVar(&o.ExposeInternalIPv6, "expose-internal-ipv6", false, "count the internal IPv6 addresses of Nodes as public")
 	f.BoolVar(&o.ReadPods, "read-pods", false, "watch Pods, so that headless Services heed their spec.hostname and target annotation")
+	f.Var(listFlag[string]{&o.IstioGatewayNamespaces, checkNamespace}, "istio-gateway-namespace", "namespaces whose Services can give Istio's Gateways their addresses (default: istio-system)")
+	f.Var(serviceFlag{&o.TraefikService}, "traefik-service", "Service whose addresses Traefik's routes get, as NAMESPACE/NAME")
+	f.StringVar(&o.OpenShiftRouter, "openshift-router-name", "", "router whose verdict on an OpenShift Route counts (default: the first that admits it)")
+	f.Var(serverFlag{&o.Resolver}, "resolver", "DNS server to ask for a zone's targets.resolveHostnames, as IP or IP:port (default: the machine's)")
+}
+
+// serviceFlag takes NAMESPACE/NAME.
+type serviceFlag struct{ into *v1alpha1.NamespacedName }
+
+func (f serviceFlag) Type() string { return "string" }
+
+func (f serviceFlag) String() string { return strings.Trim(f.into.Namespace+"/"+f.into.Name, "/") }
+
+func (f serviceFlag) Set(text string) error {
+	f.into.Namespace, f.into.Name, _ = strings.Cut(text, "/")
+	if checkNamespace(f.into.Namespace) != nil || len(content.IsDNS1123Label(f.into.Name)) > 0 {
+		return errors.New("give NAMESPACE/NAME, such as traefik/traefik")
+	}
+	return nil
+}
+
+// serverFlag takes the address of a DNS server.
+type serverFlag struct{ into *string }
+
+func (f serverFlag) Type() string { return "string" }
+
+func (f serverFlag) String() string { return *f.into }
+
+func (f serverFlag) Set(text string) error {
+	if addr, err := netip.ParseAddr(text); err == nil {
+		text = netip.AddrPortFrom(addr, 53).String()
+	}
+	if _, err := netip.ParseAddrPort(text); err != nil {
+		return errors.New("give an address such as 192.0.2.53 or 192.0.2.53:5353")
+	}
+	*f.into = text
+	return nil
 }
 
 // selectorFlag takes a label selector.

@@ -137,3 +137,6 @@ func (tx Tx) SetSynced(kind record.Kind, synced bool) {
 		tx.e.ledger.Watch(kind)
 	}
 }
+
+// Unwatch says that a kind is watched no longer. Its claims must have been removed in this step.
+func (tx Tx) Unwatch(kind record.Kind) { tx.e.ledger.Unwatch(kind) }

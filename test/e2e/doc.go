@@ -7,7 +7,8 @@
 // A script has a cluster to itself, with the CRDs and the system namespace in
 // place. $KUBECONFIG leads there, $DNS, $HEALTH and $METRICS are the addresses
 // that "start" listens on, and "exec zonesmith" runs the binary.
-// ${GATEWAY_CRD}_httproutes.yaml and the like are the Gateway API's own CRDs.
+// ${GATEWAY_CRD}_httproutes.yaml and the like are the Gateway API's own CRDs, and
+// $ISTIO_CRDS is the file with Istio's.
 //
 // OBJECT is kind/namespace/name, or kind/name for a cluster-scoped kind; the
 // kind is singular or plural, with its group if need be (events.events.k8s.io).

@@ -40,7 +40,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	gatewayCRD := sandboxtest.GatewayCRD(t)
+	gatewayCRD, istioCRDs := sandboxtest.GatewayCRD(t), sandboxtest.IstioCRDs(t)
 
 	testscript.Run(t, testscript.Params{
 		Files:               scriptFiles(t),
@@ -56,6 +56,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("KUBECONFIG", s.cluster.Kubeconfig)
 			env.Setenv("ROOT", root)
 			env.Setenv("GATEWAY_CRD", gatewayCRD)
+			env.Setenv("ISTIO_CRDS", istioCRDs)
 			_, err := s.replica("", env.Setenv)
 			return err
 		},

@@ -41,17 +41,22 @@ properties:
               loadBalancerIP: *string
               loadBalancerSourceRanges: *strings
               trafficDistribution: *string
+  sourceResources:
+    type: array
+    items: {type: string, pattern: '^[a-z0-9]+(\.[-a-z0-9]+)*$'}
   exposures: {type: object, properties: {enabled: *boolean}}
   webhook:
     type: object
     properties:
       image: *image
+      command: *strings
       args: *strings
       env: &env {$ref: '#/definitions/env'}
       envFrom: &objects {type: array, items: {type: object}}
       volumeMounts: *objects
       resources: &resources {$ref: '#/definitions/resources'}
       securityContext: {type: object}
+  sidecars: *objects
   <<: &program
     args: *strings
     replicas: {type: integer, minimum: 0, maximum: 1000}

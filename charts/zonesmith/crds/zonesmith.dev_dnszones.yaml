@@ -1096,6 +1096,10 @@ spec:
                     == has(oldSelf.google) && has(self.azure) == has(oldSelf.azure)
                     && has(self.webhook) == has(oldSelf.webhook) && has(self.route53)
                     == has(oldSelf.route53) && has(self.powerdns) == has(oldSelf.powerdns)
+              combineNameTemplate:
+                description: CombineNameTemplate gives the template's names also to
+                  the objects that ask for names.
+                type: boolean
               defaultTTL:
                 default: 300
                 description: DefaultTTL is the TTL, in seconds, of records that ask
@@ -1167,7 +1171,7 @@ spec:
                     description: OwnerID is written into each marker. The default
                       is the --owner-id flag.
                     maxLength: 128
-                    pattern: ^[!#-+\--\[\]-~]+$
+                    pattern: ^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$
                     type: string
                   peerOwnerIDs:
                     description: |-
@@ -1176,7 +1180,7 @@ spec:
                     items:
                       description: OwnerID tells one installation's records from another's.
                       maxLength: 128
-                      pattern: ^[!#-+\--\[\]-~]+$
+                      pattern: ^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$
                       type: string
                     maxItems: 100
                     type: array
@@ -1195,7 +1199,7 @@ spec:
                     items:
                       description: OwnerID tells one installation's records from another's.
                       maxLength: 128
-                      pattern: ^[!#-+\--\[\]-~]+$
+                      pattern: ^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$
                       type: string
                     maxItems: 32
                     type: array
@@ -1227,8 +1231,8 @@ spec:
               nameTemplate:
                 description: |-
                   NameTemplate names the objects that ask for no name, in the namespaces that
-                  the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels and
-                  .Annotations that gives whole names, as in
+                  the zone allows. It is a Go template over .Kind, .Name, .Namespace, .Labels,
+                  .Annotations, .ObjectMeta, and parts of .Spec and .Status. It gives whole names, as in
                   "{{.Name}}.{{.Namespace}}.example.com".
                 maxLength: 1024
                 type: string
@@ -1255,6 +1259,303 @@ spec:
                 x-kubernetes-validations:
                 - message: reserveFor must be a duration such as 0s or 10m
                   rule: duration(self) >= duration('0s')
+              select:
+                description: |-
+                  Select says which objects the zone looks at. Any other object asks nothing of it, and is
+                  not refused. The default is all.
+                properties:
+                  annotationPrefix:
+                    description: |-
+                      AnnotationPrefix is read in place of ExternalDNS's two prefixes, as with its flag
+                      --annotation-prefix. Zonesmith's own prefix is read in any case.
+                    maxLength: 254
+                    pattern: ^[^\s/]+/$
+                    type: string
+                  annotationSelector:
+                    description: AnnotationSelector selects objects by their annotations.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  excludeDomains:
+                    description: |-
+                      ExcludeDomains leaves out these names and all below them. With a leading dot, only
+                      the names below are left out.
+                    items:
+                      maxLength: 255
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  excludeNameRegex:
+                    description: ExcludeNameRegex leaves out the names that it matches.
+                    maxLength: 1024
+                    type: string
+                  gatewayClasses:
+                    description: GatewayClasses selects among the Gateways of the
+                      Gateway API.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  gatewaySelector:
+                    description: GatewaySelector selects among the same Gateways,
+                      by their labels.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  gateways:
+                    description: |-
+                      Gateways selects among the Gateways of the Gateway API and of Istio, each as
+                      NAMESPACE/NAME, where "*" stands for any namespace or any name. A route or a
+                      VirtualService gets only the selected Gateways' addresses.
+                    items:
+                      pattern: ^([a-z0-9-]{1,63}|\*)/([a-z0-9.-]{1,253}|\*)$
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  hostNetworkPodsOnly:
+                    description: HostNetworkPodsOnly leaves out the Pods that are
+                      not in their Node's network.
+                    type: boolean
+                  ignoreHostnameAnnotation:
+                    description: |-
+                      IgnoreHostnameAnnotation takes no name from the annotations hostname and
+                      internal-hostname, except on Pods.
+                    type: boolean
+                  ingressClasses:
+                    description: IngressClasses selects among Ingresses.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  ingressHosts:
+                    description: IngressHosts lists the parts of an Ingress that names
+                      are taken from. The default is all three.
+                    items:
+                      description: IngressHosts is a part of an Ingress that has names.
+                      enum:
+                      - Rules
+                      - TLS
+                      - Annotation
+                      type: string
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                  kinds:
+                    description: Kinds lists words of --sources, and names of DNSSources.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  labelSelector:
+                    description: LabelSelector selects objects by their labels.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  nameRegex:
+                    description: |-
+                      NameRegex leaves out the names that it does not match. It is in RE2's syntax, and is
+                      applied to a name in lower case with no final dot.
+                    maxLength: 1024
+                    type: string
+                  namespaces:
+                    description: Namespaces lists the namespaces of the objects. It
+                      has no effect on Nodes.
+                    items:
+                      maxLength: 63
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  serviceTypes:
+                    description: ServiceTypes selects among Services.
+                    items:
+                      description: Service Type string describes ingress methods for
+                        a service
+                      enum:
+                      - ClusterIP
+                      - NodePort
+                      - LoadBalancer
+                      - ExternalName
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              targets:
+                description: Targets filters or replaces the targets that objects
+                  bring.
+                properties:
+                  clusterIPs:
+                    description: |-
+                      ClusterIPs points the hostname of a ClusterIP Service at its cluster IPs, as the flag
+                      --publish-internal-services does for all zones.
+                    type: boolean
+                  default:
+                    description: Default lists addresses, or one host name, for the
+                      objects that have no address of their own.
+                    items:
+                      maxLength: 254
+                      type: string
+                    maxItems: 100
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  excludeCIDRs:
+                    description: ExcludeCIDRs leaves out the addresses that lie in
+                      one of these ranges.
+                    items:
+                      description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                      format: cidr
+                      maxLength: 49
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  includeCIDRs:
+                    description: IncludeCIDRs leaves out the addresses that lie in
+                      none of these ranges, and all host names.
+                    items:
+                      description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                      format: cidr
+                      maxLength: 49
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  replace:
+                    description: Replace gives the default to every object, also to
+                      those that have an address.
+                    type: boolean
+                  resolveHostnames:
+                    description: |-
+                      ResolveHostnames publishes the addresses of the host name that a LoadBalancer Service
+                      has in its status, and not a CNAME to it. The host name is looked up every 30 seconds.
+                    type: boolean
+                type: object
+                x-kubernetes-validations:
+                - message: replace needs default
+                  rule: '!has(self.replace) || !self.replace || has(self.default)'
               view:
                 description: |-
                   View tells apart zones that share a domain, such as an internal and a public

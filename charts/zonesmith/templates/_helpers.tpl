@@ -47,3 +47,18 @@ labels:
 {{- $start := toDate "2006" "2000" }}
 {{- ternary (sub (dateModify $duration $start | unixEpoch) (unixEpoch $start)) 0 .Values.dns.enabled }}
 {{- end }}
+
+{{/* What Zonesmith reads for each word of --sources that names another project's kinds. */}}
+{{- define "zonesmith.optionalSources" -}}
+istio-gateway: {group: networking.istio.io, resources: [gateways]}
+istio-virtualservice: {group: networking.istio.io, resources: [gateways, virtualservices]}
+traefik-proxy: {group: traefik.io, resources: [ingressroutes, ingressroutetcps, ingressrouteudps]}
+traefik-legacy: {group: traefik.containo.us, resources: [ingressroutes, ingressroutetcps, ingressrouteudps]}
+contour-httpproxy: {group: projectcontour.io, resources: [httpproxies]}
+openshift-route: {group: route.openshift.io, resources: [routes]}
+kong-tcpingress: {group: configuration.konghq.com, resources: [tcpingresses]}
+f5-virtualserver: {group: cis.f5.com, resources: [virtualservers]}
+f5-transportserver: {group: cis.f5.com, resources: [transportservers]}
+ambassador-host: {group: getambassador.io, resources: [hosts]}
+skipper-routegroup: {group: zalando.org, resources: [routegroups]}
+{{- end }}

@@ -57,15 +57,21 @@ spec:
         {{- with include "zonesmith.fields" (pick .Values "env" "volumeMounts") }}
         {{- trim . | nindent 8 }}
         {{- end }}
+      {{- if or .Values.webhook.image .Values.sidecars }}
+      # A sidecar starts before Zonesmith, and stops after its last write.
+      initContainers:
+      {{- end }}
+      {{- range .Values.sidecars }}
+      {{- $defaults := dict "restartPolicy" "Always" "securityContext" (include "zonesmith.restricted" . | fromYaml) }}
+      {{- mergeOverwrite $defaults . | list | toYaml | nindent 6 }}
+      {{- end }}
       {{- if .Values.webhook.image }}
       {{- $volumes = append $volumes (dict "name" "no-token" "emptyDir" dict) }}
       {{- with .Values.webhook }}
-      # As a sidecar it starts before Zonesmith, and stops after its last write.
-      initContainers:
       - name: webhook
         restartPolicy: Always
         imagePullPolicy: {{ $.Values.imagePullPolicy }}
-        {{- include "zonesmith.fields" (pick . "image" "args" "env" "envFrom" "resources") | trim | nindent 8 }}
+        {{- include "zonesmith.fields" (pick . "image" "command" "args" "env" "envFrom" "resources") | trim | nindent 8 }}
         securityContext:
           {{- mergeOverwrite (include "zonesmith.restricted" . | fromYaml) (.securityContext | default dict) | toYaml | nindent 10 }}
         volumeMounts:

@@ -28,8 +28,20 @@ rules:
 - apiGroups: [externaldns.k8s.io]
   resources: [dnsendpoints]
   verbs: [list, watch]
+{{- range $word, $rule := include "zonesmith.optionalSources" . | fromYaml }}
+{{- if regexMatch (printf `--sources[= ]\S*%s` $word) $args }}
+- apiGroups: [{{ $rule.group }}]
+  resources: {{ toJson $rule.resources }}
+  verbs: [list, watch]
+{{- end }}
+{{- end }}
+{{- range .Values.sourceResources }}
+- apiGroups: [{{ splitList "." . | rest | join "." | quote }}]
+  resources: [{{ splitList "." . | first | quote }}]
+  verbs: [list, watch]
+{{- end }}
 - apiGroups: [zonesmith.dev]
-  resources: [dnsnames, dnszones]
+  resources: [dnsnames, dnssources, dnszones]
   verbs: [list, watch]
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
@@ -46,7 +58,7 @@ rules:
   resources: [gateways/status, grpcroutes/status, httproutes/status, tcproutes/status, tlsroutes/status, udproutes/status]
   verbs: [patch]
 - apiGroups: [zonesmith.dev]
-  resources: [dnsnames/status, dnszones/status]
+  resources: [dnsnames/status, dnssources/status, dnszones/status]
   verbs: [patch]
 - apiGroups: [zonesmith.dev]
   resources: [dnsaccesses]

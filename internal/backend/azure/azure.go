@@ -43,9 +43,11 @@ type Config struct {
 // Backend is one zone in Azure.
 type Backend struct {
 	rest.Base
-	config Config
-	api    recordSets
-	stored map[record.Key]entry
+	config     Config
+	credential azcore.TokenCredential
+	options    *arm.ClientOptions
+	api        recordSets
+	stored     map[record.Key]entry
 }
 
 // entry is a set as Azure has it. The zero entry is no set.
@@ -68,7 +70,8 @@ func New(config Config) (*Backend, error) {
 	if config.Private {
 		newAPI = newPrivate
 	}
-	b.api, err = newAPI(config, credential, &arm.ClientOptions{ClientOptions: options, DisableRPRegistration: true})
+	b.credential, b.options = credential, &arm.ClientOptions{ClientOptions: options, DisableRPRegistration: true}
+	b.api, err = newAPI(config, credential, b.options)
 	return b, err
 }
 

@@ -189,3 +189,12 @@ func TestATagThatAzureWouldDropIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestListZones(t *testing.T) {
+	for _, private := range []bool{false, true} {
+		zones, err := open(newFake(private)(t).config()).(backend.ZoneLister).ListZones(t.Context(), false)
+		if diff := cmp.Diff([]backend.Zone{{Domain: backendtest.Domain, Private: private}}, zones); diff != "" || err != nil {
+			t.Errorf("(-want +got):\n%s(error: %v)", diff, err)
+		}
+	}
+}

@@ -58,6 +58,9 @@ func (f *fake) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Header.Get("Authorization") != "Bearer token" {
 		return reply(r, http.StatusUnauthorized, nil), nil
 	}
+	if strings.HasSuffix(strings.ToLower(r.URL.Path), "dnszones") {
+		return f.zoneServers().Do(r)
+	}
 	kind := resttest.Write
 	if r.Method == http.MethodGet {
 		kind = resttest.Listing
@@ -110,6 +113,28 @@ func (f *fake) restart() {
 	if f.servers = f.publicServers(); f.private {
 		f.servers = f.privateServers()
 	}
+}
+
+func (f *fake) zoneServers() policy.Transporter {
+	name := new(string(backendtest.Domain))
+	if f.private {
+		return privatefake.NewPrivateZonesServerTransport(&privatefake.PrivateZonesServer{
+			NewListByResourceGroupPager: func(string, *armprivatedns.PrivateZonesClientListByResourceGroupOptions) (pager azfake.PagerResponder[armprivatedns.PrivateZonesClientListByResourceGroupResponse]) {
+				var page armprivatedns.PrivateZonesClientListByResourceGroupResponse
+				page.Value = []*armprivatedns.PrivateZone{{Name: name}}
+				pager.AddPage(http.StatusOK, page, nil)
+				return pager
+			},
+		})
+	}
+	return publicfake.NewZonesServerTransport(&publicfake.ZonesServer{
+		NewListByResourceGroupPager: func(string, *armdns.ZonesClientListByResourceGroupOptions) (pager azfake.PagerResponder[armdns.ZonesClientListByResourceGroupResponse]) {
+			var page armdns.ZonesClientListByResourceGroupResponse
+			page.Value = []*armdns.Zone{{Name: name}}
+			pager.AddPage(http.StatusOK, page, nil)
+			return pager
+		},
+	})
 }
 
 func (f *fake) publicServers() policy.Transporter {

@@ -115,6 +115,9 @@ func (r rrset) set() record.Set {
 }
 
 type managedZone struct {
+	Name       string    `json:"name"`
+	Number     string    `json:"id"`
+	Visibility string    `json:"visibility"`
 	Domain     string    `json:"dnsName"`
 	Peering    *struct{} `json:"peeringConfig"`
 	Forwarding *struct{} `json:"forwardingConfig"`

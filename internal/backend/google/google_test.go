@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -111,4 +112,11 @@ func TestWithoutAKeyTheDefaultCredentialsCount(t *testing.T) {
 
 	expect(t, os.WriteFile(file, s.Key(), 0o600), nil)
 	backendtest.Drive(t, resttest.Marked(b, c.Domain)).Settle(web)
+}
+
+func TestListZones(t *testing.T) {
+	zones, err := google.New(config(googletest.Start(t))).ListZones(t.Context(), false)
+	if want := []backend.Zone{{Domain: backendtest.Domain, ID: googletest.ManagedZone, OtherID: "2"}}; err != nil || !reflect.DeepEqual(zones, want) {
+		t.Errorf("got %v (error: %v), want %v", zones, err, want)
+	}
 }

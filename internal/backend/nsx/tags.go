@@ -55,7 +55,7 @@ func (c Config) ownerOf(tags []tag) record.Owner {
 
 // owner leaves out a holder that is stated only in part.
 func owner(id string, kind record.Kind, namespace, name string) record.Owner {
-	if id == "" || kind == "" || name == "" || namespace == "" && !kind.ClusterScoped() {
+	if id == "" || kind == "" || name == "" || namespace == "" && !kind.MayLackNamespace() {
 		return record.Owner{ID: id}
 	}
 	return record.Owner{ID: id, Holder: record.Object{Kind: kind, Namespace: namespace, Name: name}}

@@ -124,7 +124,7 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 		return backend.Contents{}, err
 	case record.StoredName(z.Name) != b.config.Domain || z.RRSets == nil:
 		return backend.Contents{}, errors.New("the reply is not the zone with its records; check url")
-	case z.Kind == "Slave" || z.Kind == "Secondary" || z.Kind == "Consumer":
+	case z.isCopy():
 		return backend.Contents{}, fmt.Errorf("%w: it has only a copy, which the next transfer would overwrite; give the url of the primary", backend.ErrNoZone)
 	}
 	var contents backend.Contents

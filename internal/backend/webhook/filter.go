@@ -24,21 +24,38 @@ type filter struct {
 	RegexExclude *regexp.Regexp `json:"regexExclude"`
 }
 
-// negotiate makes sure that a webhook answers, and serves some of the zone.
-func (b *Backend) negotiate(ctx context.Context) error {
+func (b *Backend) readFilter(ctx context.Context) (f filter, _ error) {
 	reply, err := b.client.Call(ctx, http.MethodGet, "/", nil)
 	if err != nil {
-		return err
+		return f, err
 	}
 	if reply.MediaType != mediaType {
-		return fmt.Errorf("%s answers with %.80q, not %s; check that it is the webhook's API port, usually 8888", b.client.URL, reply.MediaType, mediaType)
+		return f, fmt.Errorf("%s answers with %.80q, not %s; check that it is the webhook's API port, usually 8888", b.client.URL, reply.MediaType, mediaType)
 	}
-	var f filter
 	if err := json.Unmarshal(reply.Body, &f); err != nil {
-		return fmt.Errorf("read the webhook's domain filter: %w", err)
+		return f, fmt.Errorf("read the webhook's domain filter: %w", err)
 	}
 	blank := func(domain string) bool { return strings.TrimSpace(domain) == "" }
 	f.Include, f.Exclude = slices.DeleteFunc(f.Include, blank), slices.DeleteFunc(f.Exclude, blank)
+	return f, nil
+}
+
+// ListZones implements backend.ZoneLister. The protocol has no zones, so these are the domains of the filter.
+func (b *Backend) ListZones(ctx context.Context, _ bool) (zones []backend.Zone, _ error) {
+	f, err := b.readFilter(ctx)
+	for _, text := range f.Include {
+		domain, _ := parseDomain(text)
+		zones = append(zones, backend.Zone{Domain: domain})
+	}
+	return zones, err
+}
+
+// negotiate makes sure that a webhook answers, and serves some of the zone.
+func (b *Backend) negotiate(ctx context.Context) error {
+	f, err := b.readFilter(ctx)
+	if err != nil {
+		return err
+	}
 	if len(f.Include) > 0 && !slices.ContainsFunc(f.Include, func(text string) bool {
 		domain, _ := parseDomain(text)
 		return domain.Within(b.domain) || b.domain.Within(domain)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -170,5 +171,14 @@ func TestAnotherServerIsNoEmptyZone(t *testing.T) {
 	defer other.Close()
 	if _, err := webhook.New(config(other.URL)).Read(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "API port") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestListZones(t *testing.T) {
+	s := webhooktest.Start(t)
+	s.Behave(habits{Filter: map[string]any{"include": []string{"Example.com.", "", ".example.org"}}})
+	zones, err := webhook.New(config(s.URL)).ListZones(t.Context(), false)
+	if want := []backend.Zone{{Domain: "example.com"}, {Domain: "example.org"}}; err != nil || !reflect.DeepEqual(zones, want) {
+		t.Errorf("got %v (error: %v), want %v", zones, err, want)
 	}
 }

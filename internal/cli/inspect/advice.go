@@ -98,7 +98,7 @@ func (e *Explanation) hasUnaskedValue(z zoneset.Zone, in NameInZone) bool {
 func (e *Explanation) adviseOnUnasked(ctx context.Context, known plan.Simulation, zones []zoneset.Zone) error {
 	for i, in := range e.Zones {
 		if j := slices.IndexFunc(in.parts, zones[i].Owns); j >= 0 {
-			e.adviseOnLeftover(zones[i], in.parts[j].Owner.Holder, known.Sources)
+			e.adviseOnLeftover(zones[i], in.parts[j].Owner.Holder, known.World.Sources(known.Settings))
 			return nil
 		}
 	}

@@ -86,12 +86,20 @@ func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings pl
 			e.advise("%s: %s", n.ID(), n.Message)
 		}
 	}
+	unselected := slices.DeleteFunc(slices.Clone(result.Unselected), func(u plan.Unselected) bool {
+		return u.Name != q.Name || q.Namespace != "" && u.Object.Namespace != q.Namespace
+	})
 	deciding := result.ZonesOf(q.Name)
 	zones := slices.DeleteFunc(slices.Clone(result.Zones), func(z zoneset.Zone) bool { return !slices.Contains(deciding, z.Name) })
 	snapshots := plan.Snapshots{}
 	defer func() { err = errors.Join(err, snapshots.Close()) }()
 	for _, z := range zones {
 		in, published := follow(ctx, c, e, result, z, snapshots, q)
+		for _, u := range unselected {
+			if u.Zone == z.Name {
+				in.Rules = append(in.Rules, fmt.Sprintf("spec.%s leaves out %s", u.By, u.Object))
+			}
+		}
 		if e.Zones = append(e.Zones, in); published != nil {
 			e.adviseOnPublished(z, in, published, len(zones))
 		}
@@ -101,6 +109,10 @@ func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings pl
 	switch {
 	case len(e.Zones) == 0:
 		e.adviseOnNoZone(result.Zones)
+	case len(e.Askers) == 0 && len(unselected) > 0:
+		for _, u := range unselected {
+			e.advise("%s. Change the object, or have an admin widen the selection", u)
+		}
 	case len(e.Askers) == 0:
 		err = e.adviseOnUnasked(ctx, plan.Simulation{Settings: settings, World: world, Snapshots: snapshots}, zones)
 	case len(e.Next) == 0 && slices.ContainsFunc(e.Zones, func(z NameInZone) bool { return z.Answer.Server == "" }):

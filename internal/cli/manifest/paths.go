@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
@@ -25,11 +27,15 @@ type Reader struct {
 	// RefuseEmpty makes it an error for a path to hold nothing, which is what a failed
 	// template leaves.
 	RefuseEmpty bool
+	// Values, if set, matches the text of the documents that are to be read as a chart's values.
+	Values *regexp.Regexp
 }
 
 // Input is what was found at some paths.
 type Input struct {
 	Objects []Object
+	// Values are the documents that Reader.Values matches, and that are not objects. They have no kind.
+	Values []Object
 	// Others is what the folders have beside objects. In a file that was named, it is an error.
 	Others []Other
 	// Unrendered are the kustomize folders whose output differs from their files. A folder that
@@ -273,6 +279,13 @@ func (w *walk) parse(f *file) error {
 	objectsBefore := len(w.Objects)
 	for _, d := range f.documents {
 		other := Other{File: f.path, Where: d.where(), Text: d.text, Chart: f.chart, Template: f.template || chartTemplate}
+		if w.Reader.Values != nil && !other.Template && !other.Malformed() && w.Reader.Values.Match(d.text) {
+			if isValues, err := w.readValues(d, f.named); err != nil {
+				return err
+			} else if isValues {
+				continue
+			}
+		}
 		// A document with no such word is no object, and a large one would be slow to parse.
 		if !other.Template && (f.named || bytes.Contains(d.text, []byte("kind")) || other.Malformed()) {
 			objects, err := w.objects(d)
@@ -291,4 +304,18 @@ func (w *walk) parse(f *file) error {
 		return fmt.Errorf("%s has no objects", displayName(f.path))
 	}
 	return nil
+}
+
+// readValues reports false for a document that is an object after all, or that is in a folder and does not parse.
+func (w *walk) readValues(d *document, named bool) (bool, error) {
+	data, err := w.toJSON(d)
+	if _, tooLarge := errors.AsType[limitError](err); tooLarge || err != nil && named {
+		return false, err
+	}
+	var head metav1.TypeMeta
+	isValues := json.Unmarshal(data, &head) == nil && head.APIVersion == ""
+	if isValues {
+		w.Input.Values = append(w.Input.Values, Object{Where: d.where(), JSON: data, document: d})
+	}
+	return isValues, nil
 }

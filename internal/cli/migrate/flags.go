@@ -3,7 +3,6 @@ package migrate
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,20 +33,6 @@ var (
 	flagName  = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
 	reference = regexp.MustCompile(`\$?\$\(([\w.-]+)\)`)
 )
-
-// FindContainer returns the one that runs ExternalDNS, and not a provider beside it.
-func FindContainer(pod corev1.PodSpec) (corev1.Container, bool) {
-	i := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool {
-		words := strings.Join(slices.Concat(c.Command, c.Args), " ")
-		ours := strings.Contains(c.Image+c.Name+words, "external-dns")
-		return c.Name == "external-dns" || strings.Contains(words, "--source") && (ours || strings.Contains(words, "--provider")) ||
-			slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == variablePrefix+"SOURCE" })
-	})
-	if i < 0 {
-		return corev1.Container{}, false
-	}
-	return pod.Containers[i], true
-}
 
 // Parse reads a container's arguments and variables. As in ExternalDNS, an argument
 // overrides a variable. Errors quote no value.
@@ -131,9 +116,12 @@ func (f *Flags) expand(text string) (v Value) {
 	return v
 }
 
-// off reports whether a flag's last value is empty or false.
+// off reports whether a flag's last value is empty or false, or it has none.
 func (f *Flags) off(name string) bool {
 	values := f.values[name]
+	if values == nil {
+		return true
+	}
 	last := values[len(values)-1]
 	on, err := strconv.ParseBool(last.Text)
 	return last == (Value{}) || err == nil && !on && last.Text != "0"
@@ -141,6 +129,3 @@ func (f *Flags) off(name string) bool {
 
 // Whole reports whether the flags could start an ExternalDNS with no others.
 func (f *Flags) Whole() bool { return f.values["source"] != nil && f.values["provider"] != nil }
-
-// Override replaces flags by those of more, as when one's value is in a ConfigMap.
-func (f *Flags) Override(more *Flags) { maps.Copy(f.values, more.values) }

@@ -1,5 +1,5 @@
 // Package migrate translates ExternalDNS's flags into the DNSZones and the arguments
-// of `zonesmith run` that behave the same. It is pure.
+// of `zonesmith run` that behave the same. It is pure: its caller does the reading.
 //
 // No flag is dropped in silence: one that no step reads is reported as unsupported.
 // No secret is printed: a value shows only where a step has put it in a zone or an
@@ -10,13 +10,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
-	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 // Fate says whether a flag was translated.
@@ -24,72 +24,136 @@ type Fate string
 
 // The fates.
 const (
-	Translated  Fate = "Translated"
+	// Translated flags have the same effect in Zonesmith.
+	Translated Fate = "Translated"
+	// Differs is for one with another effect, by which no record is lost.
+	Differs     Fate = "Differs"
 	Unneeded    Fate = "Unneeded"
 	Unsupported Fate = "Unsupported"
 )
 
+func (f Fate) rank() int { return slices.Index([]Fate{Unsupported, Differs, Unneeded, Translated}, f) }
+
 // Finding is the result for one flag.
 type Finding struct {
-	Flag   string `json:"flag"`
-	Fate   Fate   `json:"fate"`
-	Detail string `json:"detail"`
-}
-
-// Secret is a key that the zones refer to, and that the admin is to create.
-type Secret struct {
-	Name string `json:"name"`
-	Key  string `json:"key"`
-	// Origin says where ExternalDNS has the value.
-	Origin string `json:"origin"`
-	Value  Value  `json:"-"`
+	// Deployment is set if there are several.
+	Deployment string `json:"deployment,omitempty"`
+	Flag       string `json:"flag"`
+	Fate       Fate   `json:"fate"`
+	Detail     string `json:"detail"`
 }
 
 // Result is a translation.
 type Result struct {
 	Zones []v1alpha1.DNSZone `json:"zones"`
 	// Args are for `zonesmith run`.
-	Args     []string  `json:"args"`
-	Secrets  []Secret  `json:"secrets,omitempty"`
+	Args    []string `json:"args"`
+	Pod     Pod      `json:"pod,omitzero"`
+	Secrets []Secret `json:"secrets,omitempty"`
+	// Commands copy Secrets and ConfigMaps from ExternalDNS's namespace.
+	Commands []string  `json:"commands,omitempty"`
 	Findings []Finding `json:"flags"`
 	// Steps are left to the admin.
 	Steps []string `json:"steps"`
+	// Syncs says that an installation deletes records, so that its zones are meant to end up with policy: Sync.
+	Syncs bool `json:"-"`
 
-	placeholders int
+	copies               []copied
+	placeholders, unread int
 }
 
 // Complete reports whether nothing in the zones is left to fill in.
 func (r *Result) Complete() bool { return r.placeholders == 0 }
 
-// translation builds a Result.
+// Gaps counts the flags that are unsupported, and the settings that are left to fill in or to read.
+func (r *Result) Gaps() (flags, settings int) {
+	for _, f := range r.Findings {
+		if f.Fate == Unsupported {
+			flags++
+		}
+	}
+	return flags, r.placeholders + r.unread
+}
+
+// translation builds the Result of one installation.
 type translation struct {
 	Result
-	flags *Flags
-	read  map[string]bool
-	errs  []error
+	in     Installation
+	config Config
+	// view is empty for the default one. Several says that there are other installations.
+	view    string
+	several bool
+	flags   *Flags
+	read    map[string]bool
+	errs    []error
+
+	// kinds are words of --sources.
+	kinds []string
+	// ambient says that the zones use the Pod's identity.
+	ambient bool
+	// localWebhook is the address of a provider that runs in the Pod.
+	localWebhook string
+	// ownProvider is the one that the installation has, if that is overridden.
+	ownProvider string
 }
 
-// Translate turns ExternalDNS's flags into a Result. Zones, each DOMAIN or DOMAIN=ID, are for
-// when the flags do not say which zones there are.
-func Translate(flags *Flags, zones []string) (*Result, error) {
-	t := &translation{flags: flags, read: map[string]bool{}}
+func translate(in Installation, config Config, view string, several bool) (*translation, error) {
+	flags, err := Parse(in.resolved(config.Lookup))
+	if err != nil {
+		return nil, err
+	}
+	t := &translation{in: in, config: config, view: view, several: several, flags: flags, read: map[string]bool{}}
+	if config.Overrides != nil {
+		t.override(config.Overrides)
+	}
 	t.sources()
 	t.options()
-	t.zones(zones)
+	t.zones()
 	t.reportUnread()
 	for _, where := range flags.unseen {
-		t.step("ExternalDNS also takes variables from the %s, which was not read. Give any %s* among them as flags, after --", where, variablePrefix)
+		t.step("ExternalDNS also takes variables from the %s, which was not read. Give it with -f, or any %s* among them as flags, after --", where, variablePrefix)
 	}
-	if len(t.errs) > 0 {
-		return nil, t.errs[0]
+	for _, where := range in.unread {
+		t.missing("The chart also takes values from the %s, which was not read. Give it with -f, or read the Deployment from the cluster", where)
 	}
-	slices.SortStableFunc(t.Findings, func(a, b Finding) int { return cmp.Or(cmp.Compare(b.Fate, a.Fate), cmp.Compare(a.Flag, b.Flag)) })
-	t.Findings = slices.Compact(t.Findings)
-	return &t.Result, nil
+	return t, cmp.Or(t.errs...)
 }
 
+// override replaces flags by those of more, as when one's value is in a Secret. A provider that
+// Zonesmith has is kept, so that --provider=webhook concerns only the installations that need it.
+func (t *translation) override(more *Flags) {
+	own := t.flags.values["provider"]
+	maps.Copy(t.flags.values, more.values)
+	if len(own) == 0 || more.values["provider"] == nil {
+		return
+	}
+	if name := own[len(own)-1].Text; providers[name] == nil {
+		t.ownProvider = name
+	} else if t.several {
+		t.flags.values["provider"] = own
+	}
+}
+
+// named tells the installation's zones, Secrets and volumes from the others'.
+func (t *translation) named(name string) string { return strings.TrimSuffix(name+"-"+t.view, "-") }
+
 func (t *translation) report(flag string, fate Fate, detail string) {
-	t.Findings = append(t.Findings, Finding{"--" + flag, fate, detail})
+	t.Findings = append(t.Findings, Finding{Flag: "--" + flag, Fate: fate, Detail: detail})
+}
+
+// revise changes what has been reported of a flag, if anything has.
+func (t *translation) revise(flag string, fate Fate, detail string) {
+	for i := range t.Findings {
+		if f := &t.Findings[i]; f.Flag == "--"+flag {
+			f.Fate, f.Detail = fate, detail
+		}
+	}
+}
+
+// missing is a step without which the translation is not whole.
+func (t *translation) missing(format string, args ...any) {
+	t.unread++
+	t.step(format, args...)
 }
 
 func (t *translation) step(format string, args ...any) {
@@ -101,8 +165,10 @@ func (t *translation) step(format string, args ...any) {
 func (t *translation) placeholder(field, remedy string) string {
 	t.placeholders++
 	t.step("Fill in %s, or %s", field, remedy)
-	return "<fill in>"
+	return placeholder
 }
+
+const placeholder = "<fill in>"
 
 func (t *translation) fail(format string, args ...any) {
 	t.errs = append(t.errs, fmt.Errorf(format, args...))
@@ -112,17 +178,21 @@ func (t *translation) fail(format string, args ...any) {
 // the flag as translated into that setting.
 func (t *translation) take(flag, into string) []Value {
 	values := t.flags.values[flag]
-	if values != nil && !t.read[flag] && into != "" {
+	if values != nil && into != "" {
 		t.report(flag, Translated, into)
 	}
 	t.read[flag] = true
 	return values
 }
 
+var substitution = regexp.MustCompile(`\$\{\w|\{\{-? *\.(Values|Release)\.`)
+
 func (t *translation) list(flag, into string) (texts []string) {
 	for _, v := range t.take(flag, into) {
 		if v.From != nil || reference.MatchString(v.Text) {
 			t.fail("--%s takes its value from elsewhere in the cluster; give it after --, as in -- --%[1]s=VALUE", flag)
+		} else if substitution.MatchString(v.Text) {
+			t.fail("--%s has a variable that Flux or Helm fills in; render the file first, or give it after --, as in -- --%[1]s=VALUE", flag)
 		} else if v.Text != "" {
 			texts = append(texts, v.Text)
 		}
@@ -153,73 +223,14 @@ func (t *translation) seconds(flag, into string) int32 {
 	return int32(d.Seconds())
 }
 
-// secret returns the reference to a Secret that is to hold a flag's value.
-func (t *translation) secret(flag, name string) v1alpha1.SecretKeyRef {
-	var value Value
-	if values := t.take(flag, "the Secret "+name); values != nil {
-		value = values[len(values)-1]
-	}
-	return t.needSecret(name, "secret", "the value of --"+flag, value)
-}
-
-func (t *translation) needSecret(name, key, origin string, value Value) v1alpha1.SecretKeyRef {
-	if value.From != nil && value.From.SecretKeyRef != nil {
-		origin = fmt.Sprintf("the key %q of ExternalDNS's Secret %s", value.From.SecretKeyRef.Key, value.From.SecretKeyRef.Name)
-	}
-	t.Secrets = append(t.Secrets, Secret{name, key, origin, value})
-	return v1alpha1.SecretKeyRef{SecretRef: v1alpha1.SecretRef{Name: name}, Key: key}
-}
-
-// reportUnread reports the flags that no step has read.
+// reportUnread reports the flags that no step has read, and those that one has passed over as empty.
 func (t *translation) reportUnread() {
 	for _, flag := range slices.Sorted(maps.Keys(t.flags.values)) {
-		switch fate, detail := remark(flag); {
-		case t.read[flag]:
-		case fate == Unsupported && t.flags.off(flag) && !slices.Contains(onByDefault, flag):
-			t.report(flag, Unneeded, "it is off")
-		default:
+		if !t.read[flag] {
+			fate, detail := t.remark(flag)
 			t.report(flag, fate, detail)
+		} else if t.flags.off(flag) && !slices.ContainsFunc(t.Findings, func(f Finding) bool { return f.Flag == "--"+flag }) {
+			t.report(flag, Unneeded, "it is off")
 		}
-	}
-}
-
-func (t *translation) sources() {
-	var kinds []string
-	known := source.Kinds()
-	for _, word := range t.list("source", "--sources") {
-		if i := slices.IndexFunc(known, func(k source.Kind) bool { return k.ExternalDNSFlag == word }); i >= 0 && word != "" {
-			kinds = append(kinds, known[i].Flag)
-		} else {
-			t.report(fmt.Sprintf("source=%.64s", word), Unsupported, "its records stay as they are, and are never swept or updated")
-		}
-	}
-	if t.flags.values["source"] == nil {
-		t.step("ExternalDNS's --source is not among the flags or variables, so only DNSNames would be read; give it after --")
-	}
-	t.Args = append(t.Args, "--sources="+strings.Join(append(kinds, "dnsname"), ","))
-	if slices.Contains(kinds, "service") {
-		// ExternalDNS names a headless Service's endpoints after their Pods.
-		t.Args = append(t.Args, "--read-pods")
-	}
-}
-
-// options passes on the flags that `zonesmith run` has too.
-func (t *translation) options() {
-	for _, flag := range []string{
-		"namespace", "label-filter", "annotation-filter", "ingress-class", "service-type-filter",
-		"gateway-name", "gateway-namespace", "gateway-label-filter", "log-format", "metrics-address",
-	} {
-		for _, value := range t.list(flag, "the same flag") {
-			t.Args = append(t.Args, "--"+flag+"="+value)
-		}
-	}
-	for _, flag := range []string{"publish-internal-services", "publish-host-ip", "always-publish-not-ready-addresses", "expose-internal-ipv6", "dry-run"} {
-		if t.on(flag, "the same flag") {
-			t.Args = append(t.Args, "--"+flag)
-		}
-	}
-	if level := t.text("log-level", "the same flag"); level != "" {
-		nearest := map[string]string{"trace": "debug", "warning": "warn", "fatal": "error", "panic": "error"}
-		t.Args = append(t.Args, "--log-level="+cmp.Or(nearest[level], level))
 	}
 }

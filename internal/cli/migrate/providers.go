@@ -2,7 +2,9 @@ package migrate
 
 import (
 	"cmp"
+	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -25,38 +27,77 @@ type provider struct {
 	allowAnnotations []v1alpha1.PrivilegedAnnotation
 }
 
+// providers has those of ExternalDNS that Zonesmith has a backend for.
+var providers = map[string]func(*translation) provider{
+	"aws":               (*translation).route53,
+	"azure":             (*translation).azure,
+	"azure-dns":         (*translation).azure,
+	"azure-private-dns": (*translation).azure,
+	"cloudflare":        (*translation).cloudflare,
+	"google":            (*translation).google,
+	"inmemory":          (*translation).builtin,
+	"pdns":              (*translation).powerDNS,
+	"rfc2136":           (*translation).rfc2136,
+	"webhook":           (*translation).webhook,
+}
+
+// webhooks has, on GitHub, the ones for providers that ExternalDNS has had built in.
+var webhooks = map[string]string{
+	"designate":    "inovex/external-dns-designate-webhook",
+	"digitalocean": "amoniacou/external-dns-digitalocean-webhook",
+	"hetzner":      "mconfalonieri/external-dns-hetzner-webhook",
+	"infoblox":     "AbsaOSS/external-dns-infoblox-webhook",
+	"tencentcloud": "tkestack/external-dns-tencentcloud-webhook",
+	"vultr":        "vultr/external-dns-vultr-webhook",
+}
+
+// providerError names a provider that Zonesmith lacks.
+type providerError string
+
+func (e providerError) Error() string {
+	text := fmt.Sprintf("Zonesmith has no backend for --provider=%.64q; ", string(e))
+	if repository, known := webhooks[string(e)]; known {
+		text += "its webhook is at https://github.com/" + repository + ". Or "
+	}
+	return text + "add -- --provider=webhook, which runs ExternalDNS itself as the webhook"
+}
+
 func (t *translation) provider() provider {
-	switch name := t.text("provider", "spec.backend"); name {
-	case "rfc2136":
-		return t.rfc2136()
-	case "aws":
-		return t.route53()
-	case "cloudflare":
-		return t.cloudflare()
-	case "google":
-		return t.google()
-	case "azure", "azure-dns", "azure-private-dns":
-		return t.azure(name == "azure-private-dns")
-	case "pdns":
-		return t.powerDNS()
-	case "webhook":
-		return t.webhook()
-	case "inmemory":
-		return provider{zones: t.list("inmemory-zone", "spec.domain"), ttl: hostedTTL, backend: v1alpha1.Backend{Builtin: &v1alpha1.BuiltinBackend{}}}
-	case "":
+	name := t.text("provider", "spec.backend")
+	if translate := providers[name]; translate != nil {
+		return translate(t)
+	} else if name == "" {
 		t.fail("ExternalDNS's --provider is not among the flags or variables; give it after --")
-	default:
-		t.fail("Zonesmith has no backend for --provider=%.64q; if there is a webhook for it, add -- --provider=webhook", name)
+	} else {
+		t.errs = slices.Insert(t.errs, 0, error(providerError(name)))
 	}
 	return provider{}
 }
 
 // backendOf returns the backend of one zone.
-func (p provider) backendOf(zone providerZone) *v1alpha1.Backend {
+func (p provider) backendOf(zone ProviderZone) *v1alpha1.Backend {
 	if p.id != nil {
-		*p.id = zone.id
+		*p.id = zone.ID
 	}
 	return p.backend.DeepCopy()
+}
+
+// needsOwnView reports whether a zone has names that another of the zones has too. A public and a
+// private zone can have one domain, and in Route 53 ExternalDNS writes a name to every private zone around it.
+func (p provider) needsOwnView(i int, zones []ProviderZone) bool {
+	z := zones[i]
+	for j, other := range zones {
+		yields := z.Private && !other.Private || z.Private == other.Private && j < i
+		nested := z.Private && p.backend.Route53 != nil && (z.Domain.Within(other.Domain) || other.Domain.Within(z.Domain))
+		if z.ID != "" && yields && (z.Domain == other.Domain || nested) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *translation) builtin() provider {
+	return provider{zones: t.list("inmemory-zone", "spec.domain"), ttl: hostedTTL, backend: v1alpha1.Backend{Builtin: &v1alpha1.BuiltinBackend{}}}
 }
 
 func (t *translation) rfc2136() provider {
@@ -72,7 +113,10 @@ func (t *translation) rfc2136() provider {
 		t.fail("--rfc2136-host is not among the flags or variables; give it after --")
 	}
 	insecure := t.on("rfc2136-insecure", "rfc2136.tsig, which is left out if it is on")
-	if !insecure && t.flags.values["rfc2136-tsig-keyname"] != nil {
+	if !insecure && !t.flags.off("rfc2136-gss-tsig") {
+		// The server would refuse every update, so the zone must not be applied as it is.
+		b.TSIG = &v1alpha1.TSIG{KeyName: t.placeholder("rfc2136.tsig", "keep ExternalDNS for these zones: Zonesmith cannot sign with Kerberos"), Algorithm: placeholder}
+	} else if !insecure && t.flags.values["rfc2136-tsig-keyname"] != nil {
 		b.TSIG = &v1alpha1.TSIG{
 			KeyName:   t.text("rfc2136-tsig-keyname", "rfc2136.tsig.keyName"),
 			Algorithm: strings.TrimSuffix(cmp.Or(t.text("rfc2136-tsig-secret-alg", "rfc2136.tsig.algorithm"), "hmac-sha256"), "."),
@@ -85,10 +129,14 @@ func (t *translation) rfc2136() provider {
 	if t.flags.values["rfc2136-axfr"] == nil && t.flags.values["rfc2136-tsig-axfr"] == nil {
 		t.step("ExternalDNS ran without zone transfers, and Zonesmith needs them: allow them on the server")
 	}
+	minTTL := t.seconds("rfc2136-min-ttl", "spec.defaultTTL")
+	if minTTL > 0 {
+		t.revise("rfc2136-min-ttl", Differs, "spec.defaultTTL; it does not raise a ttl annotation")
+	}
 	return provider{
 		backend: v1alpha1.Backend{RFC2136: b},
 		zones:   t.list("rfc2136-zone", "spec.domain"),
-		minTTL:  t.seconds("rfc2136-min-ttl", "spec.defaultTTL; it does not raise a ttl annotation"),
+		minTTL:  minTTL,
 	}
 }
 
@@ -96,8 +144,8 @@ func (t *translation) rfc2136() provider {
 func (t *translation) tls() (tls *v1alpha1.TLS) {
 	const name = "dns-tls"
 	for _, file := range [][2]string{{"tls-ca", "ca.crt"}, {"tls-client-cert", "tls.crt"}, {"tls-client-cert-key", "tls.key"}} {
-		if t.take(file[0], "the Secret "+name) != nil {
-			tls = &v1alpha1.TLS{SecretRef: new(t.needSecret(name, file[1], "the file of --"+file[0], Value{}).SecretRef)}
+		if path := t.text(file[0], "the Secret "+t.named(name)); path != "" {
+			tls = &v1alpha1.TLS{SecretRef: new(t.needSecret(name, file[1], "the file of --"+file[0], t.in.file(path, t.config.Lookup)).SecretRef)}
 		}
 	}
 	return tls

@@ -2,15 +2,11 @@ package migrate
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
-// onByDefault are the unsupported flags that ExternalDNS has on by default, so that turning
-// one off is what cannot be translated.
-var onByDefault = []string{"aws-evaluate-target-health", "exclude-unschedulable"}
-
-// remarks are about the flags that have no counterpart. The first that has a
-// matching pattern counts.
+// remarks are about the flags that no step has read. The first that has a matching pattern counts.
 var remarks = []struct {
 	patterns string
 	fate     Fate
@@ -19,37 +15,71 @@ var remarks = []struct {
 	{"interval events min-event-sync-interval listen-endpoint-events", Unneeded, "changes are published as they happen; --resync says how often zones are read again"},
 	{"txt-cache-interval provider-cache-time *-zones-cache-duration", Unneeded, "a zone is read once, and then at each --resync"},
 	{"batch-change-* *-batch-change-* *-api-retries *-maxretries-count *-per-page", Unneeded, "batches, pages and retries follow the backend's limits"},
+	{"webhook-provider-*-timeout webhook-provider-max-body-size", Unneeded, "a call may take a minute, and its reply 64 MiB"},
 	{"events-emit", Unneeded, "each change of verdict gives an Event"},
 	{"rfc2136-axfr rfc2136-tsig-axfr", Unneeded, "the zone is always read by transfer"},
+	{"rfc2136-load-balancing-strategy", Unneeded, "servers are tried in order"},
+	{"rfc2136-tsig-*", Unneeded, "updates are not signed with this key"},
 	{"txt-new-format-only", Unneeded, "markers are written in the new form, and read in all"},
 	{"gateway-listener-sets", Unneeded, "ListenerSets are always followed"},
 	{"aws-zone-type aws-zone-tags aws-zone-match-parent google-zone-visibility zone-name-filter zone-id-filter", Unneeded, "a DNSZone names its one zone; check that each is there, and give others with --zone"},
 	{"kube-api-* request-timeout", Unneeded, "the API server's own fairness is the limit"},
-
-	{"exclude-domains regex-domain-*", Unsupported, "names that it kept out would be published; list the others in allow[].subdomains"},
-	{"target-net-filter exclude-target-net", Unsupported, "all targets are published; allow[].targetCIDRs refuses a name that has one outside, and does not drop it"},
-	{"annotation-prefix", Unsupported, "only zonesmith.dev/ and ExternalDNS's own prefixes are read; under Sync, names asked for under another are deleted"},
-	{"default-targets force-default-targets", Unsupported, "put the target annotation on the objects"},
-	{"combine-fqdn-annotation", Unsupported, "nameTemplate names only the objects that ask for no name"},
-	{"ignore-hostname-annotation", Unsupported, "the annotation is always read; remove it, or narrow --annotation-filter"},
-	{"ignore-ingress-*-spec", Unsupported, "an Ingress's rules and TLS hosts both count, unless its ingress-hostname-source annotation says otherwise"},
-	{"once", Unsupported, "Zonesmith keeps running; for one look, use `zonesmith plan --live`"},
-	{"kubeconfig server", Unsupported, "give `zonesmith run` a --kubeconfig of its own"},
-	{"aws-profile", Unsupported, "give the zone a roleARN or a credentialsSecretRef"},
-	{"aws-evaluate-target-health", Unsupported, "it is on, unless an object's aws-evaluate-target-health annotation says otherwise"},
-	{"azure-user-assigned-identity-client-id", Unsupported, "put it in the azure.json, as userAssignedIdentityID"},
+	{"once", Unneeded, "Zonesmith keeps running; for one look, use `zonesmith plan --live`"},
+	{"force-default-targets combine-fqdn-annotation", Unneeded, "it has no effect by itself"},
+	{"crd-source-* traefik-* gloo-* connector-* unstructured-* skipper-* gateway-* dynamodb-* crd-registry-* tls-*", Unneeded, "what it is for is not in use, or has a line of its own"},
+	{"cloudflare-custom-hostnames-*", Unsupported, "custom hostnames get Cloudflare's defaults"},
+	{"cloudflare-region-key cloudflare-record-comment", Unsupported, "there is no default; put the annotation of the same name on the objects"},
+	{"kubeconfig server", Differs, "give `zonesmith run` a --kubeconfig of its own"},
+	{"azure-user-assigned-identity-client-id", Differs, "put it in the azure.json, as userAssignedIdentityID"},
 	{"rfc2136-gss-tsig rfc2136-kerberos-*", Unsupported, "Zonesmith does not support GSS-TSIG (Kerberos); use a TSIG key"},
-	{"rfc2136-load-balancing-strategy", Unsupported, "servers are tried in order"},
 	{"*-skip-tls-verify", Unsupported, "certificates are always checked; put the CA in the Secret of tls.secretRef"},
+	{"prefer-alias", Unsupported, "put the annotation alias on the objects"},
+	{"create-ptr rfc2136-create-ptr", Unsupported, "PTR records are not derived; ask for them in DNSNames"},
+	{"target-template fqdn-target-template", Unsupported, "targets have no template; use the annotation target, or a DNSSource"},
+	{"pod-source-domain", Unsupported, "give the zone a nameTemplate, and select only Pods"},
+	{"compatibility", Unsupported, "those annotations are not read; use the annotation hostname"},
 }
 
-func remark(flag string) (Fate, string) {
-	for _, r := range remarks {
+// onByDefault has the flags that ExternalDNS has on by default, and what is lost if one is off.
+var onByDefault = map[string]string{
+	"aws-evaluate-target-health": "it is on, unless an object's aws-evaluate-target-health annotation says otherwise",
+	"exclude-unschedulable":      "a cordoned Node always loses its name",
+}
+
+// providerPrefixes start the flags of one provider each.
+var providerPrefixes = strings.Fields(`akamai alibaba-cloud aws-sd aws azure cloudflare coredns digitalocean exoscale gandi godaddy google
+	ibmcloud infoblox inmemory ns1 oci ovh pdns pihole plural rfc2136 tencent-cloud transip ultradns webhook`)
+
+// providerOf returns the provider that a flag is for, or "" if it is for all.
+func providerOf(flag string) string {
+	if i := slices.IndexFunc(providerPrefixes, func(prefix string) bool { return strings.HasPrefix(flag, prefix+"-") }); i >= 0 {
+		return strings.Replace(providerPrefixes[i], "-cloud", "cloud", 1)
+	}
+	return ""
+}
+
+// remark is about a flag that no step has read.
+func (t *translation) remark(flag string) (Fate, string) {
+	lost, standard := onByDefault[flag]
+	provider := t.text("provider", "")
+	switch own := providerOf(flag); {
+	case own != "" && own != provider && (own != "azure" || !strings.HasPrefix(provider, own)):
+		return Unneeded, "it is for another provider"
+	case standard && t.flags.off(flag):
+		return Unsupported, lost
+	case standard:
+		return Unneeded, "it is always on"
+	}
+	fate, detail := Unsupported, "Zonesmith has nothing like it"
+	for _, r := range slices.Backward(remarks) {
 		for pattern := range strings.FieldsSeq(r.patterns) {
 			if matched, _ := path.Match(pattern, flag); matched {
-				return r.fate, r.detail
+				fate, detail = r.fate, r.detail
 			}
 		}
 	}
-	return Unsupported, "Zonesmith has nothing like it for this provider"
+	if fate != Unneeded && t.flags.off(flag) {
+		return Unneeded, "it is off"
+	}
+	return fate, detail
 }

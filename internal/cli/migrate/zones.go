@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,55 +15,46 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
-// providerZone is a zone at the provider.
-type providerZone struct {
-	domain record.Name
-	// id is the provider's, if it is known.
-	id string
-}
-
-// filter is one --domain-filter.
-type filter struct {
-	domain record.Name
-	// below says that it had a leading dot, which leaves the domain itself out.
-	below bool
-}
-
-func (t *translation) zones(given []string) {
-	provider := t.provider()
-	var filters []filter
-	for _, text := range t.list("domain-filter", "spec.domain, or allow[].subdomains") {
-		text, below := strings.CutPrefix(strings.TrimSpace(text), ".")
-		filters = append(filters, filter{t.domain("--domain-filter", text), below})
-	}
+func (t *translation) zones() {
+	provider, names := t.provider(), t.nameFilter()
+	// ExternalDNS's habits are kept: any namespace may have any name, and those who ask for one share it.
 	shared := v1alpha1.DNSZoneSpec{
+		View:       t.view,
 		DefaultTTL: new(max(cmp.Or(t.seconds("min-ttl", "spec.defaultTTL"), provider.ttl), provider.minTTL)),
 		Markers:    t.markers(),
 		Policy:     v1alpha1.PolicyUpsertOnly,
 		Merge:      v1alpha1.MergeAlways,
 		ReserveFor: &metav1.Duration{},
+		Paused:     t.several && t.on("dry-run", "spec.paused"),
+		Select:     t.selection(),
+		Targets:    t.targets(),
 
 		AllowAnnotations: provider.allowAnnotations,
 	}
 	rule := t.rule()
-	for _, p := range t.findZones(given, provider, filters) {
+	found := t.findZones(provider, names)
+	for i, p := range found {
 		zone := v1alpha1.DNSZone{
 			TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "DNSZone"},
-			ObjectMeta: metav1.ObjectMeta{Name: strings.Trim(strings.NewReplacer(".", "-", "_", "-", "/", "-").Replace(string(p.domain)), "-")},
+			ObjectMeta: metav1.ObjectMeta{Name: t.named(strings.Trim(strings.NewReplacer(".", "-", "_", "-", "/", "-").Replace(string(p.Domain)), "-"))},
 			Spec:       shared,
 		}
-		zone.Spec.Domain, zone.Spec.Allow, zone.Spec.Backend = string(p.domain), narrow(rule, p.domain, filters), provider.backendOf(p)
-		// A public and a private zone can have one domain.
+		zone.Spec.Domain, zone.Spec.Allow, zone.Spec.Backend = string(p.Domain), narrow(rule, p.Domain, names.include), provider.backendOf(p)
+		if provider.needsOwnView(i, found) {
+			zone.Spec.View, zone.Name = t.named(strings.ToLower(p.ID)), zone.Name+"-"+strings.ToLower(p.ID)
+		}
 		if slices.ContainsFunc(t.Zones, func(z v1alpha1.DNSZone) bool { return z.Name == zone.Name }) {
-			if zone.Spec.View = strings.ToLower(p.id); p.id == "" {
-				t.fail("two zones would be named %s; migrate them one at a time with --zone, and rename one", zone.Name)
-			}
-			zone.Name += "-" + zone.Spec.View
+			t.fail("two zones would be named %s; migrate them one at a time with --zone, and rename one", zone.Name)
 		}
 		t.Zones = append(t.Zones, zone)
 	}
 	t.template()
 	t.policy()
+	for _, zone := range t.Zones {
+		if _, err := source.ParseReading(&zone, record.Name(zone.Spec.Domain)); err != nil {
+			t.fail("a flag of ExternalDNS does not carry over: %v", err)
+		}
+	}
 }
 
 func (t *translation) domain(flag, text string) record.Name {
@@ -73,53 +65,13 @@ func (t *translation) domain(flag, text string) record.Name {
 	return domain
 }
 
-// findZones finds the zones. ExternalDNS asks the provider for them, so its flags may not list
-// them.
-func (t *translation) findZones(given []string, provider provider, filters []filter) (zones []providerZone) {
-	add := func(p providerZone) {
-		if !slices.Contains(zones, p) {
-			zones = append(zones, p)
-		}
-	}
-	for _, text := range given {
-		domain, id, _ := strings.Cut(text, "=")
-		add(providerZone{t.domain("--zone", domain), id})
-	}
-	if len(zones) == 0 {
-		for _, text := range provider.zones {
-			add(providerZone{domain: t.domain("the provider's zone", text)})
-		}
-	}
-	if len(zones) == 0 {
-		for _, f := range filters {
-			add(providerZone{domain: f.domain})
-		}
-		t.step("Each --domain-filter was taken for a zone. If one is only a part of a zone, or covers several, name the zones with --zone")
-	}
-	if len(zones) == 0 {
-		t.fail("the flags do not say which zones ExternalDNS writes to; name each with --zone DOMAIN, or --zone DOMAIN=ID")
-	}
-	if provider.idField == "" {
-		return zones
-	}
-	if len(zones) == 1 && zones[0].id == "" && len(t.flags.values["zone-id-filter"]) == 1 {
-		zones[0].id = strings.TrimPrefix(t.text("zone-id-filter", provider.idField), "/hostedzone/")
-	}
-	for i, p := range zones {
-		if p.id == "" {
-			zones[i].id = t.placeholder(provider.idField+" for "+string(p.domain), "give it with --zone "+string(p.domain)+"=ID")
-		}
-	}
-	return zones
-}
-
 // rule admits all that ExternalDNS would publish.
 func (t *translation) rule() v1alpha1.AllowRule {
 	rule := v1alpha1.AllowRule{Wildcards: true, Apex: true, Nodes: slices.Contains(t.list("source", ""), "node")}
 	if rule.Namespaces = t.list("namespace", ""); rule.Namespaces == nil {
 		rule.NamespaceSelector = &metav1.LabelSelector{}
 	}
-	rule.RecordTypes = t.types()
+	rule.RecordTypes, rule.Adopt = t.types(), t.registry()
 	return rule
 }
 
@@ -163,12 +115,22 @@ func narrow(rule v1alpha1.AllowRule, domain record.Name, filters []filter) []v1a
 	return []v1alpha1.AllowRule{rule}
 }
 
-func (t *translation) markers() *v1alpha1.Markers {
-	if registry := t.text("registry", ""); registry != "" && registry != "txt" {
-		t.report("registry", Unsupported, "only TXT markers prove a record to be ours, so today's records count as foreign; move ExternalDNS to --registry=txt first")
-	} else if registry != "" {
+// registry reports whether today's records have no markers, and are to be adopted.
+func (t *translation) registry() (adopt bool) {
+	switch registry := t.text("registry", ""); {
+	case registry == "":
+	case registry == "txt":
 		t.report("registry", Translated, "spec.markers")
+	case registry == "noop":
+		t.report("registry", Unsupported, "today's records have no markers, so they count as foreign; if the provider can store TXT records, run `zonesmith adopt --all`")
+	default:
+		t.report("registry", Differs, "allow[].adopt, which gives TXT markers to the records that equal what an object asks for")
+		return true
 	}
+	return false
+}
+
+func (t *translation) markers() *v1alpha1.Markers {
 	m := &v1alpha1.Markers{
 		OwnerID: v1alpha1.OwnerID(cmp.Or(t.text("txt-owner-id", "markers.ownerID"), "default")),
 		Prefix:  new(t.text("txt-prefix", "markers.prefix")),
@@ -182,6 +144,9 @@ func (t *translation) markers() *v1alpha1.Markers {
 	if _, err := marker.ParseNaming(m.Prefix, m.Suffix, m.WildcardReplacement); err != nil {
 		t.fail("the --txt- flags do not name markers: %v", err)
 	}
+	if !ownerID.MatchString(string(m.OwnerID)) {
+		t.fail("--txt-owner-id has a character that a marker cannot hold, or more than 128; move ExternalDNS to another with --migrate-from-txt-owner first")
+	}
 	if id := t.text("migrate-from-txt-owner", "markers.previousOwnerIDs"); id != "" {
 		m.PreviousOwnerIDs = []v1alpha1.OwnerID{v1alpha1.OwnerID(id)}
 	}
@@ -193,6 +158,9 @@ func (t *translation) markers() *v1alpha1.Markers {
 	return m
 }
 
+// ownerID is the schema's rule.
+var ownerID = regexp.MustCompile(`^[!#-+\--\[\]-~]([ !#-+\--\[\]-~]{0,126}[!#-+\--\[\]-~])?$`)
+
 // template gives each zone the parts of --fqdn-template that can make a name in it.
 func (t *translation) template() {
 	texts := t.list("fqdn-template", "")
@@ -200,22 +168,23 @@ func (t *translation) template() {
 		return
 	}
 	whole := strings.Join(texts, ",")
-	if _, err := source.ParseTemplate(&v1alpha1.DNSZone{Spec: v1alpha1.DNSZoneSpec{NameTemplate: whole}}, ""); err != nil {
+	if _, err := source.ParseReading(&v1alpha1.DNSZone{Spec: v1alpha1.DNSZoneSpec{NameTemplate: whole}}, ""); err != nil {
 		t.report("fqdn-template", Unsupported, err.Error())
 		return
 	}
 	t.report("fqdn-template", Translated, "spec.nameTemplate")
+	combine := t.on("combine-fqdn-annotation", "spec.combineNameTemplate")
 	for i := range t.Zones {
 		spec := &t.Zones[i].Spec
 		parts := []string{whole}
 		if strings.Count(whole, "{{") == strings.Count(whole, "{{.")+strings.Count(whole, "{{ .") {
 			// If the template has only fields, every comma separates two names.
 			parts = slices.DeleteFunc(strings.Split(whole, ","), func(part string) bool {
-				part = strings.TrimSuffix(strings.TrimSpace(part), ".")
+				part = strings.ToLower(strings.TrimSuffix(strings.TrimSpace(part), "."))
 				return !strings.HasSuffix(part, "}}") && !strings.HasSuffix(part, "."+spec.Domain)
 			})
 		}
-		spec.NameTemplate = strings.Join(parts, ",")
+		spec.NameTemplate, spec.CombineNameTemplate = strings.Join(parts, ","), combine && len(parts) > 0
 	}
 }
 
@@ -231,9 +200,13 @@ func (t *translation) policy() {
 	default:
 		t.report("policy", Translated, "spec.policy, once you switch it to Sync")
 	}
+	t.Syncs = true
 	t.step("The zones start as UpsertOnly. Set policy: Sync once ExternalDNS is stopped, `zonesmith status -A` shows nothing refused, " +
 		"and `zonesmith plan --live -f` on the edited zones deletes only what you expect")
-	if slices.ContainsFunc(t.Zones, func(z v1alpha1.DNSZone) bool { return len(z.Spec.Allow) == 0 || z.Spec.Allow[0].Subdomains != nil }) {
+	if slices.ContainsFunc(t.Zones, func(z v1alpha1.DNSZone) bool {
+		s := z.Spec.Select
+		return len(z.Spec.Allow) == 0 || z.Spec.Allow[0].Subdomains != nil || s.ExcludeDomains != nil || s.NameRegex+s.ExcludeNameRegex != ""
+	}) {
 		t.step("Sync also deletes this owner ID's records outside --domain-filter, which ExternalDNS left alone. " +
 			"If another ExternalDNS has the same --txt-owner-id in the zone, give it one of its own first")
 	}

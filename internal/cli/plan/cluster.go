@@ -37,29 +37,45 @@ func (c Cluster) List(ctx context.Context, namespace string, settings Settings) 
 	ours := func(kind record.Kind) source.Kind {
 		return source.Kind{Name: kind, Group: v1alpha1.GroupVersion.Group, Versions: []string{v1alpha1.GroupVersion.Version}}
 	}
-	for _, kind := range append([]source.Kind{ours(KindZone), ours(KindAccess), {Name: KindNetworkConfig, Group: nsxGroup, Versions: []string{"v1alpha1"}}}, source.Kinds()...) {
-		if kind.Name == source.KindPod && !settings.Options.ReadPods && !slices.Contains(settings.Sources, kind.Name) {
+	definitions := ours(source.KindDNSSource)
+	definitions.New = func() source.Object { return &v1alpha1.DNSSource{} }
+	for _, kind := range []source.Kind{ours(KindZone), ours(KindAccess), definitions, {Name: KindNetworkConfig, Group: nsxGroup, Versions: []string{"v1alpha1"}}} {
+		if err := c.addKind(ctx, w, kind, namespace); err != nil {
+			return nil, err
+		}
+	}
+	kinds := settings.kinds(w.DNSSources())
+	lent := slices.ContainsFunc(kinds, source.Kind.BorrowsTargets)
+	for _, kind := range kinds {
+		if kind.Name == source.KindDNSSource || kind.Name == source.KindPod && !settings.Options.ReadPods && !slices.Contains(settings.Sources, kind.Name) {
 			continue
 		}
-		c.Progress("the cluster: " + string(kind.Name))
-		everywhere := !namespaced(kind.Name) || kind.CrossNamespace
-		var err error
-		if everywhere {
-			err = c.list(ctx, w, kind, "")
-		}
-		if !everywhere || apierrors.IsForbidden(err) && namespaced(kind.Name) {
-			err = c.list(ctx, w, kind, namespace)
-		}
-		switch {
-		case apierrors.IsForbidden(err):
-			w.Forbidden = append(w.Forbidden, kind.Name)
-		case meta.IsNoMatchError(err):
-			w.Unserved = append(w.Unserved, kind.Name)
-		case err != nil:
-			return nil, fmt.Errorf("cannot list the kind %s; check that the cluster is up, or name another with --kubeconfig: %w", kind.Name, err)
+		kind.CrossNamespace = kind.CrossNamespace || lent && (kind.Name == source.KindService || kind.Name == source.KindIngress)
+		if err := c.addKind(ctx, w, kind, namespace); err != nil {
+			return nil, err
 		}
 	}
 	return w, nil
+}
+
+func (c Cluster) addKind(ctx context.Context, w *World, kind source.Kind, namespace string) (err error) {
+	c.Progress("the cluster: " + string(kind.Name))
+	everywhere := !namespaced(kind.Name) || kind.CrossNamespace
+	if everywhere {
+		err = c.list(ctx, w, kind, "")
+	}
+	if !everywhere || apierrors.IsForbidden(err) && namespaced(kind.Name) {
+		err = c.list(ctx, w, kind, namespace)
+	}
+	switch {
+	case apierrors.IsForbidden(err):
+		w.Forbidden = append(w.Forbidden, kind.Name)
+	case meta.IsNoMatchError(err):
+		w.Unserved = append(w.Unserved, kind.Name)
+	case err != nil:
+		return fmt.Errorf("cannot list the kind %s; check that the cluster is up, or name another with --kubeconfig: %w", kind.Name, err)
+	}
+	return nil
 }
 
 func (c Cluster) list(ctx context.Context, w *World, kind source.Kind, namespace string) error {

@@ -62,7 +62,7 @@ type fileReader struct {
 func FromFiles(input *manifest.Input, namespace string, settings Settings) (*Files, error) {
 	r := &fileReader{
 		Files:    Files{World: NewWorld(), PassedOver: PassedOver{Excluded: input.Excluded}},
-		settings: settings, namespace: namespace, kinds: source.Kinds(), definitions: map[record.Object]manifest.Object{},
+		settings: settings, namespace: namespace, kinds: settings.kinds(dnsSourcesIn(input.Objects)), definitions: map[record.Object]manifest.Object{},
 	}
 	r.Where = map[record.Object]string{}
 	if err := r.passOverOthers(input.Others); err != nil {
@@ -77,6 +77,18 @@ func FromFiles(input *manifest.Input, namespace string, settings Settings) (*Fil
 		}
 	}
 	return &r.Files, nil
+}
+
+// dnsSourcesIn looks ahead, since a DNSSource may come after the objects of its kind. Faults are left to the reader.
+func dnsSourcesIn(objects []manifest.Object) (sources []*v1alpha1.DNSSource) {
+	for _, o := range objects {
+		if o.GroupVersionKind().GroupKind() == ourKind(source.KindDNSSource) {
+			s := &v1alpha1.DNSSource{}
+			o.Fill(s)
+			s.Namespace, sources = "", append(sources, s)
+		}
+	}
+	return sources
 }
 
 // AccessNamespace returns the namespace of the DNSAccesses among the objects, if they all
@@ -183,7 +195,7 @@ func (r *fileReader) addObject(o manifest.Object, kind source.Kind) error {
 		r.PassedOver.Objects++
 		return nil
 	}
-	if !slices.Contains(kind.Versions, o.GroupVersionKind().Version) {
+	if len(kind.Versions) > 0 && !slices.Contains(kind.Versions, o.GroupVersionKind().Version) {
 		current := schema.GroupVersion{Group: kind.Group, Version: kind.Versions[0]}
 		r.warn("%s: %s %.253s: Zonesmith does not read %.100s; change it to %s", o.Where, o.Kind, obj.GetName(), o.APIVersion, current)
 		if len(faults) > 0 {
@@ -204,6 +216,11 @@ func (r *fileReader) addObject(o manifest.Object, kind source.Kind) error {
 	}
 	if name, ok := obj.(*v1alpha1.DNSName); ok {
 		r.checkDNSName(o, name)
+	}
+	if s, ok := obj.(*v1alpha1.DNSSource); ok {
+		if _, fault := source.Define(s); fault != nil {
+			return fmt.Errorf("%s: %s: %s", o.WhereIs(pathIn(fault.Message)), id, fault.Message)
+		}
 	}
 	r.Where[id] = o.Where
 	r.add(kind.Name, obj)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 // Shared returns the namespaces of each name that several of them ask for.
@@ -36,7 +37,7 @@ func (r *Result) TightestGrants() map[string][]v1alpha1.AllowRule {
 		}
 		for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 			for _, kind := range []v1alpha1.AllowRule{{}, {Wildcards: true}, {Apex: true}, {Wildcards: true, Apex: true}} {
-				if rule := tightest(kind, z.Domain, byNamespace[namespace]); rule.Subdomains != nil {
+				if rule := tightest(kind, z, byNamespace[namespace]); rule.Subdomains != nil {
 					if rule.Nodes = namespace == ""; !rule.Nodes {
 						rule.Namespaces = []string{namespace}
 					}
@@ -49,20 +50,21 @@ func (r *Result) TightestGrants() map[string][]v1alpha1.AllowRule {
 }
 
 // tightest completes a rule for those of the names that need just its two switches.
-func tightest(rule v1alpha1.AllowRule, domain record.Name, names []Name) v1alpha1.AllowRule {
+func tightest(rule v1alpha1.AllowRule, z zoneset.Zone, names []Name) v1alpha1.AllowRule {
 	roots, types := sets.New[record.Name](), sets.New[v1alpha1.RecordType]()
 	for _, n := range names {
-		root := n.Name.Base(domain)
-		if n.Name.IsWildcard() != rule.Wildcards || (root == domain) != rule.Apex {
+		root := n.Name.Base(z.Domain)
+		if n.Name.IsWildcard() != rule.Wildcards || (root == z.Domain) != rule.Apex {
 			continue
 		}
 		if root.IsWildcard() {
 			root = root.Parent()
 		}
-		if roots.Insert(root); len(n.asked) == 0 {
+		asked, _ := n.askedOf(z.Name)
+		if roots.Insert(root); len(asked) == 0 {
 			types.Insert("A", "AAAA", "CNAME")
 		}
-		for _, s := range n.asked {
+		for _, s := range asked {
 			types.Insert(v1alpha1.RecordType(s.Type))
 		}
 	}

@@ -25,6 +25,8 @@ type Result struct {
 	// Notes say why some objects of the files get no name, where that is probably meant.
 	Notes []string
 	Zones []zoneset.Zone
+	// Unselected are sorted by object.
+	Unselected []Unselected
 	// Unseen are the kinds that names depend on, and that could not be listed.
 	Unseen []record.Kind
 
@@ -47,7 +49,16 @@ type Name struct {
 	// Where is the object's file and line, if it has one.
 	Where string `json:"where,omitempty"`
 
-	asked []record.Set
+	// request is zero for a verdict on a whole object.
+	request claim.Request
+}
+
+// askedOf returns the sets that a zone is asked for, and whether it is asked for the name at all.
+func (n Name) askedOf(zone string) (_ []record.Set, asked bool) {
+	if r := n.request.In(zone); r != nil {
+		return r.Sets, true
+	}
+	return nil, false
 }
 
 // ID returns the object that asks.
@@ -141,11 +152,12 @@ func (r *run) report(book ledger.Reader) {
 	holdings := map[record.Name][]holding{}
 	for _, id := range slices.SortedFunc(maps.Keys(r.claims), record.Object.Compare) {
 		c := r.claims[id]
-		asked := make(map[record.Name][]record.Set, len(c.Requests))
+		asked := make(map[record.Name]claim.Request, len(c.Requests))
 		for _, request := range c.Requests {
-			asked[request.Name] = request.Sets
+			asked[request.Name] = request
 		}
 		report := book.Report(id)
+		r.noteUnselected(book, c, report.Verdicts)
 		if r.Files.Where[id] != "" {
 			report.Verdicts = append(report.Verdicts, skippedHosts(c, report.Verdicts)...)
 		}
@@ -186,14 +198,19 @@ func holdingsOf(book ledger.Reader, name record.Name) (holdings []holding) {
 	return holdings
 }
 
-func (r *run) name(holdings []holding, id record.Object, v claim.Verdict, asked []record.Set) Name {
+func (r *run) name(holdings []holding, id record.Object, v claim.Verdict, request claim.Request) Name {
 	n := Name{
 		Name: v.Name, Object: v1alpha1.ObjectRef{Kind: string(id.Kind), Namespace: id.Namespace, Name: id.Name},
-		Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message, asked: asked,
+		Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message, request: request,
 	}
 	var around []string
+	asked := request.Sets
 	for _, h := range holdings {
-		around = append(around, h.zone)
+		if sets, selected := n.askedOf(h.zone); selected {
+			if around = append(around, h.zone); len(around) == 1 {
+				asked = sets
+			}
+		}
 		sets, holds := h.sets[id]
 		if !holds {
 			continue
@@ -239,11 +256,15 @@ func (r *Result) Adoptable(zone string) (sets []ledger.Adoptable) {
 
 // Rule returns the index in spec.allow of the first rule that admits a name, or -1.
 func (r *Result) Rule(z zoneset.Zone, n Name) int {
+	asked, selected := n.askedOf(z.Name)
+	if !selected {
+		return -1
+	}
 	for i, allow := range z.Object.Spec.Allow {
 		one := *z.Object
 		one.Spec.Allow = []v1alpha1.AllowRule{allow}
 		alone, _ := policy.Parse(&one, "") // A faulty rule admits nothing.
-		if _, denial := alone.Admit(r.namespaces[n.Object.Namespace], n.Name, n.asked); denial == nil {
+		if _, denial := alone.Admit(r.namespaces[n.Object.Namespace], n.Name, asked); denial == nil {
 			return i
 		}
 	}

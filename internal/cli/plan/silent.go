@@ -22,7 +22,7 @@ func skippedHosts(c claim.Claim, verdicts []claim.Verdict) (skipped []claim.Verd
 		judged.Insert(v.Name)
 	}
 	for _, request := range c.Requests {
-		if request.Origin == claim.Implied && !request.Optional && !judged.Has(request.Name) && c.Refusal.None() {
+		if request.Origin == claim.Implied && !request.Optional && !judged.Has(request.Name) && c.Refusal.None() && len(request.PerZone) == 0 {
 			skipped = append(skipped, claim.Verdict{Name: request.Name, Problem: claim.Problemf(v1alpha1.CauseNoZone,
 				"hostname %q was skipped: it lies in no DNS zone that its namespace is known to have; check the spelling, or ask an admin for a grant", request.Name)})
 		}
@@ -40,7 +40,7 @@ func (r *run) explainSilence(id record.Object) {
 	diverter := source.DivertedBy(obj)
 	if len(c.Requests) > 0 {
 		// A route's names are narrowed by its listeners, so they may differ from those written.
-		if !isRoute && diverter == "" {
+		if !isRoute && diverter == "" && !slices.ContainsFunc(c.Requests, func(request claim.Request) bool { return request.OnlyPerZone }) {
 			r.warnOfUnreadNames(id, obj, c)
 		}
 		return
@@ -48,7 +48,7 @@ func (r *run) explainSilence(id record.Object) {
 	say := func(list *[]string, why string) {
 		*list = append(*list, fmt.Sprintf("%s gets no name: %s", r.describe(id), why))
 	}
-	switch kind := kindOf(id); {
+	switch kind := r.kindOf(id); {
 	case kind.Flag == "":
 		say(&r.Warnings, "Zonesmith reads no hostname annotation on this kind")
 	case !slices.Contains(r.Sources, id.Kind):
@@ -57,6 +57,8 @@ func (r *run) explainSilence(id record.Object) {
 		say(&r.Notes, fmt.Sprintf("it has the annotation %s", diverter))
 	case asksUnfiltered(id, obj):
 		say(&r.Notes, "the flags that choose objects leave it out, or its Gateway")
+	case kind.OffByDefault():
+		say(&r.Notes, fmt.Sprintf("the source %s passes over it", kind.Flag))
 	case id.Kind == source.KindDNSName:
 		say(&r.Warnings, "its spec.hostnames has none")
 	case isRoute:
@@ -69,7 +71,7 @@ func (r *run) explainSilence(id record.Object) {
 // asksUnfiltered reports whether an object would ask for a name if no flag chose among objects.
 func asksUnfiltered(id record.Object, obj source.Object) bool {
 	inventory := source.NewInventory([]record.Kind{id.Kind}, source.Options{})
-	for _, kind := range source.Kinds() {
+	for _, kind := range inventory.Kinds() {
 		inventory.List(kind.Name, nil)
 	}
 	return slices.ContainsFunc(inventory.Set(id.Kind, obj), func(u source.Update) bool { return len(u.Requests) > 0 })
@@ -97,7 +99,10 @@ func (r *run) describe(id record.Object) string {
 	return id.String()
 }
 
-func kindOf(id record.Object) source.Kind {
-	kinds := source.Kinds()
-	return kinds[slices.IndexFunc(kinds, func(k source.Kind) bool { return k.Name == id.Kind })]
+// kindOf returns the zero kind for one that is not in use.
+func (r *run) kindOf(id record.Object) source.Kind {
+	if i := slices.IndexFunc(r.kinds, func(k source.Kind) bool { return k.Name == id.Kind }); i >= 0 {
+		return r.kinds[i]
+	}
+	return source.Kind{}
 }

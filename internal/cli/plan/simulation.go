@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"time"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
@@ -16,6 +18,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
+	"github.com/zonesmith/zonesmith/internal/engine/lookup"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
@@ -23,6 +26,8 @@ import (
 type Settings struct {
 	Sources []record.Kind
 	Options source.Options
+	// DNSSources count beside those of the world or the files that are being read.
+	DNSSources []*v1alpha1.DNSSource
 	// OwnerID is for the zones that neither state one nor have run.
 	OwnerID     string
 	AddressHold time.Duration
@@ -44,6 +49,7 @@ type run struct {
 	*Result
 	claims    map[record.Object]claim.Claim
 	addresses *addressBook
+	kinds     []source.Kind
 }
 
 // Judge does what a leader does at its start, and then what it does when the files'
@@ -64,16 +70,20 @@ func (s Simulation) Judge(ctx context.Context) (*Result, error) {
 	r.engine.Stop() // The result is of one moment.
 
 	inventory := source.NewInventory(s.Sources, s.Options)
-	inventory.SetTemplates(zoneset.Templates(zones))
-	for _, kind := range source.Kinds() {
-		inventory.List(kind.Name, s.World.ofKind(kind.Name))
-	}
+	inventory.SetReadings(zoneset.Readings(zones))
+	inventory.List(source.KindDNSSource, s.World.ofKind(source.KindDNSSource))
+	r.listUnlisted(inventory)
+	_, hosts := inventory.Hostnames()
+	lookup.Addresses(ctx, s.Options.Resolver, hosts, func(host record.Name, addresses []netip.Addr) { inventory.SetAddresses(host, addresses) })
 	started := s.World.RankZones(s.OwnerID)
 	r.start(inventory, started, after.Unserved)
 	r.applyGrants(after, started)
+	r.applyDNSSources(inventory, after)
 	r.applyObjects(inventory, after)
-	for _, kind := range source.Kinds() {
-		if slices.Contains(after.Forbidden, kind.Name) && inventory.Needs(kind.Name) {
+	r.kinds = inventory.Kinds()
+	for _, kind := range r.kinds {
+		// Without the DNSSources their kinds are not watched, so their records stay as they are.
+		if slices.Contains(after.Forbidden, kind.Name) && inventory.Needs(kind.Name) && kind.Name != source.KindDNSSource {
 			r.Unseen = append(r.Unseen, kind.Name)
 		}
 	}
@@ -96,14 +106,55 @@ func (r *run) start(inventory *source.Inventory, zones []zoneset.Zone, unserved 
 			r.claims[u.Object] = u.Claim
 			tx.SetClaims(u)
 		}
-		for _, kind := range r.Sources {
-			if !slices.Contains(unserved, kind) {
-				tx.SetSynced(kind, !slices.Contains(r.World.Forbidden, kind))
-			}
-		}
+		r.setSynced(tx, inventory, unserved)
 	})
 	for _, z := range zones {
 		r.read(z)
+	}
+}
+
+func (r *run) setSynced(tx engine.Tx, inventory *source.Inventory, unserved []record.Kind) {
+	r.Sources = inventory.Sources()
+	for _, kind := range r.Sources {
+		if !slices.Contains(unserved, kind) {
+			tx.SetSynced(kind, !slices.Contains(r.World.Forbidden, kind))
+		}
+	}
+}
+
+// listUnlisted gives the inventory the world's objects of each kind that it lacks.
+func (r *run) listUnlisted(inventory *source.Inventory) (updates []source.Update) {
+	for _, kind := range inventory.Kinds() {
+		if !inventory.Listed(kind.Name) {
+			updates = append(updates, inventory.List(kind.Name, r.World.ofKind(kind.Name))...)
+		}
+	}
+	return updates
+}
+
+// applyDNSSources makes the files' edits to DNSSources, which have their kinds listed again.
+func (r *run) applyDNSSources(inventory *source.Inventory, after *World) {
+	if len(r.Files.ofKind(source.KindDNSSource)) == 0 {
+		return
+	}
+	before := r.Sources
+	updates := append(inventory.List(source.KindDNSSource, after.ofKind(source.KindDNSSource)), r.listUnlisted(inventory)...)
+	r.engine.Update(func(tx engine.Tx) {
+		for _, u := range updates {
+			r.claims[u.Object] = u.Claim
+			tx.SetClaims(u)
+		}
+		r.setSynced(tx, inventory, after.Unserved)
+		for _, kind := range before {
+			if !slices.Contains(r.Sources, kind) {
+				tx.Unwatch(kind)
+			}
+		}
+	})
+	for _, name := range slices.Sorted(maps.Keys(inventory.SourceFaults())) {
+		if fault := inventory.SourceFaults()[name]; fault != nil {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %s", r.describe(record.Object{Kind: source.KindDNSSource, Name: name}), fault.Message))
+		}
 	}
 }
 
@@ -166,6 +217,9 @@ func (r *run) publish(ctx context.Context) (err error) {
 	for _, z := range r.Zones {
 		if fault := cmp.Or(z.Invalid, z.Degraded); fault != nil {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("DNSZone %s: %s", z.Name, fault.Message))
+		}
+		if _, filed := r.Files.Zones[z.Name]; filed && z.Select != nil && !slices.Contains(r.World.Forbidden, source.KindDNSSource) {
+			r.checkSelectedKinds(z)
 		}
 	}
 	r.Changes, err = r.rehearse(ctx)

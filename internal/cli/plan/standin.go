@@ -64,22 +64,31 @@ func (b *addressBook) fill(c claim.Claim) claim.Claim {
 	c.Requests = slices.Clone(c.Requests)
 	from := balancer(c)
 	for i, r := range c.Requests {
-		if len(r.Sets)+len(r.Malformed) > 0 || !r.Refusal.None() || !r.Unroutable.None() {
-			continue
-		}
-		if r.Sets = b.known[balancedName{from, r.Name}]; r.Sets == nil {
-			if _, given := b.given[from]; !given {
-				for b.last = b.last.Next(); b.real.Has(b.last.String()); {
-					b.last = b.last.Next()
-				}
-				_, b.given[from] = record.AddressTarget(b.last)
-			}
-			r.Sets = []record.Set{{Name: r.Name, Type: record.A, Targets: []record.Target{b.given[from]}}}
-			c.Requests[i].StandIn = true
-		}
-		c.Requests[i].Sets, c.Requests[i].NoTargetReason = r.Sets, ""
+		c.Requests[i] = b.fillRequest(from, r)
 	}
 	return c
+}
+
+func (b *addressBook) fillRequest(from record.Object, r claim.Request) claim.Request {
+	r.PerZone = slices.Clone(r.PerZone)
+	for i, own := range r.PerZone {
+		if own.Request != nil {
+			r.PerZone[i].Request = new(b.fillRequest(from, *own.Request))
+		}
+	}
+	if len(r.Sets)+len(r.Malformed) > 0 || !r.Refusal.None() || !r.Unroutable.None() {
+		return r
+	}
+	if r.Sets, r.NoTargetReason = b.known[balancedName{from, r.Name}], ""; r.Sets == nil {
+		if _, given := b.given[from]; !given {
+			for b.last = b.last.Next(); b.real.Has(b.last.String()); {
+				b.last = b.last.Next()
+			}
+			_, b.given[from] = record.AddressTarget(b.last)
+		}
+		r.Sets, r.StandIn = []record.Set{{Name: r.Name, Type: record.A, Targets: []record.Target{b.given[from]}}}, true
+	}
+	return r
 }
 
 // Unassigned is shown in place of an address that the cluster has yet to give.

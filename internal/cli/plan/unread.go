@@ -30,18 +30,10 @@ var (
 	hostValues = regexp.MustCompile(`(?is)\b(ingress|(http)?route)\\?"?:.*\bhost(name)?s?\\?"?:`)
 )
 
-// hostKinds are other projects' kinds that have host names in their spec, by a part of their group.
+// hostKinds have host names in their spec, and no word of --sources. They are by a part of their group.
 var hostKinds = map[string][]string{
-	"istio.io":           {"Gateway", "VirtualService"},
-	"traefik":            {"IngressRoute", "IngressRouteTCP"},
-	"projectcontour.io":  {"HTTPProxy"},
-	"route.openshift.io": {"Route"},
-	"konghq.com":         {"TCPIngress"},
-	"f5.com":             {"VirtualServer", "TransportServer"},
-	"nginx.org":          {"VirtualServer", "TransportServer"},
-	"getambassador.io":   {"Host"},
-	"zalando.org":        {"RouteGroup"},
-	"knative.dev":        {"DomainMapping"},
+	"nginx.org":   {"VirtualServer", "TransportServer"},
+	"knative.dev": {"DomainMapping"},
 }
 
 // wrapperKinds have a chart's values or manifests within them, which a controller renders.
@@ -110,15 +102,20 @@ func (r *fileReader) passOver(o manifest.Object) {
 // whyUnjudged returns "" for an object that does not look like a request for a name.
 func (r *fileReader) whyUnjudged(o manifest.Object) string {
 	gk := o.GroupVersionKind().GroupKind()
+	for _, k := range source.Kinds() {
+		if k.OffByDefault() && k.GroupKind() == gk {
+			return fmt.Sprintf("Zonesmith does not read this kind unless --sources has %s; add it, here and for the controller", k.Flag)
+		}
+	}
 	for _, k := range r.kinds {
 		// Many projects have a Service or a Gateway of their own, so for those the group must be a slip.
-		if k.GroupKind().Kind == gk.Kind && k.Group != "" && (k.Name != source.KindGateway || spelling.Distance(gk.Group, k.Group) <= 3) {
+		if k.GroupKind().Kind == gk.Kind && k.Group != "" && !k.OffByDefault() && (k.Name != source.KindGateway || spelling.Distance(gk.Group, k.Group) <= 3) {
 			return fmt.Sprintf("Zonesmith does not read %.100s; change it to %s/%s", o.APIVersion, k.Group, k.Versions[0])
 		}
 	}
 	for group, kinds := range hostKinds {
 		if strings.Contains(gk.Group, group) && slices.Contains(kinds, gk.Kind) {
-			return "Zonesmith does not read this kind; ask for its hosts on the Service that serves them, or in a DNSName"
+			return "Zonesmith does not read this kind; ask for its hosts on the Service that serves them, or in a DNSName, or give plan a DNSSource for it"
 		}
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
@@ -93,6 +94,7 @@ func (w *World) AddGrantedZones() {
 				Namespaces: []string{namespace}, Subdomains: g.Subdomains, Wildcards: g.Wildcards, Apex: g.Apex,
 				RecordTypes: g.RecordTypes, TargetCIDRs: g.TargetCIDRs, TargetDomains: g.TargetDomains, MaxNames: g.MaxNames,
 			})
+			zone.Spec.Select, zone.Spec.Targets = g.Select, g.Targets
 			granted[g.Zone] = zone
 		}
 	}
@@ -130,4 +132,33 @@ func (w *World) ofKind(kind record.Kind) (objects []source.Object) {
 		}
 	}
 	return objects
+}
+
+// DNSSources returns those of the world.
+func (w *World) DNSSources() (sources []*v1alpha1.DNSSource) {
+	for _, obj := range w.ofKind(source.KindDNSSource) {
+		sources = append(sources, obj.(*v1alpha1.DNSSource))
+	}
+	return sources
+}
+
+// Sources returns the kinds that get names: those of the settings, and those of the world's DNSSources.
+func (w *World) Sources(settings Settings) []record.Kind {
+	defined, _ := source.DefineAll(w.DNSSources())
+	sources := slices.Clone(settings.Sources)
+	for _, k := range defined {
+		sources = append(sources, k.Name)
+	}
+	return sources
+}
+
+// kinds returns those that are read under the settings, with some more DNSSources.
+func (s Settings) kinds(more []*v1alpha1.DNSSource) []source.Kind {
+	// A DNSSource can be in both lists with two kinds, and the objects of both are needed.
+	all := slices.Concat(source.KindsFor(s.Sources, s.Options, more), source.KindsFor(s.Sources, s.Options, s.DNSSources))
+	seen := sets.New[record.Kind]()
+	return slices.DeleteFunc(all, func(k source.Kind) bool {
+		defer seen.Insert(k.Name)
+		return seen.Has(k.Name)
+	})
 }

@@ -58,7 +58,7 @@ func (w *Watcher) CatchUp(ctx context.Context) {
 			resource := k.groupVersion().WithResource(k.Resource)
 			checks.Go(func() {
 				if err := w.verify(ctx, k, resource); err != nil {
-					w.config.Log.Warn("What was read of a kind may be out of date, so it is listed again", "resource", k.resource(), "reason", err)
+					w.config.Log.Warn("What was read of a kind may be out of date, so it is listed again", "resource", resource.GroupResource().String(), "reason", err)
 					w.change(func() []source.Update { return w.forget(k) })
 				}
 			})
@@ -70,6 +70,9 @@ func (w *Watcher) CatchUp(ctx context.Context) {
 
 // forget has a kind listed as if for the first time.
 func (w *Watcher) forget(k *kind) []source.Update {
+	if w.kinds[k.Name] != k {
+		return nil // Its DNSSource has gone meanwhile.
+	}
 	k.unwatch()
 	updates := w.inventory.List(k.Name, nil)
 	w.inventory.Unlist(k.Name)

@@ -36,7 +36,7 @@ func (s *store) withdraw(obj source.Object, version string, edit func(*source.In
 	crd := s.crdStateAt(obj, version)
 	return s.change(func(v *source.Inventory) []source.Update {
 		if crd == crdDeleted {
-			return v.List(s.kind.Name, nil)
+			return v.List(s.row.Name, nil)
 		}
 		updates := edit(v)
 		for i := range updates {
@@ -52,12 +52,14 @@ func (s *store) withdraw(obj source.Object, version string, edit func(*source.In
 // CRD, and so one look covers every deletion up to that version. The CRDs' resource version
 // would not do: those of two resources cannot be compared, and may come from two etcds.
 func (s *store) crdStateAt(obj source.Object, version string) crdState {
-	if !s.kind.Custom || reached(s.crdPresentAt, version) {
+	if !s.row.Custom || reached(s.crdPresentAt, version) {
 		return crdPresent
 	}
 	s.watcher.mu.Lock()
-	_, known := s.watcher.inventory.Get(record.Object{Kind: s.kind.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()})
+	_, known := s.watcher.inventory.Get(record.Object{Kind: s.row.Name, Namespace: obj.GetNamespace(), Name: obj.GetName()})
 	matters, resource := known && s.watcher.subscriber != nil, s.kind.groupVersion().WithResource(s.kind.Resource)
+	name := s.kind.resource()
+	neverHadCRD := s.row.MayLackCRD && !s.watcher.crds.Has(name)
 	s.watcher.mu.Unlock()
 	if !matters {
 		return crdUnknown
@@ -71,12 +73,13 @@ func (s *store) crdStateAt(obj source.Object, version string) crdState {
 			version = list.ResourceVersion
 		}
 	}
-	crds, err := s.watcher.metadata.Resource(crdResource).List(ctx, named(s.kind.resource()))
+	crds, err := s.watcher.metadata.Resource(crdResource).List(ctx, named(name))
 	switch {
 	case err != nil:
 		s.watcher.config.Log.Warn("Cannot tell whether an object or its whole CRD was deleted, so the brake judges what follows",
-			"resource", s.kind.resource(), "error", err)
+			"resource", name, "error", err)
 		return crdUnknown
+	case len(crds.Items) == 0 && neverHadCRD:
 	case len(crds.Items) == 0 || crds.Items[0].DeletionTimestamp != nil:
 		return crdDeleted
 	}

@@ -56,7 +56,7 @@ func TestOneLookAtTheCRDCoversOnlyEarlierDeletions(t *testing.T) {
 		w.metadata, w.subscriber = server, &subscriber{}
 		obj := &v1alpha1.DNSName{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "web"}}
 		w.inventory.List(source.KindDNSName, []source.Object{obj})
-		s := &store{watcher: w, kind: w.kinds[source.KindDNSName]}
+		s := &store{watcher: w, kind: w.kinds[source.KindDNSName], row: w.kinds[source.KindDNSName].Kind}
 
 		for version := 1; version <= server.version; version++ {
 			if s.crdStateAt(obj, strconv.Itoa(version)) != crdPresent {

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
@@ -42,12 +43,19 @@ type Watcher struct {
 	metadata metadata.Interface
 	// needed wakes Run, to start the watch of a kind that a claim waits for.
 	needed chan struct{}
+	// rediscover has the cluster asked for its kinds, and newHostnames has those looked up.
+	rediscover, newHostnames chan struct{}
 
 	mu        sync.Mutex
 	inventory *source.Inventory
 	kinds     map[record.Kind]*kind
-	// discovered says that the cluster has been asked which CRDs it has.
-	discovered bool
+	// sources and kinds are those of the inventory as of its definitions.
+	sources     []record.Kind
+	definitions int
+	// sourcesChanged says that a DNSSource may need another status.
+	sourcesChanged bool
+	// crds has the name of each CRD that has been seen, even if it is gone.
+	crds       sets.Set[string]
 	subscriber *subscriber
 	// trigger is the watched edit that is being taken in, if any.
 	trigger claim.Trigger
@@ -70,21 +78,18 @@ func New(config Config) (*Watcher, error) {
 		return nil, fmt.Errorf("make a Kubernetes client: %w", err)
 	}
 	w := &Watcher{
-		config:    config,
-		http:      client,
-		needed:    make(chan struct{}, 1),
-		inventory: source.NewInventory(config.Sources, config.Options),
-		kinds:     map[record.Kind]*kind{},
+		config:       config,
+		http:         client,
+		needed:       make(chan struct{}, 1),
+		inventory:    source.NewInventory(config.Sources, config.Options),
+		crds:         sets.New[string](),
+		rediscover:   make(chan struct{}, 1),
+		newHostnames: make(chan struct{}, 1),
 	}
 	if w.metadata, err = metadata.NewForConfigAndClient(config.REST, client); err != nil {
 		return nil, fmt.Errorf("make a client for metadata: %w", err)
 	}
-	for _, k := range source.Kinds() {
-		w.kinds[k.Name] = &kind{Kind: k}
-		if !k.Custom {
-			w.kinds[k.Name].served = k.Versions[0]
-		}
-	}
+	w.followDefinitions()
 	return w, nil
 }
 
@@ -96,7 +101,7 @@ func (w *Watcher) Subscribe(ctx context.Context, e *engine.Engine, changed func(
 	filled := make(chan struct{})
 	sub := &subscriber{e, changed, map[record.Kind]bool{}, filled}
 	w.change(func() []source.Update {
-		w.subscriber = sub
+		w.subscriber, w.sourcesChanged = sub, true
 		return w.inventory.Restate()
 	})
 	context.AfterFunc(ctx, func() {
@@ -110,11 +115,11 @@ func (w *Watcher) Subscribe(ctx context.Context, e *engine.Engine, changed func(
 }
 
 // SetZones changes an engine's zones with setZones. In the same step the engine gets the claims
-// that result from the templates, which must be those of all zones.
-func (w *Watcher) SetZones(e *engine.Engine, templates []*source.Template, setZones func(engine.Tx)) {
+// that result from the readings, which must be those of all zones.
+func (w *Watcher) SetZones(e *engine.Engine, readings []*source.Reading, setZones func(engine.Tx)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	updates := w.inventory.SetTemplates(templates)
+	updates := w.inventory.SetReadings(readings)
 	if w.subscriber == nil || w.subscriber.engine != e {
 		e.Update(setZones)
 		setZones = nil
@@ -152,9 +157,15 @@ func (w *Watcher) change(edit func() []source.Update) {
 // forward passes on what follows from a change. Also, if not nil, is a further change
 // to make in the same step.
 func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
-	filled := w.discovered
+	ended := w.followDefinitions()
+	if w.inventory.HasNewHostnames() {
+		signal(w.newHostnames)
+	}
+	filled := true
 	for _, k := range w.kinds {
-		if k.due(w.inventory) {
+		if !k.asked {
+			filled = false
+		} else if k.due(w.inventory) {
 			filled = false
 			signal(w.needed)
 		} else if k.watched != "" && !k.forbidden && !w.inventory.Listed(k.Name) {
@@ -172,6 +183,10 @@ func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
 			also(tx)
 		}
 		tx.SetClaims(updates...)
+		for _, name := range ended {
+			delete(sub.complete, name)
+			tx.Unwatch(name)
+		}
 		w.forwardSynced(tx)
 	})
 	if len(effects.Zones) > 0 {
@@ -180,6 +195,12 @@ func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
 	// An object may need another status even if its verdict is the same, for a new generation.
 	for _, u := range updates {
 		sub.changed(u.Object, u.Edited)
+	}
+	if w.sourcesChanged {
+		for name := range w.inventory.SourceFaults() {
+			sub.changed(record.Object{Kind: source.KindDNSSource, Name: name}, true)
+		}
+		w.sourcesChanged = false
 	}
 	if filled && sub.filled != nil {
 		close(sub.filled)
@@ -190,9 +211,9 @@ func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
 // forwardSynced says which kinds have all their claims in. One that the cluster has
 // never served is not watched, so names that its objects once held stay put.
 func (w *Watcher) forwardSynced(tx engine.Tx) {
-	for _, name := range w.config.Sources {
+	for _, name := range w.sources {
 		complete := w.inventory.Complete(name)
-		if was, known := w.subscriber.complete[name]; w.kinds[name].watched == "" || known && was == complete {
+		if was, known := w.subscriber.complete[name]; !known && w.kinds[name].watched == "" || known && was == complete {
 			continue
 		}
 		w.subscriber.complete[name] = complete

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 
@@ -25,8 +26,10 @@ type kind struct {
 	// watched. Each is empty for none.
 	served, watched string
 	stop            context.CancelFunc
-	// forbidden says that the last list was refused.
-	forbidden bool
+	// asked says that the cluster has been asked whether it serves the kind.
+	asked bool
+	// forbidden says that the last list was refused, and watchForbidden that the last watch was.
+	forbidden, watchForbidden bool
 	// crdDeleted says that its CRD is being deleted, or has been.
 	crdDeleted bool
 	// seen is how far the watch has come.
@@ -57,6 +60,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 	if err := w.trackCRDs(ctx, &running); err != nil {
 		return err
 	}
+	running.Go(func() { w.followHostnames(ctx) })
 	for {
 		var err error
 		w.change(func() []source.Update {
@@ -88,7 +92,7 @@ func (w *Watcher) watch(ctx context.Context, k *kind, running *sync.WaitGroup) e
 	}
 	w.inventory.Unlist(k.Name)
 	ctx, k.stop = context.WithCancel(ctx)
-	s := &store{watcher: w, kind: k, stopped: ctx.Err}
+	s := &store{watcher: w, kind: k, row: k.Kind, stopped: ctx.Err}
 
 	lw := toolscache.NewListWatchFromClient(client, k.Resource, metav1.NamespaceAll, fields.Everything())
 	list := lw.ListWithContextFunc
@@ -99,6 +103,14 @@ func (w *Watcher) watch(ctx context.Context, k *kind, running *sync.WaitGroup) e
 		}
 		return objects, err
 	}
+	open := lw.WatchFuncWithContext
+	lw.WatchFuncWithContext = func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+		events, err := open(ctx, options)
+		if s.row.DefinedBy != "" && options.SendInitialEvents == nil {
+			s.noteWatch(apierrors.IsForbidden(err))
+		}
+		return events, err
+	}
 	reflector := toolscache.NewReflectorWithOptions(lw, k.New(), tracked{s}, toolscache.ReflectorOptions{Name: k.resource()})
 	w.config.Log.Debug("Watching", "resource", k.resource(), "version", k.watched)
 	running.Go(func() { reflector.RunWithContext(ctx) })
@@ -108,15 +120,15 @@ func (w *Watcher) watch(ctx context.Context, k *kind, running *sync.WaitGroup) e
 func (k *kind) unwatch() {
 	if k.watched != "" {
 		k.stop()
-		k.watched, k.forbidden = "", false
+		k.watched, k.forbidden, k.watchForbidden = "", false, false
 	}
 }
 
 // clientFor decodes whichever version is watched into the kind's one Go type.
 func (w *Watcher) clientFor(k *kind) (*rest.RESTClient, error) {
 	gv, scheme := k.groupVersion(), runtime.NewScheme()
-	scheme.AddKnownTypeWithName(gv.WithKind(string(k.Name)), k.New())
-	scheme.AddKnownTypeWithName(gv.WithKind(string(k.Name)+"List"), k.NewList())
+	scheme.AddKnownTypeWithName(gv.WithKind(k.Name.Unqualified()), k.New())
+	scheme.AddKnownTypeWithName(gv.WithKind(k.Name.Unqualified()+"List"), k.NewList())
 	metav1.AddToGroupVersion(scheme, gv)
 
 	config := rest.CopyConfig(w.config.REST)
@@ -135,6 +147,8 @@ func (w *Watcher) clientFor(k *kind) (*rest.RESTClient, error) {
 type store struct {
 	watcher *Watcher
 	kind    *kind
+	// row is the kind as it was defined when the watch began. It can be read without the watcher's lock.
+	row     source.Kind
 	stopped func() error
 	// crdPresentAt is a resource version of the kind that its CRD is known to have
 	// outlasted, and crdChecked is when the CRD was looked up.
@@ -158,13 +172,13 @@ func (s *store) change(edit func(*source.Inventory) []source.Update) error {
 func (s *store) strip(item any) source.Object {
 	obj := item.(source.Object)
 	kube.Trim(obj)
-	source.Strip(s.kind.Name, obj)
-	return obj
+	source.Strip(s.row.Name, obj)
+	return s.row.Evaluate(obj)
 }
 
 // Transformer has a streamed list stripped and packed as it arrives.
 func (s *store) Transformer() toolscache.TransformFunc {
-	return func(item any) (any, error) { return source.Pack(s.strip(item)), nil }
+	return func(item any) (any, error) { return s.row.Pack(s.strip(item)), nil }
 }
 
 func (s *store) Add(item any) error { return s.Update(item) }
@@ -173,8 +187,8 @@ func (s *store) Update(item any) error {
 	version, managed := item.(source.Object).GetResourceVersion(), item.(source.Object).GetManagedFields()
 	obj := s.strip(item)
 	set := func(v *source.Inventory) []source.Update {
-		s.watcher.noteEdit(s.kind.Name, obj, managed)
-		return v.Set(s.kind.Name, obj)
+		s.watcher.noteEdit(s.row.Name, obj, managed)
+		return v.Set(s.row.Name, obj)
 	}
 	if obj.GetDeletionTimestamp() != nil {
 		return s.withdraw(obj, version, set)
@@ -185,8 +199,8 @@ func (s *store) Update(item any) error {
 func (s *store) Delete(item any) error {
 	obj := item.(source.Object)
 	return s.withdraw(obj, obj.GetResourceVersion(), func(v *source.Inventory) []source.Update {
-		s.watcher.noteDeletion(s.kind.Name, obj)
-		return v.Remove(s.kind.Name, obj, true)
+		s.watcher.noteDeletion(s.row.Name, obj)
+		return v.Remove(s.row.Name, obj, true)
 	})
 }
 
@@ -197,8 +211,8 @@ func (s *store) Replace(items []any, _ string) error {
 	}
 	s.crdPresentAt = "" // Resource versions start again from a lower one after a restore of etcd.
 	return s.change(func(v *source.Inventory) []source.Update {
-		s.kind.forbidden = false
-		return v.List(s.kind.Name, objects)
+		s.kind.forbidden, s.watcher.sourcesChanged = false, true
+		return v.List(s.row.Name, objects)
 	})
 }
 
@@ -207,9 +221,18 @@ func (s *store) Resync() error { return nil }
 func (s *store) forbid() {
 	s.watcher.change(func() []source.Update {
 		if !s.kind.forbidden && s.stopped() == nil {
-			s.kind.forbidden = true
+			s.kind.forbidden, s.watcher.sourcesChanged = true, true
 			s.watcher.config.Log.Warn("May not list a kind, so the names that depend on it stay as they are; let Zonesmith's account list and watch it, or narrow --sources",
 				"resource", s.kind.resource())
+		}
+		return nil
+	})
+}
+
+func (s *store) noteWatch(forbidden bool) {
+	s.watcher.change(func() []source.Update {
+		if s.kind.watchForbidden != forbidden && s.stopped() == nil {
+			s.kind.watchForbidden, s.watcher.sourcesChanged = forbidden, true
 		}
 		return nil
 	})

@@ -80,7 +80,7 @@ func (r *Reporter) tellHistory(ctx context.Context, holder record.Object, obj cl
 	if obj == nil {
 		obj = &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: holder.Namespace, Name: holder.Name}}
 	}
-	kind := metav1.TypeMeta{APIVersion: r.APIVersion(holder.Kind), Kind: string(holder.Kind)}
+	kind := metav1.TypeMeta{APIVersion: r.APIVersion(holder.Kind), Kind: holder.Kind.Unqualified()}
 	for _, entry := range changes.Entries(holder) {
 		r.untold.budget.Spend(holder, historyCost)
 		r.writes.Spend(holder, WriteCost)

@@ -20,6 +20,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/controller/sourcewatch"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/engine"
 	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
@@ -55,6 +56,8 @@ type Config struct {
 	Events Recorder
 	// State returns an object and its verdicts, or false if it is gone.
 	State func(record.Object) (sourcewatch.State, bool)
+	// SourceState returns a DNSSource and its condition, or false if there is nothing to report.
+	SourceState func(name string) (*v1alpha1.DNSSource, claim.Summary, bool)
 	// APIVersion returns the one that the cluster serves a kind in.
 	APIVersion func(record.Kind) string
 	// Backlog returns how many names wait to be written in the busiest zone.
@@ -174,6 +177,9 @@ func (r *Reporter) laneOf(object record.Object) worker.Lane {
 // handle keeps an edited object urgent until it has had its verdict.
 func (r *Reporter) handle(ctx context.Context, object record.Object) error {
 	edited := r.setEdited(object, false)
+	if object.Kind == source.KindDNSSource {
+		return r.reportSource(ctx, object)
+	}
 	if !edited && r.fill.holds(ctx, object) {
 		return nil
 	}
@@ -216,7 +222,7 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	// This comes last, so that the condition does not wait for it.
 	defer r.tellHistory(ctx, object, s.Object)
 
-	kind := metav1.TypeMeta{APIVersion: s.APIVersion, Kind: string(object.Kind)}
+	kind := metav1.TypeMeta{APIVersion: s.APIVersion, Kind: object.Kind.Unqualified()}
 	slot, hasSlot := slotOf(object.Kind, s.Object, r.ServiceCondition)
 	desired := slot.desired(s.Report, s.Object.GetGeneration())
 	switch wait := repairInterval - time.Since(last.writtenAt); {

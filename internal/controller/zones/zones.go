@@ -45,7 +45,7 @@ type Config struct {
 	// Cache has the DNSZones, and the Secrets of SystemNamespace.
 	Cache  cache.Cache
 	Engine *engine.Engine
-	// Sources passes the zones on to Engine, with the claims that their name templates make.
+	// Sources passes the zones on to Engine, with the claims that result from their readings.
 	Sources *sourcewatch.Watcher
 	// Builtin has the name server's part of a zone's status.
 	Builtin         *builtin.Authority
@@ -77,10 +77,10 @@ type Controller struct {
 	runs       *runTable
 	// store is shared by the built-in zones.
 	store *store.Cache
-	// templated has the zones in use that have a name template, and templates has those templates,
+	// withReading has the zones in use that have a reading, and readings has those readings,
 	// oldest first. Both belong to reconcile.
-	templated map[string]zoneset.Zone
-	templates []*source.Template
+	withReading map[string]zoneset.Zone
+	readings    []*source.Reading
 
 	mu sync.Mutex
 	// unsaved has, by name, the DNSZones that a dry run would have created.
@@ -115,7 +115,7 @@ func New(config Config) *Controller {
 	c.pacer = worker.NewPacer[string](statusBurst * countInterval)
 	c.listPacer = worker.NewPacer[string](listBurst)
 	c.index = zoneset.NewIndex(func(z *v1alpha1.DNSZone) []string { return open.InputsOf(z.Spec, policy.Zone{}).SecretNames() })
-	c.runs, c.store, c.templated = newRunTable(), c.Builtin.NewStoreCache(), map[string]zoneset.Zone{}
+	c.runs, c.store, c.withReading = newRunTable(), c.Builtin.NewStoreCache(), map[string]zoneset.Zone{}
 	return c
 }
 
@@ -212,7 +212,7 @@ func (c *Controller) reconcile(ctx context.Context) {
 	}
 
 	// One step, so that no name is judged by half of the zones.
-	c.Sources.SetZones(c.Engine, c.replaceTemplates(replaced, zones), func(tx engine.Tx) { tx.ReplaceZones(replaced, zones) })
+	c.Sources.SetZones(c.Engine, c.replaceReadings(replaced, zones), func(tx engine.Tx) { tx.ReplaceZones(replaced, zones) })
 
 	for name, run := range next {
 		if run.Invalid == nil && run.publisher == nil && run.openFault == nil {
@@ -226,23 +226,23 @@ func (c *Controller) reconcile(ctx context.Context) {
 	}
 }
 
-// replaceTemplates puts zones in the place of the named ones, and returns the templates of all zones.
-func (c *Controller) replaceTemplates(old []string, zones []zoneset.Zone) []*source.Template {
-	before := len(c.templated)
+// replaceReadings puts zones in the place of the named ones, and returns the readings of all zones.
+func (c *Controller) replaceReadings(old []string, zones []zoneset.Zone) []*source.Reading {
+	before := len(c.withReading)
 	for _, name := range old {
-		delete(c.templated, name)
+		delete(c.withReading, name)
 	}
-	changed := len(c.templated) < before
+	changed := len(c.withReading) < before
 	for _, z := range zones {
-		if z.Template != nil && z.Invalid == nil {
-			c.templated[z.Name], changed = z, true
+		if z.Reading != nil && z.Invalid == nil {
+			c.withReading[z.Name], changed = z, true
 		}
 	}
 	if changed {
 		byAge := func(a, b zoneset.Zone) int { return zoneset.CompareAge(a.Object, b.Object) }
-		c.templates = zoneset.Templates(slices.SortedFunc(maps.Values(c.templated), byAge))
+		c.readings = zoneset.Readings(slices.SortedFunc(maps.Values(c.withReading), byAge))
 	}
-	return c.templates
+	return c.readings
 }
 
 // start opens the zone's backend, and publishes to it.

@@ -84,13 +84,44 @@ type Request struct {
 	Views []string
 	// HostedZoneID, if set, keeps the name out of Route 53's other zones.
 	HostedZoneID string
+	// PerZone has the zones whose select or targets make something else of this request.
+	PerZone []ZoneRequest
+	// OnlyPerZone says that the name is asked of no zone but those.
+	OnlyPerZone bool
+}
+
+// ZoneRequest is what one zone is asked for in place of a request.
+type ZoneRequest struct {
+	Zone string
+	// Request is nil if the zone is not asked for the name. UnselectedBy is then the field of the
+	// zone's spec that says so.
+	Request      *Request
+	UnselectedBy string
+}
+
+// In returns the request as it is put to a zone, or nil if that zone is not asked for the name.
+func (r *Request) In(zone string) *Request {
+	for _, own := range r.PerZone {
+		if own.Zone == zone {
+			return own.Request
+		}
+	}
+	if r.OnlyPerZone {
+		return nil
+	}
+	return r
+}
+
+func (z ZoneRequest) equal(o ZoneRequest) bool {
+	return z.Zone == o.Zone && (z.Request == o.Request || z.Request != nil && o.Request != nil && z.Request.Equal(o.Request))
 }
 
 // Equal reports whether two requests are the same in every respect.
 func (r *Request) Equal(o *Request) bool {
 	return r.Name == o.Name && r.Origin == o.Origin && r.Optional == o.Optional && r.Parent == o.Parent && r.StandIn == o.StandIn &&
 		r.NoTargetReason == o.NoTargetReason && r.Refusal == o.Refusal && r.Unroutable == o.Unroutable && r.HostedZoneID == o.HostedZoneID &&
-		ptr.Equal(r.TTL, o.TTL) && slices.Equal(r.Views, o.Views) && slices.Equal(r.Malformed, o.Malformed) && record.Equal(r.Sets, o.Sets)
+		ptr.Equal(r.TTL, o.TTL) && slices.Equal(r.Views, o.Views) && slices.Equal(r.Malformed, o.Malformed) && record.Equal(r.Sets, o.Sets) &&
+		r.OnlyPerZone == o.OnlyPerZone && slices.EqualFunc(r.PerZone, o.PerZone, ZoneRequest.equal)
 }
 
 // HasUnknownType reports whether one of the request's sets is of no known type.

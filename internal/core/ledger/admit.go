@@ -28,7 +28,7 @@ func (l *Ledger) queueClaimant(c *claimant) {
 // queued, the names that stand or fall with them, and the names that are derived from them.
 func (c *claimant) takeQueued() (together, alone []*binding) {
 	isTogether := func(b *binding) bool {
-		return c.AllOrNothing && b.request.Origin == claim.Asked && !b.takesOverMarked()
+		return c.AllOrNothing && b.request.Origin == claim.Asked && !b.takesOverMarked() && !b.replacesHandedOver()
 	}
 	queued := slices.DeleteFunc(c.toAdmit, func(b *binding) bool { return b.unbound })
 	c.toAdmit, c.queued = nil, false
@@ -158,6 +158,7 @@ func (l *Ledger) take(b *binding) {
 		l.awaitTransfer(b)
 	default:
 		b.entry().clearForHandover(b)
+		l.notePassedWhilePaused(b)
 		l.acquire(b, b.sets)
 		l.charge(b.entry())
 	}

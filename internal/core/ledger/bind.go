@@ -86,24 +86,37 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 
 // bindRequest binds one name in each view, and gives a verdict to what no view admits.
 func (p *binder) bindRequest(index int) {
-	c, r := p.c, &p.c.Requests[index]
+	c, asked := p.c, &p.c.Requests[index]
 	refuse := func(problem claim.Problem) { c.unbound = append(c.unbound, unbound{index, problem}) }
-	if r.Name == "" {
-		refuse(r.Refusal)
+	if asked.Name == "" {
+		refuse(asked.Refusal)
 		return
 	}
 
-	var inZone, admitted bool
+	var inZone, unselected, admitted bool
 	var denial, elsewhere *policy.Denial
+	var unroutable claim.Problem
 	// denied are the sets that no view has admitted so far.
 	var denied []deniedSet
 	for _, view := range p.views {
-		z := p.l.zoneFor(view, r.Name)
+		z := p.l.zoneFor(view, asked.Name)
+		if z == nil {
+			continue
+		}
+		r := asked.In(z.Name)
+		if r == nil {
+			unselected = true
+			continue
+		}
 		parent := p.made[slotKey{view, r.Parent, address}]
-		if z == nil || r.Origin == claim.Derived && parent == nil || len(r.Views) > 0 && !slices.Contains(r.Views, view) {
+		if r.Origin == claim.Derived && parent == nil || len(r.Views) > 0 && !slices.Contains(r.Views, view) {
 			continue
 		}
 		inZone = true
+		if r.Unroutable.Outcome() == v1alpha1.Skipped {
+			unroutable = cmp.Or(unroutable, r.Unroutable)
+			continue
+		}
 		if len(c.Views) > 0 && !slices.Contains(c.Views, view) {
 			continue
 		}
@@ -118,40 +131,43 @@ func (p *binder) bindRequest(index int) {
 			}
 			continue
 		}
+		if !r.Unroutable.None() {
+			unroutable = r.Unroutable
+			continue
+		}
 		if !admitted {
 			denied = slices.Clone(grant.denied)
 		}
 		denied = slices.DeleteFunc(denied, func(d deniedSet) bool { return !grant.denies(d.key) })
-		admitted = !r.Unroutable.None() || p.bindSlots(z, index, parent, grant) || admitted
+		admitted = p.bindSlots(z, index, r, parent, grant) || admitted
 	}
 
 	switch {
-	case !r.Unroutable.None() && admitted, r.Unroutable.Outcome() == v1alpha1.Skipped && inZone:
-		refuse(r.Unroutable)
+	case !admitted && !unroutable.None() && (denial == nil || unroutable.Outcome() != v1alpha1.Skipped):
+		refuse(unroutable)
 	case !c.Refusal.None():
 		p.passedOver = true
 	case admitted:
 		for _, d := range denied {
-			refuse(p.notAllowed(r.Name, d.denial, inZone))
+			refuse(p.notAllowed(asked.Name, d.denial, inZone))
 		}
-		for _, m := range r.Malformed {
+		for _, m := range asked.Malformed {
 			if m.Type == "" {
 				refuse(m.Problem)
 			}
 		}
-	case !inZone && r.Origin != claim.Asked:
+	case !inZone && (unselected || asked.Origin != claim.Asked):
 		p.passedOver = true
 	case !inZone && !c.AllOrNothing:
-		refuse(claim.Problemf(v1alpha1.CauseNoZone, "hostname %q was skipped: it lies in no DNS zone", r.Name))
+		refuse(claim.Problemf(v1alpha1.CauseNoZone, "hostname %q was skipped: it lies in no DNS zone", asked.Name))
 	default:
-		refuse(p.notAllowed(r.Name, cmp.Or(denial, elsewhere), inZone))
+		refuse(p.notAllowed(asked.Name, cmp.Or(denial, elsewhere), inZone))
 	}
 }
 
 // bindSlots gives each group of a request's admitted sets a binding. It reports false if a
 // claim that is refused as a whole holds none of them.
-func (p *binder) bindSlots(z *zone, index int, parent *binding, grant grant) (admitted bool) {
-	r := &p.c.Requests[index]
+func (p *binder) bindSlots(z *zone, index int, r *claim.Request, parent *binding, grant grant) (admitted bool) {
 	malformed := p.malformedTypes(z, r)
 	groups := make([]group, 0, 2)
 	for _, set := range grant.sets {
@@ -268,6 +284,9 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	p.made[key] = b
 	if parent != nil {
 		parent.isParent = true
+	}
+	if base := s.entry.base; base != nil && !p.sameTerms && len(p.c.SharedWith) > 0 && base.reservation != nil {
+		p.l.markDirty(base) // The consent may be what a claimant of the base name waits for.
 	}
 	if !unchanged {
 		p.l.retrySearch(b)

@@ -86,6 +86,9 @@ func standsAtCut(set, delegation record.Set) bool {
 func notDelegated(_ *Ledger, b *binding) claim.Problem {
 	e := b.entry()
 	if !e.isApex() && slices.ContainsFunc(e.foreign(), func(set record.Set) bool { return set.Type == record.NS && set.Live() && !b.passesWith(set) }) {
+		if b.slot.group == group(record.NS) {
+			return taken(b, "it is delegated to other name servers; ask an admin to give that delegation to this object with `zonesmith adopt`")
+		}
 		return taken(b, "it is delegated to other name servers")
 	}
 	for cut := e.parent; cut != nil; cut = cut.parent {
@@ -95,6 +98,8 @@ func notDelegated(_ *Ledger, b *binding) claim.Problem {
 			// The delegation has just gone, and its entry has yet to be reviewed.
 		case cut.shown.redirects:
 			return taken(b, "it lies under %s, which a DNAME record redirects with all the names below it", cut.name)
+		case b.slot.group != address:
+			return taken(b, "it lies under %s, which is delegated to other name servers; remove its %s records", cut.name, b.slot.group)
 		case !b.isGlueFor(cut):
 			return taken(b, "it lies under %s, which is delegated to other name servers", cut.name)
 		}
@@ -149,7 +154,9 @@ func (l *Ledger) hidesNobody(b *binding, set record.Set) claim.Problem {
 	if b.slot.holder() != nil && covers(b.slot.ours(), []record.Set{set}) {
 		return claim.Problem{} // It shares a delegation that is there already.
 	}
-	hidden := top.hasOthersBelow(b.namespace())
+	// A delegation that an admin has given to the object hides nothing in this zone that was not hidden before.
+	given := slices.ContainsFunc(top.foreign(), func(stored record.Set) bool { return stored.Type == set.Type && b.isGiven(stored) })
+	hidden := !given && top.hasOthersBelow(b.namespace())
 	var unread claim.Problem
 	for _, child := range l.zonesWithin(top.name) {
 		if child != z && child.View == z.View {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -77,6 +78,13 @@ func notForeign(_ *Ledger, b *binding) claim.Problem {
 // remedy says how a binding can get past a foreign set. Only one that its own records would replace
 // can be adopted.
 func (b *binding) remedy(set record.Set) string {
+	e := b.entry()
+	for _, other := range e.foreign() {
+		if other.Live() && has(b.request.Sets, record.CNAME) && !b.slot.group.contains(other) &&
+			slices.ContainsFunc(b.request.Sets, func(asked record.Set) bool { return e.collides(e.fit(asked), other) }) {
+			return fmt.Sprintf("give addresses as the target, since a CNAME cannot stand beside its %s record", other.Type)
+		}
+	}
 	if b.wouldReplace(set) || b.addressless() && b.slot.group.contains(set) {
 		return "ask an admin to give it to this object with `zonesmith adopt`"
 	}

@@ -33,8 +33,8 @@ func (l *Ledger) Handovers(zone string) (handovers []Handover) {
 // ExpectHandover gives a zone one of the Handovers of an earlier ledger. It does nothing once the
 // zone has been read.
 func (l *Ledger) ExpectHandover(zone string, h Handover) {
-	if z := l.zones[zone]; z != nil && !z.read && h.Name.Within(z.Domain) {
-		l.setHandover(z.entry(h.Name), h.From, h.To)
+	if e := l.unreadEntry(zone, h.Name); e != nil && (e.zone.Name == zone || e.zone.handovers[e].To == nil) {
+		l.setHandover(e, h.From, h.To)
 	}
 }
 
@@ -75,6 +75,9 @@ func (l *Ledger) reserve(e *entry, last *claimant) {
 	if h := e.zone.handovers[e]; h.From == from {
 		to = slices.Concat(to, h.To)
 	}
+	for _, s := range e.slots {
+		s.leftTo = nil
+	}
 	l.setHandover(e, from, to)
 }
 
@@ -99,6 +102,11 @@ func (l *Ledger) indexHandover(e *entry) {
 // shared-with counts while it has a claimant waiting, or every shared name would have to be stored.
 func (l *Ledger) awaitingNamespaces(e *entry) (namespaces []string) {
 	for _, s := range e.slots {
+		for _, namespace := range s.leftTo {
+			if e.hasWaiting(namespace) {
+				namespaces = append(namespaces, namespace)
+			}
+		}
 		holder := s.holder()
 		if holder == nil || holder.namespace() != e.firstHolder.namespace() {
 			continue
@@ -133,6 +141,22 @@ func (e *entry) handedTo(namespace string) bool {
 	}
 	now, taken := e.namespace()
 	return taken && (now == namespace || now == h.From && e.reservation != nil)
+}
+
+// replacesHandedOver reports whether the binding's records would take the place of live ones that
+// were handed to its namespace. It does not wait for its object's other names, or the name would be down meanwhile.
+func (b *binding) replacesHandedOver() bool {
+	e := b.entry()
+	return len(e.zone.handovers) > 0 && e.handedTo(b.namespace()) && b.slot.live() && b.slot.storedOwner().Holder.Namespace == e.zone.handovers[e].From
+}
+
+// notePassedWhilePaused stores that a binding is taking a free name whose records a pause keeps.
+// A new ledger would find only those records, and reserve the name for their namespace once more.
+func (l *Ledger) notePassedWhilePaused(b *binding) {
+	e := b.entry()
+	if from := b.slot.storedOwner().Holder.Namespace; e.zone.Paused && e.firstHolder == nil && b.slot.live() && !b.trusts(from) {
+		l.setHandover(e, from, []string{b.namespace()})
+	}
 }
 
 // goesWithHandover reports whether the records left in a free slot are no reason for a binding

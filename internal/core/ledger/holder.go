@@ -143,6 +143,7 @@ func (l *Ledger) acquire(b *binding, sets []record.Set) {
 		s.firsts = nil
 	}
 	s.on(acquired)
+	s.leftTo = nil
 	e.firstHolder, e.reservation = cmp.Or(e.firstHolder, b), nil
 	l.markBindingDirty(b)
 }
@@ -192,6 +193,9 @@ func (l *Ledger) release(b *binding, why reason) {
 		if e.firstHolder == nil && why == unexplained {
 			e.undoHandover(b)
 		}
+	}
+	if s.holder() == nil && e.firstHolder != nil && neighbour(e.firstHolder) {
+		s.leftTo = l.namedNamespaces(b.claimant)
 	}
 	l.markBindingDirty(b)
 }

@@ -255,7 +255,15 @@ func (e *entry) holdersSearchedFor() (holders []ChildHolder) {
 // who may yet come.
 func (l *Ledger) passHoldersToParent(z *zone) {
 	parent := l.parentZone(z)
-	if parent == nil || !z.read {
+	if parent == nil {
+		return
+	}
+	for name, e := range z.entries {
+		if l.zoneFor(z.View, name) == z {
+			l.moveReservation(e, parent)
+		}
+	}
+	if !z.read {
 		return
 	}
 	for name := range parent.childHolders {
@@ -273,16 +281,20 @@ func (l *Ledger) passHoldersToParent(z *zone) {
 // takeHoldersFromParent does the same for a zone that is being added.
 func (l *Ledger) takeHoldersFromParent(z *zone) {
 	parent := l.parentZone(z)
-	if parent == nil || !parent.read || parent.entries[z.Domain] == nil {
+	if parent == nil || parent.entries[z.Domain] == nil {
 		return
 	}
 	for e := range parent.entries[z.Domain].subtree() {
+		if l.zoneFor(z.View, e.name) != z {
+			continue
+		}
+		l.moveReservation(e, z)
 		// The parent's markers are older than the holders that it has stored for an earlier child zone.
 		holders := slices.Clone(parent.childHolders[e.name])
 		if len(holders) == 0 {
 			holders = e.holdersSearchedFor()
 		}
-		if len(holders) > 0 && l.zoneFor(z.View, e.name) == z {
+		if len(holders) > 0 && parent.read {
 			z.childHolders[e.name] = holders
 		}
 	}
@@ -314,4 +326,26 @@ func (l *Ledger) ExpectChildHolder(zone string, h ChildHolder) {
 	if z := l.zones[zone]; z != nil && !z.read && h.Name.Within(z.Domain) {
 		z.childHolders[h.Name] = append(z.childHolders[h.Name], h)
 	}
+}
+
+// unreadEntry returns the entry for what an earlier ledger has stored with a zone about a name. That
+// is in a child zone if one has been added since. It returns nil once either zone has been read.
+func (l *Ledger) unreadEntry(zone string, name record.Name) *entry {
+	z := l.zones[zone]
+	if z == nil || z.read || !name.Within(z.Domain) || l.zoneFor(z.View, name).read {
+		return nil
+	}
+	return l.zoneFor(z.View, name).entry(name)
+}
+
+// moveReservation passes a free name's reservation and handover to the zone that has the name from now on.
+func (l *Ledger) moveReservation(from *entry, to *zone) {
+	h, handed := from.zone.handovers[from]
+	if from.firstHolder != nil || from.reservation == nil && !handed {
+		return
+	}
+	e := to.entry(from.name)
+	e.reservation, from.reservation = from.reservation, nil
+	l.setHandover(e, h.From, h.To)
+	l.markDirty(e)
 }

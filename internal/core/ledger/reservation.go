@@ -46,8 +46,7 @@ func (l *Ledger) Reservations(zone string) (reservations []Reservation) {
 // Reserve gives a zone a reservation of an earlier ledger. It does nothing once the zone
 // has been read.
 func (l *Ledger) Reserve(zone string, r Reservation) {
-	if z := l.zones[zone]; z != nil && !z.read && r.Name.Within(z.Domain) {
-		e := z.entry(r.Name)
+	if e := l.unreadEntry(zone, r.Name); e != nil && (e.reservation == nil || e.reservation.since.Before(r.Since)) {
 		e.reservation = &reservation{namespace: r.Namespace, since: r.Since}
 		l.markDirty(e)
 	}
@@ -57,6 +56,9 @@ func (l *Ledger) Reserve(zone string, r Reservation) {
 func (l *Ledger) Release(zone string, r Reservation) {
 	z := l.zones[zone]
 	if z == nil {
+		return
+	}
+	if z = l.zoneFor(z.View, r.Name); z == nil {
 		return
 	}
 	if e := z.entries[r.Name]; e != nil && e.reservation != nil && e.reservation.namespace == r.Namespace && !e.reservation.since.After(r.Since) {

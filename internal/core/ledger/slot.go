@@ -46,6 +46,8 @@ type slot struct {
 	unaccounted []record.Set
 
 	search searchState
+	// leftTo are the namespaces to which the last holder let the name pass, while its neighbours still hold other slots.
+	leftTo []string
 	// provisional says that the holders were found while a kind was unsynced.
 	provisional bool
 	// shared says that the slot's sets are published as this cluster's shares.

@@ -241,6 +241,11 @@ func (o obstacle) describe(to *binding) string {
 	if o.slot.group == address {
 		records = "address"
 	}
+	if slices.ContainsFunc(o.slot.bindings, func(b *binding) bool {
+		return b.namespace() == o.recipient && b.problem.Cause == v1alpha1.CauseWithheld
+	}) {
+		return fmt.Sprintf("the object of namespace %s that asks for it can publish its other names too", o.recipient)
+	}
 	return fmt.Sprintf("an object of namespace %s can publish the %s of %s, or the holder drops that", o.recipient, records, o.slot.entry.name)
 }
 

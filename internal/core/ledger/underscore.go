@@ -77,7 +77,8 @@ func underscoreNamesAgree(_ *Ledger, b *binding) claim.Problem {
 		return claim.Problem{}
 	}
 	isStranger := func(o occupant) bool {
-		return o.taken && o.namespace != b.namespace() && (own != base || !b.trusts(o.namespace)) && !b.takesOverFrom(o.namespace)
+		return o.taken && o.namespace != b.namespace() && (own != base || !b.trusts(o.namespace) && !b.isLeftBaseBy(o.namespace)) &&
+			!b.takesOverFrom(o.namespace)
 	}
 	if own != base && isStranger(base.shown.occupant) {
 		return taken(b, "it speaks for %s, which is kept for another namespace", base.name)
@@ -88,4 +89,20 @@ func underscoreNamesAgree(_ *Ledger, b *binding) claim.Problem {
 		}
 	}
 	return claim.Problem{}
+}
+
+// isLeftBaseBy reports whether a namespace has handed the binding's base name over, and the holders
+// of all its underscore names agree. Those go when the base name passes, as other types would.
+func (b *binding) isLeftBaseBy(namespace string) bool {
+	base := b.entry()
+	if !base.handedTo(b.namespace()) || base.zone.handovers[base].From != namespace {
+		return false
+	}
+	for e := range base.underscoreNames {
+		if has, taken := e.namespace(); taken && has == namespace && (e.firstHolder == nil && e.reservation == nil ||
+			e.findHolding(func(holder *binding) bool { return !holder.trusts(b.namespace()) || holder.claimant.Paused }) != nil) {
+			return false
+		}
+	}
+	return true
 }

@@ -23,10 +23,22 @@ func (l *Ledger) setSynced(kind record.Kind, synced bool) {
 	_, watched := l.synced[kind]
 	l.synced[kind] = synced
 	l.retryIncomplete()
-	if watched {
-		return
+	if !watched {
+		l.observeHeldBy(kind)
 	}
-	// The records that the kind holds have just become ours to change.
+}
+
+// Unwatch says that a kind is watched no longer, so that its records stay as they are. The claims
+// of its objects must have been removed, as unexplained, in the same step.
+func (l *Ledger) Unwatch(kind record.Kind) {
+	delete(l.synced, kind)
+	l.retryIncomplete()
+	l.observeHeldBy(kind)
+}
+
+// observeHeldBy looks again at the records that a kind holds, which have just become ours to
+// change, or have ceased to be.
+func (l *Ledger) observeHeldBy(kind record.Kind) {
 	for _, z := range l.zones {
 		for _, e := range z.entries {
 			if slices.ContainsFunc(e.observedParts, func(set record.Set) bool { return set.Owner.Holder.Kind == kind }) {

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -98,7 +97,7 @@ func storable(e *entry, set record.Set) claim.Problem {
 	case !slices.Contains(can.Types, set.Type):
 		err = fmt.Errorf("its backend has no %s records", set.Type)
 	case set.ID != "" && !can.SetIDs:
-		err = errors.New("its backend has no set identifiers; remove set-identifier")
+		err = fmt.Errorf("its backend has no set identifiers; remove set-identifier from its %s records", set.Type)
 	case can.Check != nil:
 		err = can.Check(set)
 	}

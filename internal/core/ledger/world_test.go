@@ -125,6 +125,9 @@ func (w *world) publish() {
 	for round := 0; ; round++ {
 		busy := false
 		for _, zone := range slices.Sorted(maps.Keys(w.zones)) {
+			if w.zones[zone].Paused {
+				continue
+			}
 			if !w.braked {
 				w.outbox(zone).AllowSweep()
 			}

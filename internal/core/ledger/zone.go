@@ -119,7 +119,7 @@ func (l *Ledger) SetZone(config policy.Zone) {
 	}
 
 	ownersChanged := z.OwnerID != config.OwnerID || !slices.Equal(z.PreviousOwnerIDs, config.PreviousOwnerIDs)
-	if !reflect.DeepEqual(z.Rules, config.Rules) || added {
+	if !reflect.DeepEqual(z.Rules, config.Rules) || !reflect.DeepEqual(z.Select, config.Select) || !reflect.DeepEqual(z.Targets, config.Targets) || added {
 		l.touchGrantees(&z.Zone)
 		l.touchGrantees(&config)
 	}

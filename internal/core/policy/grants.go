@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -9,6 +11,14 @@ import (
 // Grants returns the zone's rules as they apply to one namespace. They say
 // nothing of other namespaces.
 func (z *Zone) Grants(ns Namespace) []v1alpha1.Grant {
+	selection := z.Select
+	if selection != nil && len(selection.Namespaces) > 0 {
+		if ns.Name != "" && !slices.Contains(selection.Namespaces, ns.Name) {
+			return nil
+		}
+		selection = new(*selection)
+		selection.Namespaces = nil
+	}
 	var grants []v1alpha1.Grant
 	for i := range z.Rules {
 		r := &z.Rules[i]
@@ -24,6 +34,8 @@ func (z *Zone) Grants(ns Namespace) []v1alpha1.Grant {
 			Apex:          r.apex,
 			RecordTypes:   retype[v1alpha1.RecordType](r.types),
 			TargetDomains: retype[string](r.targetDomains),
+			Select:        selection,
+			Targets:       z.Targets,
 		}
 		for _, prefix := range r.targetCIDRs {
 			g.TargetCIDRs = append(g.TargetCIDRs, v1alpha1.CIDR(prefix.String()))

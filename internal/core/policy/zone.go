@@ -33,6 +33,9 @@ type Zone struct {
 	HostedZoneID string
 	DefaultTTL   uint32
 	Rules        []Rule
+	// Select and Targets are the sources' to apply. Here they only complete the Grants.
+	Select  *v1alpha1.ZoneSelect
+	Targets *v1alpha1.ZoneTargets
 	// Privileges are the provider annotations of spec.allowAnnotations.
 	Privileges []record.Privilege
 
@@ -72,6 +75,8 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		MergeAlways: spec.Merge == v1alpha1.MergeAlways,
 		ReserveFor:  defaultReserveFor,
 		Paused:      spec.Paused,
+		Select:      spec.Select,
+		Targets:     spec.Targets,
 		Brake: Brake{
 			Names:        int(ptr.Deref(brake.Names, defaultBrakeNames)),
 			Percent:      int(ptr.Deref(brake.Percent, defaultBrakePercent)),

@@ -33,6 +33,19 @@ var markerWords = map[Kind]string{
 	"TCPRoute":  "tcproute",
 	"TLSRoute":  "tlsroute",
 	"UDPRoute":  "udproute",
+
+	"Gateway.networking.istio.io":         "gateway",
+	"VirtualService.networking.istio.io":  "virtualservice",
+	"IngressRoute.traefik.io":             "ingressroute",
+	"IngressRouteTCP.traefik.io":          "ingressroutetcp",
+	"IngressRouteUDP.traefik.io":          "ingressrouteudp",
+	"HTTPProxy.projectcontour.io":         "HTTPProxy",
+	"Route.route.openshift.io":            "route",
+	"TCPIngress.configuration.konghq.com": "tcpingress",
+	"VirtualServer.cis.f5.com":            "f5-virtualserver",
+	"TransportServer.cis.f5.com":          "f5-transportserver",
+	"Host.getambassador.io":               "host",
+	"RouteGroup.zalando.org":              "routegroup",
 }
 
 // MarkerWord returns the kind's word in the resource label of a marker.
@@ -55,5 +68,8 @@ func KindOfMarkerWord(word string) Kind {
 // ClusterScoped reports whether the objects of a source's kind have no namespace.
 func (k Kind) ClusterScoped() bool {
 	k = Kind(strings.TrimPrefix(string(k), adopterPrefix))
-	return k == "Node" || k == "Namespace"
+	return k == "Node" || k == "Namespace" || k == "DNSSource"
 }
+
+// MayLackNamespace also counts the kinds that a DNSSource can name, whose scope only the cluster knows.
+func (k Kind) MayLackNamespace() bool { return k.ClusterScoped() || k.Unqualified() != string(k) }

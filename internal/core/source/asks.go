@@ -26,6 +26,9 @@ func SeemsToAsk(obj Object) bool {
 	case *networkingv1.Ingress:
 		return slices.ContainsFunc(o.Spec.Rules, func(rule networkingv1.IngressRule) bool { return rule.Host != "" }) ||
 			slices.ContainsFunc(o.Spec.TLS, func(tls networkingv1.IngressTLS) bool { return len(tls.Hosts) > 0 })
+	case *virtualService:
+		return slices.ContainsFunc(o.Spec.Gateways, func(gateway string) bool { return gateway != "mesh" }) &&
+			slices.ContainsFunc(o.Spec.Hosts, func(host string) bool { return host != "*" })
 	case *v1alpha1.DNSName:
 		return true
 	case *DNSEndpoint:

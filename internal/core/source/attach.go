@@ -21,7 +21,8 @@ type listener struct {
 	parent int
 	// targets are empty until the route is accepted. So a name that it has keeps
 	// its last address while status lags behind an edit, and no new one is taken.
-	targets []string
+	targets  []string
+	accepted bool
 }
 
 // parent is a Gateway or a ListenerSet.
@@ -47,7 +48,7 @@ const (
 func (b *builder) attach(r *Route) (listeners []listener, concerned bool) {
 	for i, ref := range r.Spec.ParentRefs {
 		id := parentID(ref, r.Namespace)
-		if id.Kind != KindGateway && id.Kind != KindListenerSet {
+		if id.Kind != KindGateway && id.Kind != KindListenerSet || id.Kind == KindGateway && !b.reading.selection.listsGateway(id.Namespace, id.Name) {
 			continue
 		}
 		p, exists := b.parent(id)
@@ -66,7 +67,7 @@ func (b *builder) attach(r *Route) (listeners []listener, concerned bool) {
 			}
 			attached := listener{hostname: record.StoredName(l.Hostname), parent: i}
 			if verdict == accepted {
-				attached.targets = p.targets
+				attached.targets, attached.accepted = p.targets, true
 			}
 			listeners = append(listeners, attached)
 		}
@@ -92,7 +93,7 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 		if gw == nil {
 			return parent{}, false
 		}
-		return parent{gw.Namespace, gw.Spec.Listeners, gatewayTargets(gw), !b.options.serves(gw)}, true
+		return parent{gw.Namespace, gw.Spec.Listeners, gatewayTargets(gw, b.annotationsOf(gw)), !b.serves(gw)}, true
 	}
 
 	set := read[*listenerSet](b, KindListenerSet, id.Namespace, id.Name)
@@ -107,14 +108,14 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 	if gw == nil {
 		return parent{}, true
 	}
-	p := parent{namespace: set.Namespace, ignored: !b.options.serves(gw) || annotations{set.Annotations}.optsOut()}
+	p := parent{namespace: set.Namespace, ignored: !b.serves(gw) || b.annotationsOf(set).optsOut()}
 	verdict := acceptanceIn(set.Status.Conditions, set.Generation)
 	if verdict == rejected || !b.admits(gw.Spec.AllowedListeners.Namespaces, "None", gw.Namespace, set.Namespace) {
 		return p, true
 	}
 	p.listeners = set.Spec.Listeners
 	if verdict == accepted {
-		p.targets = firstOf(annotations{set.Annotations}.override(), gatewayTargets(gw))
+		p.targets = firstOf(b.annotationsOf(set).override(), gatewayTargets(gw, b.annotationsOf(gw)))
 	}
 	return p, true
 }

@@ -17,6 +17,7 @@ type builder struct {
 	kind        *Kind
 	inventory   *Inventory
 	options     *Options
+	reading     *Reading
 	annotations annotations
 	// awaits is the first kind that the claim needs and that has not been listed yet.
 	awaits record.Kind
@@ -33,23 +34,15 @@ type builder struct {
 	settingWarnings []claim.Problem
 	// gathered counts the targets that were taken from other objects.
 	gathered int
+	// usesDefault says that some of the targets are the zone's default.
+	usesDefault bool
 }
 
 // compute returns an object's claim, or the kind that must be listed first.
 func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits record.Kind) {
-	b := &builder{
-		Claim:       claim.Claim{Object: identify(kind.Name, obj), Created: obj.GetCreationTimestamp().Time},
-		kind:        kind,
-		inventory:   v,
-		options:     &v.options,
-		annotations: annotations{obj.GetAnnotations()},
-		requested:   map[string]bool{},
-	}
-	if obj.GetDeletionTimestamp() == nil && !b.annotations.skipped() && v.options.Filter.admits(obj) {
-		b.build(obj)
-		b.checkKeys(obj)
-	} else if obj.GetDeletionTimestamp() == nil && v.options.Filter.admits(obj) {
-		b.Paused = b.readPaused() // To opt out is a change like any other.
+	b := v.read(kind, obj, plainReading)
+	if !b.KeepsRecords && b.considers(obj) {
+		b.addZones(obj)
 	}
 	if b.KeepsRecords {
 		b.Claim = claim.Claim{Object: b.Object, Created: b.Created, Inputs: b.Inputs, Refusal: b.keptBecause, KeepsRecords: true}
@@ -66,6 +59,32 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 		b.Requests = slices.Clone(b.Requests)
 	}
 	return b.Claim, b.awaits
+}
+
+// read returns a builder that has collected what an object asks for under one reading.
+func (v *Inventory) read(kind *Kind, obj Object, reading *Reading) *builder {
+	b := &builder{
+		Claim:     claim.Claim{Object: identify(kind.Name, obj), Created: obj.GetCreationTimestamp().Time},
+		kind:      kind,
+		inventory: v,
+		options:   &v.options,
+		reading:   reading,
+		requested: map[string]bool{},
+	}
+	switch b.annotations = b.annotationsOf(obj); {
+	case !b.considers(obj):
+	case b.annotations.skipped():
+		b.Paused = b.readPaused() // To opt out is a change like any other.
+	default:
+		b.build(obj)
+		b.checkKeys(obj)
+	}
+	return b
+}
+
+// considers is false for an object that gets no name in any zone, whatever it says.
+func (b *builder) considers(obj Object) bool {
+	return obj.GetDeletionTimestamp() == nil && b.options.Filter.admits(obj)
 }
 
 // build runs the kind's function. Should that panic, only this object is affected.
@@ -136,6 +155,8 @@ type rawName struct {
 	origin   claim.Origin
 	optional bool
 	views    []string
+	// replaces says that a template has made the name, and does not combine it with the object's own.
+	replaces bool
 }
 
 func rawNames(origin claim.Origin, texts ...string) []rawName {
@@ -150,6 +171,10 @@ func rawNames(origin claim.Origin, texts ...string) []rawName {
 
 // annotated returns the names that an annotation lists.
 func (b *builder) annotated(key string) []rawName {
+	if s := &b.reading.selection; s.IgnoreHostnameAnnotation && b.kind.Name != KindPod ||
+		b.kind.Name == KindIngress && !among(s.IngressHosts, v1alpha1.IngressHostsAnnotation) {
+		return nil
+	}
 	value, prefix := b.annotations.lookup(key)
 	names := rawNames(claim.Asked, split(value)...)
 	if len(names) > 0 && (b.options.StrictNames || prefix == v1alpha1.Prefix || prefix == v1alpha1.PrefixNSX) {
@@ -174,6 +199,9 @@ func (b *builder) hosts(key string, spec []string) (names []rawName, limited boo
 
 // requestAll requests names that all have the same targets.
 func (b *builder) requestAll(names []rawName, to targets) {
+	if len(names) > 0 {
+		to = b.inZone(to)
+	}
 	for _, raw := range names {
 		if r := b.request(raw); r != nil {
 			b.setTargets(r, to)
@@ -221,10 +249,17 @@ func (b *builder) request(raw rawName) *claim.Request {
 	return nil
 }
 
-// setTargets gives a request its targets.
+// setTargets gives a request targets that have been through inZone.
 func (b *builder) setTargets(r *claim.Request, to targets) {
-	if to.fault != nil {
+	switch {
+	case to.fault != nil:
 		r.Refusal = badTarget(r, to.fault)
+		return
+	case !to.problem.None():
+		r.Refusal = claim.Problemf(to.problem.Cause, "hostname %q %s", r.Name, to.problem.Message)
+		return
+	case to.excluded:
+		r.Unroutable = claim.Problemf(v1alpha1.CauseTargetsExcluded, "hostname %q %s", r.Name, targetsExcluded)
 		return
 	}
 	b.setRecords(r, to.sets()...)

@@ -77,20 +77,20 @@ func claimOf(t testingT, inventory *source.Inventory, text string) claim.Claim {
 	})].Claim
 }
 
-func parseTemplate(name, view, text string) (*source.Template, error) {
-	return source.ParseTemplate(&v1alpha1.DNSZone{
+func parseTemplate(name, view, text string) (*source.Reading, error) {
+	return source.ParseReading(&v1alpha1.DNSZone{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec:       v1alpha1.DNSZoneSpec{View: view, NameTemplate: text},
 	}, "test")
 }
 
-func templates(t testingT, text string) []*source.Template {
+func templates(t testingT, text string) []*source.Reading {
 	t.Helper()
 	template, err := parseTemplate("zone", "", text)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	return []*source.Template{template}
+	return []*source.Reading{template}
 }
 
 // example is an object among others, and its claim as spell writes it, with "; "
@@ -110,7 +110,7 @@ func run(t *testing.T, examples []example) {
 		t.Run(e.rule, func(t *testing.T) {
 			inventory := inventoryOf(t, e.options, append(slices.Clone(e.among), e.object)...)
 			if e.template != "" {
-				inventory.SetTemplates(templates(t, e.template))
+				inventory.SetReadings(templates(t, e.template))
 			}
 			got := strings.Join(spell(claimOf(t, inventory, e.object)), "; ")
 			if diff := cmp.Diff(strings.Split(e.want, "; "), strings.Split(got, "; ")); diff != "" {

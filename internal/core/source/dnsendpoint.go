@@ -99,6 +99,7 @@ func dnsEndpoint(b *builder, obj *DNSEndpoint) {
 
 // addItems gives a request the items of its name. Those of one type and identifier are one set.
 func (b *builder) addItems(r *claim.Request, items []recordSet) {
+	items, excluded := b.itemsInZone(items)
 	var pooled []recordSet
 	places := map[[2]string]int{}
 	for _, e := range items {
@@ -118,6 +119,10 @@ func (b *builder) addItems(r *claim.Request, items []recordSet) {
 		b.keepRecords(v1alpha1.CauseTooLarge, "hostname %q has more than %d record sets; use fewer set identifiers", r.Name, maxSetsPerName)
 		return
 	}
+	if len(pooled) == 0 && excluded {
+		b.setTargets(r, targets{excluded: true})
+		return
+	}
 	if len(pooled) == 0 {
 		// Unlike a balancer that has lost its address, the object says that there are none, as a
 		// health checker does when it takes the last target out.
@@ -135,4 +140,25 @@ func (b *builder) addItems(r *claim.Request, items []recordSet) {
 		b.addSet(r, set, cmp.Or(e.fault, err))
 	}
 	b.applyItemProviders(r, items)
+}
+
+// itemsInZone returns the items with what the builder's zone makes of their targets, and whether
+// it has left out all of some item's.
+func (b *builder) itemsInZone(items []recordSet) (inZone []recordSet, someExcluded bool) {
+	if b.reading.spec.targets == nil {
+		return items, false
+	}
+	for _, e := range items {
+		if e.fault != nil {
+			inZone = append(inZone, e)
+			continue
+		}
+		records, excluded := b.valuesInZone(v1alpha1.Records{Type: v1alpha1.RecordType(e.RecordType), Values: e.Targets})
+		for _, r := range records {
+			e.RecordType, e.Targets = string(r.Type), r.Values
+			inZone = append(inZone, e)
+		}
+		someExcluded = someExcluded || excluded
+	}
+	return inZone, someExcluded
 }

@@ -21,7 +21,7 @@ func dnsName(b *builder, n *v1alpha1.DNSName) {
 	var svc *corev1.Service
 	if ref != nil {
 		if svc = read[*corev1.Service](b, KindService, n.Namespace, ref.Name); svc != nil {
-			b.annotations = append(b.annotations, svc.Annotations)
+			b.annotations = append(b.annotations, b.annotationsOf(svc)...)
 			b.readSettings()
 		}
 	}
@@ -50,8 +50,15 @@ func dnsName(b *builder, n *v1alpha1.DNSName) {
 
 func (b *builder) publishRecords(names []rawName, records []v1alpha1.Records) {
 	values := map[record.Type][]string{}
-	for _, r := range records {
-		values[record.Type(r.Type)] = append(values[record.Type(r.Type)], r.Values...)
+	for _, own := range records {
+		inZone, _ := b.valuesInZone(own)
+		for _, r := range inZone {
+			values[record.Type(r.Type)] = append(values[record.Type(r.Type)], r.Values...)
+		}
+	}
+	if len(values) == 0 && len(records) > 0 {
+		b.requestUnroutable(names, v1alpha1.CauseTargetsExcluded, targetsExcluded)
+		return
 	}
 	types := slices.Sorted(maps.Keys(values))
 	sets, faults := make([]record.Set, len(types)), make([]error, len(types))

@@ -12,18 +12,22 @@ import (
 // gateway gets only the names of its annotation. Those of its listeners are for
 // its routes to ask for.
 func gateway(b *builder, gw *gatewayObject) {
-	if b.options.serves(gw) {
-		b.requestAll(b.annotated(v1alpha1.AnnotationHostname), parseTargets(gatewayTargets(gw)))
+	if b.serves(gw) {
+		b.requestAll(b.annotated(v1alpha1.AnnotationHostname), parseTargets(gatewayTargets(gw, b.annotations)))
 	}
 }
 
 // serves reports whether a Gateway and its routes get names.
-func (o *Options) serves(gw *gatewayObject) bool {
-	return o.Gateways.admits(gw) && among(o.GatewayClasses, gw.Spec.GatewayClassName) &&
-		!annotations{gw.Annotations}.optsOut()
+func (b *builder) serves(gw *gatewayObject) bool {
+	s := &b.reading.selection
+	return b.options.admitsGateway(gw) && s.selectsGateway(gw) && among(s.GatewayClasses, gw.Spec.GatewayClassName) && !b.annotationsOf(gw).optsOut()
 }
 
-func gatewayTargets(gw *gatewayObject) []string {
+func (o *Options) admitsGateway(gw *gatewayObject) bool {
+	return o.Gateways.admits(gw) && among(o.GatewayClasses, gw.Spec.GatewayClassName)
+}
+
+func gatewayTargets(gw *gatewayObject, a annotations) []string {
 	var own []string
 	for _, a := range gw.Status.Addresses {
 		// The other types mean something only to the Gateway's controller.
@@ -31,12 +35,13 @@ func gatewayTargets(gw *gatewayObject) []string {
 			own = append(own, a.Value)
 		}
 	}
-	return firstOf(annotations{gw.Annotations}.override(), own)
+	return firstOf(a.override(), own)
 }
 
 func gatewayAsInput(o *Options, obj Object) any {
 	gw := obj.(*gatewayObject)
-	return []any{gw.Spec, o.serves(gw), gatewayTargets(gw)}
+	own := annotations{gw.Annotations}
+	return []any{gw.Spec, o.admitsGateway(gw), own.optsOut(), gatewayTargets(gw, own)}
 }
 
 func listenerSetAsInput(_ *Options, obj Object) any {

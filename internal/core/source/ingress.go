@@ -12,29 +12,31 @@ import (
 // ingressClassAnnotation is what spec.ingressClassName replaced.
 const ingressClassAnnotation = "kubernetes.io/ingress.class"
 
+func ingressClass(ing *networkingv1.Ingress) string {
+	return cmp.Or(ptr.Deref(ing.Spec.IngressClassName, ""), ing.Annotations[ingressClassAnnotation])
+}
+
 func ingress(b *builder, ing *networkingv1.Ingress) {
-	class := cmp.Or(ptr.Deref(ing.Spec.IngressClassName, ""), ing.Annotations[ingressClassAnnotation])
-	if !among(b.options.IngressClasses, class) {
+	if !among(b.options.IngressClasses, ingressClass(ing)) {
 		return
 	}
 	var hosts []string
-	for _, rule := range ing.Spec.Rules {
-		hosts = append(hosts, rule.Host)
+	parts := b.reading.selection.IngressHosts
+	if among(parts, v1alpha1.IngressHostsRules) {
+		for _, rule := range ing.Spec.Rules {
+			hosts = append(hosts, rule.Host)
+		}
 	}
-	for _, tls := range ing.Spec.TLS {
-		hosts = append(hosts, tls.Hosts...)
+	if among(parts, v1alpha1.IngressHostsTLS) {
+		for _, tls := range ing.Spec.TLS {
+			hosts = append(hosts, tls.Hosts...)
+		}
 	}
 	names, _ := b.hosts(v1alpha1.AnnotationIngressHostnameSource, hosts)
-	if len(names) == 0 {
-		names = b.templated(ing)
-	}
-
-	var own []string
-	for _, address := range ing.Status.LoadBalancer.Ingress {
-		own = append(own, address.IP, address.Hostname)
-	}
-	b.requestAll(names, b.annotations.targetsOr(own))
+	b.requestAll(b.withTemplated(ing, names), b.annotations.targetsOr(ingressAddresses(ing)))
 }
+
+func ingressAsInput(_ *Options, obj Object) any { return ingressAddresses(obj.(*networkingv1.Ingress)) }
 
 func stripIngress(ing *networkingv1.Ingress) {
 	ing.Spec.DefaultBackend = nil

@@ -50,11 +50,25 @@ func (b *builder) slicesOf(service string) []*discoveryv1.EndpointSlice {
 	input := record.Object{Kind: KindEndpointSlice, Namespace: b.Object.Namespace, Name: service}
 	b.reads(input)
 	var found []*discoveryv1.EndpointSlice
-	for it := range b.inventory.slices[input] {
+	for it := range b.inventory.groups[input] {
 		found = append(found, it.object.(*discoveryv1.EndpointSlice))
 	}
 	slices.SortFunc(found, func(a, b *discoveryv1.EndpointSlice) int { return cmp.Compare(a.Name, b.Name) })
 	return found
+}
+
+// gatewayServicesIn returns the Services of one of the namespaces of Istio's gateways.
+func (b *builder) gatewayServicesIn(namespace string) []*corev1.Service {
+	input, v := record.Object{Kind: KindService, Namespace: namespace}, b.inventory
+	b.reads(input)
+	services, cached := v.gatewayServices[namespace]
+	if !cached {
+		for it := range v.groups[input] {
+			services = append(services, it.unpack(&v.stores[KindService].Kind).(*corev1.Service))
+		}
+		v.gatewayServices[namespace] = services
+	}
+	return services
 }
 
 func stripSlice(s *discoveryv1.EndpointSlice) {

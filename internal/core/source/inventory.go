@@ -1,10 +1,12 @@
 package source
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -17,11 +19,20 @@ import (
 // have changed. It is pure, and not safe for concurrent use. It keeps the objects
 // that it is given, which must have been through [Strip], and never modifies them.
 type Inventory struct {
-	options   Options
-	templates []*Template
-	stores    map[record.Kind]*kindStore
-	// slices finds EndpointSlices by the input that they are to a Service's claim.
-	slices itemIndex
+	options  Options
+	readings readings
+	stores   map[record.Kind]*kindStore
+	// presets are those that are turned on. A DNSSource for the same kind takes the place of one.
+	presets      map[record.Kind]Kind
+	sourceFaults map[string]*SourceFault
+	definitions  int
+	// groups finds the objects that are read together, by the input that they are: the
+	// EndpointSlices of a Service, and the Services in a namespace of Istio's gateways.
+	groups itemIndex
+	// gatewayServices caches the latter, unpacked.
+	gatewayServices map[string][]*corev1.Service
+	hostnames       map[record.Name]resolution
+	newHostnames    bool
 	// readers finds the claims that were computed from an input.
 	readers itemIndex
 	// nodeTargets caches the addresses of all Nodes, which every NodePort Service needs.
@@ -86,59 +97,109 @@ func NewInventory(sources []record.Kind, options Options) *Inventory {
 
 func newInventory(kinds []Kind, sources []record.Kind, options Options) *Inventory {
 	v := &Inventory{
-		options:     options,
-		stores:      map[record.Kind]*kindStore{},
-		slices:      itemIndex{},
-		readers:     itemIndex{},
-		nodeTargets: map[access]nodeLayout{},
+		options:         options,
+		stores:          map[record.Kind]*kindStore{},
+		presets:         map[record.Kind]Kind{},
+		groups:          itemIndex{},
+		gatewayServices: map[string][]*corev1.Service{},
+		hostnames:       map[record.Name]resolution{},
+		readers:         itemIndex{},
+		nodeTargets:     map[access]nodeLayout{},
 	}
 	for _, k := range kinds {
-		v.stores[k.Name] = &kindStore{
-			Kind: k, source: slices.Contains(sources, k.Name),
-			items: map[record.Object]*item{}, awaitedBy: sets.New[*item](),
+		source := slices.Contains(sources, k.Name)
+		if k.OffByDefault() && !source && (k.Name != KindIstioGateway || !slices.Contains(sources, KindVirtualService)) {
+			continue
 		}
+		if k.preset != nil {
+			var err error
+			if k.expressions, err = compileExpressions(k.preset(options)); err != nil {
+				panic(fmt.Sprintf("the preset %s does not compile: %v", k.Flag, err))
+			}
+			v.presets[k.Name] = k
+		}
+		v.stores[k.Name] = newKindStore(k, source)
 	}
 	return v
 }
 
+func newKindStore(k Kind, source bool) *kindStore {
+	return &kindStore{Kind: k, source: source, read: k.Name == KindDNSSource, items: map[record.Object]*item{}, awaitedBy: sets.New[*item]()}
+}
+
+// Kinds returns the kinds that the inventory takes, DNSSource first, since it adds to them. The
+// methods treat any other kind as one that has no objects.
+func (v *Inventory) Kinds() []Kind {
+	var found []Kind
+	for _, name := range slices.Sorted(maps.Keys(v.stores)) {
+		if found = append(found, v.stores[name].Kind); name == KindDNSSource {
+			found[0], found[len(found)-1] = found[len(found)-1], found[0]
+		}
+	}
+	return found
+}
+
+// Sources returns the kinds whose objects get names.
+func (v *Inventory) Sources() []record.Kind {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.stores)), func(name record.Kind) bool { return !v.stores[name].source })
+}
+
 // Get returns an object, if it is there.
 func (v *Inventory) Get(id record.Object) (Entry, bool) {
-	if it := v.stores[id.Kind].items[id]; it != nil {
-		return Entry{Object: it.unpack(&v.stores[id.Kind].Kind), Awaits: it.awaits, Changed: it.changed}, true
+	if s := v.stores[id.Kind]; s != nil && s.items[id] != nil {
+		it := s.items[id]
+		return Entry{Object: it.unpack(&s.Kind), Awaits: it.awaits, Changed: it.changed}, true
 	}
 	return Entry{}, false
 }
 
 // Needs reports whether a kind gets names, or has been an input to some claim.
 func (v *Inventory) Needs(kind record.Kind) bool {
-	return v.stores[kind].source || v.stores[kind].read
+	s := v.stores[kind]
+	return s != nil && (s.source || s.read)
 }
 
 // Listed reports whether the inventory has every object of a kind.
-func (v *Inventory) Listed(kind record.Kind) bool { return v.stores[kind].listed }
+func (v *Inventory) Listed(kind record.Kind) bool {
+	return v.stores[kind] != nil && v.stores[kind].listed
+}
 
 // Complete reports whether every object of a kind has had its claim computed.
 func (v *Inventory) Complete(kind record.Kind) bool {
-	return v.stores[kind].listed && v.stores[kind].waiting == 0
+	return v.Listed(kind) && v.stores[kind].waiting == 0
 }
 
 // Set adds an object, or replaces it, after a watched edit.
 func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
+	if v.stores[kind] == nil {
+		return nil
+	}
 	stale := staleClaims{}
 	v.put(v.stores[kind], obj, stale)
 	v.addReaders(stale)
-	return edited(v.refresh(stale.mark(true)))
+	return v.withDefinitions(kind, edited(v.refresh(stale.mark(true))))
 }
 
 // Remove takes an object out. Deliberate says that someone deleted this very
 // object, rather than its whole kind.
 func (v *Inventory) Remove(kind record.Kind, obj Object, deliberate bool) []Update {
+	if v.stores[kind] == nil {
+		return nil
+	}
 	stale := staleClaims{}
 	if it := v.stores[kind].items[identify(kind, obj)]; it != nil {
 		v.drop(it, deliberate, stale)
 	}
 	v.addReaders(stale)
-	return edited(v.refresh(stale.mark(true)))
+	return v.withDefinitions(kind, edited(v.refresh(stale.mark(true))))
+}
+
+// withDefinitions adds to the updates of a change to some kind what follows if that is DNSSource.
+func (v *Inventory) withDefinitions(kind record.Kind, updates []Update) []Update {
+	if kind == KindDNSSource {
+		return append(updates, v.redefine()...)
+	}
+	return updates
 }
 
 func edited(updates []Update) []Update {
@@ -150,6 +211,13 @@ func edited(updates []Update) []Update {
 
 // List says that these are all the objects of a kind.
 func (v *Inventory) List(kind record.Kind, objects []Object) []Update {
+	if v.stores[kind] == nil {
+		return nil
+	}
+	return v.withDefinitions(kind, v.list(kind, objects))
+}
+
+func (v *Inventory) list(kind record.Kind, objects []Object) []Update {
 	s, stale := v.stores[kind], staleClaims{}
 	gone := maps.Clone(s.items)
 	for _, obj := range objects {
@@ -162,20 +230,24 @@ func (v *Inventory) List(kind record.Kind, objects []Object) []Update {
 	v.addReaders(stale)
 	s.listed = true
 	for it := range s.awaitedBy {
-		stale.add(it, s.endpoint)
+		stale.add(it, v.explains(kind, it))
 	}
 	return v.refresh(stale)
 }
 
 // Unlist says that a kind is to be listed afresh, as when its CRD has just come.
-func (v *Inventory) Unlist(kind record.Kind) { v.stores[kind].listed = false }
+func (v *Inventory) Unlist(kind record.Kind) {
+	if s := v.stores[kind]; s != nil {
+		s.listed = false
+	}
+}
 
-// SetTemplates says which name templates the zones have.
-func (v *Inventory) SetTemplates(templates []*Template) []Update {
-	if slices.EqualFunc(v.templates, templates, (*Template).equal) {
+// SetReadings says how the zones read objects.
+func (v *Inventory) SetReadings(all []*Reading) []Update {
+	if slices.EqualFunc(v.readings.all, all, (*Reading).equal) {
 		return nil
 	}
-	v.templates = templates
+	v.readings = indexReadings(all)
 	return v.refresh(v.all().mark(true))
 }
 
@@ -216,7 +288,7 @@ func identify(kind record.Kind, obj Object) record.Object {
 
 func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	id := identify(s.Name, obj)
-	it, next := s.items[id], store(obj)
+	it, next := s.items[id], s.store(obj)
 	sameInput := false
 	switch {
 	case it == nil:
@@ -230,7 +302,7 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 		}
 	}
 	if s.source {
-		stale.add(it, it.object == nil || !onlyRouteStatusDiffers(it.object, obj))
+		stale.add(it, it.object == nil || editedByOwner(it.object, next.object))
 	}
 	it.storedObject = next
 	if !sameInput {
@@ -238,14 +310,42 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	}
 }
 
+// explains reports whether a change to an input of some kind explains what a reader of it loses.
+func (v *Inventory) explains(input record.Kind, reader *item) bool {
+	return v.stores[input].endpoint && !v.stores[reader.id.Kind].borrowsTargets
+}
+
+// editedByOwner is false for a change that can reach all objects of a kind at once, and so does not
+// explain a deletion: a proxy's controller rejects them in their status, or a DNSSource is edited.
+func editedByOwner(before, after Object) bool {
+	switch o := after.(type) {
+	case *Route:
+	case *evaluatedObject:
+		if o.definition != before.(*evaluatedObject).definition {
+			return false
+		}
+		if o.Generation == 0 {
+			return true // The kind does not count the edits of its spec.
+		}
+	default:
+		return true
+	}
+	return before.GetUID() != after.GetUID() || before.GetGeneration() != after.GetGeneration() || !sameMetadata(before, after)
+}
+
+func sameMetadata(a, b Object) bool {
+	return maps.Equal(a.GetAnnotations(), b.GetAnnotations()) && maps.Equal(a.GetLabels(), b.GetLabels())
+}
+
 // sameInput reports whether an edit changes nothing that other objects' claims use.
 func (v *Inventory) sameInput(kind *Kind, it *item, next storedObject) bool {
-	// With no reader there is nothing to save, unless it is a Node, which is read as one of all Nodes.
-	if kind.asInput == nil || len(v.readers[it.id]) == 0 && kind.Name != KindNode {
+	// With no reader there is nothing to save, unless the object is read as one of a group.
+	if kind.asInput == nil || len(v.readers[it.id]) == 0 && kind.Name != KindNode && !v.isGatewayService(it.id) {
 		return false
 	}
 	before, after := it.unpack(kind), next.unpack(kind)
-	return decode.Fault(before) == decode.Fault(after) && reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after))
+	return decode.Fault(before) == decode.Fault(after) && (!v.readings.readMetadata || sameMetadata(before, after)) &&
+		reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after))
 }
 
 func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
@@ -258,14 +358,20 @@ func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
 	}
 }
 
-// touch notes that an object has changed as an input. For an EndpointSlice it also
-// updates the index of slices, with link or unlink.
+// touch notes that an object has changed as an input. For one of a group it also
+// updates the index of groups, with link or unlink.
 func (v *Inventory) touch(it *item, edit func(itemIndex, record.Object, *item)) {
 	input := it.id
 	switch it.id.Kind {
 	case KindEndpointSlice:
 		input.Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
-		edit(v.slices, input, it)
+		edit(v.groups, input, it)
+	case KindService:
+		if group := (record.Object{Kind: KindService, Namespace: it.id.Namespace}); v.isGatewayService(it.id) {
+			edit(v.groups, group, it)
+			delete(v.gatewayServices, group.Namespace)
+			v.touched = append(v.touched, group)
+		}
 	case KindNode:
 		v.touched = append(v.touched, allNodes)
 		clear(v.nodeTargets)
@@ -276,6 +382,10 @@ func (v *Inventory) touch(it *item, edit func(itemIndex, record.Object, *item)) 
 	}
 }
 
+func (v *Inventory) isGatewayService(id record.Object) bool {
+	return id.Kind == KindService && v.stores[KindIstioGateway] != nil && slices.Contains(v.options.istioNamespaces(), id.Namespace)
+}
+
 // addReaders marks the claims that read a touched input as stale. It visits each input once,
 // or a list of Nodes would cost their number times that of the NodePort Services.
 func (v *Inventory) addReaders(stale staleClaims) {
@@ -283,7 +393,7 @@ func (v *Inventory) addReaders(stale staleClaims) {
 	for _, input := range slices.Compact(v.touched) {
 		for reader := range v.readers[input] {
 			v.steps++
-			stale.add(reader, v.stores[input.Kind].endpoint)
+			stale.add(reader, v.explains(input.Kind, reader))
 		}
 	}
 	v.touched = nil

@@ -46,7 +46,7 @@ func TestNoClaimIsComputedFromAKindThatIsNotListed(t *testing.T) {
 		t.Error("Services are complete with no EndpointSlice listed")
 	}
 	for _, kind := range source.Kinds() {
-		if want := kind.Name == source.KindService || kind.Name == source.KindEndpointSlice; inventory.Needs(kind.Name) != want {
+		if want := slices.Contains([]record.Kind{source.KindService, source.KindEndpointSlice, source.KindDNSSource}, kind.Name); inventory.Needs(kind.Name) != want {
 			t.Errorf("%s is needed: %t", kind.Name, !want)
 		}
 	}
@@ -62,7 +62,7 @@ func TestAPackedListGivesTheSameClaims(t *testing.T) {
 	plain := source.NewInventory([]record.Kind{source.KindService}, source.Options{})
 	packed := source.NewInventory([]record.Kind{source.KindService}, source.Options{})
 	want := plain.List(source.KindService, []source.Object{service, headless})
-	got := packed.List(source.KindService, []source.Object{source.Pack(service), source.Pack(headless)})
+	got := packed.List(source.KindService, []source.Object{source.Kinds()[0].Pack(service), source.Kinds()[0].Pack(headless)})
 	if len(got) != 2 || !reflect.DeepEqual(want, got) {
 		t.Errorf("the updates are %+v, want %+v", got, want)
 	}
@@ -84,8 +84,8 @@ func TestOnlyEditsAndEndpointsExplainALoss(t *testing.T) {
 	expect(t, "r unexplained", inventory.Set(decode(t, strings.Replace(web, `"True"`, `"False"`, 1))))
 	expect(t, "r explained", inventory.Set(decode(t, route("HTTPRoute r", "zs/skip: x", "a.test", "{name: gw1}"))))
 	expect(t, "r unexplained", remove(web, false))
-	expect(t, "db unexplained, web unexplained", inventory.SetTemplates(templates(t, "a.test")))
-	expect(t, "", inventory.SetTemplates(templates(t, "a.test")))
+	expect(t, "db unexplained, web unexplained", inventory.SetReadings(templates(t, "a.test")))
+	expect(t, "", inventory.SetReadings(templates(t, "a.test")))
 	expect(t, "db unexplained, web unexplained", inventory.List(source.KindService, nil))
 }
 

@@ -30,6 +30,9 @@ const (
 	KindDNSEndpoint record.Kind = "DNSEndpoint"
 	KindNode        record.Kind = "Node"
 	KindPod         record.Kind = "Pod"
+
+	KindIstioGateway   record.Kind = "Gateway." + istioGroup
+	KindVirtualService record.Kind = "VirtualService." + istioGroup
 )
 
 // The kinds that are only inputs to other objects' claims.
@@ -37,6 +40,7 @@ const (
 	KindEndpointSlice record.Kind = "EndpointSlice"
 	KindListenerSet   record.Kind = "ListenerSet"
 	KindNamespace     record.Kind = "Namespace"
+	KindDNSSource     record.Kind = "DNSSource"
 )
 
 // Object is an object of one of the [Kinds].
@@ -53,8 +57,12 @@ type Kind struct {
 	Group, Resource string
 	// Versions are those that New can hold, the preferred one first.
 	Versions []string
-	// Custom kinds come from a CRD, which a cluster may lack.
-	Custom bool
+	// Custom kinds come from a CRD, which a cluster may lack. Those that MayLackCRD can also be
+	// built into the API server, or served by another behind it.
+	Custom, MayLackCRD bool
+	// DefinedBy is the DNSSource that describes the kind, if one does. Such a kind has no Resource
+	// and perhaps no Versions, since only the cluster knows them. Definition changes with that DNSSource.
+	DefinedBy, Definition string
 	// Flag is the kind's word in --sources, and is empty for a kind that is only an input.
 	// ExternalDNSFlag is its word in ExternalDNS's --source, if it has one.
 	Flag, ExternalDNSFlag string
@@ -81,18 +89,34 @@ type Kind struct {
 	sharedByDefault bool
 	// readsOwners kinds keep their owner references when they are stripped.
 	readsOwners bool
+	// borrowsTargets kinds point at a proxy's Service, which many teams share. So the brake does
+	// count a name that goes with that Service.
+	borrowsTargets bool
+
+	// preset is set for a row of the table that is read by expressions, and expressions once the
+	// kind is in use.
+	preset      func(Options) v1alpha1.DNSSourceSpec
+	expressions *expressions
+	// noTargetReason is the remedy for an object whose expressions give no target.
+	noTargetReason string
 }
 
-var v1 = []string{"v1"}
+var (
+	v1            = []string{"v1"}
+	istioVersions = []string{"v1", "v1beta1", "v1alpha3"}
+)
 
 // kinds is the table. The kinds that ask for names come first.
-var kinds = []Kind{
+var kinds = slices.Concat(builtinKinds, presets, inputKinds)
+
+var builtinKinds = []Kind{
 	row[corev1.Service, corev1.ServiceList](service, stripService, Kind{
 		Name: KindService, Resource: "services", Versions: v1, Flag: "service", ExternalDNSFlag: "service",
 		condition: serviceCondition, endpoint: true, readsOwners: true, asInput: serviceAsInput,
 	}),
 	row[networkingv1.Ingress, networkingv1.IngressList](ingress, stripIngress, Kind{
 		Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1, Flag: "ingress", ExternalDNSFlag: "ingress",
+		asInput: ingressAsInput,
 	}),
 	row[gatewayObject, listOf[gatewayObject]](gateway, nil, Kind{
 		Name: KindGateway, Group: gatewayGroup, Resource: "gateways", Versions: []string{"v1", "v1beta1"}, Custom: true,
@@ -120,6 +144,20 @@ var kinds = []Kind{
 		asInput: podAsInput,
 	}),
 
+	row[istioGateway, listOf[istioGateway]](istioGatewayClaim, nil, Kind{
+		Name: KindIstioGateway, Group: istioGroup, Resource: "gateways", Versions: istioVersions, Custom: true,
+		Flag: "istio-gateway", ExternalDNSFlag: "istio-gateway", optIn: true, CrossNamespace: true, borrowsTargets: true, asInput: istioGatewayAsInput,
+	}),
+	row[virtualService, listOf[virtualService]](virtualServiceClaim, nil, Kind{
+		Name: KindVirtualService, Group: istioGroup, Resource: "virtualservices", Versions: istioVersions, Custom: true,
+		Flag: "istio-virtualservice", ExternalDNSFlag: "istio-virtualservice", optIn: true, borrowsTargets: true,
+	}),
+}
+
+var inputKinds = []Kind{
+	row[v1alpha1.DNSSource, v1alpha1.DNSSourceList](nil, nil, Kind{
+		Name: KindDNSSource, Group: v1alpha1.GroupVersion.Group, Resource: "dnssources", Versions: []string{v1alpha1.GroupVersion.Version}, Custom: true,
+	}),
 	row[discoveryv1.EndpointSlice, discoveryv1.EndpointSliceList](nil, stripSlice, Kind{
 		Name: KindEndpointSlice, Group: discoveryv1.GroupName, Resource: "endpointslices", Versions: v1, endpoint: true,
 	}),
@@ -168,6 +206,27 @@ var kindsByName = func() map[record.Kind]Kind {
 // Kinds returns every kind, those that ask for names first.
 func Kinds() []Kind { return slices.Clone(kinds) }
 
+// KindsFor returns the kinds that claims can be computed from, given the sources and the
+// DNSSources. It leaves out other projects' kinds that nobody has asked for.
+func KindsFor(sources []record.Kind, options Options, definitions []*v1alpha1.DNSSource) []Kind {
+	v := NewInventory(sources, options)
+	for _, s := range definitions {
+		v.Set(KindDNSSource, s)
+	}
+	return v.Kinds()
+}
+
+// OffByDefault reports whether the kind is another project's, and is read only if it is asked for.
+func (k Kind) OffByDefault() bool { return k.optIn && k.Custom }
+
+// BorrowsTargets reports whether the kind's objects can have the addresses of Services and Ingresses in other namespaces.
+func (k Kind) BorrowsTargets() bool { return k.borrowsTargets }
+
+// IsCalled reports whether a word stands for the kind, in --sources or in ExternalDNS's --source.
+func (k Kind) IsCalled(word string) bool {
+	return word != "" && (strings.EqualFold(word, k.Flag) || strings.EqualFold(word, k.ExternalDNSFlag))
+}
+
 // GroupKind returns the kind as the API server knows it.
 func (k Kind) GroupKind() schema.GroupKind {
 	return schema.GroupKind{Group: k.Group, Kind: k.Name.Unqualified()}
@@ -181,7 +240,7 @@ func Names() []string {
 			names = append(names, k.Flag)
 		}
 	}
-	return names
+	return slices.Compact(names)
 }
 
 // Select returns the kinds that --sources names. "default", or no name at all,

@@ -15,9 +15,10 @@ func node(b *builder, n *corev1.Node) {
 	if n.Spec.Unschedulable {
 		return
 	}
-	names := b.annotated(v1alpha1.AnnotationHostname)
-	if len(names) == 0 {
-		names = firstOf(b.templated(n), rawNames(claim.Implied, n.Name))
+	asked := b.annotated(v1alpha1.AnnotationHostname)
+	names := b.withTemplated(n, asked)
+	if len(asked) == 0 && !slices.ContainsFunc(names, func(raw rawName) bool { return raw.replaces }) {
+		names = append(names, rawNames(claim.Implied, n.Name)...)
 	}
 	own := addresses(n, corev1.NodeInternalIP)
 	if len(addresses(n, corev1.NodeExternalIP)) > 0 {

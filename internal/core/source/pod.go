@@ -12,9 +12,7 @@ func pod(b *builder, p *corev1.Pod) {
 		return
 	}
 	outside, inside := b.annotated(v1alpha1.AnnotationHostname), b.annotated(v1alpha1.AnnotationInternalHostname)
-	if len(outside)+len(inside) == 0 {
-		inside = b.templated(p)
-	}
+	inside = append(inside, b.templated(p, len(outside)+len(inside) > 0)...)
 	b.OwnAddresses = len(outside)+len(inside) > 0 && len(b.annotations.override()) == 0
 
 	if len(outside) > 0 {
@@ -34,7 +32,7 @@ func pod(b *builder, p *corev1.Pod) {
 }
 
 func stripPod(p *corev1.Pod) {
-	p.Spec = corev1.PodSpec{NodeName: p.Spec.NodeName, Hostname: p.Spec.Hostname}
+	p.Spec = corev1.PodSpec{NodeName: p.Spec.NodeName, Hostname: p.Spec.Hostname, HostNetwork: p.Spec.HostNetwork}
 	p.Status = corev1.PodStatus{Phase: p.Status.Phase, PodIP: p.Status.PodIP, PodIPs: p.Status.PodIPs}
 }
 

@@ -2,7 +2,6 @@ package source
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -20,14 +19,6 @@ var protocols = map[record.Kind][]string{
 	KindTLSRoute:  {"TLS"},
 	KindTCPRoute:  {"TCP", "TLS"},
 	KindUDPRoute:  {"UDP"},
-}
-
-// onlyRouteStatusDiffers reports whether a route changed only in its status. A Gateway's
-// controller can reject all its routes at once, so such a change does not explain a deletion.
-func onlyRouteStatusDiffers(before, after Object) bool {
-	_, isRoute := after.(*Route)
-	return isRoute && before.GetUID() == after.GetUID() && before.GetGeneration() == after.GetGeneration() &&
-		maps.Equal(before.GetAnnotations(), after.GetAnnotations()) && maps.Equal(before.GetLabels(), after.GetLabels())
 }
 
 func anyRoute(b *builder, r *Route) {
@@ -48,7 +39,7 @@ func anyRoute(b *builder, r *Route) {
 
 	// Several raw names can narrow to one name, and several listeners can serve it.
 	var served, unserved []rawName
-	parents, parentTargets := map[string][]int{}, map[int][]string{}
+	parents, through := map[string][]int{}, map[int]listener{}
 	for _, raw := range names {
 		name, err := record.ParseName(raw.text)
 		if err != nil {
@@ -59,7 +50,7 @@ func anyRoute(b *builder, r *Route) {
 		for _, l := range listeners {
 			if narrower, ok := intersect(l.hostname, name); ok {
 				raw.text = string(narrower)
-				served, parents[raw.text], parentTargets[l.parent] = append(served, raw), append(parents[raw.text], l.parent), l.targets
+				served, parents[raw.text], through[l.parent] = append(served, raw), append(parents[raw.text], l.parent), l
 			}
 		}
 		if len(served) == before && !raw.optional {
@@ -79,13 +70,15 @@ func anyRoute(b *builder, r *Route) {
 		if !known {
 			var items []string
 			for _, parent := range from {
-				items = append(items, parentTargets[parent]...)
+				items = append(items, through[parent].targets...)
 			}
 			if !b.countTargets(len(items)) {
 				return
 			}
 			to = parseTargets(items)
 			to.noTargetReason = "no Gateway that has accepted the route has one; see its parentRefs and status.parents"
+			to.undecided = !slices.ContainsFunc(from, func(parent int) bool { return through[parent].accepted })
+			to = b.inZone(to)
 			parsed[key] = to
 		}
 		b.setTargets(request, to)
@@ -100,13 +93,7 @@ func (b *builder) routeNames(r *Route, listeners []listener) []rawName {
 		hosts = nil // These kinds have no such field.
 	}
 	names, limited := b.hosts(v1alpha1.AnnotationGatewayHostnameSource, hosts)
-	if len(hosts) > 0 {
-		return names
-	}
-	if len(names) == 0 {
-		names = b.templated(r)
-	}
-	if limited {
+	if names = b.withTemplated(r, names); len(hosts) > 0 || limited {
 		return names
 	}
 	// A route with names of its own is not failed for a wildcard that it inherits.

@@ -46,17 +46,17 @@ func service(b *builder, svc *corev1.Service) {
 		return
 	}
 	outside, inside := b.annotated(v1alpha1.AnnotationHostname), b.annotated(v1alpha1.AnnotationInternalHostname)
-	switch {
-	case b.internalOnly(svc):
-		// A name under both keys is an internal one.
-		b.nameService(svc, nil, inside)
-		b.requestUnroutable(outside, v1alpha1.CauseNoAddress,
-			"waits for an outside address, which a ClusterIP Service lacks; use "+v1alpha1.AnnotationInternalHostname+" to publish its cluster IP")
+	if !b.internalOnly(svc) {
+		b.nameService(svc, append(outside, b.templated(svc, len(outside)+len(inside) > 0)...), inside)
 		return
-	case len(outside)+len(inside) == 0:
-		outside = b.templated(svc)
 	}
-	b.nameService(svc, outside, inside)
+	// A name under both keys is an internal one.
+	b.nameService(svc, nil, inside)
+	if !b.reading.targets.defaults.empty() {
+		b.requestAll(outside, targets{})
+	}
+	b.requestUnroutable(outside, v1alpha1.CauseNoAddress,
+		"waits for an outside address, which a ClusterIP Service lacks; use "+v1alpha1.AnnotationInternalHostname+" to publish its cluster IP")
 }
 
 // hasOwnAddress reports whether a Service's names lead to a balancer or a cluster IP that it was assigned.
@@ -80,7 +80,7 @@ func headless(svc *corev1.Service) bool {
 // internalOnly reports whether only an internal name can lead to the Service.
 func (b *builder) internalOnly(svc *corev1.Service) bool {
 	return serviceType(svc) == corev1.ServiceTypeClusterIP && !headless(svc) &&
-		!b.options.PublishInternalServices && len(b.annotations.override()) == 0
+		!b.options.PublishInternalServices && !b.reading.targets.ClusterIPs && len(b.annotations.override()) == 0
 }
 
 // nameService requests a Service's names, and then the names derived from them. In
@@ -117,6 +117,7 @@ func (b *builder) nameService(svc *corev1.Service, outside, inside []rawName) {
 func (b *builder) layout(svc *corev1.Service, internal bool) layout {
 	spec := &svc.Spec
 	var items []string
+	var resolve bool
 	switch override := b.annotations.override(); {
 	case len(override) > 0:
 		items = override
@@ -125,10 +126,7 @@ func (b *builder) layout(svc *corev1.Service, internal bool) layout {
 	case spec.Type == corev1.ServiceTypeNodePort:
 		return b.nodePortLayout(svc)
 	case spec.Type == corev1.ServiceTypeLoadBalancer && !internal:
-		for _, ingress := range svc.Status.LoadBalancer.Ingress {
-			items = append(items, ingress.IP, ingress.Hostname)
-		}
-		items = firstOf(spec.ExternalIPs, items)
+		items, resolve = serviceAddresses(svc), b.reading.targets.ResolveHostnames
 	case headless(svc):
 		return b.headlessLayout(svc)
 	default:
@@ -137,6 +135,9 @@ func (b *builder) layout(svc *corev1.Service, internal bool) layout {
 	if !internal && b.byZone() {
 		b.warn(claim.Problemf(v1alpha1.CauseInvalidAnnotation,
 			"%s is ignored, since it is only for headless and NodePort Services with no target annotation", v1alpha1.AnnotationTopology))
+	}
+	if resolve {
+		return layout{targets: b.resolved(parseTargets(items))}
 	}
 	return layout{targets: parseTargets(items)}
 }
@@ -167,7 +168,7 @@ func (b *builder) derive(parent claim.Request, l layout) {
 
 	for _, e := range l.endpoints {
 		if r := request(e.label, false); r != nil {
-			b.setTargets(r, e.targets)
+			b.setTargets(r, b.inZone(e.targets))
 		}
 	}
 	for _, p := range l.ports {
@@ -190,7 +191,7 @@ func stripService(svc *corev1.Service) {
 	spec := svc.Spec
 	svc.Spec = corev1.ServiceSpec{
 		Type: spec.Type, Ports: spec.Ports, ClusterIP: spec.ClusterIP, ClusterIPs: spec.ClusterIPs,
-		ExternalIPs: spec.ExternalIPs, ExternalName: spec.ExternalName,
+		ExternalIPs: spec.ExternalIPs, ExternalName: spec.ExternalName, Selector: spec.Selector,
 		ExternalTrafficPolicy: spec.ExternalTrafficPolicy, PublishNotReadyAddresses: spec.PublishNotReadyAddresses,
 	}
 }

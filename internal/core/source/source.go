@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 )
 
 // Options are the settings of the sources. The zero value is the default.
@@ -42,6 +44,16 @@ type Options struct {
 	// ReadPods has headless Services use their Pods' spec.hostname and target
 	// annotation, which EndpointSlices do not always show.
 	ReadPods bool
+
+	// IstioGatewayNamespaces are those whose Services can give an Istio Gateway its addresses.
+	// The default is istio-system.
+	IstioGatewayNamespaces []string
+	// TraefikService has the addresses of Traefik's routes, unless it is zero.
+	TraefikService v1alpha1.NamespacedName
+	// OpenShiftRouter is the one whose verdict on a Route counts. The default is the first that admits it.
+	OpenShiftRouter string
+	// Resolver is the DNS server that callers ask for the [Inventory.Hostnames], or "" for the machine's.
+	Resolver string
 }
 
 // Filter chooses objects. Each part that is empty chooses all.
@@ -55,8 +67,12 @@ type Filter struct {
 func (f Filter) admits(obj metav1.Object) bool {
 	return (obj.GetNamespace() == "" || among(f.Namespaces, obj.GetNamespace())) &&
 		among(f.Names, obj.GetName()) &&
-		(f.Labels == nil || f.Labels.Matches(labels.Set(obj.GetLabels()))) &&
-		(f.Annotations == nil || f.Annotations.Matches(labels.Set(obj.GetAnnotations())))
+		matches(f.Labels, obj.GetLabels()) && matches(f.Annotations, obj.GetAnnotations())
+}
+
+// matches takes a nil selector for one that selects all.
+func matches(selector labels.Selector, set map[string]string) bool {
+	return selector == nil || selector.Matches(labels.Set(set))
 }
 
 // among reports whether a filter's list chooses a value.

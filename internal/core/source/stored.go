@@ -31,17 +31,27 @@ type packedObject struct {
 
 // Pack returns a compact form of a stripped object, which [Inventory.List] accepts. Without
 // it, a long list that is still arriving would set the process's peak memory.
-func Pack(obj Object) Object {
-	s := store(obj)
+func (k Kind) Pack(obj Object) Object {
+	s := k.store(obj)
 	if s.packed == "" {
-		return obj
+		return s.object
 	}
 	p := &packedObject{packed: s.packed}
 	p.Namespace, p.Name = obj.GetNamespace(), obj.GetName()
 	return p
 }
 
-func store(obj Object) storedObject {
+// Evaluate runs the kind's expressions on a stripped object, if it has any. [Inventory.Set] would
+// do that too, but its caller may hold a lock.
+func (k *Kind) Evaluate(obj Object) Object {
+	if o, ok := obj.(*anyObject); ok {
+		return k.evaluate(o)
+	}
+	return obj
+}
+
+func (k *Kind) store(obj Object) storedObject {
+	obj = k.Evaluate(obj)
 	switch o := obj.(type) {
 	case *packedObject:
 		return storedObject{packed: o.packed}

@@ -18,7 +18,7 @@ func Strip(kind record.Kind, obj Object) {
 	obj.SetFinalizers(nil)
 	obj.SetGenerateName("")
 	delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-	if !k.readsOwners {
+	if _, byExpressions := obj.(*anyObject); !k.readsOwners && !byExpressions {
 		obj.SetOwnerReferences(nil)
 	}
 	if _, isRoute := obj.(*Route); !isRoute {

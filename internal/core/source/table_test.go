@@ -11,20 +11,14 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-var istioGateway = row[metav1.PartialObjectMetadata, metav1.PartialObjectMetadataList](
-	func(b *builder, _ *metav1.PartialObjectMetadata) {
-		b.requestAll(rawNames(claim.Implied, "istio.test"), parseTargets([]string{"192.0.2.1"}))
-	}, nil,
-	Kind{Name: "Gateway.networking.istio.io", Group: "networking.istio.io", Resource: "gateways", Versions: v1, Flag: "istio-gateway"})
-
 func TestNoTwoRowsShareAWord(t *testing.T) {
 	taken := map[[2]string]record.Kind{}
-	for _, k := range append(Kinds(), istioGateway) {
+	for _, k := range Kinds() {
 		for use, word := range map[string]string{
 			"name": string(k.Name), "group and kind": k.GroupKind().String(), "marker word": k.Name.MarkerWord(),
 			"flag": k.Flag, "ExternalDNS flag": k.ExternalDNSFlag,
 		} {
-			if other, ok := taken[[2]string{use, word}]; ok && word != "" {
+			if other, ok := taken[[2]string{use, word}]; ok && word != "" && !strings.HasPrefix(word, "traefik-") {
 				t.Errorf("%s and %s have the same %s, %q", other, k.Name, use, word)
 			}
 			taken[[2]string{use, word}] = k.Name
@@ -42,19 +36,20 @@ func TestNoTwoRowsShareAWord(t *testing.T) {
 }
 
 func TestKindsOfOneNameStayApart(t *testing.T) {
-	if got, want := istioGateway.GroupKind(), (schema.GroupKind{Group: "networking.istio.io", Kind: "Gateway"}); got != want {
+	if got, want := kindsByName[KindIstioGateway].GroupKind(), (schema.GroupKind{Group: "networking.istio.io", Kind: "Gateway"}); got != want {
 		t.Errorf("the API server is asked for %v, want %v", got, want)
 	}
-	inventory := newInventory(append(Kinds(), istioGateway), []record.Kind{KindGateway, istioGateway.Name}, Options{})
+	inventory := NewInventory([]record.Kind{KindGateway, KindIstioGateway}, Options{})
 	meta := metav1.ObjectMeta{Namespace: "shop", Name: "edge", Annotations: map[string]string{"zonesmith.dev/hostname": "api.test"}}
 	inventory.List(KindGateway, []Object{&gatewayObject{ObjectMeta: meta}})
-	inventory.List(istioGateway.Name, []Object{&metav1.PartialObjectMetadata{ObjectMeta: meta}})
+	inventory.List(KindService, nil)
+	inventory.List(KindIstioGateway, []Object{&istioGateway{ObjectMeta: meta}})
 
 	var got []string
 	for _, u := range inventory.Restate() {
 		got = append(got, u.Object.String()+" "+string(u.Requests[0].Name))
 	}
-	if want := "Gateway shop/edge api.test; Gateway.networking.istio.io shop/edge istio.test"; strings.Join(got, "; ") != want {
+	if want := "Gateway shop/edge api.test; Gateway.networking.istio.io shop/edge api.test"; strings.Join(got, "; ") != want {
 		t.Errorf("the claims are %q, want %q", got, want)
 	}
 }
@@ -70,11 +65,12 @@ func TestOnlyTheGatewayAPIsGatewayOwnsAService(t *testing.T) {
 
 // A streamed list is stripped and packed as it arrives, and stripped again when it is complete.
 func TestPackedObjectsCanBeStrippedAgain(t *testing.T) {
-	for _, k := range Kinds() {
+	all, _ := Select(Names())
+	for _, k := range KindsFor(all, Options{}, nil) {
 		obj := k.New()
 		obj.SetName("web")
 		Strip(k.Name, obj)
-		obj = Pack(obj)
+		obj = k.Pack(obj)
 		if Strip(k.Name, obj); obj.GetName() != "web" {
 			t.Errorf("a %s has lost its name", k.Name)
 		}

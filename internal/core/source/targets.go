@@ -17,7 +17,17 @@ type targets struct {
 	fault error
 	// noTargetReason tells the user why there are no targets, if there are none.
 	noTargetReason string
+	// problem, if set, says why they are not known for now. Its message follows the name, which
+	// keeps the records that it has.
+	problem claim.Problem
+	// undecided says that there are none because it is not known yet who will serve the name. So
+	// a zone's default does not stand in.
+	undecided bool
+	// excluded says that the zone has left out all that there were.
+	excluded bool
 }
+
+func (t targets) empty() bool { return len(t.v4)+len(t.v6)+len(t.hosts) == 0 }
 
 // parseTargets reads addresses and host names. It skips empty items.
 func parseTargets(items []string) targets {

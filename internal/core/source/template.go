@@ -9,109 +9,92 @@ import (
 	"text/template"
 	"text/template/parse"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// A template runs for every object, so its cost is bounded: it has no loops and no
-// calls of templates, and neither it nor any function in it makes a long text.
+// A template runs for every object, so its cost is bounded: it calls no templates, its loops
+// have few turns in all, and neither it nor any function in it makes a long text.
 const (
 	maxTemplateText  = 1024
-	maxTemplateNames = 10
+	maxTemplateTurns = 1000
 )
 
-var errTooLong = fmt.Errorf("it makes a text of more than %d bytes", maxTemplateText)
+var (
+	errTooLong      = fmt.Errorf("it makes a text of more than %d bytes", maxTemplateText)
+	errTooManyTurns = fmt.Errorf("its loops have more than %d turns", maxTemplateTurns)
+)
 
-// Template is a zone's nameTemplate.
-type Template struct {
-	zone, view, text string
-	domain           record.Name
-	parsed           *template.Template
+// nameTemplate is a zone's nameTemplate.
+type nameTemplate struct {
+	parsed *template.Template
+	// readsBody says that it uses .Spec or .Status, which take time to fill.
+	readsBody bool
 }
 
-// templateData is all that a template sees of an object.
-type templateData struct {
-	Kind, Name, Namespace string
-	Labels, Annotations   map[string]string
-}
-
-// templateFuncs take their arguments in the order of ExternalDNS's.
-var templateFuncs = template.FuncMap{
-	"contains":   strings.Contains,
-	"trimPrefix": strings.TrimPrefix,
-	"trimSuffix": strings.TrimSuffix,
-	"trim":       strings.TrimSpace,
-	"toLower":    strings.ToLower,
-	"hasKey": func(m map[string]string, key string) bool {
-		_, ok := m[key]
-		return ok
-	},
-	"replace": func(from, to, text string) (string, error) {
-		if len(text)+strings.Count(text, from)*(len(to)-len(from)) > maxTemplateText {
-			return "", errTooLong
-		}
-		return strings.ReplaceAll(text, from, to), nil
-	},
-}
-
-// templateBuiltins are those of text/template that make no text longer.
-var templateBuiltins = []string{"and", "or", "not", "eq", "ne", "lt", "le", "gt", "ge", "len", "index", "slice"}
-
-// ParseTemplate reads the nameTemplate of a zone with this domain. It returns nil
-// for a zone that has none.
-func ParseTemplate(zone *v1alpha1.DNSZone, domain record.Name) (*Template, error) {
-	t := &Template{zone: zone.Name, view: cmp.Or(zone.Spec.View, v1alpha1.DefaultView), text: zone.Spec.NameTemplate, domain: domain}
-	if strings.TrimSpace(t.text) == "" {
+// parseTemplate returns nil for an empty text.
+func parseTemplate(text string) (*nameTemplate, error) {
+	if text == "" {
 		return nil, nil
 	}
-	var err error
-	t.parsed, err = template.New("nameTemplate").Option("missingkey=zero").Funcs(templateFuncs).Parse(t.text)
+	parsed, err := template.New("nameTemplate").Option("missingkey=zero").Funcs(templateFuncs).Parse(text)
 	switch {
-	case len(t.text) > maxTemplateText:
+	case len(text) > maxTemplateText:
 		err = fmt.Errorf("it is longer than %d bytes", maxTemplateText)
 	case err == nil:
-		err = checkTemplate(t.parsed.Root)
+		err = prepareTemplate(true, parsed.Root)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("spec.nameTemplate: %w", err)
 	}
-	return t, nil
+	return &nameTemplate{parsed, strings.Contains(text, ".Spec") || strings.Contains(text, ".Status")}, nil
 }
 
-// checkTemplate refuses whatever has no bound on its cost, and fields that no object has.
-func checkTemplate[N parse.Node](nodes ...N) error {
+// turnMark is written at each turn of a loop, so that the output can count them.
+const turnMark = "\x00"
+
+// prepareTemplate refuses whatever has no bound on its cost, and fields that no object has. It
+// also marks the loops, and passes the object to isSource. AtRoot says that the dot is the object.
+func prepareTemplate[N parse.Node](atRoot bool, nodes ...N) error {
 	for _, node := range nodes {
 		var err error
 		switch n := parse.Node(node).(type) {
 		case *parse.ListNode:
 			if n != nil {
-				err = checkTemplate(n.Nodes...)
+				err = prepareTemplate(atRoot, n.Nodes...)
 			}
 		case *parse.ActionNode:
-			err = checkTemplate(n.Pipe)
+			err = prepareTemplate(atRoot, n.Pipe)
 		case *parse.IfNode:
-			err = checkTemplate[parse.Node](n.Pipe, n.List, n.ElseList)
+			err = prepareTemplate[parse.Node](atRoot, n.Pipe, n.List, n.ElseList)
 		case *parse.WithNode:
-			err = checkTemplate[parse.Node](n.Pipe, n.List, n.ElseList)
+			err = cmp.Or(prepareTemplate[parse.Node](atRoot, n.Pipe, n.ElseList), prepareTemplate(false, n.List))
+		case *parse.RangeNode:
+			err = cmp.Or(prepareTemplate[parse.Node](atRoot, n.Pipe, n.ElseList), prepareTemplate(false, n.List))
+			n.List.Nodes = slices.Insert(n.List.Nodes, 0, parse.Node(&parse.TextNode{NodeType: parse.NodeText, Text: []byte(turnMark)}))
 		case *parse.PipeNode:
-			err = checkTemplate(n.Cmds...)
+			err = prepareTemplate(atRoot, n.Cmds...)
 		case *parse.CommandNode:
-			err = checkTemplate(n.Args...)
+			if err = prepareTemplate(atRoot, n.Args...); n.Args[0].String() == "isSource" {
+				n.Args = slices.Insert(n.Args, 1, parse.Node(&parse.VariableNode{NodeType: parse.NodeVariable, Ident: []string{"$"}}))
+			}
 		case *parse.ChainNode:
-			err = checkTemplate(n.Node)
+			err = prepareTemplate(atRoot, n.Node)
 		case *parse.IdentifierNode:
 			if templateFuncs[n.Ident] == nil && !slices.Contains(templateBuiltins, n.Ident) {
 				err = fmt.Errorf("the function %s is not available; write the parts of the name side by side", n.Ident)
 			}
 		case *parse.FieldNode:
-			if !slices.Contains([]string{"Kind", "Name", "Namespace", "Labels", "Annotations"}, n.Ident[0]) {
-				err = fmt.Errorf("there is no field .%s; use .Kind, .Name, .Namespace, .Labels or .Annotations", n.Ident[0])
+			if atRoot {
+				err = checkFields(n.Ident)
 			}
-		case *parse.RangeNode, *parse.TemplateNode:
-			err = errors.New("range, template and block are not available")
+		case *parse.VariableNode:
+			if n.Ident[0] == "$" {
+				err = checkFields(n.Ident[1:])
+			}
+		case *parse.TemplateNode:
+			err = errors.New("template and block are not available")
 		}
 		if err != nil {
 			return err
@@ -120,62 +103,91 @@ func checkTemplate[N parse.Node](nodes ...N) error {
 	return nil
 }
 
-func (t *Template) equal(o *Template) bool {
-	return t.zone == o.zone && t.view == o.view && t.domain == o.domain && t.text == o.text
+// boundedText is a template's output.
+type boundedText struct {
+	text  []byte
+	turns int
 }
 
-// boundedText is a template's output.
-type boundedText []byte
-
 func (b *boundedText) Write(p []byte) (int, error) {
-	if len(*b)+len(p) > maxTemplateText {
+	if string(p) == turnMark {
+		b.turns++
+	} else {
+		b.text = append(b.text, p[:min(len(p), maxTemplateText+1)]...)
+	}
+	switch {
+	case b.turns > maxTemplateTurns:
+		return 0, errTooManyTurns
+	case len(b.text) > maxTemplateText:
 		return 0, errTooLong
 	}
-	*b = append(*b, p...)
 	return len(p), nil
 }
 
-func (t *Template) names(data templateData) ([]record.Name, error) {
+func (t *nameTemplate) names(data *templateData) ([]record.Name, error) {
 	var output boundedText
 	if err := t.parsed.Execute(&output, data); err != nil {
 		return nil, err
 	}
 	var names []record.Name
-	for _, text := range split(string(output)) {
-		switch name, err := record.ParseName(text); {
-		case err != nil:
+	for _, text := range split(string(output.text)) {
+		name, err := record.ParseName(text)
+		if err != nil {
 			return nil, fmt.Errorf("%s is not valid: %w", claim.Quote(text), err)
-		case !name.Within(t.domain):
-			return nil, fmt.Errorf("%q lies outside %s", name, t.domain)
-		case len(names) == maxTemplateNames:
-			return nil, fmt.Errorf("it makes more than %d names", maxTemplateNames)
-		default:
-			names = append(names, name)
 		}
+		names = append(names, name)
 	}
 	return names, nil
 }
 
-// templated returns the names that the zones give an object that asks for none,
-// each for the views of the zones that gave it.
-func (b *builder) templated(obj metav1.Object) []rawName {
-	data := templateData{b.Object.Kind.Unqualified(), obj.GetName(), obj.GetNamespace(), obj.GetLabels(), obj.GetAnnotations()}
+// withTemplated adds to an object's own names those that the zones' templates give it.
+func (b *builder) withTemplated(obj Object, own []rawName) []rawName {
+	return append(own, b.templated(obj, len(own) > 0)...)
+}
+
+// templated returns the names that the zones' templates give an object, each for the views of the
+// zones that gave it. An object that has names of its own gets only those that are to be combined.
+func (b *builder) templated(obj Object, named bool) []rawName {
+	readings := b.inventory.readings.templates
+	if b.reading.template != nil {
+		readings = append(slices.Clip(readings), b.reading)
+	}
+	var data *templateData
 	var all []rawName
-	places := map[record.Name]int{}
-	for _, t := range b.inventory.templates {
-		names, err := t.names(data)
-		if err != nil {
-			b.warn(claim.Problemf(v1alpha1.CauseInvalidTemplate,
-				"the nameTemplate of DNSZone %s gives no name: %v; ask for one with %s", t.zone, err, v1alpha1.AnnotationHostname))
+	for _, r := range readings {
+		if r.template == nil || named && !r.spec.combine {
+			continue
 		}
-		for _, name := range names {
-			if i, ok := places[name]; ok {
-				all[i].views = append(all[i].views, t.view)
+		if data == nil {
+			data = newTemplateData(b.kind, obj)
+		}
+		for _, name := range b.namesFrom(r, data) {
+			if i := slices.IndexFunc(all, func(raw rawName) bool { return raw.text == string(name) }); i >= 0 {
+				all[i].views = append(all[i].views, r.view)
 			} else {
-				places[name] = len(all)
-				all = append(all, rawName{text: string(name), origin: claim.Implied, optional: true, views: []string{t.view}})
+				all = append(all, rawName{text: string(name), origin: claim.Implied, optional: true, views: []string{r.view}, replaces: !r.spec.combine})
 			}
 		}
 	}
 	return all
+}
+
+// namesFrom returns those of a template's names that lie in its zone. Several zones can have one
+// template, so the others are worth a warning only if no zone with a template has any of them.
+func (b *builder) namesFrom(r *Reading, data *templateData) []record.Name {
+	if r.template.readsBody {
+		data.fillBody()
+	}
+	names, err := r.template.names(data)
+	if len(names) > 0 && !slices.ContainsFunc(names, func(name record.Name) bool {
+		_, found := record.Longest(b.inventory.readings.templated, name)
+		return found
+	}) {
+		err = fmt.Errorf("%q lies outside %s", names[0], r.domain)
+	}
+	if err != nil {
+		b.warn(claim.Problemf(v1alpha1.CauseInvalidTemplate,
+			"the nameTemplate of DNSZone %s gives no name: %v; ask for one with %s", r.zone, err, v1alpha1.AnnotationHostname))
+	}
+	return slices.DeleteFunc(names, func(name record.Name) bool { return !name.Within(r.domain) })
 }

@@ -17,11 +17,12 @@ import (
 // Zone is a DNSZone, parsed and set beside the others.
 type Zone struct {
 	policy.Zone
-	Object   *v1alpha1.DNSZone
-	Template *source.Template
+	Object *v1alpha1.DNSZone
+	// Reading is nil for a zone that takes objects as they are.
+	Reading *source.Reading
 	// Invalid is why the zone is not used at all.
 	Invalid *Fault
-	// Degraded is a fault in its rules or its template. The zone works with the rest, but deletes nothing.
+	// Degraded is a fault in its rules or its reading. The zone works with the rest, but deletes nothing.
 	Degraded *Fault
 }
 
@@ -72,7 +73,7 @@ func Rank(objects []v1alpha1.DNSZone, ownerID string, places Places) []Zone {
 			z.UpsertOnly = true
 		}
 
-		if z.Template, err = source.ParseTemplate(z.Object, z.Domain); err != nil {
+		if z.Reading, err = source.ParseReading(z.Object, z.Domain); err != nil {
 			z.Degraded = Faultf(v1alpha1.ReasonInvalidSpec, "%v. It names nothing, and nothing is deleted until it is mended", err)
 			z.UpsertOnly = true
 		}
@@ -98,13 +99,13 @@ func CompareAge(a, b *v1alpha1.DNSZone) int {
 	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }
 
-// Templates returns those of the zones that are in use.
-func Templates(zones []Zone) []*source.Template {
-	var templates []*source.Template
+// Readings returns those of the zones that are in use.
+func Readings(zones []Zone) []*source.Reading {
+	var readings []*source.Reading
 	for _, z := range zones {
-		if z.Template != nil && z.Invalid == nil {
-			templates = append(templates, z.Template)
+		if z.Reading != nil && z.Invalid == nil {
+			readings = append(readings, z.Reading)
 		}
 	}
-	return templates
+	return readings
 }

@@ -105,6 +105,253 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    select:
+                      description: Select is the zone's, without its list of namespaces.
+                      properties:
+                        annotationPrefix:
+                          description: |-
+                            AnnotationPrefix is read in place of ExternalDNS's two prefixes, as with its flag
+                            --annotation-prefix. Zonesmith's own prefix is read in any case.
+                          maxLength: 254
+                          pattern: ^[^\s/]+/$
+                          type: string
+                        annotationSelector:
+                          description: AnnotationSelector selects objects by their
+                            annotations.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        excludeDomains:
+                          description: |-
+                            ExcludeDomains leaves out these names and all below them. With a leading dot, only
+                            the names below are left out.
+                          items:
+                            maxLength: 255
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        excludeNameRegex:
+                          description: ExcludeNameRegex leaves out the names that
+                            it matches.
+                          maxLength: 1024
+                          type: string
+                        gatewayClasses:
+                          description: GatewayClasses selects among the Gateways of
+                            the Gateway API.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        gatewaySelector:
+                          description: GatewaySelector selects among the same Gateways,
+                            by their labels.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        gateways:
+                          description: |-
+                            Gateways selects among the Gateways of the Gateway API and of Istio, each as
+                            NAMESPACE/NAME, where "*" stands for any namespace or any name. A route or a
+                            VirtualService gets only the selected Gateways' addresses.
+                          items:
+                            pattern: ^([a-z0-9-]{1,63}|\*)/([a-z0-9.-]{1,253}|\*)$
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        hostNetworkPodsOnly:
+                          description: HostNetworkPodsOnly leaves out the Pods that
+                            are not in their Node's network.
+                          type: boolean
+                        ignoreHostnameAnnotation:
+                          description: |-
+                            IgnoreHostnameAnnotation takes no name from the annotations hostname and
+                            internal-hostname, except on Pods.
+                          type: boolean
+                        ingressClasses:
+                          description: IngressClasses selects among Ingresses.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        ingressHosts:
+                          description: IngressHosts lists the parts of an Ingress
+                            that names are taken from. The default is all three.
+                          items:
+                            description: IngressHosts is a part of an Ingress that
+                              has names.
+                            enum:
+                            - Rules
+                            - TLS
+                            - Annotation
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                        kinds:
+                          description: Kinds lists words of --sources, and names of
+                            DNSSources.
+                          items:
+                            maxLength: 253
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        labelSelector:
+                          description: LabelSelector selects objects by their labels.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        nameRegex:
+                          description: |-
+                            NameRegex leaves out the names that it does not match. It is in RE2's syntax, and is
+                            applied to a name in lower case with no final dot.
+                          maxLength: 1024
+                          type: string
+                        namespaces:
+                          description: Namespaces lists the namespaces of the objects.
+                            It has no effect on Nodes.
+                          items:
+                            maxLength: 63
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        serviceTypes:
+                          description: ServiceTypes selects among Services.
+                          items:
+                            description: Service Type string describes ingress methods
+                              for a service
+                            enum:
+                            - ClusterIP
+                            - NodePort
+                            - LoadBalancer
+                            - ExternalName
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
                     subdomains:
                       description: Subdomains are the names granted, with all below
                         them.
@@ -129,6 +376,57 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    targets:
+                      description: Targets is the zone's.
+                      properties:
+                        clusterIPs:
+                          description: |-
+                            ClusterIPs points the hostname of a ClusterIP Service at its cluster IPs, as the flag
+                            --publish-internal-services does for all zones.
+                          type: boolean
+                        default:
+                          description: Default lists addresses, or one host name,
+                            for the objects that have no address of their own.
+                          items:
+                            maxLength: 254
+                            type: string
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        excludeCIDRs:
+                          description: ExcludeCIDRs leaves out the addresses that
+                            lie in one of these ranges.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        includeCIDRs:
+                          description: IncludeCIDRs leaves out the addresses that
+                            lie in none of these ranges, and all host names.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        replace:
+                          description: Replace gives the default to every object,
+                            also to those that have an address.
+                          type: boolean
+                        resolveHostnames:
+                          description: |-
+                            ResolveHostnames publishes the addresses of the host name that a LoadBalancer Service
+                            has in its status, and not a CNAME to it. The host name is looked up every 30 seconds.
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: replace needs default
+                        rule: '!has(self.replace) || !self.replace || has(self.default)'
                     view:
                       description: View is the zone's view.
                       type: string

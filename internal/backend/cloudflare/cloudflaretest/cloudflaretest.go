@@ -41,6 +41,10 @@ type object = map[string]any
 // Start serves the zone example.com until the test ends.
 func Start(t testing.TB) *Server {
 	s := &Server{Server: resttest.Start(t, "application/json"), name: "example.com"}
+	s.Handle("GET /zones", resttest.Other, func(r *http.Request) (int, any) {
+		r.SetPathValue("zone", ZoneID)
+		return guarded(s.listZones)(r)
+	})
 	s.Handle("GET /zones/{zone}", resttest.Other, guarded(func(*http.Request) (int, any) {
 		return http.StatusOK, object{"success": true, "result": object{"id": ZoneID, "name": s.name}}
 	}))
@@ -73,6 +77,13 @@ func guarded(next resttest.Handler) resttest.Handler {
 		}
 		return next(r)
 	}
+}
+
+func (s *Server) listZones(r *http.Request) (int, any) {
+	if size, err := strconv.Atoi(r.URL.Query().Get("per_page")); err != nil || size < 5 || size > 50 {
+		return invalid(1004, "per_page must be between 5 and 50").reply()
+	}
+	return http.StatusOK, object{"success": true, "result": []object{{"id": ZoneID, "name": s.name}}, "result_info": object{"total_count": 1}}
 }
 
 func (s *Server) list(r *http.Request) (int, any) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,6 +64,10 @@ func Start(t testing.TB) *Server {
 		}
 		return http.StatusOK, object{"access_token": token, "token_type": "Bearer", "expires_in": 3600}
 	})
+	s.Handle("GET "+path.Dir(zone), resttest.Other, func(r *http.Request) (int, any) {
+		r.SetPathValue("zone", ManagedZone)
+		return guarded(listZones)(r)
+	})
 	s.Handle("GET "+zone, resttest.Other, guarded(func(*http.Request) (int, any) {
 		return http.StatusOK, object{"name": ManagedZone, "dnsName": "example.com."}
 	}))
@@ -108,6 +113,15 @@ func guarded(next resttest.Handler) resttest.Handler {
 		}
 		return next(r)
 	}
+}
+
+// listZones has a zone that only forwards on its first page, and the one zone on its second.
+func listZones(r *http.Request) (int, any) {
+	if r.URL.Query().Get("pageToken") != "+/1" {
+		forwarding := object{"name": "corp", "id": "1", "dnsName": "corp.example.com.", "visibility": "private", "forwardingConfig": object{}}
+		return http.StatusOK, object{"managedZones": []object{forwarding}, "nextPageToken": "+/1"}
+	}
+	return http.StatusOK, object{"managedZones": []object{{"name": ManagedZone, "id": "2", "dnsName": "example.com.", "visibility": "public"}}}
 }
 
 func (s *Server) list(r *http.Request) (int, any) {

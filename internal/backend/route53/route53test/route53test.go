@@ -112,7 +112,9 @@ func (s *Server) Calls(id string) (calls Calls) {
 
 var (
 	recordsPath = regexp.MustCompile(`^/2013-04-01/hostedzone/(\w+)/rrset/?$`)
-	scope       = regexp.MustCompile(`Credential=([^/]+)/\d+/[^/]+/(\w+)/`)
+	// zoneListPath is what migrate asks for with ExternalDNS's rights.
+	zoneListPath = regexp.MustCompile(`^/2013-04-01/(hostedzone|tags/hostedzone)/?$`)
+	scope        = regexp.MustCompile(`Credential=([^/]+)/\d+/[^/]+/(\w+)/`)
 )
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -120,7 +122,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case signed == nil || signed[1] != KeyID && !strings.HasPrefix(signed[1], "ASIA"):
 		fail(w, http.StatusForbidden, "InvalidClientTokenId", "The security token included in the request is invalid.")
-	case signed[2] == "sts":
+	case signed[2] == "sts", zoneListPath.MatchString(r.URL.Path):
 		s.proxy.ServeHTTP(w, r)
 	case path == nil:
 		fail(w, http.StatusForbidden, "AccessDenied", "The least permissions do not allow "+r.URL.Path)

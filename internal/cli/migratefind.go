@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/internal/cli/manifest"
+	"github.com/zonesmith/zonesmith/internal/cli/migrate"
+)
+
+// fleet is the ExternalDNSes that are to be translated, and the objects that they may refer to.
+type fleet struct {
+	installations []migrate.Installation
+	files         []manifest.Object
+	// cluster is nil if none is asked.
+	cluster migrate.Lookup
+}
+
+// lookup tries the cluster, and then the files.
+func (f *fleet) lookup(namespace, name string, into metav1.Object) bool {
+	if f.cluster != nil && f.cluster(namespace, name, into) {
+		return true
+	}
+	for _, obj := range f.files {
+		var head metav1.PartialObjectMetadata
+		if obj.Kind != reflect.TypeOf(into).Elem().Name() || json.Unmarshal(obj.JSON, &head) != nil ||
+			head.Name != name || head.Namespace != namespace && head.Namespace != "" && namespace != "" {
+			continue
+		}
+		if len(obj.Fill(into)) > 0 {
+			return false // It may be encrypted, as by SOPS.
+		}
+		if secret, isSecret := into.(*corev1.Secret); isSecret && len(secret.StringData) > 0 {
+			data := map[string][]byte{}
+			maps.Copy(data, secret.Data)
+			for key, text := range secret.StringData {
+				data[key] = []byte(text)
+			}
+			secret.Data = data
+		}
+		return true
+	}
+	return false
+}
+
+// clusterLookup reads Secrets only for --live.
+func (o *migrateFlags) clusterLookup(cmd *cobra.Command, conn *connection) migrate.Lookup {
+	return func(namespace, name string, into metav1.Object) bool {
+		_, isSecret := into.(*corev1.Secret)
+		key := client.ObjectKey{Namespace: cmp.Or(namespace, o.namespace, o.cluster.Namespace()), Name: name}
+		return (o.live || !isSecret) && conn.Client.Get(cmd.Context(), key, into.(client.Object)) == nil
+	}
+}
+
+// findFleet returns the ExternalDNSes of the files, or else of the cluster. Names, if any, choose among them.
+func (o *migrateFlags) findFleet(cmd *cobra.Command, names []string) (found *fleet, err error) {
+	if len(o.paths) > 0 {
+		found, err = o.readFleet(cmd)
+	} else {
+		found, err = o.listFleet(cmd)
+	}
+	if err != nil {
+		return nil, err
+	}
+	all := slices.DeleteFunc(found.installations, func(in migrate.Installation) bool {
+		return o.namespace != "" && in.Namespace != "" && in.Namespace != o.namespace
+	})
+	found.installations = nil
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(in migrate.Installation) bool { return in.Name == path.Base(name) }) {
+			return nil, fmt.Errorf("found no such Deployment of ExternalDNS as %.300q; leave the name out to take all", name)
+		}
+	}
+	for _, in := range all {
+		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return in.Name == path.Base(name) }) {
+			in.Namespace = cmp.Or(in.Namespace, o.namespace)
+			found.installations = append(found.installations, in)
+		}
+	}
+	if len(found.installations) == 0 {
+		return nil, errors.New("found no such Deployment of ExternalDNS; give its manifest, HelmRelease, Application or values with -f, or its flags after --")
+	}
+	if len(found.installations) > maxInstallations {
+		return nil, fmt.Errorf("found more than %d ExternalDNSes; give those of one cluster", maxInstallations)
+	}
+	return found, nil
+}
+
+const maxInstallations = 200
+
+func (f *fleet) addDeployment(d *appsv1.Deployment) {
+	if migrate.RunsIn(d.Spec.Template.Spec) {
+		f.installations = append(f.installations, migrate.Installation{Name: d.Name, Namespace: d.Namespace, Pod: d.Spec.Template})
+	}
+}
+
+func (o *migrateFlags) listFleet(cmd *cobra.Command) (*fleet, error) {
+	conn, err := o.connect(cmd)
+	if err != nil {
+		return nil, err
+	}
+	var list appsv1.DeploymentList
+	if err := conn.Client.List(cmd.Context(), &list, client.InNamespace(o.namespace)); err != nil {
+		return nil, fmt.Errorf("cannot list the Deployments; name a namespace with -n, or give the manifest with -f: %w", err)
+	}
+	found := &fleet{cluster: o.clusterLookup(cmd, conn)}
+	for i := range list.Items {
+		found.addDeployment(&list.Items[i])
+	}
+	return found, nil
+}
+
+// valuesKey matches the text of a document that may be the values of ExternalDNS's chart.
+var valuesKey = regexp.MustCompile(`\b(domainFilters|txtOwnerId|txtPrefix|provider|sources|extraArgs)["']? *:`)
+
+// valuesFile is a document of values that has no object around it.
+type valuesFile struct {
+	manifest.Object
+	values migrate.Values
+	// used says that a release refers to it.
+	used bool
+}
+
+func (o *migrateFlags) readFleet(cmd *cobra.Command) (*fleet, error) {
+	input, err := manifest.Reader{Recursive: true, Stdin: cmd.InOrStdin(), Values: valuesKey}.Read(o.paths)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(input.Others, manifest.Other.Malformed); i >= 0 {
+		return nil, input.Others[i].Err
+	}
+	var files []*valuesFile
+	for _, obj := range input.Values {
+		if values, err := migrate.ParseValues(obj.JSON); err == nil {
+			files = append(files, &valuesFile{Object: obj, values: values})
+		}
+	}
+	found := &fleet{files: input.Objects}
+	for _, obj := range input.Objects {
+		if err := found.addObject(obj, files); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range files {
+		if !file.used && file.values.AreExternalDNS() {
+			in, err := migrate.FromValues(releaseName(file.File()), o.namespace, file.values, false)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Where, err)
+			}
+			found.installations = append(found.installations, in)
+		}
+	}
+	return found, nil
+}
+
+func (f *fleet) addObject(obj manifest.Object, files []*valuesFile) error {
+	if obj.Kind == "Deployment" {
+		var d appsv1.Deployment
+		// A fault in another program's Deployment is none of our business.
+		if faults := obj.Fill(&d); len(faults) > 0 && (migrate.RunsIn(d.Spec.Template.Spec) || bytes.Contains(obj.JSON, []byte("--source"))) {
+			return errors.New(obj.Describe(faults[0]))
+		}
+		f.addDeployment(&d)
+		return nil
+	}
+	reader := migrate.ReleaseReader{Lookup: f.lookup, ValuesFile: func(wanted string) (migrate.Values, bool) {
+		for _, file := range files {
+			name := "/" + filepath.ToSlash(file.File())
+			if wanted == "" && filepath.Dir(file.File()) == filepath.Dir(obj.File()) && !file.used ||
+				wanted != "" && (strings.HasSuffix(name, "/"+wanted) || strings.HasSuffix("/"+wanted, name)) {
+				file.used = true
+				return file.values, true
+			}
+		}
+		return nil, false
+	}}
+	in, isRelease, err := reader.Read(obj.Kind, obj.JSON)
+	if err != nil {
+		return fmt.Errorf("%s: %s: %w", obj.Where, obj.Kind, err)
+	} else if isRelease {
+		f.installations = append(f.installations, in)
+	}
+	return nil
+}
+
+// releaseName names a release after its values file, as in values-public.yaml or public/values.yaml.
+func releaseName(file string) string {
+	name := strings.Trim(strings.Replace(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), "values", "", 1), "-_.")
+	return cmp.Or(name, strings.Trim(filepath.Base(filepath.Dir(file)), "./"), "external-dns")
+}
