@@ -82,6 +82,7 @@ func TestTranslations(t *testing.T) {
 		{"a default that is spelled out", "--provider=aws --domain-filter=example.com --aws-evaluate-target-health", `"--aws-evaluate-target-health","fate":"Unneeded"`},
 		{"Kerberos", rfc2136 + "--rfc2136-gss-tsig", `"algorithm":"<fill in>"`},
 		{"a registry in a table", rfc2136 + "--registry=dynamodb", `"adopt":true`},
+		{"sources that a template passes over", rfc2136 + "--source=traefik-proxy --fqdn-template={{.Name}}.example.com", `{{if not (or (isSource \"traefik-proxy\"))}}{{.Name}}.example.com{{end}}`},
 		{"a template in capitals", rfc2136 + "--fqdn-template={{.Name}}.Example.com --combine-fqdn-annotation", `"nameTemplate":"{{.Name}}.Example.com","combineNameTemplate":true`},
 		{"no source", "--provider=aws --domain-filter=example.com", `only DNSNames would be read`},
 		{"a leading dot leaves the apex out", rfc2136 + "--domain-filter=.example.com", `"namespaceSelector":{},"wildcards":true,"recordTypes"`},

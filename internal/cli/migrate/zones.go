@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -121,7 +122,7 @@ func (t *translation) registry() (adopt bool) {
 	case registry == "":
 	case registry == "txt":
 		t.report("registry", Translated, "spec.markers")
-	case registry == "noop":
+	case registry == "noop" || registry == "aws-sd":
 		t.report("registry", Unsupported, "today's records have no markers, so they count as foreign; if the provider can store TXT records, run `zonesmith adopt --all`")
 	default:
 		t.report("registry", Differs, "allow[].adopt, which gives TXT markers to the records that equal what an object asks for")
@@ -184,8 +185,26 @@ func (t *translation) template() {
 				return !strings.HasSuffix(part, "}}") && !strings.HasSuffix(part, "."+spec.Domain)
 			})
 		}
-		spec.NameTemplate, spec.CombineNameTemplate = strings.Join(parts, ","), combine && len(parts) > 0
+		if len(parts) > 0 {
+			spec.NameTemplate, spec.CombineNameTemplate = t.exceptUntemplated(strings.Join(parts, ",")), combine
+		}
 	}
+}
+
+// untemplated are the sources to which --fqdn-template alone gives no records in ExternalDNS.
+var untemplated = []string{"traefik-proxy", "traefik-legacy", "kong-tcpingress", "f5-virtualserver", "f5-transportserver", "ambassador-host"}
+
+func (t *translation) exceptUntemplated(template string) string {
+	var tests string
+	for _, word := range t.kinds {
+		if slices.Contains(untemplated, word) {
+			tests += fmt.Sprintf(" (isSource %q)", word)
+		}
+	}
+	if tests == "" {
+		return template
+	}
+	return "{{if not (or" + tests + ")}}" + template + "{{end}}"
 }
 
 func (t *translation) policy() {
