@@ -8,10 +8,10 @@ GENERATED := api/*/zz_generated.*.go internal/kube/crds/*.yaml docs/reference/*.
 
 # Each step uses every core already.
 .NOTPARALLEL:
-.PHONY: help build dist push test-dist demo bench bench-dns fuzz test race soak generate lint vet verify check sandbox
+.PHONY: help build dist push test-dist test-cluster demo bench bench-dns fuzz test race soak generate lint vet verify check sandbox
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/zonesmith and bin/zonesmith-nodes
 	go build -o bin/ ./cmd/...
@@ -87,6 +87,13 @@ verify: ## Fail if a generated file or a go.mod is out of date
 
 test-dist: ## Test the packaging
 	go test -C tools/dist -count=1 .
+
+GUEST ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/zonesmith/guest
+test-cluster: ## Run the chart on a real kubelet, in a qemu guest; needs root on Debian for amd64
+	@test/cluster/prepare $(GUEST)
+	@rm -rf $(GUEST)/dist && $(DIST) -quick -platforms=linux/amd64 -out=$(GUEST)/dist
+	@go test -c -o bin/cluster.test ./test/cluster
+	cd test/cluster && PATH=$(GUEST)/programs/bin:$$PATH CI=true unshare --net ../../bin/cluster.test -test.v -test.timeout=30m -guest=$(GUEST)
 
 check: test test-dist verify vet lint race ## Everything that CI checks
 

@@ -672,6 +672,8 @@ spec:
             - message: give either serviceRef or records
               rule: has(self.serviceRef) != has(self.records)
           status:
+            default:
+              observedGeneration: -1
             description: DNSNameStatus is what became of the names.
             properties:
               conditions:
@@ -759,6 +761,11 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
+                type: integer
             type: object
         required:
         - spec
@@ -1279,6 +1286,8 @@ spec:
             - message: give targets or targetsFrom, not both
               rule: '!has(self.targets) || !has(self.targetsFrom)'
           status:
+            default:
+              observedGeneration: -1
             description: DNSSourceStatus says whether the kind is being read.
             properties:
               conditions:
@@ -1341,6 +1350,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
+                type: integer
             type: object
         required:
         - spec
@@ -1655,7 +1669,7 @@ spec:
                             lifetime:
                               description: |-
                                 Lifetime is how long a challenge stays if the client does not remove it. The
-                                default is 1h.
+                                default is 24h.
                               maxLength: 32
                               type: string
                               x-kubernetes-validations:
@@ -2061,6 +2075,12 @@ spec:
                           as they are. It is the value of their tag nsx-op/cluster.
                         maxLength: 256
                         type: string
+                      besideOperator:
+                        description: |-
+                          BesideOperator says that nsx-operator still publishes for AdoptCluster. The zone then leaves
+                          out the Services and Gateways that the operator reads, and leaves their records alone, until
+                          one has the annotation zonesmith.dev/skip: "false" or zonesmith.dev/hostname.
+                        type: boolean
                       credentialsSecretRef:
                         description: |-
                           CredentialsSecretRef holds username and password, or token, or tls.crt and
@@ -2925,6 +2945,8 @@ spec:
                 && (!self.?markers.?wildcardReplacement.hasValue() || self.markers.wildcardReplacement
                 == oldSelf.markers.wildcardReplacement)
           status:
+            default:
+              observedGeneration: -1
             description: DNSZoneStatus is how a zone is doing.
             properties:
               brakedDeletions:
@@ -3095,6 +3117,11 @@ spec:
               names:
                 description: Names is how many names in the backend are ours.
                 format: int32
+                type: integer
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
                 type: integer
               ownerID:
                 description: OwnerID is the owner ID in force.
@@ -3609,6 +3636,8 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: ServiceExposureStatus is what became of an exposure.
             properties:
               conditions:
@@ -3671,6 +3700,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
+                type: integer
               services:
                 description: Services are those that the exposure has made.
                 items:
@@ -3821,6 +3855,9 @@ rules:
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gateways/status, grpcroutes/status, httproutes/status, tcproutes/status, tlsroutes/status, udproutes/status]
   verbs: [patch]
+- apiGroups: [externaldns.k8s.io]
+  resources: [dnsendpoints/status]
+  verbs: [patch]
 - apiGroups: [zonesmith.dev]
   resources: [dnsnames/status, dnssources/status, dnszones/status]
   verbs: [patch]
@@ -3930,6 +3967,8 @@ metadata:
     app.kubernetes.io/name: zonesmith
     app.kubernetes.io/instance: "zonesmith"
     app.kubernetes.io/part-of: zonesmith
+  annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
 spec:
   type: ClusterIP
   selector:
@@ -3976,6 +4015,8 @@ spec:
       - topologyKey: kubernetes.io/hostname
         maxSkew: 1
         whenUnsatisfiable: ScheduleAnyway
+        # In a rollout the Pods that are about to go must not count.
+        matchLabelKeys: [pod-template-hash]
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: zonesmith
@@ -3983,6 +4024,8 @@ spec:
       - topologyKey: topology.kubernetes.io/zone
         maxSkew: 1
         whenUnsatisfiable: ScheduleAnyway
+        # In a rollout the Pods that are about to go must not count.
+        matchLabelKeys: [pod-template-hash]
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: zonesmith

@@ -206,7 +206,7 @@ type ChallengeKey struct {
 	Names []string `json:"names,omitempty"`
 
 	// Lifetime is how long a challenge stays if the client does not remove it. The
-	// default is 1h.
+	// default is 24h.
 	//
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32

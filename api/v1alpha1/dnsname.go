@@ -22,6 +22,7 @@ type DNSName struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec DNSNameSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status DNSNameStatus `json:"status,omitzero"`
 }
@@ -103,6 +104,11 @@ type Records struct {
 
 // DNSNameStatus is what became of the names.
 type DNSNameStatus struct {
+	// ObservedGeneration is the generation that the status is about. It is -1 until there is a status.
+	//
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
 	// Conditions holds Ready.
 	//
 	// +listType=map

@@ -18,6 +18,7 @@ type DNSSource struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec DNSSourceSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status DNSSourceStatus `json:"status,omitzero"`
 }
@@ -121,6 +122,11 @@ type NamespacedName struct {
 
 // DNSSourceStatus says whether the kind is being read.
 type DNSSourceStatus struct {
+	// ObservedGeneration is the generation that the status is about. It is -1 until there is a status.
+	//
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
 	// Conditions holds Ready.
 	//
 	// +listType=map

@@ -22,6 +22,7 @@ type DNSZone struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec DNSZoneSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status DNSZoneStatus `json:"status,omitzero"`
 }
@@ -209,6 +210,11 @@ type DeletionBrake struct {
 
 // DNSZoneStatus is how a zone is doing.
 type DNSZoneStatus struct {
+	// ObservedGeneration is the generation that the status is about. It is -1 until there is a status.
+	//
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
 	// Conditions holds Ready, and Restoring while inherited records wait for their holders.
 	// Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
 	// A built-in zone that notifies secondaries also has SecondariesInSync, and a paused zone Paused.

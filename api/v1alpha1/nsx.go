@@ -43,4 +43,11 @@ type NSXBackend struct {
 	// +kubebuilder:validation:MaxLength=256
 	// +optional
 	AdoptCluster string `json:"adoptCluster,omitempty"`
+
+	// BesideOperator says that nsx-operator still publishes for AdoptCluster. The zone then leaves
+	// out the Services and Gateways that the operator reads, and leaves their records alone, until
+	// one has the annotation zonesmith.dev/skip: "false" or zonesmith.dev/hostname.
+	//
+	// +optional
+	BesideOperator bool `json:"besideOperator,omitempty"`
 }

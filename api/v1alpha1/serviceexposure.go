@@ -54,6 +54,7 @@ type ServiceExposure struct {
 
 	Spec ServiceExposureSpec `json:"spec"`
 
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status ServiceExposureStatus `json:"status,omitzero"`
 }
@@ -145,6 +146,11 @@ type TemplateMetadata struct {
 
 // ServiceExposureStatus is what became of an exposure.
 type ServiceExposureStatus struct {
+	// ObservedGeneration is the generation that the status is about. It is -1 until there is a status.
+	//
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
 	// Conditions are Synced and Ready.
 	//
 	// +listType=map

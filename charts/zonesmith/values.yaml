@@ -32,8 +32,10 @@ dns:
   service:
     # LoadBalancer and NodePort keep the client's address, which views go by.
     type: ClusterIP
-    # The Nodes' port for both UDP and TCP. With 0, Kubernetes picks.
+    # The Nodes' port for both UDP and TCP. With 0, one is picked.
     nodePort: 0
+    # TCP gets a Service of its own, for a load balancer that does not mix protocols.
+    split: false
     annotations: {}
     # More of the Service's spec, such as clusterIP or loadBalancerSourceRanges.
     spec: {}

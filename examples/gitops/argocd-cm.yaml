@@ -16,3 +16,4 @@ data:
     return {status = "Progressing", message = "Waiting for Zonesmith"}
   resource.customizations.health.zonesmith.dev_DNSName: *ready
   resource.customizations.health.zonesmith.dev_ServiceExposure: *ready
+  resource.customizations.health.zonesmith.dev_DNSSource: *ready

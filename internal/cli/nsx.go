@@ -24,11 +24,15 @@ func (n *nsxFlags) register(f *pflag.FlagSet) {
 	f.StringVar(&n.backend.CredentialsSecretRef.Name, "nsx-secret", "", "with --nsx-grants: Secret in the system namespace that has the credentials for NSX")
 	f.StringSliceVar(&n.backend.Thumbprints, "nsx-thumbprints", nil, "with --nsx-grants: digests of the managers' certificates, to trust in place of a CA")
 	f.StringVar(&n.backend.AdoptCluster, "nsx-adopt-cluster", "", "with --nsx-grants: take over the records that nsx-operator wrote for this cluster")
+	f.BoolVar(&n.backend.BesideOperator, "nsx-beside-operator", false,
+		"with --nsx-adopt-cluster: leave to a running nsx-operator the objects that it publishes, until each is moved over; implies --condition-type="+v1alpha1.ConditionDNSRecordReady)
 }
 
-func (n *nsxFlags) apply(o *controller.Options) error {
+func (n *nsxFlags) apply(o *controller.Options, conditionTypeGiven bool) error {
 	secret := n.backend.CredentialsSecretRef.Name
 	switch {
+	case n.backend.BesideOperator && n.backend.AdoptCluster == "":
+		return errors.New("--nsx-beside-operator needs --nsx-adopt-cluster, which is the tag nsx-op/cluster on the operator's records")
 	case !n.grants && len(n.backend.Managers)+len(n.backend.Thumbprints)+len(secret)+len(n.backend.AdoptCluster) > 0:
 		return errors.New("the other --nsx- flags need --nsx-grants; a DNSZone has those settings under backend.nsx")
 	case !n.grants:
@@ -43,6 +47,10 @@ func (n *nsxFlags) apply(o *controller.Options) error {
 	}
 	if _, err := nsx.ParseThumbprints(n.backend.Thumbprints); err != nil {
 		return fmt.Errorf("--nsx-thumbprints: %w", err)
+	}
+	if n.backend.BesideOperator && !conditionTypeGiven {
+		// The operator removes Ready from every LoadBalancer Service that it does not publish.
+		o.ConditionType = v1alpha1.ConditionDNSRecordReady
 	}
 	o.NSXGrants = &n.backend
 	o.Source.StrictNames, o.Source.SkipGatewayServices = true, true

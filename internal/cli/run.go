@@ -40,7 +40,7 @@ func runCommand() *cobra.Command {
 			if err := checkRunOptions(o); err != nil {
 				return err
 			}
-			if err := nsx.apply(&o); err != nil {
+			if err := nsx.apply(&o, cmd.Flags().Changed("condition-type")); err != nil {
 				return err
 			}
 			if err := dns.apply(&o); err != nil {
@@ -70,6 +70,7 @@ func runCommand() *cobra.Command {
 	f.StringVar(&o.OwnerID, "owner-id", "", "ID that marks records as this cluster's (default: the UID of kube-system)")
 	registerSourceFlags(f, &o.Sources, &o.Source)
 	f.StringVar(&o.ConditionType, "condition-type", v1alpha1.ConditionReady, "type of the condition written on Services")
+	f.BoolVar(&o.RouteConditions, "route-conditions", true, "give each route that a Gateway has answered for an entry in its status.parents")
 	f.DurationVar(&o.AddressHold, "address-hold", defaultAddressHold, addressHoldUsage)
 	f.DurationVar(&o.Resync, "resync", 10*time.Minute, "how often each zone is compared with its backend")
 	f.BoolVar(&o.DryRun, "dry-run", false, "log what would change, and write nothing to any backend or object")

@@ -54,7 +54,7 @@ func (r *replica) newLeader() (*leader, error) {
 	})
 	l.reporter = status.New(status.Config{
 		Client: fenced, Cache: l.cache, Engine: l.engine, Events: events, State: r.sources.State, Backlog: l.zones.Backlog,
-		SourceState: r.sources.SourceState, APIVersion: r.sources.APIVersion, ServiceCondition: r.ConditionType, Log: r.log,
+		SourceState: r.sources.SourceState, APIVersion: r.sources.APIVersion, ServiceCondition: r.ConditionType, RouteConditions: r.RouteConditions, Log: r.log,
 	})
 	l.exposures = exposure.New(exposure.Config{Client: fenced, AllServices: l.cache, Engine: l.engine, Events: events, DryRun: r.DryRun, Log: r.log})
 	if r.NSXGrants != nil {

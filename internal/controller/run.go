@@ -38,8 +38,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/lease"
-	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/kube/metrics"
+	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 )
 
@@ -56,12 +56,13 @@ type Options struct {
 	// OwnerID is empty for the UID of kube-system.
 	OwnerID string
 	// Sources is empty for the default ones.
-	Sources       []string
-	Source        source.Options
-	ConditionType string
-	AddressHold   time.Duration
-	Resync        time.Duration
-	DryRun        bool
+	Sources         []string
+	Source          source.Options
+	ConditionType   string
+	RouteConditions bool
+	AddressHold     time.Duration
+	Resync          time.Duration
+	DryRun          bool
 	// NSXGrants is nil without --nsx-grants, and else the backend of every granted zone, but for its path.
 	NSXGrants *v1alpha1.NSXBackend
 }
@@ -130,10 +131,16 @@ func Run(ctx context.Context, config *rest.Config, options Options, log *slog.Lo
 
 	log.Info("Starting", "ownerID", r.OwnerID, "dns", servers.dnsAddress(), "dryRun", r.DryRun)
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error { return cache.Start(groupCtx) })
+	// A replica that drains must answer with what the zones have now, so their watches end only with the servers.
+	answering, drained := context.WithCancel(context.WithoutCancel(ctx))
+	defer drained()
+	group.Go(func() error { return cache.Start(answering) })
 	group.Go(func() error { return r.watchSources(groupCtx) })
-	group.Go(func() error { return r.builtin.Run(groupCtx) })
-	group.Go(func() error { return servers.run(groupCtx, catalog, r.ready.Load) })
+	group.Go(func() error { return r.builtin.Run(answering) })
+	group.Go(func() error {
+		defer drained()
+		return servers.run(groupCtx, catalog, r.ready.Load)
+	})
 	group.Go(func() error { return r.campaign(groupCtx) })
 	if err := group.Wait(); ctx.Err() == nil {
 		return err

@@ -42,6 +42,7 @@
 //	start [as=REPLICA] [FLAG...]      "zonesmith run"; waits for /readyz
 //	! start [as=REPLICA] [FLAG...]    expects exit status 1 and one line, for stderr
 //	shutdown [as=REPLICA]             SIGTERM; expects status 0; the log is in stderr
+//	drain [as=REPLICA]                SIGTERM; waits for the end of its term, and not for its exit
 //	crash [as=REPLICA]                kill -9
 //	logged [as=REPLICA] REGEXP        waits until the log of this run matches
 //
@@ -120,10 +121,12 @@
 // The cluster has nsx-operator's kinds in any case. Each file in testdata/scenario
 // sets up another run of the main scenario.
 //
-//	nsx start
+//	nsx start [twins]                 with twins, it takes two records of one name and type
 //	    creates the Secret "nsx". $NSX and $NSX_2 are the managers, $NSX_DNS answers
 //	    for the records, and $ZONES/ID is the path of a zone.
 //	nsx zone PATH DOMAIN
+//	nsx operator start CLUSTER NAMESPACE PATH, nsx operator restart
+//	    a stand-in for nsx-operator publishes that namespace's Services
 //	nsx plant FILE                    someone else's records; zone_path is an ID under $ZONES
 //	nsx remove RECORD_NAME...
 //	nsx fail [PATH...]                these zones, and no others, cannot be read

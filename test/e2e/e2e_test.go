@@ -84,6 +84,7 @@ func TestScripts(t *testing.T) {
 			"metric":    negatable((*script).metric),
 			"monitored": plain((*script).monitored),
 			"silent":    plain((*script).silent),
+			"drain":     plain((*script).drain),
 			"crash":     plain((*script).crash),
 			"dig":       plain((*script).dig),
 			"nsupdate":  negatable((*script).nsupdate),

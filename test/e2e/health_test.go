@@ -9,13 +9,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
-// health waits until the checks in examples/gitops both give an object that state.
+// health waits until the checks in examples/gitops both give an object that state. So must kstatus,
+// which Helm and Flux go by unless they are told otherwise, though it knows no Degraded.
 func (s *script) health(args []string) error {
 	args = s.parse(nil, args, 2, 2)
 	lua := needs.Program(s.t, "lua5.1", "apt install lua5.1")
@@ -25,6 +27,9 @@ func (s *script) health(args []string) error {
 	s.installFluxCheck(kind)
 
 	return s.awaitMatches(args[0], anyCount, func(object *unstructured.Unstructured) error {
+		if result, err := kstatus.Compute(object); err != nil || (result.Status == kstatus.CurrentStatus) != (args[1] == "Healthy") {
+			return errors.Join(fmt.Errorf("kstatus says %v", result), err)
+		}
 		cmd := exec.CommandContext(s.ctx, lua, "-")
 		cmd.Stdin = strings.NewReader(fmt.Sprintf("obj = %s\nio.write((function()\n%s\nend)().status)",
 			luaValue(object.Object), argo.Data["resource.customizations.health.zonesmith.dev_"+kind]))
@@ -58,7 +63,7 @@ spec:
   validations:
   - expression: "false"
     messageExpression: >-
-      !has(oldObject.status) ? 'Progressing' : string([oldObject.status].map(status, [oldObject.metadata].map(metadata,
+      string([oldObject.status].map(status, [oldObject.metadata].map(metadata,
       (%[3]s) ? 'Degraded' : (%[4]s) ? 'Healthy' : 'Progressing'))[0][0])
 ---
 apiVersion: admissionregistration.k8s.io/v1

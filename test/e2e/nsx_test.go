@@ -65,7 +65,8 @@ func scriptFiles(t *testing.T) []string {
 // nsxServer is the stand-in for NSX, with two managers and a name server.
 type nsxServer struct {
 	*nsxtest.NSX
-	first nsxtest.Manager
+	first    nsxtest.Manager
+	operator *nsxOperator
 }
 
 func (s *script) nsxCommand(args []string) error {
@@ -76,7 +77,9 @@ func (s *script) nsxCommand(args []string) error {
 	}
 	switch verb {
 	case "start":
-		return s.startNSX()
+		return s.startNSX(slices.Contains(args, "twins"))
+	case "operator":
+		return s.nsxOperatorCommand(args)
 	case "zone":
 		args = s.parse(nil, args, 2, 2)
 		s.nsx.AddZone(args[0], args[1])
@@ -116,8 +119,8 @@ func (s *script) nsxCommand(args []string) error {
 	return nil
 }
 
-func (s *script) startNSX() error {
-	n := nsxtest.New(nsxtest.Options{Exclusive: true, Lingering: true, ShortPages: 3})
+func (s *script) startNSX(twins bool) error {
+	n := nsxtest.New(nsxtest.Options{Exclusive: !twins, Lingering: true, ShortPages: 3})
 	s.nsx = &nsxServer{NSX: n, first: n.StartManager(s.t)}
 	s.Setenv("NSX", s.nsx.first.URL)
 	s.Setenv("NSX_2", n.StartManager(s.t).URL)
@@ -173,7 +176,8 @@ func (n *nsxServer) ServeDNS(w dns.ResponseWriter, query *dns.Msg) {
 		}
 		reply.Rcode = dns.RcodeSuccess
 		for _, value := range r.Values {
-			if rr, err := dns.NewRR(fmt.Sprintf("%s %d %s %s", q.Name, r.TTL, r.Type, value)); err == nil && rr.Header().Rrtype == q.Qtype {
+			if rr, err := dns.NewRR(fmt.Sprintf("%s %d %s %s", q.Name, r.TTL, r.Type, value)); err == nil && rr.Header().Rrtype == q.Qtype &&
+				!slices.ContainsFunc(reply.Answer, func(given dns.RR) bool { return dns.IsDuplicate(given, rr) }) {
 				reply.Answer = append(reply.Answer, rr)
 			}
 		}

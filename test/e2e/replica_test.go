@@ -98,6 +98,12 @@ func (s *script) logged(args []string) error {
 func (s *script) shutdown(args []string) error { return s.end(args, (*rig.Process).Stop) }
 func (s *script) crash(args []string) error    { return s.end(args, (*rig.Process).Kill) }
 
+func (s *script) drain(args []string) error {
+	r, _ := s.chosenReplica(args)
+	s.Check(r.running.Drain())
+	return s.logged(append(args, "Stopped publishing"))
+}
+
 func (s *script) end(args []string, how func(*rig.Process) error) error {
 	r, args := s.chosenReplica(args)
 	s.parse(nil, args, 0, 0)

@@ -98,6 +98,9 @@ func (p *Process) Stop() error {
 	return nil
 }
 
+// Drain sends SIGTERM, and does not wait.
+func (p *Process) Drain() error { return p.cmd.Process.Signal(syscall.SIGTERM) }
+
 // Kill is kill -9. It returns an error unless the process was running.
 func (p *Process) Kill() error { return p.end(syscall.SIGKILL) }
 

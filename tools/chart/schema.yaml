@@ -23,6 +23,7 @@ properties:
         required: [type]
         properties:
           type: {enum: [ClusterIP, NodePort, LoadBalancer]}
+          split: *boolean
           nodePort: {type: integer, minimum: 0, maximum: 65535}
           annotations: &labels {$ref: '#/definitions/labels'}
           spec:

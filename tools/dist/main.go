@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -31,7 +32,11 @@ func main() {
 		o.push, err = parseDestination(text)
 		return err
 	})
+	quick := flag.Bool("quick", false, "share the build cache of go build; the bytes then depend on where the checkout is")
 	flag.Parse()
+	if *quick {
+		o.buildFlags = slices.DeleteFunc(o.buildFlags, func(flag string) bool { return flag == "-trimpath" })
+	}
 	if err := run(ctx, o, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)

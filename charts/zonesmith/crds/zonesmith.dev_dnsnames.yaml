@@ -160,6 +160,8 @@ spec:
             - message: give either serviceRef or records
               rule: has(self.serviceRef) != has(self.records)
           status:
+            default:
+              observedGeneration: -1
             description: DNSNameStatus is what became of the names.
             properties:
               conditions:
@@ -247,6 +249,11 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

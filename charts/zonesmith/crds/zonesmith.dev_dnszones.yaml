@@ -311,7 +311,7 @@ spec:
                             lifetime:
                               description: |-
                                 Lifetime is how long a challenge stays if the client does not remove it. The
-                                default is 1h.
+                                default is 24h.
                               maxLength: 32
                               type: string
                               x-kubernetes-validations:
@@ -717,6 +717,12 @@ spec:
                           as they are. It is the value of their tag nsx-op/cluster.
                         maxLength: 256
                         type: string
+                      besideOperator:
+                        description: |-
+                          BesideOperator says that nsx-operator still publishes for AdoptCluster. The zone then leaves
+                          out the Services and Gateways that the operator reads, and leaves their records alone, until
+                          one has the annotation zonesmith.dev/skip: "false" or zonesmith.dev/hostname.
+                        type: boolean
                       credentialsSecretRef:
                         description: |-
                           CredentialsSecretRef holds username and password, or token, or tls.crt and
@@ -1581,6 +1587,8 @@ spec:
                 && (!self.?markers.?wildcardReplacement.hasValue() || self.markers.wildcardReplacement
                 == oldSelf.markers.wildcardReplacement)
           status:
+            default:
+              observedGeneration: -1
             description: DNSZoneStatus is how a zone is doing.
             properties:
               brakedDeletions:
@@ -1751,6 +1759,11 @@ spec:
               names:
                 description: Names is how many names in the backend are ours.
                 format: int32
+                type: integer
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
                 type: integer
               ownerID:
                 description: OwnerID is the owner ID in force.

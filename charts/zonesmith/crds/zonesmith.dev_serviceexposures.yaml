@@ -478,6 +478,8 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: ServiceExposureStatus is what became of an exposure.
             properties:
               conditions:
@@ -540,6 +542,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
+                type: integer
               services:
                 description: Services are those that the exposure has made.
                 items:

@@ -37,10 +37,11 @@ labels:
 {{- if and (eq (get $annotations "meta.helm.sh/release-name") $release.Name) (eq (get $annotations "meta.helm.sh/release-namespace") $release.Namespace) }}true{{ end }}
 {{- end }}
 
-{{/* How long the name server outlasts SIGTERM: 15, or what args say. Takes the root context. */}}
+{{/* How long the name server outlasts SIGTERM: what args say, or else 15, or 45 behind a load
+balancer, whose health checks take up to 30 to notice. Takes the root context. */}}
 {{- define "zonesmith.drainSeconds" -}}
 {{- $flags := regexFindAll `--dns-drain[= ]\S*` (join " " .Values.args) -1 }}
-{{- $duration := last $flags | default "--dns-drain=15s" | substr (len "--dns-drain=") -1 }}
+{{- $duration := last $flags | default (eq .Values.dns.service.type "LoadBalancer" | ternary "--dns-drain=45s" "--dns-drain=15s") | substr (len "--dns-drain=") -1 }}
 {{- if not (regexMatch `^(0|([0-9]+(\.[0-9]+)?(h|m|s|ms))+)$` $duration) }}
 {{- fail (printf "args has %s; give a duration such as --dns-drain=45s" (last $flags)) }}
 {{- end }}
@@ -61,4 +62,27 @@ f5-virtualserver: {group: cis.f5.com, resources: [virtualservers]}
 f5-transportserver: {group: cis.f5.com, resources: [transportservers]}
 ambassador-host: {group: getambassador.io, resources: [hosts]}
 skipper-routegroup: {group: zalando.org, resources: [routegroups]}
+{{- end }}
+
+{{/*
+The Nodes' port for DNS, or nothing if Kubernetes is to pick. For a new Service it picks one for
+UDP and TCP alike, but for one that changes its type it picks two. Takes the root context.
+*/}}
+{{- define "zonesmith.nodePort" -}}
+{{- $service := .Values.dns.service }}
+{{- $live := lookup "v1" "Service" .Release.Namespace "zonesmith-dns" }}
+{{- if $service.nodePort }}
+{{- $service.nodePort }}
+{{- else if and $live (ne $service.type "ClusterIP") (dig "spec" "allocateLoadBalancerNodePorts" true $service) (not $service.split) }}
+{{- with (first $live.spec.ports).nodePort }}
+{{- if not (hasPrefix "v3." $.Capabilities.HelmVersion.Version) }}{{ int . }}{{ end }}
+{{- else }}
+{{- $free := untilStep 30053 30153 1 }}
+{{- range (lookup "v1" "Service" "" "").items }}
+{{- range .spec.ports }}{{ $free = without $free (int .nodePort) }}{{ end }}
+{{- $free = without $free (int .spec.healthCheckNodePort) }}
+{{- end }}
+{{- first $free }}
+{{- end }}
+{{- end }}
 {{- end }}

@@ -72,6 +72,8 @@ topologySpreadConstraints:
 - topologyKey: {{ . }}
   maxSkew: 1
   whenUnsatisfiable: ScheduleAnyway
+  # In a rollout the Pods that are about to go must not count.
+  matchLabelKeys: [pod-template-hash]
   labelSelector:
     matchLabels:
       {{- include "zonesmith.selector" (list $.root $.name) | nindent 6 }}

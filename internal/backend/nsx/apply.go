@@ -20,9 +20,6 @@ import (
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	b.client.alreadyWaited = true
 	edits := record.Edits(changes)
-	if len(edits) > maxLeaves {
-		return fmt.Errorf("%w: NSX takes %d records in one write", backend.ErrRefused, maxLeaves)
-	}
 	occupied, err := b.refresh(ctx, edits)
 	if err != nil {
 		return err
@@ -83,12 +80,21 @@ func (b *Backend) refresh(ctx context.Context, edits []record.Edit) (map[string]
 
 // write makes the edits. A new record whose usual ID is to be avoided gets another.
 func (b *Backend) write(ctx context.Context, edits []record.Edit, avoid func(id string) bool) error {
-	records := make([]dnsRecord, len(edits))
-	for i, edit := range edits {
-		var err error
-		if records[i], err = b.edited(edit, avoid); err != nil {
+	var records []dnsRecord
+	for _, edit := range edits {
+		r, err := b.edited(edit, avoid)
+		if err != nil {
 			return fmt.Errorf("%w: %w", backend.ErrRefused, err)
 		}
+		if !r.Deleted && b.config.operatorWrites(r.Tags) {
+			old, _ := b.find(*edit.New)
+			old.Deleted = true
+			records, r = append(records, old), replacementOf(r, b.config.newRecord(*edit.New, rand.Text()))
+		}
+		records = append(records, r)
+	}
+	if len(records) > maxLeaves {
+		return fmt.Errorf("%w: NSX takes %d records in one write", backend.ErrRefused, maxLeaves)
 	}
 	if err := b.client.write(ctx, b.config.Zone, records); err != nil {
 		return err
@@ -133,7 +139,7 @@ func editedSet(edit record.Edit) record.Set { return *cmp.Or(edit.New, edit.Old)
 
 // find returns the known record of a set's name and type.
 func (b *Backend) find(s record.Set) (dnsRecord, bool) {
-	for _, r := range b.known[s.Name] {
+	for _, r := range b.config.withoutOperatorsTwins(b.known[s.Name]) {
 		if typeOf(r) == s.Type {
 			return r, true
 		}

@@ -94,7 +94,7 @@ func (c Config) nameOf(r dnsRecord) record.Name {
 // touched: a type or a value that we do not know, or two records of one type.
 func (c Config) setsOf(name record.Name, records []dnsRecord) []record.Set {
 	var sets []record.Set
-	for _, r := range records {
+	for _, r := range c.withoutOperatorsTwins(records) {
 		s := record.Set{Name: name, Type: typeOf(r), TTL: cmp.Or(r.TTL, defaultTTL), Owner: c.ownerOf(r.Tags)}
 		for _, value := range r.Values {
 			target, understood := targetOf(s.Type, value)

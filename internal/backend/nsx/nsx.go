@@ -25,6 +25,8 @@ type Config struct {
 	// AdoptCluster, if set, gives nsx-operator's records for that cluster the OwnerID.
 	AdoptCluster string
 	OwnerID      string
+	// BesideOperator says that nsx-operator still writes the records of AdoptCluster.
+	BesideOperator bool
 }
 
 // Backend is one zone in NSX.

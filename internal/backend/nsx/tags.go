@@ -36,10 +36,14 @@ var operatorKinds = map[string]record.Kind{
 // where they are not adopted.
 func OperatorOwnerID(cluster string) string { return "nsx-operator/" + cluster }
 
+func hasOurTags(tags []tag) bool {
+	return slices.ContainsFunc(tags, func(t tag) bool { return t.Scope == scopeOwner })
+}
+
 // ownerOf reads a record's tags. Ours come first: those of nsx-operator stay on a
 // record after we have changed it.
 func (c Config) ownerOf(tags []tag) record.Owner {
-	if slices.ContainsFunc(tags, func(t tag) bool { return t.Scope == scopeOwner }) {
+	if hasOurTags(tags) {
 		return owner(tagValue(tags, scopeOwner), record.Kind(tagValue(tags, scopeKind)), tagValue(tags, scopeNamespace), tagValue(tags, scopeName))
 	}
 	cluster := tagValue(tags, operatorCluster)
@@ -50,7 +54,11 @@ func (c Config) ownerOf(tags []tag) record.Owner {
 	if cluster == c.AdoptCluster {
 		id = c.OwnerID
 	}
-	return owner(id, operatorKinds[tagValue(tags, operatorKind)], tagValue(tags, operatorNamespace), tagValue(tags, operatorName))
+	o := owner(id, operatorKinds[tagValue(tags, operatorKind)], tagValue(tags, operatorNamespace), tagValue(tags, operatorName))
+	if c.operatorWrites(tags) {
+		return awaitingHolder(o, cluster)
+	}
+	return o
 }
 
 // owner leaves out a holder that is stated only in part.

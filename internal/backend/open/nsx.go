@@ -46,7 +46,7 @@ func NSXDomain(ctx context.Context, spec *v1alpha1.NSXBackend, secrets Secrets) 
 }
 
 func (k nsxKind) config(secrets Secrets) (config nsx.Config, err error) {
-	config.AdoptCluster = k.AdoptCluster
+	config.AdoptCluster, config.BesideOperator = k.AdoptCluster, k.BesideOperator
 	if config.Zone, err = nsx.ParseZonePath(k.ZonePath); err != nil {
 		return config, fmt.Errorf("spec.backend.nsx.zonePath: %w", err)
 	}

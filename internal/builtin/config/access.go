@@ -14,7 +14,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
-const defaultChallengeLifetime = time.Hour
+const defaultChallengeLifetime = 24 * time.Hour
 
 // KeyReader reads a TSIG key from its Secret.
 type KeyReader func(v1alpha1.TSIG) (tsig.Key, error)

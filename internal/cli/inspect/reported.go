@@ -96,10 +96,15 @@ func unlisted(w *plan.World, n *plan.Name) {
 // condition returns Zonesmith's condition, whichever type it was given, and whether the kind gets one.
 func condition(w *plan.World, id record.Object) (*metav1.Condition, bool) {
 	slot, conditioned := source.ConditionSlotOf(id.Kind, w.Objects[id])
+	if slot.Closed {
+		return nil, false
+	}
 	for _, c := range slot.Conditions {
 		if c.Reason == v1alpha1.ReasonConfigured || c.Reason == v1alpha1.ReasonPending || c.Reason == v1alpha1.ReasonFailed {
 			return &c, true
 		}
 	}
-	return nil, conditioned
+	// A route can be without our entry for good.
+	_, isRoute := w.Objects[id].(*source.Route)
+	return nil, conditioned && !isRoute
 }

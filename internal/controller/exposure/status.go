@@ -47,7 +47,7 @@ func (f *fault) refusal() bool {
 }
 
 func (p *pass) writeStatus(ctx context.Context) error {
-	next := v1alpha1.ServiceExposureStatus{Conditions: slices.Clone(p.exposure.Status.Conditions)}
+	next := v1alpha1.ServiceExposureStatus{ObservedGeneration: p.exposure.Generation, Conditions: slices.Clone(p.exposure.Status.Conditions)}
 	var all claim.Report
 	for _, name := range slices.SortedFunc(maps.Keys(p.services), byOrdinal) {
 		verdicts := p.verdicts(p.services[name])

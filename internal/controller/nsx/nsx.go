@@ -147,7 +147,8 @@ func (c *Controller) update(change func(*nsxgrant.Table) []policy.Namespace) {
 
 // QueueInfo has the NetworkInfo of a namespace brought up to date.
 func (c *Controller) QueueInfo(namespace string) {
-	if namespace != "" {
+	// A running operator writes that field too, and would undo each write.
+	if namespace != "" && !c.Backend.BesideOperator {
 		c.infos.AddAfter(namespace, status.NamespaceInterval)
 	}
 }

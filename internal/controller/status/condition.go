@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -24,14 +25,15 @@ const maxDerivedVerdicts = 100
 
 // status is our part of an object's status. The zero value is none.
 type status struct {
-	Conditions []metav1.Condition     `json:"conditions,omitempty"`
-	Names      []v1alpha1.NameVerdict `json:"names,omitempty"`
+	ObservedGeneration int64                  `json:"observedGeneration,omitempty"`
+	Conditions         []metav1.Condition     `json:"conditions,omitempty"`
+	Names              []v1alpha1.NameVerdict `json:"names,omitempty"`
 }
 
-func (s status) empty() bool { return len(s.Conditions) == 0 }
+func (s status) empty() bool { return len(s.Conditions) == 0 && s.ObservedGeneration == 0 }
 
 func (s status) equal(o status) bool {
-	return slices.Equal(s.Conditions, o.Conditions) && slices.Equal(s.Names, o.Names)
+	return s.ObservedGeneration == o.ObservedGeneration && slices.Equal(s.Conditions, o.Conditions) && slices.Equal(s.Names, o.Names)
 }
 
 // SetCondition puts a summary in a list of conditions. The transition time changes only with the status.
@@ -47,33 +49,47 @@ func SetCondition(conditions *[]metav1.Condition, conditionType string, s claim.
 type slot struct {
 	source.ConditionSlot
 	// live is what it has now, and ours says that we have written something there.
-	live status
-	ours bool
+	live    status
+	ours    bool
+	isRoute bool
 }
 
 // slotOf reports false for an object that has no place for a condition.
-func slotOf(kind record.Kind, obj source.Object, serviceCondition string) (s slot, ok bool) {
+func (c *Config) slotOf(kind record.Kind, obj source.Object) (s slot, ok bool) {
 	s.ConditionSlot, ok = source.ConditionSlotOf(kind, obj)
-	s.Type, s.live.Names = cmp.Or(s.Type, serviceCondition), s.Names
-	if c := meta.FindStatusCondition(s.Conditions, s.Type); c != nil {
-		s.live.Conditions = []metav1.Condition{*c}
-	}
-	if c := s.pausedCondition(); c != nil {
-		s.live.Conditions = append(s.live.Conditions, *c)
+	s.Type, s.live.Names = cmp.Or(s.Type, c.ServiceCondition), s.Names
+	s.live.ObservedGeneration = ptr.Deref(s.ObservedGeneration, 0)
+	for _, own := range []*metav1.Condition{meta.FindStatusCondition(s.Conditions, s.Type), s.pausedCondition()} {
+		if own != nil {
+			s.live.Conditions = append(s.live.Conditions, *own)
+		}
 	}
 	// A route's parents are an atomic list, so its managed fields do not say whether we have an entry.
-	_, isRoute := obj.(*source.Route)
-	s.ours = s.OwnEntry || !isRoute && kube.HasOurStatus(obj)
-	return s, ok && !s.Full
+	if _, s.isRoute = obj.(*source.Route); s.isRoute {
+		s.live.Conditions, s.ours = s.Conditions, s.OwnEntry
+		if !c.RouteConditions {
+			s.Closed, s.Unwanted = !s.ours, true
+		}
+	} else {
+		s.ours = kube.HasOurStatus(obj)
+	}
+	return s, ok && !s.Closed
 }
 
 // desired returns what the slot should have.
-func (s slot) desired(report claim.Report, generation int64) status {
-	if len(report.Verdicts) == 0 {
-		return status{}
+func (s slot) desired(report claim.Report, generation int64) (desired status) {
+	if s.ObservedGeneration != nil {
+		desired.ObservedGeneration = generation
 	}
-	desired := status{Conditions: slices.Clone(s.live.Conditions)}
+	if len(report.Verdicts) == 0 || s.Unwanted {
+		return desired
+	}
+	desired.Conditions = slices.Clone(s.live.Conditions)
 	SetCondition(&desired.Conditions, s.Type, report.Summary(), generation)
+	if s.isRoute {
+		// Knative and others want this of every entry.
+		SetCondition(&desired.Conditions, source.ConditionAccepted, claim.Summary{Ready: true, Reason: source.ConditionAccepted}, generation)
+	}
 	s.setPaused(&desired.Conditions, report, generation)
 	if !s.PerName {
 		return desired
@@ -153,10 +169,8 @@ func routePatch(route *source.Route, desired status) []operation {
 		edit = operation{Op: "remove", Path: fmt.Sprint("/status/parents/", i)}
 	case i >= 0:
 		edit = operation{"replace", fmt.Sprint("/status/parents/", i), entry}
-	case len(route.Status.Parents) > 0:
-		edit = operation{"add", "/status/parents/-", entry}
 	default:
-		edit = operation{"add", "/status", source.RouteStatus{Parents: []source.RouteParent{entry}}}
+		edit = operation{"add", "/status/parents/-", entry}
 	}
 	// If the route has changed since we saw it, this makes the patch a conflict.
 	return []operation{{"replace", "/metadata/resourceVersion", route.GetResourceVersion()}, edit}

@@ -16,8 +16,8 @@ func (r *Reporter) reportSource(ctx context.Context, id record.Object) error {
 	if !known {
 		return nil
 	}
-	live := status{Conditions: obj.Status.Conditions}
-	desired := status{Conditions: slices.Clone(live.Conditions)}
+	live := status{ObservedGeneration: obj.Status.ObservedGeneration, Conditions: obj.Status.Conditions}
+	desired := status{ObservedGeneration: obj.Generation, Conditions: slices.Clone(live.Conditions)}
 	if SetCondition(&desired.Conditions, v1alpha1.ConditionReady, summary, obj.Generation); desired.equal(live) {
 		return nil
 	}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/controller/sourcewatch"
@@ -28,10 +29,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/metrics"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
-
-// repairInterval is the least time between two writes of the same condition. It
-// lets the cache catch up, and keeps a fight with another controller slow.
-const repairInterval = 5 * time.Second
 
 // Each object has a budget for its reports, so that one which flaps or is huge cannot take the
 // API server's time or the ledger's. Ordinary edits stay within the burst, and never wait.
@@ -64,7 +61,9 @@ type Config struct {
 	Backlog func() int
 	// ServiceCondition is the type of the condition that Services get.
 	ServiceCondition string
-	Log              *slog.Logger
+	// RouteConditions says that routes get an entry in their status.
+	RouteConditions bool
+	Log             *slog.Logger
 }
 
 // Reporter works for one term of leadership. It is safe for concurrent use.
@@ -90,11 +89,10 @@ type Reporter struct {
 
 // lastReport is what has been reported to an object in this term.
 type lastReport struct {
-	uid       hash
-	delay     claim.ReportDelay
-	written   hash
-	writtenAt time.Time
-	events    []hash
+	uid   hash
+	delay claim.ReportDelay
+	lastWrite
+	events []hash
 	// requeue queues the object again. Each report stops it, and sets another if need be. The
 	// queue's own AddAfter cannot be cancelled, so a start would handle every object twice.
 	requeue *time.Timer
@@ -223,18 +221,23 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	defer r.tellHistory(ctx, object, s.Object)
 
 	kind := metav1.TypeMeta{APIVersion: s.APIVersion, Kind: object.Kind.Unqualified()}
-	slot, hasSlot := slotOf(object.Kind, s.Object, r.ServiceCondition)
+	slot, hasSlot := r.slotOf(object.Kind, s.Object)
 	desired := slot.desired(s.Report, s.Object.GetGeneration())
-	switch wait := repairInterval - time.Since(last.writtenAt); {
+	switch {
 	case !hasSlot || slot.has(desired):
-	case !desired.empty() && last.written == r.hashStatus(desired) && wait > 0:
-		last.requeue = r.requeueAfter(object, wait)
+	case !desired.empty() && last.written == r.hashStatus(desired) && last.untilRepair(time.Now()) > 0:
+		last.requeue = r.requeueAfter(object, last.untilRepair(time.Now()))
 	default:
 		r.writes.Spend(object, WriteCost)
 		if err := r.writeStatus(ctx, kind, s.Object, desired); err != nil {
 			return false, err
 		}
-		last.written, last.writtenAt = r.hashStatus(desired), time.Now()
+		if last.note(r.hashStatus(desired), time.Now()); last.repairs == repairsWorthAWarning {
+			r.Log.Warn("Another controller keeps removing Zonesmith's condition, so it is put back less and less often", "kind", kind.Kind, "object", client.ObjectKeyFromObject(s.Object))
+		}
+	}
+	if err := r.observeEndpoint(ctx, kind, s.Object); err != nil {
+		return false, err
 	}
 
 	events := EventsOf(s.Report)
@@ -272,6 +275,7 @@ func (r *Reporter) requeueAfter(object record.Object, wait time.Duration) *time.
 func (r *Reporter) hashStatus(s status) hash {
 	var h maphash.Hash
 	h.SetSeed(r.seed)
+	maphash.WriteComparable(&h, s.ObservedGeneration)
 	for _, c := range s.Conditions {
 		c.LastTransitionTime = metav1.Time{}
 		maphash.WriteComparable(&h, c)

@@ -84,6 +84,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	}
 	c.Engine.EndReleased(&obj)
 	next := obj.Status.DeepCopy()
+	next.ObservedGeneration = obj.Generation
 	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, summary, obj.Generation)
 	c.setWatching(&next.Conditions, obj.Generation)
 	c.setSecondaries(&next.Conditions, run)

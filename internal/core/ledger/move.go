@@ -106,7 +106,7 @@ func (l *Ledger) recallMoved(e *entry) bool {
 		case len(own) == 0 || b.moveTried || b.slot.holder() != nil || b.slot.hasMovers():
 		case e.zone.restoration != nil:
 			b.moved = &formerHolding{sets: b.asRequested(own)}
-		case len(b.request.Sets) > 0 || !own[0].Live():
+		case slices.ContainsFunc(b.request.Sets, func(set record.Set) bool { return wellFormed(e, set).None() }) || !own[0].Live():
 			// In any zone but a new one the parent's records may be long out of date, and are not brought back.
 			b.moved = &formerHolding{}
 		}

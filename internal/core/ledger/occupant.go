@@ -12,10 +12,13 @@ type occupant struct {
 	namespace string
 	// taken says that the namespace has the name, and foreign that someone else has records there.
 	taken, foreign bool
+	// split says that a take-over has left another namespace with a record type there.
+	split bool
 }
 
 func (e *entry) currentOccupant() (o occupant) {
 	o.namespace, o.taken = e.namespace()
+	o.split = len(e.slots) > 1 && slices.ContainsFunc(e.slots, func(s *slot) bool { return s.holder() != nil && !s.holder().trusts(o.namespace) })
 	// Every zone has NS records at its apex, so those do not count.
 	o.foreign = slices.ContainsFunc(e.observedParts, func(set record.Set) bool {
 		return !e.zone.manages(set) && (!e.isApex() || set.Type != record.NS)
@@ -25,7 +28,7 @@ func (e *entry) currentOccupant() (o occupant) {
 
 // isOtherThan reports whether the name is somebody's, and not only this namespace's.
 func (o occupant) isOtherThan(namespace string) bool {
-	return o.foreign || o.taken && o.namespace != namespace
+	return o.foreign || o.split || o.taken && o.namespace != namespace
 }
 
 // occupants counts names by their occupant, so that no rule has to walk over them.

@@ -8,8 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -17,7 +19,7 @@ import (
 type listener struct {
 	// hostname is empty for any.
 	hostname record.Name
-	// parent is the index of the route's reference that leads here.
+	// parent is equal for the listeners that have the same targets for certain.
 	parent int
 	// targets are empty until the route is accepted. So a name that it has keeps
 	// its last address while status lags behind an edit, and no new one is taken.
@@ -56,20 +58,21 @@ func (b *builder) attach(r *Route) (listeners []listener, concerned bool) {
 			continue
 		}
 		concerned = true
-		verdict := r.acceptance(ref)
-		if !exists && verdict == undecided {
+		if !exists && r.acceptance(ref, listenerSpec{}) == undecided {
 			// The route may have been moved to a parent that our watch has yet to deliver.
 			listeners = append(listeners, listener{})
 		}
 		for _, l := range p.listeners {
-			if verdict == rejected || !b.fits(r, ref, p, l) {
+			if !b.fits(r, ref, p, l) {
 				continue
 			}
-			attached := listener{hostname: record.StoredName(l.Hostname), parent: i}
-			if verdict == accepted {
-				attached.targets, attached.accepted = p.targets, true
+			switch hostname := record.StoredName(l.Hostname); r.acceptance(ref, l) {
+			case accepted:
+				listeners = append(listeners, listener{hostname: hostname, parent: 1 + i, targets: p.targets, accepted: true})
+			case undecided:
+				listeners = append(listeners, listener{hostname: hostname})
+			case rejected:
 			}
-			listeners = append(listeners, attached)
 		}
 	}
 	return listeners, concerned
@@ -108,27 +111,39 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 	if gw == nil {
 		return parent{}, true
 	}
-	p := parent{namespace: set.Namespace, ignored: !b.serves(gw) || b.annotationsOf(set).optsOut()}
+	p := parent{namespace: set.Namespace, ignored: !b.serves(gw) || b.annotationsOf(set).skipped()}
 	verdict := acceptanceIn(set.Status.Conditions, set.Generation)
 	if verdict == rejected || !b.admits(gw.Spec.AllowedListeners.Namespaces, "None", gw.Namespace, set.Namespace) {
 		return p, true
 	}
-	p.listeners = set.Spec.Listeners
+	p.listeners = set.usableListeners()
 	if verdict == accepted {
 		p.targets = firstOf(b.annotationsOf(set).override(), gatewayTargets(gw, b.annotationsOf(gw)))
 	}
 	return p, true
 }
 
-// acceptance finds a parent's decision in the route's status. An entry for another
-// section or port is about an earlier spec, and does not count.
-func (r *Route) acceptance(ref ParentRef) acceptance {
+// usableListeners leaves out those that the Gateway's controller has refused, as for a host name that another has.
+func (s *listenerSet) usableListeners() []listenerSpec {
+	refused := sets.New[string]()
+	for _, l := range s.Status.Listeners {
+		if acceptanceIn(l.Conditions, s.Generation) == rejected {
+			refused.Insert(l.Name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.Spec.Listeners), func(l listenerSpec) bool { return refused.Has(l.Name) })
+}
+
+// acceptance finds a parent's decision about one of its listeners in the route's status. Some
+// controllers answer a reference to a whole Gateway listener by listener. Otherwise an entry for
+// another section or port is about an earlier spec, and does not count.
+func (r *Route) acceptance(ref ParentRef, l listenerSpec) acceptance {
 	verdict := undecided
 	for _, status := range r.Status.Parents {
 		about := status.ParentRef
-		if parentID(about, r.Namespace) != parentID(ref, r.Namespace) ||
-			about.SectionName != "" && about.SectionName != ref.SectionName ||
-			about.Port != 0 && about.Port != ref.Port {
+		asAsked := cmp.Or(about.SectionName, ref.SectionName) == ref.SectionName && cmp.Or(about.Port, ref.Port) == ref.Port
+		forListener := cmp.Or(about.SectionName, l.Name) == l.Name && cmp.Or(about.Port, l.Port) == l.Port && status.answers(r.Generation)
+		if parentID(about, r.Namespace) != parentID(ref, r.Namespace) || !asAsked && !forListener {
 			continue
 		}
 		switch acceptanceIn(status.Conditions, r.GetGeneration()) {
@@ -142,10 +157,17 @@ func (r *Route) acceptance(ref ParentRef) acceptance {
 	return verdict
 }
 
+// answers reports whether the entry is a Gateway's verdict on that generation of the route.
+func (p RouteParent) answers(generation int64) bool {
+	c := meta.FindStatusCondition(p.Conditions, ConditionAccepted)
+	return p.ControllerName != v1alpha1.RouteController && c != nil && c.Status != metav1.ConditionUnknown &&
+		(c.ObservedGeneration == 0 || c.ObservedGeneration >= generation)
+}
+
 // acceptanceIn reads the Accepted condition. An acceptance still counts after the spec
 // is edited, and a rejection does not.
 func acceptanceIn(conditions []metav1.Condition, generation int64) acceptance {
-	switch c := meta.FindStatusCondition(conditions, "Accepted"); {
+	switch c := meta.FindStatusCondition(conditions, ConditionAccepted); {
 	case c == nil:
 	case c.Status == metav1.ConditionTrue:
 		return accepted

@@ -19,8 +19,10 @@ type ConditionSlot struct {
 	Names   []v1alpha1.NameVerdict
 	// OwnEntry means that Conditions is Zonesmith's own entry in a route's status.parents.
 	OwnEntry bool
-	// Full means that a route has no such entry, and that status.parents has no room for one.
-	Full bool
+	// Closed means that nothing may be written to a route now, and Unwanted that its entry is to go.
+	Closed, Unwanted bool
+	// ObservedGeneration is that of the status as a whole, for a kind that has one.
+	ObservedGeneration *int64
 }
 
 // ConditionSlotOf returns where an object's condition lives, or false if its kind gets none.

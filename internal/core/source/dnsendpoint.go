@@ -23,9 +23,11 @@ type DNSEndpoint struct {
 	metav1.ObjectMeta `json:"metadata"`
 	// Spec is decoded object by object. The CRD is not ours, and under a lax one a
 	// single odd field would otherwise fail the whole list.
-	Spec json.RawMessage `json:"spec"`
-	// Status is ExternalDNS's own, and is not kept.
-	Status ignored `json:"status,omitzero"`
+	Spec   json.RawMessage `json:"spec"`
+	Status struct {
+		// ObservedGeneration is 0 unless ExternalDNS has seen the object.
+		ObservedGeneration int64 `json:"observedGeneration"`
+	} `json:"status,omitzero"`
 }
 
 // DeepCopyObject implements runtime.Object.

@@ -79,5 +79,5 @@ func (b *builder) publishRecords(names []rawName, records []v1alpha1.Records) {
 
 func dnsNameCondition(obj Object) ConditionSlot {
 	status := obj.(*v1alpha1.DNSName).Status
-	return ConditionSlot{Type: v1alpha1.ConditionReady, Conditions: status.Conditions, PerName: true, Names: status.Names}
+	return ConditionSlot{Type: v1alpha1.ConditionReady, Conditions: status.Conditions, PerName: true, Names: status.Names, ObservedGeneration: &status.ObservedGeneration}
 }

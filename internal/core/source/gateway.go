@@ -20,7 +20,8 @@ func gateway(b *builder, gw *gatewayObject) {
 // serves reports whether a Gateway and its routes get names.
 func (b *builder) serves(gw *gatewayObject) bool {
 	s := &b.reading.selection
-	return b.options.admitsGateway(gw) && s.selectsGateway(gw) && among(s.GatewayClasses, gw.Spec.GatewayClassName) && !b.annotationsOf(gw).optsOut()
+	return b.options.admitsGateway(gw) && s.selectsGateway(gw) && among(s.GatewayClasses, gw.Spec.GatewayClassName) &&
+		!b.annotationsOf(gw).skipped() && (!s.besideOperator || takenFromOperator(gw))
 }
 
 func (o *Options) admitsGateway(gw *gatewayObject) bool {
@@ -41,13 +42,13 @@ func gatewayTargets(gw *gatewayObject, a annotations) []string {
 func gatewayAsInput(o *Options, obj Object) any {
 	gw := obj.(*gatewayObject)
 	own := annotations{gw.Annotations}
-	return []any{gw.Spec, o.admitsGateway(gw), own.optsOut(), gatewayTargets(gw, own)}
+	return []any{gw.Spec, o.admitsGateway(gw), own.skipped(), takenFromOperator(gw), gatewayTargets(gw, own)}
 }
 
 func listenerSetAsInput(_ *Options, obj Object) any {
 	set := obj.(*listenerSet)
 	own := annotations{set.Annotations}
-	return []any{set.Spec, own.optsOut(), own.override(), acceptanceIn(set.Status.Conditions, set.Generation)}
+	return []any{set.Spec, set.usableListeners(), own.skipped(), own.override(), acceptanceIn(set.Status.Conditions, set.Generation)}
 }
 
 func gatewayCondition(obj Object) ConditionSlot {

@@ -7,6 +7,9 @@ import (
 
 const gatewayGroup = "gateway.networking.k8s.io"
 
+// ConditionAccepted is the Gateway API's condition by which a controller takes a route or a listener.
+const ConditionAccepted = "Accepted"
+
 // gatewayObject is a Gateway.
 type gatewayObject struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -44,7 +47,12 @@ type listenerSet struct {
 	} `json:"spec"`
 	Status struct {
 		Conditions []metav1.Condition `json:"conditions"`
-		Listeners  ignored            `json:"listeners"`
+		Listeners  []struct {
+			Name           string             `json:"name"`
+			Conditions     []metav1.Condition `json:"conditions"`
+			SupportedKinds ignored            `json:"supportedKinds"`
+			AttachedRoutes ignored            `json:"attachedRoutes"`
+		} `json:"listeners"`
 	} `json:"status"`
 }
 

@@ -26,10 +26,11 @@ type Reading struct {
 
 // readingSpec is the part of a DNSZone that a Reading is parsed from.
 type readingSpec struct {
-	template  string
-	combine   bool
-	selection *v1alpha1.ZoneSelect
-	targets   *v1alpha1.ZoneTargets
+	template       string
+	combine        bool
+	selection      *v1alpha1.ZoneSelect
+	targets        *v1alpha1.ZoneTargets
+	besideOperator bool
 }
 
 // plainReading takes objects as they are.
@@ -38,7 +39,10 @@ var plainReading = &Reading{}
 // ParseReading returns nil for a zone that takes objects as they are. An error comes with a
 // Reading all the same: a bad template names nothing, and a bad select or targets selects nothing.
 func ParseReading(zone *v1alpha1.DNSZone, domain record.Name) (*Reading, error) {
-	spec := readingSpec{strings.TrimSpace(zone.Spec.NameTemplate), zone.Spec.CombineNameTemplate, zone.Spec.Select, zone.Spec.Targets}
+	spec := readingSpec{strings.TrimSpace(zone.Spec.NameTemplate), zone.Spec.CombineNameTemplate, zone.Spec.Select, zone.Spec.Targets, false}
+	if b := zone.Spec.Backend; b != nil && b.NSX != nil {
+		spec.besideOperator = b.NSX.BesideOperator
+	}
 	r := &Reading{zone: zone.Name, view: cmp.Or(zone.Spec.View, v1alpha1.DefaultView), domain: domain, spec: spec}
 	if spec.template == "" && !r.perZone() {
 		return nil, nil
@@ -47,13 +51,15 @@ func ParseReading(zone *v1alpha1.DNSZone, domain record.Name) (*Reading, error) 
 	r.template, templateErr = parseTemplate(spec.template)
 	r.selection, selectErr = parseSelection(ptr.Deref(spec.selection, v1alpha1.ZoneSelect{}))
 	r.targets, targetsErr = parseTargetRules(ptr.Deref(spec.targets, v1alpha1.ZoneTargets{}))
-	r.selection.nothing = selectErr != nil || targetsErr != nil
+	r.selection.nothing, r.selection.besideOperator = selectErr != nil || targetsErr != nil, spec.besideOperator
 	return r, cmp.Or(selectErr, targetsErr, templateErr)
 }
 
 // perZone reports whether claims must be computed once more for this zone. A template alone does
 // not call for that, since its names are added to the claim.
-func (r *Reading) perZone() bool { return r.spec.selection != nil || r.spec.targets != nil }
+func (r *Reading) perZone() bool {
+	return r.spec.selection != nil || r.spec.targets != nil || r.spec.besideOperator
+}
 
 func (r *Reading) equal(o *Reading) bool {
 	return r.zone == o.zone && r.view == o.view && r.domain == o.domain && reflect.DeepEqual(r.spec, o.spec)

@@ -121,12 +121,18 @@ func intersect(listener, route record.Name) (record.Name, bool) {
 // maxParents is the Gateway API's limit on a route's status.parents.
 const maxParents = 32
 
+// routeCondition has no place for an entry until a Gateway has answered for the route as it is now.
+// Tools such as Argo CD take any entry of the present generation for that answer.
 func routeCondition(obj Object) ConditionSlot {
 	route := obj.(*Route)
+	slot := ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady}
+	answered := slices.ContainsFunc(route.Status.Parents, func(p RouteParent) bool { return p.answers(route.Generation) })
 	if i := route.OwnEntry(); i >= 0 {
-		return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Conditions: route.Status.Parents[i].Conditions, OwnEntry: true}
+		slot.Conditions, slot.OwnEntry = route.Status.Parents[i].Conditions, true
+		slot.Unwanted = len(route.Status.Parents) == 1
 	}
-	return ConditionSlot{Type: v1alpha1.ConditionDNSRecordReady, Full: len(route.Status.Parents) >= maxParents}
+	slot.Closed = !slot.Unwanted && (!answered || !slot.OwnEntry && len(route.Status.Parents) >= maxParents)
+	return slot
 }
 
 // OwnEntry returns the index of Zonesmith's entry in status.parents, or -1.

@@ -100,6 +100,7 @@ func TestARoutesStatusMayLag(t *testing.T) {
 		{rule: "nor a former section", object: route(b, yes(a)+yes(b)), among: gateways, want: "b.test A 192.0.2.1"},
 		{rule: "a new parent has yet to answer", object: route(two, yes(one)), among: gateways, want: "a.test"},
 		{rule: "or a new section", object: route(b, yes(a)), among: gateways, want: "b.test"},
+		{rule: "a whole Gateway may answer for each listener", object: route(one, yes(a)), among: gateways, want: "a.test A 192.0.2.1; b.test"},
 		{rule: "or has yet to appear", object: route("{name: gw3}", yes(one)), among: gateways, want: "*.test"},
 		{rule: "an old refusal is no answer", object: route(two, no(1)), among: gateways, want: "a.test"},
 		{rule: "a new one is", object: route(two, no(2)), among: gateways, want: "*.test NoAddress"},
@@ -119,6 +120,8 @@ func TestListenerSets(t *testing.T) {
 		{rule: "the Gateway's address", object: web, among: among("All", "", acceptedStatus), want: "a.test A 192.0.2.1"},
 		{rule: "or its own target", object: web, among: among("All", "ed/target: 192.0.2.9", acceptedStatus), want: "a.test A 192.0.2.9"},
 		{rule: "not before it is accepted", object: web, among: among("All", "", ""), want: "a.test"},
+		{rule: "nor on a listener that is refused", object: web, want: "a.test NoAddress",
+			among: among("All", "", acceptedStatus+`, listeners: [{name: web, conditions: [{type: Accepted, status: "False"}]}]`)},
 		{rule: "nor unless the Gateway allows it", object: web, among: among("Same", "", acceptedStatus), want: "a.test NoAddress"},
 		{rule: "which by default it does not", object: web, among: among("null", "", acceptedStatus), want: "a.test NoAddress"},
 	})

@@ -27,6 +27,8 @@ type selection struct {
 	include, exclude                   *regexp.Regexp
 	// nothing is set while the zone's spec has a fault.
 	nothing bool
+	// besideOperator leaves out the objects that nsx-operator publishes.
+	besideOperator bool
 }
 
 type excludedDomain struct {
@@ -102,6 +104,9 @@ func (s selection) excludesObject(kind *Kind, obj Object) string {
 	case *corev1.Service:
 		if !among(s.ServiceTypes, serviceType(o)) {
 			return "select.serviceTypes"
+		}
+		if s.besideOperator && operatorReads(o) && !takenFromOperator(o) {
+			return "backend.nsx.besideOperator"
 		}
 	case *networkingv1.Ingress:
 		if !among(s.IngressClasses, ingressClass(o)) {

@@ -148,6 +148,8 @@ spec:
             - message: give targets or targetsFrom, not both
               rule: '!has(self.targets) || !has(self.targetsFrom)'
           status:
+            default:
+              observedGeneration: -1
             description: DNSSourceStatus says whether the kind is being read.
             properties:
               conditions:
@@ -210,6 +212,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  is about. It is -1 until there is a status.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

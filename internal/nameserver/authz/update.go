@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
+	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 const updateTimeout = 5 * time.Second
@@ -59,5 +61,27 @@ func (h *Handler) makeUpdate(ctx context.Context, x *exchange, zones *table, zon
 	}
 	ctx, cancel := context.WithTimeout(ctx, updateTimeout)
 	defer cancel()
-	return h.store.Update(ctx, zone.ZoneKey, update)
+	if err := h.store.Update(ctx, zone.ZoneKey, update); err != nil {
+		return err
+	}
+	for _, other := range zones.alsoProvedIn(zone, x.key) {
+		// A view may have no place for the challenge, as under a CNAME. That need not concern the client.
+		if err := h.store.Update(ctx, other.ZoneKey, update); err != nil {
+			h.logFor(x).Warn("Cannot update challenges in another view", "view", other.View, "error", err)
+		}
+	}
+	return nil
+}
+
+// alsoProvedIn returns the other views that get a zone's challenges. An ACME client checks its own
+// challenge first, in the view that its address has. Whoever may prove a name in the view for
+// everyone may do so in the narrower ones, but a key of a narrower view reaches only the views that list it as it does.
+func (t *table) alsoProvedIn(zone *Zone, key tsig.Key) []*Zone {
+	solversOf := func(z *Zone) []Solver {
+		return slices.DeleteFunc(slices.Clone(z.Solvers), func(s Solver) bool { return s.Key != key })
+	}
+	return slices.DeleteFunc(slices.Clone(t.views(zone.Domain)), func(other *Zone) bool {
+		narrower := len(zone.Clients) == 0 && len(other.Clients) > 0
+		return other == zone || !narrower && !reflect.DeepEqual(solversOf(other), solversOf(zone))
+	})
 }

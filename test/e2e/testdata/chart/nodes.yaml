@@ -108,6 +108,8 @@ spec:
       - topologyKey: kubernetes.io/hostname
         maxSkew: 1
         whenUnsatisfiable: ScheduleAnyway
+        # In a rollout the Pods that are about to go must not count.
+        matchLabelKeys: [pod-template-hash]
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: zonesmith-nodes
@@ -115,6 +117,8 @@ spec:
       - topologyKey: topology.kubernetes.io/zone
         maxSkew: 1
         whenUnsatisfiable: ScheduleAnyway
+        # In a rollout the Pods that are about to go must not count.
+        matchLabelKeys: [pod-template-hash]
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: zonesmith-nodes
