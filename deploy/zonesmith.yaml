@@ -523,6 +523,145 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
+  name: dnsmarkers.zonesmith.dev
+spec:
+  group: zonesmith.dev
+  names:
+    categories:
+    - zonesmith
+    kind: DNSMarker
+    listKind: DNSMarkerList
+    plural: dnsmarkers
+    singular: dnsmarker
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.name
+      name: Hostname
+      type: string
+    - jsonPath: .spec.view
+      name: View
+      priority: 1
+      type: string
+    - jsonPath: .spec.sets[0].type
+      name: Type
+      type: string
+    - jsonPath: .spec.sets[0].holder.namespace
+      name: Holder-Namespace
+      type: string
+    - jsonPath: .spec.sets[0].holder.name
+      name: Holder
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          DNSMarker says whose the records of one name are, in a zone with markers.store: Cluster. It lies
+          in Zonesmith's own namespace, and only Zonesmith writes it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: DNSMarkerSpec is the markers of one name.
+            properties:
+              domain:
+                description: Domain is the apex of the zone that the name is in.
+                type: string
+              name:
+                description: Name is the whole name, in lower-case ASCII and without
+                  the final dot.
+                type: string
+              sets:
+                description: Sets has an item for each record set that has an owner.
+                items:
+                  description: MarkedSet gives a record set an owner, as long as all
+                    its records are among the listed values.
+                  properties:
+                    earlierValues:
+                      description: EarlierValues are those that the set may still
+                        have if that write failed.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    holder:
+                      description: Holder is the object that holds the set.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    ownerID:
+                      description: OwnerID is that of the installation that wrote
+                        the set.
+                      type: string
+                    setIdentifier:
+                      description: SetIdentifier is that of the set, if it has one.
+                      type: string
+                    type:
+                      description: Type is the records' type.
+                      type: string
+                    values:
+                      description: Values are the records that were last written,
+                        in zone file syntax.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - ownerID
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              view:
+                description: View is that zone's view.
+                type: string
+            required:
+            - domain
+            - name
+            - sets
+            - view
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
   name: dnsnames.zonesmith.dev
 spec:
   group: zonesmith.dev
@@ -2015,6 +2154,14 @@ spec:
                           Proxied sends traffic through Cloudflare for names that have no
                           cloudflare-proxied annotation.
                         type: boolean
+                      requestsPerSecond:
+                        description: |-
+                          RequestsPerSecond limits the calls of all Cloudflare zones together, and the lowest
+                          counts. The default is 3. Cloudflare allows a user 4, whatever the token.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
                       zoneID:
                         description: ZoneID is on the zone's overview page in Cloudflare's
                           dashboard.
@@ -2216,6 +2363,111 @@ spec:
                     description: RFC2136 keeps the records on a DNS server that takes
                       dynamic updates.
                     properties:
+                      activeDirectory:
+                        description: |-
+                          ActiveDirectory, even if empty, says that the servers are Windows or Samba domain
+                          controllers. Our records are then refreshed daily, so that scavenging leaves them.
+                        properties:
+                          ldapURL:
+                            description: |-
+                              LDAPURL, such as ldaps://dc1.example.com, has the zone listed over LDAP, with the account
+                              of gssTSIG. An ldap URL uses StartTLS. Without it the servers must allow zone transfers.
+                            maxLength: 2048
+                            type: string
+                          tls:
+                            description: TLS has the CA of the domain controller's
+                              certificate.
+                            properties:
+                              secretRef:
+                                description: |-
+                                  SecretRef may hold ca.crt, to trust in place of the system's roots, and
+                                  tls.crt with tls.key, to present to the server.
+                                properties:
+                                  name:
+                                    description: Name is the Secret's name.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              serverName:
+                                description: |-
+                                  ServerName is the name that the certificate must have. The default is the
+                                  server's host.
+                                type: string
+                            type: object
+                        type: object
+                      gssTSIG:
+                        description: GSSTSIG signs with Kerberos, in place of tsig.
+                        properties:
+                          kdcs:
+                            description: KDCs are host or host:port. The default is
+                              port 88 of the servers.
+                            items:
+                              maxLength: 260
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          keytabRef:
+                            description: KeytabRef holds a keytab with the account's
+                              AES keys.
+                            properties:
+                              key:
+                                default: secret
+                                description: Key is the key within the Secret.
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          passwordRef:
+                            description: PasswordRef holds the account's password.
+                            properties:
+                              key:
+                                default: secret
+                                description: Key is the key within the Secret.
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          realm:
+                            description: Realm is, for Active Directory, the name
+                              of its domain. It is used in capitals.
+                            maxLength: 253
+                            pattern: ^[^<>\s]+$
+                            type: string
+                          servicePrincipal:
+                            description: |-
+                              ServicePrincipal is the server's, such as DNS/dc1.example.com. The default is DNS/ and
+                              the host in servers, so it is needed where that is an address or an alias.
+                            maxLength: 512
+                            type: string
+                          username:
+                            description: Username is the account's name, without the
+                              realm.
+                            maxLength: 256
+                            pattern: ^[^<>]+$
+                            type: string
+                        required:
+                        - realm
+                        - username
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set one of passwordRef and keytabRef
+                          rule: has(self.passwordRef) != has(self.keytabRef)
                       maxRecordsPerType:
                         default: 100
                         description: |-
@@ -2312,6 +2564,9 @@ spec:
                     required:
                     - servers
                     type: object
+                    x-kubernetes-validations:
+                    - message: set tsig or gssTSIG, not both
+                      rule: '!has(self.tsig) || !has(self.gssTSIG)'
                   route53:
                     description: Route53 keeps the records in a hosted zone of Amazon
                       Route 53.
@@ -2420,6 +2675,15 @@ spec:
                         description: SetIdentifiers says that the provider keeps sets
                           with different identifiers apart.
                         type: boolean
+                      text:
+                        description: |-
+                          Text says how the provider takes TXT values: in quotes, as Quoted, which is the default,
+                          without them, as Plain, or not at all, as None. None needs markers.store: Cluster.
+                        enum:
+                        - Quoted
+                        - Plain
+                        - None
+                        type: string
                       tls:
                         description: TLS is for an https URL that needs a CA or a
                           client certificate.
@@ -2568,6 +2832,14 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                  store:
+                    description: |-
+                      Store is where the markers are kept: in the Zone, which is the default, or as DNSMarkers
+                      in the Cluster. The fields that name and encrypt markers are only for the Zone.
+                    enum:
+                    - Zone
+                    - Cluster
+                    type: string
                   suffix:
                     description: Suffix is ExternalDNS's --txt-suffix.
                     maxLength: 128
@@ -3914,6 +4186,9 @@ rules:
 - apiGroups: [zonesmith.dev]
   resources: [dnsrecords]
   verbs: [get, list, watch, create, update, delete]
+- apiGroups: [zonesmith.dev]
+  resources: [dnsmarkers]
+  verbs: [list, create, update, delete]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [create]

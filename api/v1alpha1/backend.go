@@ -55,6 +55,8 @@ type Backend struct {
 
 // RFC2136Backend is a DNS server that is read by zone transfer and written by
 // dynamic update.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.tsig) || !has(self.gssTSIG)",message="set tsig or gssTSIG, not both"
 type RFC2136Backend struct {
 	// Servers are tried in order, each as host or host:port. They must all serve
 	// the same zone.
@@ -70,6 +72,17 @@ type RFC2136Backend struct {
 	//
 	// +optional
 	TSIG *TSIG `json:"tsig,omitempty"`
+
+	// GSSTSIG signs with Kerberos, in place of tsig.
+	//
+	// +optional
+	GSSTSIG *GSSTSIG `json:"gssTSIG,omitempty"`
+
+	// ActiveDirectory, even if empty, says that the servers are Windows or Samba domain
+	// controllers. Our records are then refreshed daily, so that scavenging leaves them.
+	//
+	// +optional
+	ActiveDirectory *ActiveDirectory `json:"activeDirectory,omitempty"`
 
 	// TLS, even if empty, connects over TLS. The default port is then 853.
 	//

@@ -16,6 +16,14 @@ type CloudflareBackend struct {
 	// +optional
 	Proxied bool `json:"proxied,omitempty"`
 
+	// RequestsPerSecond limits the calls of all Cloudflare zones together, and the lowest
+	// counts. The default is 3. Cloudflare allows a user 4, whatever the token.
+	//
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
+	// +optional
+	RequestsPerSecond int32 `json:"requestsPerSecond,omitempty"`
+
 	// Endpoint replaces https://api.cloudflare.com/client/v4.
 	//
 	// +kubebuilder:validation:MaxLength=2048

@@ -5,6 +5,12 @@ package v1alpha1
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !has(self.suffix) || size(self.prefix) == 0 || size(self.suffix) == 0",message="set prefix or suffix, not both"
 type Markers struct {
+	// Store is where the markers are kept: in the Zone, which is the default, or as DNSMarkers
+	// in the Cluster. The fields that name and encrypt markers are only for the Zone.
+	//
+	// +optional
+	Store MarkerStore `json:"store,omitempty"`
+
 	// OwnerID is written into each marker. The default is the --owner-id flag.
 	//
 	// +optional
@@ -59,3 +65,14 @@ type Markers struct {
 // +kubebuilder:validation:MaxLength=128
 // +kubebuilder:validation:Pattern=`^[!#-+\--\[\]-~]+( +[!#-+\--\[\]-~]+)*$`
 type OwnerID string
+
+// MarkerStore is a place for markers.
+//
+// +kubebuilder:validation:Enum=Zone;Cluster
+type MarkerStore string
+
+// The places for markers.
+const (
+	MarkersInZone    MarkerStore = "Zone"
+	MarkersInCluster MarkerStore = "Cluster"
+)

@@ -19,6 +19,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&DNSZone{}, &DNSZoneList{},
 		&DNSAccess{}, &DNSAccessList{},
+		&DNSMarker{}, &DNSMarkerList{},
 		&DNSName{}, &DNSNameList{},
 		&DNSRecord{}, &DNSRecordList{},
 		&DNSSource{}, &DNSSourceList{},

@@ -33,4 +33,22 @@ type WebhookBackend struct {
 	//
 	// +optional
 	ReadBack bool `json:"readBack,omitempty"`
+
+	// Text says how the provider takes TXT values: in quotes, as Quoted, which is the default,
+	// without them, as Plain, or not at all, as None. None needs markers.store: Cluster.
+	//
+	// +optional
+	Text WebhookText `json:"text,omitempty"`
 }
+
+// WebhookText is the form in which a webhook provider takes TXT values.
+//
+// +kubebuilder:validation:Enum=Quoted;Plain;None
+type WebhookText string
+
+// The forms of text.
+const (
+	TextQuoted WebhookText = "Quoted"
+	TextPlain  WebhookText = "Plain"
+	TextNone   WebhookText = "None"
+)

@@ -80,6 +80,9 @@ type Traits struct {
 	// Changed is set by a backend that can tell, in one small request, whether someone else may have
 	// changed the zone since the last Read. It is called like the backend's methods.
 	Changed func(context.Context) (bool, error)
+	// Refresh is set by a backend whose server removes records that nobody has written for some
+	// days. It renews those of the sets that are ours, and changes none. Its errors are Apply's.
+	Refresh func(context.Context, []record.Set) error
 	// Watched means that the publisher is told of other writers' changes, and need not poll for them.
 	Watched bool
 }

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -271,6 +272,10 @@ func (a *Authority) serve(ctx context.Context, domain record.Name, views []serve
 	var apexes []nameserver.Zone
 	var access []authz.Zone
 	recipients := map[record.ZoneKey][]transfer.Recipient{}
+	challenged := slices.ContainsFunc(views, func(z servedZone) bool { return len(z.Spec.ChallengeKeys) > 0 })
+	for i := range views {
+		views[i].challenged = challenged
+	}
 	for _, old := range a.served.replace(domain, views) {
 		recipients[old.ZoneKey] = nil
 	}

@@ -32,7 +32,7 @@ func (a *Authority) reconcileHead(ctx context.Context, key record.ZoneKey) error
 		// Poll, since no event says that the lease has been renewed after all.
 		a.heads.AddAfter(key, time.Second)
 	}
-	requeueAfter, err := a.mirror.ReconcileHead(ctx, store.HeadSpec{Zone: key, Spec: spec, Leading: leading})
+	requeueAfter, err := a.mirror.ReconcileHead(ctx, store.HeadSpec{Zone: key, Spec: spec, Leading: leading, Challenged: z.challenged})
 	if err != nil {
 		a.queueStatus(key)
 	} else if requeueAfter > 0 {

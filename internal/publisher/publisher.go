@@ -80,9 +80,10 @@ type Publisher struct {
 	// sweeping says that deletions which the brake let by are still queued.
 	sweeping bool
 	// warnedOf are the braked deletions that were logged last, at warnedAt.
-	warnedOf *Braked
-	warnedAt time.Time
-	poller   poller
+	warnedOf  *Braked
+	warnedAt  time.Time
+	poller    poller
+	refresher refresher
 	// requests counts those that the backend has made besides the first of each call.
 	requests int
 	// paused is what the ledger said at the last fetch.
@@ -193,7 +194,10 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 	}
 
 	writes, more := p.fetch()
-	return more, p.publish(ctx, writes)
+	if err := p.publish(ctx, writes); err != nil || more {
+		return more, err
+	}
+	return p.refresh(ctx)
 }
 
 func (p *Publisher) read(ctx context.Context, since backend.Version) error {
@@ -216,6 +220,7 @@ func (p *Publisher) read(ctx context.Context, since backend.Version) error {
 			}
 		})
 		p.announceFound(stored)
+		p.planRefresh(contents.Sets)
 		p.version = contents.Version
 		undecided := p.Brake.Undecided()
 		p.setStatus(func(s *Status) { s.Read, s.BrakeUndecided = true, undecided })

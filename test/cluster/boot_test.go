@@ -30,7 +30,7 @@ var guestDir = flag.String("guest", "", "folder that ./prepare has filled, with 
 const (
 	hostAddress, guestAddress = "192.0.2.1", "192.0.2.2"
 	// patience allows for a guest whose processor is emulated.
-	patience = 6 * time.Minute
+	patience = 4 * time.Minute
 )
 
 // cluster is a control plane and its one Node.
@@ -50,7 +50,7 @@ func newCluster(t *testing.T) *cluster {
 	t.Setenv("KUBECONFIG", c.path("kubeconfig"))
 	for _, command := range []string{
 		"link set lo up", "tuntap add tap0 mode tap", "address add " + hostAddress + "/24 dev tap0", "link set tap0 up",
-		"route add 203.0.113.0/24 via " + guestAddress,
+		"route add 203.0.113.0/24 via " + guestAddress, "route add 198.51.100.0/24 via " + guestAddress,
 	} {
 		c.run("ip", strings.Fields(command)...)
 	}

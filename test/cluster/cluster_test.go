@@ -50,7 +50,7 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 	defer c.describeOnFailure()
 
 	c.write("values.yaml", fmt.Sprintf(values, image, hostAddress, c.expose(provider.URL), c.expose(moto)))
-	helm := []string{"upgrade", "--install", "zonesmith", "../../charts/zonesmith", "--create-namespace", "-f", c.path("values.yaml"), "--wait", "--timeout=" + (2 * patience).String()}
+	helm := []string{"upgrade", "--install", "zonesmith", "../../charts/zonesmith", "--create-namespace", "-f", c.path("values.yaml"), "--wait", "--timeout=" + patience.String()}
 	start := time.Now()
 	c.run("helm", helm...)
 	t.Logf("the Node booted and helm install --wait ended in %s", time.Since(start).Round(time.Second))

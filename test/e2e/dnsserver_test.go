@@ -10,6 +10,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
+	"github.com/zonesmith/zonesmith/internal/testkit/kerberostest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
@@ -40,13 +41,18 @@ func (s *script) dnsserver(args []string) error {
 }
 
 func (s *script) startServer(program string, zones []string) {
-	find := map[string]func(testing.TB) dnstest.Program{"bind": dnstest.BIND, "knot": dnstest.Knot, "powerdns": dnstest.PowerDNS}[program]
+	find := map[string]func(testing.TB) dnstest.Program{"bind": dnstest.BIND, "knot": dnstest.Knot, "powerdns": dnstest.PowerDNS, "kerberos": dnstest.BIND}[program]
 	if find == nil {
 		s.Fatalf("unknown server %q: see doc.go", program)
 	}
 	options := dnstest.Options{Zones: map[record.Name]string{}, API: program == "powerdns"}
 	for _, zone := range zones {
 		options.Zones[record.Name(zone)] = s.ReadFile(zone)
+	}
+	if program == "kerberos" {
+		kdc := kerberostest.MIT(s.t)
+		options.Keytab = kdc.Path("dns.keytab")
+		s.Setenv("KDC", kdc.KDC)
 	}
 	s.server = find(s.t).Run(s.t, options)
 	s.Setenv("SERVER", s.server.Addr.String())

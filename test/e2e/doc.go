@@ -90,9 +90,10 @@
 // A ZONE is the name of a file with its records, such as example.com. The script
 // is skipped if the server is not installed.
 //
-//	dnsserver start bind|knot|powerdns ZONE...
+//	dnsserver start bind|knot|powerdns|kerberos ZONE...
 //	    $SERVER is its address, and $TSIG the secret of its key "zonesmith".
-//	    PowerDNS has its HTTP API at $API, with $TSIG as the key
+//	    PowerDNS has its HTTP API at $API, with $TSIG as the key.
+//	    "kerberos" is BIND with GSS-TSIG, and MIT's KDC at $KDC
 //	dnsserver stop
 //	dnsserver restart [-new-key] [-refuse-transfers]
 //	dnsserver edit ZONE LINE...       someone else's update: "add www 300 A 192.0.2.1"

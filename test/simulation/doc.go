@@ -21,5 +21,6 @@
 //	transfer, pause                an offered name passes with no gap, and a pause holds changes back
 //	rest                           the zones converge, and sets follow their holders
 //	coverage, safeguard            each situation occurs, and each check can fail
+//	clustermarkers                 histories of their own, for markers that are written apart from their records
 //	shrink                         a failing history is cut down to the steps that matter
 package simulation

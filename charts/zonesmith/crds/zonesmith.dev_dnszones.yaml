@@ -657,6 +657,14 @@ spec:
                           Proxied sends traffic through Cloudflare for names that have no
                           cloudflare-proxied annotation.
                         type: boolean
+                      requestsPerSecond:
+                        description: |-
+                          RequestsPerSecond limits the calls of all Cloudflare zones together, and the lowest
+                          counts. The default is 3. Cloudflare allows a user 4, whatever the token.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
                       zoneID:
                         description: ZoneID is on the zone's overview page in Cloudflare's
                           dashboard.
@@ -858,6 +866,111 @@ spec:
                     description: RFC2136 keeps the records on a DNS server that takes
                       dynamic updates.
                     properties:
+                      activeDirectory:
+                        description: |-
+                          ActiveDirectory, even if empty, says that the servers are Windows or Samba domain
+                          controllers. Our records are then refreshed daily, so that scavenging leaves them.
+                        properties:
+                          ldapURL:
+                            description: |-
+                              LDAPURL, such as ldaps://dc1.example.com, has the zone listed over LDAP, with the account
+                              of gssTSIG. An ldap URL uses StartTLS. Without it the servers must allow zone transfers.
+                            maxLength: 2048
+                            type: string
+                          tls:
+                            description: TLS has the CA of the domain controller's
+                              certificate.
+                            properties:
+                              secretRef:
+                                description: |-
+                                  SecretRef may hold ca.crt, to trust in place of the system's roots, and
+                                  tls.crt with tls.key, to present to the server.
+                                properties:
+                                  name:
+                                    description: Name is the Secret's name.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              serverName:
+                                description: |-
+                                  ServerName is the name that the certificate must have. The default is the
+                                  server's host.
+                                type: string
+                            type: object
+                        type: object
+                      gssTSIG:
+                        description: GSSTSIG signs with Kerberos, in place of tsig.
+                        properties:
+                          kdcs:
+                            description: KDCs are host or host:port. The default is
+                              port 88 of the servers.
+                            items:
+                              maxLength: 260
+                              type: string
+                            maxItems: 16
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          keytabRef:
+                            description: KeytabRef holds a keytab with the account's
+                              AES keys.
+                            properties:
+                              key:
+                                default: secret
+                                description: Key is the key within the Secret.
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          passwordRef:
+                            description: PasswordRef holds the account's password.
+                            properties:
+                              key:
+                                default: secret
+                                description: Key is the key within the Secret.
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the Secret's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          realm:
+                            description: Realm is, for Active Directory, the name
+                              of its domain. It is used in capitals.
+                            maxLength: 253
+                            pattern: ^[^<>\s]+$
+                            type: string
+                          servicePrincipal:
+                            description: |-
+                              ServicePrincipal is the server's, such as DNS/dc1.example.com. The default is DNS/ and
+                              the host in servers, so it is needed where that is an address or an alias.
+                            maxLength: 512
+                            type: string
+                          username:
+                            description: Username is the account's name, without the
+                              realm.
+                            maxLength: 256
+                            pattern: ^[^<>]+$
+                            type: string
+                        required:
+                        - realm
+                        - username
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set one of passwordRef and keytabRef
+                          rule: has(self.passwordRef) != has(self.keytabRef)
                       maxRecordsPerType:
                         default: 100
                         description: |-
@@ -954,6 +1067,9 @@ spec:
                     required:
                     - servers
                     type: object
+                    x-kubernetes-validations:
+                    - message: set tsig or gssTSIG, not both
+                      rule: '!has(self.tsig) || !has(self.gssTSIG)'
                   route53:
                     description: Route53 keeps the records in a hosted zone of Amazon
                       Route 53.
@@ -1062,6 +1178,15 @@ spec:
                         description: SetIdentifiers says that the provider keeps sets
                           with different identifiers apart.
                         type: boolean
+                      text:
+                        description: |-
+                          Text says how the provider takes TXT values: in quotes, as Quoted, which is the default,
+                          without them, as Plain, or not at all, as None. None needs markers.store: Cluster.
+                        enum:
+                        - Quoted
+                        - Plain
+                        - None
+                        type: string
                       tls:
                         description: TLS is for an https URL that needs a CA or a
                           client certificate.
@@ -1210,6 +1335,14 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                  store:
+                    description: |-
+                      Store is where the markers are kept: in the Zone, which is the default, or as DNSMarkers
+                      in the Cluster. The fields that name and encrypt markers are only for the Zone.
+                    enum:
+                    - Zone
+                    - Cluster
+                    type: string
                   suffix:
                     description: Suffix is ExternalDNS's --txt-suffix.
                     maxLength: 128

@@ -13,10 +13,19 @@ import (
 
 // recordSets is one zone in either API, in the types of the public one.
 type recordSets interface {
-	list(ctx context.Context) ([]*armdns.RecordSet, error)
+	// list returns a function that gets the next page. After an error it gets the same page again.
+	list() func(context.Context) (page, error)
 	// put replaces the set that has the ETag, or with none creates it. It returns the new ETag.
 	put(ctx context.Context, name string, typ record.Type, p *armdns.RecordSetProperties, etag *string) (*string, error)
 	remove(ctx context.Context, name string, typ record.Type, etag *string) error
+}
+
+// pageSize is the most that Azure gives. Its default is 100.
+const pageSize int32 = 1000
+
+type page struct {
+	sets []*armdns.RecordSet
+	more bool
 }
 
 type public struct {
@@ -29,15 +38,12 @@ func newPublic(config Config, credential azcore.TokenCredential, options *arm.Cl
 	return public{client, config.ResourceGroup, string(config.Domain)}, err
 }
 
-func (z public) list(ctx context.Context) (sets []*armdns.RecordSet, _ error) {
-	for pager := z.client.NewListAllByDNSZonePager(z.group, z.zone, nil); pager.More(); {
-		page, err := pager.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
-		sets = append(sets, page.Value...)
+func (z public) list() func(context.Context) (page, error) {
+	pager := z.client.NewListAllByDNSZonePager(z.group, z.zone, &armdns.RecordSetsClientListAllByDNSZoneOptions{Top: new(pageSize)})
+	return func(ctx context.Context) (page, error) {
+		reply, err := pager.NextPage(ctx)
+		return page{reply.Value, pager.More()}, err
 	}
-	return sets, nil
 }
 
 func (z public) put(ctx context.Context, name string, typ record.Type, p *armdns.RecordSetProperties, etag *string) (*string, error) {
@@ -69,17 +75,14 @@ func newPrivate(config Config, credential azcore.TokenCredential, options *arm.C
 	return private{client, config.ResourceGroup, string(config.Domain)}, err
 }
 
-func (z private) list(ctx context.Context) (sets []*armdns.RecordSet, _ error) {
-	for pager := z.client.NewListPager(z.group, z.zone, nil); pager.More(); {
-		page, err := pager.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range page.Value {
-			sets = append(sets, &armdns.RecordSet{Name: r.Name, Type: r.Type, Etag: r.Etag, Properties: fromPrivate(r.Properties)})
-		}
+func (z private) list() func(context.Context) (page, error) {
+	pager := z.client.NewListPager(z.group, z.zone, &armprivatedns.RecordSetsClientListOptions{Top: new(pageSize)})
+	return func(ctx context.Context) (page, error) {
+		reply, err := pager.NextPage(ctx)
+		return page{each(reply.Value, func(r *armprivatedns.RecordSet) *armdns.RecordSet {
+			return &armdns.RecordSet{Name: r.Name, Type: r.Type, Etag: r.Etag, Properties: fromPrivate(r.Properties)}
+		}), pager.More()}, err
 	}
-	return sets, nil
 }
 
 func (z private) put(ctx context.Context, name string, typ record.Type, p *armdns.RecordSetProperties, etag *string) (*string, error) {

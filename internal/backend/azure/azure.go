@@ -87,6 +87,7 @@ func (c Config) Traits() backend.Traits {
 		Guarantee:  backend.ConditionalSets,
 		Unbatched:  true,
 		MaxChanges: maxChanges,
+		Pace:       &backend.Pace{},
 	}
 }
 
@@ -102,9 +103,9 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 
 // Read implements backend.Backend.
 func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend.Contents, _ error) {
-	listed, err := b.api.list(ctx)
+	listed, err := b.list(ctx)
 	if err != nil {
-		return contents, b.interpret(ctx, err, rest.NotFound)
+		return contents, err
 	}
 	stored := make(map[record.Key]entry, len(listed))
 	for _, r := range listed {
@@ -117,6 +118,19 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 	}
 	b.stored = stored
 	return contents, nil
+}
+
+func (b *Backend) list(ctx context.Context) (sets []*armdns.RecordSet, _ error) {
+	next := b.api.list()
+	for first := true; ; first = false {
+		p, err := backend.Page(ctx, b.Traits().Pace, first, func() (page, error) {
+			p, err := next(ctx)
+			return p, b.interpret(ctx, err, rest.NotFound)
+		})
+		if sets = append(sets, p.sets...); err != nil || !p.more {
+			return sets, err
+		}
+	}
 }
 
 // step writes one set, or removes it if properties is nil.
@@ -138,9 +152,12 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		}
 		steps = append(steps, s)
 	}
-	for _, s := range steps {
-		back := step{s.key, b.stored[s.key].properties}
-		if err := b.applyStep(ctx, s); err != nil {
+	for i, s := range steps {
+		back, apply := step{s.key, b.stored[s.key].properties}, b.applyStep
+		if i > 0 {
+			apply = b.applyLaterStep
+		}
+		if err := apply(ctx, s); err != nil {
 			return b.rollBack(ctx, undo, err)
 		}
 		undo = append(undo, back)
@@ -159,11 +176,17 @@ func (b *Backend) rollBack(ctx context.Context, undo []step, failure error) erro
 		return backend.HalfWay(failure)
 	}
 	for _, s := range slices.Backward(undo) {
-		if err := b.applyStep(ctx, s); err != nil {
+		if err := b.applyLaterStep(ctx, s); err != nil {
 			return backend.HalfWay(fmt.Errorf("%w; and taking it back failed: %w", failure, err))
 		}
 	}
 	return failure
+}
+
+// applyLaterStep waits out a throttle, which would otherwise part a marker from its record.
+func (b *Backend) applyLaterStep(ctx context.Context, s step) error {
+	_, err := backend.Continue(ctx, b.Traits().Pace, func() (struct{}, error) { return struct{}{}, b.applyStep(ctx, s) })
+	return err
 }
 
 func (b *Backend) applyStep(ctx context.Context, s step) (err error) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/dns/armdns"
 	"github.com/google/go-cmp/cmp"
@@ -102,7 +104,7 @@ func TestARefusalTakesBackWhatCameBefore(t *testing.T) {
 
 func TestWhatCannotBeTakenBackLeavesDoubt(t *testing.T) {
 	f, d := drive(t)
-	f.Fail(resttest.Fault{Kind: resttest.Write, Skip: 1, Status: http.StatusTooManyRequests})
+	f.Fail(resttest.Fault{Kind: resttest.Write, Skip: 1, Status: http.StatusTooManyRequests, RetryAfter: "3600"})
 	expect(t, d.Publish(web), backend.ErrPartial, "throttled")
 
 	f, d = drive(t)
@@ -132,7 +134,7 @@ func TestExternalDNSsMarkersAndAzuresAliasesAreRead(t *testing.T) {
 }
 
 func TestTextThatAzureCannotKeepIsRefused(t *testing.T) {
-	for text, want := range map[string]string{"\xff": "UTF-8", `"x"`: "quotes", strings.Repeat("k", 4100): "remove 4"} {
+	for text, want := range map[string]string{"": "empty", "\xff": "UTF-8", `"x"`: "quotes", strings.Repeat("k", 4100): "remove 4"} {
 		if err := check(record.Set{Type: record.TXT, Targets: []record.Target{record.TextTarget(text)}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.10q: got %v, want %q", text, err, want)
 		}
@@ -196,5 +198,42 @@ func TestListZones(t *testing.T) {
 		if diff := cmp.Diff([]backend.Zone{{Domain: backendtest.Domain, Private: private}}, zones); diff != "" || err != nil {
 			t.Errorf("(-want +got):\n%s(error: %v)", diff, err)
 		}
+	}
+}
+
+func TestALargeZoneIsReadUnderTheRateLimit(t *testing.T) {
+	for private, listings := range map[bool]int{false: 60, true: 100} {
+		f := newFake(private)(t)
+		f.largestPage = 1000
+		for i := range backendtest.LargeZone {
+			f.Plant(backendtest.LargeZoneSet(i))
+		}
+		backendtest.ReadLargeZone(t, backendtest.RateLimit{Requests: listings, Per: time.Minute}, func(limited func(http.RoundTripper) http.RoundTripper) backend.Backend {
+			c := f.config()
+			c.HTTP.Transport = limited(f)
+			return open(c)
+		})
+	}
+}
+
+func TestAThrottleDoesNotPartAMarkerFromItsRecord(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, d := drive(t)
+		f.Fail(resttest.Fault{Kind: resttest.Write, Skip: 1, Status: http.StatusTooManyRequests, RetryAfter: "59"})
+		d.Settle(web)
+	})
+}
+
+func TestAConflictAboutTheSubscriptionIsNotStale(t *testing.T) {
+	response := reply(nil, http.StatusConflict, nil)
+	err := rest.Interpret(rest.NewError("Azure", response, []string{"ReadOnlyDisabledSubscription"}, ""), locked, stale)
+	if errors.Is(err, backend.ErrStale) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestANullMXIsRefused(t *testing.T) {
+	if err := check(set("web 300 MX 0 .")); err == nil {
+		t.Error("it was accepted")
 	}
 }

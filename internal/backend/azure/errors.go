@@ -18,8 +18,9 @@ import (
 )
 
 var (
-	// A conflict is a CNAME that is in the way, or another write to the same set.
-	stale  = rest.Rule{Statuses: []int{http.StatusPreconditionFailed, http.StatusConflict}, Means: backend.ErrStale}
+	// A conflict is a CNAME that is in the way, or another write to the same set. Other codes of the
+	// status 409 are about the subscription, and a new listing would not help.
+	stale  = rest.Rule{Statuses: []int{http.StatusPreconditionFailed}, Codes: []string{"Conflict"}, Means: backend.ErrStale}
 	locked = rest.Rule{Codes: []string{"ScopeLocked", "RequestDisallowedByPolicy"}, Means: backend.ErrRefused}
 )
 

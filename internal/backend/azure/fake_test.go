@@ -28,7 +28,6 @@ import (
 const (
 	subscription = "00000000-0000-0000-0000-000000000001"
 	group        = "dns"
-	fakePage     = 100
 )
 
 // fake is a zone behind the SDK's fake servers, with the rules that Azure documents.
@@ -38,13 +37,15 @@ type fake struct {
 	private bool
 	sets    map[string]*armdns.RecordSet
 	etags   int
+	// largestPage caps $top.
+	largestPage int
 	// servers is made anew for each listing, since it remembers one that broke off.
 	servers policy.Transporter
 }
 
 func newFake(private bool) func(testing.TB) *fake {
 	return func(testing.TB) *fake {
-		f := &fake{private: private, sets: map[string]*armdns.RecordSet{}}
+		f := &fake{private: private, largestPage: 100, sets: map[string]*armdns.RecordSet{}}
 		f.store(apex, "SOA", &armdns.RecordSetProperties{TTL: new(int64(3600))})
 		f.restart()
 		return f
@@ -139,8 +140,8 @@ func (f *fake) zoneServers() policy.Transporter {
 
 func (f *fake) publicServers() policy.Transporter {
 	return publicfake.NewRecordSetsServerTransport(&publicfake.RecordSetsServer{
-		NewListAllByDNSZonePager: func(group, zone string, _ *armdns.RecordSetsClientListAllByDNSZoneOptions) (pager azfake.PagerResponder[armdns.RecordSetsClientListAllByDNSZoneResponse]) {
-			list(f, &pager, group, zone, func(sets []*armdns.RecordSet) (page armdns.RecordSetsClientListAllByDNSZoneResponse) {
+		NewListAllByDNSZonePager: func(group, zone string, o *armdns.RecordSetsClientListAllByDNSZoneOptions) (pager azfake.PagerResponder[armdns.RecordSetsClientListAllByDNSZoneResponse]) {
+			list(f, &pager, group, zone, *o.Top, func(sets []*armdns.RecordSet) (page armdns.RecordSetsClientListAllByDNSZoneResponse) {
 				page.Value = sets
 				return page
 			})
@@ -161,8 +162,8 @@ func (f *fake) publicServers() policy.Transporter {
 
 func (f *fake) privateServers() policy.Transporter {
 	return privatefake.NewRecordSetsServerTransport(&privatefake.RecordSetsServer{
-		NewListPager: func(group, zone string, _ *armprivatedns.RecordSetsClientListOptions) (pager azfake.PagerResponder[armprivatedns.RecordSetsClientListResponse]) {
-			list(f, &pager, group, zone, func(sets []*armdns.RecordSet) (page armprivatedns.RecordSetsClientListResponse) {
+		NewListPager: func(group, zone string, o *armprivatedns.RecordSetsClientListOptions) (pager azfake.PagerResponder[armprivatedns.RecordSetsClientListResponse]) {
+			list(f, &pager, group, zone, *o.Top, func(sets []*armdns.RecordSet) (page armprivatedns.RecordSetsClientListResponse) {
 				for _, s := range sets {
 					page.Value = append(page.Value, &armprivatedns.RecordSet{Name: s.Name, Type: s.Type, Etag: s.Etag, Properties: toPrivate(s.Properties)})
 				}
@@ -183,12 +184,12 @@ func (f *fake) privateServers() policy.Transporter {
 	})
 }
 
-func list[Page any](f *fake, pager *azfake.PagerResponder[Page], inGroup, zone string, page func([]*armdns.RecordSet) Page) {
+func list[Page any](f *fake, pager *azfake.PagerResponder[Page], inGroup, zone string, top int32, page func([]*armdns.RecordSet) Page) {
 	if inGroup != group || zone != string(backendtest.Domain) {
 		pager.AddResponseError(http.StatusNotFound, "ParentResourceNotFound")
 		return
 	}
-	for sets := range slices.Chunk(slices.Collect(maps.Values(f.sets)), fakePage) {
+	for sets := range slices.Chunk(slices.Collect(maps.Values(f.sets)), min(int(top), f.largestPage)) {
 		pager.AddPage(http.StatusOK, page(sets), nil)
 	}
 }
@@ -215,6 +216,9 @@ func (f *fake) write(name, typ string, p *armdns.RecordSetProperties, ifMatch, i
 }
 
 func valid(name string, p *armdns.RecordSetProperties) bool {
+	if slices.Contains(valuesOf(p), `""`) || slices.Contains(valuesOf(p), "0 .") {
+		return false
+	}
 	for _, r := range p.TxtRecords {
 		if slices.ContainsFunc(r.Value, func(text *string) bool { return len(*text) > 255 }) {
 			return false

@@ -49,6 +49,10 @@ func check(set record.Set) error {
 		switch length += utf8.RuneCountInString(whole); {
 		case slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) }):
 			return errors.New("its backend stores only strings in UTF-8")
+		case set.Type == record.TXT && whole == "":
+			return errors.New("its backend cannot store an empty text; remove that value")
+		case set.Type == record.MX && strings.HasSuffix(target.Value, " ."):
+			return errors.New("its backend cannot store a null MX record; remove it")
 		case quoted(whole):
 			return errors.New("its backend cannot keep a pair of quotes around a whole text; remove them")
 		}

@@ -123,15 +123,13 @@ func (b *batch) add(records []dnsRecord, set *record.Set) (kept []dnsRecord, _ e
 			if r := spare[at]; set.Settings.Get().Unmodelled || r.TTL == set.TTL && r.settings() == d.settings() {
 				kept = append(kept, r)
 			} else {
-				d.ID = r.ID
-				b.Puts = append(b.Puts, d)
+				b.Puts = append(b.Puts, d.over(r))
 			}
 			spare, values = slices.Delete(spare, at, at+1), slices.Delete(values, at, at+1)
 		}
 	}
 	for ; len(fresh) > 0 && len(spare) > 0; fresh, spare = fresh[1:], spare[1:] {
-		fresh[0].ID = spare[0].ID
-		b.Puts = append(b.Puts, fresh[0])
+		b.Puts = append(b.Puts, fresh[0].over(spare[0]))
 	}
 	b.Posts = append(b.Posts, fresh...)
 	for _, r := range spare {

@@ -11,7 +11,6 @@ package cloudflare
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,11 +34,12 @@ const (
 	// maxTargets lets a name's A and AAAA records give way to a CNAME, markers and
 	// all, in one batch.
 	maxTargets = 96
-	// callsPerSecond is 1,200 in five minutes.
-	callsPerSecond = 4
+	// callsPerSecond leaves a quarter of a user's 1,200 calls in five minutes to the dashboard and other tools.
+	callsPerSecond = 3
 	pageSize       = 5000
 
 	automaticTTL, minTTL, maxTTL = 1, 60, 86400
+	minEnterpriseTTL             = 30
 )
 
 // Config says where a zone is and how to get in.
@@ -53,6 +53,8 @@ type Config struct {
 	// Privileges are those that the zone consents to. Without its privilege, an API for
 	// host names is neither read nor written: most tokens and plans do not reach it.
 	Privileges []record.Privilege
+	// RequestsPerSecond replaces the default budget.
+	RequestsPerSecond float64
 	// URL is as rest.ParseURL returns it.
 	URL  string
 	HTTP *http.Client
@@ -75,9 +77,10 @@ func (c Config) Traits() backend.Traits {
 			Privileges:        []record.Privilege{record.PrivilegeCustomHostnames, record.PrivilegeRegionKey},
 			MaxTargets:        maxTargets,
 		},
-		MaxChanges:     maxBatch,
-		Account:        fmt.Sprintf("cloudflare %.8x", sha256.Sum256([]byte(c.Token))),
-		CallsPerSecond: callsPerSecond,
+		MaxChanges: maxBatch,
+		// The limit is the user's, and a token does not tell whose it is.
+		Account:        "cloudflare " + c.URL,
+		CallsPerSecond: cmp.Or(c.RequestsPerSecond, callsPerSecond),
 		Pace:           &backend.Pace{},
 	}
 }
@@ -101,6 +104,8 @@ type Backend struct {
 
 	stored    map[record.Key][]dnsRecord
 	hostnames hostnames
+	// minTTL depends on the plan, which Read finds out.
+	minTTL uint32
 }
 
 var _ backend.Backend = (*Backend)(nil)
@@ -119,6 +124,7 @@ func New(config Config) *Backend {
 		},
 		stored:    map[record.Key][]dnsRecord{},
 		hostnames: newHostnames(),
+		minTTL:    minTTL,
 	}
 }
 
@@ -138,7 +144,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 			}
 		}
 		if s.TTL != automaticTTL {
-			s.TTL = min(max(s.TTL, minTTL), maxTTL)
+			s.TTL = min(max(s.TTL, b.minTTL), maxTTL)
 		}
 		s.Settings = kept.Ref()
 		normal[i] = s

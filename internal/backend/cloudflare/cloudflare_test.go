@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
@@ -153,4 +154,34 @@ func TestATextBesideAMarkerIsLeftAsItIs(t *testing.T) {
 	if left := s.Lines(); !slices.Equal(left, []string{theirs}) {
 		t.Errorf("left %q", left)
 	}
+}
+
+func TestALargeZoneIsReadUnderTheRateLimit(t *testing.T) {
+	s := cloudflaretest.Start(t)
+	for i := range backendtest.LargeZone {
+		s.Add(backendtest.LargeZoneSet(i))
+	}
+	limit := backendtest.RateLimit{Requests: 1200, Per: 5 * time.Minute, Block: 5 * time.Minute}
+	backendtest.ReadLargeZone(t, limit, func(limited func(http.RoundTripper) http.RoundTripper) backend.Backend {
+		c := config(s)
+		c.HTTP.Transport = limited(loopback.Unpooled())
+		return cloudflare.New(c)
+	})
+}
+
+func TestAnOptionThatWasSetByHandOutlastsAChange(t *testing.T) {
+	s, d := drive(t, false)
+	d.Settle(set("web 300 CNAME a.example.net."))
+	s.Flatten()
+	expect(t, d.Read(), nil)
+	d.Settle(set("web 300 CNAME b.example.net."))
+	resttest.Holds(t, s, "web.example.com 300 CNAME b.example.net flattened")
+}
+
+func TestTheEnterprisePlanHasALowerTTL(t *testing.T) {
+	s, d := drive(t, false)
+	s.Upgrade()
+	expect(t, d.Read(), nil)
+	d.Settle(set("web 10 A 192.0.2.1"))
+	resttest.Holds(t, s, "web.example.com 30 A 192.0.2.1")
 }

@@ -21,6 +21,23 @@ type dnsRecord struct {
 	Proxied  bool        `json:"proxied"`
 	Comment  string      `json:"comment,omitempty"`
 	Tags     []string    `json:"tags,omitempty"`
+	// Options are set by hand, and a record keeps them when it is overwritten.
+	Options options `json:"settings,omitzero"`
+}
+
+type options struct {
+	FlattenCNAME bool `json:"flatten_cname,omitempty"`
+	IPv4Only     bool `json:"ipv4_only,omitempty"`
+	IPv6Only     bool `json:"ipv6_only,omitempty"`
+}
+
+// over returns the input that overwrites a record. It leaves out the options that do not go with its proxy status.
+func (r recordInput) over(old dnsRecord) recordInput {
+	r.ID, r.Options = old.ID, options{FlattenCNAME: old.Options.FlattenCNAME}
+	if r.Proxied {
+		r.Options = options{IPv4Only: old.Options.IPv4Only, IPv6Only: old.Options.IPv6Only}
+	}
+	return r
 }
 
 // recordInput is a record to be written.

@@ -13,14 +13,24 @@ import (
 
 var errShifted = errors.New("the zone changed between two pages of its listing")
 
+type zoneDetails struct {
+	Name string
+	Plan struct {
+		ID string `json:"legacy_id"`
+	}
+}
+
 // Read implements backend.Backend.
 func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend.Contents, _ error) {
-	zone, err := call[struct{ Name string }](ctx, b, http.MethodGet, "", nil, rest.NotFound)
+	zone, err := call[zoneDetails](ctx, b, http.MethodGet, "", nil, rest.NotFound)
 	if err != nil {
 		return contents, err
 	}
 	if name := record.ProviderName(zone.Result.Name); name != b.config.Domain {
 		return contents, fmt.Errorf("%w: zoneID is that of %s, not %s", backend.ErrNoZone, name, b.config.Domain)
+	}
+	if b.minTTL = minTTL; zone.Result.Plan.ID == "enterprise" {
+		b.minTTL = minEnterpriseTTL
 	}
 	records, err := list(ctx, b, "/dns_records", pageSize, func(r dnsRecord) string { return r.ID })
 	if err != nil {
@@ -54,10 +64,14 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 func list[T any](ctx context.Context, b *Backend, path string, size int, id func(T) string) (map[string]T, error) {
 	records := map[string]T{}
 	for page, total := 1, 0; ; page++ {
-		if err := b.Traits().Pace.Wait(ctx); err != nil {
-			return nil, err
+		if page == 1 { // The zone's details were the first request.
+			if err := b.Traits().Pace.Wait(ctx); err != nil {
+				return nil, err
+			}
 		}
-		reply, err := call[[]T](ctx, b, http.MethodGet, fmt.Sprintf("%s?page=%d&per_page=%d", path, page, size), nil, rest.NotFound)
+		reply, err := backend.Page(ctx, b.Traits().Pace, page == 1, func() (envelope[[]T], error) {
+			return call[[]T](ctx, b, http.MethodGet, fmt.Sprintf("%s?page=%d&per_page=%d", path, page, size), nil, rest.NotFound)
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@
 package google
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -56,6 +57,7 @@ func (c Config) Traits() backend.Traits {
 		Guarantee:  backend.AtomicSets,
 		MaxChanges: maxChanges,
 		Account:    "google " + c.Project,
+		Pace:       &backend.Pace{},
 	}
 }
 
@@ -115,12 +117,19 @@ func (r rrset) set() record.Set {
 }
 
 type managedZone struct {
-	Name       string    `json:"name"`
-	Number     string    `json:"id"`
-	Visibility string    `json:"visibility"`
-	Domain     string    `json:"dnsName"`
-	Peering    *struct{} `json:"peeringConfig"`
-	Forwarding *struct{} `json:"forwardingConfig"`
+	Name             string    `json:"name"`
+	Number           string    `json:"id"`
+	Visibility       string    `json:"visibility"`
+	Domain           string    `json:"dnsName"`
+	Peering          *struct{} `json:"peeringConfig"`
+	Forwarding       *struct{} `json:"forwardingConfig"`
+	ServiceDirectory *struct{} `json:"serviceDirectoryConfig"`
+	ReverseLookup    *struct{} `json:"reverseLookupConfig"`
+}
+
+// holdsRecords is false for a zone that takes its answers from elsewhere.
+func (z managedZone) holdsRecords() bool {
+	return cmp.Or(z.Peering, z.Forwarding, z.ServiceDirectory, z.ReverseLookup) == nil
 }
 
 type page struct {
@@ -136,14 +145,17 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 		return contents, rest.Interpret(err, throttled, rest.NotFound)
 	case name != b.domain:
 		return contents, fmt.Errorf("%w: managedZone is that of %s, not %s", backend.ErrNoZone, name, b.domain)
-	case zone.Peering != nil || zone.Forwarding != nil:
-		return contents, fmt.Errorf("%w: managedZone only peers or forwards; name the zone that holds the records", backend.ErrNoZone)
+	case !zone.holdsRecords():
+		return contents, fmt.Errorf("%w: managedZone only peers or forwards, or answers from Service Directory or for reverse look-ups; name the zone that holds the records", backend.ErrNoZone)
 	}
 	stored := map[record.Key]rrset{}
 	for query := ""; ; {
-		p, err := rest.Fetch[page](ctx, b.client, http.MethodGet, "/rrsets"+query, nil)
+		p, err := backend.Page(ctx, b.Traits().Pace, query == "", func() (page, error) {
+			p, err := rest.Fetch[page](ctx, b.client, http.MethodGet, "/rrsets"+query, nil)
+			return p, rest.Interpret(err, throttled, rest.NotFound)
+		})
 		if err != nil {
-			return backend.Contents{}, rest.Interpret(err, throttled, rest.NotFound)
+			return backend.Contents{}, err
 		}
 		for _, r := range p.Sets {
 			if set := r.set(); set.Type != record.SOA && set.Type != "DNSKEY" {

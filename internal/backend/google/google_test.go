@@ -2,12 +2,14 @@ package google_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
@@ -119,4 +121,18 @@ func TestListZones(t *testing.T) {
 	if want := []backend.Zone{{Domain: backendtest.Domain, ID: googletest.ManagedZone, OtherID: "2"}}; err != nil || !reflect.DeepEqual(zones, want) {
 		t.Errorf("got %v (error: %v), want %v", zones, err, want)
 	}
+}
+
+// Cloud DNS has no published rate of listings, so this takes the lowest of the other vendors'.
+func TestALargeZoneIsReadUnderARateLimit(t *testing.T) {
+	s := googletest.Start(t)
+	for i := range backendtest.LargeZone {
+		s.Plant(backendtest.LargeZoneSet(i))
+	}
+	limit := backendtest.RateLimit{Requests: 60, Per: time.Minute, Status: http.StatusForbidden, Body: `{"error": {"errors": [{"reason": "rateLimitExceeded"}]}}`}
+	backendtest.ReadLargeZone(t, limit, func(limited func(http.RoundTripper) http.RoundTripper) backend.Backend {
+		c := config(s)
+		c.HTTP.Transport = limited(loopback.Unpooled())
+		return google.New(c)
+	})
 }

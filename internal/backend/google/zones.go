@@ -25,7 +25,7 @@ func (b *Backend) ListZones(ctx context.Context, _ bool) (zones []backend.Zone, 
 			return nil, rest.Interpret(err, throttled)
 		}
 		for _, z := range p.Zones {
-			if z.Peering == nil && z.Forwarding == nil {
+			if z.holdsRecords() {
 				zones = append(zones, backend.Zone{Domain: record.StoredName(z.Domain), ID: z.Name, OtherID: z.Number, Private: z.Visibility == "private"})
 			}
 		}

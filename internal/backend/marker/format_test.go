@@ -91,8 +91,9 @@ func TestHoldersRoundTrip(t *testing.T) {
 		"crd/shop/web":       "DNSEndpoint",
 		"dnsname/shop/web":   "DNSName",
 		"node/web":           "Node",
-		"gateway/shop/web":   "gateway",
-		"HTTPProxy/shop/web": "HTTPProxy",
+		"gateway/shop/web":   "Gateway.networking.istio.io",
+		"HTTPProxy/shop/web": "HTTPProxy.projectcontour.io",
+		"widget/shop/web":    "widget",
 
 		"gateway.gateway.networking.k8s.io/shop/web": "Gateway",
 		"Widget.example.org/shop/web":                "Widget.example.org",

@@ -85,7 +85,28 @@ type marked struct {
 	read bool
 }
 
-func (m *marked) Traits() backend.Traits { return m.rules.traits() }
+func (m *marked) Traits() backend.Traits {
+	traits := m.rules.traits()
+	if traits.Refresh != nil {
+		traits.Refresh = m.refresh
+	}
+	return traits
+}
+
+// refresh renews our sets, as they are now, together with their markers.
+func (m *marked) refresh(ctx context.Context, sets []record.Set) error {
+	defer m.zone.pack()
+	var renewed []record.Set
+	for _, set := range sets {
+		if set = m.zone.stored(recordKey{set.Name, set.Type}, set.ID); set.Live() && m.zone.ownerOf(set).ID == m.rules.ownerID {
+			renewed = append(renewed, set)
+			for _, match := range m.zone.markersOf(set) {
+				renewed = append(renewed, m.zone.stored(recordKey{match.at, record.TXT}, set.ID))
+			}
+		}
+	}
+	return m.rules.inner.Refresh(ctx, slices.CompactFunc(record.Sort(renewed), record.Set.Equal))
+}
 
 func (m *marked) Read(ctx context.Context, since backend.Version) (backend.Contents, error) {
 	if !m.read {

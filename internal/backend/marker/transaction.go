@@ -80,6 +80,9 @@ func (tx *transaction) writtenMarkers() (sets []record.Set) {
 	for name := range tx.before {
 		for _, set := range tx.node(name).stored {
 			if set.Type == record.TXT && len(tx.markersAt(name, set.ID))+len(tx.node(name).shares) > 0 && !tx.unchanged(set) {
+				settings := set.Settings.Get()
+				settings.Marker = !tx.node(name).withoutMarkers(set).Live()
+				set.Settings = settings.Ref()
 				sets = append(sets, set)
 			}
 		}

@@ -74,7 +74,9 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	defer b.zone.mu.Unlock()
 	sets = slices.Clone(sets)
 	for i := range sets {
-		sets[i].TTL = max(sets[i].TTL, b.zone.minTTL)
+		settings := sets[i].Settings.Get()
+		settings.Marker = false
+		sets[i].TTL, sets[i].Settings = max(sets[i].TTL, b.zone.minTTL), settings.Ref()
 	}
 	return sets, nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/lockout"
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 )
 
@@ -160,23 +161,24 @@ func (c *client) askInSession(ctx context.Context, r request) ([]byte, error) {
 	return body, err
 }
 
+// logins pauses for longer than the 900 seconds in which NSX counts failures.
+var logins = lockout.Guard{Pause: 16 * time.Minute}
+
 func (c *client) login(ctx context.Context) error {
-	if err := refusals.inEffect(c.Connection, time.Now()); err != nil {
-		return err
-	}
+	login := lockout.NewLogin(append([]string{c.Username, c.Password}, c.Managers...)...)
+	return logins.Try(ctx, login, func() error { return c.createSession(ctx) })
+}
+
+func (c *client) createSession(ctx context.Context) error {
 	response, _, err := c.send(ctx, request{
 		method: http.MethodPost,
 		path:   "/api/session/create",
 		header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
 		body:   []byte(url.Values{"j_username": {c.Username}, "j_password": {c.Password}}.Encode()),
 	})
-	if replied(err, (*apiError).unauthenticated) {
-		err = fmt.Errorf("%w: check the Secret's username and password: %w", backend.ErrCredentials, err)
-		refusals.note(c.Connection, err, time.Now())
-		return err
-	}
-	refusals.forget(c.Connection)
 	switch {
+	case replied(err, (*apiError).unauthenticated):
+		return fmt.Errorf("%w: check the Secret's username and password: %w", backend.ErrCredentials, err)
 	case managerFailed(err), replied(err, (*apiError).throttled), ctx.Err() != nil:
 		return fmt.Errorf("log in: %w", errors.Join(err, ctx.Err()))
 	case err != nil:

@@ -89,10 +89,6 @@ func TestWrongPasswordIsNotRepeated(t *testing.T) {
 			t.Fatalf("after %d logins: %v, and %v", f.Logins(), ofZone, ofLookup)
 		}
 	}
-	later := time.Now().Add(loginPause)
-	if first, second := refusals.inEffect(f.config.Connection, later), refusals.inEffect(f.config.Connection, later); first != nil || second == nil {
-		t.Errorf("after the pause one zone should try, but two got %v and %v", first, second)
-	}
 	f.config.Password = nsxtest.Password
 	f.read(f.open())
 }

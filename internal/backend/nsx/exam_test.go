@@ -3,14 +3,18 @@ package nsx
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
 	"github.com/zonesmith/zonesmith/internal/backend/nsx/nsxtest"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
 
 func TestExam(t *testing.T) {
@@ -80,5 +84,20 @@ func examineFromEnvironment(t *testing.T) {
 	}
 	backendtest.Run(t, func(*testing.T) backendtest.Zone {
 		return backendtest.Zone{Domain: config.Domain, Open: func() backend.Backend { return New(config) }}
+	})
+}
+
+func TestALargeZoneIsReadUnderTheRateLimit(t *testing.T) {
+	f := newFixture(t, nsxtest.Options{})
+	for i := range backendtest.LargeZone {
+		f.Plant(planted(fmt.Sprint(i), fmt.Sprint("host-", i), "A", "192.0.2.1"))
+	}
+	f.config.Username, f.config.Token = "", nsxtest.Token
+	backendtest.ReadLargeZone(t, backendtest.RateLimit{Requests: 100, Per: time.Second}, func(limited func(http.RoundTripper) http.RoundTripper) backend.Backend {
+		b, transport := New(f.config), loopback.Unpooled()
+		transport.TLSClientConfig = f.config.TLS.Clone()
+		transport.TLSClientConfig.Time = f.managers[0].Certificate().NotBefore.Local
+		b.client.http.Transport = limited(transport)
+		return b
 	})
 }

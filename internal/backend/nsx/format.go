@@ -35,6 +35,17 @@ func check(s record.Set) error {
 	return err
 }
 
+// checkNew refuses the names that nsx-operator does not send either. NSX might store them and not
+// serve them, and nothing would show that.
+func checkNew(domain record.Name) func(record.Set) error {
+	return func(s record.Set) error {
+		if s.Name == domain || s.Name.IsWildcard() {
+			return errors.New("NSX is not known to serve wildcards or a zone's apex; choose another name")
+		}
+		return nil
+	}
+}
+
 // recordID is readable at its start, and unique by its hash: in a project all
 // zones share one space of IDs. A salt gives another ID for the same set.
 func (c Config) recordID(s record.Set, salt string) string {

@@ -25,7 +25,7 @@ func TestStoredFormat(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	written, found := newFixture(t, nsxtest.Options{}), newFixture(t, nsxtest.Options{})
+	written, found := newFixture(t, nsxtest.Options{AnyName: true}), newFixture(t, nsxtest.Options{})
 	for _, s := range sets {
 		written.apply(written.open(), create(s))
 	}

@@ -43,11 +43,11 @@ func New(config Config) *Backend {
 	return &Backend{config: config, client: newClient(config.Connection), known: map[record.Name][]dnsRecord{}}
 }
 
-// Traits returns what every NSX backend can do. It gives no Guarantee: no record is
+// Traits returns what the backend of a zone can do. It gives no Guarantee: no record is
 // overwritten unseen, but NSX cannot make a write depend on a name having no other record.
-func Traits() backend.Traits {
+func Traits(domain record.Name) backend.Traits {
 	return backend.Traits{
-		Abilities:      record.Abilities{Types: storedTypes, Check: check},
+		Abilities:      record.Abilities{Types: storedTypes, Check: check, CheckNew: checkNew(domain)},
 		Owners:         true,
 		MaxChanges:     maxLeaves,
 		CallsPerSecond: callsPerSecond,
@@ -56,7 +56,7 @@ func Traits() backend.Traits {
 
 // Traits implements backend.Backend.
 func (b *Backend) Traits() backend.Traits {
-	traits := Traits()
+	traits := Traits(b.config.Domain)
 	traits.Account, traits.Pace = "nsx "+b.config.Managers[0]+" "+b.config.Username, &b.client.pace
 	return traits
 }

@@ -21,7 +21,7 @@ func (cloudflareKind) traits(Inputs) backend.Traits { return cloudflare.Config{}
 func (k cloudflareKind) open(in Inputs, _ Cluster) (_ backend.Backend, err error) {
 	config := cloudflare.Config{
 		Domain: in.Domain, ZoneID: k.ZoneID, HTTP: rest.NewHTTPClient(nil),
-		Proxied: k.Proxied, Privileges: in.Privileges,
+		Proxied: k.Proxied, Privileges: in.Privileges, RequestsPerSecond: float64(k.RequestsPerSecond),
 	}
 	if config.URL, err = rest.ParseURL(cmp.Or(k.Endpoint, cloudflare.DefaultURL)); err != nil {
 		return nil, fmt.Errorf("spec.backend.cloudflare.endpoint: %w", err)

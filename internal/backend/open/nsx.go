@@ -24,7 +24,7 @@ func (k nsxKind) places() (places []string) {
 	return places
 }
 
-func (nsxKind) traits(Inputs) backend.Traits { return nsx.Traits() }
+func (nsxKind) traits(in Inputs) backend.Traits { return nsx.Traits(in.Domain) }
 
 func (k nsxKind) open(in Inputs, _ Cluster) (backend.Backend, error) {
 	config, err := k.config(in.Secrets)

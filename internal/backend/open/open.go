@@ -10,15 +10,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zonesmith/zonesmith/internal/builtin/store"
-
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/backend/clustermarker"
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
 	"github.com/zonesmith/zonesmith/internal/backend/nsx"
+	"github.com/zonesmith/zonesmith/internal/builtin/store"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -37,7 +37,7 @@ type Inputs struct {
 	Secrets Secrets
 }
 
-// Cluster is where built-in zones are stored.
+// Cluster is where built-in zones are stored, and the markers of some others.
 type Cluster struct {
 	// Client must not read from a cache.
 	Client    client.Client
@@ -112,7 +112,14 @@ func Backend(in Inputs, cluster Cluster) (backend.Backend, error) {
 	if err != nil || b.Traits().Owners {
 		return b, err
 	}
+	if in.Markers.Store == v1alpha1.MarkersInCluster {
+		objects := clustermarker.Objects{Client: cluster.Client, Namespace: cluster.Namespace, Zone: record.ZoneKey{Domain: in.Domain, View: in.View}}
+		return clustermarker.Wrap(b, objects, in.OwnerID), nil
+	}
 	config, err := in.markers()
+	if !slices.Contains(b.Traits().Types, record.TXT) {
+		err = errors.New("spec.markers.store: the backend has no TXT records to keep markers in; set it to Cluster")
+	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
@@ -124,7 +131,7 @@ func Backend(in Inputs, cluster Cluster) (backend.Backend, error) {
 // or if spec.markers is invalid.
 func Describe(in Inputs) (record.Abilities, bool) {
 	traits := in.kind().traits(in)
-	if !traits.Owners {
+	if !traits.Owners && in.Markers.Store != v1alpha1.MarkersInCluster {
 		in.Markers.EncryptionKeyRef = nil
 		config, err := in.markers()
 		if err != nil {

@@ -28,7 +28,8 @@ func (k webhookKind) places() []string {
 }
 
 func (k webhookKind) config(in Inputs) webhook.Config {
-	config := webhook.Config{Domain: in.Domain, SetIDs: k.SetIdentifiers, ReadBack: k.ReadBack}
+	config := webhook.Config{Domain: in.Domain, SetIDs: k.SetIdentifiers, ReadBack: k.ReadBack, OwnerID: in.OwnerID}
+	config.PlainText, config.NoText = k.Text == v1alpha1.TextPlain, k.Text == v1alpha1.TextNone
 	for _, typ := range k.ExtraRecordTypes {
 		config.Types = append(config.Types, record.Type(typ))
 	}

@@ -22,7 +22,22 @@ func Addresses(servers []string, tls bool) ([]string, error) {
 	if tls {
 		port = "853"
 	}
-	var addresses []string
+	return parseAddresses(servers, port)
+}
+
+// KDCs spells each KDC as host:port. With none, they are the servers: a domain controller is both.
+func KDCs(kdcs, servers []string) ([]string, error) {
+	const port = "88"
+	if len(kdcs) == 0 {
+		addresses, _ := Addresses(servers, false) // New reports the error.
+		for _, address := range addresses {
+			kdcs = append(kdcs, address[:strings.LastIndex(address, ":")])
+		}
+	}
+	return parseAddresses(kdcs, port)
+}
+
+func parseAddresses(servers []string, port string) (addresses []string, _ error) {
 	for _, server := range servers {
 		address, err := parseAddress(strings.TrimSpace(server), port)
 		if err != nil {

@@ -35,9 +35,9 @@ func (b *Backend) apply(ctx context.Context, changes []record.Change) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", backend.ErrRefused, err)
 	}
-	if len(req.wire)+b.key.overhead() > dns.MaxMsgSize {
+	if len(req.wire)+b.overhead > b.messageSize() {
 		return fmt.Errorf("%w: the records do not fit in a DNS message of %d bytes; use fewer or shorter values",
-			backend.ErrTooLarge, dns.MaxMsgSize)
+			backend.ErrTooLarge, b.messageSize())
 	}
 	err = b.write(ctx, req, changes)
 	if errors.Is(err, backend.ErrStale) {
@@ -58,6 +58,9 @@ func (b *Backend) apply(ctx context.Context, changes []record.Change) error {
 func (b *Backend) write(ctx context.Context, req *request, changes []record.Change) error {
 	b.touched = true
 	err := b.send(ctx, req)
+	if req.unverified {
+		err = b.confirm(ctx, changes, err)
+	}
 	if rejected(err) && req.lost {
 		// The first copy may be why the second was turned down.
 		if err = b.readBack(ctx, changes); rejected(err) {
@@ -137,10 +140,13 @@ func (b *Backend) probe(ctx context.Context, s *server) error {
 	switch {
 	case err != nil || !r.failed():
 		return err
-	case b.key.refusal(r) != nil:
-		return b.key.refusal(r)
+	case s.key.refusal(r) != nil:
+		return s.key.refusal(r)
 	case r.Rcode == dns.RcodeServerFailure:
 		return fmt.Errorf("%w: it fails at every update (SERVFAIL); see its log", backend.ErrUnreachable)
+	case s.gss != nil:
+		return fmt.Errorf("%w: the server takes no updates of %s from %s (%s); allow secure updates, and let that account make records",
+			backend.ErrCredentials, b.origin, s.gss.Principal(), r.code())
 	}
 	return fmt.Errorf("%w: the server takes no updates of %s from us (%s); check that it is the zone's primary, has the TSIG key, and allows it to update",
 		backend.ErrCredentials, b.origin, r.code())

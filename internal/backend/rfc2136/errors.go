@@ -25,6 +25,8 @@ var (
 		backend.ErrCredentials)
 	errKeyRefused = fmt.Errorf("%w: the server refuses the TSIG key (NOTAUTH); check keyName, algorithm and both clocks, and whether it has another secret",
 		backend.ErrCredentials)
+	errTicketRefused = fmt.Errorf("%w: the server does not take our Kerberos ticket; check that it allows secure updates, its clock, and that its own principal is DNS/ with the host in servers, or gssTSIG.servicePrincipal",
+		backend.ErrCredentials)
 	errUnsigned = fmt.Errorf("%w: the reply is not signed; check that the server has the TSIG key",
 		backend.ErrCredentials)
 	errWrongSignature = fmt.Errorf("%w: the reply's signature is wrong; check that nothing on the way rewrites DNS messages",

@@ -40,6 +40,9 @@ func version(serial uint32) backend.Version {
 // Read implements backend.Backend. The version is the zone's serial, so finding
 // that nothing has changed takes one query.
 func (b *Backend) Read(ctx context.Context, since backend.Version) (contents backend.Contents, err error) {
+	if b.activeDirectory != nil {
+		return b.readActiveDirectory(ctx)
+	}
 	if b.touched {
 		since = "" // Not every server moves the serial when it should.
 	}
@@ -78,7 +81,7 @@ func (b *Backend) querySerial(ctx context.Context, s *server) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := b.key.refusal(r); err != nil {
+	if err := s.key.refusal(r); err != nil {
 		return 0, err
 	}
 	if !r.failed() && r.Authoritative && len(r.answers) > 0 {

@@ -28,6 +28,10 @@ type Config struct {
 	Servers []string
 	// Key, if set, signs every request and must have signed every reply.
 	Key tsig.Key
+	// GSS, if set, takes the place of Key.
+	GSS *GSS
+	// ActiveDirectory is set if the servers are domain controllers.
+	ActiveDirectory *ActiveDirectory
 	// TLS, if set, is used for every connection.
 	TLS *tls.Config
 	// CallsPerSecond is the budget of all zones with the same first server.
@@ -42,22 +46,28 @@ var storedTypes = []record.Type{
 	record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 }
 
-// Traits returns what a backend with this Config can do. New adds Account and Changed.
+// Traits returns what a backend with this Config can do. New adds Account, Changed and Refresh.
 func (c Config) Traits() backend.Traits {
-	return backend.Traits{
+	traits := backend.Traits{
 		Abilities:      record.Abilities{Types: storedTypes, MaxTargets: c.MaxTargets, Check: origin(c.Domain).checkStorable},
 		Guarantee:      backend.AtomicNames,
 		MaxChanges:     maxChanges,
 		CallsPerSecond: c.CallsPerSecond,
 	}
+	if c.ActiveDirectory != nil {
+		traits.Types, traits.Check, traits.Guarantee = activeDirectoryTypes, origin(c.Domain).checkForActiveDirectory, backend.Unconditional
+	}
+	return traits
 }
 
 // Backend is one zone on one or more servers.
 type Backend struct {
-	origin  origin
-	key     signer
-	traits  backend.Traits
-	servers []*server
+	origin origin
+	// overhead is the room that a signature takes in a message.
+	overhead        int
+	activeDirectory *ActiveDirectory
+	traits          backend.Traits
+	servers         []*server
 
 	// current is the server that last served us, where the next update goes.
 	current int
@@ -82,12 +92,19 @@ func New(config Config) (*Backend, error) {
 	if config.Domain == "" {
 		return nil, errors.New("the zone has no domain")
 	}
-	b := &Backend{origin: origin(config.Domain), key: signer{config.Key}, traits: config.Traits()}
-	for _, address := range addresses {
-		b.servers = append(b.servers, newServer(address, b.key, config.TLS))
+	key := signer{config.Key.Name, config.Key.Algorithm, config.Key}
+	b := &Backend{origin: origin(config.Domain), overhead: key.overhead(), activeDirectory: config.ActiveDirectory, traits: config.Traits()}
+	if config.GSS != nil {
+		b.overhead = gssOverhead
 	}
-	b.traits.Account = "rfc2136 " + addresses[0]
-	b.traits.Changed = b.changed
+	for _, address := range addresses {
+		b.servers = append(b.servers, newServer(address, key, config))
+	}
+	if b.traits.Account = "rfc2136 " + addresses[0]; config.ActiveDirectory != nil {
+		b.traits.Refresh = b.refresh
+	} else {
+		b.traits.Changed = b.changed
+	}
 	return b, nil
 }
 

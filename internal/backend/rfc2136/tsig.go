@@ -1,16 +1,13 @@
 package rfc2136
 
 import (
-	"crypto/hmac"
 	"encoding/binary"
 	"encoding/hex"
-	"hash"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/miekg/dns"
-
-	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
 // The limits that RFC 8945 recommends and sets.
@@ -19,48 +16,49 @@ const (
 	maxUnsigned  = 99
 )
 
-// signer signs requests with a TSIG key, unless that is zero.
-type signer struct{ tsig.Key }
+// signer signs requests with a key, unless it is zero.
+type signer struct {
+	Name, Algorithm string
+	dns.TsigProvider
+}
 
 // sign returns the request with its signature, and the verifier of its replies.
 // Without a key it returns the request as it is, and a nil verifier.
-func (k signer) sign(request []byte, now time.Time) ([]byte, *verifier) {
+func (k signer) sign(request []byte, now time.Time) ([]byte, *verifier, error) {
 	if k.Name == "" {
-		return request, nil
+		return request, nil, nil
 	}
 	signature := &dns.TSIG{TimeSigned: uint64(now.Unix()), Fudge: fudgeSeconds}
-	digest := k.NewMAC()
-	digest.Write(request)
-	digest.Write(k.variables(signature))
-	mac := digest.Sum(nil)
+	mac, err := k.Generate(slices.Concat(request, k.variables(signature)), signature)
+	if err != nil {
+		return nil, nil, fmt.Errorf("sign a request: %w", err)
+	}
 
 	data := appendSized(appendTimers(appendName(nil, k.Algorithm), signature), mac)
 	data = append(data, request[0], request[1], 0, 0, 0, 0) // the ID, no error and no other data
-
 	signed := appendName(slices.Clone(request), k.Name)
 	signed = binary.BigEndian.AppendUint16(signed, dns.TypeTSIG)
 	signed = appendSized(appendClassAndTTL(signed), data)
 	addToCount(signed[additionalCountAt:], 1)
-
-	v := &verifier{key: k}
-	v.chain(mac)
-	return signed, v
+	return signed, &verifier{key: k, covered: appendSized(nil, mac)}, nil
 }
 
 // overhead is how many bytes a signature adds.
 func (k signer) overhead() int {
 	var header [additionalCountAt + 2]byte
-	signed, _ := k.sign(header[:], time.Time{})
+	signed, _, _ := k.sign(header[:], time.Time{}) // A shared secret always signs.
 	return len(signed) - len(header)
 }
 
 // refusal returns what a reply says is wrong with our signature, if anything.
 func (k signer) refusal(r reply) error {
 	switch {
-	case k.Name != "" && r.tsig == nil && r.Rcode == dns.RcodeNotAuth:
+	case k.Name != "" && k.Algorithm != gssAlgorithm && r.tsig == nil && r.Rcode == dns.RcodeNotAuth:
 		return errKeyRefused // PowerDNS says no more than that.
 	case r.tsig == nil, r.tsig.Error == dns.RcodeSuccess:
 		return nil
+	case k.Algorithm == gssAlgorithm && r.tsig.Error != dns.RcodeBadTime:
+		return errTicketRefused
 	case r.tsig.Error == dns.RcodeBadKey:
 		return errBadKey
 	case r.tsig.Error == dns.RcodeBadTime:
@@ -75,8 +73,8 @@ func (k signer) refusal(r reply) error {
 // transfer, and any message with a record that it cannot parse.
 type verifier struct {
 	key signer
-	// digest has taken the last signature and the messages since.
-	digest   hash.Hash
+	// covered is the last signature and the messages since.
+	covered  []byte
 	verified bool // the first reply is past
 	unsigned int  // messages since the last signature
 }
@@ -87,7 +85,7 @@ func (v *verifier) verify(r reply, now time.Time) error {
 	if v == nil {
 		return nil
 	}
-	v.digest.Write(r.covered)
+	v.covered = append(v.covered, r.covered...)
 	if r.tsig == nil {
 		if v.unsigned++; !v.verified || v.unsigned > maxUnsigned {
 			return errUnsigned
@@ -95,19 +93,18 @@ func (v *verifier) verify(r reply, now time.Time) error {
 		return nil
 	}
 	if v.verified {
-		v.digest.Write(appendTimers(nil, r.tsig))
+		v.covered = appendTimers(v.covered, r.tsig)
 	} else {
-		v.digest.Write(v.key.variables(r.tsig))
+		v.covered = append(v.covered, v.key.variables(r.tsig)...)
 	}
-	mac := v.digest.Sum(nil)
-	if got, err := hex.DecodeString(r.tsig.MAC); err != nil || !hmac.Equal(got, mac) {
+	mac, err := hex.DecodeString(r.tsig.MAC)
+	if err != nil || v.key.Verify(v.covered, r.tsig) != nil {
 		return errWrongSignature
 	}
 	if now.Sub(time.Unix(int64(r.tsig.TimeSigned), 0)).Abs() > time.Duration(r.tsig.Fudge)*time.Second {
 		return errBadTime
 	}
-	v.verified, v.unsigned = true, 0
-	v.chain(mac)
+	v.verified, v.unsigned, v.covered = true, 0, appendSized(v.covered[:0], mac)
 	return nil
 }
 
@@ -117,12 +114,6 @@ func (v *verifier) settled() error {
 		return errUnsigned
 	}
 	return nil
-}
-
-// chain starts the next digest, which covers the signature before it.
-func (v *verifier) chain(mac []byte) {
-	v.digest = v.key.NewMAC()
-	v.digest.Write(appendSized(nil, mac))
 }
 
 // variables returns what a digest covers besides the message (RFC 8945,

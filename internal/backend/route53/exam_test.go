@@ -3,8 +3,13 @@ package route53
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -77,4 +82,46 @@ func (p paced) Apply(ctx context.Context, changes []record.Change) error {
 		return err
 	}
 	return p.Backend.Apply(ctx, changes)
+}
+
+// largeZone lists a zone as Route 53 does. Moto would take a minute to fill and list it.
+type largeZone struct{}
+
+func (largeZone) RoundTrip(r *http.Request) (*http.Response, error) {
+	const pageSize = 300
+	first, _ := strconv.Atoi(r.URL.Query().Get("name")) // The first page has none.
+	w := httptest.NewRecorder()
+	page := []string{`<ListResourceRecordSetsResponse><ResourceRecordSets><ResourceRecordSet><Name>example.com.</Name><Type>SOA</Type></ResourceRecordSet>`}
+	for i := first; i < min(first+pageSize, backendtest.LargeZone); i++ {
+		page = append(page, fmt.Sprintf(`<ResourceRecordSet><Name>%s.</Name><Type>A</Type><TTL>300</TTL><ResourceRecords>
+			<ResourceRecord><Value>192.0.2.1</Value></ResourceRecord></ResourceRecords></ResourceRecordSet>`, backendtest.LargeZoneSet(i).Name))
+	}
+	_, err := fmt.Fprintf(w, `%s</ResourceRecordSets><IsTruncated>%t</IsTruncated><NextRecordName>%d</NextRecordName></ListResourceRecordSetsResponse>`,
+		strings.Join(page, ""), first+pageSize < backendtest.LargeZone, first+pageSize)
+	return w.Result(), err
+}
+
+func TestALargeZoneIsReadUnderTheRateLimit(t *testing.T) {
+	limit := backendtest.RateLimit{
+		Requests: 5, Per: time.Second, Status: http.StatusBadRequest, Body: `<ErrorResponse><Error><Code>Throttling</Code></Error></ErrorResponse>`,
+	}
+	backendtest.ReadLargeZone(t, limit, func(limited func(http.RoundTripper) http.RoundTripper) backend.Backend {
+		return New(Config{
+			Domain: backendtest.Domain, HostedZoneID: "Z1", Endpoint: "http://127.0.0.1", Key: &Key{ID: "test", Secret: "test"},
+			HTTP: &http.Client{Transport: limited(largeZone{})},
+		})
+	})
+}
+
+func TestTwoSetsForTheSameClientsAreRefused(t *testing.T) {
+	for _, routing := range []record.Routing{
+		{Policy: record.Latency, Region: "eu-west-1"}, {Policy: record.Failover, Primary: true}, {Policy: record.Geolocation, Country: "DE"},
+	} {
+		blue := backendtest.Set("web 300 A 192.0.2.1")
+		blue.Settings = record.Settings{Routing: routing}.Ref()
+		green := blue
+		blue.ID, green.ID = "blue", "green"
+		err := New(Config{}).Apply(t.Context(), []record.Change{{Name: blue.Name, New: []record.Set{blue, green}}})
+		backendtest.Expect(t, err, backend.ErrRefused, "takes one of each")
+	}
 }

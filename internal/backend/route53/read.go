@@ -46,9 +46,6 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 		}
 		input.StartRecordName, input.StartRecordType = page.NextRecordName, page.NextRecordType
 		input.StartRecordIdentifier = page.NextRecordIdentifier
-		if err := b.Traits().Pace.Wait(ctx); err != nil {
-			return backend.Contents{}, err
-		}
 	}
 	// The SOA tells the domain without a further permission.
 	if apex != b.config.Domain {
@@ -63,25 +60,13 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 	return contents, nil
 }
 
-// pageRetries is how often a throttled page is asked for again.
-const pageRetries = 5
-
-// list gets one page. In a busy account, a long listing that started again at each throttle
-// might never end. So a throttled page after the first is retried here.
+// list gets one page.
 func (b *Backend) list(ctx context.Context, input *sdk.ListResourceRecordSetsInput) (*sdk.ListResourceRecordSetsOutput, error) {
-	for try := 0; ; try++ {
+	return backend.Page(ctx, b.Traits().Pace, input.StartRecordName == nil, func() (*sdk.ListResourceRecordSetsOutput, error) {
 		page, err := b.client.ListResourceRecordSets(ctx, input)
-		if err == nil {
-			return page, nil
+		if err != nil {
+			return nil, b.callError(ctx, err, "route53:ListResourceRecordSets")
 		}
-		err = b.callError(ctx, err, "route53:ListResourceRecordSets")
-		if _, throttled := errors.AsType[*backend.ThrottledError](err); !throttled || input.StartRecordName == nil || try == pageRetries {
-			return nil, err
-		}
-		for range 1 << try {
-			if err := b.Traits().Pace.Wait(ctx); err != nil {
-				return nil, err
-			}
-		}
-	}
+		return page, nil
+	})
 }

@@ -19,7 +19,7 @@ func (b *Backend) ListZones(ctx context.Context, tags bool) (zones []backend.Zon
 		return nil, err
 	}
 	// No publisher stands above these calls to repeat the throttled ones.
-	retrying := func(o *sdk.Options) { o.Retryer = retry.AddWithMaxAttempts(retry.NewStandard(), 1+pageRetries) }
+	retrying := func(o *sdk.Options) { o.Retryer = retry.AddWithMaxAttempts(retry.NewStandard(), 1+listAttempts) }
 	for pages := sdk.NewListHostedZonesPaginator(b.client, nil); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx, retrying)
 		if err != nil {
@@ -56,3 +56,6 @@ func (b *Backend) ListZones(ctx context.Context, tags bool) (zones []backend.Zon
 	}
 	return zones, nil
 }
+
+// listAttempts is how often the SDK tries each request of a listing of zones.
+const listAttempts = 5

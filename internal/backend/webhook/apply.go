@@ -28,7 +28,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		return fmt.Errorf("the webhook answered a write with %d, and only 204 means success", reply.Status)
 	}
 	var listed map[record.Key]endpoint
-	if b.readBack {
+	if b.config.ReadBack {
 		if listed, err = b.list(ctx); err != nil {
 			return backend.HalfWay(err)
 		}
@@ -45,7 +45,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		case seen:
 			b.stored[key] = entry{set: *edit.New, endpoint: e}
 		default:
-			b.stored[key] = entry{set: *edit.New, endpoint: endpointOf(*edit.New), unlisted: true}
+			b.stored[key] = entry{set: *edit.New, endpoint: b.config.endpointOf(*edit.New), unlisted: true}
 		}
 	}
 	return nil
@@ -59,11 +59,11 @@ func (b *Backend) plan(edits []record.Edit) (p plan) {
 	for _, edit := range edits {
 		switch old := b.stored[edit.Key()].endpoint; {
 		case edit.Old == nil:
-			p.Create = append(p.Create, endpointOf(*edit.New))
+			p.Create = append(p.Create, b.config.endpointOf(*edit.New))
 		case edit.New == nil:
 			p.Delete = append(p.Delete, old)
 		default:
-			p.UpdateOld, p.UpdateNew = append(p.UpdateOld, old), append(p.UpdateNew, endpointOf(*edit.New))
+			p.UpdateOld, p.UpdateNew = append(p.UpdateOld, old), append(p.UpdateNew, b.config.endpointOf(*edit.New))
 		}
 	}
 	return p

@@ -58,9 +58,9 @@ func (b *Backend) negotiate(ctx context.Context) error {
 	}
 	if len(f.Include) > 0 && !slices.ContainsFunc(f.Include, func(text string) bool {
 		domain, _ := parseDomain(text)
-		return domain.Within(b.domain) || b.domain.Within(domain)
+		return domain.Within(b.config.Domain) || b.config.Domain.Within(domain)
 	}) {
-		return fmt.Errorf("%w: the webhook serves only %s; add %s to its domain filter", backend.ErrNoZone, rest.OneLine(strings.Join(f.Include, ", ")), b.domain)
+		return fmt.Errorf("%w: the webhook serves only %s; add %s to its domain filter", backend.ErrNoZone, rest.OneLine(strings.Join(f.Include, ", ")), b.config.Domain)
 	}
 	b.filter = f
 	return nil

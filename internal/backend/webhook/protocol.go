@@ -2,8 +2,11 @@ package webhook
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -34,13 +37,17 @@ type plan struct {
 	Delete    []endpoint `json:"delete,omitempty"`
 }
 
-// endpointOf spells a set as ExternalDNS would. Text keeps its quotes, the one form
-// that every provider knows from markers.
-func endpointOf(set record.Set) endpoint {
+// endpointOf spells a set as ExternalDNS would.
+func (c Config) endpointOf(set record.Set) endpoint {
 	e := endpoint{Name: string(set.Name), Type: set.Type, ID: set.ID, TTL: int64(set.TTL), Targets: set.Values()}
-	if set.Type != record.SRV && set.Type != record.NAPTR {
-		for i, value := range e.Targets {
-			e.Targets[i] = record.Undotted(value)
+	// ExternalDNS always sends labels, so a provider may write to them unchecked.
+	e.Labels = map[string]string{"owner": c.OwnerID}
+	for i, target := range set.Targets {
+		switch {
+		case set.Type == record.TXT && c.PlainText && !set.Settings.Get().Marker:
+			e.Targets[i] = plain(target)
+		case set.Type != record.SRV && set.Type != record.NAPTR:
+			e.Targets[i] = record.Undotted(target.Value)
 		}
 	}
 	properties := set.Settings.Get().Properties.Map()
@@ -48,6 +55,18 @@ func endpointOf(set record.Set) endpoint {
 		e.Properties = append(e.Properties, property{name, properties[name]})
 	}
 	return e
+}
+
+func plain(text record.Target) string { return strings.Join(text.Texts(), "") }
+
+// checkPlain refuses text that would not read back the same without its quotes.
+func checkPlain(set record.Set) error {
+	if set.Type == record.TXT && slices.ContainsFunc(set.Targets, func(t record.Target) bool {
+		return plain(t) == "" || !utf8.ValidString(plain(t)) || record.LooseTarget(record.TXT, plain(t)).Value != t.Value
+	}) {
+		return errors.New("its backend takes plain text: give each value as one string of UTF-8 that is not empty, and has no quotes around it")
+	}
+	return nil
 }
 
 func (e endpoint) key() record.Key {

@@ -33,11 +33,14 @@ type Config struct {
 	SetIDs bool
 	// ReadBack checks each write with a listing.
 	ReadBack bool
+	// PlainText sends text without its quotes, except in markers. NoText is for a provider with no TXT records.
+	PlainText, NoText bool
+	OwnerID           string
 }
 
 // Traits returns what a backend with this Config can do.
 func (c Config) Traits() backend.Traits {
-	return backend.Traits{
+	traits := backend.Traits{
 		Abilities: record.Abilities{
 			Types:      append([]record.Type{record.A, record.AAAA, record.CNAME, record.TXT}, c.Types...),
 			SetIDs:     c.SetIDs,
@@ -46,14 +49,20 @@ func (c Config) Traits() backend.Traits {
 		MaxChanges: maxChanges,
 		Account:    "webhook " + c.URL,
 	}
+	if c.NoText {
+		traits.Types = slices.DeleteFunc(traits.Types, func(t record.Type) bool { return t == record.TXT })
+	}
+	if c.PlainText {
+		traits.Check = checkPlain
+	}
+	return traits
 }
 
 // Backend is one zone behind a webhook.
 type Backend struct {
 	rest.Base
-	domain   record.Name
-	client   *rest.Client
-	readBack bool
+	config Config
+	client *rest.Client
 
 	filter filter
 	stored map[record.Key]entry
@@ -76,9 +85,8 @@ var _ backend.Backend = (*Backend)(nil)
 func New(config Config) *Backend {
 	return &Backend{
 		Base:         rest.NewBase(config.Traits(), config.HTTP),
-		domain:       config.Domain,
+		config:       config,
 		client:       &rest.Client{Provider: "the webhook", URL: config.URL, HTTP: config.HTTP, MediaType: mediaType},
-		readBack:     config.ReadBack,
 		stored:       map[record.Key]entry{},
 		failedBefore: map[record.Name]bool{},
 	}
@@ -121,7 +129,9 @@ func (b *Backend) list(ctx context.Context) (map[record.Key]endpoint, error) {
 		return nil, err
 	}
 	listed := byKey(endpoints)
-	maps.DeleteFunc(listed, func(key record.Key, _ endpoint) bool { return key.Type == record.SOA || !key.Name.Within(b.domain) })
+	maps.DeleteFunc(listed, func(key record.Key, _ endpoint) bool {
+		return key.Type == record.SOA || !key.Name.Within(b.config.Domain)
+	})
 	return listed, nil
 }
 
@@ -141,8 +151,11 @@ func (b *Backend) Normalize(ctx context.Context, sets []record.Set) ([]record.Se
 		bare := set.Bare()
 		// The protocol takes a TTL of 0 for none.
 		bare.ID, bare.TTL = set.ID, max(bare.TTL, 1)
-		bare.Settings = record.Settings{Properties: set.Settings.Get().Properties}.Ref()
-		wanted[i] = endpointOf(bare)
+		bare.Settings = record.Settings{Properties: set.Settings.Get().Properties, Marker: set.Settings.Get().Marker}.Ref()
+		if set.Settings.Get().Marker {
+			bare.TTL = 0 // ExternalDNS sends none, and UniFi takes none on text.
+		}
+		wanted[i] = b.config.endpointOf(bare)
 	}
 	reply, err := rest.Fetch[[]endpoint](ctx, b.client, http.MethodPost, "/adjustendpoints", wanted)
 	if err != nil {
@@ -156,7 +169,9 @@ func (b *Backend) Normalize(ctx context.Context, sets []record.Set) ([]record.Se
 			return nil, fmt.Errorf("%w: the webhook does not take the %s record of %s as it is; its log may say why", backend.ErrRefused, set.Type, set.Name)
 		}
 		normal[i] = e.set()
-		normal[i].Owner = set.Owner
+		settings := normal[i].Settings.Get()
+		settings.Marker = set.Settings.Get().Marker
+		normal[i].Owner, normal[i].Settings = set.Owner, settings.Ref()
 	}
 	return normal, nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/backendtest"
+	"github.com/zonesmith/zonesmith/internal/backend/clustermarker"
+	"github.com/zonesmith/zonesmith/internal/backend/clustermarker/clustermarkertest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest"
 	"github.com/zonesmith/zonesmith/internal/backend/rest/resttest"
 	"github.com/zonesmith/zonesmith/internal/backend/webhook"
@@ -49,10 +51,17 @@ func TestExam(t *testing.T) {
 func TestRealProvider(t *testing.T) {
 	c := webhook.Config{
 		Domain: record.Name(os.Getenv("WEBHOOK_TEST_DOMAIN")), URL: os.Getenv("WEBHOOK_URL"), HTTP: rest.NewHTTPClient(nil),
-		ReadBack: os.Getenv("WEBHOOK_READ_BACK") == "true",
+		ReadBack: os.Getenv("WEBHOOK_READ_BACK") == "true", PlainText: os.Getenv("WEBHOOK_TEXT") == "Plain", OwnerID: backendtest.OwnerID,
 	}
 	for _, typ := range strings.Fields(os.Getenv("WEBHOOK_EXTRA_RECORD_TYPES")) {
 		c.Types = append(c.Types, record.Type(typ))
+	}
+	if c.NoText = os.Getenv("WEBHOOK_TEXT") == "None"; c.NoText {
+		store := &clustermarkertest.Store{}
+		backendtest.Run(t, func(*testing.T) backendtest.Zone {
+			return backendtest.Zone{Domain: c.Domain, Open: func() backend.Backend { return clustermarker.Wrap(webhook.New(c), store, backendtest.OwnerID) }}
+		})
+		return
 	}
 	resttest.RunReal(t, c.Domain, func() backend.Backend { return webhook.New(c) })
 }
@@ -181,4 +190,29 @@ func TestListZones(t *testing.T) {
 	if want := []backend.Zone{{Domain: "example.com"}, {Domain: "example.org"}}; err != nil || !reflect.DeepEqual(zones, want) {
 		t.Errorf("got %v (error: %v), want %v", zones, err, want)
 	}
+}
+
+func TestPlainTextLosesItsQuotesAndMarkersKeepTheirs(t *testing.T) {
+	s := webhooktest.Start(t)
+	c := config(s.URL)
+	c.PlainText = true
+	d := backendtest.Drive(t, resttest.Marked(webhook.New(c), c.Domain))
+	d.Settle(set(`web 300 TXT "say \"hello\"."`))
+	resttest.Holds(t, s, `web.example.com 300 TXT say "hello".`,
+		`_zs-txt.web.example.com 300 TXT "heritage=external-dns,external-dns/owner=backendtest,external-dns/resource=service/shop/web"`)
+	if err := c.Traits().Check(set(`other 300 TXT "a" "b"`)); err == nil {
+		t.Error("two strings were accepted, and would read back as one")
+	}
+}
+
+func TestExamWithMarkersInTheClusterAndNoText(t *testing.T) {
+	backendtest.Run(t, func(t *testing.T) backendtest.Zone {
+		s, store := webhooktest.Start(t), &clustermarkertest.Store{}
+		s.Behave(habits{Store: func(e *endpoint) bool { return e.Type != "TXT" }})
+		c := config(s.URL)
+		c.NoText = true
+		return backendtest.Zone{Domain: c.Domain, Plant: s.Plant, Open: func() backend.Backend {
+			return clustermarker.Wrap(webhook.New(c), store, backendtest.OwnerID)
+		}}
+	})
 }

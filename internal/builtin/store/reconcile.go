@@ -33,6 +33,8 @@ type HeadSpec struct {
 	Spec *v1alpha1.BuiltinBackend
 	// Leading adds the settings and the expiry of challenges. A standby only repairs a damaged zone.
 	Leading bool
+	// Challenged says that some view of the domain has challenge keys, so this one may get challenges.
+	Challenged bool
 }
 
 // ReconcileHead writes the zone's head if it has to change. Unless requeueAfter is 0,
@@ -98,7 +100,7 @@ func (z *image) nextHead(desired HeadSpec, now time.Time) (_ *head, requeueAfter
 	if wait := z.damagedAt.Add(repairTime).Sub(now); damaged && wait > 0 {
 		return nil, wait
 	}
-	if !damaged && (!desired.Leading || z.head == nil && !needsHead(desired.Spec)) {
+	if !damaged && (!desired.Leading || z.head == nil && !needsHead(desired.Spec) && !desired.Challenged) {
 		return nil, 0
 	}
 

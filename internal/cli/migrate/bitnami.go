@@ -27,6 +27,7 @@ var bitnamiFlags = map[string]map[string]string{
 	"rfc2136": {
 		"rfc2136.host": "rfc2136-host", "rfc2136.port": "rfc2136-port", "rfc2136.zone": "rfc2136-zone", "rfc2136.zones": "rfc2136-zone",
 		"rfc2136.minTTL": "rfc2136-min-ttl", "rfc2136.tsigAxfr": "rfc2136-tsig-axfr", "rfc2136.rfc3645Enabled": "rfc2136-gss-tsig",
+		"rfc2136.kerberosRealm": "rfc2136-kerberos-realm", "rfc2136.kerberosUsername": "rfc2136-kerberos-username",
 		"rfc2136.tsigKeyname": "rfc2136-tsig-keyname", "rfc2136.tsigSecretAlg": "rfc2136-tsig-secret-alg",
 	},
 }
@@ -88,5 +89,8 @@ func (in *Installation) addBitnamiProvider(c *corev1.Container, provider string,
 		credential(variablePrefix+"PDNS_API_KEY", "pdns.apiKey", secretName, "pdns_api_key")
 	case "rfc2136":
 		credential(variablePrefix+"RFC2136_TSIG_SECRET", "rfc2136.tsigSecret", secretName, "rfc2136_tsig_secret")
+		if v.text("rfc2136.rfc3645Enabled") == "true" {
+			credential(variablePrefix+"RFC2136_KERBEROS_PASSWORD", "rfc2136.kerberosPassword", secretName, "rfc2136_kerberos_password")
+		}
 	}
 }

@@ -118,6 +118,9 @@ func (t *translation) webhook() provider {
 			b.ExtraRecordTypes = append(b.ExtraRecordTypes, name)
 		}
 	}
+	if t.ownProvider == "pihole" {
+		b.Text = v1alpha1.TextNone
+	}
 	if u, err := url.Parse(b.URL); err == nil && slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname()) {
 		t.localWebhook = "localhost:" + u.Port()
 	} else {

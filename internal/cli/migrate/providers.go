@@ -114,8 +114,7 @@ func (t *translation) rfc2136() provider {
 	}
 	insecure := t.on("rfc2136-insecure", "rfc2136.tsig, which is left out if it is on")
 	if !insecure && !t.flags.off("rfc2136-gss-tsig") {
-		// The server would refuse every update, so the zone must not be applied as it is.
-		b.TSIG = &v1alpha1.TSIG{KeyName: t.placeholder("rfc2136.tsig", "keep ExternalDNS for these zones: Zonesmith cannot sign with Kerberos"), Algorithm: placeholder}
+		t.kerberos(b)
 	} else if !insecure && t.flags.values["rfc2136-tsig-keyname"] != nil {
 		b.TSIG = &v1alpha1.TSIG{
 			KeyName:   t.text("rfc2136-tsig-keyname", "rfc2136.tsig.keyName"),
@@ -126,7 +125,12 @@ func (t *translation) rfc2136() provider {
 	if t.on("rfc2136-use-tls", "rfc2136.tls") {
 		b.TLS = cmp.Or(t.tls(), &v1alpha1.TLS{})
 	}
-	if t.flags.values["rfc2136-axfr"] == nil && t.flags.values["rfc2136-tsig-axfr"] == nil {
+	switch transfers := t.flags.values["rfc2136-axfr"] != nil || t.flags.values["rfc2136-tsig-axfr"] != nil; {
+	case transfers:
+	case b.ActiveDirectory != nil && b.Servers != nil:
+		b.ActiveDirectory.LDAPURL = "ldaps://" + t.list("rfc2136-host", "")[0]
+		t.step("ExternalDNS ran without zone transfers, so Zonesmith lists the zone over LDAP: put the domain's CA in the Secret of activeDirectory.tls")
+	default:
 		t.step("ExternalDNS ran without zone transfers, and Zonesmith needs them: allow them on the server")
 	}
 	minTTL := t.seconds("rfc2136-min-ttl", "spec.defaultTTL")
@@ -138,6 +142,25 @@ func (t *translation) rfc2136() provider {
 		zones:   t.list("rfc2136-zone", "spec.domain"),
 		minTTL:  minTTL,
 	}
+}
+
+// kerberos takes the servers for domain controllers, as nearly all are that need it.
+func (t *translation) kerberos(b *v1alpha1.RFC2136Backend) {
+	t.take("rfc2136-gss-tsig", "rfc2136.gssTSIG and rfc2136.activeDirectory; remove the second if the server is BIND")
+	setting := func(flag, field string) string {
+		if values := t.flags.values[flag]; len(values) > 0 && values[len(values)-1].From != nil {
+			t.take(flag, field)
+			return t.placeholder(field, "give --"+flag+" after --")
+		}
+		return t.required(flag, field, "")
+	}
+	b.ActiveDirectory = &v1alpha1.ActiveDirectory{}
+	b.GSSTSIG = &v1alpha1.GSSTSIG{
+		Realm:       setting("rfc2136-kerberos-realm", "rfc2136.gssTSIG.realm"),
+		Username:    setting("rfc2136-kerberos-username", "rfc2136.gssTSIG.username"),
+		PasswordRef: new(t.secret("rfc2136-kerberos-password", "kerberos")),
+	}
+	t.step("Zonesmith reads no krb5.conf. If the KDCs are not the DNS servers, list them in rfc2136.gssTSIG.kdcs")
 }
 
 // tls is nil if no flag names a certificate.

@@ -31,7 +31,7 @@ var remarks = []struct {
 	{"cloudflare-region-key cloudflare-record-comment", Unsupported, "there is no default; put the annotation of the same name on the objects"},
 	{"kubeconfig server", Differs, "give `zonesmith run` a --kubeconfig of its own"},
 	{"azure-user-assigned-identity-client-id", Differs, "put it in the azure.json, as userAssignedIdentityID"},
-	{"rfc2136-gss-tsig rfc2136-kerberos-*", Unsupported, "Zonesmith does not support GSS-TSIG (Kerberos); use a TSIG key"},
+	{"rfc2136-gss-tsig rfc2136-kerberos-*", Unneeded, "updates are not signed with Kerberos"},
 	{"*-skip-tls-verify", Unsupported, "certificates are always checked; put the CA in the Secret of tls.secretRef"},
 	{"prefer-alias", Unsupported, "put the annotation alias on the objects"},
 	{"create-ptr rfc2136-create-ptr", Unsupported, "PTR records are not derived; ask for them in DNSNames"},

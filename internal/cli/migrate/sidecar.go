@@ -88,8 +88,8 @@ func (t *translation) asWebhook() corev1.Container {
 			t.revise(flag, Translated, "webhook.args")
 		}
 	}
-	if t.ownProvider == "aws-sd" || t.ownProvider == "pihole" {
-		t.revise("provider", Unsupported, "it cannot store the TXT records that Zonesmith's markers are")
+	if t.ownProvider == "aws-sd" {
+		t.revise("provider", Unsupported, "it needs ExternalDNS's own registry for AWS Cloud Map")
 	}
 	if c.Image == "" {
 		c.Image = t.placeholder("webhook.image", "give the values an image.tag")

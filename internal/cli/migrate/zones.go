@@ -122,8 +122,11 @@ func (t *translation) registry() (adopt bool) {
 	case registry == "":
 	case registry == "txt":
 		t.report("registry", Translated, "spec.markers")
-	case registry == "noop" || registry == "aws-sd":
-		t.report("registry", Unsupported, "today's records have no markers, so they count as foreign; if the provider can store TXT records, run `zonesmith adopt --all`")
+	case registry == "aws-sd":
+		t.report("registry", Unsupported, "today's records have no markers, so they count as foreign")
+	case registry == "noop":
+		t.report("registry", Differs, "markers.store: Cluster, and allow[].adopt, which takes over the records that equal what an object asks for")
+		return true
 	default:
 		t.report("registry", Differs, "allow[].adopt, which gives TXT markers to the records that equal what an object asks for")
 		return true
@@ -135,6 +138,9 @@ func (t *translation) markers() *v1alpha1.Markers {
 	m := &v1alpha1.Markers{
 		OwnerID: v1alpha1.OwnerID(cmp.Or(t.text("txt-owner-id", "markers.ownerID"), "default")),
 		Prefix:  new(t.text("txt-prefix", "markers.prefix")),
+	}
+	if t.text("registry", "") == "noop" {
+		m.Store = v1alpha1.MarkersInCluster
 	}
 	if suffix := t.text("txt-suffix", "markers.suffix"); suffix != "" {
 		m.Suffix = &suffix

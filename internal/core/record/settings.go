@@ -27,6 +27,10 @@ type Settings struct {
 	// left as they are.
 	Unmodelled bool
 
+	// Marker says that a TXT set has only markers. It is for a backend that spells those
+	// differently from other text. No backend stores it.
+	Marker bool
+
 	// Comment, Tags, CustomHostnames and RegionKey are Cloudflare's. A tag reads
 	// "name:value".
 	Comment               string

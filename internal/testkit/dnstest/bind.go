@@ -26,6 +26,7 @@ options {
 	listen-on port {{.Port}} { 127.0.0.1; };
 	{{if .TLS}}listen-on port {{.TLSPort}} tls own { 127.0.0.1; };{{end}}
 	listen-on-v6 { none; };
+	{{if .Keytab}}tkey-gssapi-keytab "{{.Keytab}}";{{end}}
 	recursion no;
 	notify no;
 	dnssec-validation no;
@@ -40,8 +41,13 @@ const namedConf = namedBase + `
 zone "{{$zone}}" {
 	type primary;
 	file "{{zoneFile $zone}}";
+	{{if $.Keytab}}
+	allow-transfer { 127.0.0.1; };
+	update-policy { grant "{{$.Admin.Name}}" zonesub ANY; grant "zonesmith@EXAMPLE.COM" zonesub ANY; };
+	{{else}}
 	allow-transfer { key "{{$.Admin.Name}}"; {{if not $.RefuseTransfers}}key "{{$.Key.Name}}";{{end}} };
 	allow-update { key "{{$.Admin.Name}}"; {{if not $.RefuseUpdates}}key "{{$.Key.Name}}";{{end}} };
+	{{end}}
 	{{if $.Signed}}dnssec-policy default;{{end}}
 };
 {{end}}`

@@ -47,6 +47,9 @@ type Options struct {
 	// API adds PowerDNS's HTTP API, whose key is the secret of Key. The server then
 	// expands ALIAS records, by asking itself.
 	API bool
+	// Keytab is the path of the keys with which BIND takes GSS-TSIG from the realm EXAMPLE.COM.
+	// Its user zonesmith may then update, and anyone may transfer.
+	Keytab string
 	// HideVersion has PowerDNS keep its version to itself.
 	HideVersion bool
 

@@ -119,7 +119,8 @@ func (s *Server) start(ctx context.Context) error {
 		return errors.New("it cannot serve TLS")
 	}
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir = s.dir
+	// Kerberos is to read nothing of this machine's, and to keep its replay cache here.
+	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "KRB5_CONFIG="+os.DevNull, "KRB5RCACHEDIR="+s.dir)
 	if s.process, err = subprocess.Start(cmd, s.path("log")); err != nil {
 		return err
 	}

@@ -35,3 +35,10 @@ func check(address string) error {
 	}
 	return nil
 }
+
+// Unpooled returns a Transport that keeps no connection open, for a test with a fake clock.
+func Unpooled() *http.Transport {
+	transport := Transport()
+	transport.DisableKeepAlives = true
+	return transport
+}

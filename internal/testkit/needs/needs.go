@@ -27,14 +27,30 @@ func Program(t testing.TB, name, install string) string {
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("%s is missing: have .ci/run install it (%s)", name, install)
 	}
-	need := fmt.Sprintf("%s (%s)", name, install)
+	skip(t, fmt.Sprintf("%s (%s)", name, install))
+	return ""
+}
+
+// Root ends the test unless it runs as root, which it needs for a purpose.
+func Root(t testing.TB, purpose string) {
+	t.Helper()
+	switch {
+	case os.Geteuid() == 0:
+	case os.Getenv("CI") == "true":
+		t.Fatalf("%s needs root", purpose)
+	default:
+		skip(t, "root (for "+purpose+")")
+	}
+}
+
+func skip(t testing.TB, need string) {
+	t.Helper()
 	if path := os.Getenv(skippedEnv); path != "" {
 		if err := appendLine(path, need); err != nil {
 			t.Fatalf("record the skip: %v", err)
 		}
 	}
 	t.Skipf("needs %s", need)
-	return ""
 }
 
 func appendLine(path, line string) error {

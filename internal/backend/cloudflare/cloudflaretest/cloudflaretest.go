@@ -27,11 +27,11 @@ const pageSize = 100
 // Server is the API.
 type Server struct {
 	*resttest.Server
-	name      string
-	records   []stored
-	customs   []custom
-	regionals []regional
-	lastID    int
+	name, plan string
+	records    []stored
+	customs    []custom
+	regionals  []regional
+	lastID     int
 	// onPage, if set, runs after each page of a listing.
 	onPage func()
 }
@@ -40,13 +40,13 @@ type object = map[string]any
 
 // Start serves the zone example.com until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{Server: resttest.Start(t, "application/json"), name: "example.com"}
+	s := &Server{Server: resttest.Start(t, "application/json"), name: "example.com", plan: "free"}
 	s.Handle("GET /zones", resttest.Other, func(r *http.Request) (int, any) {
 		r.SetPathValue("zone", ZoneID)
 		return guarded(s.listZones)(r)
 	})
 	s.Handle("GET /zones/{zone}", resttest.Other, guarded(func(*http.Request) (int, any) {
-		return http.StatusOK, object{"success": true, "result": object{"id": ZoneID, "name": s.name}}
+		return http.StatusOK, object{"success": true, "result": object{"id": ZoneID, "name": s.name, "plan": object{"legacy_id": s.plan}}}
 	}))
 	s.Handle("GET /zones/{zone}/dns_records", resttest.Listing, guarded(s.list))
 	s.Handle("POST /zones/{zone}/dns_records/batch", resttest.Write, guarded(s.batch))
@@ -125,7 +125,7 @@ func (s *Server) batch(r *http.Request) (int, any) {
 		records = slices.Delete(records, at, at+1)
 	}
 	for _, p := range slices.Concat(body.Puts, body.Posts) {
-		next, fault := p.store(s.name)
+		next, fault := p.store(s.name, map[string]int{"free": 60, "enterprise": 30}[s.plan])
 		if fault = cmp.Or(fault, next.conflict(records, s.name)); fault != nil {
 			return fault.reply()
 		}
@@ -147,6 +147,22 @@ func (s *Server) Rename(name string) {
 	s.Lock()
 	defer s.Unlock()
 	s.name = name
+}
+
+// Upgrade puts the zone on the Enterprise plan.
+func (s *Server) Upgrade() {
+	s.Lock()
+	defer s.Unlock()
+	s.plan = "enterprise"
+}
+
+// Flatten sets flatten_cname on every CNAME, as a person would.
+func (s *Server) Flatten() {
+	s.Lock()
+	defer s.Unlock()
+	for i, r := range s.records {
+		s.records[i].Settings = map[string]bool{"flatten_cname": r.Type == "CNAME"}
+	}
 }
 
 // ShrinkWhileListed removes the first record after each page of a listing.
@@ -187,6 +203,9 @@ func (s *Server) Lines() (lines []string) {
 		line := fmt.Sprintf("%s %d %s %s", r.Name, r.TTL, r.Type, r.Content)
 		if r.Proxied {
 			line += " proxied"
+		}
+		if r.Settings["flatten_cname"] {
+			line += " flattened"
 		}
 		if r.Comment != "" || len(r.Tags) > 0 {
 			line += fmt.Sprintf(" %q %s", r.Comment, r.Tags)

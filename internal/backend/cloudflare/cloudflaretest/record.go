@@ -10,15 +10,16 @@ import (
 
 // stored is a record as it is listed.
 type stored struct {
-	ID       string   `json:"id"`
-	Name     string   `json:"name"`
-	Type     string   `json:"type"`
-	Content  string   `json:"content"`
-	Priority *int     `json:"priority,omitempty"`
-	TTL      int      `json:"ttl"`
-	Proxied  bool     `json:"proxied"`
-	Comment  string   `json:"comment"`
-	Tags     []string `json:"tags"`
+	ID       string          `json:"id"`
+	Name     string          `json:"name"`
+	Type     string          `json:"type"`
+	Content  string          `json:"content"`
+	Priority *int            `json:"priority,omitempty"`
+	TTL      int             `json:"ttl"`
+	Proxied  bool            `json:"proxied"`
+	Comment  string          `json:"comment"`
+	Tags     []string        `json:"tags"`
+	Settings map[string]bool `json:"settings"`
 }
 
 // posted is a record as it is written.
@@ -37,13 +38,13 @@ type posted struct {
 
 func (r stored) proxiable() bool { return r.Type == "A" || r.Type == "AAAA" || r.Type == "CNAME" }
 
-func (p posted) store(zone string) (stored, *failure) {
+func (p posted) store(zone string, minTTL int) (stored, *failure) {
 	r := p.stored
 	address, _ := netip.ParseAddr(r.Content) // The zero Addr is of neither family.
 	switch {
 	case r.Name != zone && !strings.HasSuffix(r.Name, "."+zone):
 		return r, invalid(9000, "DNS name is invalid.")
-	case r.TTL != 1 && (r.TTL < 60 || r.TTL > 86400):
+	case r.TTL != 1 && (r.TTL < minTTL || r.TTL > 86400):
 		return r, invalid(9021, "TTL must be between 60 and 86400 seconds, or 1 for Automatic.")
 	case r.Proxied && !r.proxiable():
 		return r, invalid(9004, "This record type cannot be proxied.")

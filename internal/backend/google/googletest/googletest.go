@@ -115,11 +115,13 @@ func guarded(next resttest.Handler) resttest.Handler {
 	}
 }
 
-// listZones has a zone that only forwards on its first page, and the one zone on its second.
+// listZones has zones that hold no records on its first page, and the one zone on its second.
 func listZones(r *http.Request) (int, any) {
 	if r.URL.Query().Get("pageToken") != "+/1" {
 		forwarding := object{"name": "corp", "id": "1", "dnsName": "corp.example.com.", "visibility": "private", "forwardingConfig": object{}}
-		return http.StatusOK, object{"managedZones": []object{forwarding}, "nextPageToken": "+/1"}
+		directory := object{"name": "sd", "id": "3", "dnsName": "sd.example.com.", "visibility": "private", "serviceDirectoryConfig": object{}}
+		reverse := object{"name": "ptr", "id": "4", "dnsName": "10.in-addr.arpa.", "visibility": "private", "reverseLookupConfig": object{}}
+		return http.StatusOK, object{"managedZones": []object{forwarding, directory, reverse}, "nextPageToken": "+/1"}
 	}
 	return http.StatusOK, object{"managedZones": []object{{"name": ManagedZone, "id": "2", "dnsName": "example.com.", "visibility": "public"}}}
 }

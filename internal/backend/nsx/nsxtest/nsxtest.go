@@ -19,6 +19,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/zonesmith/zonesmith/internal/testkit/loopback"
 )
@@ -34,9 +35,10 @@ const (
 type Options struct {
 	// Exclusive refuses a second record of one name and type, and a CNAME beside others.
 	Exclusive bool
-	// OneLabel refuses record names that are not a single label: dotted ones,
-	// wildcards and the apex.
+	// OneLabel refuses record names that are not a single label.
 	OneLabel bool
+	// AnyName takes wildcards and the apex, which VMware documents as refused.
+	AnyName bool
 	// Lax checks no revision for a deletion, and lets a creation overwrite.
 	Lax bool
 	// Lingering keeps a deleted record's ID unusable until Purge.
@@ -91,6 +93,7 @@ type NSX struct {
 	trusted  []byte
 	hook     func(*http.Request) *Error
 	logins   int
+	failures []time.Time
 	writes   int
 }
 

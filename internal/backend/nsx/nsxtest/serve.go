@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const api = "/policy/api/v1"
@@ -106,7 +107,10 @@ func badCredentials() *Error {
 
 func (n *NSX) login(w http.ResponseWriter, r *http.Request) *Error {
 	n.logins++
-	if r.PostFormValue("j_username") != Username || r.PostFormValue("j_password") != Password {
+	// The strictest policy locks an account at three failures within 900 seconds.
+	n.failures = slices.DeleteFunc(n.failures, func(at time.Time) bool { return time.Since(at) > 900*time.Second })
+	if len(n.failures) >= 3 || r.PostFormValue("j_username") != Username || r.PostFormValue("j_password") != Password {
+		n.failures = append(n.failures, time.Now())
 		return badCredentials()
 	}
 	cookie, xsrf := rand.Text(), rand.Text()

@@ -135,7 +135,7 @@ func (n *NSX) staleRevision() *Error {
 var (
 	idPattern    = regexp.MustCompile(`^[^/;|=,~@'\s]{1,255}$`)
 	labelPattern = regexp.MustCompile(`^[\pL\d_-]{1,63}$`)
-	namePattern  = regexp.MustCompile(`^(@|(\*|[\pL\d_-]{1,63})(\.[\pL\d_-]{1,63})*)$`)
+	namePattern  = regexp.MustCompile(`^[\pL\d_-]{1,63}(\.[\pL\d_-]{1,63})*$`)
 )
 
 func (n *NSX) checkFields(r Record) *Error {
@@ -143,7 +143,7 @@ func (n *NSX) checkFields(r Record) *Error {
 	switch {
 	case !idPattern.MatchString(r.ID) || length(r.DisplayName) > 255:
 		return invalid("id or display_name is not valid.")
-	case !namePattern.MatchString(r.Name), n.options.OneLabel && !labelPattern.MatchString(r.Name):
+	case !namePattern.MatchString(r.Name) && !n.options.AnyName, n.options.OneLabel && !labelPattern.MatchString(r.Name):
 		return invalid("record_name %s is not a valid DNS label.", r.Name)
 	case r.TTL < 30 || r.TTL > 86400:
 		return invalid("ttl is out of range.")

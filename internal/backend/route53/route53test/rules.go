@@ -170,6 +170,9 @@ func (z *zone) checkNeighbours(sets map[key]rrset, r rrset) error {
 			return rejection("RRSet is not permitted because a conflicting RRSet of type CNAME with the same DNS name already exists")
 		case k.typ != r.Type && r.Type == "CNAME":
 			return rejection("RRSet of type CNAME is not permitted as it conflicts with other records with the same DNS name")
+		case k.typ == r.Type && (r.Region != "" && r.Region == other.Region || r.Failover != "" && r.Failover == other.Failover ||
+			r.GeoLocation != nil && reflect.DeepEqual(r.GeoLocation, other.GeoLocation)):
+			return rejection("RRSet cannot be created because a set with the same name, type and region, location or role already exists")
 		case k.typ == r.Type && other.policies() != r.policies():
 			return rejection("RRSet cannot be created because a set of another policy with the same name and type already exists")
 		}

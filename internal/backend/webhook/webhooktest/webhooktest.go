@@ -119,9 +119,13 @@ func (s *Server) write(r *http.Request) (int, any) {
 func (s *Server) takes(e *Endpoint) bool {
 	// As ExternalDNS spells them, only SRV and NAPTR targets end in a dot.
 	for _, target := range e.Targets {
-		if strings.HasSuffix(target, ".") != (e.Type == "SRV" || e.Type == "NAPTR") {
+		if e.Type != "TXT" && strings.HasSuffix(target, ".") != (e.Type == "SRV" || e.Type == "NAPTR") {
 			return false
 		}
+	}
+	// ExternalDNS sends labels with every endpoint, and no TTL with a marker. Adjust may have set one.
+	if e.Labels == nil || e.TTL != 0 && s.habits.Adjust == nil && slices.ContainsFunc(e.Targets, func(t string) bool { return strings.HasPrefix(t, `"heritage=`) }) {
+		return false
 	}
 	e.TTL = cmp.Or(e.TTL, 300)
 	return !strings.HasSuffix(e.Name, ".") && len(e.Targets) > 0 && (s.habits.Store == nil || s.habits.Store(e))
