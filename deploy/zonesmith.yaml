@@ -90,6 +90,48 @@ spec:
                       description: MaxNames is the quota.
                       format: int32
                       type: integer
+                    probes:
+                      description: Probes says which targets may be probed.
+                      properties:
+                        cidrs:
+                          description: |-
+                            CIDRs are the ranges that a probe may go to. Loopback needs a range of its own. Link-local
+                            addresses and the API server are never probed.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        interval:
+                          description: Interval is the time between two probes of
+                            a target, at least 1s. The default is 10s.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: give a duration of at least 1s
+                            rule: duration(self) >= duration('1s')
+                        maxTargets:
+                          description: MaxTargets is how many probes each namespace
+                            may have in the zone. The default is 100.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        ports:
+                          description: Ports are those that a probe may go to.
+                          items:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - cidrs
+                      - ports
+                      type: object
                     recordTypes:
                       description: RecordTypes are the types admitted.
                       items:
@@ -465,6 +507,63 @@ spec:
                 description: Skipped counts the skipped names, listed or not.
                 format: int32
                 type: integer
+              targets:
+                description: |-
+                  Targets lists the first 100 targets that health, priority, weight or failover choose among,
+                  those of names with an unhealthy target first.
+                items:
+                  description: TargetStatus says why one target of a name is in its
+                    answer, or is not.
+                  properties:
+                    answered:
+                      description: Answered says whether the target is in the answer.
+                      type: boolean
+                    cluster:
+                      description: Cluster is the owner ID of the object's cluster,
+                        if that is another one.
+                      type: string
+                    message:
+                      description: Message is why.
+                      type: string
+                    name:
+                      description: Name is the DNS name.
+                      type: string
+                    object:
+                      description: Object is the one that brings the target.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    reason:
+                      description: Reason is why, in one word.
+                      type: string
+                    target:
+                      description: Target is an address or a host name.
+                      type: string
+                    zone:
+                      description: Zone is the DNSZone's name.
+                      type: string
+                  required:
+                  - answered
+                  - message
+                  - name
+                  - object
+                  - reason
+                  - target
+                  - zone
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               unpublished:
                 description: |-
                   Unpublished lists the first 100 names that are refused, pending or skipped,
@@ -1249,6 +1348,32 @@ spec:
                       - TLSA
                       - TXT
                       type: string
+                    weights:
+                      description: 'Weights, if there are any, split the answers:
+                        each has the targets of one item.'
+                      items:
+                        description: RecordWeight is some of a set's targets, and
+                          their part of the answers.
+                        properties:
+                          values:
+                            description: Values are those of the targets.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          weight:
+                            description: Weight is relative to those of the set's
+                              other items.
+                            format: int32
+                            maximum: 255
+                            minimum: 1
+                            type: integer
+                        required:
+                        - values
+                        - weight
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - targets
                   - ttl
@@ -1654,6 +1779,49 @@ spec:
                         NSXGrants makes the rule apply to the namespaces whose VPCNetworkConfiguration
                         lists the zone's backend.nsx.zonePath. It needs the flag --nsx-grants.
                       type: boolean
+                    probes:
+                      description: Probes lets objects have their targets probed,
+                        with the annotation health. Without it no probe is sent.
+                      properties:
+                        cidrs:
+                          description: |-
+                            CIDRs are the ranges that a probe may go to. Loopback needs a range of its own. Link-local
+                            addresses and the API server are never probed.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        interval:
+                          description: Interval is the time between two probes of
+                            a target, at least 1s. The default is 10s.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: give a duration of at least 1s
+                            rule: duration(self) >= duration('1s')
+                        maxTargets:
+                          description: MaxTargets is how many probes each namespace
+                            may have in the zone. The default is 100.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        ports:
+                          description: Ports are those that a probe may go to.
+                          items:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - cidrs
+                      - ports
+                      type: object
                     recordTypes:
                       description: RecordTypes lists the types admitted. The default
                         is A, AAAA, CNAME and SRV.
@@ -2772,6 +2940,19 @@ spec:
                 x-kubernetes-validations:
                 - message: domain is immutable; make a new DNSZone
                   rule: self == oldSelf
+              failover:
+                description: Failover has clusters that pool names watch each other's
+                  heartbeats. Give it in each of them.
+                properties:
+                  heartbeat:
+                    description: |-
+                      Heartbeat is how often this cluster writes its heartbeat to the zone, at least 1s. The others
+                      suspend its shares when three are missed. The default is 30s.
+                    type: string
+                    x-kubernetes-validations:
+                    - message: give a duration of at least 1s
+                      rule: duration(self) >= duration('1s')
+                type: object
               markers:
                 description: |-
                   Markers says how the backend's records are marked as ours. It is needed to
@@ -3292,7 +3473,8 @@ spec:
                 description: |-
                   Conditions holds Ready, and Restoring while inherited records wait for their holders.
                   Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
-                  A built-in zone that notifies secondaries also has SecondariesInSync, and a paused zone Paused.
+                  A built-in zone that notifies secondaries also has SecondariesInSync, a paused zone Paused,
+                  and one with spec.failover Failover.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -86,6 +86,11 @@ type AllowRule struct {
 	//
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`
+
+	// Probes lets objects have their targets probed, with the annotation health. Without it no probe is sent.
+	//
+	// +optional
+	Probes *Probes `json:"probes,omitempty"`
 }
 
 // RecordType is a type of record that can be published.

@@ -55,6 +55,13 @@ type DNSAccessStatus struct {
 	// +optional
 	Unpublished []UnpublishedName `json:"unpublished,omitempty"`
 
+	// Targets lists the first 100 targets that health, priority, weight or failover choose among,
+	// those of names with an unhealthy target first.
+	//
+	// +listType=atomic
+	// +optional
+	Targets []TargetStatus `json:"targets,omitempty"`
+
 	// Refused counts the refused names, listed or not.
 	//
 	// +optional
@@ -118,6 +125,11 @@ type Grant struct {
 	//
 	// +optional
 	MaxNames *int32 `json:"maxNames,omitempty"`
+
+	// Probes says which targets may be probed.
+	//
+	// +optional
+	Probes *Probes `json:"probes,omitempty"`
 
 	// Select is the zone's, without its list of namespaces.
 	//

@@ -174,10 +174,30 @@ type RecordSet struct {
 	// +listType=atomic
 	Targets []RecordTarget `json:"targets"`
 
+	// Weights, if there are any, split the answers: each has the targets of one item.
+	//
+	// +listType=atomic
+	// +optional
+	Weights []RecordWeight `json:"weights,omitempty"`
+
 	// Holder is the object that holds this set, if that is not the one in spec.holder.
 	//
 	// +optional
 	Holder *ObjectRef `json:"holder,omitempty"`
+}
+
+// RecordWeight is some of a set's targets, and their part of the answers.
+type RecordWeight struct {
+	// Weight is relative to those of the set's other items.
+	//
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=255
+	Weight int32 `json:"weight"`
+
+	// Values are those of the targets.
+	//
+	// +listType=atomic
+	Values []string `json:"values"`
 }
 
 // RecordTarget is one record.

@@ -152,6 +152,11 @@ type DNSZoneSpec struct {
 	//
 	// +optional
 	Paused bool `json:"paused,omitempty"`
+
+	// Failover has clusters that pool names watch each other's heartbeats. Give it in each of them.
+	//
+	// +optional
+	Failover *Failover `json:"failover,omitempty"`
 }
 
 // PrivilegedAnnotation is the key, without its prefix, of an annotation that needs
@@ -217,7 +222,8 @@ type DNSZoneStatus struct {
 
 	// Conditions holds Ready, and Restoring while inherited records wait for their holders.
 	// Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
-	// A built-in zone that notifies secondaries also has SecondariesInSync, and a paused zone Paused.
+	// A built-in zone that notifies secondaries also has SecondariesInSync, a paused zone Paused,
+	// and one with spec.failover Failover.
 	//
 	// +listType=map
 	// +listMapKey=type

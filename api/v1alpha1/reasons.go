@@ -23,6 +23,10 @@ const ConditionSecondariesInSync = "SecondariesInSync"
 // says how many changes wait.
 const ConditionPaused = "Paused"
 
+// ConditionFailover is on a DNSZone with spec.failover. It says whether this cluster writes its
+// heartbeat and sees those of the others, and has no bearing on Ready.
+const ConditionFailover = "Failover"
+
 // RouteController is the controllerName of our entry in a route's status.parents.
 const RouteController = "zonesmith.dev/dns"
 
@@ -99,6 +103,13 @@ const (
 	ReasonClusterRewound = "ClusterRewound"
 	// ReasonPaused means, in the condition Paused, that no change is written.
 	ReasonPaused = "Paused"
+	// ReasonClustersAlive means, in the condition Failover, that no heartbeat has stopped.
+	ReasonClustersAlive = "ClustersAlive"
+	// ReasonClusterDead means, in the condition Failover, that another cluster's heartbeat has stopped.
+	ReasonClusterDead = "ClusterDead"
+	// ReasonHeartbeatFailing means, in the condition Failover, that this cluster cannot write its
+	// heartbeat, and so suspends no other.
+	ReasonHeartbeatFailing = "HeartbeatFailing"
 )
 
 // Reasons of the condition on a DNSSource. Unless it is Ready, the records of its kind stay as they are.
@@ -209,12 +220,19 @@ const (
 	CauseInvalidTemplate Cause = "InvalidTemplate"
 	// CauseTargetsDropped means that only some of the targets are published.
 	CauseTargetsDropped Cause = "TargetsDropped"
+	// CauseAllTargetsUnhealthy means that no target of a name is healthy, so it is answered as if all were.
+	CauseAllTargetsUnhealthy Cause = "AllTargetsUnhealthy"
+	// CauseProbeNotAllowed means that the zone's rules allow no probe of a target, which then counts as healthy.
+	CauseProbeNotAllowed Cause = "ProbeNotAllowed"
+	// CauseSteeringIgnored means that a backend, or another cluster, keeps health, priority or weight from having an effect.
+	CauseSteeringIgnored Cause = "SteeringIgnored"
 )
 
 // Outcome returns what a cause makes of a name.
 func (c Cause) Outcome() Outcome {
 	switch c {
-	case CausePublished, CauseInvalidTTL, CauseInvalidAnnotation, CauseInvalidTemplate, CauseTargetsDropped:
+	case CausePublished, CauseInvalidTTL, CauseInvalidAnnotation, CauseInvalidTemplate, CauseTargetsDropped,
+		CauseAllTargetsUnhealthy, CauseProbeNotAllowed, CauseSteeringIgnored:
 		return Published
 	case CauseNoZone, CauseNoListener, CauseTargetsExcluded:
 		return Skipped

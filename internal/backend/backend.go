@@ -83,6 +83,8 @@ type Traits struct {
 	// Refresh is set by a backend whose server removes records that nobody has written for some
 	// days. It renews those of the sets that are ours, and changes none. Its errors are Apply's.
 	Refresh func(context.Context, []record.Set) error
+	// Heartbeats is set by a backend in which clusters can pool names.
+	Heartbeats Heartbeats
 	// Watched means that the publisher is told of other writers' changes, and need not poll for them.
 	Watched bool
 }

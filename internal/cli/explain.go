@@ -115,6 +115,9 @@ func (p *page) explanation(e *inspect.Explanation) {
 			stored = append(stored, describeRecords(r, true)+"  # "+describeOwners(r))
 		}
 		section("  Backend:", cmp.Or(z.Unread, "nothing at this name"), stored...)
+		if targets := e.Targets(z.Name); len(targets) > 0 {
+			section("  Targets:", "", describeTargets(targets)...)
+		}
 		if len(z.Near) > 0 {
 			section("  Near:", "", z.Near...)
 		}

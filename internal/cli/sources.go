@@ -41,7 +41,7 @@ func registerSourceFlags(f *pflag.FlagSet, sources *[]string, o *source.Options)
 	f.Var(listFlag[string]{&o.IstioGatewayNamespaces, checkNamespace}, "istio-gateway-namespace", "namespaces whose Services can give Istio's Gateways their addresses (default: istio-system)")
 	f.Var(serviceFlag{&o.TraefikService}, "traefik-service", "Service whose addresses Traefik's routes get, as NAMESPACE/NAME")
 	f.StringVar(&o.OpenShiftRouter, "openshift-router-name", "", "router whose verdict on an OpenShift Route counts (default: the first that admits it)")
-	f.Var(serverFlag{&o.Resolver}, "resolver", "DNS server to ask for a zone's targets.resolveHostnames, as IP or IP:port (default: the machine's)")
+	f.Var(serverFlag{&o.Resolver}, "resolver", "DNS server to ask for a zone's targets.resolveHostnames and for probed host names, as IP or IP:port (default: the machine's)")
 }
 
 // serviceFlag takes NAMESPACE/NAME.

@@ -136,6 +136,7 @@ func (o *statusFlags) describe(out io.Writer, report *statusReport) *page {
 	if p.names(report.Names, o.output.wide()); len(report.Names) == 0 {
 		p.line("No object in %s asks for a name.", cmp.Or(o.namespace, "the cluster"))
 	}
+	p.targets(report.Names)
 	rows := []row{cells("ZONE", "DOMAIN", "STATE", "PUBLISHED", "PENDING", "REFUSED")}
 	for _, z := range report.Zones {
 		rows = append(rows, cells(z.Name, z.Domain, cmp.Or(z.State, "-"), strconv.Itoa(z.Published), strconv.Itoa(z.Pending), strconv.Itoa(z.Refused)))
@@ -170,6 +171,7 @@ func (o *statusFlags) watchNames(cmd *cobra.Command, conn *connection, last []pl
 		}
 		p := newPage(out, "")
 		p.table(nameRows(changed, o.output.wide())[1:])
+		p.targets(changed)
 		if o.output.value == "yaml" {
 			if _, err := fmt.Fprintln(out, "---"); err != nil {
 				return err
@@ -194,7 +196,7 @@ func changedNames(before, after []plan.Name) (changed []plan.Name) {
 		old[key(n)] = n
 	}
 	for _, n := range after {
-		if was, known := old[key(n)]; !known || state(was) != state(n) {
+		if was, known := old[key(n)]; !known || state(was) != state(n) || !slices.Equal(was.Targets, n.Targets) {
 			changed = append(changed, n)
 		}
 		delete(old, key(n))

@@ -17,9 +17,11 @@ import (
 	"github.com/zonesmith/zonesmith/internal/controller/zones"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/engine"
+	"github.com/zonesmith/zonesmith/internal/engine/lookup"
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
+	"github.com/zonesmith/zonesmith/internal/prober"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
@@ -32,6 +34,7 @@ type leader struct {
 	zones     *zones.Controller
 	reporter  *status.Reporter
 	exposures *exposure.Controller
+	prober    *prober.Prober
 	// grants is nil without --nsx-grants.
 	grants *nsx.Controller
 }
@@ -57,6 +60,8 @@ func (r *replica) newLeader() (*leader, error) {
 		SourceState: r.sources.SourceState, APIVersion: r.sources.APIVersion, ServiceCondition: r.ConditionType, RouteConditions: r.RouteConditions, Log: r.log,
 	})
 	l.exposures = exposure.New(exposure.Config{Client: fenced, AllServices: l.cache, Engine: l.engine, Events: events, DryRun: r.DryRun, Log: r.log})
+	apiServer := &prober.APIServer{URL: r.client.REST.Host, Client: fenced, Log: r.log}
+	l.prober = prober.New(prober.Config{Wanted: l.engine.Probing, Report: l.engine.SetProbeResult, Dialer: prober.NewDialer(lookup.Resolver(r.Source.Resolver), apiServer.Addresses)})
 	if r.NSXGrants != nil {
 		l.grants = nsx.New(nsx.Config{
 			Client: fenced, Cache: l.cache, Engine: l.engine, Zones: l.zones, Events: events,
@@ -89,7 +94,7 @@ func (r *replica) lead(ctx context.Context) error {
 	default:
 		r.log.Info("Publishing", "preparedIn", time.Since(elected).Round(time.Millisecond))
 	}
-	parts := []func(context.Context){l.zones.Run, l.reporter.Run, l.exposures.Run, process.ReturnMemoryAtRest}
+	parts := []func(context.Context){l.zones.Run, l.reporter.Run, l.exposures.Run, l.prober.Run, process.ReturnMemoryAtRest}
 	if l.grants != nil {
 		parts = append(parts, l.grants.Run)
 	}
@@ -168,6 +173,7 @@ func (l *leader) dispatch(effects ledger.Effects) {
 	for zone := range effects.Zones {
 		l.zones.Wake(zone)
 	}
+	l.prober.Add(effects.Probes)
 	for zone, items := range effects.Unstored {
 		l.zones.QueueUnstored(zone, items)
 	}

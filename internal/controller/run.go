@@ -174,6 +174,7 @@ func (r *replica) collect(out metrics.Samples) {
 	if l != nil {
 		l.reporter.Collect(out)
 		l.zones.Collect(out)
+		l.prober.Collect(out)
 	}
 }
 

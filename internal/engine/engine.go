@@ -89,6 +89,20 @@ func (e *Engine) View(ask func(ledger.Reader)) {
 	ask(e.ledger)
 }
 
+// Probing is [ledger.Reader.Probing].
+func (e *Engine) Probing(p ledger.Probe) (result ledger.ProbeResult, wanted bool) {
+	e.View(func(book ledger.Reader) { result, wanted = book.Probing(p) })
+	return result, wanted
+}
+
+// SetProbeResult says, as one step, what a probe has found.
+func (e *Engine) SetProbeResult(p ledger.Probe, result ledger.ProbeResult) {
+	e.Update(func(tx Tx) {
+		tx.because(claim.Probed)
+		e.ledger.SetProbeResult(p, result)
+	})
+}
+
 // ViewGrants asks questions of the NSX grants, and must not change them.
 func (e *Engine) ViewGrants(ask func(*nsxgrant.Table)) {
 	e.View(func(ledger.Reader) { ask(e.grants) })

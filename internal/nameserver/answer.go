@@ -104,8 +104,8 @@ func (l *lookup) step(owner, name wire.Name) (target wire.Name) {
 		l.reply.Add(wire.Authority, owner.Suffix(l.apex.name), l.withSerial(l.apex.denial))
 		return nil
 	}
-	if n.hasNearSets {
-		set = l.nearest(closest, name, set)
+	if n.hasParts {
+		set = l.part(closest, name, set)
 	}
 	l.reply.Add(wire.Answer, owner, set)
 	if set.Type() == dns.TypeCNAME && l.qtype != dns.TypeCNAME && l.qtype != dns.TypeANY {

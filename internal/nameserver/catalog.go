@@ -3,7 +3,7 @@
 // A [Catalog] holds the zones as an immutable snapshot. A change derives the next
 // snapshot from the last and copies one path of a tree; a query takes no lock,
 // and its answer is a pure function of the snapshot, the question and the
-// client's address. A [Server] adds the sockets. It never recurses.
+// client's address, but for the turns of a set with weights. A [Server] adds the sockets. It never recurses.
 package nameserver
 
 import (
@@ -71,7 +71,7 @@ func (c *Catalog) SetViews(domain record.Name, views []Zone) {
 // is whole.
 func (c *Catalog) Put(zone record.ZoneKey, name record.Name, sets []record.Set, serial uint32) {
 	var records wire.Records
-	var parts nearSets
+	var parts partsByType
 	for _, set := range record.Sort(slices.Clone(sets)) {
 		if compiled, err := compile(zone.Domain, set); err == nil {
 			records, parts = slices.Concat(records, compiled), parts.with(set, compiled)

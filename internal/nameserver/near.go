@@ -29,11 +29,11 @@ func (c *Catalog) SetNear(zones []NearZone) {
 type nearIndex struct {
 	// clients has only the zones that give near answers.
 	clients map[string]*near.Table
-	// names has only those with nearSets.
-	names trie.Map[trie.Map[nearSets]]
+	// names has only those with partsByType.
+	names trie.Map[trie.Map[partsByType]]
 }
 
-func (x *nearIndex) put(key []byte, name wire.Name, sets nearSets) {
+func (x *nearIndex) put(key []byte, name wire.Name, sets partsByType) {
 	names, _ := x.names.Get(key)
 	if sets != nil {
 		x.names = x.names.With(key, names.With(name, sets))
@@ -42,48 +42,60 @@ func (x *nearIndex) put(key []byte, name wire.Name, sets nearSets) {
 	}
 }
 
-// nearSets has, for each of a name's address sets that lies in several availability
-// zones, the records in each. They are kept whether or not the zone gives near answers.
-type nearSets map[uint16]map[string]wire.Records
+// partsByType has the ways to answer with a part of each of a name's address sets, where there are any.
+type partsByType map[uint16]setParts
 
-// with adds a set if it lies in several availability zones. Its records are in the order of its targets.
-func (n nearSets) with(set record.Set, records wire.Records) nearSets {
-	if !set.Spread() {
+type setParts struct {
+	// byZone is for a set that lies in several availability zones. It is kept whether or not the zone gives near answers.
+	byZone map[string]wire.Records
+	// split is for a set with weights, which has no byZone.
+	split *split
+}
+
+// with adds a set if it has parts. Its records are in the order of its targets.
+func (n partsByType) with(set record.Set, records wire.Records) partsByType {
+	typ, parts := records.Type(), setParts{split: newSplit(set, records)}
+	if parts.split == nil && !set.Spread() {
 		return n
 	}
-	typ, parts := records.Type(), map[string]wire.Records{}
-	for _, target := range set.Targets {
-		var one wire.Record
-		if one, records = records.Cut(); target.AvailabilityZone != "" {
-			parts[target.AvailabilityZone] = append(parts[target.AvailabilityZone], one...)
+	if parts.split == nil {
+		parts.byZone = map[string]wire.Records{}
+		for _, target := range set.Targets {
+			var one wire.Record
+			if one, records = records.Cut(); target.AvailabilityZone != "" {
+				parts.byZone[target.AvailabilityZone] = append(parts.byZone[target.AvailabilityZone], one...)
+			}
 		}
 	}
 	if n == nil {
-		n = nearSets{}
+		n = partsByType{}
 	}
 	n[typ] = parts
 	return n
 }
 
-// varies returns where the clients are and what they get, if the answer for a name depends
+// varies returns the parts of a name's set, and where the clients are if the answer depends
 // on that. Closest is what match gave for the name.
-func (l *lookup) varies(closest, name wire.Name, typ uint16) (clients *near.Table, parts map[string]wire.Records) {
+func (l *lookup) varies(closest, name wire.Name, typ uint16) (clients *near.Table, parts setParts) {
 	if len(closest) < len(name) {
 		name = closest.Wildcard(&l.buffers.wildcard)
 	}
 	names, _ := l.near.names.Get(l.apex.contentsKey)
-	if sets, _ := names.Get(name); sets[typ] != nil {
-		return l.near.clients[string(l.apex.contentsKey)], sets[typ]
+	sets, _ := names.Get(name)
+	if parts = sets[typ]; parts.byZone != nil {
+		clients = l.near.clients[string(l.apex.contentsKey)]
 	}
-	return nil, nil
+	return clients, parts
 }
 
-// nearest returns the part of a name's set that is in the client's availability zone, or
-// else all of it. This is the only use of the client subnet, which anyone can forge.
-func (l *lookup) nearest(closest, name wire.Name, set wire.Records) wire.Records {
+// part returns the part of a name's set whose turn it is or that is in the client's availability
+// zone, or else all of it. This is the only use of the client subnet, which anyone can forge.
+func (l *lookup) part(closest, name wire.Name, set wire.Records) wire.Records {
 	clients, parts := l.varies(closest, name, set.Type())
 	var availabilityZone string
 	switch {
+	case parts.split != nil:
+		return parts.split.next()
 	case clients == nil:
 	case l.subnet == nil:
 		availabilityZone = clients.Locate(l.client)
@@ -93,7 +105,7 @@ func (l *lookup) nearest(closest, name wire.Name, set wire.Records) wire.Records
 		availabilityZone, scope = clients.LocateSubnet(l.subnet.Prefix())
 		l.reply.Scope = uint8(scope)
 	}
-	if part := parts[availabilityZone]; len(part) > 0 {
+	if part := parts.byZone[availabilityZone]; len(part) > 0 {
 		return part
 	}
 	return set
@@ -103,8 +115,8 @@ func (l *lookup) nearest(closest, name wire.Name, set wire.Records) wire.Records
 // scope covers only the answer section (RFC 7871, section 7.3.1).
 func (l *lookup) offerHost(host, closest, name wire.Name, n node) {
 	for _, typ := range [...]uint16{dns.TypeA, dns.TypeAAAA} {
-		if n.hasNearSets {
-			if clients, _ := l.varies(closest, name, typ); clients != nil {
+		if n.hasParts {
+			if clients, parts := l.varies(closest, name, typ); clients != nil || parts.split != nil {
 				continue
 			}
 		}

@@ -34,9 +34,9 @@ type node struct {
 	children int32
 	// below says who answers for the names below it.
 	below authority
-	// hasNearSets says that it has nearSets. They are kept apart because a node of more than four
+	// hasParts says that it has partsByType. They are kept apart because a node of more than four
 	// words or fields no longer stays in registers, which slows every query.
-	hasNearSets bool
+	hasParts bool
 }
 
 // authority is who answers for the names below a node.
@@ -71,9 +71,9 @@ func (s *snapshot) contentsOf(key []byte) contents {
 
 // put replaces a name's records. A name that comes or goes is counted by its parent,
 // which may then come or go too.
-func (c *contents) put(name wire.Name, records wire.Records, hasNearSets bool) {
+func (c *contents) put(name wire.Name, records wire.Records, hasParts bool) {
 	n, existed := c.names.Get(name)
-	n.records, n.hasNearSets, n.below = records, hasNearSets, authorityBelow(records)
+	n.records, n.hasParts, n.below = records, hasParts, authorityBelow(records)
 	for {
 		exists := len(n.records) > 0 || n.children > 0
 		if exists {

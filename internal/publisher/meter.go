@@ -17,9 +17,10 @@ import (
 // The operations of a backend that are measured. Normalize is not: it is called for
 // each name, and seldom does I/O.
 const (
-	operationRead  = "read"
-	operationWrite = "write"
-	operationCheck = "check"
+	operationRead      = "read"
+	operationWrite     = "write"
+	operationCheck     = "check"
+	operationHeartbeat = "heartbeat"
 )
 
 // Meter counts what one zone's publishers do. Like the brake it outlives them, so

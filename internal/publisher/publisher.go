@@ -84,6 +84,7 @@ type Publisher struct {
 	warnedAt  time.Time
 	poller    poller
 	refresher refresher
+	heartbeat heartbeat
 	// requests counts those that the backend has made besides the first of each call.
 	requests int
 	// paused is what the ledger said at the last fetch.
@@ -182,6 +183,7 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 		}
 	}
 	p.poll(ctx)
+	p.beat(ctx)
 	if p.doubt.Swap(false) {
 		if err := p.read(ctx, ""); err != nil {
 			p.doubt.Store(true)
@@ -250,6 +252,7 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 			outbox.RetryRefused()
 		}
 		writes, p.paused = outbox.Writes(p.lookahead), outbox.Paused()
+		p.heartbeat.setInterval(outbox.Heartbeat())
 		if !refused && len(writes) == 0 {
 			p.retry = time.Time{}
 			p.refusals.reset()
@@ -269,7 +272,7 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 
 func (p *Publisher) idle(ctx context.Context) {
 	due := p.resync
-	for _, at := range []time.Time{p.retry, p.poller.due} {
+	for _, at := range []time.Time{p.retry, p.poller.due, p.nextBeat()} {
 		if !at.IsZero() && at.Before(due) {
 			due = at
 		}
@@ -292,8 +295,13 @@ func (p *Publisher) delayAfter(err error, delay time.Duration) time.Duration {
 }
 
 func (p *Publisher) backOff(ctx context.Context, err error) {
+	delay := p.delayAfter(err, p.failures.next())
+	// A write that keeps failing is no reason for other clusters to take this one for dead.
+	if due := p.nextBeat(); !due.IsZero() {
+		delay = min(delay, time.Until(due))
+	}
 	select {
 	case <-ctx.Done():
-	case <-time.After(p.delayAfter(err, p.failures.next())):
+	case <-time.After(delay):
 	}
 }

@@ -24,6 +24,7 @@ type Status struct {
 	Braked *Braked
 	// BrakeUndecided says that Braked is nil only because the sweep is not known yet.
 	BrakeUndecided bool
+	Failover       Failover
 }
 
 // Status returns how the publisher is doing.
@@ -62,7 +63,7 @@ func (p *Publisher) setStatus(change func(*Status)) {
 	before := p.status
 	change(&p.status)
 	changed := p.status.Read != before.Read || p.status.Braked != before.Braked || p.status.BrakeUndecided != before.BrakeUndecided ||
-		fmt.Sprint(p.status.Err) != fmt.Sprint(before.Err)
+		p.status.Failover != before.Failover || fmt.Sprint(p.status.Err) != fmt.Sprint(before.Err)
 	p.mu.Unlock()
 	if changed {
 		p.Notify()

@@ -70,6 +70,19 @@ func TestATinyRunMeasuresTheNoisyTenantAndManyZones(t *testing.T) {
 	}
 }
 
+func TestATinyRunMeasuresHealth(t *testing.T) {
+	skipUnlessSupported(t)
+	t.Parallel()
+	tiny := plan{parts: []string{partHealth}, healthPlan: healthPlan{pairs: 5, kills: 1, probes: 20, probeInterval: time.Second}}
+	r, err := run(t.Context(), tiny, dnstest.BIND(t), t.Output())
+	if t.Log("\n" + r.markdown()); err != nil {
+		t.Fatal(err)
+	}
+	if f := r.health; len(f.standby) != 5 || len(f.failover) != 1 || len(f.probeCores) != 2 || *f.weightError > 2 {
+		t.Errorf("measured %+v, with answers %.1f points off the weights", f, *f.weightError)
+	}
+}
+
 func TestATargetHoldsOnlyIfItWasMeasuredAndMet(t *testing.T) {
 	ms := func(n time.Duration) quantity { return timeOf(n * time.Millisecond) }
 	for _, c := range []struct {

@@ -32,6 +32,7 @@ const (
 	partLarge   = "large"
 	partNoisy   = "noisy"
 	partZones   = "zones"
+	partHealth  = "health"
 )
 
 // plan says what to measure.
@@ -51,7 +52,8 @@ type plan struct {
 	// of their changes are timed beside each shape. The shapes' sizes are divided by noisyDivisor.
 	quietServices, noisySamples, noisyDivisor int
 	// zones is how many built-in zones are set against one zone with all their names.
-	zones int
+	zones      int
+	healthPlan healthPlan
 	// peer is the path of ExternalDNS, or empty.
 	peer string
 }
@@ -63,6 +65,7 @@ func main() {
 		services: []int{100, 1000, 10_000}, ingresses: []int{100, 1000, 10_000},
 		samples: 500, starts: 5, burst: 1000, idle: time.Minute,
 		quietServices: 500, noisySamples: 800, noisyDivisor: 1, zones: 1000,
+		healthPlan: healthPlan{pairs: 200, kills: 5, probes: 10_000, probeInterval: 10 * time.Second},
 	}
 	parts := flag.String("parts", strings.Join(allParts(), ","), "what to measure")
 	chart := flag.String("chart", "", "SVG file to draw the latencies in")
@@ -85,7 +88,7 @@ func main() {
 }
 
 func allParts() []string {
-	return []string{partBIND, partIdle, partBuiltin, partLarge, partNoisy, partZones}
+	return []string{partBIND, partIdle, partBuiltin, partLarge, partNoisy, partZones, partHealth}
 }
 
 // command prints whatever was measured, even if the run then failed.

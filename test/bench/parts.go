@@ -51,6 +51,11 @@ func (b *bench) measure(ctx context.Context) error {
 			return err
 		}
 	}
+	if b.has(partHealth) {
+		if err := b.measureHealth(ctx); err != nil {
+			return err
+		}
+	}
 	if b.has(partZones) {
 		return b.measureZones(ctx)
 	}

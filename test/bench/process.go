@@ -21,6 +21,8 @@ type process struct {
 	logPath string
 	// stop may be called again. How the process ends is not what is measured.
 	stop func()
+	// kill takes the place of stop.
+	kill func()
 }
 
 // launch calls died if the process exits before it is stopped.
@@ -55,6 +57,11 @@ func launch(command []string, logPath string, died func(error)) (*process, error
 		defer time.AfterFunc(rig.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 		<-exited
 	})
+	p.kill = func() {
+		close(stopping)
+		_ = cmd.Process.Kill() // It fails only if the process is gone.
+		<-exited
+	}
 	return p, nil
 }
 

@@ -12,6 +12,7 @@ type results struct {
 	services, ingresses []*round
 	noise               noise
 	oneZone, manyZones  zoneFigures
+	health              healthFigures
 }
 
 // round is what was measured in one cluster.

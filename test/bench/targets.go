@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -66,7 +67,7 @@ func (r results) targets() []target {
 	if n := len(r.ingresses); n > 1 {
 		targets = append(targets, ingressTargets(r.ingresses[0], r.ingresses[n-2], r.ingresses[n-1])...)
 	}
-	targets = append(targets, r.noise.targets()...)
+	targets = slices.Concat(targets, r.noise.targets(), r.health.targets())
 	if r.manyZones.zones > 0 {
 		targets = append(targets, zoneTargets(r.oneZone, r.manyZones)...)
 	}

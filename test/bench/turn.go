@@ -37,6 +37,7 @@ type turn struct {
 	// server answers the queries. Tap is nil if that is Zonesmith itself.
 	server netip.AddrPort
 	tap    *tap
+	key    dnstest.Key
 	// fail ends the turn's context, as when the subject exits by itself.
 	fail context.CancelCauseFunc
 }
@@ -53,20 +54,19 @@ func (b *bench) take(ctx context.Context, w *world, s subject, f *figures, measu
 	defer t.fail(nil)
 	defer time.AfterFunc(turnLimit, func() { t.fail(fmt.Errorf("not done after %s", turnLimit)) }).Stop()
 
-	var key dnstest.Key
 	if s != builtin {
 		bind, stop, startErr := b.startBIND(ctx, dnstest.Options{})
 		if startErr != nil {
 			return startErr
 		}
 		defer func() { err = errors.Join(err, stop()) }()
-		t.server, t.tap, key = bind.Addr, bind.tap, bind.Key
+		t.server, t.tap, t.key = bind.Addr, bind.tap, bind.Key
 	}
 	if s == bestPeer || s == defaultPeer {
-		t.command = b.peerCommand(s, t, key)
+		t.command = b.peerCommand(s, t, t.key)
 	} else {
 		t.command = b.ourCommand(t)
-		if err := t.applyZone(ctx, key); err != nil {
+		if err := t.applyZone(ctx, t.key); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"regexp"
+	"slices"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
@@ -17,6 +21,8 @@ type step struct {
 	service string
 	// hostnames is the annotation's new value; empty removes the annotation.
 	hostnames string
+	// prepare, if set, is done in place of that edit.
+	prepare func(*demo, context.Context) error
 	// ready is the Service's condition afterwards; nil means that it has none.
 	ready   *rig.Condition
 	answers []answer
@@ -72,4 +78,35 @@ var scenario = []step{{
 	service: "curl", hostnames: "my-svc.example.com,api.example.con",
 	ready:   failed(`hostname "api.example.con" does not match`),
 	answers: []answer{{"my-svc.example.com", "192.0.2.15"}},
+}, {
+	title:   "Make httpbin a standby for storefront, and it waits",
+	service: "httpbin", prepare: (*demo).addStandby,
+	ready:   configured,
+	answers: []answer{held},
+}, {
+	title:   "The last Pod of storefront fails, and the standby answers",
+	service: "storefront", prepare: (*demo).failActive,
+	ready:   configured,
+	answers: []answer{{held.name, "192.0.2.14"}},
 }}
+
+func (d *demo) addStandby(ctx context.Context) error {
+	set := func(name string, pairs ...string) error {
+		annotations := map[string]*string{}
+		for pair := range slices.Chunk(pairs, 2) {
+			d.say("   %-10s %s: %s", name, pair[0], pair[1])
+			annotations[pair[0]] = &pair[1]
+		}
+		return rig.SetMetadata(ctx, d.cluster.Client, service(name), "annotations", annotations)
+	}
+	return errors.Join(
+		rig.SetEndpoint(ctx, d.cluster.Client, namespace, "storefront", true),
+		set("storefront", v1alpha1.AnnotationShared, "true", v1alpha1.AnnotationHealth, "endpoints"),
+		set("httpbin", hostnameKey, held.name, v1alpha1.AnnotationShared, "true", v1alpha1.AnnotationPriority, "1"),
+	)
+}
+
+func (d *demo) failActive(ctx context.Context) error {
+	d.say("   %-10s has no ready endpoint", "storefront")
+	return rig.SetEndpoint(ctx, d.cluster.Client, namespace, "storefront", false)
+}

@@ -38,6 +38,9 @@ func (d *demo) walk(ctx context.Context) error {
 }
 
 func (d *demo) annotate(ctx context.Context, step step) error {
+	if step.prepare != nil {
+		return step.prepare(d, ctx)
+	}
 	value, shown := &step.hostnames, step.hostnames
 	if step.hostnames == "" {
 		value, shown = nil, "(removed)"

@@ -39,12 +39,16 @@ func (s *script) delete(args []string) error {
 	wait := flags.Bool("wait", true, "")
 	var deleted []*unstructured.Unstructured
 	for _, arg := range s.parse(flags, args, 1, many) {
-		object := s.reference(arg)
-		s.Check(s.cluster.Client.Get(s.ctx, client.ObjectKeyFromObject(object), object))
-		if err := s.cluster.Client.Delete(s.ctx, object, client.GracePeriodSeconds(0)); err != nil {
-			return err
+		objects, err := s.find(s.reference(arg))
+		if s.Check(err); len(objects) == 0 {
+			s.Fatalf("there is no %s", arg)
 		}
-		deleted = append(deleted, object)
+		for _, object := range objects {
+			if err := s.cluster.Client.Delete(s.ctx, object, client.GracePeriodSeconds(0)); err != nil {
+				return err
+			}
+		}
+		deleted = append(deleted, objects...)
 	}
 	for _, object := range deleted {
 		if *wait {

@@ -71,6 +71,14 @@
 //	    the commands that follow, and $KUBECONFIG, go to this cluster. The first name
 //	    is for the one that the script began with, and each new one gets another.
 //
+// # Health and failover
+//
+//	endpoint ready|unready NAMESPACE/SERVICE...
+//	    gives each Service one endpoint in that state
+//	target IP STATUS                  an HTTP server there, at $PORT, answers web.example.com/healthz so
+//	split NAME TYPE ANSWER=PERCENT... waits until the answers are split so
+//	link VARIABLE up|down|read-only   a way to the DNS server, whose address is in that variable
+//
 // # Metrics and logs
 //
 //	metric [as=REPLICA] REGEXP        waits until a whole line of /metrics matches; with "!", none

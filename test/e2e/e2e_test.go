@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -101,6 +102,10 @@ func TestScripts(t *testing.T) {
 			"field":     negatable((*script).field),
 			"object":    negatable((*script).object),
 			"event":     negatable((*script).event),
+			"endpoint":  plain((*script).endpoint),
+			"target":    plain((*script).target),
+			"split":     plain((*script).split),
+			"link":      plain((*script).link),
 			"resolves":  plain((*script).resolves),
 			"probe":     plain((*script).probe),
 			"probed":    plain((*script).probed),
@@ -132,6 +137,8 @@ func TestNoScriptStopsEarly(t *testing.T) {
 // script is the state of one running script. Its commands return what went
 // wrong in the cluster, and end the script themselves if they are misused.
 type script struct {
+	targets map[string]*atomic.Int32
+	links   map[string]*link
 	*testscript.TestScript
 	t        testing.TB
 	ctx      context.Context

@@ -48,6 +48,9 @@ func (s *script) metric(negated bool, args []string) error {
 // exposition has the labels of each metric in a scrape, by the name that a query uses.
 type exposition map[string]sets.Set[string]
 
+// checkedElsewhere have series only with a secondary, another cluster or a probe. The scripts for those check their labels.
+var checkedElsewhere = []string{metrics.SecondaryInSync.Name, metrics.ClusterAlive.Name, metrics.Heartbeating.Name, metrics.Probes.Name}
+
 // monitored holds a scrape against the reference, the alerts and the dashboard.
 func (s *script) monitored(args []string) error {
 	r, args := s.chosenReplica(args)
@@ -85,8 +88,7 @@ func (s *script) monitored(args []string) error {
 	for _, section := range metrics.Sections() {
 		for _, f := range section.Families {
 			got, want := undeclared[f.Name], fmt.Sprint(f.Type, slices.Sorted(slices.Values(f.Labels)))
-			if f.Name == metrics.SecondaryInSync.Name && got == "" {
-				// It has a series only for a secondary. secondaries-health.txtar checks its labels.
+			if slices.Contains(checkedElsewhere, f.Name) && got == "" {
 				got, exposed[f.Name] = want, sets.New(f.Labels...)
 			}
 			if delete(undeclared, f.Name); got != want && !strings.HasPrefix(f.Name, "zonesmith_nodes_") {

@@ -4,31 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/clustermarker"
 	"github.com/zonesmith/zonesmith/internal/backend/clustermarker/clustermarkertest"
 	"github.com/zonesmith/zonesmith/internal/backend/memory"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
-	"github.com/zonesmith/zonesmith/internal/core/ledger"
-	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
-	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 	"github.com/zonesmith/zonesmith/internal/engine"
-	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
 // splitWrites is a history of a zone whose markers are in the cluster. Each change is then several
@@ -90,39 +81,14 @@ func (s *splitWrites) start(t *testing.T, writes int) {
 		Spec:   v1alpha1.DNSZoneSpec{Domain: string(parentDomain), Allow: []v1alpha1.AllowRule{{Namespaces: []string{"shop"}}}},
 		Status: v1alpha1.DNSZoneStatus{Names: 1},
 	}
-	zone, err := policy.Parse(object, "east")
-	if err != nil {
-		t.Fatal(err)
-	}
 	traits := memory.Traits()
 	traits.Owners, s.writesLeft = false, writes
-	var p *publisher.Publisher
-	s.engine = engine.New(engine.Config{Notify: func(effects ledger.Effects) {
-		if p != nil && len(effects.Zones) > 0 {
-			p.Wake()
+	s.engine, s.stop = runLeader(t, object, "east", clustermarker.Wrap(s.zone.Open(traits), s, "east"), func(e *engine.Engine) {
+		s.engine = e
+		for _, name := range append(splitNames, keptName) {
+			s.claim(name)
 		}
-	}})
-	s.engine.Update(func(tx engine.Tx) {
-		tx.SetZones([]zoneset.Zone{{Zone: zone, Object: object}})
-		tx.SetNamespace(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}})
-		tx.SetSynced("Service", true)
 	})
-	for _, name := range append(splitNames, keptName) {
-		s.claim(name)
-	}
-	brake := s.engine.Brake(zone.Name)
-	p = publisher.New(publisher.Config{
-		Outbox: s.engine.Outbox(zone.Name), Backend: clustermarker.Wrap(s.zone.Open(traits), s, "east"), Accounts: &publisher.Accounts{},
-		Brake: brake, Resync: resync, Log: slog.New(slog.DiscardHandler), Notify: func() {}, Jitter: func(time.Duration) time.Duration { return 0 },
-	})
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { p.Run(ctx) })
-	s.stop = func() {
-		cancel()
-		running.Wait()
-		s.engine.Stop()
-	}
 }
 
 func (s *splitWrites) claim(name record.Name) {

@@ -22,5 +22,6 @@
 //	rest                           the zones converge, and sets follow their holders
 //	coverage, safeguard            each situation occurs, and each check can fail
 //	clustermarkers                 histories of their own, for markers that are written apart from their records
+//	failover                       histories of their own, for health, heartbeats and partitions
 //	shrink                         a failing history is cut down to the steps that matter
 package simulation

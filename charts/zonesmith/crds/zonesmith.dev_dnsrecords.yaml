@@ -341,6 +341,32 @@ spec:
                       - TLSA
                       - TXT
                       type: string
+                    weights:
+                      description: 'Weights, if there are any, split the answers:
+                        each has the targets of one item.'
+                      items:
+                        description: RecordWeight is some of a set's targets, and
+                          their part of the answers.
+                        properties:
+                          values:
+                            description: Values are those of the targets.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          weight:
+                            description: Weight is relative to those of the set's
+                              other items.
+                            format: int32
+                            maximum: 255
+                            minimum: 1
+                            type: integer
+                        required:
+                        - values
+                        - weight
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - targets
                   - ttl

@@ -157,6 +157,49 @@ spec:
                         NSXGrants makes the rule apply to the namespaces whose VPCNetworkConfiguration
                         lists the zone's backend.nsx.zonePath. It needs the flag --nsx-grants.
                       type: boolean
+                    probes:
+                      description: Probes lets objects have their targets probed,
+                        with the annotation health. Without it no probe is sent.
+                      properties:
+                        cidrs:
+                          description: |-
+                            CIDRs are the ranges that a probe may go to. Loopback needs a range of its own. Link-local
+                            addresses and the API server are never probed.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        interval:
+                          description: Interval is the time between two probes of
+                            a target, at least 1s. The default is 10s.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: give a duration of at least 1s
+                            rule: duration(self) >= duration('1s')
+                        maxTargets:
+                          description: MaxTargets is how many probes each namespace
+                            may have in the zone. The default is 100.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        ports:
+                          description: Ports are those that a probe may go to.
+                          items:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - cidrs
+                      - ports
+                      type: object
                     recordTypes:
                       description: RecordTypes lists the types admitted. The default
                         is A, AAAA, CNAME and SRV.
@@ -1275,6 +1318,19 @@ spec:
                 x-kubernetes-validations:
                 - message: domain is immutable; make a new DNSZone
                   rule: self == oldSelf
+              failover:
+                description: Failover has clusters that pool names watch each other's
+                  heartbeats. Give it in each of them.
+                properties:
+                  heartbeat:
+                    description: |-
+                      Heartbeat is how often this cluster writes its heartbeat to the zone, at least 1s. The others
+                      suspend its shares when three are missed. The default is 30s.
+                    type: string
+                    x-kubernetes-validations:
+                    - message: give a duration of at least 1s
+                      rule: duration(self) >= duration('1s')
+                type: object
               markers:
                 description: |-
                   Markers says how the backend's records are marked as ours. It is needed to
@@ -1795,7 +1851,8 @@ spec:
                 description: |-
                   Conditions holds Ready, and Restoring while inherited records wait for their holders.
                   Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
-                  A built-in zone that notifies secondaries also has SecondariesInSync, and a paused zone Paused.
+                  A built-in zone that notifies secondaries also has SecondariesInSync, a paused zone Paused,
+                  and one with spec.failover Failover.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -64,6 +64,36 @@ groups:
         The names still answer. Run `kubectl describe dnszone {{ $labels.zone }}` to see them. Then either undo
         the cause, such as a withdrawn grant or a new flag, or allow it with the command in the condition.
 
+  - alert: ZonesmithAllTargetsUnhealthy
+    expr: max by (namespace, job, zone) (zonesmith_zone_all_unhealthy_names) > 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: '{{ $value }} names in the DNSZone {{ $labels.zone }} have no healthy target.'
+      description: >-
+        They are answered as if all their targets were healthy. Run `zonesmith status -A` to see the targets
+        and what fails, and tell their teams.
+
+  - alert: ZonesmithClusterDead
+    expr: min by (namespace, job, zone, owner_id) (zonesmith_zone_cluster_alive) == 0
+    for: 1m
+    labels: {severity: critical}
+    annotations:
+      summary: The cluster {{ $labels.owner_id }} has no heartbeat in the DNSZone {{ $labels.zone }}.
+      description: >-
+        Its shares are suspended, and come back when it does. If it is gone for good, run
+        `zonesmith cleanup {{ $labels.zone }} --owner {{ $labels.owner_id }}`.
+
+  - alert: ZonesmithHeartbeatFailing
+    expr: max by (namespace, job, zone) (zonesmith_zone_heartbeat_up) == 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: This cluster writes no heartbeat in the DNSZone {{ $labels.zone }}.
+      description: >-
+        It suspends no dead cluster, and the others may suspend it. Run `kubectl describe dnszone {{ $labels.zone }}`
+        and see the condition Failover.
+
   - alert: ZonesmithZonePaused
     expr: max by (namespace, job, zone) (max_over_time(zonesmith_zone_paused[5m])) == 1
     for: 4h

@@ -5,6 +5,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/dns/armdns"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns"
 
@@ -28,6 +29,16 @@ type page struct {
 	more bool
 }
 
+// nextPage can be called again after a failure, which a pager itself never gets over.
+func nextPage[T any](ctx context.Context, pager *runtime.Pager[T]) (T, error) {
+	attempt := *pager
+	reply, err := attempt.NextPage(ctx)
+	if err == nil {
+		*pager = attempt
+	}
+	return reply, err
+}
+
 type public struct {
 	client      *armdns.RecordSetsClient
 	group, zone string
@@ -41,7 +52,7 @@ func newPublic(config Config, credential azcore.TokenCredential, options *arm.Cl
 func (z public) list() func(context.Context) (page, error) {
 	pager := z.client.NewListAllByDNSZonePager(z.group, z.zone, &armdns.RecordSetsClientListAllByDNSZoneOptions{Top: new(pageSize)})
 	return func(ctx context.Context) (page, error) {
-		reply, err := pager.NextPage(ctx)
+		reply, err := nextPage(ctx, pager)
 		return page{reply.Value, pager.More()}, err
 	}
 }
@@ -78,7 +89,7 @@ func newPrivate(config Config, credential azcore.TokenCredential, options *arm.C
 func (z private) list() func(context.Context) (page, error) {
 	pager := z.client.NewListPager(z.group, z.zone, &armprivatedns.RecordSetsClientListOptions{Top: new(pageSize)})
 	return func(ctx context.Context) (page, error) {
-		reply, err := pager.NextPage(ctx)
+		reply, err := nextPage(ctx, pager)
 		return page{each(reply.Value, func(r *armprivatedns.RecordSet) *armdns.RecordSet {
 			return &armdns.RecordSet{Name: r.Name, Type: r.Type, Etag: r.Etag, Properties: fromPrivate(r.Properties)}
 		}), pager.More()}, err

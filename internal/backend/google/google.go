@@ -170,6 +170,24 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (contents backend
 	}
 }
 
+// Lookup implements backend.SetReader with a listing of one name and type.
+func (b *Backend) Lookup(ctx context.Context, name record.Name, typ record.Type) (record.Set, error) {
+	query := url.Values{"name": {name.FQDN()}, "type": {string(typ)}}
+	p, err := rest.Fetch[page](ctx, b.client, http.MethodGet, "/rrsets?"+query.Encode(), nil)
+	if err != nil {
+		return record.Set{}, rest.Interpret(err, throttled, rest.NotFound)
+	}
+	key := record.Key{Name: name, Type: typ}
+	delete(b.stored, key)
+	for _, r := range p.Sets {
+		if set := r.set(); set.Key() == key {
+			b.stored[key] = r
+			return set, nil
+		}
+	}
+	return record.Set{Name: name, Type: typ}, nil
+}
+
 type change struct {
 	Deletions []rrset `json:"deletions,omitempty"`
 	Additions []rrset `json:"additions,omitempty"`

@@ -35,8 +35,8 @@
 // The shares of all clusters and types at a name are one TXT set, and every write to
 // a shared set replaces it, on condition that it is as it was read. So the writes to
 // one name follow each other, and each has seen the last. After each of them a shared
-// set has just the targets of its shares and the lowest of their TTLs, and its marker
-// names the owner of one of them.
+// set has just the targets of its best-ranked shares and the lowest of all their TTLs, and its
+// marker names the owner of one of them.
 package marker
 
 import (
@@ -89,6 +89,9 @@ func (m *marked) Traits() backend.Traits {
 	traits := m.rules.traits()
 	if traits.Refresh != nil {
 		traits.Refresh = m.refresh
+	}
+	if reader, ok := m.Backend.(backend.SetReader); ok && traits.CheckShare != nil {
+		traits.Heartbeats = heartbeats{m, reader}
 	}
 	return traits
 }

@@ -97,6 +97,9 @@ func (r *rules) checkNotReserved(set record.Set) error {
 	if name, kept := SharedName(set.Name); kept {
 		return fmt.Errorf("it is kept for the share records of %s; choose another name", name)
 	}
+	if label, parent := set.Name.Cut(); label == heartbeatLabel && parent == r.domain {
+		return errors.New("it is kept for the heartbeats of clusters; choose another name")
+	}
 	if label, _ := set.Name.Cut(); "."+label == besideDNAME.suffix && r.naming.prefix == defaultPrefix {
 		return errors.New("it is kept for the markers of DNAME records; choose another name")
 	}
@@ -115,7 +118,10 @@ func (r *rules) checkValues(set record.Set) error {
 	if set.Type != record.TXT {
 		return nil
 	}
-	forged := func(text string) bool { return strings.Contains(r.key.decrypt(text), heritage) }
+	forged := func(text string) bool {
+		text = r.key.decrypt(text)
+		return strings.Contains(text, heritage) || strings.HasPrefix(text, heartbeatHeritage)
+	}
 	for _, target := range set.Targets {
 		if parts := target.Texts(); forged(strings.Join(parts, "")) || slices.ContainsFunc(parts, forged) {
 			return errors.New("one of its values would pass for an ownership marker; remove that value")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -67,21 +68,16 @@ func (s share) String() string {
 	for i, t := range s.Targets {
 		values[i] = url.PathEscape(t.Value)
 	}
-	return fmt.Sprintf("%s,owner=%s,resource=%s,type=%s,ttl=%d,targets=%s",
-		shareHeritage, s.Owner.ID, formatResource(s.Owner.Holder), s.typ, s.TTL, strings.Join(values, ";"))
+	return fmt.Sprintf("%s,owner=%s,resource=%s,type=%s,ttl=%d,targets=%s%s",
+		shareHeritage, s.Owner.ID, formatResource(s.Owner.Holder), s.typ, s.TTL, strings.Join(values, ";"), formatRank(s.Rank))
 }
 
 // parseShare reports false for text that is not wholly a share's. It passes over
 // items that it does not know.
 func parseShare(text string) (s share, ok bool) {
-	items, ok := strings.CutPrefix(text, shareHeritage+",")
+	content, ok := parseItems(text, shareHeritage)
 	if !ok {
 		return share{}, false
-	}
-	var content labels
-	for item := range strings.SplitSeq(items, ",") {
-		key, value, _ := strings.Cut(item, "=")
-		content = content.set(key, value)
 	}
 	ttl, err := strconv.ParseUint(content.get("ttl"), 10, 31)
 	s.Owner, s.typ, s.TTL = content.owner(), record.Type(content.get("type")), uint32(ttl)
@@ -97,7 +93,58 @@ func parseShare(text string) (s share, ok bool) {
 		s.Targets = append(s.Targets, target)
 	}
 	s.Targets = record.SortTargets(s.Targets)
+	s.Rank = parseRank(content, record.Set{Type: s.typ, Targets: s.Targets})
 	return s, true
+}
+
+// parseItems reads the text of a share or a heartbeat. It reports false if that has another heritage.
+func parseItems(text, heritage string) (content labels, ok bool) {
+	items, ok := strings.CutPrefix(text, heritage+",")
+	if !ok {
+		return content, false
+	}
+	for item := range strings.SplitSeq(items, ",") {
+		key, value, _ := strings.Cut(item, "=")
+		content = content.set(key, value)
+	}
+	return content, true
+}
+
+// rankFlags are the items of a rank that are there, as key=true, or not.
+func rankFlags(r *record.Rank) map[string]*bool {
+	return map[string]*bool{"unhealthy": &r.Unhealthy, "drained": &r.Drained, "heartbeat": &r.Heartbeat, "suspended": &r.Suspended}
+}
+
+// formatRank returns the items that follow the targets. A rank is stated by its priority.
+func formatRank(r record.Rank) string {
+	if !r.Stated {
+		return ""
+	}
+	text, flags := fmt.Sprintf(",priority=%d", r.Priority), rankFlags(&r)
+	if r.Weights != "" {
+		text += ",weights=" + string(r.Weights)
+	}
+	for _, key := range slices.Sorted(maps.Keys(flags)) {
+		if *flags[key] {
+			text += "," + key + "=true"
+		}
+	}
+	return text
+}
+
+func parseRank(content labels, set record.Set) (r record.Rank) {
+	priority, err := strconv.ParseUint(content.get("priority"), 10, 16)
+	if err != nil {
+		return r
+	}
+	r.Stated, r.Priority = true, uint16(priority)
+	if weights := record.Weights(content.get("weights")); weights.Fit(set) {
+		r.Weights = weights
+	}
+	for key, flag := range rankFlags(&r) {
+		*flag = content.get(key) == "true"
+	}
+	return r
 }
 
 // sharesIn returns the shares among a stored set's values, by owner ID.

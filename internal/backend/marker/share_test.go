@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/marker"
@@ -33,6 +34,41 @@ func TestShareFormat(t *testing.T) {
 		"_zs-a.www TXT <them web>",
 		"_zs-share.www TXT "+shareText("them", "192.0.2.1;192.0.2.2")+" | "+shareText("us", "192.0.2.2"),
 	), f.zone.Sets())
+}
+
+func TestRankedShareFormat(t *testing.T) {
+	share := func(line string, rank record.Rank) record.Share {
+		rank.Stated = true
+		return parse(line)[0].AsRankedShare(rank).Shares[0]
+	}
+	f := newFixture(t, marker.Config{}, nil)
+	f.mustPublish([]record.Set{parse("www A 192.0.2.1 (us web)")[0].Pooled(
+		share("www A 192.0.2.1 (them web)", record.Rank{Unhealthy: true, Drained: true, Heartbeat: true, Suspended: true}),
+		share("www A 192.0.2.2 (us web)", record.Rank{Priority: 7, Weights: "3=192.0.2.2"}),
+	)})
+	f.expect("stored", parse(
+		"www A 192.0.2.2",
+		"_zs-a.www TXT <us web>",
+		"_zs-share.www TXT "+shareText("them", "192.0.2.1,priority=0,drained=true,heartbeat=true,suspended=true,unhealthy=true")+
+			" | "+shareText("us", "192.0.2.2,priority=7,weights=3=192.0.2.2"),
+	), f.zone.Sets())
+}
+
+func TestHeartbeatFormat(t *testing.T) {
+	const theirs = `"heritage=zonesmith-heartbeat,owner=them,beat=17,every=1m0s,later=1"`
+	f := newFixture(t, marker.Config{}, parse("_zs-heartbeat TXT "+theirs))
+	f.expect("shown", nil, f.shown)
+	heartbeats := f.backend.Traits().Heartbeats
+	others, err := heartbeats.Others(t.Context())
+	if err := errors.Join(err, heartbeats.Beat(t.Context(), 30*time.Second), heartbeats.Beat(t.Context(), 30*time.Second)); err != nil || fmt.Sprint(others) != "[{them 17 1m0s}]" {
+		t.Fatalf("got %v (error: %v)", others, err)
+	}
+	f.expect("stored", parse("_zs-heartbeat TXT "+theirs+` | "heritage=zonesmith-heartbeat,owner=us,beat=2,every=30s"`), f.zone.Sets())
+	for _, forged := range []string{"_zs-heartbeat CNAME example.net.", "* TXT " + theirs} {
+		if f.backend.Traits().CheckNew(parse(forged)[0]) == nil {
+			t.Errorf("%s is let by", forged)
+		}
+	}
 }
 
 func TestSharesUnderEveryNaming(t *testing.T) {

@@ -96,7 +96,7 @@ func (z *zoneCopy) sets() []record.Set {
 func (z *zoneCopy) recordsAt(name record.Name) (sets []record.Set) {
 	n := z.node(name)
 	for _, set := range n.stored {
-		if set = n.withoutShares(n.withoutMarkers(set)); set.Live() {
+		if set = n.withoutShares(n.withoutMarkers(set)); set.Live() && !z.holdsHeartbeats(set) {
 			set.Owner = z.ownerOf(set)
 			sets = append(sets, z.withShares(set))
 		}

@@ -43,7 +43,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 			b.present[group(edit.Key())]++
 			fallthrough
 		default:
-			b.stored[edit.Key()] = encode(*edit.New)
+			b.stored[edit.Key()] = encodeAll(*edit.New)
 		}
 	}
 	return nil
@@ -63,24 +63,23 @@ func (b *Backend) batch(edits []record.Edit) ([]types.Change, error) {
 	for _, edit := range edits {
 		if edit.Old != nil {
 			stored, found := b.stored[edit.Key()]
-			switch change := (types.Change{Action: types.ChangeActionDelete, ResourceRecordSet: &stored}); {
+			switch {
 			case !found:
 				return nil, backend.ErrStale
-			case stored.TrafficPolicyInstanceId != nil:
+			case stored[0].TrafficPolicyInstanceId != nil:
 				return nil, fmt.Errorf("%w: a traffic policy has made its %s record; have that policy's instance deleted", backend.ErrRefused, edit.Old.Type)
 			case edit.Old.Alias:
-				oldAliases = append(oldAliases, change)
+				oldAliases = appendChanges(oldAliases, types.ChangeActionDelete, stored)
 			default:
-				oldRecords = append(oldRecords, change)
+				oldRecords = appendChanges(oldRecords, types.ChangeActionDelete, stored)
 			}
 		}
-		if edit.New != nil {
-			change := types.Change{Action: types.ChangeActionCreate, ResourceRecordSet: new(encode(*edit.New))}
-			if edit.New.Alias {
-				newAliases = append(newAliases, change)
-			} else {
-				newRecords = append(newRecords, change)
-			}
+		switch {
+		case edit.New == nil:
+		case edit.New.Alias:
+			newAliases = appendChanges(newAliases, types.ChangeActionCreate, encodeAll(*edit.New))
+		default:
+			newRecords = appendChanges(newRecords, types.ChangeActionCreate, encodeAll(*edit.New))
 		}
 	}
 	batch := slices.Concat(oldAliases, oldRecords, newRecords, newAliases)
@@ -96,6 +95,13 @@ func (b *Backend) batch(edits []record.Edit) ([]types.Change, error) {
 			backend.ErrTooLarge, maxBatchValues, maxBatchText)
 	}
 	return batch, nil
+}
+
+func appendChanges(changes []types.Change, action types.ChangeAction, sets []types.ResourceRecordSet) []types.Change {
+	for _, set := range sets {
+		changes = append(changes, types.Change{Action: action, ResourceRecordSet: &set})
+	}
+	return changes
 }
 
 // checkGroups refuses sets of one name that Route 53 would not accept together.

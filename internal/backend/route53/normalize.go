@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -21,7 +22,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 			continue
 		}
 		bare := s.Bare()
-		bare.ID, bare.Settings = s.ID, record.Settings{Routing: s.Settings.Get().Routing}.Ref()
+		bare.ID, bare.Settings = s.ID, record.Settings{Routing: s.Settings.Get().Routing, Weights: s.Settings.Get().Weights}.Ref()
 		if ttl, found := lowest[group(s.Key())]; !found || bare.TTL < ttl {
 			lowest[group(s.Key())] = bare.TTL
 		}
@@ -84,6 +85,8 @@ func (c Config) check(s record.Set) error {
 	switch policy := s.Settings.Get().Routing.Policy; {
 	case s.ID != "" && policy == "":
 		return errors.New("a set-identifier needs a routing policy in Route 53; add aws-weight, aws-region, aws-failover or another, or remove it")
+	case strings.HasPrefix(s.ID, weightIDPrefix):
+		return fmt.Errorf("set identifiers that start with %s are kept for weights; choose another", weightIDPrefix)
 	case policy != "" && s.Type == record.NS:
 		return errors.New("a delegation cannot have a routing policy in Route 53; remove set-identifier")
 	case policy == record.MultiValue && s.Type == record.CNAME:

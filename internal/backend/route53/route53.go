@@ -69,7 +69,7 @@ type Backend struct {
 	config Config
 	client *sdk.Client
 	// stored has each set as Route 53 spells it, which a DELETE must repeat.
-	stored map[record.Key]types.ResourceRecordSet
+	stored map[record.Key][]types.ResourceRecordSet
 	// present counts the sets of each name and type, whatever their identifiers.
 	present map[record.Key]int
 }
@@ -84,7 +84,7 @@ func New(config Config) *Backend {
 	return &Backend{
 		Base:    rest.NewBase(config.Traits(), config.HTTP),
 		config:  config,
-		stored:  map[record.Key]types.ResourceRecordSet{},
+		stored:  map[record.Key][]types.ResourceRecordSet{},
 		present: map[record.Key]int{},
 	}
 }
@@ -102,6 +102,7 @@ func (c Config) Traits() backend.Traits {
 			Types:      storedTypes,
 			Aliases:    true,
 			SetIDs:     true,
+			Weights:    true,
 			Privileges: []record.Privilege{record.PrivilegeHealthCheck},
 			MaxTargets: maxSetValues,
 			Check:      c.check,

@@ -17,6 +17,7 @@ func abilities(config Config) record.Abilities {
 			record.NAPTR, record.NS, record.PTR, record.SRV, record.SVCB, record.TLSA, record.TXT,
 		},
 		Private:    true,
+		Weights:    true,
 		MaxTargets: config.MaxTargets,
 		Check: func(set record.Set) error {
 			return cmp.Or(nameserver.Check(apex.Domain, set), apex.guard(set, true), checkRoomForChallenges(set, config.MaxTargets))

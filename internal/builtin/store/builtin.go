@@ -170,7 +170,7 @@ func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set,
 	sets = slices.Clone(sets)
 	for i := range sets {
 		sets[i].TTL = min(sets[i].TTL, math.MaxInt32)
-		sets[i].Settings = record.SettingsRef{}
+		sets[i].Settings = record.Settings{Weights: sets[i].Settings.Get().Weights}.Ref()
 	}
 	return sets, nil
 }

@@ -95,6 +95,9 @@ func (e entry) encode(namespace string) *v1alpha1.DNSRecord {
 		for _, t := range set.Targets {
 			stored.Targets = append(stored.Targets, v1alpha1.RecordTarget{Value: t.Value, AvailabilityZone: t.AvailabilityZone})
 		}
+		for _, g := range set.Settings.Get().Weights.Groups() {
+			stored.Weights = append(stored.Weights, v1alpha1.RecordWeight{Weight: int32(g.Weight), Values: g.Values})
+		}
 		object.Spec.Sets = append(object.Spec.Sets, stored)
 	}
 	return object
@@ -161,6 +164,13 @@ func (e entry) decodeSet(stored v1alpha1.RecordSet) record.Set {
 	set.Targets = record.SortTargets(set.Targets)
 	if nameserver.Check(e.zone.Domain, set) != nil {
 		return unservable
+	}
+	var groups []record.WeightedGroup
+	for _, w := range stored.Weights {
+		groups = append(groups, record.WeightedGroup{Weight: uint8(w.Weight), Values: w.Values})
+	}
+	if weights := record.NewWeights(groups...); weights != "" && weights.Fit(set) {
+		set.Settings = set.Settings.WithWeights(weights)
 	}
 	return set
 }

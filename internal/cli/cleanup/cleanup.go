@@ -103,7 +103,32 @@ func (p Plan) Apply(ctx context.Context, b backend.Backend) (removed int, _ erro
 	if len(r.refusals) > 0 {
 		return r.removed, fmt.Errorf("names that could not be removed: %d; the first is %w", len(r.refusals), r.refusals[0])
 	}
-	return r.removed, nil
+	return r.removed, r.removeHeartbeats(ctx)
+}
+
+// removeHeartbeats keeps the other clusters from reporting an owner as dead for ever.
+func (r *remover) removeHeartbeats(ctx context.Context) (err error) {
+	heartbeats := r.backend.Traits().Heartbeats
+	if heartbeats == nil {
+		return nil
+	}
+	for range maxRaces {
+		err = nil
+		for _, ownerID := range r.scope.OwnerIDs {
+			err = errors.Join(err, heartbeats.Remove(ctx, ownerID))
+		}
+		if !errors.Is(err, backend.ErrStale) {
+			break
+		}
+		if _, err = heartbeats.Others(ctx); err != nil {
+			break
+		}
+		err = backend.ErrStale
+	}
+	if err != nil {
+		return fmt.Errorf("remove the heartbeat: %w", err)
+	}
+	return nil
 }
 
 type remover struct {

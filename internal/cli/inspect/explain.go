@@ -14,6 +14,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
@@ -140,6 +141,13 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 		if n.Outcome == v1alpha1.Published && slices.Contains(n.Zones, z.Name) && in.Holder == "" {
 			in.Holder, published = n.ID().String(), n.Records
 		}
+	}
+
+	if records := answered(e.Targets(z.Name)); records != nil && published != nil {
+		published = records
+	}
+	if targets := e.Targets(z.Name); len(targets) > 0 && !slices.ContainsFunc(targets, func(t v1alpha1.TargetStatus) bool { return !ledger.Failing(t) }) {
+		e.advise("No target is healthy, so the name is answered as if all were. Mend the workloads, or their health check")
 	}
 
 	var sets []record.Set

@@ -60,6 +60,7 @@ func Reported(ctx context.Context, w *plan.World, namespace string, settings pla
 			unlisted(w, n)
 		}
 	}
+	addTargets(w, result.Names)
 	return result, nil
 }
 

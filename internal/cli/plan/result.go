@@ -46,6 +46,8 @@ type Name struct {
 	Message string           `json:"message,omitempty"`
 	// Records are those published, or else those asked for.
 	Records []Records `json:"records,omitempty"`
+	// Targets are set by `status` and `explain`, for a name whose targets are chosen among.
+	Targets []v1alpha1.TargetStatus `json:"targets,omitempty"`
 	// Where is the object's file and line, if it has one.
 	Where string `json:"where,omitempty"`
 
@@ -59,6 +61,26 @@ func (n Name) askedOf(zone string) (_ []record.Set, asked bool) {
 		return r.Sets, true
 	}
 	return nil, false
+}
+
+// SetTargets adds what the cluster reports of a steered name. Its Records become those asked for, since a
+// simulation sends no probes and cannot know which are answered.
+func (n *Name) SetTargets(targets []v1alpha1.TargetStatus) {
+	if n.Targets = targets; len(targets) == 0 {
+		return
+	}
+	if asked, _ := n.askedOf(targets[0].Zone); len(asked) > 0 {
+		n.Records = showAsked(asked)
+	}
+}
+
+func showAsked(sets []record.Set) (records []Records) {
+	for _, set := range sets {
+		shown := Show(set)
+		shown.TTL = nil
+		records = append(records, shown)
+	}
+	return records
 }
 
 // ID returns the object that asks.
@@ -169,7 +191,10 @@ func (r *run) report(book ledger.Reader) {
 		}
 		if _, filed := r.Files.Objects[id]; filed || len(r.Files.Objects) == 0 {
 			for _, w := range report.Warnings {
-				r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %s", r.describe(id), w.Message))
+				// A manifest's workload does not run yet.
+				if !filed || w.Cause != v1alpha1.CauseAllTargetsUnhealthy {
+					r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %s", r.describe(id), w.Message))
+				}
 			}
 		}
 	}
@@ -225,11 +250,7 @@ func (r *run) name(holdings []holding, id record.Object, v claim.Verdict, reques
 		n.Zones = around
 	}
 	if n.Records == nil {
-		for _, set := range asked {
-			shown := Show(set)
-			shown.TTL = nil
-			n.Records = append(n.Records, shown)
-		}
+		n.Records = showAsked(asked)
 	}
 	if v.None() && len(asked) == 0 && slices.ContainsFunc(n.Records, func(shown Records) bool { return slices.Contains(shown.Values, Unassigned) }) {
 		n.Outcome, n.Cause = v1alpha1.Pending, v1alpha1.CauseNoAddress

@@ -51,11 +51,11 @@ func (r *Reporter) writeAccess(ctx context.Context, namespace string) error {
 	return nil
 }
 
-// maxUnpublished bounds the list in a DNSAccess.
-const maxUnpublished = 100
+// maxUnpublished and maxTargets bound the lists in a DNSAccess.
+const maxUnpublished, maxTargets = 100, 100
 
 func accessStatus(access ledger.Access) v1alpha1.DNSAccessStatus {
-	status := v1alpha1.DNSAccessStatus{Grants: access.Grants, AllowedDomains: access.AllowedDomains}
+	status := v1alpha1.DNSAccessStatus{Grants: access.Grants, AllowedDomains: access.AllowedDomains, Targets: access.Targets[:min(len(access.Targets), maxTargets)]}
 	counts := map[v1alpha1.Outcome]int32{}
 	for i, n := range access.Unpublished {
 		counts[n.Outcome()]++

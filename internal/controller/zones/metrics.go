@@ -42,9 +42,11 @@ func (c *Controller) collectZone(out metrics.Samples, run *zoneRun) {
 
 	var owned, queued, held int
 	var since time.Time
+	var health ledger.HealthCounts
 	c.Engine.View(func(book ledger.Reader) {
 		counts := book.ZoneCounts(run.Name)
 		owned, queued, held, since = counts.Owned.Names, counts.Queued, counts.Held, book.QueuedSince(run.Name)
+		health = counts.HealthCounts
 	})
 	var wait time.Duration
 	if queued > 0 {
@@ -56,6 +58,9 @@ func (c *Controller) collectZone(out metrics.Samples, run *zoneRun) {
 	// Before the first read these are unknown, which is not 0.
 	if progress := run.publisher.Status(); progress.Read {
 		out.Add(metrics.OwnedNames, float64(owned), run.Name)
+		out.Add(metrics.UnhealthyTargets, float64(health.UnhealthyTargets), run.Name)
+		out.Add(metrics.AllUnhealthyNames, float64(health.AllUnhealthyNames), run.Name)
+		collectFailover(out, run, progress.Failover)
 		out.Add(metrics.PausedNames, float64(held), run.Name)
 		out.Add(metrics.BrakedNames, float64(len(ptr.Deref(progress.Braked, publisher.Braked{}).Names)), run.Name)
 	}

@@ -89,6 +89,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	c.setWatching(&next.Conditions, obj.Generation)
 	c.setSecondaries(&next.Conditions, run)
 	setPaused(&next.Conditions, &obj, progress, counts)
+	setFailover(&next.Conditions, &obj, run, progress)
 	next.OwnerID, next.Delegation = run.OwnerID, serving.Delegation
 	if progress.Read || run.Invalid != nil {
 		next.Names = int32(counts.Owned.Names)

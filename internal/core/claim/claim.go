@@ -36,6 +36,8 @@ type Claim struct {
 	TransferTo string
 	// Paused has the object's records stay as they are, also at names that it no longer asks for.
 	Paused bool
+	// Steering is nil if the object has none of its annotations.
+	Steering *Steering
 	// OwnAddresses says that the cluster has assigned the targets to this object, so that its author
 	// could not have copied them from someone else's records.
 	OwnAddresses bool
@@ -72,6 +74,8 @@ type Request struct {
 	StandIn bool
 	// NoTargetReason, if set, says why there are no Sets.
 	NoTargetReason string
+	// Unready is nil unless the object has CheckEndpoints, and that fails.
+	Unready *Unready
 	// TTL is nil for the zone's default.
 	TTL *uint32
 	// Refusal, if set, says what is wrong with the name or its targets. A name
@@ -120,7 +124,7 @@ func (z ZoneRequest) equal(o ZoneRequest) bool {
 func (r *Request) Equal(o *Request) bool {
 	return r.Name == o.Name && r.Origin == o.Origin && r.Optional == o.Optional && r.Parent == o.Parent && r.StandIn == o.StandIn &&
 		r.NoTargetReason == o.NoTargetReason && r.Refusal == o.Refusal && r.Unroutable == o.Unroutable && r.HostedZoneID == o.HostedZoneID &&
-		ptr.Equal(r.TTL, o.TTL) && slices.Equal(r.Views, o.Views) && slices.Equal(r.Malformed, o.Malformed) && record.Equal(r.Sets, o.Sets) &&
+		ptr.Equal(r.TTL, o.TTL) && ptr.Equal(r.Unready, o.Unready) && slices.Equal(r.Views, o.Views) && slices.Equal(r.Malformed, o.Malformed) && record.Equal(r.Sets, o.Sets) &&
 		r.OnlyPerZone == o.OnlyPerZone && slices.EqualFunc(r.PerZone, o.PerZone, ZoneRequest.equal)
 }
 

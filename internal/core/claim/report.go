@@ -68,6 +68,11 @@ func (r Report) Summary() Summary {
 			s.Cause = v.Cause
 		}
 	}
+	for _, w := range r.Warnings {
+		if w.Cause == v1alpha1.CauseAllTargetsUnhealthy {
+			messages = append(messages, w.Message)
+		}
+	}
 	s.Message = join(messages)
 	return s
 }

@@ -36,8 +36,12 @@ const (
 	ZoneRead
 	// Drift is a change that someone else has made to our records.
 	Drift
-	// TimeUp is the end of an address hold or of a reservation.
+	// TimeUp is the end of an address hold, of a reservation, or of a target's recovery.
 	TimeUp
 	// Swept is a sweep that the brake has let by.
 	Swept
+	// Probed is a change in what a probe finds.
+	Probed
+	// HeartbeatChanged is another cluster's heartbeat that has stopped or come back.
+	HeartbeatChanged
 )

@@ -91,6 +91,10 @@ func describeTrigger(t claim.Trigger, holder record.Object) string {
 		return "because someone else had changed the records in the backend; edit the object instead"
 	case claim.TimeUp:
 		return "after an address hold or a reservation ended"
+	case claim.Probed:
+		return "after the result of a probe changed"
+	case claim.HeartbeatChanged:
+		return "after another cluster's heartbeat stopped or came back"
 	case claim.Swept:
 		return "because no object that may have the records asks for them"
 	}

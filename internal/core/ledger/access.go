@@ -16,6 +16,8 @@ type Access struct {
 	AllowedDomains []string
 	// Unpublished has the worst first, and leaves out names that are only being written.
 	Unpublished []Unpublished
+	// Targets are those of the steered names.
+	Targets []v1alpha1.TargetStatus
 }
 
 // Unpublished is the verdict on a name of an object.
@@ -47,7 +49,7 @@ func (l *Ledger) Access(namespace string) (_ Access, ok bool) {
 			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Message, b.Message))
 	})
 	grants := l.grants(ns)
-	return Access{grants, allowedDomains(grants), names}, true
+	return Access{grants, allowedDomains(grants), names, ns.targets()}, true
 }
 
 func (l *Ledger) grants(ns *namespace) []v1alpha1.Grant {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
@@ -48,7 +50,8 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	if previous != nil {
 		p.previous = previous.Requests
 		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&
-			previous.AllOrNothing == c.AllOrNothing && previous.OwnAddresses == c.OwnAddresses && previous.TransferTo == c.TransferTo && !previous.Paused && !c.Paused
+			previous.AllOrNothing == c.AllOrNothing && previous.OwnAddresses == c.OwnAddresses && previous.TransferTo == c.TransferTo &&
+			ptr.Equal(previous.Steering, c.Steering) && !previous.Paused && !c.Paused
 	}
 	before := append(slices.Clip(c.bindings), c.kept...)
 	for _, b := range before {

@@ -61,6 +61,8 @@ type binding struct {
 	// ones in place of the rest. For any other binding they are what it would publish.
 	sets    []record.Set
 	holding bool
+	// member is nil unless the binding holds a steered slot.
+	member *member
 	// rank orders the slot's holders. position is the binding's place in its claimant's.
 	rank, position int
 	// holdUntil is set while the last address is held, and addressLoss says what took the

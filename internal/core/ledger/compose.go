@@ -15,6 +15,9 @@ import (
 // what the backend does hold, has changed.
 func (l *Ledger) compose(e *entry) {
 	desired, untouched, swept := []record.Set(nil), e.observedParts, []record.Set(nil)
+	for _, s := range e.slots {
+		l.steer(s)
+	}
 	if l.governs(e) {
 		desired, untouched, swept = e.desiredSets()
 	}
@@ -27,6 +30,7 @@ func (l *Ledger) compose(e *entry) {
 	for _, s := range e.slots {
 		s.forgetDeleted()
 		l.noteCutPool(s)
+		l.reportTargets(s)
 	}
 	// Sets that the backend has refused are not there, though no write is pending.
 	if e.pendingWrite == nil && e.refusals == nil {
@@ -43,6 +47,9 @@ func (l *Ledger) queueWrite(e *entry) {
 	for _, s := range e.slots {
 		if s.shared && s.holder() != nil {
 			w.shared = append(w.shared, s.group)
+			if s.steering != nil {
+				w.ranks, w.liveness = s.steering.ranks, e.zone.liveness
+			}
 		}
 	}
 	e.leaveOutRefused(w)
@@ -140,14 +147,8 @@ func (s *slot) pool() []record.Set {
 			add(set)
 		}
 	}
-	for i, b := range s.holders {
-		if i > 0 && sameTargets(b.sets, s.holders[0].sets) {
-			continue
-		}
-		for _, set := range b.sets {
-			set.TTL = cmp.Or(set.TTL, ptr.Deref(b.request.TTL, e.zone.DefaultTTL))
-			add(set)
-		}
+	for _, set := range s.offered() {
+		add(set)
 	}
 	for _, set := range s.unaccounted {
 		if !slices.ContainsFunc(sets, func(next record.Set) bool {
@@ -164,6 +165,23 @@ func (s *slot) pool() []record.Set {
 		}
 		sets[i] = e.fit(set)
 		s.overfull = s.overfull || merged && len(sets[i].Targets) < len(set.Targets)
+	}
+	return sets
+}
+
+// offered returns the sets that a slot's holders bring to its pool.
+func (s *slot) offered() (sets []record.Set) {
+	if s.steering != nil {
+		return s.chosen()
+	}
+	for i, b := range s.holders {
+		if i > 0 && sameTargets(b.sets, s.holders[0].sets) {
+			continue
+		}
+		for _, set := range b.sets {
+			set.TTL = cmp.Or(set.TTL, b.ttl())
+			sets = append(sets, set)
+		}
 	}
 	return sets
 }
@@ -206,6 +224,9 @@ func (s *slot) mark(desired []record.Set) []record.Set {
 	desired, shared := s.share(desired, optedIn)
 	s.overfull = s.overfull || countTargets(desired) < targets
 	s.entry.outdated, s.shared = s.entry.outdated || shared != s.shared, shared
+	if s.steering != nil {
+		s.rank(desired)
+	}
 	return desired
 }
 

@@ -78,6 +78,7 @@ type ZoneCounts struct {
 	Blocked, Blockings int
 	// Held names have a change that the zone's pause holds back.
 	Held int
+	HealthCounts
 }
 
 // ZoneCounts returns zero for a zone that the ledger does not have.
@@ -86,7 +87,7 @@ func (l *Ledger) ZoneCounts(zone string) ZoneCounts {
 	if z == nil {
 		return ZoneCounts{}
 	}
-	return ZoneCounts{z.usage, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.blocked), z.blockings, len(z.held)}
+	return ZoneCounts{z.usage, z.writes.Len(), len(z.refused), z.sweepVersion, len(z.blocked), z.blockings, len(z.held), z.health}
 }
 
 // QueuedSince returns when the oldest of a zone's queued writes began to wait, or zero.

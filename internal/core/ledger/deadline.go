@@ -2,7 +2,7 @@ package ledger
 
 import "time"
 
-// deadline is when an entry's address hold, reservation or restore ends.
+// deadline is when an entry's address hold, reservation or restore ends, or a target's recovery.
 type deadline struct {
 	at    time.Time
 	entry *entry
@@ -26,6 +26,9 @@ func (l *Ledger) scheduleDeadline(e *entry, dirty []*binding) {
 	}
 	for _, b := range dirty {
 		consider(b.holdUntil)
+		for at := range b.recoveries {
+			consider(at)
+		}
 	}
 	// An earlier deadline will do, since its review schedules the next.
 	if !next.IsZero() && (e.deadline.IsZero() || next.Before(e.deadline)) {

@@ -201,7 +201,7 @@ func (l *Ledger) hashTerms(e *entry) uint64 {
 		}
 		for _, b := range s.firstOfEachID() {
 			hashTrust(&h, b)
-			maphash.WriteComparable(&h, b.claimant.Shared)
+			maphash.WriteComparable(&h, [2]bool{b.claimant.Shared, b.steeredByObject()})
 			for _, set := range b.sets {
 				set = e.fit(set)
 				maphash.WriteComparable(&h, [2]bool{hasOneTarget(set), e.exclusive(set)})

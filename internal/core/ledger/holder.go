@@ -81,6 +81,9 @@ func (l *Ledger) checkHolding(b *binding) {
 		// To leave a slot to other clusters deletes nothing that the brake is there to save.
 		l.release(b, reason(!clustersAgree(l, b).None() && slices.ContainsFunc(b.entry().theirShares(), b.slot.group.contains)))
 	}
+	if b.holding {
+		l.checkHealth(b)
+	}
 }
 
 // lastGoodSets returns the sets that a holder goes on publishing in place of those that it
@@ -183,6 +186,7 @@ func (l *Ledger) release(b *binding, why reason) {
 		}
 		l.lastHolderLeft(b)
 	}
+	l.forgetHealth(b)
 	b.holding, b.sets, b.holdUntil, b.addressLoss = false, nil, time.Time{}, unexplained
 
 	if e.firstHolder == b {

@@ -52,6 +52,7 @@ type Ledger struct {
 	// incomplete slots are reviewed again when a kind is synced or a zone is first read.
 	incomplete sets.Set[*slot]
 	paused     sets.Set[*claimant]
+	probes     map[Probe]*probeState
 	// nameCounts has no class with a count of zero.
 	nameCounts map[Class]int
 
@@ -79,6 +80,8 @@ type Effects struct {
 	// Unstored has the zones with new Reservations, Handovers or ChildHolders, which a restart would lose
 	// until they are stored, and how many of those each zone has.
 	Unstored map[string]int
+	// Probes are newly wanted.
+	Probes []Probe
 	// Next is when Settle must be called again though nothing changed; zero if never.
 	Next time.Time
 }
@@ -102,6 +105,7 @@ func New(addressHold time.Duration) *Ledger {
 		partlyBound: sets.New[*claimant](),
 		incomplete:  sets.New[*slot](),
 		paused:      sets.New[*claimant](),
+		probes:      map[Probe]*probeState{},
 		nameCounts:  map[Class]int{},
 		toAdmit:     queue[*claimant]{compare: byAge},
 		deadlines:   queue[deadline]{compare: func(a, b deadline) int { return a.at.Compare(b.at) }},

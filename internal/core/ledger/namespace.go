@@ -21,6 +21,8 @@ type namespace struct {
 	allowedAsOf int
 	// withUnpublished are the claimants that have a name for Access to list.
 	withUnpublished sets.Set[*claimant]
+	// members have targets for Access to list.
+	members sets.Set[*binding]
 }
 
 func newNamespace(name string, known bool) *namespace {
@@ -29,6 +31,7 @@ func newNamespace(name string, known bool) *namespace {
 		known:           known,
 		claimants:       sets.New[*claimant](),
 		withUnpublished: sets.New[*claimant](),
+		members:         sets.New[*binding](),
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -110,7 +109,7 @@ func (b *binding) differs(asked, held []record.Set) bool {
 		}
 		want, have := set.Settings.Get(), held[i].Settings.Get()
 		decidesTTL := b.slot.holder() == b && !held[i].Alias && have.Proxied != record.On && held[i].TTL != 0
-		return decidesTTL && held[i].TTL != cmp.Or(set.TTL, ptr.Deref(b.request.TTL, e.zone.DefaultTTL)) ||
+		return decidesTTL && held[i].TTL != cmp.Or(set.TTL, b.ttl()) ||
 			set.ID != "" && want.Routing != have.Routing ||
 			want.Proxied != record.Unset && have.Proxied != record.Unset && want.Proxied != have.Proxied
 	})

@@ -34,6 +34,9 @@ type Write struct {
 	Trigger     claim.Trigger
 	// shared are the groups whose Sets are our shares, to be pooled with any that are kept.
 	shared []group
+	// ranks are those of our shares, and liveness judges the shares beside them.
+	ranks    map[record.Type]record.Rank
+	liveness Liveness
 }
 
 // Change returns the change that makes the write, given its Sets in the form that the
@@ -45,10 +48,10 @@ func (w *Write) Change(normalized []record.Set) record.Change {
 	})
 	for i, set := range ours {
 		if slices.Contains(w.shared, groupOf(set.Type)) {
-			ours[i] = set.AsShare()
+			ours[i] = set.AsRankedShare(w.ranks[set.Type])
 		}
 	}
-	return record.Change{Name: w.Name, Old: w.Stored, New: record.Join(w.Stored, w.Kept, ours)}
+	return record.Change{Name: w.Name, Old: w.Stored, New: record.Join(w.Stored, w.liveness.judged(w.Kept, ours), ours)}
 }
 
 // Observe says that the zone's backend can do this much, and holds exactly these sets.

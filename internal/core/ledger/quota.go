@@ -21,6 +21,8 @@ type quota struct {
 	// waitingTogether are further new names of all-or-nothing claims. Which of those find no
 	// room changes with used, so they are judged again whenever it does.
 	waitingTogether sets.Set[*binding]
+	// probes is nil until the namespace has asked for one.
+	probes *probeQuota
 }
 
 // waitList has the oldest binding last, where it is cheapest to take out.

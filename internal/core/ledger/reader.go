@@ -25,6 +25,7 @@ type Reader interface {
 	PausedObjects() int
 	ZoneCounts(zone string) ZoneCounts
 	QueuedSince(zone string) time.Time
+	Probing(Probe) (ProbeResult, bool)
 }
 
 // Names returns a zone's names that are asked for or have records, sorted.

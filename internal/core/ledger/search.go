@@ -340,6 +340,7 @@ func (b *binding) asRequested(stored []record.Set) []record.Set {
 	}
 	for i, set := range sets {
 		sets[i].Type, sets[i].Owner, sets[i].Shares = requestedKey(set).Type, record.Owner{}, nil
+		sets[i].Settings = set.Settings.WithWeights("")
 		if b.addressless() {
 			sets[i].TTL = 0 // A held address follows the request's TTL, or the zone's default.
 		}

@@ -69,7 +69,7 @@ func holderAgrees(_ *Ledger, b *binding) claim.Problem {
 	case rival != nil:
 		return taken(b, "%s has the set %s there; %s", describe(rival.object(), b), claim.Quote(rival.sets[0].ID), toStandBeside)
 	case !s.entry.mixable(holder.sets, b.sets):
-	case first == b, first.sets[0].ID != id, sameTargets(first.sets, b.sets):
+	case first == b, first.sets[0].ID != id, sameTargets(first.sets, b.sets), takesTurns(first, b):
 		return claim.Problem{}
 	case slices.ContainsFunc(slices.Concat(first.sets, b.sets), hasOneTarget):
 	case first.pools() && b.pools():

@@ -45,6 +45,9 @@ type slot struct {
 	// object of an unsynced kind may.
 	unaccounted []record.Set
 
+	// steering is nil unless a holder asks that the targets be chosen among.
+	steering *steering
+
 	search searchState
 	// leftTo are the namespaces to which the last holder let the name pass, while its neighbours still hold other slots.
 	leftTo []string

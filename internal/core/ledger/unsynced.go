@@ -146,7 +146,7 @@ func (s *slot) mayHaveUnknownSuccessor() bool {
 func (s *slot) storedTargets() []record.Set {
 	sets := filter(s.ours(), record.Set.Live)
 	for i := range sets {
-		sets[i].Owner, sets[i].Shares = record.Owner{}, nil
+		sets[i].Owner, sets[i].Shares, sets[i].Settings = record.Owner{}, nil, sets[i].Settings.WithWeights("")
 	}
 	return sets
 }
@@ -159,8 +159,8 @@ func (l *Ledger) mayBeUnsyncedSharers(holder *binding) []record.Set {
 	}
 	stored := holder.slot.storedTargets()
 	own := holder.asRequested(stored)
-	if len(own) == 1 && len(own[0].Targets) == 1 || !holder.pools() {
-		// A holder has at least one target, and one that does not pool has all of its identifier.
+	if len(own) == 1 && len(own[0].Targets) == 1 && !holder.steeredByObject() || !holder.pools() {
+		// A holder that is not steered has at least one target, and one that does not pool has all of its identifier.
 		return without(stored, own)
 	}
 	return without(stored, holder.request.Sets)

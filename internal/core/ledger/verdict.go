@@ -21,6 +21,9 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 		if warning := b.transferWarning(); !warning.None() && (len(report.Warnings) == 0 || report.Warnings[len(report.Warnings)-1] != warning) {
 			report.Warnings = append(report.Warnings, warning)
 		}
+		if b.member != nil {
+			report.Warnings = append(report.Warnings, b.member.warnings...)
+		}
 		for _, set := range b.sets {
 			if kept, cut := b.slot.cut(set); cut && b.holding {
 				report.Warnings = append(report.Warnings, claim.Problemf(v1alpha1.CauseTargetsDropped,
@@ -38,6 +41,12 @@ func (s *slot) cut(set record.Set) (kept int, cut bool) {
 	i := indexOf(s.entry.desired, set.Key())
 	if i < 0 || !set.Live() {
 		return 0, false
+	}
+	if s.steering != nil {
+		t, desired := s.steering.tiers[requestedKey(set)], s.entry.desired[i]
+		return len(desired.Targets), t != nil && !hasOneTarget(set) && slices.ContainsFunc(t.parts, func(p tierPart) bool {
+			return slices.ContainsFunc(p.Targets, func(t record.Target) bool { return set.Has(t.Value) && !desired.Has(t.Value) })
+		})
 	}
 	// Only a share can lack a target other than the last.
 	desired, mayLack := s.entry.desired[i], set.Targets

@@ -28,6 +28,8 @@ type zone struct {
 	// usage counts the live records of ours, and usageByNamespace does so by their markers.
 	usage            Usage
 	usageByNamespace map[string]Usage
+	health           HealthCounts
+	liveness         Liveness
 	// restoration is nil unless the zone is new to the cluster.
 	restoration *restoration
 

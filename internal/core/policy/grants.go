@@ -40,6 +40,9 @@ func (z *Zone) Grants(ns Namespace) []v1alpha1.Grant {
 		for _, prefix := range r.targetCIDRs {
 			g.TargetCIDRs = append(g.TargetCIDRs, v1alpha1.CIDR(prefix.String()))
 		}
+		if r.probes != nil {
+			g.Probes = r.probes.spec
+		}
 		if r.quota != NoQuota {
 			g.MaxNames = ptr.To(int32(r.quota))
 		}

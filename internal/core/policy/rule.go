@@ -41,6 +41,8 @@ type Rule struct {
 	targetDomains   []record.Name
 	quota           Quota
 	adopt           bool
+	// probes is nil if the rule allows none.
+	probes *ProbeRule
 }
 
 // parseRule returns errors that begin with the field's name.
@@ -88,6 +90,9 @@ func parseRule(allow v1alpha1.AllowRule, domain record.Name, backend *v1alpha1.B
 			return Rule{}, fmt.Errorf("targetDomains[%d]: %w", i, err)
 		}
 		r.targetDomains = append(r.targetDomains, name)
+	}
+	if r.probes, err = parseProbes(allow.Probes); err != nil {
+		return Rule{}, fmt.Errorf("probes.%w", err)
 	}
 	if allow.MaxNames != nil {
 		r.quota = Quota(*allow.MaxNames)

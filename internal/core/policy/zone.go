@@ -50,6 +50,8 @@ type Zone struct {
 	ReserveFor  time.Duration
 	Brake       Brake
 	Paused      bool
+	// Heartbeat is the interval of spec.failover, or 0 without that.
+	Heartbeat time.Duration
 }
 
 // Brake holds the limits on deletions that nothing explains.
@@ -105,6 +107,11 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		return z, fmt.Errorf("spec.domain: %w", err)
 	}
 	var faults []error
+	if spec.Failover != nil {
+		if z.Heartbeat, err = parseInterval(spec.Failover.Heartbeat, defaultHeartbeat); err != nil {
+			faults = append(faults, fmt.Errorf("spec.failover.heartbeat: %w", err))
+		}
+	}
 	for i, allow := range spec.Allow {
 		rule, err := parseRule(allow, z.Domain, spec.Backend)
 		if err != nil {

@@ -15,6 +15,8 @@ type Abilities struct {
 	Privileges []Privilege
 	// SetIDs means that several sets of one name and type can stand side by side.
 	SetIDs bool
+	// Weights means that the backend stores Settings.Weights, and splits its answers by them.
+	Weights bool
 	// Private means that no other zone can lead to the same records.
 	Private bool
 	// MaxTargets is the most targets in one set; 0 means no limit of its own.

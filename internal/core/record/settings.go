@@ -13,6 +13,8 @@ import (
 // asks for nothing; a backend's Normalize clears what it does not store.
 type Settings struct {
 	Routing Routing
+	// Weights have two groups or more, if they have any.
+	Weights Weights
 	// AliasMode qualifies a host name that is asked for. No backend stores it.
 	AliasMode AliasMode
 	// AliasZone is the provider's ID for the zone that an alias points into.

@@ -11,18 +11,19 @@ import (
 const MaxShareBytes = 2400
 
 // Share is what one cluster brings to a set that several may pool. Such a set has
-// the targets of all its shares and the lowest of their TTLs, so whoever writes it
-// writes the same.
+// the targets of the shares that rank best, and the lowest of all their TTLs, so whoever
+// writes it writes the same.
 type Share struct {
 	Owner Owner
 	TTL   uint32
 	// Targets are sorted and distinct, and have only their values.
 	Targets []Target
+	Rank    Rank
 }
 
 // Equal reports whether two shares are the same in every respect.
 func (s Share) Equal(o Share) bool {
-	return s.Owner == o.Owner && s.TTL == o.TTL && slices.Equal(s.Targets, o.Targets)
+	return s.Owner == o.Owner && s.TTL == o.TTL && s.Rank == o.Rank && slices.Equal(s.Targets, o.Targets)
 }
 
 // CompareShares orders shares by owner ID.
@@ -42,17 +43,26 @@ func (s Set) ShareOf(ownerID string) (Share, bool) {
 	return Share{}, false
 }
 
-// AsShare returns the set with all its targets as its owner's share.
-func (s Set) AsShare() Set { return s.Pooled(Share{s.Owner, s.TTL, s.Bare().Targets}) }
+// AsShare returns the set with all its targets as its owner's share, whose rank stays as it is.
+func (s Set) AsShare() Set {
+	own, _ := s.ShareOf(s.Owner.ID)
+	return s.AsRankedShare(own.Rank)
+}
+
+// AsRankedShare is AsShare with another rank.
+func (s Set) AsRankedShare(rank Rank) Set {
+	return s.Pooled(Share{s.Owner, s.TTL, s.Bare().Targets, rank})
+}
 
 // Pooled returns the set that these shares make, of which there is at least one. Its
 // marker stays with its owner ID while that has a share, and then passes to the first.
 func (s Set) Pooled(shares ...Share) Set {
 	pool := Set{Name: s.Name, Type: s.Type, TTL: shares[0].TTL, Shares: slices.SortedFunc(slices.Values(shares), CompareShares)}
 	for _, share := range pool.Shares {
-		pool.TTL, pool.Targets = min(pool.TTL, share.TTL), append(pool.Targets, share.Targets...)
+		pool.TTL = min(pool.TTL, share.TTL)
 	}
-	pool.Targets = SortTargets(pool.Targets)
+	targets, weights := answer(pool.Shares)
+	pool.Targets, pool.Settings = targets, pool.Settings.WithWeights(weights)
 	marked, _ := pool.ShareOf(s.Owner.ID)
 	pool.Owner = cmp.Or(marked.Owner, pool.Shares[0].Owner)
 	return pool
@@ -82,7 +92,7 @@ func Split(sets []Set) []Set {
 			parts = append(parts, s.Pooled(share))
 		}
 		if _, has := s.ShareOf(s.Owner.ID); !has && s.Owner.ID != "" {
-			listed := s.Pooled(s.Shares...)
+			listed := Set{Targets: union(s.Shares)}
 			s.Shares, s.Targets = nil, slices.DeleteFunc(slices.Clone(s.Targets), func(t Target) bool { return listed.Has(t.Value) })
 			parts = append(parts, s)
 		}

@@ -20,7 +20,8 @@ func Prefixes(key string) []string {
 	const ours, current, alpha = v1alpha1.Prefix, v1alpha1.PrefixExternalDNS, v1alpha1.PrefixExternalDNSAlpha
 	switch key {
 	case v1alpha1.AnnotationView, v1alpha1.AnnotationShared, v1alpha1.AnnotationSharedWith, v1alpha1.AnnotationTopology,
-		v1alpha1.AnnotationTransferTo, v1alpha1.AnnotationPaused:
+		v1alpha1.AnnotationTransferTo, v1alpha1.AnnotationPaused, v1alpha1.AnnotationHealth, v1alpha1.AnnotationHealthPort,
+		v1alpha1.AnnotationHealthPath, v1alpha1.AnnotationPriority, v1alpha1.AnnotationWeight:
 		return []string{ours}
 	case v1alpha1.AnnotationHostname, v1alpha1.AnnotationGatewayHostnameSource:
 		return []string{ours, v1alpha1.PrefixNSX, current, alpha}
@@ -76,8 +77,7 @@ func (b *builder) choice(key, one, other string) string {
 	case strings.EqualFold(value, other):
 		return other
 	case value != "":
-		b.settingWarnings = append(b.settingWarnings, claim.Problemf(v1alpha1.CauseInvalidAnnotation,
-			"%s: %s is ignored; write %q or %q", key, claim.Quote(value), one, other))
+		b.ignore(key, "write %q or %q", one, other)
 	}
 	return ""
 }

@@ -100,6 +100,7 @@ func (b *builder) build(obj Object) {
 	}()
 	b.readSettings()
 	b.kind.claim(b, obj)
+	b.checkEndpoints(obj)
 }
 
 // keepRecords gives up on working out what the object asks for. It keeps the records that it
@@ -130,6 +131,7 @@ func (b *builder) readSettings() {
 	b.Paused = b.readPaused()
 	shared := b.choice(v1alpha1.AnnotationShared, "true", "false")
 	b.Shared = shared == "true" || shared == "" && b.kind.sharedByDefault
+	b.Steering = b.readSteering()
 	b.alias = b.readAlias()
 	b.setID = b.annotations.value(v1alpha1.AnnotationSetIdentifier)
 	b.provider = b.readProvider(b.annotations)

@@ -34,6 +34,7 @@ func (l *settingList) addToggle(key string, toggle record.Toggle) {
 func DescribeSettings(s record.Settings) string {
 	var l settingList
 	l.addRouting(s.Routing)
+	l.add(v1alpha1.AnnotationWeight, string(s.Weights))
 	l.add(v1alpha1.AnnotationAlias, string(s.AliasMode))
 	l.add(v1alpha1.AnnotationAWSTargetHostedZone, s.AliasZone)
 	l.addToggle(v1alpha1.AnnotationAWSEvaluateTargetHealth, s.EvaluateTargetHealth)

@@ -11,6 +11,7 @@ func TestSettingsAreShownAsTheirAnnotations(t *testing.T) {
 	all := record.Settings{
 		Routing:   record.Routing{Policy: record.Weighted, HealthCheckID: "abc"},
 		AliasMode: record.AliasA, AliasZone: "Z1", EvaluateTargetHealth: record.Off, Proxied: record.On, Unmodelled: true,
+		Weights: "1=192.0.2.1;3=192.0.2.2", Marker: true, // The latter never reaches a reader.
 		Comment: "the shop\n", Tags: record.NewList("b:2", "a:1"), CustomHostnames: record.NewList("a.example.org"), RegionKey: "eu",
 		Metadata: record.NewPairs(map[string]string{"team": "shop", "env": "prod"}), Properties: record.NewPairs(map[string]string{"webhook/weight": "3"}),
 	}
@@ -20,7 +21,7 @@ func TestSettingsAreShownAsTheirAnnotations(t *testing.T) {
 		}
 	}
 	for settings, want := range map[record.Settings]string{
-		all: `aws-weight=0 aws-health-check-id=abc alias=A aws-target-hosted-zone=Z1 aws-evaluate-target-health=false cloudflare-proxied=true ` +
+		all: `aws-weight=0 aws-health-check-id=abc weight=1=192.0.2.1;3=192.0.2.2 alias=A aws-target-hosted-zone=Z1 aws-evaluate-target-health=false cloudflare-proxied=true ` +
 			`cloudflare-record-comment="the shop\n" cloudflare-tags=a:1,b:2 cloudflare-custom-hostname=a.example.org cloudflare-region-key=eu ` +
 			`azure-tags=env=prod,team=shop webhook-weight=3 (and settings that Zonesmith does not have)`,
 		{Routing: record.Routing{Policy: record.Failover}}:                                      "aws-failover=SECONDARY",

@@ -88,7 +88,7 @@ type Route struct {
 	Spec              struct {
 		ParentRefs         []ParentRef `json:"parentRefs"`
 		Hostnames          []string    `json:"hostnames"`
-		Rules              ignored     `json:"rules"`
+		Rules              routeRules  `json:"rules"`
 		UseDefaultGateways ignored     `json:"useDefaultGateways"`
 	} `json:"spec"`
 	Status RouteStatus `json:"status"`

@@ -33,7 +33,7 @@ func TestOurTypesDeclareEveryFieldOfTheGatewayAPIs(t *testing.T) {
 				*typ = (*typ).Elem()
 			}
 		}
-		if theirs == ours || ours == reflect.TypeFor[ignored]() || theirs.Kind() != reflect.Struct {
+		if theirs == ours || ours == reflect.TypeFor[ignored]() || ours == reflect.TypeFor[routeRule]() || theirs.Kind() != reflect.Struct {
 			return
 		}
 		declared := jsonFields(ours)

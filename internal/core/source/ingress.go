@@ -39,6 +39,9 @@ func ingress(b *builder, ing *networkingv1.Ingress) {
 func ingressAsInput(_ *Options, obj Object) any { return ingressAddresses(obj.(*networkingv1.Ingress)) }
 
 func stripIngress(ing *networkingv1.Ingress) {
+	if checksEndpoints(ing) {
+		return
+	}
 	ing.Spec.DefaultBackend = nil
 	for i := range ing.Spec.Rules {
 		ing.Spec.Rules[i].HTTP = nil

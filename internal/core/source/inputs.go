@@ -47,7 +47,11 @@ func read[T Object](b *builder, kind record.Kind, namespace, name string) (obj T
 
 // slicesOf returns the EndpointSlices of a Service in the builder's namespace, by name.
 func (b *builder) slicesOf(service string) []*discoveryv1.EndpointSlice {
-	input := record.Object{Kind: KindEndpointSlice, Namespace: b.Object.Namespace, Name: service}
+	return b.slicesIn(b.Object.Namespace, service)
+}
+
+func (b *builder) slicesIn(namespace, service string) []*discoveryv1.EndpointSlice {
+	input := record.Object{Kind: KindEndpointSlice, Namespace: namespace, Name: service}
 	b.reads(input)
 	var found []*discoveryv1.EndpointSlice
 	for it := range b.inventory.groups[input] {
@@ -69,6 +73,44 @@ func (b *builder) gatewayServicesIn(namespace string) []*corev1.Service {
 		v.gatewayServices[namespace] = services
 	}
 	return services
+}
+
+// servicesAt returns the Services that a load balancer has given an address or a host name. For a
+// gateway's address, that is the Service of its proxy.
+func (b *builder) servicesAt(target record.Target) (services []record.Object) {
+	v, input := b.inventory, addressInput(target.Value)
+	if !v.indexesAddresses {
+		v.indexesAddresses = true
+		for _, it := range v.stores[KindService].items {
+			for _, address := range v.addressInputs(it) {
+				link(v.groups, address, it)
+			}
+		}
+	}
+	b.reads(input)
+	for it := range v.groups[input] {
+		services = append(services, it.id)
+	}
+	slices.SortFunc(services, record.Object.Compare)
+	return services
+}
+
+// addressInput stands for the Services at a target. Every real Service has a namespace.
+func addressInput(target string) record.Object { return record.Object{Kind: KindService, Name: target} }
+
+// addressInputs returns the groups that a Service is in by its addresses. It returns none until a claim has needed one.
+func (v *Inventory) addressInputs(service *item) (inputs []record.Object) {
+	if !v.indexesAddresses {
+		return nil
+	}
+	for _, in := range service.unpack(&v.stores[KindService].Kind).(*corev1.Service).Status.LoadBalancer.Ingress {
+		for _, text := range []string{in.IP, in.Hostname} {
+			if _, target, err := record.ParseDestination(text); err == nil {
+				inputs = append(inputs, addressInput(target.Value))
+			}
+		}
+	}
+	return inputs
 }
 
 func stripSlice(s *discoveryv1.EndpointSlice) {

@@ -27,9 +27,10 @@ type Inventory struct {
 	sourceFaults map[string]*SourceFault
 	definitions  int
 	// groups finds the objects that are read together, by the input that they are: the
-	// EndpointSlices of a Service, and the Services in a namespace of Istio's gateways.
-	groups itemIndex
-	// gatewayServices caches the latter, unpacked.
+	// EndpointSlices of a Service, the Services at an address, and those in a namespace of Istio's gateways.
+	groups           itemIndex
+	indexesAddresses bool
+	// gatewayServices caches the last, unpacked.
 	gatewayServices map[string][]*corev1.Service
 	hostnames       map[record.Name]resolution
 	newHostnames    bool
@@ -367,6 +368,10 @@ func (v *Inventory) touch(it *item, edit func(itemIndex, record.Object, *item)) 
 		input.Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
 		edit(v.groups, input, it)
 	case KindService:
+		for _, address := range v.addressInputs(it) {
+			edit(v.groups, address, it)
+			v.touched = append(v.touched, address)
+		}
 		if group := (record.Object{Kind: KindService, Namespace: it.id.Namespace}); v.isGatewayService(it.id) {
 			edit(v.groups, group, it)
 			delete(v.gatewayServices, group.Namespace)

@@ -170,7 +170,7 @@ var inputKinds = []Kind{
 
 func routeKind(name record.Kind, olderVersions ...string) Kind {
 	word := strings.ToLower(string(name))
-	return row[Route, listOf[Route]](anyRoute, nil, Kind{
+	return row[Route, listOf[Route]](anyRoute, stripRoute, Kind{
 		Name: name, Group: gatewayGroup, Resource: word + "s", Versions: slices.Concat(v1, olderVersions), Custom: true,
 		Flag: word, ExternalDNSFlag: "gateway-" + word, condition: routeCondition,
 	})

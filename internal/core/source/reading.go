@@ -175,7 +175,7 @@ func (b *builder) readAs(reading *Reading, obj Object) []claim.Request {
 	}
 	if len(b.Requests) == 0 {
 		b.Views, b.SharedWith, b.TransferTo, b.Shared = other.Views, other.SharedWith, other.TransferTo, other.Shared
-		b.AllOrNothing, b.OwnAddresses = other.AllOrNothing, true
+		b.AllOrNothing, b.OwnAddresses, b.Steering = other.AllOrNothing, true, other.Steering
 	}
 	b.OwnAddresses = b.OwnAddresses && other.OwnAddresses && !other.usesDefault
 	b.Refusal, b.settingWarnings = cmp.Or(b.Refusal, other.Refusal), append(b.settingWarnings, other.settingWarnings...)

@@ -18,6 +18,7 @@ var knownKeys = []string{
 	v1alpha1.AnnotationAlias, v1alpha1.AnnotationTopology, v1alpha1.AnnotationView, v1alpha1.AnnotationShared,
 	v1alpha1.AnnotationSharedWith, v1alpha1.AnnotationAllowDeletions, v1alpha1.AnnotationResync,
 	v1alpha1.AnnotationTransferTo, v1alpha1.AnnotationPaused, v1alpha1.AnnotationIngress,
+	v1alpha1.AnnotationHealth, v1alpha1.AnnotationHealthPort, v1alpha1.AnnotationHealthPath, v1alpha1.AnnotationPriority, v1alpha1.AnnotationWeight,
 
 	v1alpha1.AnnotationAWSWeight, v1alpha1.AnnotationAWSRegion, v1alpha1.AnnotationAWSFailover,
 	v1alpha1.AnnotationAWSGeolocationContinent, v1alpha1.AnnotationAWSGeolocationCountry, v1alpha1.AnnotationAWSGeolocationSubdivision,

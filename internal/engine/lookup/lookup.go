@@ -18,10 +18,8 @@ const (
 	sideBySide = 16
 )
 
-// Addresses looks host names up, and calls found with each result as it arrives, from one
-// goroutine at a time. A lookup that fails finds none. The server is host:port, or "" for the
-// machine's resolver.
-func Addresses(ctx context.Context, server string, hosts []record.Name, found func(record.Name, []netip.Addr)) {
+// Resolver returns one that asks a server, which is host:port, or "" for the machine's.
+func Resolver(server string) *net.Resolver {
 	// Half an answer would take one family's records away.
 	resolver := &net.Resolver{PreferGo: true, StrictErrors: true}
 	if server != "" {
@@ -29,6 +27,13 @@ func Addresses(ctx context.Context, server string, hosts []record.Name, found fu
 			return new(net.Dialer).DialContext(ctx, network, server)
 		}
 	}
+	return resolver
+}
+
+// Addresses looks host names up, and calls found with each result as it arrives, from one
+// goroutine at a time. A lookup that fails finds none.
+func Addresses(ctx context.Context, server string, hosts []record.Name, found func(record.Name, []netip.Addr)) {
+	resolver := Resolver(server)
 	var lookups errgroup.Group
 	var reporting sync.Mutex
 	lookups.SetLimit(sideBySide)

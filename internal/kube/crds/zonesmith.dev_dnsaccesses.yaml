@@ -82,6 +82,48 @@ spec:
                       description: MaxNames is the quota.
                       format: int32
                       type: integer
+                    probes:
+                      description: Probes says which targets may be probed.
+                      properties:
+                        cidrs:
+                          description: |-
+                            CIDRs are the ranges that a probe may go to. Loopback needs a range of its own. Link-local
+                            addresses and the API server are never probed.
+                          items:
+                            description: CIDR is a range of addresses, such as 192.0.2.0/24.
+                            format: cidr
+                            maxLength: 49
+                            type: string
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        interval:
+                          description: Interval is the time between two probes of
+                            a target, at least 1s. The default is 10s.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: give a duration of at least 1s
+                            rule: duration(self) >= duration('1s')
+                        maxTargets:
+                          description: MaxTargets is how many probes each namespace
+                            may have in the zone. The default is 100.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        ports:
+                          description: Ports are those that a probe may go to.
+                          items:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - cidrs
+                      - ports
+                      type: object
                     recordTypes:
                       description: RecordTypes are the types admitted.
                       items:
@@ -457,6 +499,63 @@ spec:
                 description: Skipped counts the skipped names, listed or not.
                 format: int32
                 type: integer
+              targets:
+                description: |-
+                  Targets lists the first 100 targets that health, priority, weight or failover choose among,
+                  those of names with an unhealthy target first.
+                items:
+                  description: TargetStatus says why one target of a name is in its
+                    answer, or is not.
+                  properties:
+                    answered:
+                      description: Answered says whether the target is in the answer.
+                      type: boolean
+                    cluster:
+                      description: Cluster is the owner ID of the object's cluster,
+                        if that is another one.
+                      type: string
+                    message:
+                      description: Message is why.
+                      type: string
+                    name:
+                      description: Name is the DNS name.
+                      type: string
+                    object:
+                      description: Object is the one that brings the target.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    reason:
+                      description: Reason is why, in one word.
+                      type: string
+                    target:
+                      description: Target is an address or a host name.
+                      type: string
+                    zone:
+                      description: Zone is the DNSZone's name.
+                      type: string
+                  required:
+                  - answered
+                  - message
+                  - name
+                  - object
+                  - reason
+                  - target
+                  - zone
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               unpublished:
                 description: |-
                   Unpublished lists the first 100 names that are refused, pending or skipped,

@@ -14,6 +14,7 @@ func Sections() []Section {
 			Names, QueueDepth,
 			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead, SecondaryInSync,
 			ZonePaused, PausedNames, PausedObjects,
+			UnhealthyTargets, AllUnhealthyNames, ClusterAlive, Heartbeating, ProbedTargets, Probes,
 			Changes, PublishDuration, BackendCalls, BackendErrors, BackendDuration,
 		}},
 		{"zonesmith-nodes", "It has `zonesmith_build_info` and the two of watches too.", []Family{NodesLookups}},
@@ -99,6 +100,30 @@ var (
 		Name: "zonesmith_paused_objects", Type: Gauge,
 		Help: "Objects that have the annotation zonesmith.dev/paused. The changes that wait are in zonesmith_names, with the cause Paused.",
 	}
+	UnhealthyTargets = Family{
+		Name: "zonesmith_zone_unhealthy_targets", Type: Gauge, Labels: []string{"zone"},
+		Help: "Targets of this cluster that fail their health check. A target counts once for each name and object.",
+	}
+	AllUnhealthyNames = Family{
+		Name: "zonesmith_zone_all_unhealthy_names", Type: Gauge, Labels: []string{"zone"},
+		Help: "Names that have no healthy target in any cluster, and so are answered with unhealthy ones.",
+	}
+	ClusterAlive = Family{
+		Name: "zonesmith_zone_cluster_alive", Type: Gauge, Labels: []string{"zone", "owner_id"},
+		Help: "For each other cluster with a heartbeat in the zone, 0 if that has stopped, and else 1.",
+	}
+	Heartbeating = Family{
+		Name: "zonesmith_zone_heartbeat_up", Type: Gauge, Labels: []string{"zone"},
+		Help: "For a zone with spec.failover, 1 if this cluster's last heartbeat was written, and else 0.",
+	}
+	ProbedTargets = Family{
+		Name: "zonesmith_probed_targets", Type: Gauge,
+		Help: "Probes that are being repeated.",
+	}
+	Probes = Family{
+		Name: "zonesmith_probes_total", Type: Counter, Labels: []string{"result"},
+		Help: "Single probes, by their result, such as passed or timeout.",
+	}
 	SecondaryInSync = Family{
 		Name: "zonesmith_zone_secondary_in_sync", Type: Gauge, Labels: []string{"zone", "secondary"},
 		Help: "0 if a secondary that a built-in zone notifies has lacked a change, or given no serial, for 15 seconds, and else 1.",
@@ -118,7 +143,7 @@ var (
 	}
 	BackendCalls = Family{
 		Name: "zonesmith_backend_calls_total", Type: Counter, Labels: []string{"zone", "operation"},
-		Help: "Calls to the backend. The operation is read, of the whole zone, write, of one batch, or check, of the serial. One call may take several requests.",
+		Help: "Calls to the backend. The operation is read, of the whole zone, write, of one batch, check, of the serial, or heartbeat. One call may take several requests.",
 	}
 	BackendErrors = Family{
 		Name: "zonesmith_backend_errors_total", Type: Counter, Labels: []string{"zone", "operation", "reason"},

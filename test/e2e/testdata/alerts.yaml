@@ -165,6 +165,33 @@ tests:
   - {eval_time: 235m, expr: *firing, exp_samples: []}
   - {eval_time: 245m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithZonePaused", zone="z"}', value: 1}]}
 
+- name: A name has no healthy target
+  interval: 1m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x30}
+  - {series: 'zonesmith_zone_all_unhealthy_names{namespace="dns", job="zonesmith", instance="a", zone="z"}', values: 0x8 2x20}
+  promql_expr_test:
+  - {eval_time: 10m, expr: *firing, exp_samples: []}
+  - {eval_time: 20m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithAllTargetsUnhealthy", zone="z"}', value: 1}]}
+
+- name: Another cluster dies
+  interval: 1m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x30}
+  - {series: 'zonesmith_zone_cluster_alive{namespace="dns", job="zonesmith", instance="a", zone="z", owner_id="west"}', values: 1x11 0x15}
+  promql_expr_test:
+  - {eval_time: 10m, expr: *firing, exp_samples: []}
+  - {eval_time: 20m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithClusterDead", zone="z"}', value: 1}]}
+
+- name: The heartbeat cannot be written
+  interval: 1m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x30}
+  - {series: 'zonesmith_zone_heartbeat_up{namespace="dns", job="zonesmith", instance="a", zone="z"}', values: 1x8 0x20}
+  promql_expr_test:
+  - {eval_time: 10m, expr: *firing, exp_samples: []}
+  - {eval_time: 20m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithHeartbeatFailing", zone="z"}', value: 1}]}
+
 - name: An object's pause is forgotten
   interval: 4m
   input_series:

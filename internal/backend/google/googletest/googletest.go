@@ -128,12 +128,18 @@ func listZones(r *http.Request) (int, any) {
 
 func (s *Server) list(r *http.Request) (int, any) {
 	offset, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Query().Get("pageToken"), "+/")) // None is the first page.
+	keys := slices.Sorted(maps.Keys(s.sets))
+	if query := r.URL.Query(); query.Has("name") {
+		keys = slices.DeleteFunc(keys, func(key string) bool {
+			return s.sets[key].Name != query.Get("name") || s.sets[key].Type != query.Get("type")
+		})
+	}
 	var sets []rrset
-	for _, key := range resttest.Page(slices.Sorted(maps.Keys(s.sets)), offset, pageSize) {
+	for _, key := range resttest.Page(keys, offset, pageSize) {
 		sets = append(sets, s.sets[key])
 	}
 	reply := object{"rrsets": sets}
-	if offset+pageSize < len(s.sets) {
+	if offset+pageSize < len(keys) {
 		reply["nextPageToken"] = fmt.Sprintf("+/%d", offset+pageSize)
 	}
 	return http.StatusOK, reply

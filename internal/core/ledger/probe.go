@@ -1,0 +1,157 @@
+package ledger
+
+import (
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/policy"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// The ledger says which probes are wanted, and is told what they find. It sends none.
+
+// Probe is a check of one target, to be repeated for as long as the ledger wants it.
+type Probe struct {
+	Zone, Namespace string
+	Check           claim.Check
+	// Target is an address, or a host name with its final dot.
+	Target string
+	Port   uint16
+	// Host and Path are those of an HTTP request.
+	Host record.Name
+	Path string
+	// Ranges are the only addresses that it may go to.
+	Ranges   policy.Ranges
+	Interval time.Duration
+}
+
+// ProbeResult is what a probe has settled on. A failure is only ever a class: nothing that the target
+// has said reaches the namespace.
+type ProbeResult string
+
+// The results. Those from ProbeUnresolved on are failures.
+const (
+	ProbePending    ProbeResult = ""
+	ProbePassed     ProbeResult = "passed"
+	ProbeNotAllowed ProbeResult = "not allowed"
+
+	ProbeUnresolved   ProbeResult = "no address"
+	ProbeNoConnection ProbeResult = "no connection"
+	ProbeTimedOut     ProbeResult = "timeout"
+	ProbeNoTLS        ProbeResult = "TLS error"
+	ProbeBadReply     ProbeResult = "bad HTTP reply"
+)
+
+// Failed reports whether the result makes its target unhealthy.
+func (r ProbeResult) Failed() bool {
+	return r != ProbePending && r != ProbePassed && r != ProbeNotAllowed
+}
+
+func (r ProbeResult) fault() string {
+	if !r.Failed() {
+		return ""
+	}
+	return "its probe fails: " + string(r)
+}
+
+// probeState is a probe, and the bindings that want it.
+type probeState struct {
+	Probe
+	result   ProbeResult
+	bindings sets.Set[*binding]
+	quota    *probeQuota
+}
+
+// probeQuota counts one namespace's probes in one zone, and has the bindings that found no room.
+type probeQuota struct {
+	used    int
+	waiting sets.Set[*binding]
+}
+
+// Probing reports whether a probe is still wanted, and what the ledger takes it to have found.
+func (l *Ledger) Probing(p Probe) (_ ProbeResult, wanted bool) {
+	if state := l.probes[p]; state != nil {
+		return state.result, true
+	}
+	return ProbePending, false
+}
+
+// SetProbeResult says what a probe has found.
+func (l *Ledger) SetProbeResult(p Probe, result ProbeResult) {
+	if state := l.probes[p]; state != nil && state.result != result {
+		state.result = result
+		for b := range state.bindings {
+			l.markBindingDirty(b)
+		}
+	}
+}
+
+// followProbe gives a member's target the probe that it asks for, if the zone allows that.
+func (l *Ledger) followProbe(b *binding, target string, h *targetHealth) {
+	z, name, steering := b.zone(), b.entry().name, b.member.steering
+	if h.notProbed = ""; !steering.Check.Probed() || b.claimant.Paused {
+		l.setProbe(b, h, nil)
+		return
+	}
+	notAllowed := func() string {
+		return fmt.Sprintf("no rule of DNSZone %s allows a probe of it at port %d; ask an admin for probes in spec.allow", z.Name, steering.Port)
+	}
+	rule := z.ProbeRule(b.claimant.ns.Namespace, name, target, steering.Port)
+	if rule == nil {
+		l.setProbe(b, h, nil)
+		h.notProbed = notAllowed()
+		return
+	}
+	p := Probe{Zone: z.Name, Namespace: b.namespace(), Check: steering.Check, Target: target, Port: steering.Port, Ranges: rule.Ranges, Interval: rule.Interval}
+	if p.Check != claim.CheckTCP {
+		p.Host, p.Path = name, steering.Path
+	}
+	if h.probe == nil || h.probe.Probe != p {
+		l.setProbe(b, h, nil)
+		l.setProbe(b, h, l.probeWithin(rule.Quota, b, p))
+	}
+	if h.probe == nil {
+		h.notProbed = fmt.Sprintf("the namespace has the %d probes that DNSZone %s allows; give up another, or ask for a higher probes.maxTargets", rule.Quota, z.Name)
+	} else if h.probe.result == ProbeNotAllowed {
+		h.notProbed = notAllowed()
+	}
+}
+
+// probeWithin returns a probe's state, or nil if the probe is new and there is no room for it.
+func (l *Ledger) probeWithin(limit int, b *binding, p Probe) *probeState {
+	if state := l.probes[p]; state != nil {
+		return state
+	}
+	q := b.zone().quota(b.namespace())
+	if q.probes == nil {
+		q.probes = &probeQuota{waiting: sets.New[*binding]()}
+	}
+	if q.probes.used >= limit {
+		q.probes.waiting.Insert(b)
+		return nil
+	}
+	q.probes.used++
+	l.probes[p] = &probeState{Probe: p, bindings: sets.New[*binding](), quota: q.probes}
+	l.effects.Probes = append(l.effects.Probes, p)
+	return l.probes[p]
+}
+
+// setProbe replaces a target's probe. One that nobody wants any more ends.
+func (l *Ledger) setProbe(b *binding, h *targetHealth, next *probeState) {
+	if last := h.probe; last != nil {
+		if last.bindings.Delete(b); len(last.bindings) == 0 {
+			delete(l.probes, last.Probe)
+			last.quota.used--
+			for waiting := range last.quota.waiting {
+				l.markBindingDirty(waiting)
+			}
+			clear(last.quota.waiting)
+		}
+	}
+	if h.probe = next; next != nil {
+		next.bindings.Insert(b)
+	}
+}
