@@ -28,7 +28,7 @@ const (
 
 // startControllers runs the parts of kube-controller-manager whose effects
 // Zonesmith can see.
-func startControllers(ctx context.Context, admin *rest.Config, loadBalancer bool) error {
+func startControllers(ctx context.Context, admin *rest.Config) error {
 	client, err := kubernetes.NewForConfig(admin)
 	if err != nil {
 		return err
@@ -53,13 +53,6 @@ func startControllers(ctx context.Context, admin *rest.Config, loadBalancer bool
 		garbagecollector.DefaultIgnoredResources(), all, informersStarted)
 	if err != nil {
 		return err
-	}
-	if loadBalancer {
-		pretend, err := newPretendLoadBalancer(client, core.Services())
-		if err != nil {
-			return err
-		}
-		go pretend.run(ctx)
 	}
 
 	all.Start(ctx.Done())

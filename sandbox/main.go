@@ -32,13 +32,11 @@ const dirPrefix = "zonesmith-sandbox-"
 
 func main() {
 	flags := flag.NewFlagSet("sandbox", flag.ExitOnError)
-	loadBalancer := flags.Bool("pretend-load-balancer", false,
-		"give LoadBalancer Services addresses from "+pretendRange.String()+" that lead nowhere")
 	port := flags.Uint("port", 0, "the loopback port of the API server; with 0, another program may take the port during a halt")
 	haltedIn := flags.String("halted-in", "", "the directory of a halted sandbox; it sets this itself")
 	_ = flags.Parse(os.Args[1:]) // exits on an error
 
-	if err := run(*port, *loadBalancer, *haltedIn); err != nil {
+	if err := run(*port, *haltedIn); err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox:", err)
 		os.Exit(1)
 	}
@@ -46,7 +44,7 @@ func main() {
 
 // run returns without shutting anything down: a graceful stop takes seconds,
 // and there is no state worth keeping.
-func run(port uint, loadBalancer bool, haltedIn string) (err error) {
+func run(port uint, haltedIn string) (err error) {
 	// Start-up is mostly allocation; collecting less often shortens it.
 	debug.SetGCPercent(400)
 	signal.Ignore(syscall.SIGPIPE) // a dead parent must not stop the clean-up
@@ -76,7 +74,7 @@ func run(port uint, loadBalancer bool, haltedIn string) (err error) {
 			failed <- fmt.Errorf("start etcd: %w", err)
 			return
 		}
-		go func() { failed <- serve(context.Background(), port, loadBalancer) }()
+		go func() { failed <- serve(context.Background(), port) }()
 	}
 	if halted {
 		fmt.Println(haltedReply)
@@ -114,12 +112,12 @@ func remove(dir string) (err error) {
 }
 
 // serve runs the rest of the control plane in the working directory until it fails.
-func serve(ctx context.Context, port uint, loadBalancer bool) error {
+func serve(ctx context.Context, port uint) error {
 	server, err := startAPIServer(ctx, port)
 	if err != nil {
 		return fmt.Errorf("start kube-apiserver: %w", err)
 	}
-	if err := startControllers(ctx, server.admin, loadBalancer); err != nil {
+	if err := startControllers(ctx, server.admin); err != nil {
 		return fmt.Errorf("start controllers: %w", err)
 	}
 	kubeconfig, err := filepath.Abs(kubeconfigFile)

@@ -13,6 +13,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/controller/exposure"
 	"github.com/zonesmith/zonesmith/internal/controller/nsx"
+	"github.com/zonesmith/zonesmith/internal/controller/prober"
 	"github.com/zonesmith/zonesmith/internal/controller/status"
 	"github.com/zonesmith/zonesmith/internal/controller/zones"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
@@ -21,7 +22,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/informer"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
-	"github.com/zonesmith/zonesmith/internal/prober"
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 

@@ -56,7 +56,7 @@ type healthFigures struct {
 func (b *bench) measureHealth(ctx context.Context) error {
 	const size = 100
 	return b.within(ctx, services, size, func(w *world) (err error) {
-		f := &b.results.health
+		f := &b.health
 		if f.floor, err = b.floor(ctx, w, pace{b.healthPlan.pairs, ourGap}); err != nil {
 			return err
 		}
@@ -120,7 +120,7 @@ func (b *bench) timeStandby(ctx context.Context, t *turn) error {
 		if err := errors.Join(err, sleep(ctx, time.Until(began.Add(ourGap)))); err != nil {
 			return err
 		}
-		b.results.health.standby = append(b.results.health.standby, answered.Sub(began))
+		b.health.standby = append(b.results.health.standby, answered.Sub(began))
 	}
 	return nil
 }
@@ -155,14 +155,14 @@ func (b *bench) timeFailover(ctx context.Context, standby *turn, w *world) error
 		if err := errors.Join(err, awaitErr); err != nil {
 			return err
 		}
-		b.results.health.failover = append(b.results.health.failover, answered.Sub(began))
+		b.health.failover = append(b.results.health.failover, answered.Sub(began))
 	}
 	return standby.world.patchZone(ctx, `{"failover":null}`)
 }
 
 // chargeProbes has one server probed under many names, each of which is a probe of its own.
 func (b *bench) chargeProbes(ctx context.Context, t *turn) error {
-	p, f := b.healthPlan, &b.results.health
+	p, f := b.healthPlan, &b.health
 	f.probes, f.probeCores = p.probes, map[string]float64{}
 	for check, start := range map[string]func(http.Handler) *httptest.Server{"http": httptest.NewServer, "https": httptest.NewTLSServer} {
 		b.say("%s probes by %s", count(p.probes), check)
@@ -229,7 +229,7 @@ func (b *bench) measureWeights(ctx context.Context, t *turn) error {
 			light++
 		}
 	}
-	b.results.health.weightError = new(math.Abs(float64(light)*100/weightQueries - 30))
+	b.health.weightError = new(math.Abs(float64(light)*100/weightQueries - 30))
 	return a.Close()
 }
 

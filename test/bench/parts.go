@@ -15,7 +15,7 @@ type pace struct {
 
 const (
 	ourGap = 10 * time.Millisecond
-	// The built-in backend makes three writes in a row for a new name in place of an old one.
+	// builtinGap is 40 changes a second.
 	builtinGap = 25 * time.Millisecond
 	peerGap    = 97 * time.Millisecond
 	// With its defaults ExternalDNS makes a pass every minute, so changes are spread
@@ -114,12 +114,19 @@ func (b *bench) measureServices(ctx context.Context, w *world, largest bool) err
 	if err := b.startAgain(ctx, w, r); err != nil || !b.has(partBuiltin) {
 		return err
 	}
-	return b.take(ctx, w, builtin, &r.builtin, func(ctx context.Context, t *turn) error {
+	err := b.take(ctx, w, builtin, &r.builtin, func(ctx context.Context, t *turn) (err error) {
 		if err := t.routine(ctx, b.samples/5, pace{b.samples, builtinGap}); err != nil {
+			return err
+		}
+		if r.store.brisk, err = timeChanges(ctx, w, pace{b.samples, ourGap}, t.await); err != nil {
 			return err
 		}
 		return t.restart(ctx)
 	})
+	if err != nil {
+		return err
+	}
+	return b.measureStoreFloor(ctx, w, &r.store)
 }
 
 // examine is Zonesmith's turn in the largest cluster of Services.

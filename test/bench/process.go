@@ -71,12 +71,11 @@ func (p *process) logTail() string {
 	return strings.Join(lines[max(0, len(lines)-20):], "")
 }
 
-// memory returns the resident set and its peak, in bytes. Both include the pages of
-// the binary itself.
-func (p *process) memory() (resident, peak int, err error) {
+// memory returns the resident set, its peak and its anonymous part, in bytes.
+func (p *process) memory() (resident, peak, anonymous int, err error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
 	if err != nil {
-		return 0, 0, err
+		return 0, 0, 0, err
 	}
 	field := func(name string) (kB int) {
 		_, rest, _ := strings.Cut(string(status), name)
@@ -84,6 +83,6 @@ func (p *process) memory() (resident, peak int, err error) {
 		err = errors.Join(err, scanErr)
 		return kB
 	}
-	resident, peak = field("VmRSS:")<<10, field("VmHWM:")<<10
-	return resident, peak, err
+	resident, peak, anonymous = field("VmRSS:")<<10, field("VmHWM:")<<10, field("RssAnon:")<<10
+	return resident, peak, anonymous, err
 }

@@ -20,6 +20,7 @@ type round struct {
 	names                                int
 	floor                                samples
 	ours, builtin, bestPeer, defaultPeer figures
+	store                                storeFloor
 }
 
 // figures are one subject's.
@@ -28,8 +29,8 @@ type figures struct {
 	start   time.Duration
 	latency samples
 	cost    cost
-	// resident and peak are in bytes.
-	resident, peak int
+	// These are in bytes. Anonymous is the part of resident that is not the binary's own pages.
+	resident, peak, anonymous int
 	// idle is CPU time a minute.
 	idle      time.Duration
 	fill      fill

@@ -107,9 +107,9 @@ func serviceTargets(smallest, r *round) []target {
 		answering = r.builtin.restarted.answering
 	}
 	return []target{
-		{measure: "Latency, p50", ours: p50(ours.latency), other: p50(r.floor), otherName: floor, most: 2},
+		{measure: "Latency, p50", ours: p50(ours.latency), other: p50(r.floor), otherName: floor, most: 1.3},
 		{measure: "Latency, p50", ours: p50(ours.latency), other: p50(r.bestPeer.latency), otherName: peer, most: 1.0 / 50},
-		{measure: "Latency, p99", ours: p99(ours.latency), other: p99(r.floor), otherName: floor, most: 4},
+		{measure: "Latency, p99", ours: p99(ours.latency), other: p99(r.floor), otherName: floor, most: 2},
 		{measure: "CPU per change", ours: timeOf(ours.cost.cpu), other: timeOf(r.bestPeer.cost.cpu), otherName: peer, most: 1.0 / 200},
 		{
 			measure: "CPU per change", ours: timeOf(ours.cost.cpu),
@@ -121,6 +121,10 @@ func serviceTargets(smallest, r *round) []target {
 			measure: "Resident memory", ours: sizeOf(ours.resident),
 			other: sizeOf(lesser(r.bestPeer.resident, r.defaultPeer.resident)), otherName: peer, most: 0.6,
 		},
+		{
+			measure: "Anonymous memory", ours: sizeOf(ours.anonymous),
+			other: sizeOf(lesser(r.bestPeer.anonymous, r.defaultPeer.anonymous)), otherName: peer, most: 0.45,
+		},
 		{measure: "Start", ours: timeOf(ours.start), other: peerStart, otherName: peer, most: 1},
 		{
 			measure: "Last answer of a burst", ours: timeOf(ours.burst.lag), counted: ours.burst.size > 0,
@@ -131,7 +135,9 @@ func serviceTargets(smallest, r *round) []target {
 			other: timeOf(ours.fill.took), otherName: "the fill", most: 1.0 / 20,
 		},
 		restartTarget("Writes and updates at a restart", ours.restarted),
-		{measure: "Built-in: latency, p50", ours: p50(r.builtin.latency), other: p50(r.floor), otherName: floor, most: 3},
+		{measure: "Built-in: latency, p50, at 40 changes a second", ours: p50(r.builtin.latency), other: p50(r.floor), otherName: floor, most: 2},
+		{measure: "Built-in: latency, p50, at 100 a second", ours: p50(r.store.brisk), other: p50(r.store.latency), otherName: "two API writes", most: 1.2},
+		{measure: "Built-in: fill an empty zone", ours: timeOf(r.builtin.start), other: timeOf(r.store.fill), otherName: "bare creates", most: 1.5},
 		{measure: "Built-in: restart to answering", ours: timeOf(answering), other: peerStart, otherName: peer + "'s start", most: 1},
 		restartTarget("Built-in: writes at a restart", r.builtin.restarted),
 	}

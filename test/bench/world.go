@@ -17,9 +17,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
@@ -73,6 +76,9 @@ type object struct {
 func (o *object) hostname() string { return fmt.Sprintf("%s-v%d.%s", o.name, o.renames, o.domain) }
 
 func (o *object) names() []string { return append([]string{o.hostname()}, o.hosts...) }
+
+// The sandbox's client goes by this scheme.
+func init() { utilruntime.Must(v1alpha1.AddToScheme(scheme.Scheme)) }
 
 func newWorld(ctx context.Context, zonesmith rig.Binary, k kind, size int) (*world, error) {
 	cluster, err := sandbox.Start(ctx, sandbox.Options{})

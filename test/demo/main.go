@@ -62,7 +62,7 @@ func run(ctx context.Context, out io.Writer, once bool) (err error) {
 
 	d.say("Starting the sandbox: a real etcd and kube-apiserver, on loopback only.")
 	d.say("Its load balancer is pretend: it hands out 192.0.2.x addresses that lead nowhere.")
-	d.cluster, err = sandbox.Start(ctx, sandbox.Options{PretendLoadBalancer: true, Progress: out})
+	d.cluster, err = sandbox.Start(ctx, sandbox.Options{PretendLoadBalancer: true, UseInstalled: true, Progress: out})
 	if err != nil {
 		return err
 	}

@@ -1,15 +1,7 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
-	"time"
-
-	"github.com/go-logr/logr"
 	"k8s.io/client-go/kubernetes"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
@@ -36,31 +28,12 @@ func (s *script) bare(args []string) error {
 
 // startOldest runs the API server of the oldest Kubernetes that Zonesmith supports.
 func (s *script) startOldest() *sandbox.Cluster {
-	const patience = 2 * time.Minute
-	plane := envtest.ControlPlane{
-		APIServer: &envtest.APIServer{
-			Path:         needs.Program(s.t, "kube-apiserver-1.29", "kube-apiserver 1.29, under that name"),
-			StartTimeout: patience, StopTimeout: patience,
-		},
-		Etcd: &envtest.Etcd{Path: needs.Program(s.t, "etcd", "apt install etcd-server"), StartTimeout: patience, StopTimeout: patience},
-	}
-	plane.APIServer.Configure().
-		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").Set("shutdown-send-retry-after", "true")
-	s.Check(plane.Start())
+	c, err := sandbox.StartPrograms(needs.Program(s.t, "etcd", "apt install etcd-server"), needs.Program(s.t, "kube-apiserver-1.29", "kube-apiserver 1.29, under that name"))
+	s.Check(err)
 	s.t.Cleanup(func() {
-		if err := plane.Stop(); err != nil {
+		if err := c.Stop(); err != nil {
 			s.t.Error(err)
 		}
 	})
-
-	admin, err := plane.AddUser(envtest.User{Name: "admin", Groups: []string{"system:masters"}}, nil)
-	s.Check(err)
-	c := &sandbox.Cluster{Config: admin.Config(), Kubeconfig: filepath.Join(s.t.TempDir(), "kubeconfig")}
-	c.Config.QPS = -1
-	c.Client, err = client.New(c.Config, client.Options{Log: logr.New(ctrllog.NullLogSink{})})
-	s.Check(err)
-	kubeconfig, err := admin.KubeConfig()
-	s.Check(err)
-	s.Check(os.WriteFile(c.Kubeconfig, kubeconfig, 0o600))
 	return c
 }

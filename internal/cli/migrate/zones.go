@@ -118,13 +118,13 @@ func narrow(rule v1alpha1.AllowRule, domain record.Name, filters []filter) []v1a
 
 // registry reports whether today's records have no markers, and are to be adopted.
 func (t *translation) registry() (adopt bool) {
-	switch registry := t.text("registry", ""); {
-	case registry == "":
-	case registry == "txt":
+	switch registry := t.text("registry", ""); registry {
+	case "":
+	case "txt":
 		t.report("registry", Translated, "spec.markers")
-	case registry == "aws-sd":
+	case "aws-sd":
 		t.report("registry", Unsupported, "today's records have no markers, so they count as foreign")
-	case registry == "noop":
+	case "noop":
 		t.report("registry", Differs, "markers.store: Cluster, and allow[].adopt, which takes over the records that equal what an object asks for")
 		return true
 	default:

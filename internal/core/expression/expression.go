@@ -89,7 +89,7 @@ func run(program cel.Program, object Object) (ref.Val, error) {
 	if cancelled, ok := errors.AsType[interpreter.EvalCancelledError](err); ok && cancelled.Cause == interpreter.CostLimitExceeded {
 		return nil, fmt.Errorf("it passes the cost limit of %d", MaxCost)
 	} else if err != nil {
-		return nil, fmt.Errorf("%.300s", err)
+		return nil, fmt.Errorf("%.300s", err.Error())
 	}
 	return result, nil
 }

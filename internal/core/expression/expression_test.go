@@ -54,7 +54,7 @@ func TestTraefikHosts(t *testing.T) {
 		"Host(`a`) ||\n  Host(`b`)":        "[a b]",
 		"Host(`a`)\n  || Host(`b`)":        "cannot be read",
 		"Host(a)":                          "back quotes",
-		"Host(`a`) + Host(`b`)":            "joined by",
+		"Host(`a`) + Host(`b`)":            "with the operators",
 		strings.Repeat("(", maxRule+1):     "longer than",
 	} {
 		if hosts, err := traefikHosts(rule); !strings.Contains(fmt.Sprint(hosts, err), want) {

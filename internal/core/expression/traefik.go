@@ -58,7 +58,7 @@ func appendHosts(hosts []string, node ast.Expr, negated bool) ([]string, error) 
 		}
 		return hosts, nil
 	}
-	return nil, errors.New("write matchers such as Host(`example.com`), joined by &&, || and !")
+	return nil, errors.New("write matchers such as Host(`example.com`), with the operators !, && and || between them")
 }
 
 func appendArguments(hosts []string, arguments []ast.Expr) ([]string, error) {

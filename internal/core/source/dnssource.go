@@ -11,27 +11,27 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// SourceFault is why a DNSSource is not Ready.
-type SourceFault struct{ Reason, Message string }
+// DefinitionFault is why a DNSSource is not Ready.
+type DefinitionFault struct{ Reason, Message string }
 
 // Define returns the kind that a DNSSource describes, or else why it describes none.
-func Define(s *v1alpha1.DNSSource) (Kind, *SourceFault) {
+func Define(s *v1alpha1.DNSSource) (Kind, *DefinitionFault) {
 	k := expressionKind(Kind{Name: qualified(s.Spec.Group, s.Spec.Kind), Group: s.Spec.Group, Flag: s.Name, DefinedBy: s.Name})
 	if k.Group == "" && s.Spec.Kind == "Secret" {
-		return k, &SourceFault{v1alpha1.ReasonInvalidKind, "spec.kind: what is read would reach Events and DNS, so Secrets are not; choose another kind"}
+		return k, &DefinitionFault{v1alpha1.ReasonInvalidKind, "spec.kind: what is read would reach Events and DNS, so Secrets are not; choose another kind"}
 	}
 	for _, known := range kinds {
 		switch {
 		case known.Name != k.Name && known.GroupKind() != k.GroupKind():
 		case known.preset == nil:
-			return k, &SourceFault{v1alpha1.ReasonInvalidKind, fmt.Sprintf("spec.kind: Zonesmith reads %s by itself; delete this DNSSource, and see --sources", known.GroupKind())}
+			return k, &DefinitionFault{v1alpha1.ReasonInvalidKind, fmt.Sprintf("spec.kind: Zonesmith reads %s by itself; delete this DNSSource, and see --sources", known.GroupKind())}
 		default:
 			k.ExternalDNSFlag = known.ExternalDNSFlag
 		}
 	}
 	var err error
 	if k.expressions, err = compileExpressions(s.Spec); err != nil {
-		return k, &SourceFault{v1alpha1.ReasonInvalidExpression, err.Error()}
+		return k, &DefinitionFault{v1alpha1.ReasonInvalidExpression, err.Error()}
 	}
 	if s.Spec.Version != "" {
 		k.Versions = []string{s.Spec.Version}
@@ -43,8 +43,8 @@ func Define(s *v1alpha1.DNSSource) (Kind, *SourceFault) {
 
 // DefineAll returns the kinds that some DNSSources describe, and by name the faults of those that
 // describe none. Of two for one kind, the older counts.
-func DefineAll(sources []*v1alpha1.DNSSource) (defined []Kind, faults map[string]*SourceFault) {
-	faults = map[string]*SourceFault{}
+func DefineAll(sources []*v1alpha1.DNSSource) (defined []Kind, faults map[string]*DefinitionFault) {
+	faults = map[string]*DefinitionFault{}
 	takenBy := map[record.Kind]string{}
 	for _, s := range slices.SortedFunc(slices.Values(sources), func(a, b *v1alpha1.DNSSource) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
@@ -54,7 +54,7 @@ func DefineAll(sources []*v1alpha1.DNSSource) (defined []Kind, faults map[string
 		if older, taken := takenBy[k.Name]; !taken {
 			takenBy[k.Name] = s.Name
 		} else if fault == nil {
-			fault = &SourceFault{v1alpha1.ReasonInvalidKind, fmt.Sprintf("spec.kind: the older DNSSource %s reads %s already; join the two", older, k.Name)}
+			fault = &DefinitionFault{v1alpha1.ReasonInvalidKind, fmt.Sprintf("spec.kind: the older DNSSource %s reads %s already; join the two", older, k.Name)}
 		}
 		if faults[s.Name] = fault; fault == nil {
 			defined = append(defined, k)
@@ -109,4 +109,4 @@ func (k Kind) SameResource(o Kind) bool {
 func (v *Inventory) Definitions() int { return v.definitions }
 
 // SourceFaults has an item for each DNSSource, which is nil if it has no fault. It must not be modified.
-func (v *Inventory) SourceFaults() map[string]*SourceFault { return v.sourceFaults }
+func (v *Inventory) SourceFaults() map[string]*DefinitionFault { return v.sourceFaults }

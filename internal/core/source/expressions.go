@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"k8s.io/apimachinery/pkg/runtime"
 	"maps"
+
+	"k8s.io/apimachinery/pkg/runtime"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -43,7 +44,7 @@ func (o *anyObject) UnmarshalJSON(data []byte) error {
 
 // DeepCopyObject shares the fields, which are never modified.
 func (o *anyObject) DeepCopyObject() runtime.Object {
-	return &anyObject{o.TypeMeta, *o.ObjectMeta.DeepCopy(), o.Status, o.fields}
+	return &anyObject{o.TypeMeta, *o.DeepCopy(), o.Status, o.fields}
 }
 
 func (o *anyObject) content() (content expression.Object, err error) {
@@ -84,7 +85,7 @@ type evaluatedObject struct {
 
 func (o *evaluatedObject) DeepCopyObject() runtime.Object {
 	copied := *o
-	copied.ObjectMeta = *o.ObjectMeta.DeepCopy()
+	copied.ObjectMeta = *o.DeepCopy()
 	return &copied
 }
 

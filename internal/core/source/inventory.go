@@ -24,7 +24,7 @@ type Inventory struct {
 	stores   map[record.Kind]*kindStore
 	// presets are those that are turned on. A DNSSource for the same kind takes the place of one.
 	presets      map[record.Kind]Kind
-	sourceFaults map[string]*SourceFault
+	sourceFaults map[string]*DefinitionFault
 	definitions  int
 	// groups finds the objects that are read together, by the input that they are: the
 	// EndpointSlices of a Service, the Services at an address, and those in a namespace of Istio's gateways.

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -55,13 +56,15 @@ func Build(ctx context.Context, progress io.Writer) (string, error) {
 	say(progress, "Building the sandbox, a real etcd and kube-apiserver, from Go modules.")
 	say(progress, "The first build takes about 13 CPU-minutes (7 minutes on two cores); later runs reuse")
 	say(progress, "%s", binary)
+	say(progress, "The demo needs no build if etcd and kube-apiserver are in $KUBEBUILDER_ASSETS or on the PATH.")
 	start := time.Now()
 	done := make(chan error, 1)
-	go func() { done <- compile(ctx, source, binary) }()
+	var packages compiled
+	go func() { done <- compile(ctx, source, binary, &packages) }()
 	for {
 		select {
 		case <-time.After(30 * time.Second):
-			say(progress, "  still building after %s", time.Since(start).Round(time.Second))
+			say(progress, "  %s after %s", &packages, time.Since(start).Round(time.Second))
 		case err := <-done:
 			if err != nil {
 				return "", fmt.Errorf("build the sandbox: %w", err)
@@ -71,6 +74,31 @@ func Build(ctx context.Context, progress io.Writer) (string, error) {
 			return binary, nil
 		}
 	}
+}
+
+// built reports whether Build would return at once.
+func built() bool {
+	root, err := CheckoutRoot()
+	binary, pathErr := cachePath(filepath.Join(root, "sandbox"))
+	return err == nil && pathErr == nil && markUsed(binary)
+}
+
+// compiled counts the packages that "go build -v" lists, one to a line.
+type compiled struct{ begun, total atomic.Int64 }
+
+func (c *compiled) Write(p []byte) (int, error) {
+	c.begun.Add(int64(bytes.Count(p, []byte("\n"))))
+	return len(p), nil
+}
+
+func (c *compiled) String() string {
+	switch begun, total := c.begun.Load(), c.total.Load(); {
+	case total == 0:
+		return "still fetching modules"
+	case begun < total:
+		return fmt.Sprintf("%d of %d packages", begun, total)
+	}
+	return "linking"
 }
 
 // CheckoutRoot returns the top of the Zonesmith checkout that holds the working
@@ -161,13 +189,18 @@ func lockCache(ctx context.Context, dir string, progress io.Writer) (*os.File, e
 }
 
 // compile makes binary appear whole or not at all.
-func compile(ctx context.Context, source, binary string) error {
+func compile(ctx context.Context, source, binary string, packages *compiled) error {
 	version, err := Go(ctx, source, "list", "-m", "-f", "{{.Version}}", "k8s.io/kubernetes")
 	if err != nil {
 		return err
 	}
+	stale, err := Go(ctx, source, "list", "-buildvcs=false", "-deps", "-f", "{{if .Stale}}x{{end}}", ".")
+	if err != nil {
+		return err
+	}
+	packages.total.Store(int64(strings.Count(stale, "x")))
 	partial := binary + ".partial"
-	if _, err := Go(ctx, source, "build", "-buildvcs=false", "-ldflags", linkerFlags+version, "-o", partial, "."); err != nil {
+	if _, err := runGo(ctx, source, packages, "build", "-v", "-buildvcs=false", "-ldflags", linkerFlags+version, "-o", partial, "."); err != nil {
 		return err
 	}
 	return os.Rename(partial, binary)
@@ -176,6 +209,10 @@ func compile(ctx context.Context, source, binary string) error {
 // Go runs the go command in dir and returns what it prints. It uses the
 // Makefile's settings, so that all builds share what is in Go's build cache.
 func Go(ctx context.Context, dir string, args ...string) (string, error) {
+	return runGo(ctx, dir, io.Discard, args...)
+}
+
+func runGo(ctx context.Context, dir string, log io.Writer, args ...string) (string, error) {
 	// An interrupted go command leaves its work directory behind.
 	work, err := os.MkdirTemp("", "zonesmith-build-")
 	if err != nil {
@@ -183,7 +220,7 @@ func Go(ctx context.Context, dir string, args ...string) (string, error) {
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 
-	var stderr bytes.Buffer
+	var stderr tail
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
 	cgo := "CGO_ENABLED=0"
@@ -191,11 +228,11 @@ func Go(ctx context.Context, dir string, args ...string) (string, error) {
 		cgo = "CGO_ENABLED=1" // the race detector needs it
 	}
 	cmd.Env = append(cmd.Environ(), cgo, "GOWORK=off", "GOTMPDIR="+work)
-	cmd.Stderr = &stderr
+	cmd.Stderr = io.MultiWriter(&stderr, log)
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &stderr)
+		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, stderr.bytes)
 	}
 	return strings.TrimSpace(string(out)), nil
 }

@@ -41,6 +41,9 @@ type Options struct {
 	// PretendLoadBalancer gives each LoadBalancer Service an address from
 	// 192.0.2.0/24: its spec.loadBalancerIP, if it has one.
 	PretendLoadBalancer bool
+	// UseInstalled takes an etcd and a kube-apiserver from $KUBEBUILDER_ASSETS or the PATH, if both are there
+	// and the sandbox has not been built. Such a cluster has no controllers, and can only be stopped.
+	UseInstalled bool
 	// Progress is told when the sandbox has to be built first. The default is
 	// standard error.
 	Progress io.Writer
@@ -68,7 +71,23 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if opts.Progress == nil {
 		opts.Progress = os.Stderr
 	}
-	binary, err := Build(ctx, opts.Progress)
+	start := startBuilt
+	if etcd, apiServer, found := findInstalled(); opts.UseInstalled && found && !built() {
+		say(opts.Progress, "Using %s and %s.", etcd, apiServer)
+		start = func(context.Context, io.Writer) (*Cluster, error) { return StartPrograms(etcd, apiServer) }
+	}
+	cluster, err := start(ctx, opts.Progress)
+	if err != nil || !opts.PretendLoadBalancer {
+		return cluster, err
+	}
+	if err := cluster.pretendToBalance(); err != nil {
+		return nil, errors.Join(err, cluster.Stop())
+	}
+	return cluster, nil
+}
+
+func startBuilt(ctx context.Context, progress io.Writer) (*Cluster, error) {
+	binary, err := Build(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +97,7 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(binary, fmt.Sprint("-port=", address.Port()), fmt.Sprint("-pretend-load-balancer=", opts.PretendLoadBalancer))
+	cmd := exec.Command(binary, fmt.Sprint("-port=", address.Port()))
 	if err := cluster.launch(ctx, cmd); err != nil {
 		cluster.ports.Release()
 		return nil, fmt.Errorf("start the sandbox: %w", err)
@@ -98,7 +117,7 @@ func (c *Cluster) Halt(ctx context.Context) error { return c.command(ctx, "halt"
 
 // Resume starts a halted control plane with its address, credentials and objects,
 // and returns once it is ready. It remembers no changes, so a watch that goes on
-// from an earlier version gets 410 Gone. The pretend load balancer chooses anew.
+// from an earlier version gets 410 Gone.
 func (c *Cluster) Resume(ctx context.Context) error { return c.command(ctx, "resume") }
 
 // Snapshot copies etcd's data to an empty directory. The control plane is halted meanwhile.

@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 	"github.com/zonesmith/zonesmith/internal/testkit/sandbox"
 )
 
@@ -115,6 +116,21 @@ func TestClusterBehavesLikeARealOne(t *testing.T) {
 			t.Errorf("looking for its directory gave %v", err)
 		}
 	})
+}
+
+func TestInstalledProgramsSaveTheBuild(t *testing.T) {
+	assets := t.TempDir()
+	must(t, os.Symlink(needs.Program(t, "etcd", "apt install etcd-server"), filepath.Join(assets, "etcd")))
+	must(t, os.Symlink(needs.Program(t, "kube-apiserver-1.29", "kube-apiserver 1.29, under that name"), filepath.Join(assets, "kube-apiserver")))
+	t.Setenv("KUBEBUILDER_ASSETS", assets)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	var progress strings.Builder
+	cluster, err := sandbox.Start(t.Context(), sandbox.Options{UseInstalled: true, Progress: &progress})
+	must(t, err)
+	must(t, errors.Join(cluster.Apply(t.Context(), []byte("apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n")), cluster.Stop()))
+	if !strings.HasPrefix(progress.String(), "Using "+assets) {
+		t.Errorf("it said %q", progress.String())
+	}
 }
 
 func TestInterruptedStartLeavesNoFiles(t *testing.T) {

@@ -1,4 +1,4 @@
-package main
+package sandbox
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/kubernetes"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
@@ -28,10 +28,32 @@ type pretendLoadBalancer struct {
 	assigned map[cache.ObjectName]netip.Addr
 }
 
-func newPretendLoadBalancer(client kubernetes.Interface, services coreinformers.ServiceInformer) (*pretendLoadBalancer, error) {
+// pretendToBalance runs a pretend load balancer until the cluster is stopped.
+func (c *Cluster) pretendToBalance() error {
+	client, err := kubernetes.NewForConfig(c.Config)
+	if err != nil {
+		return err
+	}
+	services := cache.NewSharedIndexInformer(cache.NewListWatchFromClient(client.CoreV1().RESTClient(), "services", "", fields.Everything()), &corev1.Service{}, 0, cache.Indexers{})
+	lb, err := newPretendLoadBalancer(client, services)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	go services.RunWithContext(ctx)
+	go lb.run(ctx)
+	stop := c.stop
+	c.stop = func() error {
+		cancel()
+		return stop()
+	}
+	return nil
+}
+
+func newPretendLoadBalancer(client kubernetes.Interface, services cache.SharedIndexInformer) (*pretendLoadBalancer, error) {
 	lb := &pretendLoadBalancer{
 		client:   client,
-		services: services.Lister(),
+		services: corelisters.NewServiceLister(services.GetIndexer()),
 		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]()),
 		assigned: map[cache.ObjectName]netip.Addr{},
 	}
@@ -40,7 +62,7 @@ func newPretendLoadBalancer(client kubernetes.Interface, services coreinformers.
 			lb.queue.Add(name)
 		}
 	}
-	_, err := services.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+	_, err := services.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    enqueue,
 		UpdateFunc: func(_, object any) { enqueue(object) },
 		DeleteFunc: enqueue,
