@@ -37,7 +37,7 @@ type Inventory struct {
 	// readers finds the claims that were computed from an input.
 	readers itemIndex
 	// nodeTargets caches the addresses of all Nodes, which every NodePort Service needs.
-	nodeTargets map[access]nodeLayout
+	nodeTargets map[nodeAddressing]nodeLayout
 	// touched are the inputs that have changed since their readers were last marked as stale.
 	touched []record.Object
 	steps   int
@@ -105,7 +105,7 @@ func newInventory(kinds []Kind, sources []record.Kind, options Options) *Invento
 		gatewayServices: map[string][]*corev1.Service{},
 		hostnames:       map[record.Name]resolution{},
 		readers:         itemIndex{},
-		nodeTargets:     map[access]nodeLayout{},
+		nodeTargets:     map[nodeAddressing]nodeLayout{},
 	}
 	for _, k := range kinds {
 		source := slices.Contains(sources, k.Name)

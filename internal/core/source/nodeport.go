@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -18,6 +19,19 @@ const (
 	private access = "private"
 )
 
+// nodeAddressing says which of a Node's addresses lead to a Service.
+type nodeAddressing struct {
+	side access
+	// family is empty for both. kube-proxy opens a node port only in its Service's families.
+	family corev1.IPFamily
+}
+
+func (a nodeAddressing) inFamily(addresses []string) []string {
+	return slices.DeleteFunc(addresses, func(address string) bool {
+		return a.family != "" && strings.Contains(address, ":") != (a.family == corev1.IPv6Protocol)
+	})
+}
+
 // nodePortLayout returns the addresses of the Nodes that take a Service's traffic.
 func (b *builder) nodePortLayout(svc *corev1.Service) layout {
 	servers := map[string][]server{}
@@ -29,14 +43,17 @@ func (b *builder) nodePortLayout(svc *corev1.Service) layout {
 		}
 	}
 	l := layout{ports: sortedPorts(servers)}
-	side := access(b.choice(v1alpha1.AnnotationAccess, string(public), string(private)))
+	via := nodeAddressing{side: access(b.choice(v1alpha1.AnnotationAccess, string(public), string(private)))}
+	if len(svc.Spec.IPFamilies) == 1 {
+		via.family = svc.Spec.IPFamilies[0]
+	}
 	var nodes nodeLayout
 	if svc.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
-		if nodes = b.nodeTargets(b.localNodes(svc, balanced), side, balanced); len(nodes.sets()) == 0 {
-			nodes = b.nodeTargets(b.localNodes(svc, running), side, running)
+		if nodes = b.nodeTargets(b.localNodes(svc, balanced), via, balanced); len(nodes.sets()) == 0 {
+			nodes = b.nodeTargets(b.localNodes(svc, running), via, running)
 		}
 	} else {
-		nodes = b.allNodeTargets(side)
+		nodes = b.allNodeTargets(via)
 	}
 	if l.targets = nodes.targets; b.mayBeNear() {
 		l.targets = nodes.withZones
@@ -55,18 +72,18 @@ type nodeLayout struct {
 	zones     []endpoint
 }
 
-func (b *builder) allNodeTargets(side access) nodeLayout {
+func (b *builder) allNodeTargets(via nodeAddressing) nodeLayout {
 	b.reads(allNodes)
-	t, known := b.inventory.nodeTargets[side]
+	t, known := b.inventory.nodeTargets[via]
 	if !known {
 		var nodes []*corev1.Node
 		for _, it := range b.inventory.stores[KindNode].items {
 			nodes = append(nodes, it.object.(*corev1.Node))
 		}
-		if t = b.nodeTargets(nodes, side, balanced); len(t.sets()) == 0 {
-			t = b.nodeTargets(nodes, side, running)
+		if t = b.nodeTargets(nodes, via, balanced); len(t.sets()) == 0 {
+			t = b.nodeTargets(nodes, via, running)
 		}
-		b.inventory.nodeTargets[side] = t
+		b.inventory.nodeTargets[via] = t
 	}
 	return t
 }
@@ -103,12 +120,12 @@ func takesTraffic(n *corev1.Node, usable nodeFilter) bool {
 }
 
 // nodeTargets returns the addresses of those of the Nodes that take traffic.
-func (b *builder) nodeTargets(nodes []*corev1.Node, side access, usable nodeFilter) nodeLayout {
+func (b *builder) nodeTargets(nodes []*corev1.Node, via nodeAddressing, usable nodeFilter) nodeLayout {
 	isPublic := func(n *corev1.Node) bool {
-		return takesTraffic(n, usable) && len(addresses(n, corev1.NodeExternalIP)) > 0
+		return takesTraffic(n, usable) && len(via.inFamily(addresses(n, corev1.NodeExternalIP))) > 0
 	}
-	if side == "" && !slices.ContainsFunc(nodes, isPublic) {
-		side = private
+	if via.side == "" && !slices.ContainsFunc(nodes, isPublic) {
+		via.side = private
 	}
 	var items []string
 	zones, located := targetsByZone{}, targetZones{}
@@ -116,10 +133,10 @@ func (b *builder) nodeTargets(nodes []*corev1.Node, side access, usable nodeFilt
 		var own []string
 		switch {
 		case !takesTraffic(n, usable):
-		case side == private:
-			own = addresses(n, corev1.NodeInternalIP)
+		case via.side == private:
+			own = via.inFamily(addresses(n, corev1.NodeInternalIP))
 		default:
-			own = publicAddresses(n, b.options.ExposeInternalIPv6)
+			own = via.inFamily(publicAddresses(n, b.options.ExposeInternalIPv6))
 		}
 		items = append(items, own...)
 		zones.add(zoneOf(n), own...)

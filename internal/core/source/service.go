@@ -191,7 +191,7 @@ func stripService(svc *corev1.Service) {
 	spec := svc.Spec
 	svc.Spec = corev1.ServiceSpec{
 		Type: spec.Type, Ports: spec.Ports, ClusterIP: spec.ClusterIP, ClusterIPs: spec.ClusterIPs,
-		ExternalIPs: spec.ExternalIPs, ExternalName: spec.ExternalName, Selector: spec.Selector,
+		ExternalIPs: spec.ExternalIPs, ExternalName: spec.ExternalName, Selector: spec.Selector, IPFamilies: spec.IPFamilies,
 		ExternalTrafficPolicy: spec.ExternalTrafficPolicy, PublishNotReadyAddresses: spec.PublishNotReadyAddresses,
 	}
 }

@@ -120,6 +120,8 @@ func TestNodePortServices(t *testing.T) {
 	run(t, []example{
 		{rule: "public addresses of ready Nodes", object: db("", "type: NodePort"), among: nodes, want: "db.test A 192.0.2.1"},
 		{rule: "private ones if there are no others", object: db("", "type: NodePort"), among: nodes[1:], want: "db.test A 172.16.0.2; db.test AAAA fd00::2"},
+		{rule: "of the Service's family", object: db("", "type: NodePort, ipFamilies: [IPv4]"), among: nodes[1:], want: "db.test A 172.16.0.2"},
+		{rule: "in which none may be public", object: db("", "type: NodePort, ipFamilies: [IPv6]"), among: nodes, want: "db.test AAAA fd00::1 fd00::2"},
 		{rule: "unless access is public", object: db("ed/access: public", "type: NodePort"), among: nodes[1:], want: "db.test"},
 		{rule: "a mistyped access warns", object: db("ed/access: pubic", "type: NodePort"), among: nodes, want: "db.test A 192.0.2.1; warning InvalidAnnotation"},
 		{
