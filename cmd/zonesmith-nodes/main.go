@@ -1,5 +1,6 @@
 // Zonesmith-nodes gives Nodes and PersistentVolumes their placement and addresses
-// from the clouds. It is a binary of its own so that zonesmith carries no compute SDK.
+// from the clouds, and on AWS gives Services load balancers. It is a binary of its own
+// so that zonesmith carries no compute SDK.
 package main
 
 import (

@@ -19,13 +19,15 @@ func Command(open func(context.Context, config.Cloud) (cloud.Cloud, error)) *cob
 		o       Options
 		path    string
 		check   bool
+		preview bool
 		cluster process.ClusterFlags
 		logging process.LogFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "zonesmith-nodes --config FILE",
 		Short: "Give Nodes and PersistentVolumes their zone and addresses from the clouds",
-		Example: `  echo 'clouds: [{name: aws, aws: {region: us-west-2}}]' >nodes.yaml
+		Example: `  echo 'clouds: [{name: aws, aws: {region: us-west-2, clusterID: prod}}]' >nodes.yaml
+  zonesmith-nodes --config nodes.yaml --preview
   zonesmith-nodes --config nodes.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -53,6 +55,9 @@ func Command(open func(context.Context, config.Cloud) (cloud.Cloud, error)) *cob
 				}
 				o.Clouds = append(o.Clouds, opened)
 			}
+			if preview {
+				return Preview(cmd.Context(), kubeconfig, o, cmd.OutOrStdout())
+			}
 			return Run(cmd.Context(), kubeconfig, o, log)
 		},
 	}
@@ -61,6 +66,8 @@ func Command(open func(context.Context, config.Cloud) (cloud.Cloud, error)) *cob
 	logging.Register(f)
 	f.StringVar(&path, "config", "", "YAML file that lists the clouds")
 	f.BoolVar(&check, "check", false, "check the file, print it with its defaults, and exit; asks no cloud or cluster")
+	f.BoolVar(&preview, "preview", false, "print what would change on each Node, and exit; writes nothing")
+	cmd.MarkFlagsMutuallyExclusive("check", "preview")
 	f.StringVar(&o.SystemNamespace, "system-namespace", process.DefaultSystemNamespace, "namespace of the lease")
 	o.Monitor.Register(f)
 	f.BoolVar(&o.LeaderElect, "leader-elect", true, "write only while holding the lease; turn off only for a single replica")

@@ -31,6 +31,8 @@ type sky struct {
 	throttled bool
 	// pending counts the look-ups of each Node.
 	pending map[string]int
+	// balancers is nil unless the cloud is to have loadBalancers.
+	balancers *skyBalancers
 }
 
 func newSky(names ...string) *sky {
@@ -135,6 +137,9 @@ func start(t *testing.T, cluster *sandbox.Cluster, file config.File, s *sky, obj
 		}
 	}
 	file.Clouds, file.Refresh = []config.Cloud{{Name: "sky"}}, 200*time.Millisecond
+	if s.balancers != nil {
+		file.Clouds[0].AWS = &config.AWS{LoadBalancers: true}
+	}
 	options := Options{Config: file, Clouds: []cloud.Cloud{s}, Monitor: process.Addresses{Metrics: "0", Health: "0"}, Pace: time.Millisecond}
 	ended := make(chan error, 1)
 	go func() { ended <- Run(t.Context(), cluster.Config, options, slog.New(slog.DiscardHandler)) }()

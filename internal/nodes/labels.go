@@ -14,6 +14,7 @@ const (
 	labelManaged            = "zonesmith.dev/managed"
 	labelAzureManaged       = "kubernetes.azure.com/managed"
 	labelAzureResourceGroup = "kubernetes.azure.com/resource-group"
+	labelAWSZoneID          = "topology.k8s.aws/zone-id"
 
 	// annotationCloud names the cloud in which a Node's instance was found.
 	annotationCloud = "zonesmith.dev/cloud"

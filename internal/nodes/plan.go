@@ -42,7 +42,7 @@ func plan(file config.File, in config.Cloud, node *corev1.Node, instance cloud.I
 
 	var warning notice
 	isNew := hasTaint(node, taintUninitialized)
-	switch addresses, err := addressesOf(node, instance, in.IPFamilies); {
+	switch addresses, err := addressesOf(node, instance, in); {
 	case err == nil:
 		node.Status.Addresses = addresses
 		removeTaint(node, taintUninitialized)
@@ -55,9 +55,14 @@ func plan(file config.File, in config.Cloud, node *corev1.Node, instance cloud.I
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, annotationCloud, in.Name)
 	warning = cmp.Or(planLabels(node, instance, isNew || file.Relabel), warning)
 
-	markShutdown(node, instance.State == cloud.Stopped)
-	if instance.State == cloud.Running {
+	// A cloud may call an instance stopped for a while after it has started, so a ready
+	// kubelet is believed over the cloud.
+	markShutdown(node, instance.State == cloud.Stopped && !isReady(node))
+	switch {
+	case instance.State == cloud.Running:
 		return node, warning
+	case isReady(node):
+		return node, notice{reasonStopped, "The instance is reported as stopped; the Node is kept, and tainted once it is not ready"}
 	}
 	return node, notice{reasonStopped, "The instance is stopped; the Node is kept, and tainted until it runs again"}
 }
@@ -76,6 +81,9 @@ func notFoundWarning(node *corev1.Node, in config.Cloud, instance cloud.Instance
 }
 
 func planLabels(node *corev1.Node, instance cloud.Instance, replace bool) (moved notice) {
+	if instance.ZoneID != "" && (replace || node.Labels[labelAWSZoneID] == "") {
+		metav1.SetMetaDataLabel(&node.ObjectMeta, labelAWSZoneID, labelValue(instance.ZoneID))
+	}
 	for _, l := range []struct {
 		label
 		value string

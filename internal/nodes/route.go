@@ -13,7 +13,7 @@ import (
 // route returns the cloud of a Node, or nil for a Node that is to be left alone.
 // It never tries a name in several clouds.
 func route(node *corev1.Node, finders []*finder) (*finder, notice) {
-	if strings.EqualFold(node.Labels[labelManaged], "false") || strings.EqualFold(node.Labels[labelAzureManaged], "false") {
+	if isUnmanaged(node) {
 		return nil, notice{}
 	}
 	where := func(keep func(*finder) bool) []*finder {
@@ -44,10 +44,22 @@ func route(node *corev1.Node, finders []*finder) (*finder, notice) {
 				" both fit the Node; give each a nodeSelector that tells them apart"}
 		}
 	}
-	if node.Spec.ProviderID == "" && hasTaint(node, taintUninitialized) {
+	switch {
+	case !hasTaint(node, taintUninitialized):
+		return nil, notice{}
+	case node.Spec.ProviderID == "":
 		return nil, notice{reasonNoCloud, "The Node has no providerID and matches no cloud's nodeSelector; give it either, or the label " + labelManaged + "=false"}
 	}
-	return nil, notice{}
+	return nil, foreignIDWarning(node)
+}
+
+func foreignIDWarning(node *corev1.Node) notice {
+	return notice{reasonNoCloud, "The providerID " + node.Spec.ProviderID + " lies in no configured cloud; check the region, project or subscription, " +
+		"or give the Node the label " + labelManaged + "=false"}
+}
+
+func isUnmanaged(node *corev1.Node) bool {
+	return strings.EqualFold(node.Labels[labelManaged], "false") || strings.EqualFold(node.Labels[labelAzureManaged], "false")
 }
 
 func queryOf(node *corev1.Node) cloud.Query {

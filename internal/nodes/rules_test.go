@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -46,6 +48,7 @@ func TestPlan(t *testing.T) {
 		{rule: "a stopped namesake starts no Node", trait: "new", instance: stopped, want: "kubelet uninitialized shutdown", warning: reasonStopped},
 		{rule: "taints no ready one", trait: "ready", instance: stopped, want: "kubelet", warning: reasonStopped},
 		{rule: "and lends no labels", file: config.File{Mode: config.LabelsOnly}, instance: stopped, want: "kubelet", warning: reasonStopped},
+		{rule: "a stopped instance taints its Node", trait: "known", instance: stopped, want: "sky://n east-a east large 10.0.0.1 kubelet shutdown", warning: reasonStopped},
 		{rule: "ipFamilies filter", trait: "new", instance: dual, families: []corev1.IPFamily{"IPv6"}, want: "sky://n east-a east large fd00::1 host"},
 		{
 			rule: "and order", trait: "new", instance: dual, families: []corev1.IPFamily{"IPv6", "IPv4"},
@@ -73,6 +76,54 @@ func TestPlan(t *testing.T) {
 				t.Errorf("a second plan gives %q", spell(again))
 			}
 		})
+	}
+}
+
+func TestAReadyNodeIsNotShutDown(t *testing.T) {
+	node, instance := newNode("n", "known", "ready"), running("n")
+	markShutdown(node, true)
+	instance.State = cloud.Stopped
+	if got, _ := plan(config.Defaults(), config.Cloud{}, node, instance); hasTaint(got, taintShutdown) {
+		t.Errorf("got %s", spell(got))
+	}
+}
+
+func TestAddressesThatANodeAlreadyHas(t *testing.T) {
+	const all = "InternalIP 172.16.0.5 InternalIP 10.2.0.5 ExternalIP 192.0.2.1 Hostname cloud"
+	parse := func(text string) []corev1.NodeAddress { return cloudtest.Addresses(strings.Fields(text)...) }
+	for _, c := range []struct {
+		rule      string
+		keep      bool
+		has, want string
+	}{
+		{"the first InternalIP stays first", false, "InternalIP 10.2.0.5", "InternalIP 10.2.0.5 InternalIP 172.16.0.5 ExternalIP 192.0.2.1 Hostname cloud"},
+		{"keepAddresses keeps a list that is right", true, "Hostname old ExternalIP 10.2.0.5 InternalIP 10.2.0.5", ""},
+		{"even with a secondary address", true, "InternalIP 10.9.0.5 ExternalIP 192.0.2.1", ""},
+		{"but not with one that the instance has lost", true, "InternalIP 172.16.0.5 ExternalIP 192.0.2.2", all},
+		{"nor without the ExternalIP that it has gained", true, "InternalIP 172.16.0.5", all},
+	} {
+		node := newNode("n", "known")
+		node.Status.Addresses = parse(c.has)
+		got, err := addressesOf(node, cloud.Instance{Addresses: parse(all), SecondaryIPs: []string{"10.9.0.5"}}, config.Cloud{KeepAddresses: c.keep})
+		if err != nil || !slices.Equal(got, parse(cmp.Or(c.want, c.has))) {
+			t.Errorf("%s: got %v and %v", c.rule, got, err)
+		}
+	}
+}
+
+func TestTheZoneIDIsFilledIn(t *testing.T) {
+	instance := running("n")
+	instance.ZoneID = "usw2-az1"
+	if got, _ := plan(config.Defaults(), config.Cloud{}, newNode("n", "known"), instance); got.Labels[labelAWSZoneID] != instance.ZoneID {
+		t.Errorf("got the labels %v", got.Labels)
+	}
+}
+
+func TestAVolumeStaysOutOfExcludedZones(t *testing.T) {
+	volume := planVolume(&corev1.PersistentVolume{}, cloud.Disk{Region: "east", ExcludedZones: []string{"east-1"}})
+	got := volume.Spec.NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions
+	if len(got) != 2 || got[1].Key != zoneLabel.stable || got[1].Operator != corev1.NodeSelectorOpNotIn || got[1].Values[0] != "east-1" {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -104,6 +155,8 @@ func TestRoute(t *testing.T) {
 		{"and only the rest", newNode("n", "new"), pool, []*finder{sky("a", set{}), sky("b", pool)}, "b"},
 		{"a providerID needs no selector", newNode("n", "known"), nil, two[1:], "b"},
 		{"unless two clouds own it", newNode("n", "known"), nil, two, "NoCloud"},
+		{"a waiting Node is told if no cloud owns it", newNode("n", "new", "known"), nil, nil, "NoCloud"},
+		{"an initialized one is not", newNode("n", "known"), nil, nil, ""},
 		{"a Node stays where it was found", newNode("n", "known", "seen"), pool, two, "sky"},
 	} {
 		c.node.Labels = c.labels

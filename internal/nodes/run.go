@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +31,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/kube/metrics"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
+	"github.com/zonesmith/zonesmith/internal/nodes/balancer"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
 )
@@ -114,6 +116,11 @@ func (r *replica) connect(ctx context.Context) error {
 	if err := r.client.List(ctx, &corev1.NodeList{}, client.Limit(1)); err != nil {
 		return fmt.Errorf("cannot list the Nodes of %s; check that the cluster is up, and this account's permissions: %w", r.client.REST.Host, err)
 	}
+	if slices.ContainsFunc(r.Config.Clouds, config.Cloud.HasLoadBalancers) {
+		if err := r.client.List(ctx, &corev1.ServiceList{}, client.Limit(1)); err != nil {
+			return fmt.Errorf("cannot list the Services, which loadBalancers needs; check this account's permissions: %w", err)
+		}
+	}
 	if r.LeaderElect {
 		if err := r.client.Get(ctx, client.ObjectKey{Name: r.SystemNamespace}, &corev1.Namespace{}); err != nil {
 			return fmt.Errorf("cannot read the lease's namespace; run `kubectl create namespace %s`, or name another with --system-namespace: %w", r.SystemNamespace, err)
@@ -158,6 +165,21 @@ func (r *replica) lead(ctx context.Context) error {
 			return err
 		}
 		parts = append(parts, v.worker.Run)
+	}
+	for _, f := range n.finders {
+		if provider, ok := f.cloud.(cloud.BalancerProvider); ok && f.config.HasLoadBalancers() {
+			balancers, err := balancer.New(ctx, balancer.Config{
+				Balancers: provider.Balancers(), Client: r.client, Cache: r.cache, Recorder: report.recorder, Log: f.log, Refresh: r.Config.Refresh,
+				InCloud: func(node *corev1.Node) bool {
+					in, _ := route(node, n.finders)
+					return in == f
+				},
+			})
+			if err != nil {
+				return err
+			}
+			parts = append(parts, balancers.Run)
+		}
 	}
 	worker.RunAll(ctx, parts...)
 	return nil

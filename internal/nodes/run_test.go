@@ -20,6 +20,7 @@ func TestOnACluster(t *testing.T) {
 	cluster := sandboxtest.Start(t)
 	t.Run("the life of a Node", func(t *testing.T) { testLife(t, cluster) })
 	t.Run("deletion", func(t *testing.T) { testDeletion(t, cluster) })
+	t.Run("load balancers", func(t *testing.T) { testBalancers(t, cluster) })
 	t.Run("volumes", func(t *testing.T) { testVolumes(t, cluster) })
 }
 

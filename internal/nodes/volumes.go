@@ -117,8 +117,12 @@ func planVolume(volume *corev1.PersistentVolume, disk cloud.Disk) *corev1.Persis
 		if len(zones) == 0 {
 			near.Key, near.Values = regionLabel.stable, []string{disk.Region}
 		}
+		all := []corev1.NodeSelectorRequirement{near}
+		if len(disk.ExcludedZones) > 0 {
+			all = append(all, corev1.NodeSelectorRequirement{Key: zoneLabel.stable, Operator: corev1.NodeSelectorOpNotIn, Values: disk.ExcludedZones})
+		}
 		volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{
-			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{near}}},
+			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: all}},
 		}}
 	}
 	return volume

@@ -92,6 +92,9 @@
 //	ec2 ACTION [KEY=VALUE...]
 //	    calls moto, at $EC2, in us-west-2; the script is skipped without it. The IDs
 //	    in the response become $vpcId, $subnetId, $instanceId and $volumeId.
+//	preview FILE                      runs zonesmith-nodes --preview; its output is in stdout
+//	[!] described ec2|elb REGEXP ACTION [KEY=VALUE...]
+//	    waits until moto's response matches, or does not. It may set $TargetGroupArn too
 //
 // # A real DNS server
 //

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -34,6 +35,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	buildNodes := sync.OnceValues(func() (rig.NodesBinary, error) { return rig.BuildNodes(t.Context(), bin) })
 	clusters := newPool(t, func(ctx context.Context, c *sandbox.Cluster) error {
 		return errors.Join(binary.Install(ctx, c), installAccount(ctx, c, chartManifest), installOperatorKinds(ctx, c))
 	})
@@ -51,6 +53,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			t := env.T().(testing.TB)
 			s := &script{t: t, ctx: t.Context(), binary: binary, pool: clusters, cluster: clusters.borrow(t), replicas: map[string]*replica{}}
+			s.buildNodes = buildNodes
 			t.Cleanup(s.finish)
 			env.Values[scriptKey{}] = s
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
@@ -98,6 +101,8 @@ func TestScripts(t *testing.T) {
 			"route53":   plain((*script).route53),
 			"nodes":     plain((*script).nodes),
 			"ec2":       plain((*script).ec2),
+			"preview":   plain((*script).preview),
+			"described": negatable((*script).described),
 			"condition": negatable((*script).condition),
 			"field":     negatable((*script).field),
 			"object":    negatable((*script).object),
@@ -156,6 +161,8 @@ type script struct {
 	writes   map[string]string
 
 	secondaries map[string]*dnstest.Server
+	// buildNodes builds zonesmith-nodes once for all scripts.
+	buildNodes func() (rig.NodesBinary, error)
 }
 
 type scriptKey struct{}

@@ -37,10 +37,12 @@ func (b Binary) Start(kubeconfig string, listen Addresses, flags ...string) (*Pr
 	return launch(exec.Command(string(b), args...), listen)
 }
 
+// isolation replaces the caller's environment, which could lead to a real cluster or cloud account.
+var isolation = []string{"HOME=/no-home", "AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0"}
+
 func launch(cmd *exec.Cmd, listen Addresses, env ...string) (*Process, error) {
 	p := &Process{cmd: cmd, health: "http://" + listen.Health.String()}
-	// The caller's environment could lead to a real cluster or cloud account.
-	p.cmd.Env = append(env, "HOME=/no-home", "AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0")
+	p.cmd.Env = append(env, isolation...)
 	p.cmd.Stderr = &p.log
 	p.cmd.SysProcAttr = dieWithParent()
 	if err := p.cmd.Start(); err != nil {

@@ -62,7 +62,7 @@ func generate() error {
 			"--set=args={--nsx-grants}", "--show-only=templates/rbac-nsx-grants.yaml"),
 		render("test/e2e/testdata/chart/nodes.yaml", nil,
 			"--set=nodes.enabled=true,nodes.hostNetwork=false",
-			`--set-json=nodes.config={"clouds": [{"name": "aws"}], "volumes": true, "deleteNodes": {"enabled": true}}`,
+			`--set-json=nodes.config={"clouds": [{"name": "aws", "aws": {"loadBalancers": true}}], "volumes": true, "deleteNodes": {"enabled": true}}`,
 			"--show-only=templates/nodes.yaml", "--show-only=templates/rbac-nodes.yaml"),
 	)
 }

@@ -1,5 +1,9 @@
 {{- if .Values.nodes.enabled }}
 {{- $config := .Values.nodes.config | default dict }}
+{{- $loadBalancers := false }}
+{{- range $config.clouds }}
+{{- if (.aws | default dict).loadBalancers }}{{ $loadBalancers = true }}{{ end }}
+{{- end }}
 {{- $id := list . "zonesmith-nodes" -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -20,6 +24,14 @@ rules:
 - apiGroups: [""]
   resources: [persistentvolumes]
   verbs: [list, watch, patch]
+{{- end }}
+{{- if $loadBalancers }}
+- apiGroups: [""]
+  resources: [services]
+  verbs: [get, list, watch, patch]
+- apiGroups: [""]
+  resources: [services/status]
+  verbs: [patch]
 {{- end }}
 - apiGroups: [""]
   resources: [events]

@@ -1,4 +1,4 @@
-// Package aws finds EC2 instances and EBS volumes.
+// Package aws finds EC2 instances and EBS volumes. Load balancers are in its package nlb.
 package aws
 
 import (
@@ -20,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/zonesmith/zonesmith/internal/nodes/aws/nlb"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
 )
@@ -36,7 +37,10 @@ var (
 // Cloud is one region of one account.
 type Cloud struct {
 	config config.AWS
-	// These are the only calls we make, and both only read.
+	sdk    aws.Config
+	// cluster is used only without a clusterID.
+	cluster membership
+	// These are the only calls that look-ups make, and both only read.
 	describeInstances func(context.Context, *ec2.DescribeInstancesInput, ...func(*ec2.Options)) (*ec2.DescribeInstancesOutput, error)
 	describeVolumes   func(context.Context, *ec2.DescribeVolumesInput, ...func(*ec2.Options)) (*ec2.DescribeVolumesOutput, error)
 }
@@ -55,8 +59,11 @@ func New(ctx context.Context, c config.AWS, options ...func(*awsconfig.LoadOptio
 			o.BaseEndpoint = &c.Endpoint
 		}
 	})
-	return &Cloud{config: c, describeInstances: client.DescribeInstances, describeVolumes: client.DescribeVolumes}, nil
+	return &Cloud{config: c, sdk: sdk, describeInstances: client.DescribeInstances, describeVolumes: client.DescribeVolumes}, nil
 }
+
+// Balancers returns the cluster's Network Load Balancers.
+func (c *Cloud) Balancers() cloud.Balancers { return nlb.New(c.config, c.sdk) }
 
 // Owns accepts the IDs of instances in our region, and those that name no zone.
 func (c *Cloud) Owns(providerID string) bool {
@@ -83,7 +90,7 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 	}
 	var inCluster []types.Filter
 	if c.config.ClusterID != "" {
-		inCluster = []types.Filter{{Name: new("tag-key"), Values: []string{"kubernetes.io/cluster/" + c.config.ClusterID}}}
+		inCluster = []types.Filter{{Name: new("tag-key"), Values: []string{clusterTagPrefix + c.config.ClusterID}}}
 	}
 	byID, err := c.describe(ctx, "instance-id", ids, nil)
 	if err != nil {
@@ -96,10 +103,16 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 	found := map[string][]cloud.Instance{}
 	for id, described := range byID {
 		found[id] = []cloud.Instance{c.instance(described)}
+		c.cluster.add(described)
 	}
+	doubts := map[string]error{}
 	for _, described := range byName {
-		name := aws.ToString(described.PrivateDnsName)
-		found[name] = append(found[name], c.instance(described))
+		name, instance := aws.ToString(described.PrivateDnsName), c.instance(described)
+		// An instance in doubt still counts as a match, so that a namesake of it is refused too.
+		found[name] = append(found[name], instance)
+		if c.config.ClusterID == "" && instance.State.Exists() {
+			doubts[instance.ProviderID] = c.cluster.check(described)
+		}
 	}
 
 	instances := make([]cloud.Instance, len(queries))
@@ -107,6 +120,9 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 		switch matches := found[keys[i]]; {
 		case q.ProviderID == "":
 			instances[i] = cloud.Only(matches)
+			if doubt := doubts[instances[i].ProviderID]; doubt != nil {
+				instances[i] = cloud.Instance{Why: doubt}
+			}
 		case len(matches) == 0:
 			instances[i].State = cloud.Gone
 		default:
@@ -164,6 +180,9 @@ func (c *Cloud) instance(d types.Instance) cloud.Instance {
 	}
 	i := cloud.Instance{State: cloud.Running, Zone: aws.ToString(d.Placement.AvailabilityZone), Region: c.config.Region, Type: string(d.InstanceType)}
 	i.ProviderID = "aws:///" + i.Zone + "/" + aws.ToString(d.InstanceId)
+	if c.config.ZoneIDLabel {
+		i.ZoneID = aws.ToString(d.Placement.AvailabilityZoneId)
+	}
 	switch d.State.Name {
 	case types.InstanceStateNameTerminated:
 		return cloud.Instance{State: cloud.Gone}

@@ -118,6 +118,20 @@ func TestOnMoto(t *testing.T) {
 		must(admin.CreateTags(ctx, &ec2.CreateTagsInput{Resources: ids[6:7], Tags: []types.Tag{{Key: new("kubernetes.io/cluster/prod"), Value: new("owned")}}}))
 		cloudtest.Expect(t, c, byName, want)
 	})
+	t.Run("without a cluster ID, a name matches no instance of another cluster", func(t *testing.T) {
+		otherVPC := must(admin.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")})).Vpc
+		subnet = must(admin.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: otherVPC.VpcId, CidrBlock: new("10.0.0.0/24"), AvailabilityZone: new("us-west-2b")})).Subnet
+		far, notFound := launch(7), cloud.Instance{Why: cloud.ErrNotFound}
+		c := open(t, config.AWS{Endpoint: endpoint}, loopback.Transport())
+		// Nothing shows yet that "prod" is this cluster.
+		cloudtest.Expect(t, c, []cloud.Query{{Name: name(6)}}, notFound)
+		// A Node with a providerID shows the cluster's tag and its VPC.
+		cloudtest.Expect(t, c, []cloud.Query{{Name: name(6)}, {Name: name(7)}, {ProviderID: want.ProviderID}}, want, notFound, want)
+		must(admin.CreateTags(ctx, &ec2.CreateTagsInput{Resources: ids[7:8], Tags: []types.Tag{{Key: new("kubernetes.io/cluster/other"), Value: new("owned")}}}))
+		cloudtest.Expect(t, c, []cloud.Query{{Name: name(7)}}, notFound)
+		must(admin.CreateTags(ctx, &ec2.CreateTagsInput{Resources: ids[7:8], Tags: []types.Tag{{Key: new("kubernetes.io/cluster/prod"), Value: new("shared")}}}))
+		cloudtest.Expect(t, c, []cloud.Query{{Name: name(7)}}, far)
+	})
 	t.Run("volumes", func(t *testing.T) {
 		id := *must(admin.CreateVolume(ctx, &ec2.CreateVolumeInput{AvailabilityZone: new("us-west-2c"), Size: new(int32(1))})).VolumeId
 		cloudtest.ExpectDisk(t, c, cloudtest.CSI("ebs.csi.aws.com", id), region, "us-west-2c")
@@ -144,6 +158,15 @@ func TestAnotherRegionsNameIsNotRewritten(t *testing.T) {
 	for _, name := range []string{"ip-10-0-0-1.ec2.internal", "ip-10-0-0-1.eu-west-1.compute.internal"} {
 		if key, _ := c.key(cloud.Query{Name: name}); key != name {
 			t.Errorf("%s is sought as %s", name, key)
+		}
+	}
+}
+
+func TestTheZoneIDIsGivenOnlyIfAskedFor(t *testing.T) {
+	described := types.Instance{State: &types.InstanceState{}, Placement: &types.Placement{AvailabilityZoneId: new("usw2-az1")}}
+	for asked, want := range map[bool]string{false: "", true: "usw2-az1"} {
+		if got := (&Cloud{config: config.AWS{ZoneIDLabel: asked}}).instance(described).ZoneID; got != want {
+			t.Errorf("with zoneIDLabel: %v, got %q", asked, got)
 		}
 	}
 }

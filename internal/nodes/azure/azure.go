@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
@@ -83,25 +84,35 @@ func (c *Cloud) resource(text string, types ...string) *arm.ResourceID {
 }
 
 // Instances lists each scale set once, and gets each VM that is in none. A group
-// that cannot be read hurts only its own Nodes, but a throttle ends the look-up.
+// that cannot be read hurts only its own Nodes, and a throttle only those that have not
+// been answered yet: no further call is made for them.
 func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.Instance, error) {
 	l := &lookup{Cloud: c}
 	instances := make([]cloud.Instance, len(queries))
-	group, ctx := errgroup.WithContext(ctx)
+	var throttle atomic.Pointer[error]
+	var group errgroup.Group
 	group.SetLimit(callsAtATime)
 	for i, q := range queries {
 		group.Go(func() (err error) {
+			if earlier := throttle.Load(); earlier != nil {
+				instances[i].Why = *earlier
+				return nil
+			}
 			if instances[i], err = l.instance(ctx, q); err == nil {
 				return nil
 			}
-			if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok && refusal.StatusCode == http.StatusTooManyRequests {
-				return shorten(err)
-			}
 			instances[i] = cloud.Instance{Why: shorten(err)}
+			if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok && refusal.StatusCode == http.StatusTooManyRequests {
+				throttle.Store(new(instances[i].Why))
+				return instances[i].Why
+			}
 			return nil
 		})
 	}
-	return instances, group.Wait()
+	if err := group.Wait(); !slices.ContainsFunc(instances, func(i cloud.Instance) bool { return i.State != cloud.Unknown }) {
+		return instances, err
+	}
+	return instances, nil
 }
 
 // Disk places a managed disk.
@@ -123,6 +134,12 @@ func (c *Cloud) Disk(ctx context.Context, source corev1.PersistentVolumeSource) 
 	place := cloud.Disk{Region: regionOf(disk.Location)}
 	for _, zone := range disk.Zones {
 		place.Zones = append(place.Zones, place.Region+"-"+orZero(zone))
+	}
+	// A locally redundant disk with no zone attaches only to VMs with no zone.
+	if len(place.Zones) == 0 && strings.HasSuffix(string(orZero(orZero(disk.SKU).Name)), "_LRS") {
+		for _, zone := range []string{"1", "2", "3", "4"} {
+			place.ExcludedZones = append(place.ExcludedZones, place.Region+"-"+zone)
+		}
 	}
 	return place, nil
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -49,6 +51,50 @@ func TestExamWithAScaleSet(t *testing.T) {
 	cloudtest.Run(t, w)
 }
 
+func TestExamWithAFlexibleScaleSet(t *testing.T) {
+	s := newSubscription()
+	w := s.world(t)
+	w.Name = func(n int) string { return fmt.Sprint("vm-", n) }
+	w.Launch = s.launchFlexible
+	w.Stop = func(n int) {
+		s.vms[fmt.Sprint("main/flex_", n)].Properties.InstanceView.Statuses = power("deallocated")
+	}
+	w.Destroy = func(n int) { delete(s.vms, fmt.Sprint("main/flex_", n)) }
+	w.Absent = "azure://" + groups + "main/providers/Microsoft.Compute/virtualMachines/flex_never"
+	cloudtest.Run(t, w)
+}
+
+func TestAThrottleKeepsTheAnswersSoFar(t *testing.T) {
+	s := newSubscription()
+	var queries []cloud.Query
+	for n := range 100 {
+		queries = append(queries, cloud.Query{ProviderID: s.launchVM("main", n).ProviderID})
+	}
+	const allowed = 20
+	var gets atomic.Int32
+	c := s.open(t, cloudtest.Transport(func(r *http.Request) (*http.Response, error) {
+		if strings.Contains(r.URL.Path, "/virtualMachines/") && gets.Add(1) > allowed {
+			return s.world(t).Throttled.RoundTrip(r)
+		}
+		return s.RoundTrip(r)
+	}))
+	states := map[cloud.State]int{}
+	for _, instance := range cloudtest.LookUp(t, c, queries...) {
+		states[instance.State]++
+	}
+	if states[cloud.Running] != allowed || states[cloud.Unknown] != len(queries)-allowed || gets.Load() > allowed+callsAtATime {
+		t.Errorf("got %v after %d calls", states, gets.Load())
+	}
+}
+
+func TestAVMThatIsBeingUpdatedIsNotStopped(t *testing.T) {
+	s := newSubscription()
+	want, statuses := s.launchVM("main", 0), power("stopped")
+	statuses[0].Code = new("ProvisioningState/updating")
+	s.vms["main/vm-0"].Properties.InstanceView.Statuses = statuses
+	cloudtest.Expect(t, s.open(t, s), []cloud.Query{{Name: "vm-0"}}, want)
+}
+
 func TestAScaleSetIsListedOnce(t *testing.T) {
 	s := newSubscription()
 	queries := []cloud.Query{{ProviderID: s.launchMember(0).ProviderID}, {ProviderID: s.launchMember(1).ProviderID}}
@@ -84,6 +130,9 @@ func TestDisks(t *testing.T) {
 	c := s.open(t, s)
 	cloudtest.ExpectDisk(t, c, cloudtest.CSI("disk.csi.azure.com", disks+"zonal"), "westeurope", "westeurope-3")
 	cloudtest.ExpectDisk(t, c, corev1.PersistentVolumeSource{AzureDisk: &corev1.AzureDiskVolumeSource{DataDiskURI: disks + "redundant"}}, "westeurope")
+	if local, err := c.Disk(t.Context(), cloudtest.CSI("disk.csi.azure.com", disks+"local")); err != nil || !slices.Contains(local.ExcludedZones, "westeurope-2") {
+		t.Errorf("a locally redundant disk with no zone gives %+v and %v", local, err)
+	}
 	if _, err := c.Disk(t.Context(), cloudtest.CSI("disk.csi.azure.com", strings.Replace(disks, "sub/", "other/", 1)+"zonal")); !errors.Is(err, cloud.ErrForeignDisk) {
 		t.Errorf("another subscription's disk gives %v", err)
 	}

@@ -19,6 +19,7 @@ type lookup struct {
 	*Cloud
 	sets     shared[[]*armcompute.VirtualMachineScaleSet]
 	members  shared[[]*armcompute.VirtualMachineScaleSetVM]
+	vms      shared[[]*armcompute.VirtualMachine]
 	listings shared[map[string]networkResource]
 }
 
@@ -110,8 +111,8 @@ func (l *lookup) member(ctx context.Context, group, set, number string) (*machin
 	return fromMember(id, vm.VirtualMachineScaleSetVM), nil
 }
 
-// named tries the group's uniform scale sets, whose members go by computer name,
-// and then a VM of that name. Members of flexible sets are plain VMs.
+// named tries the group's scale sets, whose members go by computer name, and then a
+// VM of that name.
 func (l *lookup) named(ctx context.Context, group, name string) (*machine, error) {
 	sets, err := l.sets.get(group, func() ([]*armcompute.VirtualMachineScaleSet, error) {
 		return collect(ctx, l.compute.NewVirtualMachineScaleSetsClient().NewListPager(group, nil),
@@ -122,10 +123,13 @@ func (l *lookup) named(ctx context.Context, group, name string) (*machine, error
 	if err != nil {
 		return nil, err
 	}
+	anyFlexible := false
 	for _, set := range sets {
 		p := orZero(set.Properties)
+		flexible := orZero(p.OrchestrationMode) == armcompute.OrchestrationModeFlexible
+		anyFlexible = anyFlexible || flexible
 		prefix := orZero(orZero(orZero(p.VirtualMachineProfile).OSProfile).ComputerNamePrefix)
-		if orZero(p.OrchestrationMode) == armcompute.OrchestrationModeFlexible || !strings.HasPrefix(name, strings.ToLower(prefix)) {
+		if flexible || !strings.HasPrefix(name, strings.ToLower(prefix)) {
 			continue
 		}
 		members, err := l.membersOf(ctx, group, orZero(set.Name))
@@ -138,5 +142,34 @@ func (l *lookup) named(ctx context.Context, group, name string) (*machine, error
 			}
 		}
 	}
+	if anyFlexible {
+		if name, err = l.flexibleVMName(ctx, group, name); err != nil {
+			return nil, err
+		}
+	}
 	return l.vm(ctx, group, name)
+}
+
+// flexibleVMName returns the name of the flexible scale set's member that has a computer name,
+// or else that name itself. Such members are plain VMs, with names like pool_df53ee36.
+func (l *lookup) flexibleVMName(ctx context.Context, group, computerName string) (string, error) {
+	vms, err := l.vms.get(group, func() ([]*armcompute.VirtualMachine, error) {
+		return collect(ctx, l.compute.NewVirtualMachinesClient().NewListPager(group, nil),
+			func(p armcompute.VirtualMachinesClientListResponse) []*armcompute.VirtualMachine { return p.Value })
+	})
+	var names []string
+	for _, vm := range vms {
+		p := orZero(vm.Properties)
+		isMember := p.VirtualMachineScaleSet != nil && strings.EqualFold(orZero(orZero(p.OSProfile).ComputerName), computerName)
+		if isMember || strings.EqualFold(orZero(vm.Name), computerName) {
+			names = append(names, orZero(vm.Name))
+		}
+	}
+	switch len(names) {
+	case 0:
+		return computerName, err
+	case 1:
+		return names[0], nil
+	}
+	return "", fmt.Errorf("the VMs %s all match the Node; give the kubelet --provider-id", strings.Join(names, " and "))
 }

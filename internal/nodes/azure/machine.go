@@ -56,8 +56,8 @@ func (m *machine) instance() cloud.Instance {
 	has := func(codes ...string) bool {
 		return slices.ContainsFunc(m.statuses, func(s *armcompute.InstanceViewStatus) bool { return slices.Contains(codes, orZero(s.Code)) })
 	}
-	// A VM is also stopped for a moment while it is made.
-	if has("PowerState/stopped", "PowerState/deallocated", "PowerState/deallocating") && !has("ProvisioningState/creating") {
+	// A VM is also stopped for a moment while it is made, resized or reimaged.
+	if has("PowerState/stopped", "PowerState/deallocated", "PowerState/deallocating") && has("ProvisioningState/succeeded") {
 		i.State = cloud.Stopped
 	}
 	return i

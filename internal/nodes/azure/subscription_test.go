@@ -33,7 +33,7 @@ type object = map[string]any
 
 // subscription answers for compute through the SDK's fake servers, and for the
 // network itself. It is a transport, so nothing is dialled. The group "main" has
-// the scale set "pool".
+// the uniform scale set "pool" and the flexible one "flex".
 type subscription struct {
 	mu sync.Mutex
 	// vms are by group and name, members by number, and network by the path of their listing.
@@ -118,7 +118,25 @@ func (s *subscription) servers() *fake.ServerFactory {
 		if strings.EqualFold(group, "main") {
 			page.Value = []*compute.VirtualMachineScaleSet{{Name: new("pool"), Properties: &compute.VirtualMachineScaleSetProperties{
 				VirtualMachineProfile: &compute.VirtualMachineScaleSetVMProfile{OSProfile: &compute.VirtualMachineScaleSetOSProfile{ComputerNamePrefix: new("Pool")}},
-			}}}
+			}}, {Name: new("flex"), Properties: &compute.VirtualMachineScaleSetProperties{OrchestrationMode: new(compute.OrchestrationModeFlexible)}}}
+		}
+		r.AddPage(http.StatusOK, page, nil)
+		return r
+	}
+	f.VirtualMachinesServer.NewListPager = func(group string, _ *compute.VirtualMachinesClientListOptions) (r azfake.PagerResponder[compute.VirtualMachinesClientListResponse]) {
+		var page compute.VirtualMachinesClientListResponse
+		for key, vm := range s.vms {
+			if !strings.HasPrefix(key, strings.ToLower(group)+"/") {
+				continue
+			}
+			if len(page.Value) == cloudtest.PageSize {
+				r.AddPage(http.StatusOK, page, nil)
+				page.Value = nil
+			}
+			// A plain listing has no power states.
+			vm.Properties = new(*vm.Properties)
+			vm.Properties.InstanceView = nil
+			page.Value = append(page.Value, &vm)
 		}
 		r.AddPage(http.StatusOK, page, nil)
 		return r
@@ -139,8 +157,12 @@ func (s *subscription) servers() *fake.ServerFactory {
 		return respond(set == "pool" && s.members[number] != nil, compute.VirtualMachineScaleSetVMsClientGetResponse{VirtualMachineScaleSetVM: orZero(s.members[number])})
 	}
 	f.DisksServer.Get = func(_ context.Context, _, name string, _ *compute.DisksClientGetOptions) (azfake.Responder[compute.DisksClientGetResponse], azfake.ErrorResponder) {
-		zones, found := map[string][]*string{"zonal": {new("3")}, "redundant": nil}[name]
-		return respond(found, compute.DisksClientGetResponse{Disk: compute.Disk{Location: new("westeurope"), Zones: zones}})
+		zones, found := map[string][]*string{"zonal": {new("3")}, "redundant": nil, "local": nil}[name]
+		sku := &compute.DiskSKU{Name: new(compute.DiskStorageAccountTypesPremiumLRS)}
+		if name == "redundant" {
+			sku.Name = new(compute.DiskStorageAccountTypesPremiumZRS)
+		}
+		return respond(found, compute.DisksClientGetResponse{Disk: compute.Disk{Location: new("westeurope"), Zones: zones, SKU: sku}})
 	}
 	return &f
 }
@@ -178,6 +200,18 @@ func (s *subscription) launchVM(group string, n int) cloud.Instance {
 		InstanceView:    &compute.VirtualMachineInstanceView{Statuses: power("running"), PlatformFaultDomain: new(int32(1))}, NetworkProfile: profile,
 	}}
 	want.ProviderID = "azure://" + groups + group + "/providers/Microsoft.Compute/virtualMachines/" + name
+	return want
+}
+
+// launchFlexible makes the VM flex_N, whose computer name is vm-N.
+func (s *subscription) launchFlexible(n int) cloud.Instance {
+	want, computerName, name := s.launchVM("main", n), fmt.Sprint("vm-", n), fmt.Sprint("flex_", n)
+	vm := s.vms["main/"+computerName]
+	delete(s.vms, "main/"+computerName)
+	vm.Name, vm.Properties.OSProfile = &name, &compute.OSProfile{ComputerName: new(strings.ToUpper(computerName))}
+	vm.Properties.VirtualMachineScaleSet = &compute.SubResource{ID: new(path.Dir(pool) + "/flex")}
+	s.vms["main/"+name] = vm
+	want.ProviderID = strings.TrimSuffix(want.ProviderID, computerName) + name
 	return want
 }
 

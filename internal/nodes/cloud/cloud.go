@@ -1,5 +1,5 @@
-// Package cloud is the contract between the Node reconciler and the clouds. It
-// only reads: nothing here can change an instance.
+// Package cloud is the contract between the reconcilers and the clouds. Nothing
+// here can change an instance, and only Balancers writes to a cloud at all.
 package cloud
 
 import (
@@ -61,11 +61,29 @@ type Instance struct {
 	ProviderID string
 	// Zone, Region and Type are spelled as the cloud does, and may be empty.
 	Zone, Region, Type string
-	Addresses          []corev1.NodeAddress
+	// ZoneID is AWS's name for the zone that all accounts share, if the configuration asks for it.
+	ZoneID    string
+	Addresses []corev1.NodeAddress
+	// SecondaryIPs are the instance's too, but a Node is not given them. It may keep one.
+	SecondaryIPs []string
+}
+
+// FewQueries reports whether a batch is better answered by asking for each providerID than by
+// listing the whole account.
+func FewQueries(queries []Query) bool {
+	return len(queries) <= 10 && !slices.ContainsFunc(queries, func(q Query) bool { return q.ProviderID == "" })
 }
 
 // ErrNotFound is why an instance that was sought by name is unknown.
 var ErrNotFound = errors.New("no instance has the Node's name; name the Node after its instance, or give the kubelet --provider-id")
+
+// NotFoundError is ErrNotFound with a cause and a remedy of its own.
+type NotFoundError string
+
+func (e NotFoundError) Error() string { return string(e) }
+
+// Is matches ErrNotFound.
+func (NotFoundError) Is(target error) bool { return target == ErrNotFound }
 
 // Only returns the one instance that a search by name found. With no match or several the
 // state is Unknown: such a search cannot show that an instance is gone.
@@ -104,10 +122,11 @@ type Disks interface {
 	Disk(ctx context.Context, source corev1.PersistentVolumeSource) (Disk, error)
 }
 
-// Disk is where a disk can be attached. One without zones serves its whole region.
+// Disk is where a disk can be attached. One without Zones serves its whole region,
+// except for ExcludedZones.
 type Disk struct {
-	Region string
-	Zones  []string
+	Region               string
+	Zones, ExcludedZones []string
 }
 
 // ErrForeignDisk says that another cloud should be asked, if any.

@@ -40,11 +40,14 @@ func New(c config.CloudStack, transport http.RoundTripper) (*Cloud, error) {
 // Owns takes every CloudStack ID: they name no account.
 func (*Cloud) Owns(providerID string) bool { return providerIDPattern.MatchString(providerID) }
 
-// Instances lists the account's machines once.
-func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.Instance, error) {
-	machines, err := c.listAll(ctx)
-	if err != nil {
-		return nil, err
+// Instances lists the account's machines once, or asks for a few by ID.
+func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) (_ []cloud.Instance, err error) {
+	var machines map[string]machine
+	few := cloud.FewQueries(queries)
+	if !few {
+		if machines, err = c.listAll(ctx); err != nil {
+			return nil, err
+		}
 	}
 	byName := map[string][]cloud.Instance{}
 	for _, m := range machines {
@@ -59,8 +62,12 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 			instances[i] = cloud.Only(byName[host])
 		} else if m, listed := machines[match[1]]; listed {
 			instances[i] = c.instance(m)
-		} else {
-			instances[i] = c.get(ctx, match[1])
+		} else if instances[i], err = c.get(ctx, match[1]); err != nil {
+			// With no listing before it, a failed call most likely means that all would fail.
+			if few {
+				return nil, err
+			}
+			instances[i].Why = err
 		}
 	}
 	return instances, nil
@@ -83,17 +90,17 @@ func (c *Cloud) listAll(ctx context.Context) (map[string]machine, error) {
 	}
 }
 
-// get asks for a machine that the listing lacks: pages shift when one is deleted
-// while they are read.
-func (c *Cloud) get(ctx context.Context, id string) cloud.Instance {
+// get asks for one machine. Only this can show it gone: the pages of a listing shift
+// when a machine is deleted while they are read.
+func (c *Cloud) get(ctx context.Context, id string) (cloud.Instance, error) {
 	page, err := c.list(ctx, url.Values{"id": {id}})
 	switch refusal, refused := errors.AsType[*apiError](err); {
 	case refused && refusal.noSuch(id), err == nil && len(page.Machines) == 0:
-		return cloud.Instance{State: cloud.Gone}
+		return cloud.Instance{State: cloud.Gone}, nil
 	case err != nil:
-		return cloud.Instance{Why: err}
+		return cloud.Instance{}, err
 	}
-	return c.instance(page.Machines[0])
+	return c.instance(page.Machines[0]), nil
 }
 
 func (c *Cloud) instance(m machine) cloud.Instance {
@@ -103,6 +110,9 @@ func (c *Cloud) instance(m machine) cloud.Instance {
 		Zone:       m.Zone,
 		Region:     cmp.Or(c.config.Region, m.Zone),
 		Type:       notInOffering.ReplaceAllString(m.Offering, ""),
+	}
+	if c.config.AlphanumericLabels {
+		i.Zone, i.Type = notAlphanumeric.ReplaceAllString(i.Zone, ""), notAlphanumeric.ReplaceAllString(i.Type, "")
 	}
 	switch m.State {
 	case "Destroyed", "Expunging":
@@ -123,5 +133,8 @@ func (c *Cloud) instance(m machine) cloud.Instance {
 	return i
 }
 
-// notInOffering is dropped from a type, as CloudStack's own controller does.
-var notInOffering = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
+var (
+	// notInOffering is dropped from a type, because a label cannot hold it.
+	notInOffering   = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
+	notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]`)
+)

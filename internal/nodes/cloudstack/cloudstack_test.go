@@ -26,7 +26,8 @@ type server struct {
 	*cloudtest.Double
 	machines []object
 	// skipped is left out of listings, as when pages shift.
-	skipped string
+	skipped  string
+	listings int
 }
 
 func signed(form url.Values) bool {
@@ -58,6 +59,9 @@ func newServer(t *testing.T) *server {
 			t.Errorf("CloudStack refuses %v", r.Form)
 		case r.FormValue("projectid") != "shop":
 			return unknown("projectid", r.FormValue("projectid"))
+		}
+		if id == "" {
+			s.listings++
 		}
 		listed := slices.DeleteFunc(slices.Clone(s.machines), func(m object) bool { return id != "" && m["id"] != id || id == "" && m["id"] == s.skipped })
 		if id != "" && len(listed) == 0 {
@@ -117,7 +121,27 @@ func TestAMachineThatTheListingSkipsIsNotGone(t *testing.T) {
 	s := newServer(t)
 	want := s.launch(0)
 	s.Change(func() { s.skipped = uuid(0) })
-	cloudtest.Expect(t, s.open(t, "Secret", "shop", loopback.Transport()), []cloud.Query{{ProviderID: "cloudstack:///" + uuid(0)}}, want)
+	cloudtest.Expect(t, s.open(t, "Secret", "shop", loopback.Transport()), []cloud.Query{{ProviderID: "cloudstack:///" + uuid(0)}, {Name: name(1)}}, want, s.launch(1))
+}
+
+func TestOneNodeCostsNoListing(t *testing.T) {
+	s := newServer(t)
+	want := s.launch(0)
+	cloudtest.Expect(t, s.open(t, "Secret", "shop", loopback.Transport()), []cloud.Query{{ProviderID: want.ProviderID}}, want)
+	s.Change(func() {
+		if s.listings > 0 {
+			t.Error("the account was listed")
+		}
+	})
+}
+
+func TestAlphanumericLabels(t *testing.T) {
+	for asked, want := range map[bool]string{false: "zone-1 m1.small-2x", true: "zone1 m1small2x"} {
+		got := (&Cloud{config: config.CloudStack{AlphanumericLabels: asked}}).instance(machine{Zone: "zone-1", Offering: "m1.small-2 x"})
+		if got.Zone+" "+got.Type != want {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
 }
 
 func TestRefusalsAreErrorsWithoutKeys(t *testing.T) {

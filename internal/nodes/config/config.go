@@ -51,6 +51,8 @@ type Cloud struct {
 	NodeSelector *Selector `yaml:"nodeSelector,omitempty"`
 	// IPFamilies filters and orders a Node's IP addresses. Empty keeps them all.
 	IPFamilies []corev1.IPFamily `yaml:"ipFamilies,omitempty"`
+	// KeepAddresses leaves the addresses that another controller gave a Node, while they are right.
+	KeepAddresses bool `yaml:"keepAddresses,omitempty"`
 
 	AWS        *AWS        `yaml:"aws,omitempty"`
 	Azure      *Azure      `yaml:"azure,omitempty"`
@@ -59,6 +61,9 @@ type Cloud struct {
 	OpenStack  *OpenStack  `yaml:"openstack,omitempty"`
 	CloudStack *CloudStack `yaml:"cloudstack,omitempty"`
 }
+
+// HasLoadBalancers reports whether Services may get load balancers in this cloud.
+func (c Cloud) HasLoadBalancers() bool { return c.AWS != nil && c.AWS.LoadBalancers }
 
 // Defaults returns what holds where a file is silent.
 func Defaults() File {
@@ -83,6 +88,9 @@ func (f File) check() error {
 	for i, c := range f.Clouds {
 		if slices.ContainsFunc(f.Clouds[:i], func(earlier Cloud) bool { return earlier.Name == c.Name }) {
 			return fmt.Errorf("two clouds are named %q; rename one", c.Name)
+		}
+		if c.HasLoadBalancers() && slices.ContainsFunc(f.Clouds[:i], Cloud.HasLoadBalancers) {
+			return fmt.Errorf("cloud %q is the second with loadBalancers, and a Service cannot choose between them; keep it on one", c.Name)
 		}
 	}
 	return nil

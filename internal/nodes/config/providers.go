@@ -18,11 +18,21 @@ type AWS struct {
 	RoleARN  string `yaml:"roleARN,omitempty"`
 	// ClusterID limits searches by name to instances tagged kubernetes.io/cluster/ID.
 	ClusterID string `yaml:"clusterID,omitempty"`
+	// ZoneIDLabel gives Nodes the label topology.k8s.aws/zone-id.
+	ZoneIDLabel bool `yaml:"zoneIDLabel,omitempty"`
+	// LoadBalancers gives a Network Load Balancer to each Service that asks for one by its class.
+	LoadBalancers bool `yaml:"loadBalancers,omitempty"`
+	// BackendSecurityGroup is attached to every load balancer, so that one rule of the Nodes'
+	// security group can admit them all.
+	BackendSecurityGroup string `yaml:"backendSecurityGroup,omitempty"`
+	// ELBEndpoint is that of Elastic Load Balancing. Empty means Endpoint.
+	ELBEndpoint string `yaml:"elbEndpoint,omitempty"`
 }
 
 var (
 	awsRegion = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 	clusterID = regexp.MustCompile(`^([\w.-]*[\w-])?$`)
+	groupID   = regexp.MustCompile(`^(sg-[0-9a-f]+)?$`)
 )
 
 func (c AWS) check() error {
@@ -31,6 +41,15 @@ func (c AWS) check() error {
 	}
 	if !clusterID.MatchString(c.ClusterID) {
 		return fmt.Errorf("clusterID is %+q; give what follows kubernetes.io/cluster/ in the instances' tag", c.ClusterID)
+	}
+	if c.LoadBalancers && c.ClusterID == "" {
+		return errors.New("loadBalancers needs clusterID; give what follows kubernetes.io/cluster/ in the subnets' tag")
+	}
+	if !groupID.MatchString(c.BackendSecurityGroup) {
+		return fmt.Errorf("backendSecurityGroup is %+q; give an ID such as sg-0123456789abcdef0", c.BackendSecurityGroup)
+	}
+	if err := endpoint(c.ELBEndpoint); err != nil {
+		return fmt.Errorf("elbEndpoint: %w", err)
 	}
 	return endpoint(c.Endpoint)
 }
@@ -69,6 +88,12 @@ type VSphere struct {
 	// InternalCIDRs is empty for every address that is not external.
 	InternalCIDRs []netip.Prefix `yaml:"internalCIDRs,omitempty"`
 	ExternalCIDRs []netip.Prefix `yaml:"externalCIDRs,omitempty"`
+	// ExcludeCIDRs have addresses that are no Node's, such as a virtual IP that moves between VMs.
+	ExcludeCIDRs []netip.Prefix `yaml:"excludeCIDRs,omitempty"`
+	// FirstAddressOnly gives a Node one internal and one external address of each family, and
+	// ShortOSNames spells its instance type, as vSphere's cloud controller manager does.
+	FirstAddressOnly bool `yaml:"firstAddressOnly,omitempty"`
+	ShortOSNames     bool `yaml:"shortOSNames,omitempty"`
 }
 
 func (c VSphere) check() error {
@@ -86,6 +111,9 @@ type OpenStack struct {
 	Endpoint string `yaml:"endpoint,omitempty"`
 	// PublicNetworks have fixed addresses that are external.
 	PublicNetworks []string `yaml:"publicNetworks,omitempty"`
+	// InternalNetworks give the internal addresses, in this order. Empty means all other
+	// networks, by name.
+	InternalNetworks []string `yaml:"internalNetworks,omitempty"`
 }
 
 func (c OpenStack) check() error { return cmp.Or(required("cloud", c.Cloud), endpoint(c.Endpoint)) }
@@ -99,6 +127,9 @@ type CloudStack struct {
 	ProjectID     string `yaml:"projectID,omitempty"`
 	// Region is empty for the name of each instance's zone.
 	Region string `yaml:"region,omitempty"`
+	// AlphanumericLabels keeps only the letters and digits of zones and instance types, as
+	// CloudStack's cloud controller manager does.
+	AlphanumericLabels bool `yaml:"alphanumericLabels,omitempty"`
 }
 
 func (c CloudStack) check() error {

@@ -92,29 +92,37 @@ func (c *Cloud) Owns(providerID string) bool {
 	return match != nil && (match[1] == "" || match[1] == c.region)
 }
 
-// Instances lists the project's servers once.
+// Instances lists the project's servers once, or asks for a few by ID.
 func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.Instance, error) {
 	if c.nova == nil {
 		if err := c.login(ctx); err != nil {
 			return nil, fmt.Errorf("log in to Keystone: %w", err)
 		}
 	}
+	instances, err := c.find(ctx, queries)
+	if _, refused := errors.AsType[*gophercloud.ErrUnableToReauthenticate](err); refused {
+		c.nova = nil // The file may hold newer credentials.
+	}
+	return instances, err
+}
+
+func (c *Cloud) find(ctx context.Context, queries []cloud.Query) (_ []cloud.Instance, err error) {
 	byID, byName := map[string]cloud.Instance{}, map[string][]cloud.Instance{}
-	err := servers.List(c.nova, nil).EachPage(ctx, func(_ context.Context, page pagination.Page) (bool, error) {
-		var listed []server
-		err := servers.ExtractServersInto(page, &listed)
-		for _, s := range listed {
-			name := strings.ToLower(s.Name)
-			byID[s.ID] = c.instance(s)
-			byName[name] = append(byName[name], byID[s.ID])
+	few := cloud.FewQueries(queries)
+	if !few {
+		err := servers.List(c.nova, nil).EachPage(ctx, func(_ context.Context, page pagination.Page) (bool, error) {
+			var listed []server
+			err := servers.ExtractServersInto(page, &listed)
+			for _, s := range listed {
+				name := strings.ToLower(s.Name)
+				byID[s.ID] = c.instance(s)
+				byName[name] = append(byName[name], byID[s.ID])
+			}
+			return true, err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("list servers: %w", err)
 		}
-		return true, err
-	})
-	if err != nil {
-		if _, refused := errors.AsType[*gophercloud.ErrUnableToReauthenticate](err); refused {
-			c.nova = nil // The file may hold newer credentials.
-		}
-		return nil, fmt.Errorf("list servers: %w", err)
 	}
 
 	instances := make([]cloud.Instance, len(queries))
@@ -129,26 +137,30 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 			instances[i] = cloud.Only(matches)
 		} else if found, listed := byID[match[2]]; listed {
 			instances[i] = found
-		} else {
-			instances[i] = c.get(ctx, match[2])
+		} else if instances[i], err = c.get(ctx, match[2]); err != nil {
+			// Nova answers 500 for a server in a cell that is down, which says nothing of the others.
+			if few && !gophercloud.ResponseCodeIs(err, http.StatusInternalServerError) {
+				return nil, err
+			}
+			instances[i].Why = err
 		}
 	}
 	return instances, nil
 }
 
-// get asks for a server that the listing lacks: Nova silently skips a cell that is down.
-func (c *Cloud) get(ctx context.Context, id string) cloud.Instance {
+// get asks for one server. Only this can show it gone: a listing silently skips a cell that is down.
+func (c *Cloud) get(ctx context.Context, id string) (cloud.Instance, error) {
 	var s server
 	err := servers.Get(ctx, c.nova, id).ExtractInto(&s)
 	if err == nil {
-		return c.instance(s)
+		return c.instance(s), nil
 	}
 	// A 404 counts only if it is Nova's, and not a proxy's.
 	if refusal, ok := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err); ok &&
 		refusal.Actual == http.StatusNotFound && bytes.Contains(refusal.Body, []byte("itemNotFound")) {
-		return cloud.Instance{State: cloud.Gone}
+		return cloud.Instance{State: cloud.Gone}, nil
 	}
-	return cloud.Instance{Why: fmt.Errorf("get server %s: %w", id, err)}
+	return cloud.Instance{}, fmt.Errorf("get server %s: %w", id, err)
 }
 
 // server has types for the fields that the SDK's leaves untyped.
@@ -184,11 +196,13 @@ func (c *Cloud) instance(s server) cloud.Instance {
 		i.State = cloud.Stopped
 	}
 	external := []string{s.AccessIPv4, s.AccessIPv6}
-	for _, network := range slices.Sorted(maps.Keys(s.Networks)) {
+	internal := c.config.InternalNetworks
+	// The listed networks come first. Add drops the repeats.
+	for _, network := range slices.Concat(internal, slices.Sorted(maps.Keys(s.Networks))) {
 		for _, a := range s.Networks[network] {
 			if a.Kind == "floating" || slices.Contains(c.config.PublicNetworks, network) {
 				external = append(external, a.Address)
-			} else {
+			} else if len(internal) == 0 || slices.Contains(internal, network) {
 				i.Add(corev1.NodeInternalIP, a.Address)
 			}
 		}

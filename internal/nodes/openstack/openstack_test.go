@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"testing"
 
@@ -131,4 +132,28 @@ func TestExpiredTokensAndCellsThatAreDown(t *testing.T) {
 	if got := cloudtest.LookUp(t, c, cloud.Query{ProviderID: want.ProviderID})[0]; got.State != cloud.Unknown {
 		t.Errorf("a server in a cell that is down is %s", got.State)
 	}
+}
+
+func TestOneNodeCostsNoListing(t *testing.T) {
+	s := newStack(t)
+	want := s.launch(0)
+	c := s.open(t, cloudtest.Transport(func(r *http.Request) (*http.Response, error) {
+		if path.Base(r.URL.Path) == "detail" {
+			t.Error("the project was listed")
+		}
+		return loopback.Transport().RoundTrip(r)
+	}))
+	cloudtest.Expect(t, c, []cloud.Query{{ProviderID: want.ProviderID}}, want)
+}
+
+func TestInternalNetworksAreChosenAndOrdered(t *testing.T) {
+	s := newStack(t)
+	c, want := s.open(t, loopback.Transport()), s.launch(0)
+	fixed := func(ip string) []object { return []object{{"addr": ip, "OS-EXT-IPS:type": "fixed"}} }
+	s.Change(func() {
+		s.servers[0]["addresses"] = object{"backup": fixed("172.16.0.5"), "data": fixed("10.3.0.5"), "k8s": fixed("10.2.0.5")}
+	})
+	c.config.InternalNetworks = []string{"k8s", "data"}
+	want.Addresses = cloudtest.Addresses("InternalIP", "10.2.0.5", "InternalIP", "10.3.0.5", "Hostname", "node-0.example")
+	cloudtest.Expect(t, c, []cloud.Query{{Name: name(0)}}, want)
 }

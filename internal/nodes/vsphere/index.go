@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vmware/govmomi/view"
+	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -17,6 +18,30 @@ type index struct {
 	byUUID, byGuest, byName map[string][]types.ManagedObjectReference
 	// unreadable VMs show no UUID, as while their datastore is away.
 	unreadable map[types.ManagedObjectReference]bool
+}
+
+// indexFor asks for a few VMs by UUID. It reads the identity of every VM for other batches, and
+// if a UUID is not found: only the whole list shows whether that VM is gone or inaccessible.
+func (c *Cloud) indexFor(ctx context.Context, queries []cloud.Query) (*index, error) {
+	if !cloud.FewQueries(queries) {
+		return c.index(ctx)
+	}
+	x := &index{byUUID: map[string][]types.ManagedObjectReference{}}
+	for _, q := range queries {
+		for _, uuid := range []string{uuidOf(q.ProviderID), swapped(uuidOf(q.ProviderID))} {
+			found, err := methods.FindAllByUuid(ctx, c.soap, &types.FindAllByUuid{This: *c.soap.ServiceContent.SearchIndex, Uuid: uuid, VmSearch: true})
+			if err != nil {
+				return nil, err
+			}
+			if x.byUUID[uuid] = found.Returnval; len(found.Returnval) > 0 {
+				break
+			}
+		}
+		if len(x.find(q)) == 0 {
+			return c.index(ctx)
+		}
+	}
+	return x, nil
 }
 
 func (c *Cloud) index(ctx context.Context) (*index, error) {

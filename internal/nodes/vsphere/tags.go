@@ -12,7 +12,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-// place is a host's zone and region, or why its tags do not give them.
+// place is a VM's zone and region, or why its tags do not give them.
 type place struct {
 	zone, region string
 	fault        error
@@ -21,9 +21,10 @@ type place struct {
 // tagNames are those of one category, by ID.
 type tagNames map[string]string
 
-// place gives each host the nearest zone tag and the nearest region tag on its way
-// up to the root folder. Either may be missing.
-func (c *Cloud) place(ctx context.Context, hosts []types.ManagedObjectReference) (map[types.ManagedObjectReference]place, error) {
+// place gives each VM the nearest zone tag and the nearest region tag on the way up to the
+// root folder: from its host, else from its resource pool, else from the VM through its
+// folders. Either may be missing.
+func (c *Cloud) place(ctx context.Context, vms []mo.VirtualMachine) (map[types.ManagedObjectReference]place, error) {
 	manager := tags.NewManager(c.rest)
 	categories, err := categoriesOf(ctx, manager)
 	if err != nil {
@@ -34,41 +35,90 @@ func (c *Cloud) place(ctx context.Context, hosts []types.ManagedObjectReference)
 		return nil, err
 	}
 	regions, err := namesIn(ctx, manager, categories, c.config.RegionCategory, "k8s-region")
-	if err != nil || len(zones)+len(regions) == 0 || len(hosts) == 0 {
-		return nil, err
-	}
-
-	paths := map[types.ManagedObjectReference][]mo.ManagedEntity{}
-	attached := map[types.ManagedObjectReference][]string{}
-	var objects []mo.Reference
-	for _, host := range hosts {
-		if paths[host] != nil {
-			continue
-		}
-		if paths[host], err = mo.Ancestors(ctx, c.soap, c.soap.ServiceContent.PropertyCollector, host); err != nil {
-			return nil, err
-		}
-		for _, object := range paths[host] {
-			if _, seen := attached[object.Self]; !seen {
-				attached[object.Self], objects = nil, append(objects, object.Self)
-			}
-		}
-	}
-	tagged, err := manager.ListAttachedTagsOnObjects(ctx, objects)
 	if err != nil {
 		return nil, err
 	}
-	for _, object := range tagged {
-		attached[object.ObjectID.Reference()] = object.TagIDs
-	}
 
 	places := map[types.ManagedObjectReference]place{}
-	for host, path := range paths {
-		zone, zoneFault := zones.nearest(path, attached)
-		region, regionFault := regions.nearest(path, attached)
-		places[host] = place{zone, region, cmp.Or(zoneFault, regionFault)}
+	tree := &taggedTree{Cloud: c, paths: map[types.ManagedObjectReference][]mo.ManagedEntity{}, attached: map[types.ManagedObjectReference][]string{}}
+	for _, pathOf := range []func(context.Context, mo.VirtualMachine) ([]mo.ManagedEntity, error){tree.hostPath, tree.poolPath, tree.folderPath} {
+		paths := map[types.ManagedObjectReference][]mo.ManagedEntity{}
+		for _, vm := range vms {
+			at := places[vm.Self]
+			if incomplete := at.zone == "" && len(zones) > 0 || at.region == "" && len(regions) > 0; incomplete && at.fault == nil {
+				if paths[vm.Self], err = pathOf(ctx, vm); err != nil {
+					return nil, err
+				}
+			}
+		}
+		if err := tree.readTags(ctx, manager, paths); err != nil {
+			return nil, err
+		}
+		for vm, path := range paths {
+			at := places[vm]
+			if at.zone == "" {
+				at.zone, at.fault = zones.nearest(path, tree.attached)
+			}
+			if at.region == "" && at.fault == nil {
+				at.region, at.fault = regions.nearest(path, tree.attached)
+			}
+			places[vm] = at
+		}
 	}
 	return places, nil
+}
+
+// taggedTree is the part of the inventory that one look-up has read, so that no object's
+// ancestors or tags are asked for twice.
+type taggedTree struct {
+	*Cloud
+	// paths lead from the root folder to an object, and attached has each object's tag IDs.
+	paths    map[types.ManagedObjectReference][]mo.ManagedEntity
+	attached map[types.ManagedObjectReference][]string
+}
+
+func (t *taggedTree) hostPath(ctx context.Context, vm mo.VirtualMachine) ([]mo.ManagedEntity, error) {
+	return t.pathTo(ctx, vm.Runtime.Host)
+}
+
+func (t *taggedTree) poolPath(ctx context.Context, vm mo.VirtualMachine) ([]mo.ManagedEntity, error) {
+	return t.pathTo(ctx, vm.ResourcePool)
+}
+
+// folderPath ends with the VM itself.
+func (t *taggedTree) folderPath(ctx context.Context, vm mo.VirtualMachine) ([]mo.ManagedEntity, error) {
+	path, err := t.pathTo(ctx, vm.Parent)
+	return append(slices.Clone(path), vm.ManagedEntity), err
+}
+
+func (t *taggedTree) pathTo(ctx context.Context, object *types.ManagedObjectReference) (_ []mo.ManagedEntity, err error) {
+	if object == nil {
+		return nil, nil
+	}
+	if t.paths[*object] == nil {
+		t.paths[*object], err = mo.Ancestors(ctx, t.soap, t.soap.ServiceContent.PropertyCollector, *object)
+	}
+	return t.paths[*object], err
+}
+
+// readTags reads those of all new objects on the paths in one call.
+func (t *taggedTree) readTags(ctx context.Context, manager *tags.Manager, paths map[types.ManagedObjectReference][]mo.ManagedEntity) error {
+	var objects []mo.Reference
+	for _, path := range paths {
+		for _, object := range path {
+			if _, seen := t.attached[object.Self]; !seen {
+				t.attached[object.Self], objects = nil, append(objects, object.Self)
+			}
+		}
+	}
+	if len(objects) == 0 {
+		return nil
+	}
+	tagged, err := manager.ListAttachedTagsOnObjects(ctx, objects)
+	for _, object := range tagged {
+		t.attached[object.ObjectID.Reference()] = object.TagIDs
+	}
+	return err
 }
 
 // categoriesOf does not use GetCategories, which silently skips a category that it cannot
@@ -100,7 +150,7 @@ func namesIn(ctx context.Context, manager *tags.Manager, categories []*tags.Cate
 	return names, err
 }
 
-// nearest takes a path from the root to a host.
+// nearest takes a path that begins at the root.
 func (names tagNames) nearest(path []mo.ManagedEntity, attached map[types.ManagedObjectReference][]string) (string, error) {
 	for _, object := range slices.Backward(path) {
 		var found []string

@@ -5,20 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/property"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 )
 
 var vmProperties = []string{
-	"name", "config.uuid", "config.guestId", "config.hardware.numCPU", "config.hardware.memoryMB",
+	"name", "parent", "resourcePool", "config.uuid", "config.guestId", "config.hardware.numCPU", "config.hardware.memoryMB",
 	"runtime.powerState", "runtime.connectionState", "runtime.host", "guest.hostName", "guest.ipAddress", "guest.net",
 }
 
@@ -35,13 +34,7 @@ func (c *Cloud) describe(ctx context.Context, refs []types.ManagedObjectReferenc
 	if err := property.DefaultCollector(c.soap).Retrieve(ctx, slices.Collect(maps.Keys(instances)), vmProperties, &vms); err != nil {
 		return nil, fmt.Errorf("read VMs: %w", err)
 	}
-	var hosts []types.ManagedObjectReference
-	for _, vm := range vms {
-		if vm.Runtime.Host != nil {
-			hosts = append(hosts, *vm.Runtime.Host)
-		}
-	}
-	places, err := c.place(ctx, hosts)
+	places, err := c.place(ctx, vms)
 	if err != nil {
 		return nil, fmt.Errorf("read zone and region tags: %w", err)
 	}
@@ -51,7 +44,7 @@ func (c *Cloud) describe(ctx context.Context, refs []types.ManagedObjectReferenc
 			instances[vm.Self] = cloud.Instance{Why: fmt.Errorf("vCenter cannot read the VM %q, whose connection state is %s", vm.Name, state)}
 			continue
 		}
-		instances[vm.Self] = c.instance(vm, places[*vm.Runtime.Host])
+		instances[vm.Self] = c.instance(vm, places[vm.Self])
 	}
 	return instances, nil
 }
@@ -60,41 +53,51 @@ func (c *Cloud) instance(vm mo.VirtualMachine, at place) cloud.Instance {
 	if at.fault != nil {
 		return cloud.Instance{Why: at.fault}
 	}
-	os := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(vm.Config.GuestId, "Guest"), "64"), "_")
 	i := cloud.Instance{
 		State:      cloud.Running,
 		ProviderID: scheme + strings.ToLower(vm.Config.Uuid),
 		Zone:       at.zone,
 		Region:     at.region,
-		Type:       fmt.Sprintf("vsphere-vm.cpu-%d.mem-%dgb.os-%s", vm.Config.Hardware.NumCPU, vm.Config.Hardware.MemoryMB/1024, os),
+		Type:       fmt.Sprintf("vsphere-vm.cpu-%d.mem-%dgb.os-%s", vm.Config.Hardware.NumCPU, vm.Config.Hardware.MemoryMB/1024, c.osName(vm.Config.GuestId)),
 	}
 	if vm.Runtime.PowerState != types.VirtualMachinePowerStatePoweredOn {
 		i.State = cloud.Stopped
 	}
-	if vm.Guest == nil {
-		return i
-	}
-	var ips []string
-	for _, nic := range vm.Guest.Net {
-		// The guest also reports the interfaces of Pods and tunnels, which have no device.
-		if nic.DeviceConfigId >= 0 {
-			ips = append(ips, nic.IpAddress...)
-		}
-	}
-	if len(vm.Guest.Net) == 0 || slices.Contains(ips, vm.Guest.IpAddress) {
-		ips = slices.Insert(ips, 0, vm.Guest.IpAddress)
-	}
-	i.Add(corev1.NodeHostName, vm.Guest.HostName)
-	for _, text := range ips {
-		ip, _ := netip.ParseAddr(text) // Add drops what is no address.
-		has := func(p netip.Prefix) bool { return p.Contains(ip) }
-		external := slices.ContainsFunc(c.config.ExternalCIDRs, has)
-		if slices.ContainsFunc(c.config.InternalCIDRs, has) || len(c.config.InternalCIDRs) == 0 && !external {
-			i.Add(corev1.NodeInternalIP, text)
-		}
-		if external {
-			i.Add(corev1.NodeExternalIP, text)
-		}
+	if vm.Guest != nil {
+		c.addAddresses(&i, vm.Guest)
 	}
 	return i
+}
+
+// knownOS matches the systems that keep their name in the instance types of vSphere's cloud
+// controller manager, as far as they can run a kubelet.
+var knownOS = regexp.MustCompile(`^(asianux[3457]|centos[67]?|coreos|debian([4-9]|10)|fedora|opensuse|oracleLinux[67]?|other|rhel([2-9]|10)|sles(1[0-2])?|suse|ubuntu)$`)
+
+// osName returns the part of an instance type that names a guest's system.
+func (c *Cloud) osName(guestID string) string {
+	sized := strings.TrimSuffix(guestID, "Guest")
+	name := strings.TrimSuffix(strings.TrimSuffix(sized, "64"), "_")
+	switch {
+	case !c.config.ShortOSNames:
+		return name
+	case sized == "centos64", sized == "sles64":
+		return sized
+	case knownOS.MatchString(name):
+		return name
+	}
+	switch name {
+	case "vmwarePhoton":
+		return "photon"
+	case "genericLinux", "otherLinux", "other24xLinux", "other26xLinux", "other3xLinux":
+		return "linux"
+	case "otherGuest":
+		return "other"
+	case "redhat":
+		return "rhel"
+	case "windows9":
+		return "win10"
+	case "windows9Server":
+		return "win10server"
+	}
+	return "unknown"
 }

@@ -1,5 +1,5 @@
 // Package vsphere finds the virtual machines of a vCenter, and places them by the
-// tags above their hosts.
+// tags above them.
 package vsphere
 
 import (
@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 
 	"github.com/vmware/govmomi/session"
 	"github.com/vmware/govmomi/vapi/rest"
@@ -46,12 +47,12 @@ func New(c config.VSphere, transport http.RoundTripper) (*Cloud, error) {
 // Owns takes every vSphere ID: they name no vCenter.
 func (*Cloud) Owns(providerID string) bool { return providerIDPattern.MatchString(providerID) }
 
-// Instances reads the identity of every VM, and the rest of those that match.
+// Instances finds the VMs that match, and then reads those.
 func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.Instance, error) {
 	if err := c.login(ctx); err != nil {
 		return nil, fmt.Errorf("log in to vCenter: %w", err)
 	}
-	index, err := c.index(ctx)
+	index, err := c.indexFor(ctx, queries)
 	if err != nil {
 		return nil, fmt.Errorf("list VMs: %w", err)
 	}
@@ -75,11 +76,29 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 		for _, vm := range matches[i] {
 			found = append(found, described[vm])
 		}
-		if instances[i] = cloud.Only(found); instances[i].State.Exists() {
-			c.known[uuidOf(instances[i].ProviderID)] = matches[i][0]
+		if instances[i] = choose(found); instances[i].State.Exists() {
+			chosen := slices.IndexFunc(found, func(f cloud.Instance) bool { return f.State == instances[i].State })
+			c.known[uuidOf(instances[i].ProviderID)] = matches[i][chosen]
 		}
 	}
 	return instances, nil
+}
+
+// choose is cloud.Only, except among VMs that share a BIOS UUID, as a VM and its replica do. A
+// providerID cannot tell those apart, so the one that runs is the Node's.
+func choose(found []cloud.Instance) cloud.Instance {
+	if i := slices.IndexFunc(found, func(i cloud.Instance) bool { return i.State == cloud.Unknown }); i >= 0 {
+		return found[i]
+	}
+	if len(found) < 2 || slices.ContainsFunc(found, func(i cloud.Instance) bool { return i.ProviderID != found[0].ProviderID }) {
+		return cloud.Only(found)
+	}
+	running := slices.DeleteFunc(slices.Clone(found), func(i cloud.Instance) bool { return i.State != cloud.Running })
+	if len(running) == 1 {
+		return running[0]
+	}
+	return cloud.Instance{Why: fmt.Errorf("%d VMs have the BIOS UUID %s, and %d of them run; leave one powered on, or give the copies UUIDs of their own",
+		len(found), uuidOf(found[0].ProviderID), len(running))}
 }
 
 // login opens whichever session is missing or has lapsed.

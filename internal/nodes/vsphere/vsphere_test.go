@@ -1,11 +1,14 @@
 package vsphere
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,12 +73,16 @@ func newVCenter(t *testing.T) *vcenter {
 func (v *vcenter) open(transport http.RoundTripper) *Cloud { return must(New(v.config, transport)) }
 
 func (v *vcenter) tag(level int, category, name string) {
+	v.tagObject(v.path[level].Self, category, name)
+}
+
+func (v *vcenter) tagObject(object types.ManagedObjectReference, category, name string) {
 	ctx, manager := v.t.Context(), tags.NewManager(v.admin.rest)
 	if _, err := manager.GetCategory(ctx, category); err != nil {
 		must(manager.CreateCategory(ctx, &tags.Category{Name: category, Cardinality: "MULTIPLE"}))
 	}
 	id := must(manager.CreateTag(ctx, &tags.Tag{Name: name, CategoryID: must(manager.GetCategory(ctx, category)).ID}))
-	check(manager.AttachTag(ctx, id, v.path[level].Self))
+	check(manager.AttachTag(ctx, id, object))
 }
 
 // edit changes a VM as only a guest or an outage can.
@@ -188,5 +195,74 @@ func TestAnInaccessibleVMIsNotGoneAndHidesNoOther(t *testing.T) {
 	}
 	if got := cloudtest.LookUp(t, v.open(loopback.Transport()), queries...); got[0].State != cloud.Unknown || got[1].State != cloud.Unknown {
 		t.Errorf("after a restart, got %+v, want both unknown", got)
+	}
+}
+
+func TestTagsOnThePoolAndTheFoldersServeWhereTheHostHasNone(t *testing.T) {
+	v := newVCenter(t)
+	c, q := v.open(loopback.Transport()), cloud.Query{ProviderID: v.launch(0).ProviderID}
+	vm := v.model.Map().Get(v.vms[0].Reference()).(*simulator.VirtualMachine)
+	for _, object := range []types.ManagedObjectReference{*vm.Parent, vm.Self, *vm.ResourcePool, v.path[4].Self} {
+		v.tagObject(object, "k8s-zone", object.Type)
+		if got := cloudtest.LookUp(t, c, q)[0]; got.Zone != object.Type {
+			t.Errorf("got %+v, want the zone of the %s", got, object.Type)
+		}
+	}
+}
+
+func TestAReplicaIsToldApartWithoutAListing(t *testing.T) {
+	v := newVCenter(t)
+	c := v.open(cloudtest.Transport(func(r *http.Request) (*http.Response, error) {
+		if r.Body != nil {
+			body := must(io.ReadAll(r.Body))
+			if bytes.Contains(body, []byte("CreateContainerView")) {
+				t.Error("all VMs were listed")
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		return loopback.Transport().RoundTrip(r)
+	}))
+	want := v.launch(0)
+	want.Zone, want.Region = "", ""
+	v.launch(1)
+	v.edit(1, func(vm *simulator.VirtualMachine) { vm.Config.Uuid = uuid(0) })
+	q := cloud.Query{ProviderID: want.ProviderID}
+	if got := cloudtest.LookUp(t, c, q)[0]; got.State != cloud.Unknown || !strings.Contains(got.Why.Error(), "2 VMs have the BIOS UUID") {
+		t.Errorf("with both running, got %+v", got)
+	}
+	v.stop(1)
+	cloudtest.Expect(t, c, []cloud.Query{q}, want)
+}
+
+func TestAddressSettings(t *testing.T) {
+	const virtualIP = "10.0.0.100"
+	guest := &types.GuestInfo{IpAddress: virtualIP, Net: []types.GuestNicInfo{
+		{DeviceConfigId: 4000, IpAddress: []string{"fe80::1", "10.0.0.5", virtualIP}}, {DeviceConfigId: 4001, IpAddress: []string{"192.0.2.5"}},
+	}}
+	cidr := func(text string) []netip.Prefix { return []netip.Prefix{netip.MustParsePrefix(text)} }
+	for _, c := range []struct {
+		config          config.VSphere
+		want, secondary string
+	}{
+		{config.VSphere{ExcludeCIDRs: cidr(virtualIP + "/32")}, "InternalIP 10.0.0.5 InternalIP 192.0.2.5", ""},
+		{config.VSphere{FirstAddressOnly: true}, "InternalIP 10.0.0.5 ExternalIP 10.0.0.5", virtualIP + " 192.0.2.5"},
+		{config.VSphere{FirstAddressOnly: true, InternalCIDRs: cidr("192.0.2.0/24")}, "InternalIP 192.0.2.5", "10.0.0.5 " + virtualIP},
+	} {
+		var got cloud.Instance
+		(&Cloud{config: c.config}).addAddresses(&got, guest)
+		if !slices.Equal(got.Addresses, cloudtest.Addresses(strings.Fields(c.want)...)) || strings.Join(got.SecondaryIPs, " ") != c.secondary {
+			t.Errorf("got %+v, want %s, and %q as secondary", got, c.want, c.secondary)
+		}
+	}
+}
+
+func TestOSNames(t *testing.T) {
+	for guestID, want := range map[string]string{
+		"vmwarePhoton64Guest": "vmwarePhoton photon", "otherLinux64Guest": "otherLinux linux", "rhel9_64Guest": "rhel9 rhel9",
+		"centos64Guest": "centos centos64", "debian12_64Guest": "debian12 unknown",
+	} {
+		if got := new(Cloud).osName(guestID) + " " + (&Cloud{config: config.VSphere{ShortOSNames: true}}).osName(guestID); got != want {
+			t.Errorf("%s: got %s, want %s", guestID, got, want)
+		}
 	}
 }

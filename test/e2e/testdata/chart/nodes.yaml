@@ -42,7 +42,9 @@ metadata:
 data:
   config.yaml: |
     clouds:
-    - name: aws
+    - aws:
+        loadBalancers: true
+      name: aws
     deleteNodes:
       enabled: true
     volumes: true
@@ -94,7 +96,7 @@ spec:
         app.kubernetes.io/name: zonesmith-nodes
         app.kubernetes.io/part-of: zonesmith
       annotations:
-        checksum/config: 24d294ee0d7d046be602f7caaf2580502e4243549b798efed50f278e3d2eccf2
+        checksum/config: c956a03f3ce6096cc97eef4123fa2c1074777c8e832503cdc8868729f11c6e9b
     spec:
       serviceAccountName: zonesmith-nodes
       enableServiceLinks: false
@@ -186,6 +188,12 @@ rules:
 - apiGroups: [""]
   resources: [persistentvolumes]
   verbs: [list, watch, patch]
+- apiGroups: [""]
+  resources: [services]
+  verbs: [get, list, watch, patch]
+- apiGroups: [""]
+  resources: [services/status]
+  verbs: [patch]
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
