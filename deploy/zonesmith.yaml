@@ -74,6 +74,43 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              dangling:
+                description: Dangling lists the first 100 names that point at an address
+                  or a name which was given up.
+                items:
+                  description: DanglingName is a name of the namespace that points
+                    at a target which was given up.
+                  properties:
+                    message:
+                      description: Message is what has become of the target, and what
+                        to do.
+                      type: string
+                    name:
+                      description: Name is the DNS name.
+                      type: string
+                    object:
+                      description: Object is the one that asks for it.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                  required:
+                  - message
+                  - name
+                  - object
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               grants:
                 description: Grants are the rules behind allowedDomains.
                 items:
@@ -2896,6 +2933,15 @@ spec:
                 description: CombineNameTemplate gives the template's names also to
                   the objects that ask for names.
                 type: boolean
+              dangling:
+                description: |-
+                  Dangling has Zonesmith follow the addresses and names that the zone's records point at. With
+                  Report it warns of a record whose target was given up, and with Withdraw it also removes
+                  such a record of its own, through the brake. The default is neither.
+                enum:
+                - Report
+                - Withdraw
+                type: string
               defaultTTL:
                 default: 300
                 description: DefaultTTL is the TTL, in seconds, of records that ask
@@ -2931,6 +2977,11 @@ spec:
                     minimum: 0
                     type: integer
                 type: object
+              derivePTR:
+                description: |-
+                  DerivePTR, on a reverse zone, gives each published address of a balancer or a Node one PTR
+                  record. A rule must allow the object's namespace the type PTR.
+                type: boolean
               domain:
                 description: Domain is the zone's apex, such as example.com.
                 maxLength: 254
@@ -3397,6 +3448,9 @@ spec:
               rule: self.?markers.?wildcardReplacement.hasValue() == oldSelf.?markers.?wildcardReplacement.hasValue()
                 && (!self.?markers.?wildcardReplacement.hasValue() || self.markers.wildcardReplacement
                 == oldSelf.markers.wildcardReplacement)
+            - message: derivePTR needs a domain under in-addr.arpa or ip6.arpa; set
+                it on the reverse zone
+              rule: '!self.?derivePTR.orValue(false) || self.domain.matches(''(?i)(^|[.])(in-addr|ip6)[.]arpa[.]?$'')'
           status:
             default:
               observedGeneration: -1
@@ -3533,6 +3587,83 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              dangling:
+                description: Dangling are the records whose targets were given up,
+                  in a zone with spec.dangling.
+                items:
+                  description: DanglingRecord is a record whose target was given up
+                    by its owner.
+                  properties:
+                    foreign:
+                      description: Foreign means that the record is not ours to change.
+                      type: boolean
+                    name:
+                      description: Name is the record's DNS name.
+                      type: string
+                    namespace:
+                      description: Namespace is the record's. It is absent for a Node's
+                        record, and for a foreign one.
+                      type: string
+                    object:
+                      description: Object asks for the record. It is absent if none
+                        does.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    owner:
+                      description: Owner is who had the target when the record was
+                        last sound.
+                      properties:
+                        kind:
+                          description: |-
+                            Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
+                            Foreign for a name in a zone.
+                          type: string
+                        namespace:
+                          description: Namespace is the owner's, if it has one.
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                    problem:
+                      description: Problem is Released or Reassigned.
+                      type: string
+                    since:
+                      description: Since is when that owner was found not to have
+                        the target any more.
+                      format: date-time
+                      type: string
+                    target:
+                      description: Target is the address or the host name.
+                      type: string
+                    type:
+                      description: Type is the record's type. An alias counts as a
+                        CNAME.
+                      type: string
+                    withdrawn:
+                      description: Withdrawn means that Zonesmith leaves the target
+                        out, once the brake allows it.
+                      type: boolean
+                  required:
+                  - name
+                  - owner
+                  - problem
+                  - target
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               delegation:
                 description: |-
                   Delegation is the records that the parent zone needs to delegate to a built-in
@@ -3606,6 +3737,59 @@ spec:
                   required:
                   - name
                   - since
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              trackedTargets:
+                description: |-
+                  TrackedTargets say who has the targets of the other records that do not follow an object, so
+                  that a change is noticed even if it happens while Zonesmith is down.
+                items:
+                  description: TrackedTarget is an address or a host name that a record
+                    points at, and whose it is.
+                  properties:
+                    foreign:
+                      description: Foreign means that the record is not ours to change.
+                      type: boolean
+                    name:
+                      description: Name is the record's DNS name.
+                      type: string
+                    namespace:
+                      description: Namespace is the record's. It is absent for a Node's
+                        record, and for a foreign one.
+                      type: string
+                    owner:
+                      description: Owner is who had the target when the record was
+                        last sound.
+                      properties:
+                        kind:
+                          description: |-
+                            Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
+                            Foreign for a name in a zone.
+                          type: string
+                        namespace:
+                          description: Namespace is the owner's, if it has one.
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                    since:
+                      description: Since is when that owner was found not to have
+                        the target any more.
+                      format: date-time
+                      type: string
+                    target:
+                      description: Target is the address or the host name.
+                      type: string
+                    type:
+                      description: Type is the record's type. An alias counts as a
+                        CNAME.
+                      type: string
+                  required:
+                  - name
+                  - owner
+                  - target
+                  - type
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic

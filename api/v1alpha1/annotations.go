@@ -47,6 +47,9 @@ const (
 	// AnnotationAlias, if "true", "A" or "AAAA", publishes a host name as an alias rather than a
 	// CNAME, where the backend has them.
 	AnnotationAlias = Prefix + "alias"
+	// AnnotationRecordType, if "ptr", asks for PTR records for the addresses in the object's status,
+	// also in a reverse zone without derivePTR. If empty, the object gets none.
+	AnnotationRecordType = Prefix + "record-type"
 	// AnnotationTopology, if "zone", gives a headless or NodePort Service a name in
 	// each availability zone. If "none", the object's names give no near answers. It
 	// has no other prefix.

@@ -62,6 +62,12 @@ type DNSAccessStatus struct {
 	// +optional
 	Targets []TargetStatus `json:"targets,omitempty"`
 
+	// Dangling lists the first 100 names that point at an address or a name which was given up.
+	//
+	// +listType=atomic
+	// +optional
+	Dangling []DanglingName `json:"dangling,omitempty"`
+
 	// Refused counts the refused names, listed or not.
 	//
 	// +optional

@@ -42,6 +42,7 @@ type DNSZoneList struct {
 // +kubebuilder:validation:XValidation:rule="self.?markers.?prefix.hasValue() == oldSelf.?markers.?prefix.hasValue() && (!self.?markers.?prefix.hasValue() || self.markers.prefix == oldSelf.markers.prefix)",message="markers.prefix is immutable, because records marked the old way would look foreign"
 // +kubebuilder:validation:XValidation:rule="self.?markers.?suffix.hasValue() == oldSelf.?markers.?suffix.hasValue() && (!self.?markers.?suffix.hasValue() || self.markers.suffix == oldSelf.markers.suffix)",message="markers.suffix is immutable, because records marked the old way would look foreign"
 // +kubebuilder:validation:XValidation:rule="self.?markers.?wildcardReplacement.hasValue() == oldSelf.?markers.?wildcardReplacement.hasValue() && (!self.?markers.?wildcardReplacement.hasValue() || self.markers.wildcardReplacement == oldSelf.markers.wildcardReplacement)",message="markers.wildcardReplacement is immutable, because records marked the old way would look foreign"
+// +kubebuilder:validation:XValidation:rule="!self.?derivePTR.orValue(false) || self.domain.matches('(?i)(^|[.])(in-addr|ip6)[.]arpa[.]?$')",message="derivePTR needs a domain under in-addr.arpa or ip6.arpa; set it on the reverse zone"
 type DNSZoneSpec struct {
 	// Domain is the zone's apex, such as example.com.
 	//
@@ -157,6 +158,19 @@ type DNSZoneSpec struct {
 	//
 	// +optional
 	Failover *Failover `json:"failover,omitempty"`
+
+	// Dangling has Zonesmith follow the addresses and names that the zone's records point at. With
+	// Report it warns of a record whose target was given up, and with Withdraw it also removes
+	// such a record of its own, through the brake. The default is neither.
+	//
+	// +optional
+	Dangling DanglingPolicy `json:"dangling,omitempty"`
+
+	// DerivePTR, on a reverse zone, gives each published address of a balancer or a Node one PTR
+	// record. A rule must allow the object's namespace the type PTR.
+	//
+	// +optional
+	DerivePTR bool `json:"derivePTR,omitempty"`
 }
 
 // PrivilegedAnnotation is the key, without its prefix, of an annotation that needs
@@ -272,6 +286,19 @@ type DNSZoneStatus struct {
 	// +listType=atomic
 	// +optional
 	ChildZoneHolders []ChildZoneHolder `json:"childZoneHolders,omitempty"`
+
+	// Dangling are the records whose targets were given up, in a zone with spec.dangling.
+	//
+	// +listType=atomic
+	// +optional
+	Dangling []DanglingRecord `json:"dangling,omitempty"`
+
+	// TrackedTargets say who has the targets of the other records that do not follow an object, so
+	// that a change is noticed even if it happens while Zonesmith is down.
+	//
+	// +listType=atomic
+	// +optional
+	TrackedTargets []TrackedTarget `json:"trackedTargets,omitempty"`
 }
 
 // Reservation keeps a freed name for the namespace that held it.

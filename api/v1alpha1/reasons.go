@@ -178,6 +178,8 @@ const (
 	CauseTransferPending Cause = "TransferPending"
 	// CausePaused means that a change to the name waits for the end of a pause.
 	CausePaused Cause = "Paused"
+	// CauseWithdrawn means that a target of the name was given up, and is left out until its owner has it again.
+	CauseWithdrawn Cause = "Withdrawn"
 )
 
 // Causes of a name that is refused.
@@ -218,6 +220,10 @@ const (
 	CauseInvalidAnnotation Cause = "InvalidAnnotation"
 	// CauseInvalidTemplate means that a zone's nameTemplate gives the object no name.
 	CauseInvalidTemplate Cause = "InvalidTemplate"
+	// CauseDangling means that the name points at an address or a name which its owner has given up.
+	CauseDangling Cause = "Dangling"
+	// CausePTRNotPublished means that an address of the object does not get its PTR record.
+	CausePTRNotPublished Cause = "PTRNotPublished"
 	// CauseTargetsDropped means that only some of the targets are published.
 	CauseTargetsDropped Cause = "TargetsDropped"
 	// CauseAllTargetsUnhealthy means that no target of a name is healthy, so it is answered as if all were.
@@ -232,12 +238,12 @@ const (
 func (c Cause) Outcome() Outcome {
 	switch c {
 	case CausePublished, CauseInvalidTTL, CauseInvalidAnnotation, CauseInvalidTemplate, CauseTargetsDropped,
-		CauseAllTargetsUnhealthy, CauseProbeNotAllowed, CauseSteeringIgnored:
+		CauseAllTargetsUnhealthy, CauseProbeNotAllowed, CauseSteeringIgnored, CauseDangling, CausePTRNotPublished:
 		return Published
 	case CauseNoZone, CauseNoListener, CauseTargetsExcluded:
 		return Skipped
 	case CauseNoAddress, CauseAddressHeld, CauseSyncing, CauseWriting, CauseBackendError, CauseWithheld,
-		CauseDeletionPending, CauseTransferPending, CausePaused:
+		CauseDeletionPending, CauseTransferPending, CausePaused, CauseWithdrawn:
 		return Pending
 	case CauseInvalidName, CauseInvalidTarget, CauseInvalidSetting, CauseTooManyNames, CauseNotAllowed, CauseQuotaExceeded,
 		CauseNameTaken, CauseNameReserved, CauseUnsupported, CauseBackendRefused, CauseTooLarge, CauseUnreadable,

@@ -25,6 +25,9 @@ func outcomeColour(outcome v1alpha1.Outcome) colour {
 }
 
 func verdict(n plan.Name) string {
+	if n.Cause == "" && len(n.Dangling) > 0 {
+		n.Cause = v1alpha1.CauseDangling
+	}
 	if n.Cause == "" {
 		return string(n.Outcome)
 	}
@@ -116,6 +119,7 @@ func (p *page) names(names []plan.Name, wide bool) {
 // explanation says why a name is not published, and where its object is. It is empty if there
 // is nothing to say.
 func explanation(n plan.Name, wide bool) string {
+	n.Message = cmp.Or(n.Message, strings.Join(n.Dangling, ". "))
 	// A manifest that only lacks its load balancer's address needs no explanation.
 	if n.Message == "" || n.Cause == v1alpha1.CauseNoAddress && n.Where != "" && len(n.Records) > 0 && !wide {
 		return ""

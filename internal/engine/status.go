@@ -25,6 +25,7 @@ func (tx Tx) loadStatus(zone *v1alpha1.DNSZone) {
 		tx.e.ledger.Reserve(zone.Name, parseReservation(r))
 	}
 	tx.endReleased(zone)
+	tx.loadReferences(zone)
 	for _, h := range zone.Status.Handovers {
 		tx.e.ledger.ExpectHandover(zone.Name, ledger.Handover{Name: record.Name(h.Name), From: h.From, To: h.To})
 	}
@@ -59,7 +60,7 @@ func (e *Engine) StoreInStatus(zone string, status *v1alpha1.DNSZoneStatus) {
 	e.mu.RLock()
 	reservations, reserveFor := e.ledger.Reservations(zone), e.zones[zone].ReserveFor
 	holders, holdersKnown := e.ledger.ChildHolders(zone)
-	handovers := e.ledger.Handovers(zone)
+	handovers, references := e.ledger.Handovers(zone), e.ledger.References(zone)
 	e.mu.RUnlock()
 
 	var current []v1alpha1.Reservation
@@ -72,6 +73,7 @@ func (e *Engine) StoreInStatus(zone string, status *v1alpha1.DNSZoneStatus) {
 	}
 
 	status.Handovers = storedHandovers(handovers)
+	storeReferences(references, status)
 
 	if holdersKnown {
 		status.ChildZoneHolders = nil

@@ -118,6 +118,7 @@ func (tx Tx) UpdateGrants(change func(*nsxgrant.Table) []policy.Namespace) {
 func (tx Tx) SetClaims(updates ...source.Update) {
 	tx.because(claim.ObjectsListed)
 	for _, u := range updates {
+		tx.e.ledger.SetAddresses(u.Object, u.Assigned)
 		switch {
 		case u.Unknown:
 		case u.Explained:

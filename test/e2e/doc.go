@@ -124,6 +124,7 @@
 //	resolver prepare                  $NS is an IP whose port 53 is free
 //	resolver start DNSZONE
 //	    runs BIND for com with the zone's status.delegation, and Unbound at $RESOLVER
+//	resolver over ZONE...             runs Unbound at $RESOLVER, which asks $SERVER for these zones
 //	serial [-same] ADDRESS...
 //	    waits until all have one serial, higher than at the last "serial", and sets
 //	    $SERIAL. It fails if it sees a lower one

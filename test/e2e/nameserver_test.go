@@ -124,9 +124,16 @@ func (s *script) serial(args []string) error {
 }
 
 func (s *script) resolver(args []string) error {
-	args = s.parse(nil, args, 1, 2)
-	if args[0] == "prepare" {
+	switch args = s.parse(nil, args, 1, many); args[0] {
+	case "prepare":
 		return s.findPort53()
+	case "over":
+		options := dnstest.Options{Zones: map[record.Name]string{}}
+		for _, zone := range args[1:] {
+			options.Zones[record.Name(zone)] = ""
+		}
+		s.Setenv("RESOLVER", dnstest.Unbound(s.t, s.server).Run(s.t, options).Addr.String())
+		return nil
 	}
 	var zone unstructured.Unstructured
 	zone.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("DNSZone"))

@@ -73,6 +73,43 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              dangling:
+                description: Dangling lists the first 100 names that point at an address
+                  or a name which was given up.
+                items:
+                  description: DanglingName is a name of the namespace that points
+                    at a target which was given up.
+                  properties:
+                    message:
+                      description: Message is what has become of the target, and what
+                        to do.
+                      type: string
+                    name:
+                      description: Name is the DNS name.
+                      type: string
+                    object:
+                      description: Object is the one that asks for it.
+                      properties:
+                        kind:
+                          description: Kind is the object's kind, such as Service.
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          type: string
+                        namespace:
+                          description: Namespace is absent for a Node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                  required:
+                  - message
+                  - name
+                  - object
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               grants:
                 description: Grants are the rules behind allowedDomains.
                 items:

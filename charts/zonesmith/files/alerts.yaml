@@ -94,6 +94,16 @@ groups:
         It suspends no dead cluster, and the others may suspend it. Run `kubectl describe dnszone {{ $labels.zone }}`
         and see the condition Failover.
 
+  - alert: ZonesmithDanglingRecords
+    expr: max by (namespace, job, zone) (zonesmith_zone_dangling_records) > 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $value }} records in the DNSZone {{ $labels.zone }} point at an address or a name that was given up."
+      description: >-
+        Whoever gets that target gets their traffic. Run `zonesmith audit` to see them, and have each
+        one changed or removed.
+
   - alert: ZonesmithZonePaused
     expr: max by (namespace, job, zone) (max_over_time(zonesmith_zone_paused[5m])) == 1
     for: 4h

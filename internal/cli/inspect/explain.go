@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
@@ -85,6 +86,8 @@ func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings pl
 		}
 		if n.Name == q.Name && n.Message != "" {
 			e.advise("%s: %s", n.ID(), n.Message)
+		} else if n.Name == q.Name && len(n.Dangling) > 0 {
+			e.advise("%s: %s", n.ID(), strings.Join(n.Dangling, ". "))
 		}
 	}
 	unselected := slices.DeleteFunc(slices.Clone(result.Unselected), func(u plan.Unselected) bool {
@@ -148,6 +151,11 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 	}
 	if targets := e.Targets(z.Name); len(targets) > 0 && !slices.ContainsFunc(targets, func(t v1alpha1.TargetStatus) bool { return !ledger.Failing(t) }) {
 		e.advise("No target is healthy, so the name is answered as if all were. Mend the workloads, or their health check")
+	}
+	for _, d := range z.Object.Status.Dangling {
+		if d.Name == string(e.Name) && d.Object == nil {
+			e.advise("The %s record in DNSZone %s, which no object holds, points at %s, which was given up. Change it or remove it", d.Type, z.Name, d.Target)
+		}
 	}
 
 	var sets []record.Set

@@ -45,7 +45,12 @@ func Reported(ctx context.Context, w *plan.World, namespace string, settings pla
 		name record.Name
 	}
 	unpublished := map[key][]v1alpha1.UnpublishedName{}
+	dangling := map[key][]string{}
 	for ns, access := range w.Access {
+		for _, d := range access.Dangling {
+			k := key{record.Object{Kind: record.Kind(d.Object.Kind), Namespace: ns, Name: d.Object.Name}, record.Name(d.Name)}
+			dangling[k] = append(dangling[k], d.Message)
+		}
 		for _, u := range access.Unpublished {
 			k := key{record.Object{Kind: record.Kind(u.Object.Kind), Namespace: ns, Name: u.Object.Name}, record.Name(u.Name)}
 			unpublished[k] = append(unpublished[k], u)
@@ -53,6 +58,7 @@ func Reported(ctx context.Context, w *plan.World, namespace string, settings pla
 	}
 	for i := range result.Names {
 		n := &result.Names[i]
+		n.Dangling = dangling[key{n.ID(), n.Name}]
 		if k := (key{n.ID(), n.Name}); len(unpublished[k]) > 0 {
 			n.Outcome, n.Cause, n.Message = unpublished[k][0].Outcome, unpublished[k][0].Cause, unpublished[k][0].Message
 			unpublished[k] = unpublished[k][1:]

@@ -34,7 +34,6 @@ var remarks = []struct {
 	{"rfc2136-gss-tsig rfc2136-kerberos-*", Unneeded, "updates are not signed with Kerberos"},
 	{"*-skip-tls-verify", Unsupported, "certificates are always checked; put the CA in the Secret of tls.secretRef"},
 	{"prefer-alias", Unsupported, "put the annotation alias on the objects"},
-	{"create-ptr rfc2136-create-ptr", Unsupported, "PTR records are not derived; ask for them in DNSNames"},
 	{"target-template fqdn-target-template", Unsupported, "targets have no template; use the annotation target, or a DNSSource"},
 	{"pod-source-domain", Unsupported, "give the zone a nameTemplate, and select only Pods"},
 	{"compatibility", Unsupported, "those annotations are not read; use the annotation hostname"},

@@ -50,6 +50,7 @@ func (t *translation) zones() {
 		t.Zones = append(t.Zones, zone)
 	}
 	t.template()
+	t.derivePTR()
 	t.policy()
 	for _, zone := range t.Zones {
 		if _, err := source.ParseReading(&zone, record.Name(zone.Spec.Domain)); err != nil {

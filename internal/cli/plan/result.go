@@ -44,6 +44,8 @@ type Name struct {
 	Outcome v1alpha1.Outcome `json:"outcome"`
 	Cause   v1alpha1.Cause   `json:"cause,omitempty"`
 	Message string           `json:"message,omitempty"`
+	// Dangling has the running Zonesmith's warning about each target that was given up.
+	Dangling []string `json:"dangling,omitempty"`
 	// Records are those published, or else those asked for.
 	Records []Records `json:"records,omitempty"`
 	// Targets are set by `status` and `explain`, for a name whose targets are chosen among.
@@ -258,6 +260,9 @@ func (r *run) name(holdings []holding, id record.Object, v claim.Verdict, reques
 	}
 	return n
 }
+
+// View asks questions of the ledger, as it is once the changes are made.
+func (r *Result) View(ask func(ledger.Reader)) { r.engine.View(ask) }
 
 // ZonesOf returns the zone that decides on a name in each view.
 func (r *Result) ZonesOf(name record.Name) (zones []string) {

@@ -41,6 +41,8 @@ type Simulation struct {
 	Files *World
 	// Snapshots has what the backends hold. A zone that is not among them is empty.
 	Snapshots Snapshots
+	// SkipLookups asks no DNS server for the addresses of balancers' host names. Their records then stay as they are.
+	SkipLookups bool
 }
 
 // run is a simulation under way.
@@ -73,8 +75,9 @@ func (s Simulation) Judge(ctx context.Context) (*Result, error) {
 	inventory.SetReadings(zoneset.Readings(zones))
 	inventory.List(source.KindDNSSource, s.World.ofKind(source.KindDNSSource))
 	r.listUnlisted(inventory)
-	_, hosts := inventory.Hostnames()
-	lookup.Addresses(ctx, s.Options.Resolver, hosts, func(host record.Name, addresses []netip.Addr) { inventory.SetAddresses(host, addresses) })
+	if _, hosts := inventory.Hostnames(); !s.SkipLookups {
+		lookup.Addresses(ctx, s.Options.Resolver, hosts, func(host record.Name, addresses []netip.Addr) { inventory.SetAddresses(host, addresses) })
+	}
 	started := s.World.RankZones(s.OwnerID)
 	r.start(inventory, started, after.Unserved)
 	r.applyGrants(after, started)
@@ -228,7 +231,11 @@ func (r *run) publish(ctx context.Context) (err error) {
 
 // rehearse returns the changes that the publishers would make now, or that their brakes would stop.
 func (r *run) rehearse(ctx context.Context) (changes []Change, _ error) {
-	for _, z := range r.Zones {
+	// A derived PTR record waits for its forward record, so the reverse zones come last.
+	isReverse := func(z zoneset.Zone) bool { return z.Domain.IsReverse() }
+	forward := slices.DeleteFunc(slices.Clone(r.Zones), isReverse)
+	reverse := slices.DeleteFunc(slices.Clone(r.Zones), func(z zoneset.Zone) bool { return !isReverse(z) })
+	for _, z := range append(forward, reverse...) {
 		made, braked, err := publisher.Rehearse(ctx, r.engine.Outbox(z.Name), z.Name, r.Snapshots[z.Name].normalize, r.engine.Brake(z.Name))
 		if err != nil {
 			return nil, fmt.Errorf("zone %s: %w", z.Domain, err)

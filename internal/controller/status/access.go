@@ -69,6 +69,10 @@ func accessStatus(access ledger.Access) v1alpha1.DNSAccessStatus {
 			})
 		}
 	}
+	for _, n := range access.Dangling[:min(len(access.Dangling), maxUnpublished)] {
+		object := v1alpha1.ObjectRef{Kind: string(n.Object.Kind), Name: n.Object.Name}
+		status.Dangling = append(status.Dangling, v1alpha1.DanglingName{Name: string(n.Name), Object: object, Message: n.Message})
+	}
 	status.Refused, status.Pending, status.Skipped = counts[v1alpha1.Refused], counts[v1alpha1.Pending], counts[v1alpha1.Skipped]
 	return status
 }

@@ -135,6 +135,14 @@ func namespaceGone(err error) bool {
 // Events expire.
 type earlierTerm map[string]v1alpha1.DNSAccessStatus
 
+// missed reports whether an Event is about a record that began to dangle while no leader ran. That
+// changes no condition, so the condition does not show whether the Event was created.
+func (e earlierTerm) missed(object record.Object, event Event) bool {
+	listed := e[object.Namespace].Dangling
+	return event.Cause == v1alpha1.CauseDangling && object.Namespace != "" && len(listed) < maxUnpublished &&
+		!slices.ContainsFunc(listed, func(n v1alpha1.DanglingName) bool { return n.Message == event.Message })
+}
+
 // reported says whether an earlier leader has created the Events for an object's present verdicts.
 func (e earlierTerm) reported(object record.Object, s sourcewatch.State) bool {
 	// A Node has no DNSAccess, but any shows that there has been a leader.

@@ -255,7 +255,11 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	case last.events != nil:
 	case hasSlot && !desired.empty() && last.writtenAt.IsZero(), (!hasSlot || desired.empty()) && r.earlier.reported(object, s):
 		// An earlier leader has created these Events.
-		last.events = hashes
+		for i, e := range events {
+			if !r.earlier.missed(object, e) {
+				last.events = append(last.events, hashes[i])
+			}
+		}
 	}
 	for i, e := range events {
 		if !slices.Contains(last.events, hashes[i]) {

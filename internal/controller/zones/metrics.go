@@ -40,13 +40,14 @@ func (c *Controller) collectZone(out metrics.Samples, run *zoneRun) {
 	}
 	run.meter.Collect(out)
 
-	var owned, queued, held int
+	var owned, queued, held, dangling int
 	var since time.Time
 	var health ledger.HealthCounts
 	c.Engine.View(func(book ledger.Reader) {
 		counts := book.ZoneCounts(run.Name)
 		owned, queued, held, since = counts.Owned.Names, counts.Queued, counts.Held, book.QueuedSince(run.Name)
 		health = counts.HealthCounts
+		dangling = book.DanglingRecords(run.Name)
 	})
 	var wait time.Duration
 	if queued > 0 {
@@ -62,6 +63,7 @@ func (c *Controller) collectZone(out metrics.Samples, run *zoneRun) {
 		out.Add(metrics.AllUnhealthyNames, float64(health.AllUnhealthyNames), run.Name)
 		collectFailover(out, run, progress.Failover)
 		out.Add(metrics.PausedNames, float64(held), run.Name)
+		out.Add(metrics.DanglingRecords, float64(dangling), run.Name)
 		out.Add(metrics.BrakedNames, float64(len(ptr.Deref(progress.Braked, publisher.Braked{}).Names)), run.Name)
 	}
 }

@@ -109,7 +109,7 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 		return nil
 	}
 	c.pacer.Spend(name, countInterval)
-	c.listPacer.Spend(name, time.Duration(len(next.Reservations)+len(next.Handovers)+len(next.ChildZoneHolders))*listItemCost)
+	c.listPacer.Spend(name, time.Duration(len(next.Reservations)+len(next.Handovers)+len(next.ChildZoneHolders)+len(next.Dangling)+len(next.TrackedTargets))*listItemCost)
 	patch := client.MergeFromWithOptions(obj.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	obj.Status = *next
 	if err := c.Client.Status().Patch(ctx, &obj, patch); client.IgnoreNotFound(err) != nil {
@@ -122,6 +122,7 @@ func sameButForNames(a, b v1alpha1.DNSZoneStatus) bool {
 	// The lists have yet to be brought up to date, and are long to compare.
 	for _, s := range []*v1alpha1.DNSZoneStatus{&a, &b} {
 		s.Names, s.Reservations, s.Handovers, s.ChildZoneHolders = 0, nil, nil, nil
+		s.Dangling, s.TrackedTargets = nil, nil
 	}
 	return equality.Semantic.DeepEqual(a, b)
 }

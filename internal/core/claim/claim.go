@@ -41,6 +41,9 @@ type Claim struct {
 	// OwnAddresses says that the cluster has assigned the targets to this object, so that its author
 	// could not have copied them from someone else's records.
 	OwnAddresses bool
+	// LiteralTargets says that a user has written the targets down, so that they can dangle.
+	LiteralTargets bool
+	PTR            PTRChoice
 	// Refusal, if set, refuses the whole claim: it takes no new name.
 	Refusal Problem
 	// KeepsRecords goes with a Refusal, and says that the requests could not be worked out. Those

@@ -18,6 +18,7 @@ type Access struct {
 	Unpublished []Unpublished
 	// Targets are those of the steered names.
 	Targets []v1alpha1.TargetStatus
+	Dangling    []DanglingName
 }
 
 // Unpublished is the verdict on a name of an object.
@@ -49,7 +50,7 @@ func (l *Ledger) Access(namespace string) (_ Access, ok bool) {
 			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Message, b.Message))
 	})
 	grants := l.grants(ns)
-	return Access{grants, allowedDomains(grants), names, ns.targets()}, true
+	return Access{grants, allowedDomains(grants), names, ns.targets(), l.danglingNames(namespace)}, true
 }
 
 func (l *Ledger) grants(ns *namespace) []v1alpha1.Grant {

@@ -75,7 +75,7 @@ func (l *Ledger) admit(c *claimant) {
 
 	for _, b := range alone {
 		switch {
-		case b.holding && b.parent != nil && b.parent.slot.search == searchWaiting:
+		case b.holding && b.parent != nil && (b.parent.slot.search == searchWaiting || b.isDerivedPTR() && !b.parent.zone().read):
 			// A derived name stays until it is known who holds its parent.
 		case b.parent != nil && !b.parent.holding:
 			l.release(b, reason(b.parent.slot.givenUp()))

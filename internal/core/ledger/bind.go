@@ -51,7 +51,7 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 		p.previous = previous.Requests
 		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&
 			previous.AllOrNothing == c.AllOrNothing && previous.OwnAddresses == c.OwnAddresses && previous.TransferTo == c.TransferTo &&
-			ptr.Equal(previous.Steering, c.Steering) && !previous.Paused && !c.Paused
+			ptr.Equal(previous.Steering, c.Steering) && previous.LiteralTargets == c.LiteralTargets && !previous.Paused && !c.Paused
 	}
 	before := append(slices.Clip(c.bindings), c.kept...)
 	for _, b := range before {
@@ -68,6 +68,7 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 				}
 			}
 		}
+		p.bindPTRs()
 	}
 	if l.paused.Delete(c); c.Paused {
 		l.paused.Insert(c)

@@ -77,7 +77,7 @@ func (e *entry) desiredSets() (desired, untouched, swept []record.Set) {
 	z := e.zone
 	var pooled []record.Set
 	for _, s := range e.slots {
-		pooled = append(pooled, s.pool()...)
+		pooled = append(pooled, s.withoutWithdrawn(s.pool())...)
 		s.keepDesired(pooled)
 	}
 

@@ -36,7 +36,8 @@ func (l *Ledger) countPublished(b *binding) {
 	}
 	writing := slices.IndexFunc(c.counted, func(n classCount) bool { return n.Class == Class{zone, v1alpha1.CauseWriting} })
 	onlyWriting := b.problem.None() && b.reported() && b.zone().fault == "" && b.entry().refusals == nil &&
-		!sharesEntry(b.position-1) && !sharesEntry(b.position+1) && len(c.unbound) == 0
+		!sharesEntry(b.position-1) && !sharesEntry(b.position+1) && len(c.unbound) == 0 &&
+		b.withdrawn() == nil && (!b.isParent || !l.hasReverseZones())
 	if !onlyWriting || writing < 0 || c.counted[writing].names == 1 || l.effects.Objects.Has(c.Object) {
 		l.touch(c)
 		return

@@ -55,6 +55,9 @@ type Ledger struct {
 	probes     map[Probe]*probeState
 	// nameCounts has no class with a count of zero.
 	nameCounts map[Class]int
+	// addresses and references are empty unless a zone follows its targets or derives PTR records.
+	addresses  addressTable
+	references referenceIndex
 
 	// The work left for Settle.
 	toReview   []*entry
@@ -62,6 +65,7 @@ type Ledger struct {
 	toTransfer []*entry
 	deadlines  queue[deadline]
 	toCompose  sets.Set[*entry]
+	toDerive   []record.Object
 	effects    Effects
 	// trigger is what has led to this step.
 	trigger claim.Trigger
@@ -150,12 +154,19 @@ func (l *Ledger) conclude() Effects {
 			if (e.firstHolder != nil) == held {
 				l.compose(e)
 				l.index(e)
+				l.indexReferences(e)
 				l.prune(e)
 			}
 		}
 	}
 	// A new set, since walking a cleared one costs as much as it did at its largest.
 	l.toCompose = sets.New[*entry]()
+
+	// Withdrawals and PTR records depend on what was composed, and can call for another round.
+	l.judgeReferences()
+	if l.followForwardNames(); len(l.toReview)+l.toAdmit.Len() > 0 {
+		return l.Settle(l.now)
+	}
 
 	for object := range l.effects.Objects {
 		if c := l.claimants[object]; c != nil {
@@ -167,6 +178,7 @@ func (l *Ledger) conclude() Effects {
 	if l.deadlines.Len() > 0 {
 		effects.Next = l.deadlines.peek().at
 	}
+	effects.Next = l.references.nextHoldEnd(effects.Next)
 	return effects
 }
 

@@ -20,6 +20,8 @@ type Reader interface {
 	Undeletable(zone string) []record.Name
 	Restore(zone string) (Restore, bool)
 	Reservations(zone string) []Reservation
+	References(zone string) []Reference
+	DanglingRecords(zone string) int
 	ChildHolders(zone string) ([]ChildHolder, bool)
 	NameCounts() map[Class]int
 	PausedObjects() int

@@ -110,7 +110,7 @@ func (e *entry) reservedUntil() (_ time.Time, ends bool) {
 // notReserved keeps other namespaces out of a name that has been freed.
 func notReserved(_ *Ledger, b *binding) claim.Problem {
 	e := b.entry()
-	if e.reservation == nil || e.reservation.namespace == b.namespace() || e.zone.MergeAlways || e.handedTo(b.namespace()) || b.takesOverMarked() {
+	if e.reservation == nil || e.reservation.namespace == b.namespace() || e.zone.MergeAlways || e.handedTo(b.namespace()) || b.takesOverMarked() || b.isDerivedPTR() {
 		return claim.Problem{}
 	}
 	if _, ends := e.reservedUntil(); !ends {

@@ -15,6 +15,7 @@ type rule func(*Ledger, *binding) claim.Problem
 
 // keepRules are what a binding must pass to go on holding. The first problem wins.
 var keepRules = []rule{
+	onePTR,
 	notDelegated,
 	notForeign,
 	clustersAgree,
@@ -36,6 +37,8 @@ var acquireRules = slices.Concat(keepRules, []rule{
 	holderKnown,
 	notAwaited,
 	notReserved,
+	notPointedAt,
+	notWithdrawnForAnother,
 	vacated,
 	underscoreNamesAgree,
 	hasAddress,

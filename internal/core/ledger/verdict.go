@@ -24,13 +24,20 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 		if b.member != nil {
 			report.Warnings = append(report.Warnings, b.member.warnings...)
 		}
+		report.Warnings = append(report.Warnings, b.danglingWarnings()...)
+		if warning := b.ptrWarning(); !warning.None() {
+			report.Warnings = append(report.Warnings, warning)
+		}
 		for _, set := range b.sets {
-			if kept, cut := b.slot.cut(set); cut && b.holding {
+			if kept, cut := b.slot.cut(set); cut && b.holding && b.withdrawn() == nil {
 				report.Warnings = append(report.Warnings, claim.Problemf(v1alpha1.CauseTargetsDropped,
 					"hostname %q has more %s records than DNS zone %s can hold; the first %d in sort order are published",
 					set.Name, set.Type, b.zone().Domain, kept))
 			}
 		}
+	}
+	if warning := c.missingPTRWarning(); !warning.None() {
+		report.Warnings = append(report.Warnings, warning)
 	}
 	return report
 }
@@ -116,8 +123,9 @@ func forgone(r *claim.Request, cause v1alpha1.Cause) bool {
 	return r.Optional && (cause == v1alpha1.CauseNotAllowed || cause == v1alpha1.CauseUnsupported)
 }
 
-// reported is false for a derived name whose parent is not held, since the parent's verdict says it all.
-func (b *binding) reported() bool { return b.parent == nil || b.parent.holding }
+// reported is false for a derived name whose parent is not held, since the parent's verdict says it all,
+// and for a derived PTR record, which has only warnings.
+func (b *binding) reported() bool { return b.parent == nil || b.parent.holding && !b.isDerivedPTR() }
 
 // cause is that of the binding's verdict.
 func (b *binding) cause() v1alpha1.Cause {
@@ -126,6 +134,8 @@ func (b *binding) cause() v1alpha1.Cause {
 		return b.problem.Cause
 	case b.holding && b.slot.backendRefusal() != "":
 		return v1alpha1.CauseBackendRefused
+	case b.withdrawn() != nil:
+		return v1alpha1.CauseWithdrawn
 	case !b.holding || !b.unconfirmed || e.pendingWrite == nil:
 		return v1alpha1.CausePublished
 	case b.heldBack():
@@ -144,6 +154,8 @@ func (b *binding) verdict() claim.Problem {
 		return b.problem
 	case cause == v1alpha1.CauseBackendRefused:
 		return claim.Problemf(cause, "hostname %q was not accepted by the backend of DNS zone %s: %s", e.name, e.zone.Domain, b.slot.backendRefusal())
+	case cause == v1alpha1.CauseWithdrawn:
+		return b.withdrawn().withdrawal()
 	case cause == v1alpha1.CausePaused:
 		return zonePaused(e)
 	case cause == v1alpha1.CauseBackendError:

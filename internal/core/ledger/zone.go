@@ -38,7 +38,8 @@ type zone struct {
 
 	handovers map[*entry]Handover
 	// transfers has, by base name, the offered names that have yet to pass.
-	transfers map[*entry]map[*entry]obstacle
+	transfers  map[*entry]map[*entry]obstacle
+	references zoneReferences
 
 	// writes has the entries with a pending write, and refused those with a refused type.
 	writes  roundrobin.Queue[*entry]
@@ -228,6 +229,7 @@ func (l *Ledger) rejudge(z *zone) {
 		}
 	}
 	l.rebind(affected)
+	l.reverseZoneChanged(z)
 	l.markDelegationsDirty(z.entries[z.Domain])
 	l.retryIncomplete()
 	l.effects.Zones.Insert(z.Name)

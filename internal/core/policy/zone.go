@@ -52,6 +52,9 @@ type Zone struct {
 	Paused      bool
 	// Heartbeat is the interval of spec.failover, or 0 without that.
 	Heartbeat time.Duration
+	// Dangling is empty for a zone that does not follow its records' targets.
+	Dangling  v1alpha1.DanglingPolicy
+	DerivePTR bool
 }
 
 // Brake holds the limits on deletions that nothing explains.
@@ -77,6 +80,8 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		MergeAlways: spec.Merge == v1alpha1.MergeAlways,
 		ReserveFor:  defaultReserveFor,
 		Paused:      spec.Paused,
+		Dangling:    spec.Dangling,
+		DerivePTR:   spec.DerivePTR,
 		Select:      spec.Select,
 		Targets:     spec.Targets,
 		Brake: Brake{
@@ -111,6 +116,9 @@ func Parse(obj *v1alpha1.DNSZone, ownerID string) (Zone, error) {
 		if z.Heartbeat, err = parseInterval(spec.Failover.Heartbeat, defaultHeartbeat); err != nil {
 			faults = append(faults, fmt.Errorf("spec.failover.heartbeat: %w", err))
 		}
+	}
+	if z.DerivePTR && !z.Domain.IsReverse() {
+		faults = append(faults, errors.New("spec.derivePTR: the domain is not under in-addr.arpa or ip6.arpa; set it on the reverse zone instead"))
 	}
 	for i, allow := range spec.Allow {
 		rule, err := parseRule(allow, z.Domain, spec.Backend)

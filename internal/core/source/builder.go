@@ -77,6 +77,7 @@ func (v *Inventory) read(kind *Kind, obj Object, reading *Reading) *builder {
 		b.Paused = b.readPaused() // To opt out is a change like any other.
 	default:
 		b.build(obj)
+		b.LiteralTargets = len(b.Requests) > 0 && b.hasLiteralTargets(obj)
 		b.checkKeys(obj)
 	}
 	return b
@@ -133,6 +134,7 @@ func (b *builder) readSettings() {
 	b.Shared = shared == "true" || shared == "" && b.kind.sharedByDefault
 	b.Steering = b.readSteering()
 	b.alias = b.readAlias()
+	b.PTR = b.readPTR()
 	b.setID = b.annotations.value(v1alpha1.AnnotationSetIdentifier)
 	b.provider = b.readProvider(b.annotations)
 	b.ttl = b.readTTL(b.annotations.value(v1alpha1.AnnotationTTL))

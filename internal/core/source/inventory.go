@@ -88,6 +88,9 @@ type Update struct {
 	Explained bool
 	// Edited says that the cause is one watched change, to the object or to an input.
 	Edited bool
+	// Assigned are the addresses in the object's status, whether or not it asks for names. They are left
+	// out unless a zone or the object needs them.
+	Assigned []string
 }
 
 // NewInventory returns an inventory in which objects of these kinds get names. No
@@ -419,8 +422,12 @@ func (v *Inventory) refresh(stale staleClaims) []Update {
 		}
 
 		c := claim.Claim{Object: it.id}
+		var assigned []string
 		if it.awaits = ""; !it.none() {
-			c, it.awaits = v.compute(&s.Kind, it.unpack(&s.Kind))
+			obj := it.unpack(&s.Kind)
+			if c, it.awaits = v.compute(&s.Kind, obj); v.readings.addresses || c.PTR == claim.PTRWanted {
+				assigned = assignedAddresses(obj)
+			}
 			c.Object = it.id // Reuse the strings, so that the ledger holds no second copy.
 		}
 		it.inputs = c.Inputs
@@ -432,7 +439,7 @@ func (v *Inventory) refresh(stale staleClaims) []Update {
 			s.waiting++
 			c = claim.Claim{Object: it.id}
 		}
-		updates = append(updates, Update{Claim: c, Unknown: it.awaits != "", Explained: explained})
+		updates = append(updates, Update{Claim: c, Unknown: it.awaits != "", Explained: explained, Assigned: assigned})
 	}
 	slices.SortFunc(updates, func(a, b Update) int { return a.Object.Compare(b.Object) })
 	return updates

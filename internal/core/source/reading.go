@@ -31,6 +31,8 @@ type readingSpec struct {
 	selection      *v1alpha1.ZoneSelect
 	targets        *v1alpha1.ZoneTargets
 	besideOperator bool
+	// addresses says that the zone must know which object has each address.
+	addresses bool
 }
 
 // plainReading takes objects as they are.
@@ -39,12 +41,13 @@ var plainReading = &Reading{}
 // ParseReading returns nil for a zone that takes objects as they are. An error comes with a
 // Reading all the same: a bad template names nothing, and a bad select or targets selects nothing.
 func ParseReading(zone *v1alpha1.DNSZone, domain record.Name) (*Reading, error) {
-	spec := readingSpec{strings.TrimSpace(zone.Spec.NameTemplate), zone.Spec.CombineNameTemplate, zone.Spec.Select, zone.Spec.Targets, false}
+	spec := readingSpec{strings.TrimSpace(zone.Spec.NameTemplate), zone.Spec.CombineNameTemplate, zone.Spec.Select, zone.Spec.Targets, false,
+		zone.Spec.Dangling != "" || zone.Spec.DerivePTR}
 	if b := zone.Spec.Backend; b != nil && b.NSX != nil {
 		spec.besideOperator = b.NSX.BesideOperator
 	}
 	r := &Reading{zone: zone.Name, view: cmp.Or(zone.Spec.View, v1alpha1.DefaultView), domain: domain, spec: spec}
-	if spec.template == "" && !r.perZone() {
+	if spec.template == "" && !r.perZone() && !spec.addresses {
 		return nil, nil
 	}
 	var templateErr, selectErr, targetsErr error
@@ -77,12 +80,16 @@ type readings struct {
 	templated map[record.Name]bool
 	// readMetadata says that labels or annotations which the plain reading ignores can count.
 	readMetadata bool
+	// addresses says that some zone needs [Update.Assigned].
+	addresses bool
 }
 
 func indexReadings(all []*Reading) readings {
 	x := readings{all: all, byDomain: map[record.Name][]*Reading{}, templated: map[record.Name]bool{}}
 	for _, r := range all {
+		x.addresses = x.addresses || r.spec.addresses
 		switch {
+		case !r.perZone() && r.spec.template == "":
 		case !r.perZone():
 			x.templates = append(x.templates, r)
 		case r.template != nil || r.selection.AnnotationPrefix != "":
@@ -176,7 +183,9 @@ func (b *builder) readAs(reading *Reading, obj Object) []claim.Request {
 	if len(b.Requests) == 0 {
 		b.Views, b.SharedWith, b.TransferTo, b.Shared = other.Views, other.SharedWith, other.TransferTo, other.Shared
 		b.AllOrNothing, b.OwnAddresses, b.Steering = other.AllOrNothing, true, other.Steering
+		b.PTR = other.PTR
 	}
+	b.LiteralTargets = b.LiteralTargets || other.LiteralTargets
 	b.OwnAddresses = b.OwnAddresses && other.OwnAddresses && !other.usesDefault
 	b.Refusal, b.settingWarnings = cmp.Or(b.Refusal, other.Refusal), append(b.settingWarnings, other.settingWarnings...)
 	return other.Requests

@@ -15,7 +15,7 @@ var knownKeys = []string{
 	v1alpha1.AnnotationHostname, v1alpha1.AnnotationInternalHostname, v1alpha1.AnnotationTarget, v1alpha1.AnnotationTTL,
 	v1alpha1.AnnotationSkip, v1alpha1.AnnotationController, v1alpha1.AnnotationAccess, v1alpha1.AnnotationEndpointsType,
 	v1alpha1.AnnotationIngressHostnameSource, v1alpha1.AnnotationGatewayHostnameSource, v1alpha1.AnnotationSetIdentifier,
-	v1alpha1.AnnotationAlias, v1alpha1.AnnotationTopology, v1alpha1.AnnotationView, v1alpha1.AnnotationShared,
+	v1alpha1.AnnotationAlias, v1alpha1.AnnotationRecordType, v1alpha1.AnnotationTopology, v1alpha1.AnnotationView, v1alpha1.AnnotationShared,
 	v1alpha1.AnnotationSharedWith, v1alpha1.AnnotationAllowDeletions, v1alpha1.AnnotationResync,
 	v1alpha1.AnnotationTransferTo, v1alpha1.AnnotationPaused, v1alpha1.AnnotationIngress,
 	v1alpha1.AnnotationHealth, v1alpha1.AnnotationHealthPort, v1alpha1.AnnotationHealthPath, v1alpha1.AnnotationPriority, v1alpha1.AnnotationWeight,

@@ -64,7 +64,7 @@ func TestAMistypedKeyGetsOneWarningWithOrWithoutAName(t *testing.T) {
 		alpha + "view":                               "",
 		"zonesmith.dev/cloud":                        "",
 		"external-dns.alpha.kubernets.io/hostname":   `did you mean "` + alpha + `hostname"?`,
-		alpha + "record-type":                        "",
+		alpha + "record-weight":                      "",
 		alpha + "ttl":                                "",
 		"zonesmith.dev/webhook-anything":             "",
 		"example.org/hostname":                       "",

@@ -12,7 +12,7 @@ func Sections() []Section {
 		{"Every replica", "", []Family{BuildInfo, Leader, ResyncInterval, WatchUp, WatchRewinds, DNSQueries, DNSLimited}},
 		{"The leader", "These start afresh with each term, and a zone's go when the zone does.", []Family{
 			Names, QueueDepth,
-			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, LastRead, SecondaryInSync,
+			ZoneInfo, ZoneReady, OwnedNames, QueuedNames, OldestQueued, BrakedNames, DanglingRecords, LastRead, SecondaryInSync,
 			ZonePaused, PausedNames, PausedObjects,
 			UnhealthyTargets, AllUnhealthyNames, ClusterAlive, Heartbeating, ProbedTargets, Probes,
 			Changes, PublishDuration, BackendCalls, BackendErrors, BackendDuration,
@@ -87,6 +87,10 @@ var (
 	BrakedNames = Family{
 		Name: "zonesmith_zone_braked_names", Type: Gauge, Labels: []string{"zone"},
 		Help: "Names whose deletion the brake holds back.",
+	}
+	DanglingRecords = Family{
+		Name: "zonesmith_zone_dangling_records", Type: Gauge, Labels: []string{"zone"},
+		Help: "Records in the backend, ours or foreign, whose target was given up by its owner. Always 0 for a zone without spec.dangling.",
 	}
 	ZonePaused = Family{
 		Name: "zonesmith_zone_paused", Type: Gauge, Labels: []string{"zone"},

@@ -28,6 +28,9 @@ server:
   module-config: "iterator"
   use-caps-for-id: yes
   qname-minimisation-strict: yes
+{{- range $zone, $_ := .Zones}}
+  local-zone: "{{$zone}}." nodefault
+{{- end}}
 stub-zone:
   name: "."
   stub-addr: %[1]s@%[2]d

@@ -200,3 +200,13 @@ tests:
   promql_expr_test:
   - {eval_time: 24h, expr: *firing, exp_samples: []}
   - {eval_time: 26h, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithObjectsPaused"}', value: 1}]}
+
+- name: A record dangles in one zone, and is mended soon in another
+  interval: 1m
+  input_series:
+  - {series: 'zonesmith_leader{namespace="dns", job="zonesmith", instance="a"}', values: 1x20}
+  - {series: 'zonesmith_zone_dangling_records{namespace="dns", job="zonesmith", instance="a", zone="z"}', values: 2x20}
+  - {series: 'zonesmith_zone_dangling_records{namespace="dns", job="zonesmith", instance="a", zone="brief"}', values: 1x3 0x16}
+  promql_expr_test:
+  - {eval_time: 4m, expr: *firing, exp_samples: []}
+  - {eval_time: 7m, expr: *firing, exp_samples: [{labels: '{alertname="ZonesmithDanglingRecords", zone="z"}', value: 1}]}

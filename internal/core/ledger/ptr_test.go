@@ -1,0 +1,108 @@
+package ledger
+
+import (
+	"testing"
+
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+const (
+	allowsPTR = "allow: [{namespaces: [a, b], recordTypes: [PTR]}]\n"
+	reverse   = "domain: 2.0.192.in-addr.arpa\nderivePTR: true\n" + allowsPTR
+)
+
+func reverseWorld(t testingT) addressedWorld {
+	w := newAddressedWorld(t, open)
+	w.l.Synced("Ingress")
+	w.zone("rev", reverse)
+	return w
+}
+
+func choosePTR(choice claim.PTRChoice) option { return func(c *claim.Claim) { c.PTR = choice } }
+
+func TestAPTRFollowsItsForwardRecord(t *testing.T) {
+	w := reverseWorld(t)
+	w.claim("b/taken", "taken", ".9")
+	w.l.SetAddresses(objectOf("a/web"), w.setAddresses("a/web", ".1"))
+	w.l.SetClaim(w.edit("a/web", "*.wild taken web www", ".1", oneByOne))
+	w.settle()
+	if early := w.outbox("rev").Writes(9); len(early) > 0 {
+		t.Fatalf("%s is written before the forward record", early[0].Name)
+	}
+	w.publish()
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa web.example.com. a/web")
+	w.hears("a/web", "Published NameTaken Published Published")
+
+	w.costs(0, func() { w.restart("z", "rev") })
+	w.costs(0, func() {
+		w.boot()
+		w.l.SetAddresses(objectOf("a/web"), w.assigned[objectOf("a/web")])
+		w.l.Synced("Service")
+		w.read("rev")
+		w.publish()
+		w.read("z")
+		w.publish()
+	})
+
+	w.braked = true
+	w.serve("a/web", "shop", ".1")
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa shop.example.com. a/web")
+	w.serve("a/web", "shop", ".2")
+	w.zoneHas("rev", "2.2.0.192.in-addr.arpa shop.example.com. a/web")
+	w.serve("a/web", "", "")
+	w.serve("b/next", "next", ".2")
+	w.zoneHas("rev", "2.2.0.192.in-addr.arpa next.example.com. b/next")
+	w.serve("b/next", "next", ".2", choosePTR(claim.PTRUnwanted))
+	w.zoneHas("rev")
+}
+
+func TestAnAddressHasOnePTR(t *testing.T) {
+	w := reverseWorld(t)
+	w.serve("Ingress:a/old", "old", ".1", shared)
+	w.serve("Ingress:a/young", "young", ".1", shared)
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa old.example.com. a/old")
+	w.hears("Ingress:a/young", "Published")
+	w.hasWarnings("Ingress:a/young")
+	w.serve("b/proxy", "proxy", ".1")
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa proxy.example.com. b/proxy")
+	w.serve("b/proxy", "", ".1")
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa old.example.com. a/old")
+}
+
+func TestNobodyTakesThePTROfAnothersAddress(t *testing.T) {
+	w := reverseWorld(t)
+	w.claim("b/copy", "copy", ".1", literal)
+	w.serve("c/ungranted", "ungranted", ".3")
+	w.zoneHas("rev")
+	w.claim("b/hand", "1.2.0.192.in-addr.arpa.", "PTR=copy.example.com.", literal)
+	w.serve("a/web", "web", ".1")
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa web.example.com. a/web")
+	w.hears("b/hand", "NameTaken", "another namespace", "!web")
+}
+
+func TestAFailedPTRIsOnlyAWarning(t *testing.T) {
+	w := reverseWorld(t)
+	w.refuses = func(c record.Change) bool { return c.Name.IsReverse() }
+	w.serve("a/web", "web", ".1")
+	w.has("web .1 a/web")
+	w.hears("a/web", "Published")
+	w.hasWarnings("a/web", "was not accepted by the backend")
+}
+
+func TestPTRsFollowTheReverseZones(t *testing.T) {
+	w := newAddressedWorld(t, open)
+	w.serve("a/web", "web", ".130 2001:db8::1")
+	w.serve("a/asks", "asks", ".2", choosePTR(claim.PTRWanted))
+	w.hasWarnings("a/asks", "gives no PTR record")
+
+	w.zone("rev", "domain: 2.0.192.in-addr.arpa\n"+allowsPTR)
+	w.zoneHas("rev", "2.2.0.192.in-addr.arpa asks.example.com. a/asks")
+	w.hasWarnings("a/asks")
+	w.zone("half", "domain: 128/25.2.0.192.in-addr.arpa\nderivePTR: true\n"+allowsPTR)
+	w.zoneHas("half", "130.128/25.2.0.192.in-addr.arpa web.example.com. a/web")
+	w.zone("six", "domain: 8.b.d.0.1.0.0.2.ip6.arpa\nderivePTR: true\n"+allowsPTR)
+	w.zoneHas("six", "1.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.0.8.b.d.0.1.0.0.2.ip6.arpa web.example.com. a/web")
+	w.zone("six", "domain: 8.b.d.0.1.0.0.2.ip6.arpa\n"+allowsPTR)
+	w.zoneHas("six")
+}

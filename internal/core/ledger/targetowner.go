@@ -1,0 +1,259 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// A reference remembers who had its target. It dangles when that owner has lost the target: at once
+// if another namespace has it, and else after the address hold, in which a Service can be made anew.
+
+// referenceTerms are the facts that every reference's judgement depends on.
+type referenceTerms struct {
+	zonesVersion              int
+	addressesKnown, allSynced bool
+}
+
+// heldReference is one whose target was released, and the end of its address hold.
+type heldReference struct {
+	until     time.Time
+	reference *reference
+}
+
+// judgeReferences follows this step's changes to addresses and names. It marks dirty the entries
+// whose records or verdicts change with that.
+func (l *Ledger) judgeReferences() {
+	x := &l.references
+	if x.released = nil; len(x.targets) == 0 {
+		x.toTidy, x.holds.items = nil, nil
+		return
+	}
+	_, unsynced := l.unsyncedKind()
+	if terms := (referenceTerms{l.zonesVersion, l.addressesKnown(), !unsynced}); terms != x.asOf {
+		x.asOf = terms
+		l.queueAllReferences()
+	}
+	for _, z := range x.toTidy {
+		l.tidyReferences(z)
+	}
+	for t := range x.toLookUp {
+		l.steps++
+		if state := l.lookUp(t); state != t.state {
+			t.state = state
+			l.indexUndecided(t, state.inZone && !state.direct)
+			for r := range t.references {
+				add(&x.toJudge, r)
+			}
+		}
+	}
+	for x.holds.Len() > 0 && !x.holds.peek().until.After(l.now) {
+		r := x.holds.pop().reference
+		if t := l.targetOf(r); t != nil && t.references.Has(r) {
+			add(&x.toJudge, r)
+		}
+	}
+	for r := range x.toJudge {
+		l.steps++
+		l.judgeReference(r)
+	}
+	x.toTidy, x.toLookUp, x.toJudge = nil, nil, nil
+}
+
+func (l *Ledger) queueAllReferences() {
+	x, seen := &l.references, map[*zone]bool{}
+	for _, t := range x.targets {
+		add(&x.toLookUp, t)
+		for r := range t.references {
+			if add(&x.toJudge, r); !seen[r.zone] {
+				seen[r.zone], x.toTidy = true, append(x.toTidy, r.zone)
+			}
+		}
+	}
+}
+
+// nextHoldEnd returns the earlier of a time, which may be zero, and the end of the next address hold.
+func (x *referenceIndex) nextHoldEnd(next time.Time) time.Time {
+	if x.holds.Len() > 0 && (next.IsZero() || x.holds.peek().until.Before(next)) {
+		return x.holds.peek().until
+	}
+	return next
+}
+
+func (l *Ledger) judgeReference(r *reference) {
+	var owner v1alpha1.TargetOwner
+	var problem v1alpha1.TargetProblem
+	_, nodesWatched := l.synced[kindNode]
+	switch state := l.targetOf(r).state; {
+	case state.inZone && state.known:
+		owner, problem = r.judgeName(state)
+	case !state.inZone && l.references.asOf.addressesKnown && (nodesWatched || r.owner.Kind != v1alpha1.OwnerNode):
+		owner, problem = r.judgeAddress(l.addresses.owners(r.target))
+	default:
+		return // Unknown is not empty, so the last judgement stands.
+	}
+
+	last := *r
+	r.owner, r.problem = owner, problem
+	lost := problem == v1alpha1.TargetReleased || problem == v1alpha1.TargetReassigned
+	if !lost {
+		r.since = time.Time{}
+	} else if r.since.IsZero() {
+		r.since = l.now
+	}
+	until := r.since.Add(l.addressHold)
+	dangling := lost && (r.dangling || problem == v1alpha1.TargetReassigned || !until.After(l.now))
+	if lost && !dangling && last.problem != problem {
+		l.references.holds.push(heldReference{until, r})
+	}
+	l.setDangling(r, dangling)
+	if *r == last {
+		return
+	}
+	if r.zone.references.tracked.Delete(r); owner.Kind != "" || problem != "" {
+		add(&r.zone.references.tracked, r)
+	}
+	if r.dangling {
+		l.markReferrerDirty(r) // The problem is another, and so is the message.
+	}
+	l.referenceChanged(r)
+	l.retryPointedAt(r)
+}
+
+// judgeAddress returns the reference's owner from now on, and its problem, given who has its address.
+func (r *reference) judgeAddress(o addressOwners) (v1alpha1.TargetOwner, v1alpha1.TargetProblem) {
+	last := r.owner
+	if ownsName(last) {
+		last = v1alpha1.TargetOwner{} // The zone of the host name has gone.
+	}
+	shared := v1alpha1.TargetOwner{Kind: v1alpha1.OwnerShared}
+	// An address that is nobody's in particular cannot be lost.
+	unowned := last.Kind == "" || last == shared
+	switch {
+	case o.nodes > 0:
+		return v1alpha1.TargetOwner{Kind: v1alpha1.OwnerNode}, ""
+	case !r.foreign && o.services[r.namespace] > 0:
+		return v1alpha1.TargetOwner{Kind: v1alpha1.OwnerService, Namespace: r.namespace}, ""
+	case last.Kind == v1alpha1.OwnerService && o.services[last.Namespace] > 0:
+		return last, ""
+	case len(o.services) > 0 && (unowned || last.Kind == v1alpha1.OwnerIngress && o.ingresses[last.Namespace] > 0):
+		return soleOwner(v1alpha1.OwnerService, o.services), ""
+	case len(o.services) > 0:
+		return last, v1alpha1.TargetReassigned
+	case len(o.ingresses) == 0 && unowned:
+		return last, ""
+	case len(o.ingresses) == 0:
+		return last, v1alpha1.TargetReleased
+	case last.Kind == "":
+		return soleOwner(v1alpha1.OwnerIngress, o.ingresses), ""
+	case last == shared, last.Kind == v1alpha1.OwnerIngress && soleOwner(v1alpha1.OwnerIngress, o.ingresses) != last:
+		return shared, ""
+	case len(o.ingresses) > 1 && !r.dangling, o.ingresses[last.Namespace] > 0:
+		return last, ""
+	}
+	return last, v1alpha1.TargetReassigned
+}
+
+func soleOwner(kind v1alpha1.TargetOwnerKind, byNamespace map[string]int) v1alpha1.TargetOwner {
+	if len(byNamespace) == 1 {
+		for namespace := range byNamespace {
+			return v1alpha1.TargetOwner{Kind: kind, Namespace: namespace}
+		}
+	}
+	return v1alpha1.TargetOwner{Kind: v1alpha1.OwnerShared}
+}
+
+func ownsName(o v1alpha1.TargetOwner) bool {
+	return o.Kind == v1alpha1.OwnerName || o.Kind == v1alpha1.OwnerWildcard || o.Kind == v1alpha1.OwnerForeign
+}
+
+// judgeName returns the reference's owner from now on, and its problem, given the state of its host name.
+func (r *reference) judgeName(s nameState) (v1alpha1.TargetOwner, v1alpha1.TargetProblem) {
+	last := r.owner
+	if !ownsName(last) {
+		last = v1alpha1.TargetOwner{}
+	}
+	// A CNAME is good for records of any type. A mail or service host needs an address.
+	answers := s.owner.Kind != "" && (s.hasAddress || r.typ == record.CNAME)
+	switch {
+	case !answers && last.Kind == "":
+		return last, v1alpha1.TargetMissing
+	case !answers:
+		return last, v1alpha1.TargetReleased
+	case last.Kind == "":
+		return s.owner, ""
+	case s.owner.Kind == v1alpha1.OwnerForeign:
+		return last, "" // Only an admin makes such records.
+	case last.Kind == v1alpha1.OwnerForeign && r.since.IsZero():
+		return s.owner, "" // With no gap between them, an admin has had the records adopted.
+	case last.Kind == v1alpha1.OwnerName && last.Namespace == s.owner.Namespace:
+		return last, ""
+	case last.Kind == v1alpha1.OwnerWildcard && last.Namespace == s.owner.Namespace, !r.foreign && r.namespace == s.owner.Namespace:
+		return s.owner, ""
+	}
+	return last, v1alpha1.TargetReassigned
+}
+
+// nameState is what the zones of a view answer for a name, once their pending writes are made.
+type nameState struct {
+	// inZone is false for an address, and for a name outside our zones.
+	inZone bool
+	// known is false while the zone is unread or a holder is looked for, and under a delegation.
+	known bool
+	// direct says that the name has records of its own.
+	direct     bool
+	hasAddress bool
+	// owner is zero if there are no records.
+	owner v1alpha1.TargetOwner
+}
+
+func (l *Ledger) lookUp(t *target) nameState {
+	name := record.Name(t.target)
+	z := l.zoneFor(t.view, name)
+	if z == nil || !z.read {
+		return nameState{inZone: z != nil}
+	}
+	closest, _ := record.Longest(z.entries, name)
+	for e := closest; e != nil; e = e.parent {
+		if e.shown.delegates {
+			return nameState{inZone: true}
+		}
+	}
+	if e := z.entries[name]; e != nil {
+		if state := e.nameState(v1alpha1.OwnerName); !state.known || state.owner.Kind != "" {
+			state.direct = true
+			return state
+		}
+	}
+	// The nearest wildcard answers, unless a name with records lies between (RFC 4592).
+	for e := closest; e != nil; e = e.parent {
+		if wildcard := z.entries["*."+e.name]; wildcard != nil && e.name != name {
+			if state := wildcard.nameState(v1alpha1.OwnerWildcard); !state.known || state.owner.Kind != "" {
+				return state
+			}
+		}
+		if e.nameState(v1alpha1.OwnerName).owner.Kind != "" {
+			break
+		}
+	}
+	return nameState{inZone: true, known: true}
+}
+
+func (e *entry) nameState(kind v1alpha1.TargetOwnerKind) nameState {
+	state := nameState{inZone: true, known: !slices.ContainsFunc(e.slots, (*slot).searching)}
+	for _, set := range filter(slices.Concat(e.desired, e.untouched), record.Set.Live) {
+		state.hasAddress = state.hasAddress || set.Type.DirectsTraffic()
+		switch {
+		case state.owner.Kind == kind:
+		case !e.zone.manages(set) || e.zone.MergeAlways:
+			state.owner = v1alpha1.TargetOwner{Kind: v1alpha1.OwnerForeign}
+		case e.firstHolder != nil:
+			state.owner = v1alpha1.TargetOwner{Kind: kind, Namespace: e.firstHolder.namespace()}
+		default:
+			state.owner = v1alpha1.TargetOwner{Kind: kind, Namespace: set.Owner.Holder.Namespace}
+		}
+	}
+	return state
+}

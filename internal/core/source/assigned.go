@@ -1,0 +1,78 @@
+package source
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+)
+
+// This file tells the addresses that the cluster has assigned from those that a user has written
+// down. Dangling records and PTR records both depend on the difference.
+
+// assignedAddresses returns the addresses and balancer host names in an object's status, sorted and
+// in canonical form, the host names without their final dot. It reads nothing that the object's
+// author can set, such as externalIPs or the target annotation.
+func assignedAddresses(obj Object) (assigned []string) {
+	var items []string
+	switch o := obj.(type) {
+	case *corev1.Service:
+		// The status can outlast a change of type.
+		if o.Spec.Type == corev1.ServiceTypeLoadBalancer {
+			for _, ingress := range o.Status.LoadBalancer.Ingress {
+				items = append(items, ingress.IP, ingress.Hostname)
+			}
+		}
+	case *networkingv1.Ingress:
+		items = ingressAddresses(o)
+	case *gatewayObject:
+		items = gatewayTargets(o, nil)
+	case *corev1.Node:
+		items = slices.Concat(addresses(o, corev1.NodeExternalIP), addresses(o, corev1.NodeInternalIP))
+	}
+	for _, item := range items {
+		if _, target, err := record.ParseDestination(item); item != "" && err == nil {
+			assigned = append(assigned, string(record.StoredName(target.Value)))
+		}
+	}
+	slices.Sort(assigned)
+	return slices.Compact(assigned)
+}
+
+// hasLiteralTargets reports whether a user has written the object's targets down, so that they do
+// not follow any address.
+func (b *builder) hasLiteralTargets(obj Object) bool {
+	switch o := obj.(type) {
+	case *DNSEndpoint:
+		return true
+	case *v1alpha1.DNSName:
+		if o.Spec.ServiceRef == nil {
+			return true
+		}
+	case *corev1.Service:
+		if o.Spec.Type == corev1.ServiceTypeExternalName || len(o.Spec.ExternalIPs) > 0 {
+			return true
+		}
+	}
+	return len(b.annotations.override()) > 0
+}
+
+// readPTR reads the record-type annotation. As in ExternalDNS, an empty value opts out.
+func (b *builder) readPTR() claim.PTRChoice {
+	value, prefix := b.annotations.lookup(v1alpha1.AnnotationRecordType)
+	switch {
+	case prefix == "":
+		return claim.PTRByZone
+	case value == "":
+		return claim.PTRUnwanted
+	case slices.Contains(b.annotations.words(v1alpha1.AnnotationRecordType), "ptr"):
+		return claim.PTRWanted
+	}
+	b.settingWarnings = append(b.settingWarnings, claim.Problemf(v1alpha1.CauseInvalidAnnotation,
+		`%s: %s is ignored; write "ptr" to ask for a PTR record, or "" to have none`, v1alpha1.AnnotationRecordType, claim.Quote(value)))
+	return claim.PTRByZone
+}
