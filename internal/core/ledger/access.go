@@ -17,8 +17,8 @@ type Access struct {
 	// Unpublished has the worst first, and leaves out names that are only being written.
 	Unpublished []Unpublished
 	// Targets are those of the steered names.
-	Targets []v1alpha1.TargetStatus
-	Dangling    []DanglingName
+	Targets  []v1alpha1.TargetStatus
+	Dangling []DanglingName
 }
 
 // Unpublished is the verdict on a name of an object.

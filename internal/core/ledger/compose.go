@@ -77,7 +77,7 @@ func (e *entry) desiredSets() (desired, untouched, swept []record.Set) {
 	z := e.zone
 	var pooled []record.Set
 	for _, s := range e.slots {
-		pooled = append(pooled, s.withoutWithdrawn(s.pool())...)
+		pooled = append(pooled, s.pool()...)
 		s.keepDesired(pooled)
 	}
 
@@ -174,11 +174,15 @@ func (s *slot) offered() (sets []record.Set) {
 	if s.steering != nil {
 		return s.chosen()
 	}
+	var first []record.Set
 	for i, b := range s.holders {
-		if i > 0 && sameTargets(b.sets, s.holders[0].sets) {
+		brought := b.setsLessWithdrawn()
+		if i == 0 {
+			first = brought
+		} else if sameTargets(brought, first) {
 			continue
 		}
-		for _, set := range b.sets {
+		for _, set := range brought {
 			set.TTL = cmp.Or(set.TTL, b.ttl())
 			sets = append(sets, set)
 		}

@@ -174,27 +174,20 @@ func (b *binding) withdrawn() (first *reference) {
 	return first
 }
 
-// withoutWithdrawn returns the slot's pooled sets less the targets that all who bring them have
-// withdrawn. The holders keep the slot. A set that is left with no target is asked for by nobody,
-// so it joins the sweep.
-func (s *slot) withoutWithdrawn(pooled []record.Set) []record.Set {
-	dangling := s.entry.zone.references.dangling[s.entry.name]
-	if len(dangling) == 0 {
-		return pooled
-	}
-	for _, r := range dangling {
-		stillBrings := func(b *binding) bool {
-			return slices.ContainsFunc(b.sets, r.isIn) &&
-				!slices.ContainsFunc(dangling, func(own *reference) bool { return own.target == r.target && b.withdraws(own) })
-		}
-		if !slices.ContainsFunc(s.holders, func(b *binding) bool { return b.withdraws(r) }) || slices.ContainsFunc(s.holders, stillBrings) {
-			continue
-		}
-		for i, set := range pooled {
-			pooled[i].Targets = slices.DeleteFunc(slices.Clone(set.Targets), func(t record.Target) bool { return r.is(set, t) })
+// setsLessWithdrawn returns what a holder brings to its slot's pool. It keeps the slot even with
+// nothing to bring. A stored set that is then left with no target is asked for by nobody, and joins the sweep.
+func (b *binding) setsLessWithdrawn() []record.Set {
+	sets := b.sets
+	for _, r := range b.zone().references.dangling[b.entry().name] {
+		if b.withdraws(r) {
+			sets = slices.Clone(sets)
+			for i, set := range sets {
+				sets[i].Targets = slices.DeleteFunc(slices.Clone(set.Targets), func(t record.Target) bool { return r.is(set, t) })
+			}
+			sets = filter(sets, record.Set.Live)
 		}
 	}
-	return filter(pooled, record.Set.Live)
+	return sets
 }
 
 // describe is read in the record's namespace, so it does not say who had the target or has it now.

@@ -192,6 +192,17 @@ func TestAWithdrawalPassesTheBrakeAndEndsWhenTheAddressReturns(t *testing.T) {
 	w.hears("a/www", "Published")
 }
 
+func TestAStandbyTakesOverFromAWithdrawnTarget(t *testing.T) {
+	w := newAddressedWorld(t, withdraws)
+	w.assign("a/lb", ".1")
+	w.claim("a/first", "www", ".1", literal, shared)
+	w.claim("a/standby", "www", ".2", literal, shared, func(c *claim.Claim) { c.Steering = &claim.Steering{Priority: 1, Weight: 1} })
+	w.has("www .1 a/first")
+	w.assign("a/lb", "")
+	w.wait(addressHold)
+	w.has("www .2 a/first")
+}
+
 func TestAChangeOfHandsDuringARestartIsNoticed(t *testing.T) {
 	w := newAddressedWorld(t, withdraws)
 	w.assign("a/lb", ".1")

@@ -72,7 +72,7 @@ func (l *Ledger) steer(s *slot) {
 	s.steering = cmp.Or(s.steering, &steering{})
 	s.steering.tiers = map[record.Key]*tier{}
 	for _, b := range s.holders {
-		for _, set := range b.sets {
+		for _, set := range b.setsLessWithdrawn() {
 			set.TTL = cmp.Or(set.TTL, b.ttl())
 			var byHealth [record.Unhealthy + 1][]record.Target
 			for _, target := range set.Targets {
