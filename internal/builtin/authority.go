@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -115,7 +114,7 @@ func New(c Config) (_ *Authority, err error) {
 		ApexChanged: a.queueStatus,
 		Due:         a.heads.Add,
 	})
-	var store authz.Store = a.mirror
+	var store authz.Store = headMaker{a.mirror, a}
 	if c.DryRun {
 		store = dryStore{a.mirror}
 	}
@@ -272,10 +271,6 @@ func (a *Authority) serve(ctx context.Context, domain record.Name, views []serve
 	var apexes []nameserver.Zone
 	var access []authz.Zone
 	recipients := map[record.ZoneKey][]transfer.Recipient{}
-	challenged := slices.ContainsFunc(views, func(z servedZone) bool { return len(z.Spec.ChallengeKeys) > 0 })
-	for i := range views {
-		views[i].challenged = challenged
-	}
 	for _, old := range a.served.replace(domain, views) {
 		recipients[old.ZoneKey] = nil
 	}

@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
-
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/builtin/config"
 	"github.com/zonesmith/zonesmith/internal/builtin/store"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
+	"github.com/zonesmith/zonesmith/internal/nameserver/challenge"
+	"github.com/zonesmith/zonesmith/internal/nameserver/transfer"
 	"github.com/zonesmith/zonesmith/internal/nameserver/tsig"
 )
 
@@ -32,7 +32,7 @@ func (a *Authority) reconcileHead(ctx context.Context, key record.ZoneKey) error
 		// Poll, since no event says that the lease has been renewed after all.
 		a.heads.AddAfter(key, time.Second)
 	}
-	requeueAfter, err := a.mirror.ReconcileHead(ctx, store.HeadSpec{Zone: key, Spec: spec, Leading: leading, Challenged: z.challenged})
+	requeueAfter, err := a.mirror.ReconcileHead(ctx, store.HeadSpec{Zone: key, Spec: spec, Leading: leading})
 	if err != nil {
 		a.queueStatus(key)
 	} else if requeueAfter > 0 {
@@ -96,4 +96,19 @@ func (a *Authority) Status(ctx context.Context, z config.Zone) (s Status) {
 	}
 	s.Delegation = a.mirror.Apex(z.ZoneKey).Delegation()
 	return s
+}
+
+// headMaker gives a view with no settings of its own a head, when another view's key brings it its first challenge.
+type headMaker struct {
+	*store.Mirror
+	authority *Authority
+}
+
+func (h headMaker) Update(ctx context.Context, zone record.ZoneKey, update challenge.Update) error {
+	if z, served := h.authority.served.get(zone); served {
+		if err := h.EnsureHead(ctx, zone, z.Spec); err != nil {
+			return err
+		}
+	}
+	return h.Mirror.Update(ctx, zone, update)
 }

@@ -18,8 +18,6 @@ import (
 
 // servedZone is a built-in zone, parsed.
 type servedZone struct {
-	// challenged says that some view of the domain has challenge keys.
-	challenged bool
 	config.Zone
 	// name is that of its DNSZone.
 	name       string

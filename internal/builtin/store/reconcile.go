@@ -33,8 +33,8 @@ type HeadSpec struct {
 	Spec *v1alpha1.BuiltinBackend
 	// Leading adds the settings and the expiry of challenges. A standby only repairs a damaged zone.
 	Leading bool
-	// Challenged says that some view of the domain has challenge keys, so this one may get challenges.
-	Challenged bool
+	// forced asks for a head though the spec needs none.
+	forced bool
 }
 
 // ReconcileHead writes the zone's head if it has to change. Unless requeueAfter is 0,
@@ -56,6 +56,19 @@ func (m *Mirror) ReconcileHead(ctx context.Context, desired HeadSpec) (requeueAf
 		m.mu.Unlock()
 	}
 	return requeueAfter, err
+}
+
+// EnsureHead writes the first head of a zone whose spec needs none, as any replica may. That of any other
+// zone is left to the leader.
+func (m *Mirror) EnsureHead(ctx context.Context, zone record.ZoneKey, spec *v1alpha1.BuiltinBackend) error {
+	m.mu.Lock()
+	headless := m.image(zone).head == nil
+	m.mu.Unlock()
+	if !headless || needsHead(spec) {
+		return nil
+	}
+	_, err := m.ReconcileHead(ctx, HeadSpec{Zone: zone, Spec: spec, Leading: true, forced: true})
+	return client.IgnoreAlreadyExists(err)
 }
 
 // Behind reports whether the zone does not answer with a leader's settings yet, and
@@ -100,7 +113,7 @@ func (z *image) nextHead(desired HeadSpec, now time.Time) (_ *head, requeueAfter
 	if wait := z.damagedAt.Add(repairTime).Sub(now); damaged && wait > 0 {
 		return nil, wait
 	}
-	if !damaged && (!desired.Leading || z.head == nil && !needsHead(desired.Spec) && !desired.Challenged) {
+	if !damaged && (!desired.Leading || z.head == nil && !needsHead(desired.Spec) && !desired.forced) {
 		return nil, 0
 	}
 
