@@ -1,5 +1,5 @@
 # The image that you pushed or loaded, with its tag or digest. None is published, so
-# there is no default: see docs/install.md.
+# there is no default: see docs/start/install.md.
 image: ""
 imagePullPolicy: IfNotPresent
 imagePullSecrets: []
@@ -45,7 +45,7 @@ exposures:
   enabled: true
 
 # An ExternalDNS provider to run beside Zonesmith, for zones with `backend: {webhook: {}}`.
-# It is on if it has an image. A replica is ready only while its sidecar runs: see docs/webhook.md.
+# It is on if it has an image. A replica is ready only while its sidecar runs: see docs/backends/webhook.md.
 webhook:
   image: ""
   command: []
@@ -83,7 +83,7 @@ topologySpreadConstraints: []
 # zonesmith-nodes, which gives Nodes their topology and addresses from the clouds.
 nodes:
   enabled: false
-  # Its configuration file: see docs/topology.md. The permissions follow it.
+  # Its configuration file: see docs/guides/topology.md. The permissions follow it.
   config: {}
   args: []
   replicas: 2

@@ -108,7 +108,7 @@ func annotationsPage(groups []group) *page {
 	p := newPage("annotations.md", "Annotations", "The annotations and labels that Zonesmith reads and writes.")
 	p.paragraph("Write each key under " + code(v1alpha1.Prefix) + ". Some are also read under other prefixes, and the first one present wins. " +
 		"ExternalDNS stands for " + code(v1alpha1.PrefixExternalDNS) + " and then " + code(v1alpha1.PrefixExternalDNSAlpha) + ". " +
-		"[Names](../names.md) and [Sources](../sources.md) show them in use.")
+		"[Names](../concepts/names.md) and [Sources](sources.md) show them in use.")
 	var others [][]string
 	for _, g := range groups {
 		var rows [][]string
@@ -130,7 +130,7 @@ func annotationsPage(groups []group) *page {
 	}
 	p.paragraph("## On other objects")
 	p.table([]string{"Key", "Sort", "Meaning"}, others)
-	p.paragraph("Those of Nodes are in [Topology](../topology.md).")
+	p.paragraph("Those of Nodes are in [Topology](../guides/topology.md).")
 	return p
 }
 
@@ -151,7 +151,7 @@ func otherPrefixes(key string) string {
 func reasonsPage(groups []group) *page {
 	p := newPage("reasons.md", "Reasons", "The reasons of conditions, and the causes in Events and metrics.")
 	p.paragraph("A condition has a reason. Each name has a cause, which is also the reason of its Event. Scripts and alerts can rely on both. " +
-		"[Troubleshooting](../troubleshooting.md) has the remedies, and [Topology](../topology.md#nodes) the Events of `zonesmith-nodes`.")
+		"[Troubleshooting](../guides/troubleshooting.md) has the remedies, and [Topology](../guides/topology.md#nodes) the Events of `zonesmith-nodes`.")
 	for _, sort := range []string{"Reason", "Cause"} {
 		for _, g := range groups {
 			var rows [][]string

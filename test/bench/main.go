@@ -2,7 +2,7 @@
 // sandbox and a real BIND, beside the floor and, if given one, an ExternalDNS
 // binary. It prints the figures and each target as Markdown, and draws a chart.
 //
-// docs/performance.md defines every measure. A target that is missed is reported,
+// docs/concepts/performance.md defines every measure. A target that is missed is reported,
 // and is no error: timings depend on the machine.
 package main
 

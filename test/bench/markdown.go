@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// markdown returns the tables of docs/performance.md.
+// markdown returns the tables of docs/concepts/performance.md.
 func (r results) markdown() string {
 	var targets [][]string
 	for _, t := range r.targets() {

@@ -33,17 +33,17 @@ func reasonsIn(page string) sets.Set[string] {
 
 func TestTroubleshootingHasEveryReasonAndNoOther(t *testing.T) {
 	pages := files(t, "docs", ".md")
-	exist, treated := reasonsIn(pages["docs/reference/reasons.md"]), reasonsIn(pages["docs/troubleshooting.md"])
+	exist, treated := reasonsIn(pages["docs/reference/reasons.md"]), reasonsIn(pages["docs/guides/troubleshooting.md"])
 	if !exist.HasAll("NameTaken", "ZoneReady") {
 		t.Fatalf("the reference's reasons were read as %v", sets.List(exist))
 	}
 	// These say that all is well, or that the causes say more.
 	treated.Insert("Published", "RecordsChanged", "ZoneReady", "ServiceSynced", "DNSRecordConfigured", "DNSRecordPending", "DNSRecordFailed")
 	if missing := exist.Difference(treated); len(missing) > 0 {
-		t.Errorf("docs/troubleshooting.md has no row for %v", sets.List(missing))
+		t.Errorf("docs/guides/troubleshooting.md has no row for %v", sets.List(missing))
 	}
 	if unknown := treated.Difference(exist); len(unknown) > 0 {
-		t.Errorf("docs/troubleshooting.md has rows for %v, which api/ lacks", sets.List(unknown))
+		t.Errorf("docs/guides/troubleshooting.md has rows for %v, which api/ lacks", sets.List(unknown))
 	}
 }
 
@@ -76,14 +76,14 @@ func said(literals []string, phrase string) bool {
 // Troubleshooting sets messages, and nothing else, in italics.
 func TestTroubleshootingQuotesWhatZonesmithSays(t *testing.T) {
 	all := literals(t)
-	prose, _ := parse(files(t, "docs", ".md")["docs/troubleshooting.md"])
+	prose, _ := parse(files(t, "docs", ".md")["docs/guides/troubleshooting.md"])
 	phrases := phrase.FindAllStringSubmatch(codeSpan.ReplaceAllString(prose, ""), -1)
 	if len(phrases) < 10 || said(all, `hostname "NAME" is in a bad mood`) {
 		t.Fatalf("found only %d phrases, or a message that does not exist", len(phrases))
 	}
 	for _, match := range phrases {
 		if !said(all, match[1]) {
-			t.Errorf("docs/troubleshooting.md quotes %q, which is not in the source", match[1])
+			t.Errorf("docs/guides/troubleshooting.md quotes %q, which is not in the source", match[1])
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
@@ -155,7 +156,7 @@ func TestEachAlertFiresWhenItShould(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	monitoring, err := os.ReadFile("../../docs/monitoring.md")
+	monitoring, err := os.ReadFile("../../docs/guides/monitoring.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,7 +165,7 @@ func TestEachAlertFiresWhenItShould(t *testing.T) {
 			t.Errorf("%s has no case in which %s fires", alertCases, q.name)
 		}
 		if !strings.Contains(string(monitoring), "`"+q.name+"`") {
-			t.Errorf("docs/monitoring.md lacks %s", q.name)
+			t.Errorf("docs/guides/monitoring.md lacks %s", q.name)
 		}
 	}
 	promtool(t, "check", "rules", "--lint-fatal", alertsFile)

@@ -56,7 +56,7 @@ func TestExam(t *testing.T) {
 	}
 }
 
-// TestRealAccount runs the exam where docs/azure.md says how.
+// TestRealAccount runs the exam where docs/backends/azure.md says how.
 func TestRealAccount(t *testing.T) {
 	c := Config{
 		Domain: record.Name(os.Getenv("AZURE_TEST_DOMAIN")), SubscriptionID: os.Getenv("AZURE_SUBSCRIPTION_ID"),

@@ -47,7 +47,7 @@ func TestExam(t *testing.T) {
 	resttest.Run(t, cloudflaretest.Start, func(s *cloudflaretest.Server) backend.Backend { return cloudflare.New(config(s)) })
 }
 
-// TestRealAccount runs the exam where docs/cloudflare.md says how.
+// TestRealAccount runs the exam where docs/backends/cloudflare.md says how.
 func TestRealAccount(t *testing.T) {
 	c := cloudflare.Config{
 		Domain: record.Name(os.Getenv("CLOUDFLARE_TEST_DOMAIN")), ZoneID: os.Getenv("CLOUDFLARE_ZONE_ID"), Token: os.Getenv("CLOUDFLARE_API_TOKEN"),

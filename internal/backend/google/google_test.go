@@ -45,7 +45,7 @@ func TestExam(t *testing.T) {
 	resttest.Run(t, googletest.Start, func(s *googletest.Server) backend.Backend { return google.New(config(s)) })
 }
 
-// TestRealAccount runs the exam where docs/google.md says how.
+// TestRealAccount runs the exam where docs/backends/google.md says how.
 func TestRealAccount(t *testing.T) {
 	c := google.Config{
 		Domain: record.Name(os.Getenv("GOOGLE_TEST_DOMAIN")), Project: os.Getenv("GOOGLE_PROJECT"), ManagedZone: os.Getenv("GOOGLE_MANAGED_ZONE"),

@@ -3,7 +3,7 @@ package marker
 import "github.com/zonesmith/zonesmith/internal/core/record"
 
 // packed is a node as it is kept between calls. Nearly every name has one plain record, an
-// address or a marker, which takes much less memory in this form. docs/performance.md has the
+// address or a marker, which takes much less memory in this form. docs/concepts/performance.md has the
 // figures.
 type packed struct {
 	typ   record.Type

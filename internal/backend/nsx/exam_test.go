@@ -38,7 +38,7 @@ func TestExam(t *testing.T) {
 	}
 }
 
-// TestRealManager runs the exam where docs/nsx.md says how.
+// TestRealManager runs the exam where docs/backends/nsx.md says how.
 func TestRealManager(t *testing.T) {
 	if os.Getenv("NSX_MANAGER") == "" {
 		t.Skip("NSX_MANAGER is not set")

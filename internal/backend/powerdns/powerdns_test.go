@@ -87,7 +87,7 @@ func TestAClasslessReverseZone(t *testing.T) {
 	backendtest.PublishClassless(t, marked(config))
 }
 
-// TestRealServer runs the exam where docs/powerdns.md says how.
+// TestRealServer runs the exam where docs/backends/powerdns.md says how.
 func TestRealServer(t *testing.T) {
 	if os.Getenv("POWERDNS_URL") == "" {
 		t.Skip("POWERDNS_URL is not set")

@@ -44,7 +44,7 @@ func TestExam(t *testing.T) {
 	})
 }
 
-// TestRealAccount runs the exam where docs/route53.md says how.
+// TestRealAccount runs the exam where docs/backends/route53.md says how.
 func TestRealAccount(t *testing.T) {
 	config := Config{
 		Domain:       record.StoredName(os.Getenv("ROUTE53_DOMAIN")),

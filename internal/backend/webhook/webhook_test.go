@@ -47,7 +47,7 @@ func TestExam(t *testing.T) {
 	resttest.Run(t, webhooktest.Start, func(s *webhooktest.Server) backend.Backend { return webhook.New(config(s.URL)) })
 }
 
-// TestRealProvider runs the exam where docs/webhook.md says how.
+// TestRealProvider runs the exam where docs/backends/webhook.md says how.
 func TestRealProvider(t *testing.T) {
 	c := webhook.Config{
 		Domain: record.Name(os.Getenv("WEBHOOK_TEST_DOMAIN")), URL: os.Getenv("WEBHOOK_URL"), HTTP: rest.NewHTTPClient(nil),

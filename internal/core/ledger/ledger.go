@@ -1,5 +1,5 @@
 // Package ledger decides who holds which name, and so which records each zone should
-// have. docs/ledger.md explains it, with a state diagram and worked scenarios.
+// have. docs/concepts/ledger.md explains it, with a state diagram and worked scenarios.
 //
 // It is pure: it has no client, clock or logger, and is not safe for concurrent use. Tell
 // it what changed (claims, zones, namespaces, what a backend holds), then call Settle with

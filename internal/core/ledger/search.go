@@ -10,7 +10,7 @@ import (
 
 // The backend stores who holds each slot, and a new ledger knows nothing else. The search
 // gives stored records back to their holder before anyone else can ask for them.
-// docs/ledger.md has the state diagram.
+// docs/concepts/ledger.md has the state diagram.
 
 // searchState is how far the holder of a slot's stored records has been looked for.
 type searchState uint8

@@ -18,7 +18,7 @@ func TestASetIdentifierOpensNoOtherNamespacesName(t *testing.T) {
 }
 
 // A wildcard's certificate is proved at its parent's challenge name, which is why
-// docs/security.md has teams hold the parent too.
+// docs/concepts/security.md has teams hold the parent too.
 func TestOnlyItsParentGuardsAWildcardsChallenge(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/bare", "*.bare", ".1")

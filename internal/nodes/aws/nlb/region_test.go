@@ -22,6 +22,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloudtest"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
@@ -59,7 +60,7 @@ type region struct {
 
 func newRegion(t *testing.T, endpoint string) *region {
 	r := &region{T: t, config: config.AWS{ClusterID: "prod", Endpoint: endpoint}, labels: map[string]string{}}
-	r.manual = string(must(os.ReadFile("../../../../docs/aws-load-balancers.md")))
+	r.manual = string(must(os.ReadFile("../../../../docs/guides/aws-load-balancers.md")))
 	sdk := sdkConfig(func(_ url.Values, send func() (*http.Response, error)) (*http.Response, error) { return send() })
 	sdk.BaseEndpoint = &endpoint
 	r.admin, r.ec2 = New(r.config, sdk), ec2.NewFromConfig(sdk)
