@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -165,7 +166,7 @@ func (c *client) askInSession(ctx context.Context, r request) ([]byte, error) {
 var logins = lockout.Guard{Pause: 16 * time.Minute}
 
 func (c *client) login(ctx context.Context) error {
-	login := lockout.NewLogin(append([]string{c.Username, c.Password}, c.Managers...)...)
+	login := lockout.NewLogin(append([]string{c.Username, c.Password}, slices.Sorted(slices.Values(c.Managers))...)...)
 	return logins.Try(ctx, login, func() error { return c.createSession(ctx) })
 }
 

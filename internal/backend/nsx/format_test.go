@@ -92,7 +92,13 @@ func TestAdoption(t *testing.T) {
 	address.Values = []string{"192.0.2.2"}
 	f.expectRecords(asOurs(address), alias, elsewhere)
 
-	f.config.AdoptCluster = ""
+	// A running operator still counts the record as its own, by its tags.
+	f.config.BesideOperator = true
+	if got := f.read(f.open())[2].Owner.Holder; got != moved.Owner.Holder.AsAdopter() {
+		t.Errorf("beside the operator, a record with its tags and ours is held by %v", got)
+	}
+
+	f.config.AdoptCluster, f.config.BesideOperator = "", false
 	if got := f.read(f.open())[2]; !got.Equal(moved) {
 		t.Errorf("with adoption off, a record that we changed reads as %+v", got)
 	}

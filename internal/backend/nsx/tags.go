@@ -40,9 +40,17 @@ func hasOurTags(tags []tag) bool {
 	return slices.ContainsFunc(tags, func(t tag) bool { return t.Scope == scopeOwner })
 }
 
-// ownerOf reads a record's tags. Ours come first: those of nsx-operator stay on a
-// record after we have changed it.
+// ownerOf reads a record's tags.
 func (c Config) ownerOf(tags []tag) record.Owner {
+	o := c.taggedOwner(tags)
+	if o.ID == c.OwnerID && c.operatorWrites(tags) {
+		return awaitingHolder(o, c.AdoptCluster)
+	}
+	return o
+}
+
+// taggedOwner prefers our tags: those of nsx-operator stay on a record after we have changed it.
+func (c Config) taggedOwner(tags []tag) record.Owner {
 	if hasOurTags(tags) {
 		return owner(tagValue(tags, scopeOwner), record.Kind(tagValue(tags, scopeKind)), tagValue(tags, scopeNamespace), tagValue(tags, scopeName))
 	}
@@ -54,11 +62,7 @@ func (c Config) ownerOf(tags []tag) record.Owner {
 	if cluster == c.AdoptCluster {
 		id = c.OwnerID
 	}
-	o := owner(id, operatorKinds[tagValue(tags, operatorKind)], tagValue(tags, operatorNamespace), tagValue(tags, operatorName))
-	if c.operatorWrites(tags) {
-		return awaitingHolder(o, cluster)
-	}
-	return o
+	return owner(id, operatorKinds[tagValue(tags, operatorKind)], tagValue(tags, operatorNamespace), tagValue(tags, operatorName))
 }
 
 // owner leaves out a holder that is stated only in part.

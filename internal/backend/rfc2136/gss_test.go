@@ -79,7 +79,8 @@ func TestBINDWithKerberos(t *testing.T) {
 		// The clock of a bubble is in the year 2000.
 		synctest.Test(t, func(t *testing.T) {
 			account := gssConfig(kdc, "").GSS.Account
-			account.KDCs = append(account.KDCs, kdc.KDC) // Another login, which no other bubble has tried.
+			// The keytab is what signs in. The password makes it a login that nothing outside the bubble has tried.
+			account.Keytab, account.Password = kdc.Keytab, kdc.KDC
 			_, err := account.SignIn(t.Context(), kerberostest.Service)
 			wantError(t, err, backend.ErrCredentials, "clock")
 		})
@@ -88,7 +89,7 @@ func TestBINDWithKerberos(t *testing.T) {
 	t.Run("a wrong password does not lock the account", func(t *testing.T) {
 		check(t, with(func(*rfc2136.GSS) {}).read())
 		for range 10 {
-			wantError(t, with(func(g *rfc2136.GSS) { g.Password = "guess" }).read(), backend.ErrCredentials, "another password")
+			wantError(t, with(func(g *rfc2136.GSS) { g.Password = "guess at " + kdc.KDC }).read(), backend.ErrCredentials, "another password")
 		}
 		check(t, with(func(*rfc2136.GSS) {}).read())
 	})

@@ -149,6 +149,32 @@ func TestThereIsNoFalseAlarm(t *testing.T) {
 	}
 }
 
+func TestIngressesNeitherTakeNorKeepTheAddressOfAProxyThatHasGone(t *testing.T) {
+	for _, ingresses := range []string{"b", "b c"} {
+		w := newAddressedWorld(t, withdraws)
+		w.assign("a/proxy", ".1")
+		for namespace := range strings.FieldsSeq(ingresses) {
+			w.assign("Ingress:"+namespace+"/web", ".1")
+		}
+		w.claim("a/www", "www", ".1", literal)
+		w.assign("a/proxy", "")
+		w.dangles()
+		w.wait(addressHold)
+		w.dangles("www .1 Released")
+	}
+}
+
+func TestAPoolMayPassToANamespaceThatSharedIt(t *testing.T) {
+	w := newAddressedWorld(t, withdraws)
+	w.claim("a/api", "api", ".1", shared, sharedWith("b"))
+	w.claim("b/api", "api", ".2", shared, sharedWith("a"))
+	w.claim("c/alias", "alias", "api.example.com.", literal)
+	w.remove("a/api")
+	w.wait(addressHold)
+	w.dangles()
+	w.has("alias api.example.com. c/alias", "api .2 b/api")
+}
+
 func TestATenantCannotHaveAnothersRecordWithdrawn(t *testing.T) {
 	w := newAddressedWorld(t, withdraws)
 	w.assign("b/early", ".1")

@@ -32,12 +32,12 @@ func (l *Ledger) hasReverseZones() bool { return len(l.zonesUnder["arpa"]) > 0 }
 
 func (b *binding) isDerivedPTR() bool { return b.parent != nil && b.slot.group == group(record.PTR) }
 
-// assignedTo returns the addresses in the status of a claimant's object, or of the Services, Ingresses
-// and Gateways that its names follow.
+// assignedTo returns the addresses in the status of a claimant's object, or of what its names follow: a
+// Gateway, which must accept the route, or its own namespace's Service or Ingress. Any tenant can name another's.
 func (l *Ledger) assignedTo(c *claimant) []string {
 	addresses := l.addresses.of(c.Object)
 	for _, input := range c.Inputs {
-		if !c.LiteralTargets && input.Kind != kindNode {
+		if !c.LiteralTargets && input.Kind != kindNode && (input.Kind == kindGateway || input.Namespace == c.Object.Namespace) {
 			addresses = append(addresses, l.addresses.of(input)...)
 		}
 	}

@@ -22,6 +22,8 @@ type reference struct {
 	// owner had the target when the reference was last sound. It is zero if nobody ever had.
 	owner   v1alpha1.TargetOwner
 	problem v1alpha1.TargetProblem
+	// sharers are those of the target's nameState at that time. The name may pass to any of them.
+	sharers string
 	// since is when the owner lost the target, and zero while it has not.
 	since time.Time
 	// dangling says that the problem is one to report, and has lasted long enough.

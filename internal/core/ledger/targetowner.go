@@ -2,7 +2,10 @@ package ledger
 
 import (
 	"slices"
+	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -88,7 +91,9 @@ func (l *Ledger) judgeReference(r *reference) {
 	_, nodesWatched := l.synced[kindNode]
 	switch state := l.targetOf(r).state; {
 	case state.inZone && state.known:
-		owner, problem = r.judgeName(state)
+		if owner, problem = r.judgeName(state); problem == "" {
+			r.sharers = state.sharers
+		}
 	case !state.inZone && l.references.asOf.addressesKnown && (nodesWatched || r.owner.Kind != v1alpha1.OwnerNode):
 		owner, problem = r.judgeAddress(l.addresses.owners(r.target))
 	default:
@@ -146,6 +151,9 @@ func (r *reference) judgeAddress(o addressOwners) (v1alpha1.TargetOwner, v1alpha
 		return last, ""
 	case len(o.ingresses) == 0:
 		return last, v1alpha1.TargetReleased
+	case last.Kind == v1alpha1.OwnerService && o.ingresses[last.Namespace] == 0:
+		// Ingresses keep the address of a proxy in their status after its Service has gone.
+		return last, v1alpha1.TargetReleased
 	case last.Kind == "":
 		return soleOwner(v1alpha1.OwnerIngress, o.ingresses), ""
 	case last == shared, last.Kind == v1alpha1.OwnerIngress && soleOwner(v1alpha1.OwnerIngress, o.ingresses) != last:
@@ -190,6 +198,8 @@ func (r *reference) judgeName(s nameState) (v1alpha1.TargetOwner, v1alpha1.Targe
 		return s.owner, "" // With no gap between them, an admin has had the records adopted.
 	case last.Kind == v1alpha1.OwnerName && last.Namespace == s.owner.Namespace:
 		return last, ""
+	case slices.Contains(strings.Fields(r.sharers), s.owner.Namespace):
+		return s.owner, ""
 	case last.Kind == v1alpha1.OwnerWildcard && last.Namespace == s.owner.Namespace, !r.foreign && r.namespace == s.owner.Namespace:
 		return s.owner, ""
 	}
@@ -207,6 +217,8 @@ type nameState struct {
 	hasAddress bool
 	// owner is zero if there are no records.
 	owner v1alpha1.TargetOwner
+	// sharers are the namespaces that pool the name, sorted and joined by spaces, if there are several.
+	sharers string
 }
 
 func (l *Ledger) lookUp(t *target) nameState {
@@ -254,6 +266,15 @@ func (e *entry) nameState(kind v1alpha1.TargetOwnerKind) nameState {
 		default:
 			state.owner = v1alpha1.TargetOwner{Kind: kind, Namespace: set.Owner.Holder.Namespace}
 		}
+	}
+	namespaces := sets.New[string]()
+	for _, s := range e.slots {
+		for _, b := range s.holders {
+			namespaces.Insert(b.namespace())
+		}
+	}
+	if len(namespaces) > 1 {
+		state.sharers = strings.Join(sets.List(namespaces), " ")
 	}
 	return state
 }

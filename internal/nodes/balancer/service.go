@@ -21,7 +21,7 @@ import (
 const (
 	// finalizer is on a Service from before its first cloud resource until after its last.
 	finalizer     = "zonesmith.dev/load-balancer"
-	conditionType = "LoadBalancerReady"
+	conditionType = "zonesmith.dev/LoadBalancerReady"
 	// maxMessage keeps a Service with very many annotations from getting a status that is refused.
 	maxMessage = 1000
 	// listingLag is how long a cloud may take to list what it has created.

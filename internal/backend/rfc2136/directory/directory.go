@@ -120,6 +120,8 @@ func (d Directory) bindError(err error) error {
 		return nil
 	case ldap.IsErrorWithCode(err, ldap.ErrorNetwork):
 		return fmt.Errorf("%w: %s closed the connection", backend.ErrUnreachable, d.URL)
+	case ldap.IsErrorAnyOf(err, ldap.LDAPResultBusy, ldap.LDAPResultUnavailable):
+		return fmt.Errorf("%w: %s cannot take a sign-in now: %w", backend.ErrUnreachable, d.URL, err)
 	case d.Account.Keytab != nil:
 		return fmt.Errorf("%w: %s takes no Kerberos over TLS from %s (%w); use passwordRef", backend.ErrCredentials, d.URL, d.Account.Principal(), err)
 	}

@@ -43,9 +43,9 @@ func ParseKeytab(data []byte) ([]byte, error) {
 func (a Account) Principal() string { return a.Username + "@" + a.Realm }
 
 // Try makes an attempt to sign in, by Kerberos or otherwise, unless the account's credentials have
-// been refused too recently. See [lockout.Guard.Try].
+// been refused too recently, at any of the realm's servers. See [lockout.Guard.Try].
 func (a Account) Try(ctx context.Context, attempt func() error) error {
-	return logins.Try(ctx, lockout.NewLogin(a.Principal(), a.Password, string(a.Keytab), strings.Join(a.KDCs, " ")), attempt)
+	return logins.Try(ctx, lockout.NewLogin(a.Principal(), a.Password, string(a.Keytab)), attempt)
 }
 
 // SignIn returns a client that has a ticket for a service, such as DNS/dc.example.com. The caller
