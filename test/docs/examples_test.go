@@ -60,7 +60,7 @@ func examplesIn(name, page string) (examples []example) {
 // sortOf goes by a path, or by the command that a here-document is for.
 func sortOf(use string) string {
 	switch {
-	case strings.Contains(use, "values"), strings.HasPrefix(use, "helm "):
+	case strings.Contains(use, "values"), strings.HasPrefix(use, "examples/webhooks/"), strings.HasPrefix(use, "helm "):
 		return "values"
 	case strings.Contains(use, "nodes"):
 		return "nodes"

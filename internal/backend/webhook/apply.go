@@ -14,9 +14,40 @@ import (
 
 var errIgnored = errors.New("the webhook reported success, but does not list the change; see its log")
 
-// Apply implements backend.Backend with one call, whose lists keep the changes' order.
+// Apply implements backend.Backend, usually with one call.
+//
+// Some providers create before they delete, so they refuse or ignore a change to or from a CNAME. The
+// old sets then go in a call of their own: once the name's write has failed, and always with ReadBack.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
-	edits := record.Edits(changes)
+	conflicting, others := b.splitConflicting(record.Edits(changes))
+	if len(conflicting) == 0 {
+		return b.write(ctx, others)
+	}
+	if err := b.write(ctx, conflicting); err != nil {
+		return err
+	}
+	if err := b.write(ctx, others); err != nil {
+		return backend.HalfWay(err)
+	}
+	return nil
+}
+
+// splitConflicting separates the removals that need a call of their own.
+func (b *Backend) splitConflicting(edits []record.Edit) (conflicting, others []record.Edit) {
+	for _, edit := range edits {
+		if edit.New == nil && (b.config.ReadBack || b.failedBefore[edit.Old.Name]) && slices.ContainsFunc(edits, func(e record.Edit) bool {
+			return e.Old == nil && e.New.Name == edit.Old.Name && (e.New.Type == record.CNAME) != (edit.Old.Type == record.CNAME)
+		}) {
+			conflicting = append(conflicting, edit)
+		} else {
+			others = append(others, edit)
+		}
+	}
+	return conflicting, others
+}
+
+// write makes one call, whose lists keep the edits' order.
+func (b *Backend) write(ctx context.Context, edits []record.Edit) error {
 	reply, err := b.client.Call(ctx, http.MethodPost, "/records", b.plan(edits))
 	if e, ok := errors.AsType[*rest.Error](err); ok && mayBeRefusal(e.Status) {
 		return b.classifyFailure(ctx, edits, fmt.Errorf("%w; see its log", err))

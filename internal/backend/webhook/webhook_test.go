@@ -1,6 +1,7 @@
 package webhook_test
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -56,14 +57,69 @@ func TestRealProvider(t *testing.T) {
 	for _, typ := range strings.Fields(os.Getenv("WEBHOOK_EXTRA_RECORD_TYPES")) {
 		c.Types = append(c.Types, record.Type(typ))
 	}
+	open := func() backend.Backend { return webhook.New(c) }
+	if os.Getenv("WEBHOOK_KEEPS_TTL") == "false" {
+		open = func() backend.Backend { return oneTTL{webhook.New(c)} }
+	}
 	if c.NoText = os.Getenv("WEBHOOK_TEXT") == "None"; c.NoText {
 		store := &clustermarkertest.Store{}
 		backendtest.Run(t, func(*testing.T) backendtest.Zone {
-			return backendtest.Zone{Domain: c.Domain, Open: func() backend.Backend { return clustermarker.Wrap(webhook.New(c), store, backendtest.OwnerID) }}
+			return backendtest.Zone{Domain: c.Domain, Open: func() backend.Backend { return clustermarker.Wrap(open(), store, backendtest.OwnerID) }}
 		})
 		return
 	}
-	resttest.RunReal(t, c.Domain, func() backend.Backend { return webhook.New(c) })
+	resttest.RunReal(t, c.Domain, open)
+}
+
+// oneTTL lets a provider that stores no TTL take the exam, which compares TTLs. Every set but a
+// marker is written with the same TTL, and every set is read as having that TTL.
+type oneTTL struct{ backend.Backend }
+
+func (b oneTTL) Read(ctx context.Context, since backend.Version) (backend.Contents, error) {
+	contents, err := b.Backend.Read(ctx, since)
+	return backend.Contents{Sets: withOneTTL(contents.Sets)}, err
+}
+
+func (b oneTTL) Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error) {
+	normal, err := b.Backend.Normalize(ctx, sets)
+	return withOneTTL(normal), err
+}
+
+func withOneTTL(sets []record.Set) []record.Set {
+	for i, s := range sets {
+		if !s.Settings.Get().Marker {
+			sets[i].TTL = 300
+		}
+	}
+	return sets
+}
+
+func TestAProviderThatDeletesLastTakesAChangeOfTypeAtTheSecondTry(t *testing.T) {
+	_, d := drive(t, habits{DeletesLast: true}, false)
+	d.Settle(web, set("web 300 AAAA 2001:db8::1"))
+	for _, next := range []record.Set{set("web 300 CNAME lb.example.net."), web} {
+		if d.Publish(next) == nil {
+			t.Fatalf("the provider took %v beside the old sets", next)
+		}
+		expect(t, d.Read(), nil)
+		d.Settle(next)
+	}
+}
+
+func TestWithReadBackAChangeOfTypeNeedsNoSecondTry(t *testing.T) {
+	_, d := drive(t, habits{DeletesLast: true, Silent: true}, true)
+	d.Settle(web)
+	d.Settle(set("web 300 CNAME lb.example.net."))
+	d.Settle(web)
+}
+
+func TestABadCNAMEIsRefusedOnlyOnceTheZoneIsUnchanged(t *testing.T) {
+	_, d := drive(t, habits{Store: func(e *endpoint) bool { return e.Type != "CNAME" }}, true)
+	d.Settle(web)
+	cname := set("web 300 CNAME lb.example.net.")
+	expect(t, d.Publish(cname), backend.ErrPartial)
+	expect(t, d.Read(), nil)
+	expect(t, d.Publish(cname), backend.ErrRefused)
 }
 
 func TestAMinimumTTLIsWrittenOnceWhetherOrNotItIsAnnounced(t *testing.T) {

@@ -46,6 +46,8 @@ type Habits struct {
 	Store func(*Endpoint) bool
 	// Silent reports success when a write has failed.
 	Silent bool
+	// DeletesLast makes a plan's removals after its other changes.
+	DeletesLast bool
 }
 
 // Server is the provider. It also has a record in another zone.
@@ -101,7 +103,11 @@ func (s *Server) write(r *http.Request) (int, any) {
 	if !ok || len(plan.UpdateOld) != len(plan.UpdateNew) {
 		return http.StatusBadRequest, nil
 	}
-	for _, e := range plan.Delete {
+	early, late := plan.Delete, []Endpoint(nil)
+	if s.habits.DeletesLast {
+		early, late = late, early
+	}
+	for _, e := range early {
 		ok = ok && s.remove(e)
 	}
 	for i, e := range plan.UpdateNew {
@@ -109,6 +115,9 @@ func (s *Server) write(r *http.Request) (int, any) {
 	}
 	for _, e := range plan.Create {
 		ok = ok && s.takes(&e) && s.create(e)
+	}
+	for _, e := range late {
+		ok = ok && s.remove(e)
 	}
 	if !ok && !s.habits.Silent {
 		return http.StatusInternalServerError, nil
