@@ -1782,6 +1782,15 @@ spec:
               rule: self.?markers.?wildcardReplacement.hasValue() == oldSelf.?markers.?wildcardReplacement.hasValue()
                 && (!self.?markers.?wildcardReplacement.hasValue() || self.markers.wildcardReplacement
                 == oldSelf.markers.wildcardReplacement)
+            - message: markers.store is immutable, because records marked the old
+                way would look foreign
+              rule: self.?markers.?store.orValue('Zone') == oldSelf.?markers.?store.orValue('Zone')
+                || oldSelf.?backend.?webhook.?text.orValue('') == 'None' && self.?markers.?store.orValue('Zone')
+                == 'Cluster'
+            - message: 'view is immutable with markers.store: Cluster, because the
+                markers are kept by view'
+              rule: oldSelf.?markers.?store.orValue('Zone') != 'Cluster' || self.?view.orValue('default')
+                == oldSelf.?view.orValue('default')
             - message: derivePTR needs a domain under in-addr.arpa or ip6.arpa; set
                 it on the reverse zone
               rule: '!self.?derivePTR.orValue(false) || self.domain.matches(''(?i)(^|[.])(in-addr|ip6)[.]arpa[.]?$'')'
