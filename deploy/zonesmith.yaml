@@ -3450,13 +3450,16 @@ spec:
                 == oldSelf.markers.wildcardReplacement)
             - message: markers.store is immutable, because records marked the old
                 way would look foreign
-              rule: self.?markers.?store.orValue('Zone') == oldSelf.?markers.?store.orValue('Zone')
-                || oldSelf.?backend.?webhook.?text.orValue('') == 'None' && self.?markers.?store.orValue('Zone')
-                == 'Cluster'
+              rule: (self.?markers.?store.hasValue() && self.markers.store == 'Cluster')
+                == (oldSelf.?markers.?store.hasValue() && oldSelf.markers.store ==
+                'Cluster') || (self.?markers.?store.hasValue() && self.markers.store
+                == 'Cluster') && oldSelf.?backend.?webhook.?text.hasValue() && oldSelf.backend.webhook.text
+                == 'None'
             - message: 'view is immutable with markers.store: Cluster, because the
                 markers are kept by view'
-              rule: oldSelf.?markers.?store.orValue('Zone') != 'Cluster' || self.?view.orValue('default')
-                == oldSelf.?view.orValue('default')
+              rule: '!(oldSelf.?markers.?store.hasValue() && oldSelf.markers.store
+                == ''Cluster'') || has(self.view) == has(oldSelf.view) && (!has(self.view)
+                || self.view == oldSelf.view)'
             - message: derivePTR needs a domain under in-addr.arpa or ip6.arpa; set
                 it on the reverse zone
               rule: '!self.?derivePTR.orValue(false) || self.domain.matches(''(?i)(^|[.])(in-addr|ip6)[.]arpa[.]?$'')'
