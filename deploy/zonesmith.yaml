@@ -1098,7 +1098,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          DNSRecord stores one name of a built-in zone, or the zone's head, in Zonesmith's
+          DNSRecord stores one name of a built-in zone, or the zone's SOA and NS records, in Zonesmith's
           own namespace. Only Zonesmith writes it.
         properties:
           apiVersion:
@@ -1129,12 +1129,13 @@ spec:
                 - message: domain is immutable
                   rule: self == oldSelf
               head:
-                description: Head is set in at most one DNSRecord of a zone, which
-                  has no holder or sets.
+                description: |-
+                  Head stores what no object holds: the SOA, the NS records, the glue and the ACME challenges.
+                  It is set in at most one DNSRecord of a zone, which has no holder or sets.
                 properties:
                   baseSerial:
                     description: |-
-                      BaseSerial is the zone's serial when the head was made, or last ended damage.
+                      BaseSerial is the zone's serial when this DNSRecord was made, or when the serial was last raised after an edit by hand.
                       A secondary with an older one is given the whole zone.
                     format: int64
                     minimum: 0
@@ -1231,14 +1232,14 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   names:
-                    description: Names is how many names had records at NamesSerial.
+                    description: Names is how many names had records at namesSerial.
                     format: int64
                     minimum: 0
                     type: integer
                   namesSerial:
                     description: |-
                       NamesSerial is the names' part of the zone's serial, a moment ago. With
-                      Names it shows a replica that starts whether a DNSRecord has been lost.
+                      the field names it shows a replica that starts whether a DNSRecord has been lost.
                     format: int64
                     minimum: 0
                     type: integer
@@ -1313,9 +1314,9 @@ spec:
               serial:
                 description: |-
                   Serial counts the changes to the zone's names, up to the last one to this name. Names
-                  that were written together have the same. In the head it counts the head's own changes.
+                  that were written together have the same. With spec.head it counts the changes to that field.
                   The zone's serial is the highest of its names', plus one for each further name that has
-                  it, plus the head's.
+                  it, plus that of the DNSRecord with spec.head.
                 format: int64
                 minimum: 0
                 type: integer
@@ -2241,7 +2242,7 @@ spec:
                               x-kubernetes-list-type: atomic
                             tsig:
                               description: TSIG is the key that must sign the request.
-                                It also signs our NOTIFY messages.
+                                It also signs Zonesmith's NOTIFY messages.
                               properties:
                                 algorithm:
                                   default: hmac-sha256
@@ -2423,13 +2424,13 @@ spec:
                     properties:
                       adoptCluster:
                         description: |-
-                          AdoptCluster makes the records that nsx-operator wrote for this cluster ours,
+                          AdoptCluster makes the records that nsx-operator wrote for this cluster Zonesmith's,
                           as they are. It is the value of their tag nsx-op/cluster.
                         maxLength: 256
                         type: string
                       besideOperator:
                         description: |-
-                          BesideOperator says that nsx-operator still publishes for AdoptCluster. The zone then leaves
+                          BesideOperator says that nsx-operator still publishes for adoptCluster. The zone then leaves
                           out the Services and Gateways that the operator reads, and leaves their records alone, until
                           one has the annotation zonesmith.dev/skip: "false" or zonesmith.dev/hostname.
                         type: boolean
@@ -2534,7 +2535,7 @@ spec:
                       tls:
                         description: |-
                           TLS is for an https URL whose certificate the system's roots do not vouch for,
-                          or that wants one of ours.
+                          or that wants one of Zonesmith's.
                         properties:
                           secretRef:
                             description: |-
@@ -2649,8 +2650,8 @@ spec:
                             - name
                             type: object
                           realm:
-                            description: Realm is, for Active Directory, the name
-                              of its domain. It is used in capitals.
+                            description: 'Realm is the Kerberos realm: for Active
+                              Directory, the name of its domain. It is used in capitals.'
                             maxLength: 253
                             pattern: ^[^<>\s]+$
                             type: string
@@ -2727,7 +2728,7 @@ spec:
                         type: object
                       tsig:
                         description: TSIG signs every request. Without it the servers
-                          must trust our address.
+                          must trust Zonesmith's address.
                         properties:
                           algorithm:
                             default: hmac-sha256
@@ -2965,7 +2966,7 @@ spec:
                     type: integer
                   perNamespace:
                     description: |-
-                      PerNamespace also applies the limits to each namespace's own names, so that a small
+                      PerNamespace applies the limits also to each namespace's own names, so that a small
                       team in a large zone cannot lose all that it has.
                     type: boolean
                   percent:
@@ -3006,7 +3007,7 @@ spec:
                 type: object
               markers:
                 description: |-
-                  Markers says how the backend's records are marked as ours. It is needed to
+                  Markers says how the backend's records are marked as this cluster's. It is needed to
                   take over from ExternalDNS.
                 properties:
                   encryptionKeyRef:
@@ -3035,7 +3036,7 @@ spec:
                     type: string
                   peerOwnerIDs:
                     description: |-
-                      PeerOwnerIDs are other clusters that share names with this one. A set of ours
+                      PeerOwnerIDs are other clusters that share names with this one. A set of this cluster
                       may stand beside theirs, under one routing policy and its own set identifier.
                     items:
                       description: OwnerID tells one installation's records from another's.
@@ -3054,7 +3055,7 @@ spec:
                     type: string
                   previousOwnerIDs:
                     description: |-
-                      PreviousOwnerIDs are owners whose records become ours when an object claims
+                      PreviousOwnerIDs are owners whose records become this cluster's when an object claims
                       them. Until then they are never deleted.
                     items:
                       description: OwnerID tells one installation's records from another's.
@@ -3090,7 +3091,7 @@ spec:
               merge:
                 default: OptIn
                 description: |-
-                  Merge Always pools the targets of all objects that ask for a name, with no
+                  Merge, if Always, pools the targets of all objects that ask for a name, with no
                   opt-in and across namespaces, as ExternalDNS does.
                 enum:
                 - OptIn
@@ -3105,13 +3106,13 @@ spec:
                 maxLength: 1024
                 type: string
               paused:
-                description: Paused has no record written or deleted. The condition
-                  Paused says how many changes wait.
+                description: Paused stops all writes and deletions of records. The
+                  condition Paused says how many changes wait.
                 type: boolean
               policy:
                 default: Sync
                 description: |-
-                  Policy UpsertOnly deletes nothing. A name that is no longer asked for keeps
+                  Policy, if UpsertOnly, never removes a name or a type. A name that is no longer asked for keeps
                   its records, and stays with its namespace.
                 enum:
                 - Sync
@@ -3537,7 +3538,7 @@ spec:
                 x-kubernetes-list-type: atomic
               conditions:
                 description: |-
-                  Conditions holds Ready, and Restoring while inherited records wait for their holders.
+                  Conditions holds Ready, and Restoring while the records that a new zone found wait for their holders.
                   Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
                   A built-in zone that notifies secondaries also has SecondariesInSync, a paused zone Paused,
                   and one with spec.failover Failover.
@@ -3607,7 +3608,8 @@ spec:
                     by its owner.
                   properties:
                     foreign:
-                      description: Foreign means that the record is not ours to change.
+                      description: Foreign means that the record is someone else's,
+                        so Zonesmith does not change it.
                       type: boolean
                     name:
                       description: Name is the record's DNS name.
@@ -3712,7 +3714,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               names:
-                description: Names is how many names in the backend are ours.
+                description: Names is how many names in the backend are this cluster's.
                 format: int32
                 type: integer
               observedGeneration:
@@ -3754,14 +3756,15 @@ spec:
                 x-kubernetes-list-type: atomic
               trackedTargets:
                 description: |-
-                  TrackedTargets say who has the targets of the other records that do not follow an object, so
+                  TrackedTargets records who has the targets of the other records that do not follow an object, so
                   that a change is noticed even if it happens while Zonesmith is down.
                 items:
                   description: TrackedTarget is an address or a host name that a record
                     points at, and whose it is.
                   properties:
                     foreign:
-                      description: Foreign means that the record is not ours to change.
+                      description: Foreign means that the record is someone else's,
+                        so Zonesmith does not change it.
                       type: boolean
                     name:
                       description: Name is the record's DNS name.

@@ -68,7 +68,7 @@ type RFC2136Backend struct {
 	// +listType=atomic
 	Servers []string `json:"servers"`
 
-	// TSIG signs every request. Without it the servers must trust our address.
+	// TSIG signs every request. Without it the servers must trust Zonesmith's address.
 	//
 	// +optional
 	TSIG *TSIG `json:"tsig,omitempty"`
@@ -126,7 +126,7 @@ type TSIG struct {
 	SecretRef SecretKeyRef `json:"secretRef"`
 }
 
-// TLS says how a server's certificate is checked, and gives our own.
+// TLS says how a server's certificate is checked, and gives Zonesmith's own.
 type TLS struct {
 	// ServerName is the name that the certificate must have. The default is the
 	// server's host.

@@ -156,7 +156,7 @@ type SOA struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.tsig) || has(self.clientCIDRs)",message="a secondary needs tsig, clientCIDRs or both"
 type Secondary struct {
-	// TSIG is the key that must sign the request. It also signs our NOTIFY messages.
+	// TSIG is the key that must sign the request. It also signs Zonesmith's NOTIFY messages.
 	//
 	// +optional
 	TSIG *TSIG `json:"tsig,omitempty"`

@@ -29,7 +29,7 @@ type TrackedTarget struct {
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 
-	// Foreign means that the record is not ours to change.
+	// Foreign means that the record is someone else's, so Zonesmith does not change it.
 	//
 	// +optional
 	Foreign bool `json:"foreign,omitempty"`

@@ -6,7 +6,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // view.
 const LabelZone = Prefix + "zone"
 
-// DNSRecord stores one name of a built-in zone, or the zone's head, in Zonesmith's
+// DNSRecord stores one name of a built-in zone, or the zone's SOA and NS records, in Zonesmith's
 // own namespace. Only Zonesmith writes it.
 //
 // +kubebuilder:object:root=true
@@ -57,9 +57,9 @@ type DNSRecordSpec struct {
 	Name string `json:"name"`
 
 	// Serial counts the changes to the zone's names, up to the last one to this name. Names
-	// that were written together have the same. In the head it counts the head's own changes.
+	// that were written together have the same. With spec.head it counts the changes to that field.
 	// The zone's serial is the highest of its names', plus one for each further name that has
-	// it, plus the head's.
+	// it, plus that of the DNSRecord with spec.head.
 	//
 	// +kubebuilder:validation:Minimum=0
 	Serial int64 `json:"serial"`
@@ -76,7 +76,8 @@ type DNSRecordSpec struct {
 	// +optional
 	Sets []RecordSet `json:"sets,omitempty"`
 
-	// Head is set in at most one DNSRecord of a zone, which has no holder or sets.
+	// Head stores what no object holds: the SOA, the NS records, the glue and the ACME challenges.
+	// It is set in at most one DNSRecord of a zone, which has no holder or sets.
 	//
 	// +optional
 	Head *ZoneHead `json:"head,omitempty"`
@@ -115,21 +116,21 @@ type ZoneHead struct {
 	// +optional
 	Challenges []Challenge `json:"challenges,omitempty"`
 
-	// BaseSerial is the zone's serial when the head was made, or last ended damage.
+	// BaseSerial is the zone's serial when this DNSRecord was made, or when the serial was last raised after an edit by hand.
 	// A secondary with an older one is given the whole zone.
 	//
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	BaseSerial int64 `json:"baseSerial,omitempty"`
 
-	// Names is how many names had records at NamesSerial.
+	// Names is how many names had records at namesSerial.
 	//
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	Names int64 `json:"names,omitempty"`
 
 	// NamesSerial is the names' part of the zone's serial, a moment ago. With
-	// Names it shows a replica that starts whether a DNSRecord has been lost.
+	// the field names it shows a replica that starts whether a DNSRecord has been lost.
 	//
 	// +kubebuilder:validation:Minimum=0
 	// +optional

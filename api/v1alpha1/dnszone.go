@@ -115,20 +115,20 @@ type DNSZoneSpec struct {
 	// +optional
 	Backend *Backend `json:"backend,omitempty"`
 
-	// Markers says how the backend's records are marked as ours. It is needed to
+	// Markers says how the backend's records are marked as this cluster's. It is needed to
 	// take over from ExternalDNS.
 	//
 	// +optional
 	Markers *Markers `json:"markers,omitempty"`
 
-	// Policy UpsertOnly deletes nothing. A name that is no longer asked for keeps
+	// Policy, if UpsertOnly, never removes a name or a type. A name that is no longer asked for keeps
 	// its records, and stays with its namespace.
 	//
 	// +kubebuilder:default=Sync
 	// +optional
 	Policy Policy `json:"policy,omitempty"`
 
-	// Merge Always pools the targets of all objects that ask for a name, with no
+	// Merge, if Always, pools the targets of all objects that ask for a name, with no
 	// opt-in and across namespaces, as ExternalDNS does.
 	//
 	// +kubebuilder:default=OptIn
@@ -151,7 +151,7 @@ type DNSZoneSpec struct {
 	// +optional
 	DeletionBrake *DeletionBrake `json:"deletionBrake,omitempty"`
 
-	// Paused has no record written or deleted. The condition Paused says how many changes wait.
+	// Paused stops all writes and deletions of records. The condition Paused says how many changes wait.
 	//
 	// +optional
 	Paused bool `json:"paused,omitempty"`
@@ -222,7 +222,7 @@ type DeletionBrake struct {
 	// +optional
 	Percent *int32 `json:"percent,omitempty"`
 
-	// PerNamespace also applies the limits to each namespace's own names, so that a small
+	// PerNamespace applies the limits also to each namespace's own names, so that a small
 	// team in a large zone cannot lose all that it has.
 	//
 	// +optional
@@ -236,7 +236,7 @@ type DNSZoneStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions holds Ready, and Restoring while inherited records wait for their holders.
+	// Conditions holds Ready, and Restoring while the records that a new zone found wait for their holders.
 	// Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
 	// A built-in zone that notifies secondaries also has SecondariesInSync, a paused zone Paused,
 	// and one with spec.failover Failover.
@@ -246,7 +246,7 @@ type DNSZoneStatus struct {
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// Names is how many names in the backend are ours.
+	// Names is how many names in the backend are this cluster's.
 	//
 	// +optional
 	Names int32 `json:"names"`
@@ -295,7 +295,7 @@ type DNSZoneStatus struct {
 	// +optional
 	Dangling []DanglingRecord `json:"dangling,omitempty"`
 
-	// TrackedTargets say who has the targets of the other records that do not follow an object, so
+	// TrackedTargets records who has the targets of the other records that do not follow an object, so
 	// that a change is noticed even if it happens while Zonesmith is down.
 	//
 	// +listType=atomic

@@ -4,7 +4,7 @@ package v1alpha1
 //
 // +kubebuilder:validation:XValidation:rule="has(self.passwordRef) != has(self.keytabRef)",message="set one of passwordRef and keytabRef"
 type GSSTSIG struct {
-	// Realm is, for Active Directory, the name of its domain. It is used in capitals.
+	// Realm is the Kerberos realm: for Active Directory, the name of its domain. It is used in capitals.
 	//
 	// +kubebuilder:validation:Pattern=`^[^<>\s]+$`
 	// +kubebuilder:validation:MaxLength=253

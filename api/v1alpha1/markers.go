@@ -1,7 +1,7 @@
 package v1alpha1
 
 // Markers describes the TXT records, in ExternalDNS's format, that prove a record
-// to be ours.
+// to be this cluster's.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !has(self.suffix) || size(self.prefix) == 0 || size(self.suffix) == 0",message="set prefix or suffix, not both"
 type Markers struct {
@@ -16,7 +16,7 @@ type Markers struct {
 	// +optional
 	OwnerID OwnerID `json:"ownerID,omitempty"`
 
-	// PreviousOwnerIDs are owners whose records become ours when an object claims
+	// PreviousOwnerIDs are owners whose records become this cluster's when an object claims
 	// them. Until then they are never deleted.
 	//
 	// +kubebuilder:validation:MaxItems=32
@@ -24,7 +24,7 @@ type Markers struct {
 	// +optional
 	PreviousOwnerIDs []OwnerID `json:"previousOwnerIDs,omitempty"`
 
-	// PeerOwnerIDs are other clusters that share names with this one. A set of ours
+	// PeerOwnerIDs are other clusters that share names with this one. A set of this cluster
 	// may stand beside theirs, under one routing policy and its own set identifier.
 	//
 	// +kubebuilder:validation:MaxItems=100

@@ -3,7 +3,7 @@ package v1alpha1
 // NearAnswers says where a zone's clients are, beyond what the Nodes tell: each Node's
 // addresses and pod ranges are in that Node's availability zone.
 type NearAnswers struct {
-	// Ranges put clients in availability zones. The narrowest range around a client
+	// Ranges is a list that puts clients in availability zones. The narrowest range around a client
 	// decides, be it one of these or a Node's. Of two equal ones, this one does.
 	//
 	// +kubebuilder:validation:MaxItems=1024

@@ -37,14 +37,14 @@ type NSXBackend struct {
 	// +optional
 	Thumbprints []string `json:"thumbprints,omitempty"`
 
-	// AdoptCluster makes the records that nsx-operator wrote for this cluster ours,
+	// AdoptCluster makes the records that nsx-operator wrote for this cluster Zonesmith's,
 	// as they are. It is the value of their tag nsx-op/cluster.
 	//
 	// +kubebuilder:validation:MaxLength=256
 	// +optional
 	AdoptCluster string `json:"adoptCluster,omitempty"`
 
-	// BesideOperator says that nsx-operator still publishes for AdoptCluster. The zone then leaves
+	// BesideOperator says that nsx-operator still publishes for adoptCluster. The zone then leaves
 	// out the Services and Gateways that the operator reads, and leaves their records alone, until
 	// one has the annotation zonesmith.dev/skip: "false" or zonesmith.dev/hostname.
 	//

@@ -27,7 +27,7 @@ type PowerDNSBackend struct {
 	Aliases bool `json:"aliases,omitempty"`
 
 	// TLS is for an https URL whose certificate the system's roots do not vouch for,
-	// or that wants one of ours.
+	// or that wants one of Zonesmith's.
 	//
 	// +optional
 	TLS *TLS `json:"tls,omitempty"`

@@ -63,20 +63,20 @@ const (
 	ReasonSecretMissing = "SecretMissing"
 	// ReasonBadCredentials means that the key is malformed or was not accepted.
 	ReasonBadCredentials = "BadCredentials"
-	// ReasonTransferRefused means that the server will not show us the zone.
+	// ReasonTransferRefused means that the server will not let Zonesmith read the zone.
 	ReasonTransferRefused = "TransferRefused"
 	// ReasonServerUnreachable means that no server answers.
 	ReasonServerUnreachable = "ServerUnreachable"
 	// ReasonZoneNotFound means that the backend does not have the zone.
 	ReasonZoneNotFound = "ZoneNotFound"
-	// ReasonThrottled means that the backend asks us to slow down.
+	// ReasonThrottled means that the backend asks Zonesmith to slow down.
 	ReasonThrottled = "Throttled"
 	// ReasonBackendError means any other failure of the backend.
 	ReasonBackendError = "BackendError"
 	// ReasonDeletionsBraked means that the brake has stopped a mass deletion.
 	// Creations and updates go on.
 	ReasonDeletionsBraked = "DeletionsBraked"
-	// ReasonDeletionsRefused means that the backend will not delete some names of ours.
+	// ReasonDeletionsRefused means that the backend will not delete some of this cluster's names.
 	ReasonDeletionsRefused = "DeletionsRefused"
 	// ReasonNameServerPending means that a Service which is to give a name server's
 	// addresses has none.
@@ -90,7 +90,7 @@ const (
 	// ReasonSecondaryFailing means, in the condition SecondariesInSync, that a secondary does not
 	// answer for the zone.
 	ReasonSecondaryFailing = "SecondaryFailing"
-	// ReasonHoldersAwaited means, in the condition Restoring, that inherited records wait
+	// ReasonHoldersAwaited means, in the condition Restoring, that the records which a new zone found wait
 	// for their holders.
 	ReasonHoldersAwaited = "HoldersAwaited"
 	// ReasonPreviousOwnersLeft means, in the condition Restoring, that the only records
@@ -99,7 +99,7 @@ const (
 	// ReasonKindUnread means, in the condition Watching, that a kind cannot be listed or watched.
 	ReasonKindUnread = "KindUnread"
 	// ReasonClusterRewound means, in the condition Watching, that etcd was put back to an
-	// older snapshot, and that everything is listed again.
+	// older snapshot, and everything is listed again.
 	ReasonClusterRewound = "ClusterRewound"
 	// ReasonPaused means, in the condition Paused, that no change is written.
 	ReasonPaused = "Paused"
@@ -118,7 +118,7 @@ const (
 	ReasonSourceReady = "SourceReady"
 	// ReasonInvalidExpression means that an expression cannot be compiled.
 	ReasonInvalidExpression = "InvalidExpression"
-	// ReasonInvalidKind means that the kind is Secret, or that Zonesmith or an older DNSSource reads it already.
+	// ReasonInvalidKind means that the kind is Secret, or Zonesmith or an older DNSSource reads it already.
 	ReasonInvalidKind = "InvalidKind"
 	// ReasonKindNotFound means that the cluster does not serve the kind.
 	ReasonKindNotFound = "KindNotFound"

@@ -12,8 +12,8 @@ const LabelExposure = Prefix + "exposure"
 // While it is False, Ready says the same. Otherwise Ready is the verdict on the names.
 const ConditionSynced = "Synced"
 
-// Reasons of the conditions on a ServiceExposure, besides ReasonInvalidSpec and
-// those of an object that asks for names.
+// Reasons of the conditions on a ServiceExposure. It can also have InvalidSpec, and
+// the reasons of an object that asks for names.
 const (
 	// ReasonServiceSynced means that every Service is as asked.
 	ReasonServiceSynced = "ServiceSynced"
@@ -27,7 +27,7 @@ const (
 	ReasonServiceRefNotFound = "ServiceRefNotFound"
 	// ReasonNoPods means that perPod finds no StatefulSet pod.
 	ReasonNoPods = "NoPods"
-	// ReasonContested means that another controller keeps changing our fields.
+	// ReasonContested means that another controller keeps changing the fields that Zonesmith sets.
 	ReasonContested = "Contested"
 	// ReasonAPIError means that the API server refused or failed a request, as for
 	// a quota, an admission policy or a missing permission.

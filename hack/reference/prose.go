@@ -11,7 +11,9 @@ var (
 	markup   = strings.NewReplacer("*", `\*`, "<", `\<`, "$", `\$`, "~", `\~`, `"_`, `"\_`)
 	// A comment opens with a name and one of these, or some other verb.
 	copula = regexp.MustCompile(`^(is|are|means that|means) `)
-	verb   = regexp.MustCompile(`^([a-z]+s|may|must|on) `)
+	// A reason's comment may name its condition: "ReasonX means, in the condition Y, that".
+	inCondition = regexp.MustCompile(`^means, in the condition (\w+), that `)
+	verb        = regexp.MustCompile(`^([a-z]+s|may|must|on) `)
 )
 
 // prose makes one line of Markdown of a plain text.
@@ -28,6 +30,8 @@ func meaning(name, comment string) string {
 	switch {
 	case strings.EqualFold(first, name+","):
 		comment = rest
+	case first == name && inCondition.MatchString(rest):
+		comment = inCondition.ReplaceAllString(rest, "In the condition `$1`: ")
 	case strings.EqualFold(first, name) && copula.MatchString(rest):
 		comment = copula.ReplaceAllString(rest, "")
 	case strings.EqualFold(first, name) && verb.MatchString(rest):

@@ -52,7 +52,7 @@ func adoptCommand() *cobra.Command {
 	}
 	f := cmd.Flags()
 	f.StringVar(&o.object, "for", "", "object that gets the records, as KIND/NAMESPACE/NAME (default: the one in their marker, or else the oldest that waits)")
-	f.BoolVar(&o.all, "all", false, "take each name that has a waiting claimant")
+	f.BoolVar(&o.all, "all", false, "take each name that an object is waiting for")
 	f.StringVar(&o.fromOwner, "from-owner", "", "take the records of this owner ID, in place of those that have none")
 	f.StringVar(&o.zone, "zone", "", "adopt only in this DNSZone")
 	f.BoolVar(&o.yes, "yes", false, "adopt what is listed")

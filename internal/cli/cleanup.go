@@ -60,7 +60,7 @@ func cleanupCommand() *cobra.Command {
 	f.StringVarP(&o.file, "filename", "f", "", "manifest of the DNSZone, in place of the one in the cluster; - is standard input")
 	f.StringVar(&o.systemNamespace, "system-namespace", process.DefaultSystemNamespace, "namespace of Zonesmith's Secrets, DNSRecords and lease")
 	f.StringVar(&o.ownerID, "owner-id", "", "the --owner-id that Zonesmith ran with (default: the zone's status.ownerID, or the UID of kube-system)")
-	f.StringVar(&o.owner, "owner", "", "owner ID of a dead cluster, whose records and shares go in place of ours")
+	f.StringVar(&o.owner, "owner", "", "owner ID of a dead cluster, whose records and shares go in place of this cluster's")
 	f.BoolVar(&o.previousOwners, "previous-owners", false, "include the records of the zone's previousOwnerIDs, and of an adopted nsx-operator")
 	f.BoolVar(&o.yes, "yes", false, "remove what is listed")
 	cmd.MarkFlagsMutuallyExclusive("owner", "previous-owners")
@@ -76,7 +76,7 @@ func (t *cleanupTarget) clean(ctx context.Context, o cleanupFlags, out io.Writer
 	defer func() { err = errors.Join(err, b.Close()) }()
 	// A private backend reports every record under the owner ID that it was opened with.
 	if o.owner != "" && b.Traits().Private {
-		return fmt.Errorf("no other cluster can have records in the built-in zone %s; leave out --owner to remove ours", t.zone.Name)
+		return fmt.Errorf("no other cluster can have records in the built-in zone %s; leave out --owner to remove this cluster's", t.zone.Name)
 	}
 	contents, err := b.Read(ctx, "")
 	if err != nil {

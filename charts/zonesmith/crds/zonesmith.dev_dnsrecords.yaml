@@ -54,7 +54,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          DNSRecord stores one name of a built-in zone, or the zone's head, in Zonesmith's
+          DNSRecord stores one name of a built-in zone, or the zone's SOA and NS records, in Zonesmith's
           own namespace. Only Zonesmith writes it.
         properties:
           apiVersion:
@@ -85,12 +85,13 @@ spec:
                 - message: domain is immutable
                   rule: self == oldSelf
               head:
-                description: Head is set in at most one DNSRecord of a zone, which
-                  has no holder or sets.
+                description: |-
+                  Head stores what no object holds: the SOA, the NS records, the glue and the ACME challenges.
+                  It is set in at most one DNSRecord of a zone, which has no holder or sets.
                 properties:
                   baseSerial:
                     description: |-
-                      BaseSerial is the zone's serial when the head was made, or last ended damage.
+                      BaseSerial is the zone's serial when this DNSRecord was made, or when the serial was last raised after an edit by hand.
                       A secondary with an older one is given the whole zone.
                     format: int64
                     minimum: 0
@@ -187,14 +188,14 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   names:
-                    description: Names is how many names had records at NamesSerial.
+                    description: Names is how many names had records at namesSerial.
                     format: int64
                     minimum: 0
                     type: integer
                   namesSerial:
                     description: |-
                       NamesSerial is the names' part of the zone's serial, a moment ago. With
-                      Names it shows a replica that starts whether a DNSRecord has been lost.
+                      the field names it shows a replica that starts whether a DNSRecord has been lost.
                     format: int64
                     minimum: 0
                     type: integer
@@ -269,9 +270,9 @@ spec:
               serial:
                 description: |-
                   Serial counts the changes to the zone's names, up to the last one to this name. Names
-                  that were written together have the same. In the head it counts the head's own changes.
+                  that were written together have the same. With spec.head it counts the changes to that field.
                   The zone's serial is the highest of its names', plus one for each further name that has
-                  it, plus the head's.
+                  it, plus that of the DNSRecord with spec.head.
                 format: int64
                 minimum: 0
                 type: integer

@@ -144,7 +144,7 @@ func (a Apex) guard(set record.Set, onlyGlued bool) error {
 		case set.Name == server:
 			return errors.New("it is one of the zone's name servers, which get their addresses from spec.backend.builtin.glue; choose another name")
 		case server != a.Domain && set.Name.Base(a.Domain) == server:
-			return fmt.Errorf("it speaks for the name server %s; choose another name", server)
+			return fmt.Errorf("it is an underscore name of the name server %s; choose another name", server)
 		case set.Type == record.NS && server.Within(set.Name):
 			return fmt.Errorf("a delegation here would hide the name server %s", server)
 		case set.Type == record.DNAME && server.Within(set.Name):

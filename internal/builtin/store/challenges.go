@@ -92,11 +92,11 @@ func (m *Mirror) tryToStore(ctx context.Context, zone record.ZoneKey, update cha
 	var object v1alpha1.DNSRecord
 	err := m.config.Client.Get(ctx, client.ObjectKey{Namespace: m.config.Namespace, Name: headName(zone)}, &object)
 	if client.IgnoreNotFound(err) != nil {
-		return 0, fmt.Errorf("read the head of %s: %w", zone.Domain, err)
+		return 0, fmt.Errorf("read the DNSRecord with the SOA of %s: %w", zone.Domain, err)
 	}
 	h := decodeHead(zone, &object)
 	if h == nil {
-		return 0, errors.New("the leader has not written the zone's head yet")
+		return 0, errors.New("the leader has not written the DNSRecord with the zone's SOA yet; try again")
 	}
 	challenges, err := update.Apply(h.challenges, time.Now())
 	if err != nil || slices.Equal(challenges, h.challenges) {

@@ -102,7 +102,7 @@ func (m *Mirror) writeHead(ctx context.Context, object *v1alpha1.DNSRecord) (err
 		err = fmt.Errorf("%w; if Zonesmith was upgraded, run `zonesmith crds | kubectl apply --server-side -f -`", err)
 	}
 	if err != nil {
-		return fmt.Errorf("write the head of %s: %w", object.Spec.Domain, err)
+		return fmt.Errorf("write the DNSRecord with the SOA of %s: %w", object.Spec.Domain, err)
 	}
 	return nil
 }

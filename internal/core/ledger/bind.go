@@ -163,7 +163,7 @@ func (p *binder) bindRequest(index int) {
 	case !inZone && (unselected || asked.Origin != claim.Asked):
 		p.passedOver = true
 	case !inZone && !c.AllOrNothing:
-		refuse(claim.Problemf(v1alpha1.CauseNoZone, "hostname %q was skipped: it lies in no DNS zone", asked.Name))
+		refuse(claim.Problemf(v1alpha1.CauseNoZone, "hostname %q was skipped: it lies in no DNS zone; check the spelling, or ask an admin for a zone", asked.Name))
 	default:
 		refuse(p.notAllowed(asked.Name, cmp.Or(denial, elsewhere), inZone))
 	}

@@ -247,7 +247,7 @@ func notWithdrawnForAnother(_ *Ledger, b *binding) claim.Problem {
 			continue
 		}
 		if b.slot.holder() == nil && b.slot.group == groupOf(r.typ) || e.firstHolder == nil && !b.trusts(r.namespace) {
-			return taken(b, "another object holds it")
+			return taken(b, "another object holds it; choose another name, or ask an admin to run `zonesmith explain` on this one")
 		}
 	}
 	return claim.Problem{}

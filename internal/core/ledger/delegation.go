@@ -89,7 +89,7 @@ func notDelegated(_ *Ledger, b *binding) claim.Problem {
 		if b.slot.group == group(record.NS) {
 			return taken(b, "it is delegated to other name servers; ask an admin to give that delegation to this object with `zonesmith adopt`")
 		}
-		return taken(b, "it is delegated to other name servers")
+		return taken(b, "it is delegated to other name servers; publish it on those servers, or choose another name")
 	}
 	for cut := e.parent; cut != nil; cut = cut.parent {
 		switch {
@@ -97,11 +97,11 @@ func notDelegated(_ *Ledger, b *binding) claim.Problem {
 		case !cut.hasType(record.NS) && !cut.hasType(record.DNAME):
 			// The delegation has just gone, and its entry has yet to be reviewed.
 		case cut.shown.redirects:
-			return taken(b, "it lies under %s, which a DNAME record redirects with all the names below it", cut.name)
+			return taken(b, "it lies under %s, which a DNAME record redirects with all the names below it; ask for the name under the DNAME's target, or choose another name", cut.name)
 		case b.slot.group != address:
 			return taken(b, "it lies under %s, which is delegated to other name servers; remove its %s records", cut.name, b.slot.group)
 		case !b.isGlueFor(cut):
-			return taken(b, "it lies under %s, which is delegated to other name servers", cut.name)
+			return taken(b, "it lies under %s, which is delegated to other name servers; publish it on those servers, or choose another name", cut.name)
 		}
 	}
 	return claim.Problem{}
@@ -166,7 +166,7 @@ func (l *Ledger) hidesNobody(b *binding, set record.Set) claim.Problem {
 		}
 	}
 	if hidden {
-		return taken(b, "a delegation here would hide other people's names below it")
+		return taken(b, "a delegation here would hide other people's names below it; delegate a name that has none below it")
 	}
 	return unread
 }

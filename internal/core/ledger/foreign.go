@@ -66,7 +66,7 @@ func notForeign(_ *Ledger, b *binding) claim.Problem {
 	case set.ID != "" && slices.Contains(b.zone().PeerOwnerIDs, set.Owner.ID):
 		return taken(b, "the owner ID %s has the set %s there; %s", claim.Quote(set.Owner.ID), claim.Quote(set.ID), toStandBeside)
 	case set.ID != "" && set.Owner.ID != "":
-		return taken(b, "it belongs to the owner ID %s; an admin can list that in the DNSZone's markers.peerOwnerIDs, to route between its sets and ours, or in markers.previousOwnerIDs",
+		return taken(b, "it belongs to the owner ID %s; an admin can list that in the DNSZone's markers.peerOwnerIDs, to route between its sets and this cluster's, or in markers.previousOwnerIDs",
 			claim.Quote(set.Owner.ID))
 	case set.Owner.ID != "":
 		return otherCluster(b, set.Owner.ID)

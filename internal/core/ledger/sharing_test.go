@@ -98,7 +98,7 @@ func TestUnderscoreNamesBelongWithTheirSubject(t *testing.T) {
 	w.claim("a/dkim", "s1._domainkey.shop", "TXT=key")
 	w.hears("a/dkim", "Published")
 	w.claim("b/acme", "_acme-challenge.shop", "TXT=token")
-	w.hears("b/acme", "NameTaken", "speaks for shop.example.com")
+	w.hears("b/acme", "NameTaken", "an underscore name of shop.example.com")
 
 	w.plant("legacy", ".9", "")
 	w.claim("a/acme", "_acme-challenge.legacy", "TXT=token")

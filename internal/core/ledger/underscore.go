@@ -24,10 +24,10 @@ func baseAgrees(_ *Ledger, b *binding) claim.Problem {
 		foreign = foreign || !b.claimant.Shared || !allOf(b.namespace(), theirs)
 	}
 	if foreign && !b.mayServeForeignBase() {
-		return taken(b, "it speaks for %s, which someone else made", base.name)
+		return taken(b, "it is an underscore name of %s, which someone else made; ask an admin to adopt that name for this namespace, or choose another name", base.name)
 	}
 	if base.firstHolder != nil && !base.admits(b.namespace()) && !b.takenOverBesideBase() {
-		return taken(b, "it speaks for %s, which is held by another namespace", base.name)
+		return taken(b, "it is an underscore name of %s, which is held by another namespace; ask for it from that namespace", base.name)
 	}
 	return claim.Problem{}
 }
@@ -81,11 +81,11 @@ func underscoreNamesAgree(_ *Ledger, b *binding) claim.Problem {
 			!b.takesOverFrom(o.namespace)
 	}
 	if own != base && isStranger(base.shown.occupant) {
-		return taken(b, "it speaks for %s, which is kept for another namespace", base.name)
+		return taken(b, "it is an underscore name of %s, which is kept for another namespace; wait, or ask for it from that namespace", base.name)
 	}
 	for o, names := range base.crowd.underscore {
 		if onlyOwn := own != base && names == 1 && o == own.shown.occupant; isStranger(o) && !onlyOwn {
-			return taken(b, "another namespace has an underscore name that speaks for %s; choose another name", base.name)
+			return taken(b, "another namespace has an underscore name of %s; choose another name", base.name)
 		}
 	}
 	return claim.Problem{}

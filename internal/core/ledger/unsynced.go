@@ -222,7 +222,7 @@ func holderKnown(l *Ledger, b *binding) claim.Problem {
 		if s == b.slot && !s.admitsWhileWaiting(b) || s != b.slot && mayBeOthers {
 			if c := l.claimants[s.storedOwner().Holder]; c != nil && c.requestsUnknown() {
 				// This wait lasts until someone mends that object, so it is not reported as work under way.
-				return taken(b, "another object holds it")
+				return taken(b, "another object holds it; choose another name, or ask an admin to run `zonesmith explain` on this one")
 			}
 			return l.waitReason(s)
 		}

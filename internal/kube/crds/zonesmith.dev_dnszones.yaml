@@ -575,7 +575,7 @@ spec:
                               x-kubernetes-list-type: atomic
                             tsig:
                               description: TSIG is the key that must sign the request.
-                                It also signs our NOTIFY messages.
+                                It also signs Zonesmith's NOTIFY messages.
                               properties:
                                 algorithm:
                                   default: hmac-sha256
@@ -757,13 +757,13 @@ spec:
                     properties:
                       adoptCluster:
                         description: |-
-                          AdoptCluster makes the records that nsx-operator wrote for this cluster ours,
+                          AdoptCluster makes the records that nsx-operator wrote for this cluster Zonesmith's,
                           as they are. It is the value of their tag nsx-op/cluster.
                         maxLength: 256
                         type: string
                       besideOperator:
                         description: |-
-                          BesideOperator says that nsx-operator still publishes for AdoptCluster. The zone then leaves
+                          BesideOperator says that nsx-operator still publishes for adoptCluster. The zone then leaves
                           out the Services and Gateways that the operator reads, and leaves their records alone, until
                           one has the annotation zonesmith.dev/skip: "false" or zonesmith.dev/hostname.
                         type: boolean
@@ -868,7 +868,7 @@ spec:
                       tls:
                         description: |-
                           TLS is for an https URL whose certificate the system's roots do not vouch for,
-                          or that wants one of ours.
+                          or that wants one of Zonesmith's.
                         properties:
                           secretRef:
                             description: |-
@@ -983,8 +983,8 @@ spec:
                             - name
                             type: object
                           realm:
-                            description: Realm is, for Active Directory, the name
-                              of its domain. It is used in capitals.
+                            description: 'Realm is the Kerberos realm: for Active
+                              Directory, the name of its domain. It is used in capitals.'
                             maxLength: 253
                             pattern: ^[^<>\s]+$
                             type: string
@@ -1061,7 +1061,7 @@ spec:
                         type: object
                       tsig:
                         description: TSIG signs every request. Without it the servers
-                          must trust our address.
+                          must trust Zonesmith's address.
                         properties:
                           algorithm:
                             default: hmac-sha256
@@ -1299,7 +1299,7 @@ spec:
                     type: integer
                   perNamespace:
                     description: |-
-                      PerNamespace also applies the limits to each namespace's own names, so that a small
+                      PerNamespace applies the limits also to each namespace's own names, so that a small
                       team in a large zone cannot lose all that it has.
                     type: boolean
                   percent:
@@ -1340,7 +1340,7 @@ spec:
                 type: object
               markers:
                 description: |-
-                  Markers says how the backend's records are marked as ours. It is needed to
+                  Markers says how the backend's records are marked as this cluster's. It is needed to
                   take over from ExternalDNS.
                 properties:
                   encryptionKeyRef:
@@ -1369,7 +1369,7 @@ spec:
                     type: string
                   peerOwnerIDs:
                     description: |-
-                      PeerOwnerIDs are other clusters that share names with this one. A set of ours
+                      PeerOwnerIDs are other clusters that share names with this one. A set of this cluster
                       may stand beside theirs, under one routing policy and its own set identifier.
                     items:
                       description: OwnerID tells one installation's records from another's.
@@ -1388,7 +1388,7 @@ spec:
                     type: string
                   previousOwnerIDs:
                     description: |-
-                      PreviousOwnerIDs are owners whose records become ours when an object claims
+                      PreviousOwnerIDs are owners whose records become this cluster's when an object claims
                       them. Until then they are never deleted.
                     items:
                       description: OwnerID tells one installation's records from another's.
@@ -1424,7 +1424,7 @@ spec:
               merge:
                 default: OptIn
                 description: |-
-                  Merge Always pools the targets of all objects that ask for a name, with no
+                  Merge, if Always, pools the targets of all objects that ask for a name, with no
                   opt-in and across namespaces, as ExternalDNS does.
                 enum:
                 - OptIn
@@ -1439,13 +1439,13 @@ spec:
                 maxLength: 1024
                 type: string
               paused:
-                description: Paused has no record written or deleted. The condition
-                  Paused says how many changes wait.
+                description: Paused stops all writes and deletions of records. The
+                  condition Paused says how many changes wait.
                 type: boolean
               policy:
                 default: Sync
                 description: |-
-                  Policy UpsertOnly deletes nothing. A name that is no longer asked for keeps
+                  Policy, if UpsertOnly, never removes a name or a type. A name that is no longer asked for keeps
                   its records, and stays with its namespace.
                 enum:
                 - Sync
@@ -1871,7 +1871,7 @@ spec:
                 x-kubernetes-list-type: atomic
               conditions:
                 description: |-
-                  Conditions holds Ready, and Restoring while inherited records wait for their holders.
+                  Conditions holds Ready, and Restoring while the records that a new zone found wait for their holders.
                   Watching is there while a kind cannot be read, and for an hour after a restore of etcd.
                   A built-in zone that notifies secondaries also has SecondariesInSync, a paused zone Paused,
                   and one with spec.failover Failover.
@@ -1941,7 +1941,8 @@ spec:
                     by its owner.
                   properties:
                     foreign:
-                      description: Foreign means that the record is not ours to change.
+                      description: Foreign means that the record is someone else's,
+                        so Zonesmith does not change it.
                       type: boolean
                     name:
                       description: Name is the record's DNS name.
@@ -2046,7 +2047,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               names:
-                description: Names is how many names in the backend are ours.
+                description: Names is how many names in the backend are this cluster's.
                 format: int32
                 type: integer
               observedGeneration:
@@ -2088,14 +2089,15 @@ spec:
                 x-kubernetes-list-type: atomic
               trackedTargets:
                 description: |-
-                  TrackedTargets say who has the targets of the other records that do not follow an object, so
+                  TrackedTargets records who has the targets of the other records that do not follow an object, so
                   that a change is noticed even if it happens while Zonesmith is down.
                 items:
                   description: TrackedTarget is an address or a host name that a record
                     points at, and whose it is.
                   properties:
                     foreign:
-                      description: Foreign means that the record is not ours to change.
+                      description: Foreign means that the record is someone else's,
+                        so Zonesmith does not change it.
                       type: boolean
                     name:
                       description: Name is the record's DNS name.

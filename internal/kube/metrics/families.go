@@ -74,7 +74,7 @@ var (
 	}
 	OwnedNames = Family{
 		Name: "zonesmith_zone_owned_names", Type: Gauge, Labels: []string{"zone"},
-		Help: "Names that have records of ours in the backend.",
+		Help: "Names that have this cluster's records in the backend.",
 	}
 	QueuedNames = Family{
 		Name: "zonesmith_zone_queued_names", Type: Gauge, Labels: []string{"zone"},
@@ -90,7 +90,7 @@ var (
 	}
 	DanglingRecords = Family{
 		Name: "zonesmith_zone_dangling_records", Type: Gauge, Labels: []string{"zone"},
-		Help: "Records in the backend, ours or foreign, whose target was given up by its owner. Always 0 for a zone without spec.dangling.",
+		Help: "Records in the backend, this cluster's or foreign, whose target was given up by its owner. Always 0 for a zone without spec.dangling.",
 	}
 	ZonePaused = Family{
 		Name: "zonesmith_zone_paused", Type: Gauge, Labels: []string{"zone"},
