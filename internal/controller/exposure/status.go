@@ -111,7 +111,7 @@ func (p *pass) verdicts(svc *corev1.Service) []claim.Verdict {
 	}
 	for _, name := range source.Hostnames(svc.Annotations) {
 		if !judged[name] && !judged[""] {
-			unseen := claim.Problemf(v1alpha1.CauseWriting, "hostname %q has no verdict; %s", name, hint)
+			unseen := claim.Problemf(v1alpha1.CauseWriting, "hostname %q has not been judged yet; %s", name, hint)
 			verdicts = append(verdicts, claim.Verdict{Name: name, Problem: unseen})
 		}
 	}

@@ -175,11 +175,11 @@ func onePTR(_ *Ledger, b *binding) claim.Problem {
 			break
 		}
 		if first.faultless() && !first.claimant.Paused && (b.isDerivedPTR() || b.namespace() != first.namespace()) {
-			return taken(b, "it is the reverse name of an address that belongs to %s", describe(first.object(), b))
+			return taken(b, "it is the reverse name of an address that belongs to %s; ask for the PTR record from that object", describe(first.object(), b))
 		}
 	}
 	if holder := s.holder(); b.isDerivedPTR() && holder != nil && holder != b {
-		return taken(b, "the address has a PTR record from %s", describe(holder.object(), b))
+		return taken(b, "the address has a PTR record from %s, and can have only one; remove that one to use this one", describe(holder.object(), b))
 	}
 	return claim.Problem{}
 }

@@ -220,7 +220,7 @@ func virtualServiceClaim(b *builder, vs *virtualService) {
 		case missing:
 			b.requestAll(one, targets{undecided: true, noTargetReason: "a Gateway in spec.gateways does not exist"})
 		case !raw.optional:
-			b.requestUnroutable(one, v1alpha1.CauseNoListener, "was skipped: no server of the VirtualService's Gateways has it among its hosts, or exportTo hides it from them")
+			b.requestUnroutable(one, v1alpha1.CauseNoListener, "was skipped: no server of the VirtualService's Gateways has it among its hosts, or exportTo hides it from them; add it to the hosts of a server, or widen exportTo")
 		}
 	}
 }

@@ -83,7 +83,7 @@ func anyRoute(b *builder, r *Route) {
 		}
 		b.setTargets(request, to)
 	}
-	b.requestUnroutable(unserved, v1alpha1.CauseNoListener, "was skipped: it matches the hostname of no listener that the route is attached to")
+	b.requestUnroutable(unserved, v1alpha1.CauseNoListener, "was skipped: it matches the hostname of no listener that the route is attached to; change the name, or add a listener for it")
 }
 
 // routeNames returns what a route asks for, before its listeners narrow that down.

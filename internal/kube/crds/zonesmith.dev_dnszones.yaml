@@ -517,7 +517,7 @@ spec:
                         properties:
                           ranges:
                             description: |-
-                              Ranges put clients in availability zones. The narrowest range around a client
+                              Ranges is a list that puts clients in availability zones. The narrowest range around a client
                               decides, be it one of these or a Node's. Of two equal ones, this one does.
                             items:
                               description: ClientRange is addresses in one availability
