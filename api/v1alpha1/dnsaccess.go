@@ -82,6 +82,13 @@ type DNSAccessStatus struct {
 	//
 	// +optional
 	Skipped int32 `json:"skipped"`
+
+	// SourceFlags are the flags of "zonesmith run" that decide what objects ask for, so that the
+	// commands can use the same. Only the system namespace's DNSAccess has --namespace.
+	//
+	// +listType=atomic
+	// +optional
+	SourceFlags []string `json:"sourceFlags,omitempty"`
 }
 
 // Grant is one rule of a DNSZone, as it applies to one namespace.

@@ -44,6 +44,13 @@ dns:
 exposures:
   enabled: true
 
+# An answer at `kubectl apply` to a name outside the namespace's grant: see docs/guides/admission.md.
+admission:
+  # Off, Warn or Deny. The last two need Kubernetes 1.30.
+  mode: "Off"
+  # A label selector for the namespaces that are judged. The default is all.
+  namespaceSelector: {}
+
 # An ExternalDNS provider to run beside Zonesmith, for zones with `backend: {webhook: {}}`.
 # It is on if it has an image. A replica is ready only while its sidecar runs: see docs/backends/webhook.md.
 webhook:

@@ -121,7 +121,7 @@ func parseObject(text string) (record.Object, error) {
 
 func (o *adoptFlags) adopt(cmd *cobra.Command, scope adopt.Scope) (err error) {
 	ctx := cmd.Context()
-	settings, err := o.settings()
+	settings, err := o.settingsInCluster(cmd, "")
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (o *auditFlags) audit(cmd *cobra.Command) (_ *audit.Report, err error) {
 	if err != nil && resolves {
 		return nil, err
 	}
-	settings, err := o.settings()
+	settings, err := o.settingsInCluster(cmd, "")
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func Command() *cobra.Command {
 	}
 	root.AddCommand(runCommand(), crdsCommand(), cleanupCommand(), adoptCommand())
 	root.AddCommand(planCommand(), statusCommand(), explainCommand(), exportCommand(), importCommand(), migrateCommand(), versionCommand())
-	root.AddCommand(diffCommand(), auditCommand(), releaseCommand())
+	root.AddCommand(diffCommand(), auditCommand(), releaseCommand(), uiCommand())
 	return root
 }
 

@@ -19,6 +19,9 @@ type clusterFlags struct {
 	systemNamespace, ownerID string
 	sources                  []string
 	options                  source.Options
+	// run has the flags of registerRun, and findFlags says whether to add the controller's to them.
+	run       *pflag.FlagSet
+	findFlags bool
 }
 
 func (o *clusterFlags) register(f *pflag.FlagSet) {
@@ -41,6 +44,8 @@ func (o *clusterFlags) registerRun(f *pflag.FlagSet) {
 		}
 		f.AddFlag(flag)
 	})
+	o.run = run
+	f.BoolVar(&o.findFlags, "find-flags", true, "take the running controller's source flags, for those that are not given")
 }
 
 func (o *clusterFlags) settings() (plan.Settings, error) {

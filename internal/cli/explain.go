@@ -62,7 +62,7 @@ func (o *explainFlags) explain(cmd *cobra.Command, text string) (*inspect.Explan
 	if err != nil && o.client != "" {
 		return nil, fmt.Errorf("--client has %.100q; give an IP address, such as a Pod's", o.client)
 	}
-	settings, err := o.settings()
+	settings, err := o.settingsInCluster(cmd, o.namespace)
 	if err != nil {
 		return nil, err
 	}

@@ -156,6 +156,9 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 		return nil, errors.New("give manifests with -f, or compare the cluster with its backends with --live")
 	}
 	settings, err := o.settings()
+	if err == nil && o.live {
+		settings, err = o.settingsInCluster(cmd, o.namespace)
+	}
 	if err != nil {
 		return nil, err
 	}

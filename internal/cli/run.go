@@ -54,6 +54,7 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			o.SourceFlags = publishedFlags(cmd.Flags(), o.SystemNamespace)
 			process.SpareMemory()
 			return controller.Run(cmd.Context(), config, o, log)
 		},

@@ -105,7 +105,9 @@ type listFlag[T ~string] struct {
 
 func (f listFlag[T]) Type() string { return "strings" }
 
-func (f listFlag[T]) String() string { return strings.Trim(fmt.Sprint(*f.into), "[]") }
+func (f listFlag[T]) String() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(*f.into), "[]"), " ", ",")
+}
 
 func (f listFlag[T]) Set(text string) error {
 	for _, item := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {

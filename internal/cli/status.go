@@ -2,14 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,14 +14,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/cli/inspect"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
-	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
-
-// watchPause is the least time between two listings of --watch.
-const watchPause = time.Second
-
-// removed is the outcome that --watch shows for a name that is no longer asked for.
-const removed v1alpha1.Outcome = "Removed"
 
 type statusFlags struct {
 	clusterFlags
@@ -64,18 +53,14 @@ func statusCommand() *cobra.Command {
 			if o.namespace = cmp.Or(o.namespace, o.cluster.Namespace()); o.all {
 				o.namespace = ""
 			}
-			conn, err := o.connect(cmd)
+			if o.watch {
+				return o.watchNames(cmd)
+			}
+			report, err := o.report(cmd)
 			if err != nil {
 				return err
 			}
-			report, err := o.report(cmd.Context(), conn)
-			if err != nil {
-				return err
-			}
-			if err := o.output.print(cmd.OutOrStdout(), report, o.describe(cmd.OutOrStdout(), report)); err != nil || !o.watch {
-				return err
-			}
-			return o.watchNames(cmd, conn, report.Names)
+			return o.output.print(cmd.OutOrStdout(), report, o.describe(cmd.OutOrStdout(), report))
 		},
 	}
 	f := cmd.Flags()
@@ -88,9 +73,14 @@ func statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *statusFlags) report(ctx context.Context, conn *connection) (*statusReport, error) {
+func (o *statusFlags) report(cmd *cobra.Command) (*statusReport, error) {
+	ctx := cmd.Context()
+	conn, err := o.connect(cmd)
+	if err != nil {
+		return nil, err
+	}
 	defer conn.Progress("")
-	settings, err := o.settings()
+	settings, err := o.findSettings(ctx, conn.Client, o.namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +92,10 @@ func (o *statusFlags) report(ctx context.Context, conn *connection) (*statusRepo
 	if err != nil {
 		return nil, err
 	}
+	return o.summarize(result, world.Access[o.namespace]), nil
+}
 
+func (o *statusFlags) summarize(result *plan.Result, access v1alpha1.DNSAccessStatus) *statusReport {
 	report := &statusReport{Names: append([]plan.Name{}, result.Names...)}
 	if len(result.Unseen) > 0 {
 		report.Warnings = []string{fmt.Sprintf("you may not list %v, so names or targets may be missing", result.Unseen)}
@@ -116,12 +109,12 @@ func (o *statusFlags) report(ctx context.Context, conn *connection) (*statusRepo
 		}
 	}
 	for _, z := range result.Zones {
-		granted := slices.ContainsFunc(world.Access[o.namespace].Grants, func(g v1alpha1.Grant) bool { return g.Zone == z.Name })
+		granted := slices.ContainsFunc(access.Grants, func(g v1alpha1.Grant) bool { return g.Zone == z.Name })
 		if c, used := counts[z.Name]; used || granted || o.all {
 			report.Zones = append(report.Zones, zoneSummary{z.Name, string(z.Domain), zoneState(z), c})
 		}
 	}
-	return report, nil
+	return report
 }
 
 func zoneState(z zoneset.Zone) string {
@@ -147,62 +140,4 @@ func (o *statusFlags) describe(out io.Writer, report *statusReport) *page {
 	}
 	p.warnings(report.Warnings)
 	return p
-}
-
-// watchNames lists the names repeatedly, and prints those that changed. It pauses for longer
-// than each listing took, to spare the API server.
-func (o *statusFlags) watchNames(cmd *cobra.Command, conn *connection, last []plan.Name) error {
-	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	conn.Progress = func(string) {}
-	for pause := watchPause; ; {
-		if !worker.Sleep(ctx, pause) {
-			return nil
-		}
-		start := time.Now()
-		report, err := o.report(ctx, conn)
-		if pause = max(watchPause, 4*time.Since(start)); ctx.Err() != nil {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		changed := changedNames(last, report.Names)
-		if last = report.Names; len(changed) == 0 {
-			continue
-		}
-		p := newPage(out, "")
-		p.table(nameRows(changed, o.output.wide())[1:])
-		p.targets(changed)
-		if o.output.value == "yaml" {
-			if _, err := fmt.Fprintln(out, "---"); err != nil {
-				return err
-			}
-		}
-		if err := o.output.print(out, statusReport{Names: changed}, p); err != nil {
-			return err
-		}
-	}
-}
-
-func changedNames(before, after []plan.Name) (changed []plan.Name) {
-	key := func(n plan.Name) string {
-		if n.Name == "" {
-			return n.ID().String() + n.Message
-		}
-		return string(n.Name) + " " + n.ID().String()
-	}
-	state := func(n plan.Name) string { return strings.Join(nameRows([]plan.Name{n}, true)[1].cells, "\t") }
-	old := map[string]plan.Name{}
-	for _, n := range before {
-		old[key(n)] = n
-	}
-	for _, n := range after {
-		if was, known := old[key(n)]; !known || state(was) != state(n) || !slices.Equal(was.Targets, n.Targets) {
-			changed = append(changed, n)
-		}
-		delete(old, key(n))
-	}
-	for _, k := range slices.Sorted(maps.Keys(old)) {
-		changed = append(changed, plan.Name{Name: old[k].Name, Object: old[k].Object, Zones: old[k].Zones, Outcome: removed})
-	}
-	return changed
 }

@@ -58,6 +58,7 @@ func (r *replica) newLeader() (*leader, error) {
 	l.reporter = status.New(status.Config{
 		Client: fenced, Cache: l.cache, Engine: l.engine, Events: events, State: r.sources.State, Backlog: l.zones.Backlog,
 		SourceState: r.sources.SourceState, APIVersion: r.sources.APIVersion, ServiceCondition: r.ConditionType, RouteConditions: r.RouteConditions, Log: r.log,
+		SourceFlags: r.SourceFlags,
 	})
 	l.exposures = exposure.New(exposure.Config{Client: fenced, AllServices: l.cache, Engine: l.engine, Events: events, DryRun: r.DryRun, Log: r.log})
 	apiServer := &prober.APIServer{URL: r.client.REST.Host, Client: fenced, Log: r.log}

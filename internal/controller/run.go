@@ -63,6 +63,9 @@ type Options struct {
 	AddressHold     time.Duration
 	Resync          time.Duration
 	DryRun          bool
+
+	// SourceFlags returns the flags behind Sources and Source, as a namespace may see them.
+	SourceFlags func(namespace string) []string
 	// NSXGrants is nil without --nsx-grants, and else the backend of every granted zone, but for its path.
 	NSXGrants *v1alpha1.NSXBackend
 }

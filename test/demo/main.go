@@ -91,10 +91,16 @@ func run(ctx context.Context, out io.Writer, once bool) (err error) {
 	if err := d.applyQuickstart(ctx); err != nil {
 		return err
 	}
+	ui, url, err := binary.StartUI(ctx, d.cluster.Kubeconfig, d.addresses)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, ui.Stop()) }()
+	d.say("The web view is at %s/", url)
 	if err := d.walk(ctx); err != nil || once {
 		return err
 	}
-	d.invite()
+	d.invite(url)
 	select {
 	case <-ctx.Done():
 	case <-zonesmith.Exited(): // Stop reports it
@@ -128,9 +134,9 @@ func (d *demo) applyQuickstart(ctx context.Context) error {
 	return nil
 }
 
-func (d *demo) invite() {
+func (d *demo) invite(url string) {
 	d.say(`
-Zonesmith is still running. Try it from another terminal:
+Zonesmith is still running. Open %s/ to watch, and try it from another terminal:
 
   export KUBECONFIG=%s
   kubectl -n test1 annotate --overwrite service httpbin %s=hello.example.com
@@ -139,7 +145,7 @@ Zonesmith is still running. Try it from another terminal:
   kubectl get zonesmith -A
 
 Ctrl-C stops everything and removes its files.`,
-		d.cluster.Kubeconfig, hostnameKey, d.addresses.DNS.Addr(), d.addresses.DNS.Port())
+		url, d.cluster.Kubeconfig, hostnameKey, d.addresses.DNS.Addr(), d.addresses.DNS.Port())
 }
 
 func (d *demo) say(format string, args ...any) {

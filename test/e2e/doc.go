@@ -37,6 +37,11 @@
 //
 //	user FILE USER NAMESPACE          writes a kubeconfig for that user and namespace
 //
+// To run one that does not end:
+//
+//	follow ARG...                     starts zonesmith in the background, until the script ends
+//	printed REGEXP                    waits until its output matches, and puts that in stdout
+//
 // # Running Zonesmith
 //
 //	start [as=REPLICA] [FLAG...]      "zonesmith run"; waits for /readyz

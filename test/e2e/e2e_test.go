@@ -116,6 +116,8 @@ func TestScripts(t *testing.T) {
 			"probed":    plain((*script).probed),
 			"snapshot":  plain((*script).snapshot),
 			"unchanged": plain((*script).unchanged),
+			"follow":    plain((*script).follow),
+			"printed":   plain((*script).printed),
 		},
 	})
 }
@@ -159,6 +161,7 @@ type script struct {
 	aws      *route53test.Server
 	probes   []*probe
 	writes   map[string]string
+	followed string
 
 	secondaries map[string]*dnstest.Server
 	// buildNodes builds zonesmith-nodes once for all scripts.

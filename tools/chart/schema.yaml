@@ -45,6 +45,12 @@ properties:
   sourceResources:
     type: array
     items: {type: string, pattern: '^[a-z0-9]+(\.[-a-z0-9]+)*$'}
+  admission:
+    type: object
+    properties:
+      # YAML reads an unquoted Off as false.
+      mode: {type: [string, boolean], pattern: '^(Off|Warn|Deny)$'}
+      namespaceSelector: {type: object, properties: {matchLabels: *labels, matchExpressions: {type: array, items: {type: object}}}}
   exposures: {type: object, properties: {enabled: *boolean}}
   webhook:
     type: object

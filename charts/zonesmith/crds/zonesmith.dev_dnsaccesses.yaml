@@ -543,6 +543,14 @@ spec:
                 description: Skipped counts the skipped names, listed or not.
                 format: int32
                 type: integer
+              sourceFlags:
+                description: |-
+                  SourceFlags are the flags of "zonesmith run" that decide what objects ask for, so that the
+                  commands can use the same. Only the system namespace's DNSAccess has --namespace.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               targets:
                 description: |-
                   Targets lists the first 100 targets that health, priority, weight or failover choose among,

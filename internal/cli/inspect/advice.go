@@ -64,7 +64,7 @@ func (e *Explanation) adviseOnPublished(z zoneset.Zone, in NameInZone, published
 		e.advise("The backend has only someone else's records at the name, and Zonesmith will not change those. Have an admin give them to the object with `zonesmith adopt`, or choose another name")
 	case read && e.hasUnaskedValue(z, in):
 		e.advise("The backend has values that no object asks for. %s", resync)
-	case in.Answer.Server == "" || in.Answer.confirms(published):
+	case in.Answer.Server == "" || in.Answer.Confirms(published):
 	case !in.Answer.replied:
 		e.advise("%s cannot be reached from here, so what it answers is not known. Give another --server", in.Answer.Server)
 	case views > 1:
@@ -106,7 +106,7 @@ func (e *Explanation) adviseOnUnasked(ctx context.Context, known plan.Simulation
 	if err != nil {
 		return err
 	}
-	set, how := usualRequest(e.Name)
+	set, how := UsualRequest(e.Name)
 	newcomer := result.TryNewcomer(set, e.Namespace)
 	unread := slices.IndexFunc(e.Zones, func(in NameInZone) bool { return in.Unread != "" })
 	switch {
@@ -144,8 +144,8 @@ func (e *Explanation) adviseOnLeftover(z zoneset.Zone, holder record.Object, wat
 	}
 }
 
-// usualRequest returns the records that such a name usually has, and how an object asks for them.
-func usualRequest(name record.Name) (_ record.Set, how string) {
+// UsualRequest returns the records that such a name usually has, and how an object asks for them.
+func UsualRequest(name record.Name) (_ record.Set, how string) {
 	set := func(t record.Type, value string) record.Set {
 		return record.Set{Name: name, Type: t, Targets: []record.Target{{Value: value}}}
 	}

@@ -94,9 +94,12 @@ func referralOf(reply *dns.Msg) []dns.RR {
 	})
 }
 
-// confirms reports whether the answer has some of each set. A provider may answer with
+// Replied reports whether the server has answered at all.
+func (a Answer) Replied() bool { return a.replied }
+
+// Confirms reports whether the answer has some of each set. A provider may answer with
 // addresses for a host name, and with any of the sets of a routing policy.
-func (a Answer) confirms(published []plan.Records) bool {
+func (a Answer) Confirms(published []plan.Records) bool {
 	for _, r := range published {
 		if !slices.ContainsFunc(a.sets, func(s record.Set) bool {
 			loose := r.SetIdentifier != "" || r.Settings != "" || r.Type == record.CNAME && s.Type != record.CNAME

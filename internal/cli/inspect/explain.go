@@ -50,6 +50,8 @@ type NameInZone struct {
 	Near   []string `json:"near,omitempty"`
 	Client string   `json:"client,omitempty"`
 	Answer Answer   `json:"answer,omitzero"`
+	// Expected is what the answer should have. It is nil if the name is not published here.
+	Expected []plan.Records `json:"-"`
 
 	// parts are the live sets of Stored, with one owner each.
 	parts []record.Set
@@ -74,11 +76,17 @@ type Question struct {
 
 // Explain follows a name through the verdicts in a world, the backends, a DNS server and the
 // Events. What cannot be read of the last three is part of the explanation.
-func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings plan.Settings, q Question) (_ *Explanation, err error) {
+func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings plan.Settings, q Question) (*Explanation, error) {
 	result, err := Reported(ctx, world, q.Namespace, settings)
 	if err != nil {
 		return nil, err
 	}
+	return ExplainReported(ctx, c, world, settings, result, q)
+}
+
+// ExplainReported is Explain for a caller that has the reported verdicts on the name already.
+// The world is read only if nothing asks for the name.
+func ExplainReported(ctx context.Context, c plan.Cluster, world *plan.World, settings plan.Settings, result *plan.Result, q Question) (_ *Explanation, err error) {
 	e := &Explanation{Name: q.Name, Namespace: q.Namespace}
 	for _, n := range result.Names {
 		if n.Name == q.Name {
@@ -99,6 +107,7 @@ func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings pl
 	defer func() { err = errors.Join(err, snapshots.Close()) }()
 	for _, z := range zones {
 		in, published := follow(ctx, c, e, result, z, snapshots, q)
+		in.Expected = published
 		for _, u := range unselected {
 			if u.Zone == z.Name {
 				in.Rules = append(in.Rules, fmt.Sprintf("spec.%s leaves out %s", u.By, u.Object))
@@ -132,8 +141,7 @@ func Explain(ctx context.Context, c plan.Cluster, world *plan.World, settings pl
 func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Result, z zoneset.Zone, snapshots plan.Snapshots, q Question) (NameInZone, []plan.Records) {
 	in := NameInZone{Name: z.Name, Domain: z.Domain, View: z.View, State: e.adviseOnZone(z)}
 	server, client := q.Server, q.Client
-	// A zone that was made up from grants has neither the rules' numbers nor a backend.
-	granted := z.Object.Spec.Backend != nil && *z.Object.Spec.Backend == v1alpha1.Backend{}
+	granted := FromGrants(z)
 	var published []plan.Records
 	for _, n := range e.Askers {
 		if i := result.Rule(z, n); i >= 0 && granted {

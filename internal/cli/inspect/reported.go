@@ -12,6 +12,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 // Unknown is the outcome of a name for which the cluster has no verdict of Zonesmith's.
@@ -21,25 +22,52 @@ const Unknown v1alpha1.Outcome = "Unknown"
 // the running Zonesmith has written to the cluster. It needs no backend, and no more than
 // the right to view the namespace.
 func Reported(ctx context.Context, w *plan.World, namespace string, settings plan.Settings) (*plan.Result, error) {
+	if err := Prepare(w, namespace); err != nil {
+		return nil, err
+	}
+	result, err := plan.Simulation{Settings: settings, World: w}.Judge(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result.Names = slices.DeleteFunc(result.Names, func(n plan.Name) bool { return namespace != "" && n.Object.Namespace != namespace })
+	Overlay(w, result.Names)
+	return result, nil
+}
+
+// The errors of Prepare wrap one of these.
+var (
+	ErrNotInstalled = errors.New("the cluster has no CRDs of Zonesmith's")
+	ErrForbidden    = errors.New("you may not list")
+)
+
+// Prepare gives a listed world the zones that its names are to be judged by. It fails if the
+// world lacks the DNSAccesses, which have the verdicts.
+func Prepare(w *plan.World, namespace string) error {
 	switch {
 	case slices.Contains(w.Unserved, plan.KindAccess):
-		return nil, errors.New("the cluster has no CRDs of Zonesmith's; for what it would do, use `zonesmith plan`")
+		return fmt.Errorf("%w; for what it would do, use `zonesmith plan`", ErrNotInstalled)
 	case slices.Contains(w.Forbidden, plan.KindAccess) && namespace == "":
-		return nil, errors.New("you may not list the DNSAccesses of all namespaces; name one with -n")
+		return fmt.Errorf("%w the DNSAccesses of all namespaces; name one with -n", ErrForbidden)
 	case slices.Contains(w.Forbidden, plan.KindAccess):
-		return nil, fmt.Errorf("you may not list the DNSAccess of the namespace %s; name another with -n, or ask an admin for the view role", namespace)
+		return fmt.Errorf("%w the DNSAccess of the namespace %s; name another with -n, or ask an admin for the view role", ErrForbidden, namespace)
 	}
 	if slices.Contains(w.Forbidden, source.KindNamespace) || slices.Contains(w.Forbidden, plan.KindNetworkConfig) {
 		// The zones' rules select namespaces by these. Go by the DNSAccesses' grants instead.
 		clear(w.Zones)
 	}
 	w.AddGrantedZones()
-	result, err := plan.Simulation{Settings: settings, World: w}.Judge(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result.Names = slices.DeleteFunc(result.Names, func(n plan.Name) bool { return namespace != "" && n.Object.Namespace != namespace })
+	return nil
+}
 
+// FromGrants reports whether a zone was made up from grants. Such a zone has neither the rules'
+// numbers nor a backend.
+func FromGrants(z zoneset.Zone) bool {
+	return z.Object.Spec.Backend != nil && *z.Object.Spec.Backend == v1alpha1.Backend{}
+}
+
+// Overlay replaces the verdicts of a simulation with those that are in the world. The names must
+// be all those of their objects.
+func Overlay(w *plan.World, names []plan.Name) {
 	type key struct {
 		id   record.Object
 		name record.Name
@@ -56,8 +84,8 @@ func Reported(ctx context.Context, w *plan.World, namespace string, settings pla
 			unpublished[k] = append(unpublished[k], u)
 		}
 	}
-	for i := range result.Names {
-		n := &result.Names[i]
+	for i := range names {
+		n := &names[i]
 		n.Dangling = dangling[key{n.ID(), n.Name}]
 		if k := (key{n.ID(), n.Name}); len(unpublished[k]) > 0 {
 			n.Outcome, n.Cause, n.Message = unpublished[k][0].Outcome, unpublished[k][0].Cause, unpublished[k][0].Message
@@ -66,8 +94,7 @@ func Reported(ctx context.Context, w *plan.World, namespace string, settings pla
 			unlisted(w, n)
 		}
 	}
-	addTargets(w, result.Names)
-	return result, nil
+	addTargets(w, names)
 }
 
 // unlisted settles a name that its DNSAccess does not list as unpublished.

@@ -69,9 +69,9 @@ func (c Cluster) addKind(ctx context.Context, w *World, kind source.Kind, namesp
 	}
 	switch {
 	case apierrors.IsForbidden(err):
-		w.Forbidden = append(w.Forbidden, kind.Name)
+		w.Forbidden, w.missing = append(w.Forbidden, kind.Name), append(w.missing, kind)
 	case meta.IsNoMatchError(err):
-		w.Unserved = append(w.Unserved, kind.Name)
+		w.Unserved, w.missing = append(w.Unserved, kind.Name), append(w.missing, kind)
 	case err != nil:
 		return fmt.Errorf("cannot list the kind %s; check that the cluster is up, or name another with --kubeconfig: %w", kind.Name, err)
 	}
@@ -94,7 +94,9 @@ func (c Cluster) list(ctx context.Context, w *World, kind source.Kind, namespace
 				return fmt.Errorf("%s: %w", page.Items[i].GetName(), err)
 			}
 		}
-		token = page.GetContinue()
+		if token = page.GetContinue(); token == "" {
+			w.Listings = append(w.Listings, Listing{kind, mapping.Resource, namespace, page.GetResourceVersion()})
+		}
 	}
 	return nil
 }

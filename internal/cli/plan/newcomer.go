@@ -75,8 +75,7 @@ func (r *Result) admitting(set record.Set, only string) (namespaces []string, re
 
 // ask returns the verdict on a new object's one request.
 func (r *Result) ask(namespace string, request claim.Request) (p claim.Problem) {
-	// No real object can have this name.
-	object := record.Object{Kind: source.KindDNSName, Namespace: namespace, Name: "(new)"}
+	object := newcomerIn(namespace)
 	r.engine.Update(func(tx engine.Tx) {
 		tx.SetClaims(source.Update{Claim: claim.Claim{Object: object, Created: time.Now(), Requests: []claim.Request{request}}, Explained: true})
 	})
@@ -85,4 +84,9 @@ func (r *Result) ask(namespace string, request claim.Request) (p claim.Problem) 
 		p = claim.Problem{Cause: summary.Cause, Message: summary.Message}
 	})
 	return p
+}
+
+// newcomerIn returns an object whose name no real one can have.
+func newcomerIn(namespace string) record.Object {
+	return record.Object{Kind: source.KindDNSName, Namespace: namespace, Name: "(new)"}
 }

@@ -52,11 +52,26 @@ type run struct {
 	claims    map[record.Object]claim.Claim
 	addresses *addressBook
 	kinds     []source.Kind
+	inventory *source.Inventory
 }
 
 // Judge does what a leader does at its start, and then what it does when the files'
 // objects are applied.
 func (s Simulation) Judge(ctx context.Context) (*Result, error) {
+	r, err := s.settle(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	r.engine.View(r.report)
+	if err := r.resume(ctx); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(r.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Name, b.Name)) })
+	return r.Result, nil
+}
+
+// settle returns a run whose ledger has all the inputs, and has had its writes accepted.
+func (s Simulation) settle(ctx context.Context, notify func(ledger.Effects)) (*run, error) {
 	s.Files = cmp.Or(s.Files, NewWorld())
 	after := s.World.With(s.Files)
 	zones := after.RankZones(s.OwnerID)
@@ -67,7 +82,7 @@ func (s Simulation) Judge(ctx context.Context) (*Result, error) {
 	}
 	r := &run{Simulation: s, claims: map[record.Object]claim.Claim{}, Result: &Result{
 		Zones: zones, namespaces: map[string]policy.Namespace{},
-		engine: engine.New(engine.Config{AddressHold: s.AddressHold, NSXGrants: nsxGrants}),
+		engine: engine.New(engine.Config{AddressHold: s.AddressHold, NSXGrants: nsxGrants, Notify: notify}),
 	}}
 	r.engine.Stop() // The result is of one moment.
 
@@ -83,22 +98,20 @@ func (s Simulation) Judge(ctx context.Context) (*Result, error) {
 	r.applyGrants(after, started)
 	r.applyDNSSources(inventory, after)
 	r.applyObjects(inventory, after)
-	r.kinds = inventory.Kinds()
+	r.kinds, r.inventory = inventory.Kinds(), inventory
+	r.Unseen = r.unseen()
+	return r, r.publish(ctx)
+}
+
+// unseen returns the kinds that names depend on, and that could not be listed.
+func (r *run) unseen() (kinds []record.Kind) {
 	for _, kind := range r.kinds {
 		// Without the DNSSources their kinds are not watched, so their records stay as they are.
-		if slices.Contains(after.Forbidden, kind.Name) && inventory.Needs(kind.Name) && kind.Name != source.KindDNSSource {
-			r.Unseen = append(r.Unseen, kind.Name)
+		if slices.Contains(r.World.Forbidden, kind.Name) && r.inventory.Needs(kind.Name) && kind.Name != source.KindDNSSource {
+			kinds = append(kinds, kind.Name)
 		}
 	}
-	if err := r.publish(ctx); err != nil {
-		return nil, err
-	}
-	r.engine.View(r.report)
-	if err := r.resume(ctx); err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(r.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Name, b.Name)) })
-	return r.Result, nil
+	return kinds
 }
 
 // start fills the ledger with the cluster's zones and objects, and then with what the backends hold.

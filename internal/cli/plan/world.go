@@ -28,6 +28,9 @@ type World struct {
 	Where map[record.Object]string
 	// Forbidden kinds could not be listed, and Unserved ones the cluster does not have.
 	Forbidden, Unserved []record.Kind
+	// Listings say where each kind was listed from, and missing has the kinds that were not.
+	Listings []Listing
+	missing  []source.Kind
 }
 
 // The kinds that a World has beside those of the sources.
@@ -71,12 +74,19 @@ func (w *World) namespaces() map[string]*corev1.Namespace {
 		if ns, ok := obj.(*corev1.Namespace); ok {
 			all[ns.Name] = ns
 		} else if id.Namespace != "" && all[id.Namespace] == nil {
-			all[id.Namespace] = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-				Name: id.Namespace, Labels: map[string]string{corev1.LabelMetadataName: id.Namespace},
-			}}
+			all[id.Namespace] = bareNamespace(id.Namespace)
+		}
+	}
+	for name := range w.Access {
+		if all[name] == nil {
+			all[name] = bareNamespace(name)
 		}
 	}
 	return all
+}
+
+func bareNamespace(name string) *corev1.Namespace {
+	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelMetadataName: name}}}
 }
 
 // AddGrantedZones makes up, from the DNSAccesses, the zones that are not there. Such

@@ -34,6 +34,9 @@ func (r *Reporter) writeAccess(ctx context.Context, namespace string) error {
 	}
 
 	status := accessStatus(current)
+	if r.SourceFlags != nil {
+		status.SourceFlags = r.SourceFlags(namespace)
+	}
 	access := &v1alpha1.DNSAccess{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.DNSAccessName}}
 	err := r.Cache.Get(ctx, client.ObjectKeyFromObject(access), access)
 	switch {

@@ -59,6 +59,8 @@ type Config struct {
 	APIVersion func(record.Kind) string
 	// Backlog returns how many names wait to be written in the busiest zone.
 	Backlog func() int
+	// SourceFlags, if set, returns those for the DNSAccess of a namespace.
+	SourceFlags func(namespace string) []string
 	// ServiceCondition is the type of the condition that Services get.
 	ServiceCondition string
 	// RouteConditions says that routes get an entry in their status.

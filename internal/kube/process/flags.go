@@ -53,6 +53,10 @@ func (c *ClusterFlags) loader() clientcmd.ClientConfig {
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.context})
 }
 
+// DiscardClientLogs is for a command that runs for long and keeps no log. Without any logger,
+// controller-runtime prints a stack trace for a client that is made after its first 30 seconds.
+func DiscardClientLogs() { ctrllog.SetLogger(logr.New(ctrllog.NullLogSink{})) }
+
 // LogFlags choose how much is logged, and in what form.
 type LogFlags struct {
 	level, format string

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+)
+
+// The controller writes its source flags to each DNSAccess, which even a tenant may read, and the
+// commands read them there. This file has both sides.
+
+// publishedFlags returns what `run` puts in the DNSAccess of a namespace.
+func publishedFlags(run *pflag.FlagSet, systemNamespace string) func(namespace string) []string {
+	var all, forTenants []string
+	sourceFlagSet(new([]string), new(source.Options)).VisitAll(func(known *pflag.Flag) {
+		// The controller's resolver is seldom one that a user's machine can reach.
+		if flag := run.Lookup(known.Name); flag.Changed && flag.Name != "resolver" {
+			text := "--" + flag.Name + "=" + flagValue(flag)
+			// The list of watched namespaces would tell each tenant the others' names.
+			if all = append(all, text); flag.Name != "namespace" {
+				forTenants = append(forTenants, text)
+			}
+		}
+	})
+	return func(namespace string) []string {
+		if namespace == systemNamespace {
+			return slices.Clone(all)
+		}
+		return slices.Clone(forTenants)
+	}
+}
+
+func sourceFlagSet(sources *[]string, options *source.Options) *pflag.FlagSet {
+	f := pflag.NewFlagSet("sources", pflag.ContinueOnError)
+	registerSourceFlags(f, sources, options)
+	return f
+}
+
+// flagValue returns a text that sets a flag to the value that it has.
+func flagValue(flag *pflag.Flag) string {
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		return strings.Join(list.GetSlice(), ",")
+	}
+	return flag.Value.String()
+}
+
+// settingsInCluster is findSettings for a command that has yet to connect.
+func (o *clusterFlags) settingsInCluster(cmd *cobra.Command, namespace string) (plan.Settings, error) {
+	if settings, err := o.settings(); err != nil {
+		return settings, err
+	}
+	conn, err := o.connect(cmd)
+	if err != nil {
+		return plan.Settings{}, err
+	}
+	return o.findSettings(cmd.Context(), conn.Client, namespace)
+}
+
+// findSettings returns the settings of the running controller, but for the flags that were given.
+// A user who may not read the system namespace gets them from the namespace, or the context's.
+func (o *clusterFlags) findSettings(ctx context.Context, c client.Client, namespace string) (plan.Settings, error) {
+	if !o.findFlags {
+		return o.settings()
+	}
+	for _, from := range []string{o.systemNamespace, cmp.Or(namespace, o.cluster.Namespace())} {
+		// A cluster that cannot be read fails the listing that follows, with a better message.
+		var access v1alpha1.DNSAccess
+		if c.Get(ctx, client.ObjectKey{Namespace: from, Name: v1alpha1.DNSAccessName}, &access) == nil {
+			return o.settingsWith(access.Status.SourceFlags)
+		}
+	}
+	return o.settings()
+}
+
+// settingsWith lays the flags that were given over those of the controller.
+func (o *clusterFlags) settingsWith(published []string) (plan.Settings, error) {
+	merged := clusterFlags{ownerID: o.ownerID}
+	flags := sourceFlagSet(&merged.sources, &merged.options)
+	values := map[string]string{}
+	for _, text := range published {
+		if name, value, _ := strings.Cut(strings.TrimPrefix(text, "--"), "="); name != "resolver" {
+			values[name] = value
+		}
+	}
+	var err error
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if given := o.run.Lookup(flag.Name); given.Changed {
+			values[flag.Name] = flagValue(given)
+		}
+		if value, set := values[flag.Name]; set {
+			err = cmp.Or(err, flags.Set(flag.Name, value))
+			delete(values, flag.Name)
+		}
+	})
+	if err == nil && len(values) > 0 {
+		err = fmt.Errorf("there is no flag --%.100s", slices.Min(slices.Collect(maps.Keys(values))))
+	}
+	settings, sourcesErr := merged.settings()
+	if _, ownErr := o.settings(); ownErr != nil {
+		return settings, ownErr
+	}
+	if err = cmp.Or(err, sourcesErr); err != nil {
+		return settings, fmt.Errorf("cannot use the controller's flags; use its version of this command, or give the flags yourself with --find-flags=false: %w", err)
+	}
+	return settings, nil
+}
