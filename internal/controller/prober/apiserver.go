@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,7 +21,7 @@ import (
 // apiServerInterval is how often the API server's addresses are looked up, while there are probes.
 const apiServerInterval = time.Minute
 
-// APIServer knows where the API server listens: at the address that Zonesmith uses, and at those behind
+// APIServer knows where the API server listens: at the address that Zonesmith uses, and at those of and behind
 // the Service kubernetes. Other ports of those addresses may be probed, as Nodes and balancers share them.
 type APIServer struct {
 	// URL is the API server's, and Client must not read from a cache.
@@ -68,6 +69,21 @@ func (a *APIServer) find(ctx context.Context) (found []netip.AddrPort, _ error) 
 	}
 	for _, addr := range addrs {
 		found = append(found, netip.AddrPortFrom(addr.Unmap(), uint16(port)))
+	}
+
+	// Zonesmith may have been given another address than the Service's. It may list Services, but need not be able to get one.
+	var services corev1.ServiceList
+	if err := a.Client.List(ctx, &services, client.InNamespace(metav1.NamespaceDefault), client.MatchingFields{metav1.ObjectNameField: "kubernetes"}); err != nil {
+		return nil, fmt.Errorf("list the Service default/kubernetes: %w", err)
+	}
+	for _, service := range services.Items {
+		for _, text := range service.Spec.ClusterIPs {
+			for _, p := range service.Spec.Ports {
+				if addr, err := netip.ParseAddr(text); err == nil {
+					found = append(found, netip.AddrPortFrom(addr.Unmap(), uint16(p.Port)))
+				}
+			}
+		}
 	}
 
 	var list discoveryv1.EndpointSliceList

@@ -85,10 +85,15 @@ const steeredTTL = 30
 
 // ttl returns that of the binding's sets which have none of their own.
 func (b *binding) ttl() uint32 {
-	if b.request.TTL == nil && b.steered() {
-		return min(steeredTTL, b.zone().DefaultTTL)
+	if b.steered() {
+		return b.ttlInSteeredSlot()
 	}
 	return ptr.Deref(b.request.TTL, b.zone().DefaultTTL)
+}
+
+// ttlInSteeredSlot holds for members that are not steered themselves too, since any member may decide the answer's TTL.
+func (b *binding) ttlInSteeredSlot() uint32 {
+	return ptr.Deref(b.request.TTL, min(steeredTTL, b.zone().DefaultTTL))
 }
 
 // checkHealth brings the health of a holding binding's targets up to date.
@@ -164,6 +169,9 @@ func (l *Ledger) forgetHealth(b *binding) {
 	}
 	for _, h := range b.member.targets {
 		l.setProbe(b, h, nil)
+	}
+	if q := b.zone().quotas[b.namespace()]; q != nil && q.probes != nil {
+		q.probes.waiting.Delete(b)
 	}
 	b.member = nil
 	b.claimant.ns.members.Delete(b)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -183,4 +184,49 @@ func TestWeights(t *testing.T) {
 		}
 		w.costs(0, w.restart)
 	}
+}
+
+func TestAMemberThatIsNotSteeredDoesNotLengthenTheTTL(t *testing.T) {
+	w := newWorld(t, anyName)
+	w.claim("a/plain", "web", ".1", shared)
+	w.claim("a/checked", "web", ".2", priority(0))
+	if ttl := w.stored["z"][nameOf("web")][0].TTL; ttl != steeredTTL {
+		t.Errorf("the TTL is %d, want %d", ttl, steeredTTL)
+	}
+}
+
+func TestALowerQuotaEndsProbes(t *testing.T) {
+	w := newWorld(t, twoProbes)
+	w.claim("a/web", "web", ".1 .2", probed)
+	w.zone("z", strings.Replace(twoProbes, "maxTargets: 2", "maxTargets: 1", 1))
+	if len(w.l.probes) != 1 {
+		t.Errorf("%d probes go on, want 1", len(w.l.probes))
+	}
+	w.warnedOf("a/web", v1alpha1.CauseProbeNotAllowed)
+}
+
+func TestARemovedObjectNoLongerWaitsForAProbe(t *testing.T) {
+	w := newWorld(t, twoProbes)
+	w.claim("a/web", "web", ".1 .2", probed)
+	w.claim("a/more", "more", ".3", probed)
+	w.remove("a/more")
+	if n := len(w.l.zones["z"].quotas["a"].probes.waiting); n > 0 {
+		t.Errorf("%d bindings still wait", n)
+	}
+}
+
+func TestANewPublisherInheritsNoJudgementOfOtherClusters(t *testing.T) {
+	w := newCluster(t, anyName)
+	w.claim("a/web", "web", ".1", priority(1))
+	w.outbox("z").SetLiveness(Liveness{"them": false})
+	w.outbox("z").Reopen()
+
+	theirs := setsOf(nameOf("web"), ".2")[0]
+	theirs.TTL, theirs.Owner = steeredTTL, record.Owner{ID: "them", Holder: objectOf("a/web")}
+	stored := w.stored["z"][nameOf("web")]
+	w.store("z", theirs.Name, record.Join(stored, record.Split(stored), []record.Set{theirs.AsRankedShare(record.Rank{Stated: true, Heartbeat: true})}))
+	w.read("z")
+	w.adopting = true // So that the check below reports a suspension.
+	w.publish()
+	w.has("web .2 a/web")
 }

@@ -92,6 +92,7 @@ func (o Outbox) ObserveName(name record.Name, stored []record.Set) {
 // Every name is then judged again, and compared with what the backend would store.
 func (o Outbox) Reopen() {
 	o.l.becauseOfReopening()
+	o.z.liveness = nil // The new publisher has judged no cluster yet.
 	for _, e := range o.z.entries {
 		e.outdated = true
 		e.setRefusals(nil)

@@ -26,6 +26,8 @@ type Probe struct {
 	// Ranges are the only addresses that it may go to.
 	Ranges   policy.Ranges
 	Interval time.Duration
+	// quota is the rule's. It is part of the probe's identity, so that a new quota has all probes counted again.
+	quota int
 }
 
 // ProbeResult is what a probe has settled on. A failure is only ever a class: nothing that the target
@@ -62,7 +64,7 @@ type probeState struct {
 	Probe
 	result   ProbeResult
 	bindings sets.Set[*binding]
-	quota    *probeQuota
+	counted  *probeQuota
 }
 
 // probeQuota counts one namespace's probes in one zone, and has the bindings that found no room.
@@ -105,13 +107,13 @@ func (l *Ledger) followProbe(b *binding, target string, h *targetHealth) {
 		h.notProbed = notAllowed()
 		return
 	}
-	p := Probe{Zone: z.Name, Namespace: b.namespace(), Check: steering.Check, Target: target, Port: steering.Port, Ranges: rule.Ranges, Interval: rule.Interval}
+	p := Probe{Zone: z.Name, Namespace: b.namespace(), Check: steering.Check, Target: target, Port: steering.Port, Ranges: rule.Ranges, Interval: rule.Interval, quota: rule.Quota}
 	if p.Check != claim.CheckTCP {
 		p.Host, p.Path = name, steering.Path
 	}
 	if h.probe == nil || h.probe.Probe != p {
 		l.setProbe(b, h, nil)
-		l.setProbe(b, h, l.probeWithin(rule.Quota, b, p))
+		l.setProbe(b, h, l.probeWithin(b, p))
 	}
 	if h.probe == nil {
 		h.notProbed = fmt.Sprintf("the namespace has the %d probes that DNSZone %s allows; give up another, or ask for a higher probes.maxTargets", rule.Quota, z.Name)
@@ -121,7 +123,7 @@ func (l *Ledger) followProbe(b *binding, target string, h *targetHealth) {
 }
 
 // probeWithin returns a probe's state, or nil if the probe is new and there is no room for it.
-func (l *Ledger) probeWithin(limit int, b *binding, p Probe) *probeState {
+func (l *Ledger) probeWithin(b *binding, p Probe) *probeState {
 	if state := l.probes[p]; state != nil {
 		return state
 	}
@@ -129,12 +131,12 @@ func (l *Ledger) probeWithin(limit int, b *binding, p Probe) *probeState {
 	if q.probes == nil {
 		q.probes = &probeQuota{waiting: sets.New[*binding]()}
 	}
-	if q.probes.used >= limit {
+	if q.probes.used >= p.quota {
 		q.probes.waiting.Insert(b)
 		return nil
 	}
 	q.probes.used++
-	l.probes[p] = &probeState{Probe: p, bindings: sets.New[*binding](), quota: q.probes}
+	l.probes[p] = &probeState{Probe: p, bindings: sets.New[*binding](), counted: q.probes}
 	l.effects.Probes = append(l.effects.Probes, p)
 	return l.probes[p]
 }
@@ -144,11 +146,11 @@ func (l *Ledger) setProbe(b *binding, h *targetHealth, next *probeState) {
 	if last := h.probe; last != nil {
 		if last.bindings.Delete(b); len(last.bindings) == 0 {
 			delete(l.probes, last.Probe)
-			last.quota.used--
-			for waiting := range last.quota.waiting {
+			last.counted.used--
+			for waiting := range last.counted.waiting {
 				l.markBindingDirty(waiting)
 			}
-			clear(last.quota.waiting)
+			clear(last.counted.waiting)
 		}
 	}
 	if h.probe = next; next != nil {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"pgregory.net/rapid"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -31,6 +32,7 @@ func TestMain(m *testing.M) {
 var (
 	someObjects = []string{"a/1", "a/2", "a/3", "b/1", "b/2", "c/1"}
 	someNames   = []string{"web", "db", "web.a", "web.b", "*.a", "@", "_x.web", "_y.web", "int", "web.int", "web.example.net."}
+	someProbes  = []string{", probes: {cidrs: [192.0.2.0/24], ports: [80]}", ", probes: {cidrs: [192.0.2.0/24], ports: [80], maxTargets: 1}", ""}
 	someTargets = []string{".1", ".1", ".2", ".1 .2", ".3 ::1", "198.51.100.1", "lb.example.net.", "TXT=hi", "TXT=ho", ".1 TXT=hi", "NS=ns.example.net.", ""}
 )
 
@@ -63,6 +65,8 @@ type history struct {
 	grants map[string][]testRule
 	// reports are as a reader who goes by the effects last saw them.
 	reports map[record.Object]claim.Report
+	// steered adds health, priorities, weights and probes.
+	steered bool
 }
 
 func (g testRule) GoString() string { return g.yaml }
@@ -76,7 +80,13 @@ func (h *history) drawZone(t *rapid.T, name string) {
 	h.grants[name] = rapid.SliceOfN(rapid.SampledFrom(someGrants), 0, 3).Draw(t, "grants")
 	var rules []string
 	for _, g := range h.grants[name] {
+		if h.steered {
+			g.yaml = strings.TrimSuffix(g.yaml, "}") + rapid.SampledFrom(someProbes).Draw(t, "probes") + "}"
+		}
 		rules = append(rules, g.yaml)
+	}
+	if h.steered && rapid.Bool().Draw(t, "failover") {
+		spec += "failover: {}\n"
 	}
 	spec += "allow: [" + strings.Join(rules, ", ") + "]\n"
 	h.zone(name, spec+rapid.SampledFrom([]string{"", "", "reserveFor: 0s", "merge: Always"}).Draw(t, "setting"))
@@ -88,6 +98,13 @@ func (h *history) drawClaim(t *rapid.T) claim.Claim {
 	for _, i := range rapid.SliceOfN(rapid.IntRange(0, 9), 0, 2).Draw(t, "options") {
 		options = append(options, []option{shared, shared, oneByOne, sharedWith("b"), inView("internal"), setID("blue"), setID("green"), transferTo("a"), transferTo("b"), paused}[i])
 	}
+	if h.steered {
+		for _, i := range rapid.SliceOfN(rapid.IntRange(0, 6), 0, 2).Draw(t, "steering") {
+			if len(names) > 0 {
+				options = append(options, []option{probed, probed, unready, priority(0), priority(1), weight(0), weight(3)}[i])
+			}
+		}
+	}
 	options = append(options, func(c *claim.Claim) {
 		if c.TransferTo == c.Object.Namespace {
 			c.TransferTo = "" // As the sources do.
@@ -97,10 +114,19 @@ func (h *history) drawClaim(t *rapid.T) claim.Claim {
 		rapid.SampledFrom(someTargets).Draw(t, "targets"), options...)
 }
 
-func TestRandomHistories(t *testing.T) {
+func TestRandomHistories(t *testing.T) { checkHistories(t, false) }
+
+func TestRandomHistoriesWithSteering(t *testing.T) { checkHistories(t, true) }
+
+func checkHistories(t *testing.T, steered bool) {
+	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
 		h := &history{world: newWorld(t, open), grants: map[string][]testRule{"z": someGrants[:1]}, reports: map[record.Object]claim.Report{}}
 		h.onSettle = h.checkEffects
+		if h.steered = steered; steered {
+			h.abilities.Weights = true
+			h.drawZone(t, "z")
+		}
 		edit := func(t *rapid.T) {
 			before := h.holders()
 			c := h.drawClaim(t)
@@ -108,7 +134,7 @@ func TestRandomHistories(t *testing.T) {
 			h.publish()
 			h.checkNothingWasTaken(before, c.Object)
 		}
-		t.Repeat(map[string]func(*rapid.T){
+		steps := map[string]func(*rapid.T){
 			"edit": edit, "edit again": edit, "edit once more": edit,
 			"edit during a write": func(t *rapid.T) {
 				h.l.SetClaim(h.drawClaim(t))
@@ -139,11 +165,89 @@ func TestRandomHistories(t *testing.T) {
 			},
 			"wait":                 func(t *rapid.T) { h.wait(time.Duration(rapid.IntRange(1, 11).Draw(t, "minutes")) * time.Minute) },
 			"compare with scratch": func(*rapid.T) { h.checkAgainstScratch() },
-			"":                     func(*rapid.T) { h.checkZones() },
-		})
+			"":                     func(*rapid.T) { h.checkZones(); h.checkHealth() },
+		}
+		if steered {
+			steps["probe"] = h.drawProbeResult
+		}
+		t.Repeat(steps)
 		h.checkAgainstScratch()
 		h.checkNothingIsLeft()
 	})
+}
+
+// drawProbeResult checks that a result changes no holder, and removes no set.
+func (h *history) drawProbeResult(t *rapid.T) {
+	target := rapid.SampledFrom([]string{"192.0.2.1", "192.0.2.2", "192.0.2.3", "lb.example.net."}).Draw(t, "target")
+	result := rapid.SampledFrom([]ProbeResult{ProbeTimedOut, ProbePassed}).Draw(t, "result")
+	owners := func() map[string]record.Owner {
+		all := map[string]record.Owner{}
+		h.eachGoverned(func(zone string, ours []record.Set) {
+			for _, s := range ours {
+				all[fmt.Sprint(zone, s.Key())] = s.Owner
+			}
+		})
+		return all
+	}
+	before := owners()
+	for p := range h.l.probes {
+		if p.Target == target {
+			h.l.SetProbeResult(p, result)
+		}
+	}
+	h.publish()
+	if after := owners(); !maps.Equal(before, after) {
+		t.Fatalf("a probe changed the sets or their holders from %v to %v", before, after)
+	}
+}
+
+// checkHealth: the probes, their quotas, the members and the counts are just those of the holders.
+func (h *history) checkHealth() {
+	probes, members := sets.New[*probeState](), 0
+	for _, z := range h.l.zones {
+		unhealthy, used := 0, map[string]sets.Set[*probeState]{}
+		for _, e := range z.entries {
+			for b := range e.bindings() {
+				if b.member == nil {
+					continue
+				}
+				members++
+				for _, status := range b.member.statuses {
+					if status.Reason == v1alpha1.TargetUnhealthy {
+						unhealthy++
+					}
+				}
+				for _, target := range b.member.targets {
+					if target.probe != nil {
+						probes.Insert(target.probe)
+						used[b.namespace()] = sets.New(target.probe).Union(used[b.namespace()])
+					}
+				}
+			}
+		}
+		if z.health.UnhealthyTargets != unhealthy {
+			h.t.Fatalf("zone %s counts %+v, but has %d unhealthy targets", z.Name, z.health, unhealthy)
+		}
+		for namespace, q := range z.quotas {
+			if q.probes == nil {
+				continue
+			}
+			if q.probes.used != len(used[namespace]) {
+				h.t.Fatalf("zone %s counts %d probes of %s, which has %d", z.Name, q.probes.used, namespace, len(used[namespace]))
+			}
+			for b := range q.probes.waiting {
+				if !b.holding {
+					h.t.Fatalf("%s waits for a probe of a name that it does not hold", b.object())
+				}
+			}
+		}
+	}
+	for _, ns := range h.l.namespaces {
+		members -= len(ns.members)
+	}
+	if len(probes) != len(h.l.probes) || members != 0 {
+		h.t.Fatalf("%d probes run and %d are wanted; %d members are not listed", len(h.l.probes), len(probes), members)
+	}
 }
 
 // eachGoverned calls check for our sets at each name that is not in a child zone.
@@ -187,7 +291,13 @@ func (h *history) checkZones() {
 	for object, c := range h.claims {
 		for _, v := range h.l.Report(object).Verdicts {
 			i := slices.IndexFunc(c.Requests, func(r claim.Request) bool { return r.Name == v.Name })
-			stored := func(zone string) bool { return covers(h.stored[zone][v.Name], c.Requests[i].Sets) }
+			stored := func(zone string) bool {
+				// A steered name need not answer with the object's own targets, but it must answer.
+				return !slices.ContainsFunc(c.Requests[i].Sets, func(s record.Set) bool {
+					sets := h.stored[zone][v.Name]
+					return !covers(sets, []record.Set{s}) && (!h.steered || groupOf(s.Type) != address || indexOf(sets, s.Key()) < 0)
+				})
+			}
 			if v.InProgress() || v.None() && !slices.ContainsFunc(slices.Collect(maps.Keys(h.zones)), stored) {
 				h.t.Fatalf("%s is told %+v, but the zones have %v", object, v, h.stored)
 			}
@@ -258,6 +368,16 @@ func (h *history) checkAgainstScratch() {
 		if slices.ContainsFunc(c.kept, func(b *binding) bool { return b.holding && b.slot.holder() != b }) {
 			return // Nothing stores that a paused member of a pool had a name which it no longer lists.
 		}
+		if h.steered && slices.ContainsFunc(c.bindings, func(b *binding) bool { return !b.holding && b.slot.holder() != nil }) {
+			return // A restart lets it share a name that has its targets, and then its health and weight count.
+		}
+	}
+	for _, p := range h.l.probes {
+		for b := range p.bindings {
+			if p.result != ProbePassed && slices.ContainsFunc(b.slot.holders, func(other *binding) bool { return other.steering().Weighted }) {
+				return // Until it is probed, a target that another member has published counts as healthy, and gets a weight.
+			}
+		}
 	}
 	scratch := *h.world
 	scratch.onSettle = nil
@@ -293,6 +413,7 @@ func (h *history) checkNothingIsLeft() {
 	}
 	h.publish()
 	h.wait(time.Hour)
+	h.checkHealth()
 	for name, z := range h.l.zones {
 		used := 0
 		for _, q := range z.quotas {

@@ -73,7 +73,7 @@ func (l *Ledger) steer(s *slot) {
 	s.steering.tiers = map[record.Key]*tier{}
 	for _, b := range s.holders {
 		for _, set := range b.setsLessWithdrawn() {
-			set.TTL = cmp.Or(set.TTL, b.ttl())
+			set.TTL = cmp.Or(set.TTL, b.ttlInSteeredSlot())
 			var byHealth [record.Unhealthy + 1][]record.Target
 			for _, target := range set.Targets {
 				health := b.health(target.Value).level(l.now)

@@ -77,9 +77,12 @@ func (b *builder) readCheck(s *claim.Steering) {
 	switch {
 	case port == 0:
 		b.ignore(v1alpha1.AnnotationHealth, "give its port in %s", v1alpha1.AnnotationHealthPort)
-	case err != nil || !strings.HasPrefix(cmp.Or(path, "/"), "/") || len(path) > maxProbePath || strings.Contains(path, " "):
+	case err != nil || !strings.HasPrefix(cmp.Or(path, "/"), "/") || len(path) > maxProbePath || strings.ContainsFunc(parsed.RequestURI(), notInRequestLine) || strings.Contains(path, " "):
 		b.ignore(v1alpha1.AnnotationHealth, "give %s a path such as /healthz, of at most %d characters", v1alpha1.AnnotationHealthPath, maxProbePath)
 	default:
 		s.Check, s.Port, s.Path = check, uint16(port), parsed.RequestURI()
 	}
 }
+
+// notInRequestLine finds what net/url leaves unescaped in a query, and a server may refuse.
+func notInRequestLine(c rune) bool { return c > '~' || c == '#' }

@@ -28,6 +28,8 @@ func TestSteeringAnnotations(t *testing.T) {
 		`health-path: /up`:                        "<nil> it is for a probe",
 		`health: http, health-path: "http://a/b"`: "<nil> a path such as",
 		`health: http, health-path: "/a\r\nB: c"`: "<nil> a path such as",
+		`health: http, health-path: "/?a=\xe9"`:   "<nil> a path such as",
+		`health: http, health-path: "/?a#b"`:      "<nil> a path such as",
 		`health: http, health-path: "/?a b"`:      "<nil> a path such as",
 	} {
 		keys := regexp.MustCompile(`(^|, )(\w)`).ReplaceAllString(annotations, "${1}zonesmith.dev/$2")
