@@ -124,12 +124,15 @@
 //	[!] nsupdate ADDRESS KEY|unsigned LINE...
 //	secondary start bind|knot ADDRESS KEY
 //	    waits for its first transfer. $BIND or $KNOT is its address
+//	secondary start signer ADDRESS KEY
+//	    Knot at $SIGNER, configured as in docs/guides/dnssec.md; waits for its signatures
 //	secondary logged bind|knot REGEXP
 //	secondary holds bind|knot FILE
 //	resolver prepare                  $NS is an IP whose port 53 is free
 //	resolver start DNSZONE
 //	    runs BIND for com with the zone's status.delegation, and Unbound at $RESOLVER
 //	resolver over ZONE...             runs Unbound at $RESOLVER, which asks $SERVER for these zones
+//	resolver validating               runs Unbound at $RESOLVER, which asks the signer and trusts its DS, in stdout
 //	serial [-same] ADDRESS...
 //	    waits until all have one serial, higher than at the last "serial", and sets
 //	    $SERIAL. It fails if it sees a lower one

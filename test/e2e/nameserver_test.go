@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,17 +86,32 @@ func (s *script) secondary(args []string) error {
 		return s.holds(args[2], func() ([]string, error) { return server.Dump(s.ctx, "example.com") })
 	}
 	find := map[string]func(testing.TB, netip.AddrPort) dnstest.Program{"bind": dnstest.BINDSecondary, "knot": dnstest.KnotSecondary}[program]
+	if program == "signer" {
+		find = s.signer
+	}
 	if verb != "start" || find == nil || len(args) != 4 {
 		s.Fatalf("unknown verb or server: see doc.go")
 	}
 	name, secret, _ := strings.Cut(args[3], ":")
-	access := dnstest.Access{Key: dnstest.Key{Name: name, Algorithm: "hmac-sha256", Secret: secret}}
+	options := dnstest.Options{Signed: program == "signer", Access: dnstest.Access{Key: dnstest.Key{Name: name, Algorithm: "hmac-sha256", Secret: secret}}}
 	if s.secondaries == nil {
 		s.secondaries = map[string]*dnstest.Server{}
 	}
-	s.secondaries[program] = find(s.t, s.loopback(args[2])).Run(s.t, dnstest.Options{Access: access})
+	s.secondaries[program] = find(s.t, s.loopback(args[2])).Run(s.t, options)
 	s.Setenv(strings.ToUpper(program), s.secondaries[program].Addr.String())
 	return nil
+}
+
+// signer returns Knot with the guide's configuration, but for the key's section and the primary's address.
+func (s *script) signer(t testing.TB, primary netip.AddrPort) dnstest.Program {
+	t.Helper()
+	guide, err := os.ReadFile(filepath.Join(s.Getenv("ROOT"), "docs/guides/dnssec.md"))
+	s.Check(err)
+	parts := s.regexp("(?s)\n(remote:\n.*?address: )192.0.2.53(\n.*?)```").FindSubmatch(guide)
+	if parts == nil || bytes.Count(parts[0], []byte("address:")) != 1 {
+		s.Fatalf("the guide has no configuration for Knot whose only remote is 192.0.2.53")
+	}
+	return dnstest.KnotWith(t, fmt.Sprintf("%s%s@%d%s", parts[1], primary.Addr(), primary.Port(), parts[2]))
 }
 
 // serial fails at once if a server's is lower than the last time, even for a moment.
@@ -127,6 +144,13 @@ func (s *script) resolver(args []string) error {
 	switch args = s.parse(nil, args, 1, many); args[0] {
 	case "prepare":
 		return s.findPort53()
+	case "validating":
+		signer := s.secondaries["signer"]
+		ds := signer.DS(s.t, "example.com")
+		options := dnstest.Options{TrustAnchors: strings.Split(strings.TrimSpace(ds), "\n")}
+		s.Setenv("RESOLVER", dnstest.Unbound(s.t, signer).Run(s.t, options).Addr.String())
+		_, err := io.WriteString(s.Stdout(), ds)
+		return err
 	case "over":
 		options := dnstest.Options{Zones: map[record.Name]string{}}
 		for _, zone := range args[1:] {

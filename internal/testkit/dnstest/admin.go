@@ -105,7 +105,7 @@ func (s *Server) client() *dns.Client {
 }
 
 func (s *Server) sign(request *dns.Msg) *dns.Msg {
-	if request.Compress = true; s.program.resolver {
+	if request.Compress = true; s.program.keyless {
 		return request
 	}
 	return request.SetTsig(dns.Fqdn(s.admin.Name), dns.Fqdn(s.admin.Algorithm), 300, time.Now().Unix())

@@ -19,8 +19,8 @@ import (
 type Program struct {
 	// Name is "BIND", "Knot", "PowerDNS" or "Unbound".
 	Name string
-	// resolver says that it has no keys.
-	resolver bool
+	// keyless says that it admits no key of the test's own.
+	keyless bool
 
 	// configure writes the server's configuration and returns its command line.
 	// It runs before every start.
@@ -42,6 +42,8 @@ type Options struct {
 	Zones map[record.Name]string
 	// Signed has the server sign its zones with DNSSEC.
 	Signed bool
+	// TrustAnchors are DS records. With any, Unbound validates.
+	TrustAnchors []string
 	// TLS adds a port for DNS over TLS. Only BIND has it.
 	TLS bool
 	// API adds PowerDNS's HTTP API, whose key is the secret of Key. The server then

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
+	"os/exec"
 	"testing"
 
+	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/testkit/needs"
 )
 
@@ -45,6 +47,14 @@ zone:
 `
 )
 
+// knotCopies has Knot start with no zone file, as a new secondary does.
+const knotCopies = `
+template:
+- id: default
+  storage: "{{.Dir}}"
+  file: "%s.copy"
+`
+
 // BINDSecondary returns BIND 9 as a secondary, or ends the test if it is not
 // installed. It takes the records of its Zones from the primary, signs with the Key,
 // and has started once it has them.
@@ -65,6 +75,28 @@ func KnotSecondary(t testing.TB, primary netip.AddrPort) Program {
 	return Program{Name: "Knot", configure: func(_ context.Context, s *Server) ([]string, error) {
 		return []string{knotd, "--config", s.path("knot.conf")}, s.render("knot.conf", conf)
 	}}
+}
+
+// KnotWith returns Knot DNS with further sections of configuration, such as a guide's. They must
+// define the Zones, and name no address beyond loopback. It has no Edit or Dump.
+func KnotWith(t testing.TB, sections string) Program {
+	t.Helper()
+	knotd := needs.Program(t, "knotd", "apt install knot")
+	conf := knotBase + knotCopies + sections
+	return Program{Name: "Knot", keyless: true, configure: func(_ context.Context, s *Server) ([]string, error) {
+		return []string{knotd, "--config", s.path("knot.conf")}, s.render("knot.conf", conf)
+	}}
+}
+
+// DS returns the DS records of a zone that Knot signs, as keymgr prints them.
+func (s *Server) DS(t testing.TB, zone record.Name) string {
+	t.Helper()
+	keymgr := needs.Program(t, "keymgr", "apt install knot")
+	output, err := exec.CommandContext(t.Context(), keymgr, "--config", s.path("knot.conf"), string(zone), "ds").CombinedOutput()
+	if err != nil {
+		t.Fatalf("keymgr: %v: %s", err, output)
+	}
+	return string(output)
 }
 
 func following(t testing.TB, conf string, primary netip.AddrPort) string {

@@ -25,7 +25,10 @@ server:
   outgoing-port-avoid: 0-32767
   do-ip6: no
   do-not-query-localhost: no
-  module-config: "iterator"
+  module-config: "{{if .TrustAnchors}}validator {{end}}iterator"
+{{- range .TrustAnchors}}
+  trust-anchor: "{{.}}"
+{{- end}}
   use-caps-for-id: yes
   qname-minimisation-strict: yes
 {{- range $zone, $_ := .Zones}}
@@ -48,7 +51,7 @@ func Unbound(t testing.TB, parent *Server) Program {
 	t.Helper()
 	unbound := needs.Program(t, "unbound", "apt install unbound")
 	conf := fmt.Sprintf(unboundConf, parent.Addr.Addr(), parent.Addr.Port())
-	return Program{Name: "Unbound", resolver: true, configure: func(_ context.Context, s *Server) ([]string, error) {
+	return Program{Name: "Unbound", keyless: true, configure: func(_ context.Context, s *Server) ([]string, error) {
 		return []string{unbound, "-d", "-c", s.path("unbound.conf")}, s.render("unbound.conf", conf)
 	}}
 }
