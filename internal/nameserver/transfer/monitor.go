@@ -84,13 +84,16 @@ func (m *Monitor) Health(zone record.ZoneKey) (all []Health, complete bool) {
 func (m *Monitor) keepAsking(ctx context.Context, t *task) {
 	var p progress
 	for {
-		theirs, err := t.askSerial(ctx)
+		theirs, signs, err := t.askSerial(ctx)
 		if ctx.Err() != nil {
 			return
 		}
 		pause := shortestPoll
 		// Our serial is read after the reply, so that a change meanwhile cannot make the secondary look ahead.
 		if soa := m.soa(t.Zone); soa != nil {
+			if signs {
+				theirs = soa.Serial // A signer counts its own serial, so all that can be known is that it answers.
+			}
 			if health, decided := p.observe(soa.Serial, theirs, err, time.Now()); decided {
 				m.report(t, health)
 			}
@@ -166,26 +169,28 @@ func (p *progress) pause(now time.Time) time.Duration {
 	return min(max(now.Sub(p.since)/4, shortestPoll), longestPoll)
 }
 
-// askSerial returns errors that are fit for Health.Fault. Those of the network are not: they name
-// the local port, which differs each time.
-func (r Recipient) askSerial(ctx context.Context) (uint32, error) {
-	query := new(dns.Msg).SetQuestion(r.Zone.Domain.FQDN(), dns.TypeSOA).SetEdns0(replySize, false)
+// askSerial also says whether the recipient signs the zone with DNSSEC. Its errors are fit for
+// Health.Fault. Those of the network are not: they name the local port, which differs each time.
+func (r Recipient) askSerial(ctx context.Context) (serial uint32, signs bool, _ error) {
+	query := new(dns.Msg).SetQuestion(r.Zone.Domain.FQDN(), dns.TypeSOA).SetEdns0(replySize, true)
 	query.RecursionDesired = false
 	reply, err := r.exchange(ctx, query)
 	switch {
 	case reply == nil:
-		return 0, errors.New("does not answer; check that it runs, and that Zonesmith can reach it over UDP")
+		return 0, false, errors.New("does not answer; check that it runs, and that Zonesmith can reach it over UDP")
 	case reply.Rcode == dns.RcodeServerFailure:
-		return 0, errors.New("answers SERVFAIL, so it has no copy of the zone; its log says why it does not transfer one")
+		return 0, false, errors.New("answers SERVFAIL, so it has no copy of the zone; its log says why it does not transfer one")
 	case reply.Rcode != dns.RcodeSuccess:
-		return 0, fmt.Errorf("answers %s when asked for the SOA; check that it has the zone and the key, and lets Zonesmith query it", dns.RcodeToString[reply.Rcode])
+		return 0, false, fmt.Errorf("answers %s when asked for the SOA; check that it has the zone and the key, and lets Zonesmith query it", dns.RcodeToString[reply.Rcode])
 	case err != nil:
-		return 0, errors.New("sends a reply that is malformed or wrongly signed; check its key and its clock")
+		return 0, false, errors.New("sends a reply that is malformed or wrongly signed; check its key and its clock")
 	}
 	for _, rr := range reply.Answer {
 		if soa, ok := rr.(*dns.SOA); ok && reply.Authoritative {
-			return soa.Serial, nil
+			return soa.Serial, slices.ContainsFunc(reply.Answer, isSignature), nil
 		}
 	}
-	return 0, errors.New("is not authoritative for the zone; add the zone to it")
+	return 0, false, errors.New("is not authoritative for the zone; add the zone to it")
 }
+
+func isSignature(rr dns.RR) bool { return rr.Header().Rrtype == dns.TypeRRSIG }
