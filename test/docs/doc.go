@@ -13,4 +13,6 @@
 // A file says so by its path: one with "nodes" or "values" in it is of that sort, and
 // one with "flux" is foreign. One with "workflow" is only parsed here: a script in
 // internal/cli runs its steps. Those in examples/webhooks are values.
+//
+// The commands of a block that opens with "```console NAME" are run by test/e2e.
 package docs

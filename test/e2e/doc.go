@@ -70,6 +70,24 @@
 //	health OBJECT Healthy|Progressing|Degraded
 //	    waits until the checks in examples/gitops both say so
 //
+// # The manual's guides
+//
+// The scripts guide-*.txtar set the scene for a page, and run the page's own commands.
+// They are skipped without kubectl and dig.
+//
+//	guide PAGE [SHOWN ACTUAL]...
+//	    opens a page below docs/, with each text SHOWN replaced by its ACTUAL. A yaml
+//	    block whose first line is "# FILE.yaml" is written to that file.
+//	steps NAME...
+//	    runs the commands of the blocks that open with "```console NAME" in bash, where
+//	    dig asks $SERVER or else $DNS. Each must succeed, and print what the block shows,
+//	    apart from times, ages and padding; a line "..." stands for any lines. A command
+//	    that only reads is repeated until it does. Every named block must be run.
+//
+// After a change of wording, this puts the new output in the pages:
+//
+//	go test ./test/e2e -run TestScripts/guide- -update
+//
 // # Several clusters
 //
 //	cluster NAME

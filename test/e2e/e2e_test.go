@@ -27,7 +27,7 @@ import (
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
-var update = flag.Bool("update", false, "rewrite the files in scripts that cmp finds different")
+var update = flag.Bool("update", false, "rewrite the files in scripts that cmp finds different, and the output that guides show")
 
 func TestScripts(t *testing.T) {
 	bin := t.TempDir()
@@ -114,6 +114,8 @@ func TestScripts(t *testing.T) {
 			"resolves":  plain((*script).resolves),
 			"probe":     plain((*script).probe),
 			"probed":    plain((*script).probed),
+			"guide":     plain((*script).openGuide),
+			"steps":     plain((*script).runSteps),
 			"snapshot":  plain((*script).snapshot),
 			"unchanged": plain((*script).unchanged),
 			"follow":    plain((*script).follow),
@@ -162,6 +164,7 @@ type script struct {
 	probes   []*probe
 	writes   map[string]string
 	followed string
+	guide    *guide
 
 	secondaries map[string]*dnstest.Server
 	// buildNodes builds zonesmith-nodes once for all scripts.

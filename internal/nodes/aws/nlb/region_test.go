@@ -22,7 +22,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloudtest"
 	"github.com/zonesmith/zonesmith/internal/nodes/config"
@@ -50,8 +49,8 @@ type region struct {
 	vpc   *string
 	// labels give subnets and instances names that do not change from run to run.
 	labels map[string]string
-	// manual has the IAM policy.
-	manual  string
+	// policy is the IAM policy that the manual links to.
+	policy  string
 	targets []string
 	// calls has the action of each request, and intercept may answer one in moto's place.
 	calls     []string
@@ -60,7 +59,7 @@ type region struct {
 
 func newRegion(t *testing.T, endpoint string) *region {
 	r := &region{T: t, config: config.AWS{ClusterID: "prod", Endpoint: endpoint}, labels: map[string]string{}}
-	r.manual = string(must(os.ReadFile("../../../../docs/guides/aws-load-balancers.md")))
+	r.policy = string(must(os.ReadFile("../../../../examples/nodes/load-balancer-policy.json")))
 	sdk := sdkConfig(func(_ url.Values, send func() (*http.Response, error)) (*http.Response, error) { return send() })
 	sdk.BaseEndpoint = &endpoint
 	r.admin, r.ec2 = New(r.config, sdk), ec2.NewFromConfig(sdk)
@@ -88,7 +87,7 @@ func (r *region) read() (cloud.BalancerBatch, error) {
 		action := form.Get("Action")
 		r.calls = append(r.calls, action)
 		switch {
-		case !strings.Contains(r.manual, `"ec2:`+action+`"`) && !strings.Contains(r.manual, `"elasticloadbalancing:`+action+`"`):
+		case !strings.Contains(r.policy, `"ec2:`+action+`"`) && !strings.Contains(r.policy, `"elasticloadbalancing:`+action+`"`):
 			r.Errorf("the manual's IAM policy lacks %s", action)
 		case form.Has("ResourceArns.member.21"),
 			form.Get("HealthCheckProtocol") == "TCP" && form.Has("HealthCheckPath"),
