@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -22,7 +24,7 @@ import (
 
 // publishedFlags returns what `run` puts in the DNSAccess of a namespace.
 func publishedFlags(run *pflag.FlagSet, systemNamespace string) func(namespace string) []string {
-	var all, forTenants []string
+	var all, forTenants, watched []string
 	sourceFlagSet(new([]string), new(source.Options)).VisitAll(func(known *pflag.Flag) {
 		// The controller's resolver is seldom one that a user's machine can reach.
 		if flag := run.Lookup(known.Name); flag.Changed && flag.Name != "resolver" {
@@ -30,12 +32,18 @@ func publishedFlags(run *pflag.FlagSet, systemNamespace string) func(namespace s
 			// The list of watched namespaces would tell each tenant the others' names.
 			if all = append(all, text); flag.Name != "namespace" {
 				forTenants = append(forTenants, text)
+			} else if list := flagValue(flag); list != "" {
+				watched = strings.Split(list, ",")
 			}
 		}
 	})
 	return func(namespace string) []string {
-		if namespace == systemNamespace {
+		switch {
+		case namespace == systemNamespace:
 			return slices.Clone(all)
+		case len(watched) > 0 && !slices.Contains(watched, namespace):
+			// Any list that lacks the namespace keeps its objects from being shown as published.
+			return append(slices.Clone(forTenants), "--namespace="+systemNamespace)
 		}
 		return slices.Clone(forTenants)
 	}
@@ -74,10 +82,13 @@ func (o *clusterFlags) findSettings(ctx context.Context, c client.Client, namesp
 		return o.settings()
 	}
 	for _, from := range []string{o.systemNamespace, cmp.Or(namespace, o.cluster.Namespace())} {
-		// A cluster that cannot be read fails the listing that follows, with a better message.
 		var access v1alpha1.DNSAccess
-		if c.Get(ctx, client.ObjectKey{Namespace: from, Name: v1alpha1.DNSAccessName}, &access) == nil {
+		switch err := c.Get(ctx, client.ObjectKey{Namespace: from, Name: v1alpha1.DNSAccessName}, &access); {
+		case err == nil:
 			return o.settingsWith(access.Status.SourceFlags)
+		case !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) && !meta.IsNoMatchError(err):
+			// The listing that follows may well succeed, and would be judged by the wrong flags.
+			return plan.Settings{}, fmt.Errorf("cannot read the DNSAccess of %s; check that the cluster is up, or name another with --kubeconfig: %w", from, err)
 		}
 	}
 	return o.settings()

@@ -80,10 +80,11 @@ func (o *uiFlags) serve(cmd *cobra.Command) error {
 	defer stop()
 	config.Fallback = o.cluster.Namespace()
 	names := tracker.New(config)
-	server := &http.Server{
-		Handler:           webview.New(ctx, webview.Config{Source: names, Cluster: config.REST.Host, ClusterFlags: givenClusterFlags(cmd), Server: o.server}),
-		ReadHeaderTimeout: 10 * time.Second,
+	pages := webview.Config{Source: names, Cluster: config.REST.Host, ClusterFlags: givenClusterFlags(cmd), Server: o.server}
+	if o.systemNamespace != process.DefaultSystemNamespace {
+		pages.SystemNamespace = o.systemNamespace
 	}
+	server := &http.Server{Handler: webview.New(ctx, pages), ReadHeaderTimeout: 10 * time.Second}
 	running.Go(func() { names.Run(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
@@ -126,7 +127,7 @@ func (o *clusterFlags) trackerConfig(namespace string) (tracker.Config, error) {
 	_, flagsErr := o.settings()
 	config, err := o.cluster.Config()
 	return tracker.Config{
-		REST: config, SystemNamespace: o.systemNamespace, Namespace: namespace,
+		REST: config, Reload: o.cluster.Config, SystemNamespace: o.systemNamespace, Namespace: namespace,
 		Settings: func(ctx context.Context, c client.Client) (plan.Settings, error) {
 			return o.findSettings(ctx, c, namespace)
 		},

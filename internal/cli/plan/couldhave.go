@@ -16,8 +16,8 @@ import (
 var asking sync.Mutex
 
 // CouldHave returns what would keep a new object of a namespace from getting a set's name and type,
-// if anything would. Unlike TryNewcomer it leaves the ledger as it was.
-func (r *Result) CouldHave(set record.Set, namespace string) claim.Problem {
+// if anything would. Held counts the namespace's names by zone. Unlike TryNewcomer it leaves the ledger as it was.
+func (r *Result) CouldHave(set record.Set, namespace string, held map[string]int) claim.Problem {
 	asking.Lock()
 	defer asking.Unlock()
 	// A request with no address is judged like any other, but takes nothing.
@@ -37,7 +37,7 @@ func (r *Result) CouldHave(set record.Set, namespace string) claim.Problem {
 			continue
 		}
 		switch quota, denial := z.Admit(r.namespaces[namespace], set.Name, []record.Set{{Name: set.Name, Type: set.Type}}); {
-		case denial == nil && r.QuotaUsed(z.Name, namespace) < int(quota):
+		case denial == nil && held[z.Name] < int(quota):
 			return claim.Problem{}
 		case denial == nil:
 			problem = claim.Problemf(v1alpha1.CauseQuotaExceeded, "the namespace has used up its quota of %d in %s; give a name up, or ask an admin to raise maxNames", quota, z.Domain)
@@ -48,8 +48,19 @@ func (r *Result) CouldHave(set record.Set, namespace string) claim.Problem {
 	return problem
 }
 
-// QuotaUsed returns how many names count against a namespace's quota in a zone.
-func (r *Result) QuotaUsed(zone, namespace string) (used int) {
-	r.engine.View(func(book ledger.Reader) { used = book.QuotaUsed(zone, namespace) })
-	return used
+// Granting returns the zones that decide on a name and whose rules let a namespace have it. Held
+// says whether some object holds the name in one of them.
+func (r *Result) Granting(name record.Name, namespace string) (zones []string, held bool) {
+	var holdings []ledger.Holding
+	r.engine.View(func(book ledger.Reader) { holdings = book.Holdings(name) })
+	for _, z := range r.Zones {
+		i := slices.IndexFunc(holdings, func(h ledger.Holding) bool { return h.Zone == z.Name })
+		if i < 0 {
+			continue
+		}
+		if _, denial := z.Admit(r.namespaces[namespace], name, nil); denial == nil {
+			zones, held = append(zones, z.Name), held || len(holdings[i].Slots) > 0
+		}
+	}
+	return zones, held
 }

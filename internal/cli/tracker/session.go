@@ -15,6 +15,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/source"
+	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
@@ -119,10 +120,19 @@ func (s *session) watch(ctx context.Context, resource dynamic.ResourceInterface,
 				s.add(plan.Edit{Kind: listing.Kind, Item: item, Deleted: event.Type == watch.Deleted})
 			}
 		}
-		if !worker.Sleep(ctx, time.Until(next)) {
+		if !worker.Sleep(ctx, time.Until(next)) || !reachable(ctx, resource) {
 			return
 		}
 	}
+}
+
+// reachable lists one object, since Watch cannot tell. After a timeout or a closed connection
+// client-go returns an empty watch and no error, just as when the server has ended a quiet one.
+func reachable(ctx context.Context, resource dynamic.ResourceInterface) bool {
+	ctx, cancel := context.WithTimeout(ctx, kube.RequestTimeout)
+	defer cancel()
+	_, err := resource.List(ctx, metav1.ListOptions{Limit: 1})
+	return err == nil
 }
 
 func (s *session) add(edit plan.Edit) {

@@ -27,7 +27,9 @@ const relistPause = time.Second
 
 // Config is what a Tracker uses.
 type Config struct {
-	REST            *rest.Config
+	REST *rest.Config
+	// Reload, if set, reads the kubeconfig again before each listing, since a new login may have replaced its token.
+	Reload          func() (*rest.Config, error)
 	SystemNamespace string
 	// Namespace is empty for all. Fallback, if set, is tracked when the user may not list all.
 	Namespace, Fallback string
@@ -112,9 +114,19 @@ func (t *Tracker) fail(err error) {
 	t.publish(state)
 }
 
+// currentREST stays with the first cluster, even if the kubeconfig's current context has moved to another.
+func (t *Tracker) currentREST() *rest.Config {
+	if t.config.Reload != nil {
+		if now, err := t.config.Reload(); err == nil && now.Host == t.config.REST.Host {
+			return now
+		}
+	}
+	return t.config.REST
+}
+
 func (t *Tracker) list(ctx context.Context) (*session, error) {
 	// A new client, because an old one remembers kinds that may be gone.
-	c, err := kube.NewClient(t.config.REST, kube.Component, false)
+	c, err := kube.NewClient(t.currentREST(), kube.Component, false)
 	if err != nil {
 		return nil, err
 	}

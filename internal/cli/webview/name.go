@@ -124,7 +124,7 @@ func (s *site) name(r *http.Request, snapshot *tracker.Snapshot) view {
 		p.Changes = slices.Clone(e.Changes)
 		slices.Reverse(p.Changes)
 	}
-	p.Steps = s.nextSteps(p)
+	p.Steps = s.nextSteps(p, snapshot.Namespace)
 	return view{Title: string(name), Tab: "names", Name: p}
 }
 

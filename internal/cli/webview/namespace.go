@@ -100,10 +100,11 @@ func (s *site) namespace(r *http.Request, snapshot *tracker.Snapshot) view {
 	case !known && p.Total() == 0 && snapshot.Namespace == "":
 		return notice(http.StatusNotFound, "Zonesmith knows no such namespace", "Check the spelling. If the namespace exists, check that Zonesmith runs.")
 	}
+	held := namesHeld(snapshot, p.Name)
 	for _, g := range access.Grants {
 		shown := grant{Grant: g}
 		if g.MaxNames != nil {
-			shown.Used, shown.Quota = snapshot.Judged.QuotaUsed(g.Zone, p.Name), int(*g.MaxNames)
+			shown.Used, shown.Quota = held[g.Zone], int(*g.MaxNames)
 		}
 		p.Grants = append(p.Grants, shown)
 	}
@@ -114,6 +115,24 @@ func (s *site) namespace(r *http.Request, snapshot *tracker.Snapshot) view {
 		p.Trial = s.try(snapshot, p.Name, text)
 	}
 	return view{Title: p.Name, Tab: "namespaces", Namespace: p}
+}
+
+// namesHeld counts a namespace's names in each zone. It goes by the controller's reports, because a
+// ledger that has read no backend would give each contested name to the oldest object.
+func namesHeld(snapshot *tracker.Snapshot, namespace string) map[string]int {
+	counts, last := map[string]int{}, map[string]record.Name{}
+	for _, row := range snapshot.Rows {
+		if row.Object.Namespace != namespace || !holds(row) {
+			continue
+		}
+		for _, zone := range row.Zones {
+			// The rows of one name stand together.
+			if last[zone] != row.Name.Name {
+				counts[zone], last[zone] = counts[zone]+1, row.Name.Name
+			}
+		}
+	}
+	return counts
 }
 
 func (s *site) try(snapshot *tracker.Snapshot, namespace, text string) *trial {
@@ -127,13 +146,19 @@ func (s *site) try(snapshot *tracker.Snapshot, namespace, text string) *trial {
 		return &trial{good, "It has it already", step{Text: fmt.Sprintf("%s holds it.", rows[i].ID())}, name}
 	}
 	set, _ := inspect.UsualRequest(name)
-	problem := snapshot.Judged.CouldHave(set, namespace)
+	problem := snapshot.Judged.CouldHave(set, namespace, namesHeld(snapshot, namespace))
+	// What happens to the name in the other views is no obstacle.
+	zones, held := snapshot.Judged.Granting(name, namespace)
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row *tracker.Row) bool { return !inAny(row, zones) })
 	holder := slices.IndexFunc(rows, holds)
 	// The controller has read the backend, and so knows of records that no object here stands for.
 	refused := slices.IndexFunc(rows, func(row *tracker.Row) bool { return row.Cause == v1alpha1.CauseNameTaken })
-	switch until, reserved := reservedUntil(snapshot, name, namespace); {
+	switch until, reserved := reservedUntil(snapshot, zones, name, namespace); {
 	case problem.Cause == v1alpha1.CauseNotAllowed:
 		return no(problem.Message)
+	case holder >= 0 && held && problem.None():
+		// Only a transfer lets a newcomer have a name that another namespace holds.
+		return &trial{good, "Yes", step{Text: fmt.Sprintf("%s holds it, and hands it over when an object here asks for it.", rows[holder].ID())}, name}
 	case holder >= 0:
 		return no(fmt.Sprintf("%s holds it. Its owners can share the name, or hand it over.", rows[holder].ID()))
 	case refused >= 0:
@@ -153,11 +178,15 @@ func (s *site) try(snapshot *tracker.Snapshot, namespace, text string) *trial {
 	return yes
 }
 
-// reservedUntil looks for another namespace's reservation in the zones' status.
-func reservedUntil(snapshot *tracker.Snapshot, name record.Name, namespace string) (_ time.Time, reserved bool) {
+func inAny(row *tracker.Row, zones []string) bool {
+	return slices.ContainsFunc(row.Zones, func(zone string) bool { return slices.Contains(zones, zone) })
+}
+
+// reservedUntil looks for another namespace's reservation in the status of some zones.
+func reservedUntil(snapshot *tracker.Snapshot, zones []string, name record.Name, namespace string) (_ time.Time, reserved bool) {
 	for _, z := range snapshot.Zones {
 		status := z.Object.Status
-		if !name.Within(z.Domain) || z.Object.Spec.ReserveFor == nil ||
+		if !slices.Contains(zones, z.Name) || z.Object.Spec.ReserveFor == nil ||
 			slices.ContainsFunc(status.Handovers, func(h v1alpha1.Handover) bool { return h.Name == string(name) && slices.Contains(h.To, namespace) }) {
 			continue
 		}

@@ -89,7 +89,7 @@ func (s *site) overview(_ *http.Request, snapshot *tracker.Snapshot) view {
 		p.ZoneIssues = append(p.ZoneIssues, z.Issues...)
 	}
 	if unheld := unheldDangling(snapshot); snapshot.Namespace == "" {
-		p.Unheld, p.UnheldCount, p.Audit = unheld[:min(len(unheld), maxPerConcern)], len(unheld), s.zonesmith("audit")
+		p.Unheld, p.UnheldCount, p.Audit = unheld[:min(len(unheld), maxPerConcern)], len(unheld), s.onBackends("audit")
 	}
 	p.Attention += len(p.ZoneIssues) + p.UnheldCount
 	p.Zones, p.ZoneIssues = p.Zones[:min(len(p.Zones), maxZones)], p.ZoneIssues[:min(len(p.ZoneIssues), maxZones)]

@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -133,14 +134,17 @@ type span struct {
 	Code bool
 }
 
-// prose splits a message at its backquotes, and makes what is invisible in it visible.
+// quotation matches a text or a character that a message quotes from a user, or else code in backquotes.
+var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'.'|` + "`[^`]+`")
+
+// prose splits a message at its own backquotes, and makes what is invisible in it visible.
 func prose(message string) (spans []span) {
 	message = process.Printable(message)
-	if strings.Count(message, "`")%2 != 0 {
-		return []span{{Text: message}}
+	done := 0
+	for _, match := range quotation.FindAllStringIndex(message, -1) {
+		if start, end := match[0], match[1]; message[start] == '`' {
+			spans, done = append(spans, span{Text: message[done:start]}, span{message[start+1 : end-1], true}), end
+		}
 	}
-	for i, text := range strings.Split(message, "`") {
-		spans = append(spans, span{text, i%2 == 1})
-	}
-	return spans
+	return append(spans, span{Text: message[done:]})
 }

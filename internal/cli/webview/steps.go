@@ -34,6 +34,14 @@ func (s *site) zonesmith(args ...string) string {
 	return shell(slices.Concat([]string{"zonesmith"}, args, s.ClusterFlags)...)
 }
 
+// onBackends returns a command that reads backends, and so has to find the zones' Secrets and DNSRecords.
+func (s *site) onBackends(args ...string) string {
+	if s.SystemNamespace != "" {
+		args = append(args, "--system-namespace="+s.SystemNamespace)
+	}
+	return s.zonesmith(args...)
+}
+
 // onObject returns a kubectl command whose subject is the object.
 func (s *site) onObject(verb string, id record.Object, args ...string) string {
 	kind := strings.ToLower(string(id.Kind))
@@ -52,8 +60,8 @@ func (s *site) resumeZone(zone string) string {
 	return s.kubectl("patch", "dnszone", zone, "--type=merge", "-p", `{"spec":{"paused":null}}`)
 }
 
-// nextSteps says what to do about a name.
-func (s *site) nextSteps(p *namePage) (steps []step) {
+// nextSteps says what to do about a name. The namespace is set if the web view has only that one.
+func (s *site) nextSteps(p *namePage, namespace string) (steps []step) {
 	var zone *zoneCard
 	if i := slices.IndexFunc(p.Paths, func(path path) bool { return path.Zone != nil && !inspect.FromGrants(path.Zone.Zone) }); i >= 0 {
 		zone = p.Paths[i].Zone
@@ -83,12 +91,12 @@ func (s *site) nextSteps(p *namePage) (steps []step) {
 		steps = append(steps, step{fmt.Sprintf("Find out why %s fails. Zonesmith notices by itself when it passes again.", t.Target), s.onObject("describe", id)})
 	}
 	if i := slices.IndexFunc(p.Rivals, func(row *tracker.Row) bool { return row.Cause == v1alpha1.CauseNameTaken }); i >= 0 {
-		rival, holder := p.Rivals[i].ID(), p.Lead.ID()
+		rival, holder := p.Rivals[i].ID(), p.holderFacing(p.Rivals[i])
 		steps = append(steps, step{fmt.Sprintf("%s waits for this name. Give it another.", rival), s.onObject("edit", rival)})
-		if rival.Namespace != holder.Namespace && rival.Namespace != "" {
+		if holder != nil && rival.Namespace != holder.Object.Namespace && rival.Namespace != "" {
 			steps = append(steps, step{
 				fmt.Sprintf("Or have the holder hand over each of its names that %s asks for.", rival.Namespace),
-				s.onObject("annotate", holder, v1alpha1.AnnotationTransferTo+"="+rival.Namespace),
+				s.onObject("annotate", holder.ID(), v1alpha1.AnnotationTransferTo+"="+rival.Namespace),
 			})
 		}
 		return steps
@@ -97,12 +105,25 @@ func (s *site) nextSteps(p *namePage) (steps []step) {
 		steps = []step{{Text: "To follow it in a terminal:"}}
 	}
 	explain := []string{"explain", string(p.Name)}
+	if namespace != "" {
+		explain = append(explain, "-n", namespace)
+	}
 	if s.Server != "" {
 		explain = append(explain, "--server="+s.Server)
 	}
 	last := &steps[len(steps)-1]
-	last.Command = cmp.Or(last.Command, s.zonesmith(explain...))
+	last.Command = cmp.Or(last.Command, s.onBackends(explain...))
 	return steps
+}
+
+// holderFacing returns the holder in a rival's own view, or nil if no object holds the name there.
+func (p *namePage) holderFacing(rival *tracker.Row) *tracker.Row {
+	for _, path := range p.Paths {
+		if path.Zone != nil && len(path.Objects) > 0 && slices.Contains(rival.Zones, path.Zone.Name) {
+			return path.Objects[0]
+		}
+	}
+	return nil
 }
 
 // remedies are for a name that is not published. The zone is nil unless the user can see one for the name.
@@ -122,7 +143,7 @@ func (s *site) remedies(row *tracker.Row, zone *zoneCard) []step {
 		return []step{{"Wait for the reservation to end. Or, as an admin, end it now.", s.zonesmith("release", name)}}
 	case cause == v1alpha1.CauseNameTaken && zone != nil:
 		object := strings.ReplaceAll(strings.ToLower(string(id.Kind))+"/"+id.Namespace+"/"+id.Name, "//", "/")
-		return []step{rename, {"Or, as an admin, see what adopting the existing records would do. This changes nothing without `--yes`.", s.zonesmith("adopt", name, "--for", object)}}
+		return []step{rename, {"Or, as an admin, see what adopting the existing records would do. This changes nothing without `--yes`.", s.onBackends("adopt", name, "--for", object)}}
 	case cause == v1alpha1.CauseNameTaken, cause == v1alpha1.CauseNameReserved:
 		return []step{rename}
 	case cause == v1alpha1.CausePaused && zone != nil && zone.Object.Spec.Paused:

@@ -34,6 +34,8 @@ type Config struct {
 	Cluster string
 	// ClusterFlags are added to each command that a page offers, so that it goes to this cluster.
 	ClusterFlags []string
+	// SystemNamespace is empty if it is the default one.
+	SystemNamespace string
 	// Server is asked for live answers. It is empty for each zone's own.
 	Server string
 }

@@ -163,3 +163,18 @@ func TestDanglingRecordsThatNoObjectHolds(t *testing.T) {
 	expect(t, site, "/", "1 thing needs attention", "1 record that no object holds", why, "zonesmith audit")
 	expect(t, site, "/names/hand.example.com", "Dangling: "+why)
 }
+
+func TestAQuotaCountsTheNamesThatTheControllerHasGiven(t *testing.T) {
+	f := newFixture(everyone)
+	f.addIngress("blog", "web", "www.example.com", "192.0.2.2")
+	f.addIngress("shop", "web", "www.example.com", "192.0.2.1")
+	f.addIngress("shop", "twin", "www.example.com", "192.0.2.1")
+	grants := []v1alpha1.Grant{{Zone: "example", MaxNames: new(int32(8))}}
+	f.world.Access["shop"] = v1alpha1.DNSAccessStatus{Grants: grants}
+	f.world.Access["blog"] = v1alpha1.DNSAccessStatus{Grants: grants, Refused: 1, Unpublished: []v1alpha1.UnpublishedName{{
+		Name: "www.example.com", Object: v1alpha1.ObjectRef{Kind: "Ingress", Name: "web"}, Outcome: v1alpha1.Refused, Cause: v1alpha1.CauseNameTaken,
+	}}}
+	site := f.start(t)
+	expect(t, site, "/namespaces/shop", "1 of 8 names")
+	expect(t, site, "/namespaces/blog", "0 of 8 names")
+}

@@ -60,14 +60,6 @@ func (z *zone) quota(namespace string) *quota {
 	return q
 }
 
-// QuotaUsed returns how many names count against a namespace's quota in a zone.
-func (l *Ledger) QuotaUsed(zone, namespace string) int {
-	if z := l.zones[zone]; z != nil && z.quotas[namespace] != nil {
-		return int(z.quotas[namespace].used)
-	}
-	return 0
-}
-
 // usesQuota reports whether acquiring the slot would count a further name against the
 // binding's namespace. Sharing a name does not, nor does adding a type to one that counts.
 func (b *binding) usesQuota() bool {

@@ -14,7 +14,6 @@ type Reader interface {
 	Report(record.Object) claim.Report
 	Access(namespace string) (Access, bool)
 	AllowedDomains(namespace string) ([]string, bool)
-	QuotaUsed(zone, namespace string) int
 	Names(zone string) []record.Name
 	Holdings(record.Name) []Holding
 	Adoptable(zone string) []Adoptable
