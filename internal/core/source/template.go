@@ -23,7 +23,7 @@ const (
 
 var (
 	errTooLong      = fmt.Errorf("it makes a text of more than %d bytes", maxTemplateText)
-	errTooManyTurns = fmt.Errorf("its loops have more than %d turns", maxTemplateTurns)
+	errTooManyTurns = fmt.Errorf("range takes more than %d turns", maxTemplateTurns)
 )
 
 // nameTemplate is a zone's nameTemplate.
@@ -44,6 +44,10 @@ func parseTemplate(text string) (*nameTemplate, error) {
 		err = fmt.Errorf("it is longer than %d bytes", maxTemplateText)
 	case err == nil:
 		err = prepareTemplate(true, parsed.Root)
+	}
+	// One that loops for ever on an empty object would fail for all, and so take every name away.
+	if err == nil && errors.Is(parsed.Execute(new(boundedText), &templateData{kind: new(Kind)}), errTooManyTurns) {
+		err = errTooManyTurns
 	}
 	if err != nil {
 		return nil, fmt.Errorf("spec.nameTemplate: %w", err)

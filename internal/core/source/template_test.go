@@ -27,7 +27,7 @@ func TestTemplates(t *testing.T) {
 		{rule: "a loop", object: unnamed, template: `{{range .Status.LoadBalancer.Ingress}}{{if isIPv4 .IP}}{{printf "%s-%s" $.Name (replace "." "-" .IP)}}.test,{{end}}{{end}}`,
 			want: "web-192-0-2-1.test A 192.0.2.1"},
 		{rule: "by source", object: unnamed, template: `{{if isSource "ingress"}}ing{{else if isSource "service"}}svc{{end}}.test`, want: "svc.test A 192.0.2.1"},
-		{rule: "a loop that does not end", object: unnamed, template: `{{range 1000000000}}{{range 1000000000}}{{end}}{{end}}`, want: failed},
+		{rule: "a loop that does not end", object: unnamed, template: `{{if .Name}}{{range 1000000000}}{{end}}{{end}}`, want: failed},
 		{rule: "a format that explodes", object: unnamed, template: `{{len (printf "%0999999d" 1)}}.test`, want: failed},
 		{rule: "a text that explodes", object: unnamed, template: `{{.Name` + strings.Repeat(` | replace "" "0123456789"`, 30) + `}}`, want: failed},
 	})
@@ -35,8 +35,9 @@ func TestTemplates(t *testing.T) {
 
 func TestTemplatesOfUnboundedCostAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`: "template",
-		`{{with $x := (len (print .Name .Name))}}{{$x}}{{end}}`: "print",
+		`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`:  "template",
+		`{{with $x := (len (print .Name .Name))}}{{$x}}{{end}}`:  "print",
+		`{{range 1000000000}}{{range 1000000000}}{{end}}{{end}}`: "range takes more than 1000 turns",
 		`{{.Spec.Replicas}}`: "no field .Spec.Replicas",
 		`{{.Name`:            "unclosed",
 	} {
