@@ -61,7 +61,7 @@ func explainNoAdoption(out io.Writer, p adopt.Plan, scope adopt.Scope) error {
 		return fmt.Errorf("cannot give %s to %s: %s", name, p.Skipped[0].For, p.Skipped[0].Reason)
 	}
 	askers := slices.DeleteFunc(slices.Clone(p.After.Names), func(n plan.Name) bool { return n.Name != name || scope.For != nil && n.ID() != *scope.For })
-	const flags = "; if `zonesmith run` has flags that choose objects, such as --sources, give them here too"
+	const flags = "; check its hostname, and that flags such as --sources let Zonesmith see the object"
 	switch i := slices.IndexFunc(askers, func(n plan.Name) bool { return n.Message == "" }); {
 	case i >= 0:
 		_, err := fmt.Fprintf(out, "There is nothing to adopt: %s gets %s as things are.\n", askers[i].ID(), name)

@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
@@ -163,6 +164,13 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 	for _, d := range z.Object.Status.Dangling {
 		if d.Name == string(e.Name) && d.Object == nil {
 			e.advise("The %s record in DNSZone %s, which no object holds, points at %s, which was given up. Change it or remove it", d.Type, z.Name, d.Target)
+		}
+	}
+
+	for _, r := range z.Object.Status.Reservations {
+		if r.Name == string(e.Name) && r.Namespace != "" && !r.Released {
+			e.advise("DNSZone %s has reserved the name for namespace %s since %s. To free it sooner, run `zonesmith release %s`",
+				z.Name, r.Namespace, r.Since.UTC().Format(time.RFC3339), e.Name)
 		}
 	}
 

@@ -134,6 +134,7 @@ func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
 			l.take(b)
 		} else if b.problem.None() {
 			b.problem = withheld(b)
+			l.queueTransfer(b.entry())
 		}
 	}
 }

@@ -39,7 +39,7 @@ func namespaceAgrees(_ *Ledger, b *binding) claim.Problem {
 func heldElsewhere(b *binding) claim.Problem {
 	if b.claimant.TransferTo != "" {
 		// This must read the same whoever has the name, or the annotation could be used to find that out.
-		return taken(b, "it is held by another namespace; if %s has passed it on, remove it from this object", v1alpha1.AnnotationTransferTo)
+		return taken(b, "it is held by another namespace; if %s has passed it on, remove the name from this object", v1alpha1.AnnotationTransferTo)
 	}
 	return taken(b, "it is held by another namespace; choose another name")
 }

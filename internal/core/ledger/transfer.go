@@ -132,6 +132,8 @@ type obstacle struct {
 	unsure bool
 	// asked says that the recipient asks for one of the names.
 	asked bool
+	// withheld says that the slot would have a successor, if that object's other names could be published.
+	withheld bool
 }
 
 // tryTransfer passes some names to a namespace, or notes for each what is in the way.
@@ -142,6 +144,9 @@ func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]obsta
 	if inTheWay.slot != nil {
 		inTheWay.recipient = to
 		inTheWay.asked = slices.ContainsFunc(names, func(e *entry) bool { return e.hasWaiting(to) })
+		inTheWay.withheld = slices.ContainsFunc(inTheWay.slot.bindings, func(b *binding) bool {
+			return b.namespace() == to && b.problem.Cause == v1alpha1.CauseWithheld
+		})
 		for _, e := range names {
 			waiting[e] = inTheWay
 		}
@@ -236,15 +241,12 @@ func (o obstacle) describe(to *binding) string {
 		return fmt.Sprintf("every object that has records at %s agrees", o.slot.entry.name)
 	case o.unsure:
 		return fmt.Sprintf("every object that has records at %s is known", o.slot.entry.name)
+	case o.withheld:
+		return fmt.Sprintf("the object of namespace %s that asks for it can publish its other names too", o.recipient)
 	}
 	records := string(o.slot.group) + " records"
 	if o.slot.group == address {
 		records = "address"
-	}
-	if slices.ContainsFunc(o.slot.bindings, func(b *binding) bool {
-		return b.namespace() == o.recipient && b.problem.Cause == v1alpha1.CauseWithheld
-	}) {
-		return fmt.Sprintf("the object of namespace %s that asks for it can publish its other names too", o.recipient)
 	}
 	return fmt.Sprintf("an object of namespace %s can publish the %s of %s, or the holder drops that", o.recipient, records, o.slot.entry.name)
 }

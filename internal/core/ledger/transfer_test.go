@@ -125,7 +125,7 @@ func TestATransferWaitsForEveryHolderAndEveryType(t *testing.T) {
 	})
 	w.costs(1, func() { w.claim("b/text", "web", "TXT=new") })
 	w.has("web .2 b/web", "web new b/text")
-	w.hears("a/web", "NameTaken", "remove it from this object")
+	w.hears("a/web", "NameTaken", "remove the name from this object")
 	w.warned("a/web", "")
 }
 
@@ -262,4 +262,19 @@ func TestAHandoverWaitsForTheUnlistedHolderOfAnUnderscoreName(t *testing.T) {
 	w.read("z")
 	w.costs(0, func() { w.claim("b/web", "www", ".1") })
 	w.hears("b/web", "NameTaken", "underscore name")
+}
+
+func TestAHolderIsToldWhenItsTransferWaitsForSomethingElse(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/old", "web", ".1", transferTo("b"))
+	w.claim("b/new", "web web.example.net.", ".2")
+	w.warned("a/old", "can publish its other names too")
+
+	told := false
+	w.onSettle = func(effects Effects) { told = told || effects.Objects.Has(objectOf("a/old")) }
+	w.claim("b/new", "web", "")
+	w.warned("a/old", "can publish the address")
+	if !told {
+		t.Error("the holder's warning changed, and the holder was not among the effects")
+	}
 }

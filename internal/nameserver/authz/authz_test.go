@@ -29,7 +29,7 @@ const (
 	names = 2000
 )
 
-// store names the view in the SOA, and notes that of the last update.
+// store names the view in the SOA, and notes those that are updated.
 type store struct {
 	updated string
 	// copies counts the whole zones that it has made.
@@ -54,7 +54,7 @@ func (s *store) Whole(zone record.ZoneKey) (transfer.Transfer, bool) {
 }
 
 func (s *store) Update(_ context.Context, zone record.ZoneKey, _ challenge.Update) error {
-	s.updated = zone.View
+	s.updated = strings.TrimSpace(s.updated + " " + zone.View)
 	return nil
 }
 
@@ -214,7 +214,7 @@ func TestWhoGetsWhichView(t *testing.T) {
 		"AXFR over UDP":                   {request{message: axfr(), key: public, client: outside, udp: true}, "FORMERR"},
 		"IXFR with no SOA":                {request{message: query("example.com.", dns.TypeIXFR), key: public, client: outside}, "FORMERR"},
 		"no room for the signature":       {request{message: query("long.example.com.", dns.TypeTXT), key: public, client: outside, udp: true}, "truncated"},
-		"an update from inside":           {request{message: apex(), key: acme, client: inside}, "public"},
+		"an update from inside":           {request{message: apex(), key: acme, client: inside}, "public internal"},
 		"one name with another secret":    {request{message: apex(), key: acmeTwin, client: outside}, "internal"},
 		"an unsigned update":              {request{message: apex(), client: "203.0.113.1"}, "REFUSED"},
 		"an update with a transfer key":   {request{message: apex(), key: public, client: outside}, "REFUSED"},
