@@ -48,6 +48,8 @@ type plan struct {
 	starts int
 	burst  int
 	idle   time.Duration
+	// beforeRestart outlasts the longest pause between two writes of a zone's status, which many freed names cause.
+	beforeRestart time.Duration
 	// quietServices is how many the other tenants have beside the noisy one, and noisySamples how many
 	// of their changes are timed beside each shape. The shapes' sizes are divided by noisyDivisor.
 	quietServices, noisySamples, noisyDivisor int
@@ -63,7 +65,7 @@ func (p plan) has(part string) bool { return slices.Contains(p.parts, part) }
 func main() {
 	p := plan{
 		services: []int{100, 1000, 10_000}, ingresses: []int{100, 1000, 10_000},
-		samples: 500, starts: 5, burst: 1000, idle: time.Minute,
+		samples: 500, starts: 5, burst: 1000, idle: 10 * time.Minute, beforeRestart: 20 * time.Second,
 		quietServices: 500, noisySamples: 800, noisyDivisor: 1, zones: 1000,
 		healthPlan: healthPlan{pairs: 200, kills: 5, probes: 10_000, probeInterval: 10 * time.Second},
 	}

@@ -185,7 +185,10 @@ func (t *turn) readdress(ctx context.Context, size int) error {
 }
 
 // restart counts what a new process writes when nothing has changed.
-func (t *turn) restart(ctx context.Context) error {
+func (t *turn) restart(ctx context.Context, after time.Duration) error {
+	if err := sleep(ctx, after); err != nil {
+		return err
+	}
 	writes, err := t.rest(ctx)
 	if err != nil {
 		return err

@@ -121,7 +121,7 @@ func (b *bench) measureServices(ctx context.Context, w *world, largest bool) err
 		if r.store.brisk, err = timeChanges(ctx, w, pace{b.samples, ourGap}, t.await); err != nil {
 			return err
 		}
-		return t.restart(ctx)
+		return t.restart(ctx, b.beforeRestart)
 	})
 	if err != nil {
 		return err
@@ -140,14 +140,14 @@ func (b *bench) examine(ctx context.Context, t *turn, r *round, ours pace) error
 	if err := t.readdress(ctx, b.burst); err != nil {
 		return err
 	}
-	if err := t.restart(ctx); err != nil || !b.has(partIdle) {
+	if err := t.restart(ctx, b.beforeRestart); err != nil || !b.has(partIdle) {
 		return err
 	}
 	if b.peer == "" {
 		b.say("Idle for %s", b.idle)
 		return idle(ctx, b.idle, t)
 	}
-	// Idle programs do not disturb each other, so they share the minute.
+	// Idle programs do not disturb each other, so they share the time.
 	return b.take(ctx, t.world, defaultPeer, &r.defaultPeer, func(ctx context.Context, peer *turn) error {
 		b.say("Idle for %s", b.idle)
 		if err := idle(ctx, b.idle, t, peer); err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/testkit/dnstest"
 	"github.com/zonesmith/zonesmith/test/rig"
 )
@@ -24,7 +25,7 @@ const (
 )
 
 // turnLimit ends a turn whose names never answer.
-const turnLimit = 20 * time.Minute
+const turnLimit = 25 * time.Minute
 
 // turn is one subject at work in a world.
 type turn struct {
@@ -108,7 +109,7 @@ func (b *bench) peerCommand(s subject, t *turn, key dnstest.Key) []string {
 	command := []string{
 		b.peer, "--kubeconfig=" + t.world.cluster.Kubeconfig, "--metrics-address=" + t.listen.Metrics.String(),
 		"--source=service", "--policy=sync", "--registry=txt", "--txt-owner-id=bench", "--domain-filter=" + domain,
-		"--provider=rfc2136", "--rfc2136-zone=" + domain, "--rfc2136-tsig-axfr",
+		"--annotation-prefix=" + v1alpha1.PrefixExternalDNSAlpha, "--provider=rfc2136", "--rfc2136-zone=" + domain, "--rfc2136-tsig-axfr",
 		"--rfc2136-host=" + t.tap.address.Addr().String(), fmt.Sprint("--rfc2136-port=", t.tap.address.Port()),
 		"--rfc2136-tsig-keyname=" + key.Name, "--rfc2136-tsig-secret-alg=" + key.Algorithm, "--rfc2136-tsig-secret=" + key.Secret,
 	}

@@ -4,6 +4,7 @@
 package claim
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -54,6 +55,21 @@ type Claim struct {
 	// Inputs are the other objects that the claim was computed from, or looked
 	// for. EndpointSlices go by their Service's name, and no name means all Nodes.
 	Inputs []record.Object
+}
+
+// Equal reports whether two claims are the same in every respect.
+func (c Claim) Equal(o Claim) bool {
+	if len(c.Requests) != len(o.Requests) {
+		return false
+	}
+	// Reflection is too slow for requests, which can have thousands of targets.
+	for i := range c.Requests {
+		if !c.Requests[i].Equal(&o.Requests[i]) {
+			return false
+		}
+	}
+	c.Requests, o.Requests = nil, nil
+	return reflect.DeepEqual(c, o)
 }
 
 // Request is one name of a claim. A claim has one request for each name.

@@ -46,7 +46,7 @@ type slotKey struct {
 // all others.
 func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	l.steps++
-	p := binder{l: l, c: c, why: why, old: make(map[*slot]*binding, len(c.bindings)), made: map[slotKey]*binding{}}
+	p := binder{l: l, c: c, why: why, old: make(map[*slot]*binding, len(c.bindings)), made: make(map[slotKey]*binding, len(c.bindings))}
 	if previous != nil {
 		p.previous = previous.Requests
 		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&

@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"time"
 
@@ -137,7 +136,7 @@ func (l *Ledger) setClaim(next claim.Claim, why reason) {
 		c = &claimant{ns: l.namespace(next.Object.Namespace)}
 		l.claimants[next.Object] = c
 		c.ns.claimants.Insert(c)
-	} else if reflect.DeepEqual(c.Claim, next) {
+	} else if c.Claim.Equal(next) {
 		return
 	}
 	if c.requestsUnknown() {

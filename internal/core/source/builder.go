@@ -54,7 +54,7 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 	}
 	slices.SortFunc(b.Inputs, record.Object.Compare)
 	b.Inputs = slices.Compact(b.Inputs)
-	if cap(b.Requests) > len(b.Requests) {
+	if cap(b.Requests) > len(b.Requests)+len(b.Requests)/8 {
 		// The ledger keeps the requests for long, so drop the spare capacity.
 		b.Requests = slices.Clone(b.Requests)
 	}

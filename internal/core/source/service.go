@@ -166,6 +166,7 @@ func (b *builder) derive(parent claim.Request, l layout) {
 		return r
 	}
 
+	b.Requests = slices.Grow(b.Requests, len(l.endpoints)+len(l.ports))
 	for _, e := range l.endpoints {
 		if r := request(e.label, false); r != nil {
 			b.setTargets(r, b.inZone(e.targets))
