@@ -120,7 +120,7 @@ func (b *bench) timeStandby(ctx context.Context, t *turn) error {
 		if err := errors.Join(err, sleep(ctx, time.Until(began.Add(ourGap)))); err != nil {
 			return err
 		}
-		b.health.standby = append(b.results.health.standby, answered.Sub(began))
+		b.health.standby = append(b.health.standby, answered.Sub(began))
 	}
 	return nil
 }
@@ -155,7 +155,7 @@ func (b *bench) timeFailover(ctx context.Context, standby *turn, w *world) error
 		if err := errors.Join(err, awaitErr); err != nil {
 			return err
 		}
-		b.health.failover = append(b.results.health.failover, answered.Sub(began))
+		b.health.failover = append(b.health.failover, answered.Sub(began))
 	}
 	return standby.world.patchZone(ctx, `{"failover":null}`)
 }

@@ -19,9 +19,9 @@ type exam struct {
 	opened []backend.Backend
 
 	writer *writer
-	// witness only reads, so a write that stays in the writer's memory fools nobody.
-	witness backend.Backend
-	seen    backend.Contents
+	// reader only reads, so a write that stays in the writer's memory fools nobody.
+	reader backend.Backend
+	seen   backend.Contents
 }
 
 func (e *exam) open() backend.Backend {
@@ -38,8 +38,8 @@ func (e *exam) close() (err error) {
 }
 
 func (e *exam) begin(ctx context.Context) (err error) {
-	e.witness = e.open()
-	switch traits := e.witness.Traits(); {
+	e.reader = e.open()
+	switch traits := e.reader.Traits(); {
 	case !traits.Owners:
 		return errors.New("the backend does not store owners; wrap it in markers")
 	case traits.MaxChanges < 1:
@@ -92,7 +92,7 @@ func (e *exam) publish(ctx context.Context, w *writer, ours []record.Set) error 
 
 // expect checks that the zone holds the sorted sets want, and nothing else.
 func (e *exam) expect(ctx context.Context, want []record.Set) error {
-	switch now, err := read(ctx, e.witness, e.seen.Version); {
+	switch now, err := read(ctx, e.reader, e.seen.Version); {
 	case errors.Is(err, backend.ErrUnchanged) && e.seen.Version != "":
 	case err != nil:
 		return fmt.Errorf("read back: %w", err)
@@ -104,7 +104,7 @@ func (e *exam) expect(ctx context.Context, want []record.Set) error {
 		e.seen = now
 	}
 	if !record.Equal(want, e.seen.Sets) {
-		return fmt.Errorf("the zone differs from the wish (-want +got):\n%s", diff(want, e.seen.Sets))
+		return fmt.Errorf("the zone differs from the desired (-want +got):\n%s", diff(want, e.seen.Sets))
 	}
 	return nil
 }

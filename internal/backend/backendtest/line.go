@@ -77,7 +77,7 @@ func (e *exam) sets(lines []line) ([]record.Set, error) {
 		if e.zone.SlashOnlyInReverseNames && strings.Contains(l.name, "/") {
 			return nil, fmt.Errorf("%w: the zone is no reverse zone", errSkipped)
 		}
-		if err := storable(e.witness.Traits().Abilities, sets[i]); err != nil {
+		if err := storable(e.reader.Traits().Abilities, sets[i]); err != nil {
 			return nil, fmt.Errorf("%w: %w", errSkipped, err)
 		}
 	}

@@ -18,23 +18,23 @@ func races() []scenario {
 	theirs, both := set("web", record.A, "198.51.100.1"), set("web", record.A, "192.0.2.1", "198.51.100.1")
 	aaaa, cname := set("web", record.AAAA, "2001:db8::1"), set("web", record.CNAME, "lb.example.net.")
 	return []scenario{
-		againstRival("stale create", wish{}, wish{theirs}, wish{ours}),
-		againstRival("stale create beside an AAAA", wish{}, wish{aaaa}, wish{ours}),
-		againstRival("stale update", wish{ours}, wish{theirs}, wish{moved}),
-		againstRival("stale update of a grown set", wish{ours}, wish{both}, wish{moved}),
-		againstRival("stale update of a removed set", wish{ours}, wish{}, wish{moved}),
-		againstRival("stale delete", wish{ours}, wish{theirs}, wish{}),
-		againstPerson("stale create over a foreign A", theirs, wish{ours}),
-		againstPerson("stale create beside a foreign AAAA", aaaa, wish{ours}),
-		againstPerson("stale create beside a foreign CNAME", cname, wish{ours}),
-		againstPerson("stale CNAME beside a foreign TXT", set("web", record.TXT, `"theirs"`), wish{cname}),
-		againstRival("stale change in a batch", wish{}, wish{theirs},
-			wish{set("a", record.A, "192.0.2.1"), ours, set("z", record.A, "192.0.2.1")}),
+		againstRival("stale create", desired{}, desired{theirs}, desired{ours}),
+		againstRival("stale create beside an AAAA", desired{}, desired{aaaa}, desired{ours}),
+		againstRival("stale update", desired{ours}, desired{theirs}, desired{moved}),
+		againstRival("stale update of a grown set", desired{ours}, desired{both}, desired{moved}),
+		againstRival("stale update of a removed set", desired{ours}, desired{}, desired{moved}),
+		againstRival("stale delete", desired{ours}, desired{theirs}, desired{}),
+		againstPerson("stale create over a foreign A", theirs, desired{ours}),
+		againstPerson("stale create beside a foreign AAAA", aaaa, desired{ours}),
+		againstPerson("stale create beside a foreign CNAME", cname, desired{ours}),
+		againstPerson("stale CNAME beside a foreign TXT", set("web", record.TXT, `"theirs"`), desired{cname}),
+		againstRival("stale change in a batch", desired{}, desired{theirs},
+			desired{set("a", record.A, "192.0.2.1"), ours, set("z", record.A, "192.0.2.1")}),
 	}
 }
 
 // detects reports whether a backend promises to notice theirs when it writes ours.
-func detects(traits backend.Traits, theirs, ours wish) bool {
+func detects(traits backend.Traits, theirs, ours desired) bool {
 	beside := len(theirs) > 0 && len(ours) > 0 && theirs[0].typ != ours[0].typ &&
 		theirs[0].typ != record.CNAME && ours[0].typ != record.CNAME
 	return traits.Guarantee == backend.AtomicNames || traits.Guarantee >= backend.ConditionalSets && !beside
@@ -42,9 +42,9 @@ func detects(traits backend.Traits, theirs, ours wish) bool {
 
 // againstRival has another backend go from before to meanwhile. The writer's
 // change from before to after must fail, and succeed once it has read again.
-func againstRival(name string, before, meanwhile, after wish) scenario {
+func againstRival(name string, before, meanwhile, after desired) scenario {
 	return scenario{name, func(ctx context.Context, e *exam) error {
-		switch traits := e.witness.Traits(); {
+		switch traits := e.reader.Traits(); {
 		case !detects(traits, meanwhile, after):
 			return errUnconditional
 		case len(after) > traits.MaxChanges:
@@ -75,16 +75,16 @@ func againstRival(name string, before, meanwhile, after wish) scenario {
 }
 
 // againstPerson plants a set at a name that the writer takes to be free.
-func againstPerson(name string, planted line, after wish) scenario {
+func againstPerson(name string, planted line, after desired) scenario {
 	return scenario{name, func(ctx context.Context, e *exam) error {
-		if !detects(e.witness.Traits(), wish{planted}, after) {
+		if !detects(e.reader.Traits(), desired{planted}, after) {
 			return errUnconditional
 		}
 		ours, err := e.sets(after)
 		if err != nil {
 			return err
 		}
-		zone, err := e.plant(ctx, wish{planted})
+		zone, err := e.plant(ctx, desired{planted})
 		if err != nil {
 			return err
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// wish is everything of ours that a zone is to hold.
-type wish []line
+// desired is everything of ours that a zone is to hold.
+type desired []line
 
 // Host names in values lie outside the zone, because some servers insist that
 // those inside it have addresses.
@@ -35,9 +35,9 @@ func types() []scenario {
 		lifecycle("_8443._api.web", record.SVCB, `1 a.example.net. port=8443`, `2 b.example.net. alpn=h2`, `3 c.example.net.`),
 		lifecycle("web", record.TXT, `"one"`, `"two"`, `"three"`),
 		steps("CNAME",
-			wish{set("web", record.CNAME, "a.example.net.")},
-			wish{set("web", record.CNAME, "b.example.net.")},
-			wish{}),
+			desired{set("web", record.CNAME, "a.example.net.")},
+			desired{set("web", record.CNAME, "b.example.net.")},
+			desired{}),
 	}
 }
 
@@ -52,18 +52,18 @@ func delegations() []scenario {
 	inside, glue := set("child", record.NS, "ns.child.@"), set("ns.child", record.A, "192.0.2.53")
 	dname := set("old", record.DNAME, "a.example.net.")
 	return []scenario{
-		steps("DS", wish{ns, ds(first)}, wish{ns, ds(first, second)}, wish{set("child", record.NS, "ns2.example.net."), ds(first, second)},
-			wish{ns, ds(second)}, wish{ns}, wish{ns, ds(first)}),
-		steps("glue", wish{inside, glue}, wish{inside, set("ns.child", record.A, "192.0.2.54"), set("ns.child", record.AAAA, "2001:db8::53")},
-			wish{ns}, wish{inside, glue}),
-		steps("DNAME", wish{dname}, wish{set("old", record.DNAME, "b.example.net.")}, wish{dname.withTTL(60).heldBy("DNSName", "shop", "old")},
-			wish{set("old", record.A, "192.0.2.1")}, wish{dname}, wish{set("old", record.CNAME, "a.example.net.")}, wish{dname}),
-		marksBelowDNAME(steps("DNAME beside an address", wish{dname}, wish{dname, set("old", record.A, "192.0.2.1")}, wish{dname})),
-		steps("DNAME at the apex", wish{set("@", record.DNAME, "example.net.")}),
+		steps("DS", desired{ns, ds(first)}, desired{ns, ds(first, second)}, desired{set("child", record.NS, "ns2.example.net."), ds(first, second)},
+			desired{ns, ds(second)}, desired{ns}, desired{ns, ds(first)}),
+		steps("glue", desired{inside, glue}, desired{inside, set("ns.child", record.A, "192.0.2.54"), set("ns.child", record.AAAA, "2001:db8::53")},
+			desired{ns}, desired{inside, glue}),
+		steps("DNAME", desired{dname}, desired{set("old", record.DNAME, "b.example.net.")}, desired{dname.withTTL(60).heldBy("DNSName", "shop", "old")},
+			desired{set("old", record.A, "192.0.2.1")}, desired{dname}, desired{set("old", record.CNAME, "a.example.net.")}, desired{dname}),
+		marksBelowDNAME(steps("DNAME beside an address", desired{dname}, desired{dname, set("old", record.A, "192.0.2.1")}, desired{dname})),
+		steps("DNAME at the apex", desired{set("@", record.DNAME, "example.net.")}),
 		steps("classless delegation",
-			wish{set("0/25", record.NS, "ns.example.net."), set("10", record.CNAME, "10.0/25.2.0.192.in-addr.arpa.")},
-			wish{set("0/25", record.NS, "ns2.example.net.")}),
-		steps("classless PTR", wish{set("10.0/25", record.PTR, "a.example.net.")}, wish{set("10.0/25", record.PTR, "b.example.net.")}),
+			desired{set("0/25", record.NS, "ns.example.net."), set("10", record.CNAME, "10.0/25.2.0.192.in-addr.arpa.")},
+			desired{set("0/25", record.NS, "ns2.example.net.")}),
+		steps("classless PTR", desired{set("10.0/25", record.PTR, "a.example.net.")}, desired{set("10.0/25", record.PTR, "b.example.net.")}),
 	}
 }
 
@@ -81,22 +81,22 @@ func marksBelowDNAME(s scenario) scenario {
 // lifecycle creates, changes, grows, shrinks, removes and recreates one set.
 func lifecycle(name string, typ record.Type, a, b, c string) scenario {
 	return steps(string(typ),
-		wish{set(name, typ, a)},
-		wish{set(name, typ, b)},
-		wish{set(name, typ, a, b, c)},
-		wish{set(name, typ, a, c)},
-		wish{},
-		wish{set(name, typ, a)})
+		desired{set(name, typ, a)},
+		desired{set(name, typ, b)},
+		desired{set(name, typ, a, b, c)},
+		desired{set(name, typ, a, c)},
+		desired{},
+		desired{set(name, typ, a)})
 }
 
 func names() []scenario {
 	addresses := func(title string, names ...string) scenario {
-		var first, second wish
+		var first, second desired
 		for _, name := range names {
 			first = append(first, set(name, record.A, "192.0.2.1"))
 			second = append(second, set(name, record.A, "192.0.2.2"))
 		}
-		return steps(title, first, second, second[1:], wish{})
+		return steps(title, first, second, second[1:], desired{})
 	}
 	return []scenario{
 		addresses("apex", "@"),
@@ -105,15 +105,15 @@ func names() []scenario {
 		addresses("names above and below each other", "web", "a.web", "b.a.web", "a-web"),
 		addresses("international name", "xn--bcher-kva"),
 		steps("mail at the apex",
-			wish{set("@", record.MX, "10 mx.example.net."), set("@", record.TXT, `"v=spf1 -all"`)},
-			wish{set("@", record.MX, "10 mx.example.net.")}),
+			desired{set("@", record.MX, "10 mx.example.net."), set("@", record.TXT, `"v=spf1 -all"`)},
+			desired{set("@", record.MX, "10 mx.example.net.")}),
 		steps("underscore names",
-			wish{set("_acme-challenge.web", record.TXT, `"token"`), set("s1._domainkey", record.CNAME, "s1.example.net.")}),
+			desired{set("_acme-challenge.web", record.TXT, `"token"`), set("s1._domainkey", record.CNAME, "s1.example.net.")}),
 	}
 }
 
 func texts() []scenario {
-	text := func(values ...string) wish { return wish{set("text", record.TXT, values...)} }
+	text := func(values ...string) desired { return desired{set("text", record.TXT, values...)} }
 	full := `"` + strings.Repeat("k", 255) + `" `
 	return []scenario{
 		steps("long TXT", text(full), text(full+`"tail"`), text(strings.Repeat(full, 7)+`"tail"`)),
@@ -131,18 +131,18 @@ func transitions() []scenario {
 	a, aaaa := set("web", record.A, "192.0.2.1"), set("web", record.AAAA, "2001:db8::1")
 	cname := set("web", record.CNAME, "lb.example.net.")
 	return []scenario{
-		steps("TTL", wish{a}, wish{a.withTTL(60)}, wish{a.withTTL(0)}, wish{a.withTTL(86400)}),
-		steps("TTL of a CNAME", wish{cname.withTTL(0)}, wish{cname}),
-		steps("A to CNAME and back", wish{a}, wish{cname}, wish{a}),
-		steps("dual stack", wish{a}, wish{a, aaaa}, wish{cname}, wish{a, aaaa}, wish{aaaa}),
-		steps("availability zones", wish{a.in("eu-west-1a")}, wish{a.in("eu-west-1b")}, wish{a}),
+		steps("TTL", desired{a}, desired{a.withTTL(60)}, desired{a.withTTL(0)}, desired{a.withTTL(86400)}),
+		steps("TTL of a CNAME", desired{cname.withTTL(0)}, desired{cname}),
+		steps("A to CNAME and back", desired{a}, desired{cname}, desired{a}),
+		steps("dual stack", desired{a}, desired{a, aaaa}, desired{cname}, desired{a, aaaa}, desired{aaaa}),
+		steps("availability zones", desired{a.in("eu-west-1a")}, desired{a.in("eu-west-1b")}, desired{a}),
 		steps("holders",
-			wish{a},
-			wish{a.heldBy("Service", "shop", "heir")},
-			wish{a.heldBy("Ingress", "blog", "www.v2")},
-			wish{a.heldBy("Node", "", "worker-1")},
-			wish{a.heldBy("", "", "")},
-			wish{cname.heldBy("Service", "blog", "web")}),
+			desired{a},
+			desired{a.heldBy("Service", "shop", "heir")},
+			desired{a.heldBy("Ingress", "blog", "www.v2")},
+			desired{a.heldBy("Node", "", "worker-1")},
+			desired{a.heldBy("", "", "")},
+			desired{cname.heldBy("Service", "blog", "web")}),
 	}
 }
 
@@ -154,35 +154,35 @@ func holders() []scenario {
 	spf := set("@", record.TXT, `"v=spf1 -all"`).heldBy("DNSName", "shop", "spf")
 	return []scenario{
 		steps("a holder for each type",
-			wish{a},
-			wish{a, text.heldBy("DNSName", "shop", "text")},
-			wish{a.heldBy("Ingress", "shop", "web"), text.heldBy("DNSName", "shop", "text")},
-			wish{a.heldBy("Ingress", "shop", "web"), text.heldBy("", "", "")},
-			wish{a, text},
-			wish{text.heldBy("DNSName", "shop", "text")}),
+			desired{a},
+			desired{a, text.heldBy("DNSName", "shop", "text")},
+			desired{a.heldBy("Ingress", "shop", "web"), text.heldBy("DNSName", "shop", "text")},
+			desired{a.heldBy("Ingress", "shop", "web"), text.heldBy("", "", "")},
+			desired{a, text},
+			desired{text.heldBy("DNSName", "shop", "text")}),
 		steps("an alias beside mail",
-			wish{origin, mx},
-			wish{origin, alias, mx, spf},
-			wish{origin, set("@", record.A, "192.0.2.2"), mx, spf},
-			wish{origin, alias, spf},
-			wish{origin, alias},
-			wish{origin, alias, mx}),
+			desired{origin, mx},
+			desired{origin, alias, mx, spf},
+			desired{origin, set("@", record.A, "192.0.2.2"), mx, spf},
+			desired{origin, alias, spf},
+			desired{origin, alias},
+			desired{origin, alias, mx}),
 	}
 }
 
 func neighbours() []scenario {
 	a := set("web", record.A, "192.0.2.1")
-	foreign := wish{
+	foreign := desired{
 		set("web", record.TXT, `"site-verification=1"`),
 		set("web", record.MX, "10 mx.example.net."),
 		set("below.web", record.A, "198.51.100.1"),
 		set("legacy", record.A, "198.51.100.2", "198.51.100.3"),
 		set("_check", record.CNAME, "check.example.net."),
 	}
-	beside := steps("foreign records", wish{a}, wish{set("web", record.A, "192.0.2.2")}, wish{}, wish{a})
+	beside := steps("foreign records", desired{a}, desired{set("web", record.A, "192.0.2.2")}, desired{}, desired{a})
 	return []scenario{{beside.name, func(ctx context.Context, e *exam) error {
 		// A backend that lacks one of the types has the other neighbours all the same.
-		lacked := func(l line) bool { return !slices.Contains(e.witness.Traits().Types, l.typ) }
+		lacked := func(l line) bool { return !slices.Contains(e.reader.Traits().Types, l.typ) }
 		if _, err := e.plant(ctx, slices.DeleteFunc(slices.Clone(foreign), lacked)); err != nil {
 			return err
 		}
@@ -195,15 +195,15 @@ func neighbours() []scenario {
 
 // paging has one name more than a whole number of any usual page or batch.
 func paging() scenario {
-	many := make(wish, 1201)
+	many := make(desired, 1201)
 	for i := range many {
 		many[i] = set(fmt.Sprintf("host-%04d", i), record.A, fmt.Sprintf("192.0.2.%d", i%256))
 	}
 	return steps("1,201 records", many, many[1:len(many)-1])
 }
 
-// steps publishes one wish after another.
-func steps(name string, wishes ...wish) scenario {
+// steps publishes one desired after another.
+func steps(name string, wishes ...desired) scenario {
 	return scenario{name, func(ctx context.Context, e *exam) error {
 		states, err := e.states(wishes...)
 		if err != nil {
@@ -220,7 +220,7 @@ func steps(name string, wishes ...wish) scenario {
 
 // states parses a scenario's wishes up front, so that it is skipped before it
 // has written anything.
-func (e *exam) states(wishes ...wish) ([][]record.Set, error) {
+func (e *exam) states(wishes ...desired) ([][]record.Set, error) {
 	states := make([][]record.Set, len(wishes))
 	for i, w := range wishes {
 		var err error

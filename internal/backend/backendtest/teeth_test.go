@@ -106,7 +106,7 @@ func sit(t *testing.T, name string, q quirk) (*memory.Zone, error) {
 
 func TestBrokenBackendsFail(t *testing.T) {
 	type write = func(...record.Change) error
-	const differs = "the zone differs from the wish"
+	const differs = "the zone differs from the desired"
 	respell := func(edit func(string) string) quirk {
 		return storing(func(s *record.Set) { s.Targets[0].Value = edit(s.Targets[0].Value) })
 	}

@@ -44,13 +44,13 @@ func (w *writer) plan(ctx context.Context, ours []record.Set) ([]record.Change, 
 		_, taken := slices.BinarySearchFunc(foreign, s, record.Compare)
 		return taken
 	})
-	wish := record.ByName(slices.Concat(foreign, ours))
+	desired := record.ByName(slices.Concat(foreign, ours))
 
-	names := slices.AppendSeq(slices.Collect(maps.Keys(wish)), maps.Keys(w.known))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(desired)), maps.Keys(w.known))
 	slices.Sort(names)
 	var changes []record.Change
 	for _, name := range slices.Compact(names) {
-		if change := (record.Change{Name: name, Old: w.known[name], New: wish[name]}); !change.Empty() {
+		if change := (record.Change{Name: name, Old: w.known[name], New: desired[name]}); !change.Empty() {
 			changes = append(changes, change)
 		}
 	}

@@ -136,7 +136,7 @@ func (l *Ledger) setClaim(next claim.Claim, why reason) {
 		c = &claimant{ns: l.namespace(next.Object.Namespace)}
 		l.claimants[next.Object] = c
 		c.ns.claimants.Insert(c)
-	} else if c.Claim.Equal(next) {
+	} else if c.Equal(next) {
 		return
 	}
 	if c.requestsUnknown() {
