@@ -2,7 +2,7 @@
 //
 // It drives a backend as the publisher does: one Read, then changes planned from
 // what it remembers. After each step a second backend reads the zone, which must
-// hold exactly the normalized desired, so that a second plan would be empty.
+// hold exactly the normalized sets, so that a second plan would be empty.
 //
 // The exam suits a real account. It leaves other people's records alone, and
 // removes its own whether it passes or fails.

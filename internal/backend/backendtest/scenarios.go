@@ -202,7 +202,7 @@ func paging() scenario {
 	return steps("1,201 records", many, many[1:len(many)-1])
 }
 
-// steps publishes one desired after another.
+// steps publishes one desired state after another.
 func steps(name string, wishes ...desired) scenario {
 	return scenario{name, func(ctx context.Context, e *exam) error {
 		states, err := e.states(wishes...)

@@ -37,7 +37,7 @@ func TestExam(t *testing.T) {
 func TestApply(t *testing.T) {
 	tests := []struct {
 		name, naming        string
-		before, wish, after lines
+		before, desired, after lines
 	}{
 		{"a record comes with its marker", "default",
 			nil,
@@ -111,7 +111,7 @@ func TestApply(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			f := newFixture(t, marker.Config{Naming: namings[test.naming]}, parse(test.before...))
-			f.mustPublish(parse(test.wish...))
+			f.mustPublish(parse(test.desired...))
 			f.expect("stored", parse(test.after...), f.zone.Sets())
 			if writes := f.zone.Writes(); writes != 1 {
 				t.Errorf("it took %d writes, want 1", writes)
@@ -122,7 +122,7 @@ func TestApply(t *testing.T) {
 
 func TestRefusedChangesLeaveNoTrace(t *testing.T) {
 	tests := []struct {
-		name, wish, want string
+		name, desired, want string
 		stored           lines
 	}{
 		{"foreign text at the marker's place", "www A 192.0.2.1 (us web)", "where its marker goes", lines{`a-www TXT "hello"`}},
@@ -137,7 +137,7 @@ func TestRefusedChangesLeaveNoTrace(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			f := newFixture(t, marker.Config{Naming: namings["plain"]}, parse(test.stored...))
 			good := record.Sort(slices.Concat(f.shown, parse("ok A 192.0.2.9 (us ok)")))
-			err := f.publish(slices.Concat(good, parse(test.wish)))
+			err := f.publish(slices.Concat(good, parse(test.desired)))
 			if !errors.Is(err, backend.ErrRefused) || !strings.Contains(err.Error(), test.want) {
 				t.Fatalf("got %v, want a refusal with %q", err, test.want)
 			}
@@ -213,11 +213,11 @@ func TestMarkersFollowSetIdentifiersAndRouting(t *testing.T) {
 func TestMarkersAreNormalized(t *testing.T) {
 	f := newFixture(t, marker.Config{}, nil)
 	f.zone.SetMinTTL(600)
-	wish, err := f.backend.Normalize(t.Context(), parse("www A 192.0.2.1 (us web)", "www AAAA (us web)"))
+	desired, err := f.backend.Normalize(t.Context(), parse("www A 192.0.2.1 (us web)", "www AAAA (us web)"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.mustPublish(wish)
+	f.mustPublish(desired)
 	want := parse("www A 192.0.2.1", "_zs-a.www TXT <us web>", "_zs-aaaa.www TXT <us web>")
 	for i := range want {
 		want[i].TTL = 600

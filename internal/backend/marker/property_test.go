@@ -36,12 +36,12 @@ func TestOwnershipSurvivesConfusableNames(t *testing.T) {
 				}
 				f := newFixture(t, marker.Config{Naming: naming}, foreign)
 				for _, set := range sets[3:] {
-					wish, ok := toggle(f.shown, set)
+					desired, ok := toggle(f.shown, set)
 					if !ok {
 						continue
 					}
-					grows := len(wish) > len(f.shown)
-					if err := f.publish(wish); err != nil && (!grows || !errors.Is(err, backend.ErrRefused)) {
+					grows := len(desired) > len(f.shown)
+					if err := f.publish(desired); err != nil && (!grows || !errors.Is(err, backend.ErrRefused)) {
 						t.Fatalf("seed %d, %v: %v", seed, set, err)
 					}
 					_, shown := f.open()

@@ -127,7 +127,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 func TestEachChangeIsOneCallAndNoListing(t *testing.T) {
 	t.Parallel()
 	config := start(t, dnstest.Options{})
-	witness, calls := marked(config), &recorder{RoundTripper: loopback.Transport()}
+	reader, calls := marked(config), &recorder{RoundTripper: loopback.Transport()}
 	config.HTTP = &http.Client{Transport: calls}
 	b := marked(config)
 
@@ -144,7 +144,7 @@ func TestEachChangeIsOneCallAndNoListing(t *testing.T) {
 	} {
 		calls.methods = nil
 		check(t, b.Apply(t.Context(), []record.Change{{Name: cname.Name, Old: old, New: next}}))
-		if old = at(t, witness, cname.Name); !record.Equal(old, next) || !slices.Equal(calls.methods, []string{http.MethodPatch}) {
+		if old = at(t, reader, cname.Name); !record.Equal(old, next) || !slices.Equal(calls.methods, []string{http.MethodPatch}) {
 			t.Fatalf("%+v cost %v, and reads back as %+v", next, calls.methods, old)
 		}
 	}

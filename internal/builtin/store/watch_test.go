@@ -113,9 +113,9 @@ func testDamage(t *testing.T, cluster *cluster) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newCluster(t, cluster.config)
-			l, wish := s.lead(t, ""), set(web, record.A, "192.0.2.1")
+			l, desired := s.lead(t, ""), set(web, record.A, "192.0.2.1")
 			l.put(t, other, set(other, record.A, "192.0.2.2"))
-			l.put(t, web, wish)
+			l.put(t, web, desired)
 			r := s.follow(t)
 
 			if damaged := s.objects(t)[web]; tc.edit == nil {
@@ -128,10 +128,10 @@ func testDamage(t *testing.T, cluster *cluster) {
 			r.await(t, web, tc.answer, 2)
 			r.await(t, other, "192.0.2.2", 2)
 
-			if l.read(t); record.Equal(l.known[web], []record.Set{wish}) || len(l.known[other]) != 1 {
+			if l.read(t); record.Equal(l.known[web], []record.Set{desired}) || len(l.known[other]) != 1 {
 				t.Fatalf("read %v, want the damage to show in %s alone", l.known, web)
 			}
-			l.put(t, web, wish)
+			l.put(t, web, desired)
 			r.await(t, web, "192.0.2.1", 3)
 		})
 	}
