@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"net/http"
-	"net/http/httptest"
 	"net/netip"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -158,38 +155,6 @@ func (b *bench) timeFailover(ctx context.Context, standby *turn, w *world) error
 		b.health.failover = append(b.health.failover, answered.Sub(began))
 	}
 	return standby.world.patchZone(ctx, `{"failover":null}`)
-}
-
-// chargeProbes has one server probed under many names, each of which is a probe of its own.
-func (b *bench) chargeProbes(ctx context.Context, t *turn) error {
-	p, f := b.healthPlan, &b.health
-	f.probes, f.probeCores = p.probes, map[string]float64{}
-	for check, start := range map[string]func(http.Handler) *httptest.Server{"http": httptest.NewServer, "https": httptest.NewTLSServer} {
-		b.say("%s probes by %s", count(p.probes), check)
-		var served atomic.Int64
-		server := start(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { served.Add(1) }))
-		defer server.Close()
-		target := netip.MustParseAddrPort(server.Listener.Addr().String())
-		err := t.world.patchZone(ctx, fmt.Sprintf(`{"allow":[{"namespaceSelector":{},"probes":{"cidrs":["127.0.0.0/8"],"ports":[%d],"maxTargets":%d,"interval":%q}}]}`,
-			target.Port(), p.probes, p.probeInterval))
-		if err := errors.Join(err, t.world.askForProbes(ctx, p.probes, check, target)); err != nil {
-			return err
-		}
-		// A target's first results change the ledger, and after three rounds all have had those.
-		for served.Load() < int64(3*p.probes) && err == nil {
-			err = sleep(ctx, lull)
-		}
-		before, cpuErr := t.process.cpu()
-		sent := served.Load()
-		err = errors.Join(err, cpuErr, sleep(ctx, 2*p.probeInterval))
-		after, cpuErr := t.process.cpu()
-		sent = served.Load() - sent
-		if err := errors.Join(err, cpuErr, t.world.cluster.Client.DeleteAllOf(ctx, &v1alpha1.DNSName{}, client.InNamespace(healthNamespace))); err != nil {
-			return err
-		}
-		f.probeCores[check] = (after - before).Seconds() / float64(sent) * float64(p.probes) / p.probeInterval.Seconds()
-	}
-	return nil
 }
 
 func (w *world) askForProbes(ctx context.Context, probes int, check string, target netip.AddrPort) error {

@@ -30,8 +30,8 @@ type settings struct {
 func main() {
 	var s settings
 	flag.IntVar(&s.names, "names", 10_000, "names in the zone")
-	flag.IntVar(&s.rounds, "rounds", 5, "measurements of each server and load; the median is shown")
-	flag.DurationVar(&s.duration, "duration", 1500*time.Millisecond, "length of one measurement")
+	flag.IntVar(&s.rounds, "rounds", 7, "measurements of each server and load; the median is shown")
+	flag.DurationVar(&s.duration, "duration", 3*time.Second, "length of one measurement")
 	servers := flag.String("servers", "Zonesmith,BIND,Knot,NSD", "the servers to measure")
 	address := flag.String("serve", "", "measure nothing, and serve the zone on this address")
 	profile := flag.String("cpuprofile", "", "with -serve, write a CPU profile to this file")
