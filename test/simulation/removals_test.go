@@ -144,7 +144,9 @@ func (j *judge) checkRemoval(w write, set heldSet, was holding, after nameConten
 		r.why = cmp.Or(r.why, notHolders)
 	}
 	changesNamespace := ours(func(h holding) bool { return h.holder.Namespace != set.holder.Namespace })
-	handedOver := (outdated != "" || j.history.transfers) && (w.run.refused.Has(set.name) || changesNamespace)
+	// A name that has passed on during a pause is stored as a handover, as a transfer is.
+	passedWhilePaused := j.history.pauses && r.why == dropped
+	handedOver := (outdated != "" || j.history.transfers || passedWhilePaused) && (w.run.refused.Has(set.name) || changesNamespace)
 	mayDelete := func(v view) bool { return !v.rules.of(w.run.domain).upsertOnly }
 	decides := func(v view) bool { return v.rules.domainOf(set.name) == w.run.domain }
 

@@ -180,11 +180,17 @@ func (e *entry) clearForHandover(b *binding) {
 }
 
 // undoHandover puts the records of the name's earlier namespace back in the sweep, if the binding
-// that was to replace them has lost the name through no edit of its own.
+// that was to replace them has lost the name through no edit of its own. A holder that had
+// transferred the name, and still asks for it, may take it back at once.
 func (e *entry) undoHandover(last *binding) {
 	for _, s := range e.slots {
-		if s.live() && !last.trusts(s.storedOwner().Holder.Namespace) {
-			s.deletable = nil
+		from := s.storedOwner().Holder.Namespace
+		if !s.live() || last.trusts(from) {
+			continue
+		}
+		s.deletable = nil
+		if slices.ContainsFunc(s.bindings, func(b *binding) bool { return b.stored() && b.claimant.TransferTo == last.namespace() }) {
+			e.reservation = &reservation{namespace: from}
 		}
 	}
 }

@@ -139,7 +139,9 @@ type obstacle struct {
 // tryTransfer passes some names to a namespace, or notes for each what is in the way.
 func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]obstacle) {
 	leaves := func(b *binding) bool { return b.namespace() != to }
-	passing := slices.DeleteFunc(slices.Clone(names), func(e *entry) bool { return e.findHolding(leaves) == nil })
+	passing := slices.DeleteFunc(slices.Clone(names), func(e *entry) bool {
+		return e.findHolding(leaves) == nil && !slices.ContainsFunc(e.slots, func(s *slot) bool { return s.searching() && s.live() })
+	})
 	successors, inTheWay := l.chooseSuccessors(passing, to)
 	if inTheWay.slot != nil {
 		inTheWay.recipient = to

@@ -278,3 +278,25 @@ func TestAHolderIsToldWhenItsTransferWaitsForSomethingElse(t *testing.T) {
 		t.Error("the holder's warning changed, and the holder was not among the effects")
 	}
 }
+
+func TestATransferWaitsForTheUnlistedHolderOfAnUnderscoreName(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/old", "www", ".1", transferTo("b"))
+	w.put("_acme-challenge.www", "TXT=proof", "us Ingress:a/challenge")
+	w.boot()
+	w.l.Watch("Ingress")
+	w.l.Synced("Service")
+	w.read("z")
+	w.costs(0, func() { w.claim("b/new", "www", ".2") })
+	w.warned("a/old", "every object that has records at _acme-challenge.www.example.com is known")
+}
+
+func TestAHolderTakesBackANameThatItsRecipientCannotPublishAfterAll(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/old", "web", ".1", transferTo("b"))
+	w.l.SetClaim(w.edit("b/new", "web", "lb.example.net."))
+	w.settle()
+	w.plant("web", "TXT=theirs", "")
+	w.hears("a/old", "Published")
+	w.hears("b/new", "NameTaken")
+}
