@@ -36,7 +36,7 @@ func TestExam(t *testing.T) {
 
 func TestApply(t *testing.T) {
 	tests := []struct {
-		name, naming        string
+		name, naming           string
 		before, desired, after lines
 	}{
 		{"a record comes with its marker", "default",
@@ -123,7 +123,7 @@ func TestApply(t *testing.T) {
 func TestRefusedChangesLeaveNoTrace(t *testing.T) {
 	tests := []struct {
 		name, desired, want string
-		stored           lines
+		stored              lines
 	}{
 		{"foreign text at the marker's place", "www A 192.0.2.1 (us web)", "where its marker goes", lines{`a-www TXT "hello"`}},
 		{"a CNAME there", "www A 192.0.2.1 (us web)", "where its marker goes", lines{"a-www CNAME example.net."}},
