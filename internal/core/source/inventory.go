@@ -3,15 +3,12 @@ package source
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
-	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -261,31 +258,6 @@ func (v *Inventory) Restate() []Update { return v.refresh(v.all().mark(false)) }
 // Steps counts the claims that were marked as stale or computed so far. It measures work without a clock.
 func (v *Inventory) Steps() int { return v.steps }
 
-// staleClaims are the objects whose claims are to be computed again, and whether
-// the change is explained.
-type staleClaims map[*item]bool
-
-func (s staleClaims) add(it *item, explained bool) { s[it] = s[it] || explained }
-
-func (s staleClaims) mark(changed bool) staleClaims {
-	for it := range s {
-		it.changed = changed
-	}
-	return s
-}
-
-func (v *Inventory) all() staleClaims {
-	stale := staleClaims{}
-	for _, s := range v.stores {
-		if s.source {
-			for _, it := range s.items {
-				stale.add(it, false)
-			}
-		}
-	}
-	return stale
-}
-
 func identify(kind record.Kind, obj Object) record.Object {
 	return record.Object{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
 }
@@ -314,44 +286,6 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	}
 }
 
-// explains reports whether a change to an input of some kind explains what a reader of it loses.
-func (v *Inventory) explains(input record.Kind, reader *item) bool {
-	return v.stores[input].endpoint && !v.stores[reader.id.Kind].borrowsTargets
-}
-
-// editedByOwner is false for a change that can reach all objects of a kind at once, and so does not
-// explain a deletion: a proxy's controller rejects them in their status, or a DNSSource is edited.
-func editedByOwner(before, after Object) bool {
-	switch o := after.(type) {
-	case *Route:
-	case *evaluatedObject:
-		if o.definition != before.(*evaluatedObject).definition {
-			return false
-		}
-		if o.Generation == 0 {
-			return true // The kind does not count the edits of its spec.
-		}
-	default:
-		return true
-	}
-	return before.GetUID() != after.GetUID() || before.GetGeneration() != after.GetGeneration() || !sameMetadata(before, after)
-}
-
-func sameMetadata(a, b Object) bool {
-	return maps.Equal(a.GetAnnotations(), b.GetAnnotations()) && maps.Equal(a.GetLabels(), b.GetLabels())
-}
-
-// sameInput reports whether an edit changes nothing that other objects' claims use.
-func (v *Inventory) sameInput(kind *Kind, it *item, next storedObject) bool {
-	// With no reader there is nothing to save, unless the object is read as one of a group.
-	if kind.asInput == nil || len(v.readers[it.id]) == 0 && kind.Name != KindNode && !v.isGatewayService(it.id) {
-		return false
-	}
-	before, after := it.unpack(kind), next.unpack(kind)
-	return decode.Fault(before) == decode.Fault(after) && (!v.readings.readMetadata || sameMetadata(before, after)) &&
-		reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after))
-}
-
 func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
 	s := v.stores[it.id.Kind]
 	v.touch(it, unlink)
@@ -359,103 +293,5 @@ func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
 	it.storedObject = storedObject{}
 	if s.source {
 		stale.add(it, explained)
-	}
-}
-
-// touch notes that an object has changed as an input. For one of a group it also
-// updates the index of groups, with link or unlink.
-func (v *Inventory) touch(it *item, edit func(itemIndex, record.Object, *item)) {
-	input := it.id
-	switch it.id.Kind {
-	case KindEndpointSlice:
-		input.Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
-		edit(v.groups, input, it)
-	case KindService:
-		for _, address := range v.addressInputs(it) {
-			edit(v.groups, address, it)
-			v.touched = append(v.touched, address)
-		}
-		if group := (record.Object{Kind: KindService, Namespace: it.id.Namespace}); v.isGatewayService(it.id) {
-			edit(v.groups, group, it)
-			delete(v.gatewayServices, group.Namespace)
-			v.touched = append(v.touched, group)
-		}
-	case KindNode:
-		v.touched = append(v.touched, allNodes)
-		clear(v.nodeTargets)
-	default:
-	}
-	if len(v.readers[input]) > 0 {
-		v.touched = append(v.touched, input)
-	}
-}
-
-func (v *Inventory) isGatewayService(id record.Object) bool {
-	return id.Kind == KindService && v.stores[KindIstioGateway] != nil && slices.Contains(v.options.istioNamespaces(), id.Namespace)
-}
-
-// addReaders marks the claims that read a touched input as stale. It visits each input once,
-// or a list of Nodes would cost their number times that of the NodePort Services.
-func (v *Inventory) addReaders(stale staleClaims) {
-	slices.SortFunc(v.touched, record.Object.Compare)
-	for _, input := range slices.Compact(v.touched) {
-		for reader := range v.readers[input] {
-			v.steps++
-			stale.add(reader, v.explains(input.Kind, reader))
-		}
-	}
-	v.touched = nil
-}
-
-// refresh computes the stale claims, and notes what each has read.
-func (v *Inventory) refresh(stale staleClaims) []Update {
-	updates := make([]Update, 0, len(stale))
-	for it, explained := range stale {
-		v.steps++
-		s := v.stores[it.id.Kind]
-		for _, input := range it.inputs {
-			unlink(v.readers, input, it)
-		}
-		if it.awaits != "" {
-			v.stores[it.awaits].awaitedBy.Delete(it)
-			s.waiting--
-		}
-
-		c := claim.Claim{Object: it.id}
-		var assigned []string
-		if it.awaits = ""; !it.none() {
-			obj := it.unpack(&s.Kind)
-			if c, it.awaits = v.compute(&s.Kind, obj); v.readings.addresses || c.PTR == claim.PTRWanted {
-				assigned = assignedAddresses(obj)
-			}
-			c.Object = it.id // Reuse the strings, so that the ledger holds no second copy.
-		}
-		it.inputs = c.Inputs
-		for _, input := range it.inputs {
-			link(v.readers, input, it)
-		}
-		if it.awaits != "" {
-			v.stores[it.awaits].awaitedBy.Insert(it)
-			s.waiting++
-			c = claim.Claim{Object: it.id}
-		}
-		updates = append(updates, Update{Claim: c, Unknown: it.awaits != "", Explained: explained, Assigned: assigned})
-	}
-	slices.SortFunc(updates, func(a, b Update) int { return a.Object.Compare(b.Object) })
-	return updates
-}
-
-type itemIndex = map[record.Object]sets.Set[*item]
-
-func link(index itemIndex, key record.Object, it *item) {
-	if index[key] == nil {
-		index[key] = sets.New[*item]()
-	}
-	index[key].Insert(it)
-}
-
-func unlink(index itemIndex, key record.Object, it *item) {
-	if delete(index[key], it); len(index[key]) == 0 {
-		delete(index, key)
 	}
 }
