@@ -30,7 +30,7 @@ func assignedAddresses(obj Object) (assigned []string) {
 	case *networkingv1.Ingress:
 		items = ingressAddresses(o)
 	case *gatewayObject:
-		items = gatewayTargets(o, nil)
+		items = gatewayAddresses(o)
 	case *corev1.Node:
 		items = slices.Concat(addresses(o, corev1.NodeExternalIP), addresses(o, corev1.NodeInternalIP))
 	}
@@ -54,11 +54,29 @@ func (b *builder) hasLiteralTargets(obj Object) bool {
 			return true
 		}
 	case *corev1.Service:
-		if o.Spec.Type == corev1.ServiceTypeExternalName || len(o.Spec.ExternalIPs) > 0 {
+		if hasLiteralAddresses(o) {
 			return true
 		}
 	}
 	return len(b.annotations.override()) > 0
+}
+
+func hasLiteralAddresses(svc *corev1.Service) bool {
+	return svc.Spec.Type == corev1.ServiceTypeExternalName || len(svc.Spec.ExternalIPs) > 0
+}
+
+// borrowOverride returns what the target annotation of another object lists, such as a route's Gateway.
+// The claim's targets can then dangle, as if its own object had listed them.
+func (b *builder) borrowOverride(input Object) []string {
+	override := b.annotationsOf(input).override()
+	b.LiteralTargets = b.LiteralTargets || len(override) > 0
+	return override
+}
+
+// borrowAddresses returns where another object, a Service, is reached. Its externalIPs can dangle too.
+func (b *builder) borrowAddresses(svc *corev1.Service) []string {
+	b.LiteralTargets = b.LiteralTargets || hasLiteralAddresses(svc)
+	return serviceAddresses(svc)
 }
 
 // readPTR reads the record-type annotation. As in ExternalDNS, an empty value opts out.

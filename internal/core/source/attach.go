@@ -96,7 +96,10 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 		if gw == nil {
 			return parent{}, false
 		}
-		return parent{gw.Namespace, gw.Spec.Listeners, gatewayTargets(gw, b.annotationsOf(gw)), !b.serves(gw)}, true
+		if !b.serves(gw) {
+			return parent{ignored: true}, true
+		}
+		return parent{namespace: gw.Namespace, listeners: gw.Spec.Listeners, targets: firstOf(b.borrowOverride(gw), gatewayAddresses(gw))}, true
 	}
 
 	set := read[*listenerSet](b, KindListenerSet, id.Namespace, id.Name)
@@ -117,8 +120,8 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 		return p, true
 	}
 	p.listeners = set.usableListeners()
-	if verdict == accepted {
-		p.targets = firstOf(b.annotationsOf(set).override(), gatewayTargets(gw, b.annotationsOf(gw)))
+	if verdict == accepted && !p.ignored {
+		p.targets = firstOf(b.borrowOverride(set), b.borrowOverride(gw), gatewayAddresses(gw))
 	}
 	return p, true
 }

@@ -34,7 +34,7 @@ func (b *builder) addressesOf(id record.Object) []string {
 			return ingressAddresses(ing)
 		}
 	} else if svc := read[*corev1.Service](b, id.Kind, id.Namespace, id.Name); svc != nil {
-		return serviceAddresses(svc)
+		return b.borrowAddresses(svc)
 	}
 	return nil
 }

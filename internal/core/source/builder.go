@@ -77,7 +77,7 @@ func (v *Inventory) read(kind *Kind, obj Object, reading *Reading) *builder {
 		b.Paused = b.readPaused() // To opt out is a change like any other.
 	default:
 		b.build(obj)
-		b.LiteralTargets = len(b.Requests) > 0 && b.hasLiteralTargets(obj)
+		b.LiteralTargets = len(b.Requests) > 0 && (b.LiteralTargets || b.hasLiteralTargets(obj))
 		b.checkKeys(obj)
 	}
 	return b

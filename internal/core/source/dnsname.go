@@ -23,6 +23,7 @@ func dnsName(b *builder, n *v1alpha1.DNSName) {
 		if svc = read[*corev1.Service](b, KindService, n.Namespace, ref.Name); svc != nil {
 			b.annotations = append(b.annotations, b.annotationsOf(svc)...)
 			b.readSettings()
+			b.LiteralTargets = hasLiteralAddresses(svc)
 		}
 	}
 	if n.Spec.TTL != nil {

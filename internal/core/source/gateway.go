@@ -13,7 +13,7 @@ import (
 // its routes to ask for.
 func gateway(b *builder, gw *gatewayObject) {
 	if b.serves(gw) {
-		b.requestAll(b.annotated(v1alpha1.AnnotationHostname), parseTargets(gatewayTargets(gw, b.annotations)))
+		b.requestAll(b.annotated(v1alpha1.AnnotationHostname), b.annotations.targetsOr(gatewayAddresses(gw)))
 	}
 }
 
@@ -28,21 +28,20 @@ func (o *Options) admitsGateway(gw *gatewayObject) bool {
 	return o.Gateways.admits(gw) && among(o.GatewayClasses, gw.Spec.GatewayClassName)
 }
 
-func gatewayTargets(gw *gatewayObject, a annotations) []string {
-	var own []string
+func gatewayAddresses(gw *gatewayObject) (own []string) {
 	for _, a := range gw.Status.Addresses {
 		// The other types mean something only to the Gateway's controller.
 		if a.Type == "" || a.Type == "IPAddress" || a.Type == "Hostname" {
 			own = append(own, a.Value)
 		}
 	}
-	return firstOf(a.override(), own)
+	return own
 }
 
 func gatewayAsInput(o *Options, obj Object) any {
 	gw := obj.(*gatewayObject)
 	own := annotations{gw.Annotations}
-	return []any{gw.Spec, o.admitsGateway(gw), own.skipped(), takenFromOperator(gw), gatewayTargets(gw, own)}
+	return []any{gw.Spec, o.admitsGateway(gw), own.skipped(), takenFromOperator(gw), firstOf(own.override(), gatewayAddresses(gw))}
 }
 
 func listenerSetAsInput(_ *Options, obj Object) any {

@@ -116,7 +116,7 @@ func (b *builder) endpointTargets(e discoveryv1.Endpoint, endpointsType string) 
 			return "", nil
 		}
 		label = cmp.Or(label, p.Spec.Hostname)
-		if override := b.annotationsOf(p).override(); len(override) > 0 {
+		if override := b.borrowOverride(p); len(override) > 0 {
 			return label, override
 		}
 	}

@@ -103,18 +103,17 @@ var defaultIstioNamespaces = []string{"istio-system"}
 // istioAddresses returns where a Gateway is reached. Of Services, only those in the admin's
 // namespaces count: a tenant can give one of its own any selector.
 func (b *builder) istioAddresses(gw *istioGateway) (addresses []string) {
-	own := b.annotationsOf(gw)
-	if override := own.override(); len(override) > 0 {
+	if override := b.borrowOverride(gw); len(override) > 0 {
 		return override
 	}
-	if reference := own.value(v1alpha1.AnnotationIngress); reference != "" {
+	if reference := b.annotationsOf(gw).value(v1alpha1.AnnotationIngress); reference != "" {
 		return b.addressesOf(parseReference(KindIngress, reference, gw.Namespace))
 	}
 	selector := labels.ValidatedSetSelector(gw.Spec.Selector)
 	for _, namespace := range b.options.istioNamespaces() {
 		for _, svc := range b.gatewayServicesIn(namespace) {
 			if selector.Matches(labels.Set(svc.Spec.Selector)) {
-				addresses = append(addresses, serviceAddresses(svc)...)
+				addresses = append(addresses, b.borrowAddresses(svc)...)
 			}
 		}
 	}
