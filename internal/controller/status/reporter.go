@@ -95,6 +95,8 @@ type lastReport struct {
 	delay claim.ReportDelay
 	lastWrite
 	events []hash
+	// ptrInherited says that an earlier leader has told the object of its PTR records, which this one has yet to judge.
+	ptrInherited bool
 	// requeue queues the object again. Each report stops it, and sets another if need be. The
 	// queue's own AddAfter cannot be cancelled, so a start would handle every object twice.
 	requeue *time.Timer
@@ -243,10 +245,6 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	}
 
 	events := EventsOf(s.Report)
-	hashes := make([]hash, len(events))
-	for i, e := range events {
-		hashes[i] = hash(maphash.Comparable(r.seed, e.dedupKey()))
-	}
 	switch {
 	case len(events) == 0:
 		r.forget(object)
@@ -254,22 +252,22 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	case !hasSlot && s.Report.Awaits(v1alpha1.CauseSyncing):
 		// With no condition to correct, a slow start is not worth an Event.
 		return false, nil
-	case last.events != nil:
-	case hasSlot && !desired.empty() && last.writtenAt.IsZero(), (!hasSlot || desired.empty()) && r.earlier.reported(object, s):
-		// An earlier leader has created these Events.
-		for i, e := range events {
-			if !r.earlier.missed(object, e) {
-				last.events = append(last.events, hashes[i])
-			}
-		}
 	}
+	// A condition that was in place shows that an earlier leader has created the Events that go with it.
+	inherited := last.events == nil && last.writtenAt.IsZero()
+	if !hasSlot || desired.empty() {
+		inherited = last.events == nil && r.earlier.reported(object, s)
+	}
+	hashes := make([]hash, len(events))
 	for i, e := range events {
-		if !slices.Contains(last.events, hashes[i]) {
+		hashes[i] = hash(maphash.Comparable(r.seed, e.dedupKey()))
+		told := inherited && !r.earlier.missed(object, e) || last.ptrInherited && !s.Changed && e.Cause == v1alpha1.CausePTRNotPublished
+		if !told && !slices.Contains(last.events, hashes[i]) {
 			r.writes.Spend(object, WriteCost)
 			r.Events.Emit(ctx, kind, s.Object, e)
 		}
 	}
-	last.events = hashes
+	last.events, last.ptrInherited = hashes, (inherited || last.ptrInherited) && s.Report.PTRUnknown
 	return !s.Report.Awaits(v1alpha1.CauseWriting), nil
 }
 

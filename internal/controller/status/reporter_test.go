@@ -212,6 +212,16 @@ func TestReport(t *testing.T) {
 			c.expect(t, c.newReporter(t), taken, "")
 			c.expect(t, c.newReporter(t), published, ready)
 		},
+		"a new leader repeats no warning about a reverse zone that it reads late": func(t *testing.T, c *cluster, r *Reporter) {
+			unread, warned := published, published
+			unread.PTRUnknown, warned.Warnings = true, []claim.Problem{claim.Problemf(v1alpha1.CausePTRNotPublished, "it is taken")}
+			c.expect(t, r, warned, ready+" event:PTRNotPublished")
+			next := c.newReporter(t)
+			c.expect(t, next, unread, "")
+			c.expect(t, next, warned, "")
+			c.expect(t, next, published, "")
+			c.expect(t, next, warned, "event:PTRNotPublished")
+		},
 		"without a condition, a new leader goes by the DNSAccess": func(t *testing.T, c *cluster, r *Reporter) {
 			c.object = &networkingv1.Ingress{}
 			c.expect(t, r, taken, "event:NameTaken")

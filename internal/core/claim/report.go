@@ -18,6 +18,8 @@ type Report struct {
 	// Written says that this ledger has changed records for the object, rather
 	// than found them all in place.
 	Written bool
+	// PTRUnknown says that a reverse zone has yet to be read, which may show a reason for a warning.
+	PTRUnknown bool
 	// Paused says that the object itself is paused.
 	Paused bool
 }

@@ -25,6 +25,7 @@ func (l *Ledger) Report(object record.Object) claim.Report {
 			report.Warnings = append(report.Warnings, b.member.warnings...)
 		}
 		report.Warnings = append(report.Warnings, b.danglingWarnings()...)
+		report.PTRUnknown = report.PTRUnknown || b.isDerivedPTR() && !b.zone().read
 		if warning := b.ptrWarning(); !warning.None() {
 			report.Warnings = append(report.Warnings, warning)
 		}
