@@ -98,7 +98,10 @@ func (t *turn) charge(ctx context.Context, changes int) error {
 			err = sleep(ctx, ourGap/2)
 		}
 	}
-	if err == nil {
+	if err == nil && t.subject.isOurs() {
+		// The same goes for the Events that have waited for the changes to end.
+		_, err = t.rest(ctx)
+	} else if err == nil {
 		err = sleep(ctx, lull/5)
 	}
 	cpu, cpuErr := t.process.cpu()

@@ -24,12 +24,15 @@ const (
 	defaultPeer subject = "ExternalDNS, defaults"
 )
 
+func (s subject) isOurs() bool { return s == onBIND || s == builtin }
+
 // turnLimit ends a turn whose names never answer.
 const turnLimit = 25 * time.Minute
 
 // turn is one subject at work in a world.
 type turn struct {
 	*figures
+	subject subject
 	world   *world
 	listen  rig.Addresses
 	command []string
@@ -50,7 +53,7 @@ func (b *bench) take(ctx context.Context, w *world, s subject, f *figures, measu
 	if err != nil {
 		return err
 	}
-	t := &turn{figures: f, world: w, listen: listen, server: listen.DNS, logPath: filepath.Join(b.dir, string(s)+".log")}
+	t := &turn{figures: f, subject: s, world: w, listen: listen, server: listen.DNS, logPath: filepath.Join(b.dir, string(s)+".log")}
 	ctx, t.fail = context.WithCancelCause(ctx)
 	defer t.fail(nil)
 	defer time.AfterFunc(turnLimit, func() { t.fail(fmt.Errorf("not done after %s", turnLimit)) }).Stop()
@@ -63,7 +66,7 @@ func (b *bench) take(ctx context.Context, w *world, s subject, f *figures, measu
 		defer func() { err = errors.Join(err, stop()) }()
 		t.server, t.tap, t.key = bind.Addr, bind.tap, bind.Key
 	}
-	if s == bestPeer || s == defaultPeer {
+	if !s.isOurs() {
 		t.command = b.peerCommand(s, t, t.key)
 	} else {
 		t.command = b.ourCommand(t)

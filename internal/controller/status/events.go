@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -91,37 +92,45 @@ type Recorder struct {
 
 // Emit does not retry: the condition or the DNSAccess says the same as a lost Event.
 func (r Recorder) Emit(ctx context.Context, kind metav1.TypeMeta, obj client.Object, e Event) {
-	e = e.truncated()
+	r.create(ctx, newOccurrence(kind, obj, e))
+}
+
+// occurrence is an Event that has yet to be created, with its object and its time.
+type occurrence struct {
+	Event
+	object corev1.ObjectReference
+	at     time.Time
+}
+
+func newOccurrence(kind metav1.TypeMeta, obj client.Object, e Event) *occurrence {
+	object := corev1.ObjectReference{APIVersion: kind.APIVersion, Kind: kind.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID()}
+	return &occurrence{e.truncated(), object, time.Now()}
+}
+
+func (r Recorder) create(ctx context.Context, e *occurrence) {
+	key := client.ObjectKey{Namespace: e.object.Namespace, Name: e.object.Name}
 	eventType, level := corev1.EventTypeNormal, slog.LevelDebug
 	if e.warns() {
 		eventType, level = corev1.EventTypeWarning, slog.LevelInfo
 	}
-	r.Log.Log(ctx, level, "Told an object", "kind", kind.Kind, "object", client.ObjectKeyFromObject(obj),
-		"cause", e.Cause, "message", e.Message)
+	r.Log.Log(ctx, level, "Told an object", "kind", e.object.Kind, "object", key, "cause", e.Cause, "message", e.Message)
 
-	now := metav1.Now()
 	err := r.Client.Create(ctx, &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: cmp.Or(obj.GetNamespace(), metav1.NamespaceDefault),
-			Name:      fmt.Sprintf("%s.%x", strings.TrimRight(fmt.Sprintf("%.200s", obj.GetName()), ".-"), now.UnixNano()),
+			Namespace: cmp.Or(key.Namespace, metav1.NamespaceDefault),
+			Name:      fmt.Sprintf("%s.%x", strings.TrimRight(fmt.Sprintf("%.200s", key.Name), ".-"), e.at.UnixNano()),
 		},
-		InvolvedObject: corev1.ObjectReference{
-			APIVersion: kind.APIVersion,
-			Kind:       kind.Kind,
-			Namespace:  obj.GetNamespace(),
-			Name:       obj.GetName(),
-			UID:        obj.GetUID(),
-		},
+		InvolvedObject: e.object,
 		Type:           eventType,
 		Reason:         string(e.Cause),
 		Message:        e.Message,
 		Source:         corev1.EventSource{Component: kube.Component},
-		FirstTimestamp: now,
-		LastTimestamp:  now,
+		FirstTimestamp: metav1.NewTime(e.at),
+		LastTimestamp:  metav1.NewTime(e.at),
 		Count:          1,
 	})
 	if err != nil && !namespaceGone(err) && ctx.Err() == nil {
-		r.Log.Warn("Cannot create an Event", "object", client.ObjectKeyFromObject(obj), "error", err)
+		r.Log.Warn("Cannot create an Event", "object", key, "error", err)
 	}
 }
 

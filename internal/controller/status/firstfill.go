@@ -13,9 +13,10 @@ const (
 	// fillTimeout bounds how long into a term DNS writes go before status writes, so
 	// that a slow zone holds up nobody's status for longer.
 	fillTimeout = 10 * time.Second
-	// fillBacklog is how many names must wait for a zone for that to be a fill.
-	fillBacklog = 200
-	fillPoll    = 50 * time.Millisecond
+	// fillBacklog is how many names must wait for that to be a fill. The fill outlasts fillTimeout
+	// for as long as it writes that many in each fillExtension: it is then the machine that sets its pace.
+	fillBacklog, fillExtension = 200, time.Second
+	fillPoll                   = 50 * time.Millisecond
 )
 
 // firstFill holds back the status of objects that nobody has edited, while a term's
@@ -24,17 +25,18 @@ const (
 type firstFill struct {
 	backlog func() int
 	requeue func(record.Object)
-	// ends is fillTimeout after the first object came.
-	ends func() time.Time
 
 	mu   sync.Mutex
 	held []record.Object
+	// ends is fillTimeout after the first object came, or later. backlogThen was the backlog when it was last set.
+	ends        time.Time
+	backlogThen int
 	// calmAt is when there was last found to be no fill.
 	calmAt time.Time
 }
 
 func newFirstFill(backlog func() int, requeue func(record.Object)) *firstFill {
-	return &firstFill{backlog: backlog, requeue: requeue, ends: sync.OnceValue(func() time.Time { return time.Now().Add(fillTimeout) })}
+	return &firstFill{backlog: backlog, requeue: requeue}
 }
 
 // holds reports whether it has taken an object, to queue it again after the fill.
@@ -56,18 +58,36 @@ func (f *firstFill) holds(ctx context.Context, object record.Object) bool {
 	return true
 }
 
-func (f *firstFill) underWay() bool { return time.Until(f.ends()) > 0 && f.backlog() >= fillBacklog }
+// underWay needs the lock.
+func (f *firstFill) underWay() bool {
+	now := time.Now()
+	if f.ends.IsZero() {
+		f.ends = now.Add(fillTimeout)
+	}
+	if !now.Before(f.ends) {
+		return false
+	}
+	backlog := f.backlog()
+	if f.backlogThen = max(f.backlogThen, backlog); f.backlogThen-backlog >= fillBacklog && f.ends.Sub(now) < fillExtension {
+		f.ends, f.backlogThen = now.Add(fillExtension), backlog
+	}
+	return backlog >= fillBacklog
+}
 
 func (f *firstFill) release(ctx context.Context) {
-	for f.underWay() {
-		if !worker.Sleep(ctx, fillPoll) {
-			return
-		}
+	for worker.Sleep(ctx, fillPoll) && !f.tryRelease() {
 	}
+}
+
+func (f *firstFill) tryRelease() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.underWay() {
+		return false
+	}
 	for _, object := range f.held {
 		f.requeue(object)
 	}
 	f.held = nil
+	return true
 }

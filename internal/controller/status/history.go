@@ -30,6 +30,7 @@ type untold struct {
 
 // RecordsChanged has a holder told of a change that the backend has accepted. It does not block.
 func (r *Reporter) RecordsChanged(a publisher.Applied) {
+	r.events.recordsChanged()
 	// A name's first records have an Event already, with the reason Published.
 	if a.Holder == (record.Object{}) || a.First && a.Trigger.Kind != claim.Drift {
 		return
@@ -84,6 +85,6 @@ func (r *Reporter) tellHistory(ctx context.Context, holder record.Object, obj cl
 	for _, entry := range changes.Entries(holder) {
 		r.untold.budget.Spend(holder, historyCost)
 		r.writes.Spend(holder, WriteCost)
-		r.Events.Emit(ctx, kind, obj, Event{v1alpha1.Cause(entry.Reason), entry.Message})
+		r.events.emit(ctx, kind, obj, Event{v1alpha1.Cause(entry.Reason), entry.Message})
 	}
 }

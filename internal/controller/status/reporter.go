@@ -57,7 +57,7 @@ type Config struct {
 	SourceState func(name string) (*v1alpha1.DNSSource, claim.Summary, bool)
 	// APIVersion returns the one that the cluster serves a kind in.
 	APIVersion func(record.Kind) string
-	// Backlog returns how many names wait to be written in the busiest zone.
+	// Backlog returns how many names wait to be written, in all zones.
 	Backlog func() int
 	// SourceFlags, if set, returns those for the DNSAccess of a namespace.
 	SourceFlags func(namespace string) []string
@@ -73,6 +73,7 @@ type Reporter struct {
 	Config
 	objects  *worker.Worker[record.Object]
 	accesses *worker.Worker[string]
+	events   *eventQueue
 	earlier  earlierTerm
 	fill     *firstFill
 	seed     maphash.Seed
@@ -108,7 +109,7 @@ type hash uint64
 // New does no I/O.
 func New(config Config) *Reporter {
 	r := &Reporter{
-		Config: config, earlier: earlierTerm{}, seed: maphash.MakeSeed(),
+		Config: config, events: newEventQueue(config.Events), earlier: earlierTerm{}, seed: maphash.MakeSeed(),
 		last: map[record.Object]*lastReport{}, edited: sets.New[record.Object](),
 		writes: worker.NewPacer[record.Object](Burst), reads: worker.NewPacer[record.Object](readBurst),
 		untold: untold{budget: worker.NewPacer[record.Object](Burst)},
@@ -142,7 +143,9 @@ func (r *Reporter) Load(ctx context.Context) error {
 }
 
 // Run writes until the context ends.
-func (r *Reporter) Run(ctx context.Context) { worker.RunAll(ctx, r.objects.Run, r.accesses.Run) }
+func (r *Reporter) Run(ctx context.Context) {
+	worker.RunAll(ctx, r.objects.Run, r.accesses.Run, r.events.waiting.Run)
+}
 
 // Collect answers a scrape.
 func (r *Reporter) Collect(out metrics.Samples) {
@@ -264,7 +267,7 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 		told := inherited && !r.earlier.missed(object, e) || last.ptrInherited && !s.Changed && e.Cause == v1alpha1.CausePTRNotPublished
 		if !told && !slices.Contains(last.events, hashes[i]) {
 			r.writes.Spend(object, WriteCost)
-			r.Events.Emit(ctx, kind, s.Object, e)
+			r.events.emit(ctx, kind, s.Object, e)
 		}
 	}
 	last.events, last.ptrInherited = hashes, (inherited || last.ptrInherited) && s.Report.PTRUnknown

@@ -75,21 +75,26 @@ func (w statusWriter) Patch(_ context.Context, _ client.Object, patch client.Pat
 	return nil
 }
 
-// newReporter starts a term.
-func (c *cluster) newReporter(t testing.TB) *Reporter {
+func recorderOf(t testing.TB, c client.Client) Recorder {
 	fenced, err := (*lease.Lease)(nil).Fence(&kube.Client{Client: c})
 	if err != nil {
 		t.Fatal(err)
 	}
-	log := slog.New(slog.DiscardHandler)
+	return Recorder{fenced, slog.New(slog.DiscardHandler)}
+}
+
+// newReporter starts a term.
+func (c *cluster) newReporter(t testing.TB) *Reporter {
+	events := recorderOf(t, c)
 	r := New(Config{
-		Client: fenced, Events: Recorder{fenced, log}, ServiceCondition: v1alpha1.ConditionReady, Log: log,
+		Client: events.Client, Events: events, ServiceCondition: v1alpha1.ConditionReady, Log: events.Log,
 		State: func(record.Object) (sourcewatch.State, bool) {
 			return sourcewatch.State{Entry: source.Entry{Object: c.object}, Report: c.report}, true
 		},
 	})
 	t.Cleanup(r.objects.ShutDown)
 	t.Cleanup(r.accesses.ShutDown)
+	t.Cleanup(r.events.waiting.ShutDown)
 	return r
 }
 

@@ -318,7 +318,7 @@ func (c *Controller) Empty(name string) bool {
 	return progress.Read && counts.Owned.Names == 0 && counts.Queued+counts.Held == 0 || errors.Is(progress.Err, backend.ErrNoZone)
 }
 
-// Backlog returns how many names wait to be written in the zone that has the most. It is asked for
+// Backlog returns how many names wait to be written, in all zones. It is asked for
 // each object at a start, and looks at every zone, so it repeats an answer for a short while.
 func (c *Controller) Backlog() int {
 	const reuseFor = 25 * time.Millisecond
@@ -329,7 +329,7 @@ func (c *Controller) Backlog() int {
 		c.backlog, c.backlogAt = 0, time.Now()
 		c.Engine.View(func(book ledger.Reader) {
 			for _, run := range runs {
-				c.backlog = max(c.backlog, book.ZoneCounts(run.Name).Queued)
+				c.backlog += book.ZoneCounts(run.Name).Queued
 			}
 		})
 	}
