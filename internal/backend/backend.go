@@ -83,6 +83,9 @@ type Traits struct {
 	// Refresh is set by a backend whose server removes records that nobody has written for some
 	// days. It renews those of the sets that are ours, and changes none. Its errors are Apply's.
 	Refresh func(context.Context, []record.Set) error
+	// Tidy is set by a backend whose writes leave work that can wait. It is called once Apply has not been for
+	// a moment, and again for as long as it reports more and no change waits. It changes no set.
+	Tidy func(context.Context) (more bool)
 	// Heartbeats is set by a backend in which clusters can pool names.
 	Heartbeats Heartbeats
 	// Watched means that the publisher is told of other writers' changes, and need not poll for them.

@@ -92,6 +92,7 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 		changes[i] = j.change
 	}
 	err := p.Backend.Apply(ctx, changes)
+	p.planTidying()
 
 	if overtaken, ok := errors.AsType[*backend.OvertakenError](err); ok {
 		return p.writeRest(ctx, batch, overtaken.Sets)

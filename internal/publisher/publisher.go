@@ -68,6 +68,8 @@ type Publisher struct {
 	resyncErr error
 	// resync and retry are when to read again, and to offer refused changes again.
 	resync, retry time.Time
+	// tidyAt is zero unless the backend has something to tidy.
+	tidyAt time.Time
 	// These grow while failures, failed resyncs and refusals repeat.
 	failures, resyncs, refusals backoff
 	failingSince, reportedAt    time.Time
@@ -199,6 +201,7 @@ func (p *Publisher) step(ctx context.Context) (more bool, err error) {
 	if err := p.publish(ctx, writes); err != nil || more {
 		return more, err
 	}
+	p.tidy(ctx)
 	return p.refresh(ctx)
 }
 
@@ -272,7 +275,7 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 
 func (p *Publisher) idle(ctx context.Context) {
 	due := p.resync
-	for _, at := range []time.Time{p.retry, p.poller.due, p.nextBeat()} {
+	for _, at := range []time.Time{p.retry, p.tidyAt, p.poller.due, p.nextBeat()} {
 		if !at.IsZero() && at.Before(due) {
 			due = at
 		}

@@ -19,6 +19,9 @@ import (
 // waits for all of it, so a larger one would let one tenant's backlog delay the others.
 const batchSize = 8
 
+// maxTombstones is how many may wait for a pause between changes. Past that, each batch prunes some.
+const maxTombstones = 1000
+
 // Apply makes each change with one write, on condition that the name's DNSRecord is as it was
 // last seen. The writes go side by side, and any of them can fail by itself.
 func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
@@ -37,21 +40,18 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	b.count += int64(len(entries))
 	errs := sideBySide(len(entries), func(i int) error { return b.write(ctx, &entries[i]) })
 
-	var made []entry
 	for i, e := range entries {
 		if errs[i] != nil {
 			b.knowledge = doubtful
 			continue
 		}
-		made, b.versions[e.name] = append(made, e), e.version
-		delete(b.tombstones, e.name)
-	}
-	// That is more than these writes can add, and too few to hold up the next.
-	b.pruneTombstones(ctx, 2*len(made))
-	for _, e := range made {
-		if e.tombstone() {
-			b.tombstones[e.name] = struct{}{}
+		b.versions[e.name], b.lastSerial = e.version, e.serial
+		if delete(b.tombstones, e.name); e.tombstone() {
+			b.tombstones[e.name] = e.serial
 		}
+	}
+	if len(b.tombstones) > maxTombstones {
+		b.pruneTombstones(ctx)
 	}
 	return backend.Separately(errs)
 }
@@ -142,15 +142,17 @@ func (b *Backend) create(ctx context.Context, object *v1alpha1.DNSRecord) error 
 	return writeError(b.config.Client.Create(ctx, object))
 }
 
-// pruneTombstones deletes tombstones, now that a later batch carries the serial. One that
+// pruneTombstones deletes a batch of those whose serial a later batch carries. One that
 // it fails to delete does no harm, and is found again by the next Read.
-func (b *Backend) pruneTombstones(ctx context.Context, limit int) {
+func (b *Backend) pruneTombstones(ctx context.Context) (more bool) {
 	var names []record.Name
-	for name := range b.tombstones {
-		if len(names) == limit {
+	for name, serial := range b.tombstones {
+		if len(names) == batchSize {
 			break
 		}
-		names = append(names, name)
+		if serial < b.lastSerial {
+			names = append(names, name)
+		}
 	}
 	errs := sideBySide(len(names), func(i int) error { return b.delete(ctx, objectName(b.zone, names[i]), b.versions[names[i]]) })
 	for i, name := range names {
@@ -158,6 +160,7 @@ func (b *Backend) pruneTombstones(ctx context.Context, limit int) {
 			delete(b.versions, name)
 		}
 	}
+	return len(names) == batchSize
 }
 
 // delete removes a DNSRecord unless it has changed since that version.

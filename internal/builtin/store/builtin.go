@@ -67,8 +67,10 @@ type Backend struct {
 	// DNSRecord deleted by hand does not take it back.
 	count int64
 	// versions has the resource version of each DNSRecord, tombstones included.
-	versions   map[record.Name]string
-	tombstones map[record.Name]struct{}
+	versions map[record.Name]string
+	// tombstones has the serial of each, and lastSerial is that of the last write since the last Read.
+	tombstones map[record.Name]int64
+	lastSerial int64
 	knowledge  knowledge
 }
 
@@ -89,7 +91,7 @@ func New(config Config) *Backend {
 		config:     config,
 		zone:       record.ZoneKey{Domain: config.Apex.Domain, View: config.Apex.View},
 		versions:   map[record.Name]string{},
-		tombstones: map[record.Name]struct{}{},
+		tombstones: map[record.Name]int64{},
 	}
 }
 
@@ -101,6 +103,7 @@ func (b *Backend) Traits() backend.Traits {
 		Guarantee:  backend.AtomicNames,
 		MaxChanges: batchSize,
 		Watched:    true,
+		Tidy:       b.pruneTombstones,
 	}
 }
 
@@ -112,13 +115,13 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 		return backend.Contents{}, fmt.Errorf("list DNSRecords: %w", readError(err))
 	}
 	var contents backend.Contents
-	b.versions, b.tombstones, b.knowledge = map[record.Name]string{}, map[record.Name]struct{}{}, current
+	b.versions, b.tombstones, b.lastSerial, b.knowledge = map[record.Name]string{}, map[record.Name]int64{}, 0, current
 	var last lastBatch
 	for _, e := range entries {
 		last.add(e.serial)
 		b.versions[e.name] = e.version
 		if e.tombstone() {
-			b.tombstones[e.name] = struct{}{}
+			b.tombstones[e.name] = e.serial
 		}
 		for _, set := range e.sets {
 			set.Owner.ID = b.config.OwnerID

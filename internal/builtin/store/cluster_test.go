@@ -125,6 +125,7 @@ func (l *leader) try(ctx context.Context, name record.Name, sets ...record.Set) 
 func (l *leader) put(t *testing.T, name record.Name, sets ...record.Set) {
 	t.Helper()
 	must(t, l.try(t.Context(), name, sets...))
+	l.backend.Traits().Tidy(t.Context())
 	l.known[name] = sets
 }
 
