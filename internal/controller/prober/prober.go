@@ -19,6 +19,15 @@ import (
 // A target fails after failuresInARow, and passes after passesInARow.
 const failuresInARow, passesInARow = 3, 2
 
+// Probes start only at multiples of tick. Those of one tick share the wake-ups of Go's scheduler, which
+// would otherwise cost as much as the probes themselves.
+const tick = 50 * time.Millisecond
+
+// untilTick returns how long it is until the last tick that is no later than a time.
+func untilTick(due time.Time) time.Duration {
+	return time.Until(due) - time.Duration(due.UnixNano())%tick
+}
+
 // Config is what a prober works with.
 type Config struct {
 	// Wanted is [ledger.Reader.Probing], and Report gives the ledger a result.
@@ -70,7 +79,7 @@ func (p *Prober) Add(probes []ledger.Probe) {
 // namespace cannot have more sent by editing its object.
 func (p *Prober) start(probe ledger.Probe) {
 	if ctx, s := p.ctx, p.running[probe]; ctx != nil && ctx.Err() == nil {
-		s.timer = time.AfterFunc(rand.N(probe.Interval), func() { p.turn(ctx, probe, s) })
+		s.timer = time.AfterFunc(untilTick(time.Now().Add(rand.N(probe.Interval))), func() { p.turn(ctx, probe, s) })
 	}
 }
 
@@ -117,7 +126,7 @@ func (p *Prober) turn(ctx context.Context, probe ledger.Probe, s *schedule) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sent[result]++
-	s.timer.Reset(probe.Interval - time.Since(began))
+	s.timer.Reset(untilTick(began.Add(probe.Interval + tick/2)))
 }
 
 // settles takes in a result, and reports whether it stands.
