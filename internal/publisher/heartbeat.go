@@ -36,6 +36,8 @@ type heartbeat struct {
 	// every is the zone's interval as of the last fetch, and written that of the heartbeat in the zone.
 	every, written time.Duration
 	due            time.Time
+	// early says that the next look is made before its time, and so shows no further silence.
+	early bool
 	// justBeat says that the last look came with a beat, so that the next needs none.
 	justBeat bool
 	others   map[string]*watchedCluster
@@ -133,8 +135,11 @@ func (p *Publisher) exchangeHeartbeats(ctx context.Context) (others []backend.He
 // judge a third at slightly different times do not undo each other's writes.
 func (h *heartbeat) judge(others []backend.Heartbeat) ledger.Liveness {
 	for _, c := range h.others {
-		c.silence += h.every / 2
+		if !h.early {
+			c.silence += h.every / 2
+		}
 	}
+	h.early = false
 	for _, beat := range others {
 		if last, known := h.others[beat.OwnerID]; !known || last.Heartbeat != beat {
 			if h.others == nil {
@@ -161,7 +166,7 @@ func (h *heartbeat) judge(others []backend.Heartbeat) ledger.Liveness {
 // setInterval has a new interval take effect at once.
 func (h *heartbeat) setInterval(every time.Duration) {
 	if every != h.every {
-		h.every, h.due = every, time.Now()
+		h.every, h.due, h.early = every, time.Now(), true
 	}
 }
 
