@@ -43,7 +43,7 @@ func ParseName(text string) (Name, error) {
 	case !utf8.ValidString(text):
 		return "", errors.New("it is not valid UTF-8")
 	}
-	ascii, err := lookup.ToASCII(text)
+	ascii, err := toASCII(text)
 	if err != nil {
 		return "", errors.New("it is not a valid international domain name")
 	}
@@ -58,6 +58,14 @@ func ParseName(text string) (Name, error) {
 		}
 	}
 	return Name(ascii), nil
+}
+
+// toASCII spares the usual name IDNA's tables, which would leave it as it is.
+func toASCII(text string) (string, error) {
+	if strings.Contains(text, "xn--") || strings.ContainsFunc(text, func(c rune) bool { return c >= utf8.RuneSelf || 'A' <= c && c <= 'Z' }) {
+		return lookup.ToASCII(text)
+	}
+	return text, nil
 }
 
 // checkLabel allows a slash inside the labels of a reverse name, as in 0/25.2.0.192.in-addr.arpa
