@@ -18,6 +18,9 @@ import (
 // NamespaceInterval bounds how often an object that sums up a namespace is written.
 const NamespaceInterval = 250 * time.Millisecond
 
+// accessItemCost slows that down for a namespace with thousands of items to list, all of which are read each time.
+const accessItemCost = 500 * time.Microsecond
+
 // QueueAccess has the DNSAccess of a namespace brought up to date.
 func (r *Reporter) QueueAccess(namespace string) {
 	if namespace != "" {
@@ -26,6 +29,10 @@ func (r *Reporter) QueueAccess(namespace string) {
 }
 
 func (r *Reporter) writeAccess(ctx context.Context, namespace string) error {
+	if wait := r.accessReads.Wait(namespace); wait > 0 {
+		r.accesses.AddAfter(namespace, wait)
+		return nil
+	}
 	var current ledger.Access
 	var known bool
 	r.Engine.View(func(book ledger.Reader) { current, known = book.Access(namespace) })
@@ -33,6 +40,8 @@ func (r *Reporter) writeAccess(ctx context.Context, namespace string) error {
 		return nil
 	}
 
+	r.accessReads.Spend(namespace, time.Duration(len(current.Grants)+len(current.Unpublished)+len(current.Targets)+len(current.Dangling))*accessItemCost)
+	current.Sort()
 	status := accessStatus(current)
 	if r.SourceFlags != nil {
 		status.SourceFlags = r.SourceFlags(namespace)

@@ -79,7 +79,9 @@ type Reporter struct {
 	seed     maphash.Seed
 	// writes and reads have the objects' budgets.
 	writes, reads *worker.Pacer[record.Object]
-	untold        untold
+	// accessReads has the namespaces' budgets.
+	accessReads *worker.Pacer[string]
+	untold      untold
 
 	mu sync.Mutex
 	// last has an item for each object that asks for names. Only the goroutine that
@@ -112,7 +114,8 @@ func New(config Config) *Reporter {
 		Config: config, events: newEventQueue(config.Events), earlier: earlierTerm{}, seed: maphash.MakeSeed(),
 		last: map[record.Object]*lastReport{}, edited: sets.New[record.Object](),
 		writes: worker.NewPacer[record.Object](Burst), reads: worker.NewPacer[record.Object](readBurst),
-		untold: untold{budget: worker.NewPacer[record.Object](Burst)},
+		accessReads: worker.NewPacer[string](readBurst),
+		untold:      untold{budget: worker.NewPacer[record.Object](Burst)},
 	}
 	r.objects = worker.NewFair("conditions", 4, r.Log, r.laneOf, r.handle)
 	r.accesses = worker.New("access", 2, r.Log, r.writeAccess)
@@ -243,7 +246,7 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 			r.Log.Warn("Another controller keeps removing Zonesmith's condition, so it is put back less and less often", "kind", kind.Kind, "object", client.ObjectKeyFromObject(s.Object))
 		}
 	}
-	if err := r.observeEndpoint(ctx, kind, s.Object); err != nil {
+	if err := r.observeEndpoint(ctx, object, kind, s.Object); err != nil {
 		return false, err
 	}
 

@@ -14,7 +14,7 @@ import (
 type Access struct {
 	Grants         []v1alpha1.Grant
 	AllowedDomains []string
-	// Unpublished has the worst first, and leaves out names that are only being written.
+	// Unpublished leaves out names that are only being written.
 	Unpublished []Unpublished
 	// Targets are those of the steered names.
 	Targets  []v1alpha1.TargetStatus
@@ -28,7 +28,7 @@ type Unpublished struct {
 }
 
 // Access has no answer for a namespace that the ledger does not know, or one with a name
-// that nothing is known about yet.
+// that nothing is known about yet. The caller has the answer sorted.
 func (l *Ledger) Access(namespace string) (_ Access, ok bool) {
 	ns := l.namespaces[namespace]
 	if ns == nil || !ns.known || ns.removed {
@@ -45,12 +45,31 @@ func (l *Ledger) Access(namespace string) (_ Access, ok bool) {
 			}
 		}
 	}
-	slices.SortFunc(names, func(a, b Unpublished) int {
+	var targets []v1alpha1.TargetStatus
+	for b := range ns.members {
+		targets = append(targets, b.member.statuses...)
+	}
+	grants := l.grants(ns)
+	return Access{grants, allowedDomains(grants), names, targets, l.danglingNames(namespace)}, true
+}
+
+// Sort puts the worst of Unpublished first, and in Targets the names with a failing one. The lists can
+// be long, and this needs no ledger, so no change need wait for it.
+func (a Access) Sort() {
+	slices.SortFunc(a.Unpublished, func(a, b Unpublished) int {
 		return cmp.Or(cmp.Compare(b.Severity(), a.Severity()), a.Object.Compare(b.Object),
 			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Message, b.Message))
 	})
-	grants := l.grants(ns)
-	return Access{grants, allowedDomains(grants), names, ns.targets(), l.danglingNames(namespace)}, true
+	order := map[string]int{}
+	for _, t := range a.Targets {
+		if Failing(t) {
+			order[t.Name] = -1
+		}
+	}
+	slices.SortFunc(a.Targets, func(a, b v1alpha1.TargetStatus) int {
+		return cmp.Or(order[a.Name]-order[b.Name], cmp.Compare(a.Name, b.Name), cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Cluster, b.Cluster),
+			cmp.Compare(a.Target, b.Target), cmp.Compare(a.Object.Kind, b.Object.Kind), cmp.Compare(a.Object.Name, b.Object.Name))
+	})
 }
 
 func (l *Ledger) grants(ns *namespace) []v1alpha1.Grant {

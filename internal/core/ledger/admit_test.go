@@ -226,6 +226,7 @@ allow: [{namespaces: [a, b], subdomains: ["{namespace}.example.com", shop.exampl
 		t.Errorf("the zone has the names %v", got)
 	}
 	status, _ := w.l.Access("a")
+	status.Sort()
 	var got []string
 	for _, n := range status.Unpublished {
 		got = append(got, n.Object.Name+" "+string(n.Name)+" "+string(n.Outcome()))

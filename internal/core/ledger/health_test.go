@@ -230,3 +230,24 @@ func TestANewPublisherInheritsNoJudgementOfOtherClusters(t *testing.T) {
 	w.publish()
 	w.has("web .2 a/web")
 }
+
+func TestHealthDoesNotChooseAmongSetIdentifiersAndSaysSo(t *testing.T) {
+	w := newWorld(t, anyName)
+	w.claim("a/active", "web", ".1", unready, setID("one"))
+	w.claim("a/standby", "web", ".2", priority(1), setID("two"))
+	for _, object := range []string{"a/active", "a/standby"} {
+		if got := w.l.Report(objectOf(object)).Warnings; len(got) != 1 || got[0].Cause != v1alpha1.CauseSteeringIgnored {
+			t.Errorf("%s has the warnings %v", object, got)
+		}
+	}
+}
+
+func BenchmarkAMemberJoinsAFullSteeredPool(b *testing.B) {
+	w := newWorld(b, open)
+	w.abilities.MaxTargets = 100
+	eachOf(2000, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), priority(0)) })
+	w.restart()
+	for i := 0; b.Loop(); i++ {
+		w.claim("a/new", "web", addressOf(1<<20+i), priority(0))
+	}
+}

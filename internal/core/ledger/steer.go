@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -28,6 +30,8 @@ type tier struct {
 	record.Standing
 	// parts has an item for each member that brings some of them.
 	parts []tierPart
+	// values are those of all the parts' targets.
+	values sets.Set[string]
 }
 
 type tierPart struct {
@@ -39,9 +43,11 @@ type tierPart struct {
 func (s *steering) offer(standing record.Standing, part tierPart) {
 	key := requestedKey(part.Set)
 	if t := s.tiers[key]; t == nil || standing.Compare(t.Standing) < 0 {
-		s.tiers[key] = &tier{standing, []tierPart{part}}
-	} else if standing == t.Standing {
+		s.tiers[key] = &tier{Standing: standing, values: sets.New[string]()}
+	}
+	if t := s.tiers[key]; standing == t.Standing {
 		t.parts = append(t.parts, part)
+		t.values.Insert(part.Values()...)
 	}
 }
 
@@ -106,7 +112,7 @@ func (s *slot) standingOfUnknown(set record.Set) record.Standing {
 }
 
 // chosen returns the parts of a steered slot's tiers, for pool to merge.
-func (s *slot) chosen() (sets []record.Set) {
+func (s *slot) chosen() (chosen []record.Set) {
 	stored := s.ours()
 	for _, t := range s.steering.tiers {
 		parts := t.parts
@@ -116,11 +122,11 @@ func (s *slot) chosen() (sets []record.Set) {
 			parts = parts[max(0, i):][:1]
 		}
 		for _, part := range parts {
-			sets = append(sets, part.Set)
+			chosen = append(chosen, part.Set)
 		}
 	}
-	slices.SortStableFunc(sets, record.Compare)
-	return sets
+	slices.SortStableFunc(chosen, record.Compare)
+	return chosen
 }
 
 // maxSharedWeights bounds the text of a share's weights, which with its targets must fit in one TXT record.

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -151,6 +150,11 @@ func (b *binding) steeringWarnings(a answer, allUnhealthy bool) (warnings []clai
 			"hostname %q is answered with the targets of all clusters, since the owner ID %s does not rank its share; upgrade that cluster, and give its object %s or its DNSZone spec.failover",
 			name, claim.Quote(a.unranked), v1alpha1.AnnotationPriority))
 	}
+	if s := b.steering(); (s.Check != "" || s.Priority != 0) && len(b.slot.firstOfEachID()) > 1 {
+		warnings = append(warnings, claim.Problemf(v1alpha1.CauseSteeringIgnored,
+			"hostname %q is answered for each set identifier by itself, so health and priority never pass one over for another; "+
+				"remove %s, or use the backend's own health checks", name, v1alpha1.AnnotationSetIdentifier))
+	}
 	if why := b.slot.steering.weightsIgnored; why != "" && b.steering().Weighted {
 		warnings = append(warnings, claim.Problemf(v1alpha1.CauseSteeringIgnored, "hostname %q is answered without regard to %s: %s", name, v1alpha1.AnnotationWeight, why))
 	}
@@ -181,19 +185,4 @@ func (l *Ledger) endSteering(s *slot) {
 		l.forgetHealth(b)
 		l.effects.Objects.Insert(b.object())
 	}
-}
-
-// targets returns the statuses of a namespace's steered names, those with a failing target first.
-func (ns *namespace) targets() (all []v1alpha1.TargetStatus) {
-	order := map[string]int{}
-	for b := range ns.members {
-		if all = append(all, b.member.statuses...); slices.ContainsFunc(b.member.statuses, Failing) {
-			order[string(b.entry().name)] = -1
-		}
-	}
-	slices.SortFunc(all, func(a, b v1alpha1.TargetStatus) int {
-		return cmp.Or(order[a.Name]-order[b.Name], cmp.Compare(a.Name, b.Name), cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.Cluster, b.Cluster),
-			cmp.Compare(a.Target, b.Target), cmp.Compare(a.Object.Kind, b.Object.Kind), cmp.Compare(a.Object.Name, b.Object.Name))
-	})
-	return all
 }

@@ -52,9 +52,8 @@ func (s *slot) cut(set record.Set) (kept int, cut bool) {
 	}
 	if s.steering != nil {
 		t, desired := s.steering.tiers[requestedKey(set)], s.entry.desired[i]
-		return len(desired.Targets), t != nil && !hasOneTarget(set) && slices.ContainsFunc(t.parts, func(p tierPart) bool {
-			return slices.ContainsFunc(p.Targets, func(t record.Target) bool { return set.Has(t.Value) && !desired.Has(t.Value) })
-		})
+		return len(desired.Targets), t != nil && !hasOneTarget(set) &&
+			slices.ContainsFunc(set.Targets, func(target record.Target) bool { return t.values.Has(target.Value) && !desired.Has(target.Value) })
 	}
 	// Only a share can lack a target other than the last.
 	desired, mayLack := s.entry.desired[i], set.Targets
