@@ -32,18 +32,13 @@ const (
 // When a CRD is deleted, the API server deletes its objects one by one, and those events
 // may arrive before the CRD's own. So the CRD is looked up. If it is being deleted, all the
 // objects go in one step, which the brake judges as a whole.
-func (s *store) withdraw(obj source.Object, version string, edit func(*source.Inventory) []source.Update) error {
-	crd := s.crdStateAt(obj, version)
-	return s.change(func(v *source.Inventory) []source.Update {
-		if crd == crdDeleted {
-			return v.List(s.row.Name, nil)
-		}
-		updates := edit(v)
-		for i := range updates {
-			updates[i].Explained = updates[i].Explained && crd == crdPresent
-		}
-		return updates
-	})
+func (s *store) withdraw(e edit, version string) error {
+	crd := s.crdStateAt(e.Object, version)
+	if crd == crdDeleted {
+		return s.change(func(v *source.Inventory) []source.Update { return v.List(s.row.Name, nil) })
+	}
+	e.Unexplained = crd != crdPresent
+	return s.add(e)
 }
 
 // crdStateAt asks the API server, unless the CRD was seen after the deletion at this version.

@@ -3,7 +3,7 @@
 //
 // Each watch writes straight into a [source.Inventory], which is the only copy of
 // its objects, and from there into the ledger: no queue stands between an edit and
-// the publisher. A kind that is only an input, such as Nodes, is not watched until
+// the publisher, unless its namespace takes more than its share of the time. A kind that is only an input, such as Nodes, is not watched until
 // some claim needs it. A kind that cannot be listed holds up only those claims.
 package sourcewatch
 
@@ -48,6 +48,7 @@ type Watcher struct {
 
 	mu        sync.Mutex
 	inventory *source.Inventory
+	throttle  *throttle
 	kinds     map[record.Kind]*kind
 	// sources and kinds are those of the inventory as of its definitions.
 	sources     []record.Kind
@@ -89,6 +90,7 @@ func New(config Config) (*Watcher, error) {
 	if w.metadata, err = metadata.NewForConfigAndClient(config.REST, client); err != nil {
 		return nil, fmt.Errorf("make a client for metadata: %w", err)
 	}
+	w.throttle = newThrottle(&w.mu, w.takeIn)
 	w.followDefinitions()
 	return w, nil
 }
@@ -147,10 +149,11 @@ func (w *Watcher) State(object record.Object) (s State, ok bool) {
 	return s, true
 }
 
-// change edits the inventory and the ledger as one step.
+// change edits the inventory and the ledger as one step, after any edits that the throttle holds.
 func (w *Watcher) change(edit func() []source.Update) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.throttle.flush()
 	w.forward(edit(), nil)
 }
 

@@ -185,23 +185,26 @@ func (s *store) Add(item any) error { return s.Update(item) }
 
 func (s *store) Update(item any) error {
 	version, managed := item.(source.Object).GetResourceVersion(), item.(source.Object).GetManagedFields()
-	obj := s.strip(item)
-	set := func(v *source.Inventory) []source.Update {
-		s.watcher.noteEdit(s.row.Name, obj, managed)
-		return v.Set(s.row.Name, obj)
+	e := edit{Edit: source.Edit{Kind: s.row.Name, Object: s.strip(item)}, managed: managed, stopped: s.stopped}
+	if e.Object.GetDeletionTimestamp() != nil {
+		return s.withdraw(e, version)
 	}
-	if obj.GetDeletionTimestamp() != nil {
-		return s.withdraw(obj, version, set)
-	}
-	return s.change(set)
+	return s.add(e)
 }
 
 func (s *store) Delete(item any) error {
 	obj := item.(source.Object)
-	return s.withdraw(obj, obj.GetResourceVersion(), func(v *source.Inventory) []source.Update {
-		s.watcher.noteDeletion(s.row.Name, obj)
-		return v.Remove(s.row.Name, obj, true)
-	})
+	return s.withdraw(edit{Edit: source.Edit{Kind: s.row.Name, Object: obj, Removed: true}, stopped: s.stopped}, obj.GetResourceVersion())
+}
+
+func (s *store) add(e edit) error {
+	s.watcher.mu.Lock()
+	defer s.watcher.mu.Unlock()
+	// A late edit of a stopped watch must not take the place of one from the next watch.
+	if s.stopped() == nil {
+		s.watcher.throttle.add(e)
+	}
+	return nil
 }
 
 func (s *store) Replace(items []any, _ string) error {

@@ -44,4 +44,6 @@ const (
 	Probed
 	// HeartbeatChanged is another cluster's heartbeat that has stopped or come back.
 	HeartbeatChanged
+	// ObjectsEdited is several watched changes that were taken in together.
+	ObjectsEdited
 )

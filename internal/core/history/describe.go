@@ -79,6 +79,8 @@ func describeTrigger(t claim.Trigger, holder record.Object) string {
 		return "after an edit of " + describeEdit(t.Edit, holder)
 	case claim.ObjectDeleted:
 		return "after the deletion of " + describeEdit(t.Edit, holder)
+	case claim.ObjectsEdited:
+		return "after several edits that came close together"
 	case claim.ObjectsListed:
 		return "after a change to the cluster that Zonesmith found by listing it"
 	case claim.RulesChanged:

@@ -77,8 +77,6 @@ func (v *Inventory) read(kind *Kind, obj Object, reading *Reading) *builder {
 		b.Paused = b.readPaused() // To opt out is a change like any other.
 	default:
 		b.build(obj)
-		b.LiteralTargets = len(b.Requests) > 0 && (b.LiteralTargets || b.hasLiteralTargets(obj))
-		b.checkKeys(obj)
 	}
 	return b
 }
@@ -102,6 +100,8 @@ func (b *builder) build(obj Object) {
 	b.readSettings()
 	b.kind.claim(b, obj)
 	b.checkEndpoints(obj)
+	b.LiteralTargets = len(b.Requests) > 0 && (b.LiteralTargets || b.hasLiteralTargets(obj))
+	b.checkKeys(obj)
 }
 
 // keepRecords gives up on working out what the object asks for. It keeps the records that it

@@ -37,10 +37,10 @@ func (b *builder) headlessLayout(svc *corev1.Service) layout {
 func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usable nodeFilter) layout {
 	all := svc.Spec.PublishNotReadyAddresses || b.options.PublishNotReady
 
-	var pooled []string
+	var pooled targets
 	var serverCount int
 	byZone, zones, located := b.byZone(), targetsByZone{}, targetZones{}
-	named, servers := map[string][]string{}, map[string][]server{}
+	named, servers := map[string]targets{}, map[string][]server{}
 	for _, slice := range b.slicesOf(svc.Name) {
 		if slice.AddressType == discoveryv1.AddressTypeFQDN && endpointsType == "" {
 			continue
@@ -63,11 +63,12 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 			if !b.countTargets(len(items)) {
 				return layout{}
 			}
+			own := parseTargets(items)
 			if label != "" {
-				named[label] = append(named[label], items...)
+				named[label] = named[label].with(own)
 			}
-			if fault := parseTargets(items).fault; fault != nil {
-				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", fault))
+			if own.fault != nil {
+				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", own.fault))
 				continue
 			}
 			if endpointsType != "" {
@@ -77,7 +78,7 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 				}
 				zone = b.endpointZone(e)
 			}
-			pooled = append(pooled, items...)
+			pooled = pooled.with(own)
 			if located.add(zone, items...); byZone {
 				zones.add(zone, items...)
 			}
@@ -90,13 +91,14 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 		}
 	}
 
-	l := layout{targets: parseTargets(pooled), ports: sortedPorts(servers)}
+	l := layout{targets: pooled.sorted(), ports: sortedPorts(servers)}
 	if b.mayBeNear() {
 		l.targets = located.mark(l.targets)
 	}
 	l.noTargetReason = "the Service has no ready endpoint with one"
+	l.endpoints = make([]endpoint, 0, len(named))
 	for _, label := range slices.Sorted(maps.Keys(named)) {
-		l.endpoints = append(l.endpoints, endpoint{label, parseTargets(named[label])})
+		l.endpoints = append(l.endpoints, endpoint{label, named[label].sorted()})
 	}
 	l.endpoints = append(l.endpoints, zones.names(l.targets)...)
 	return l

@@ -47,11 +47,7 @@ func read[T Object](b *builder, kind record.Kind, namespace, name string) (obj T
 
 // slicesOf returns the EndpointSlices of a Service in the builder's namespace, by name.
 func (b *builder) slicesOf(service string) []*discoveryv1.EndpointSlice {
-	return b.slicesIn(b.Object.Namespace, service)
-}
-
-func (b *builder) slicesIn(namespace, service string) []*discoveryv1.EndpointSlice {
-	input := record.Object{Kind: KindEndpointSlice, Namespace: namespace, Name: service}
+	input := record.Object{Kind: KindEndpointSlice, Namespace: b.Object.Namespace, Name: service}
 	b.reads(input)
 	var found []*discoveryv1.EndpointSlice
 	for it := range b.inventory.groups[input] {
@@ -59,6 +55,29 @@ func (b *builder) slicesIn(namespace, service string) []*discoveryv1.EndpointSli
 	}
 	slices.SortFunc(found, func(a, b *discoveryv1.EndpointSlice) int { return cmp.Compare(a.Name, b.Name) })
 	return found
+}
+
+// anyEndpointReady reads no more of a Service's EndpointSlices than that. So the endpoints of a proxy can
+// come and go, and none of the Ingresses behind it is computed again.
+func (b *builder) anyEndpointReady(service record.Object) bool {
+	endpoints := record.Object{Kind: KindEndpointSlice, Namespace: service.Namespace, Name: service.Name}
+	b.reads(readinessInput(endpoints))
+	return b.inventory.anyReady(endpoints)
+}
+
+// readinessInput stands for whether any of a Service's endpoints is ready. No real name has a slash.
+func readinessInput(endpoints record.Object) record.Object {
+	endpoints.Name += "/ready"
+	return endpoints
+}
+
+func (v *Inventory) anyReady(endpoints record.Object) bool {
+	for it := range v.groups[endpoints] {
+		if slices.ContainsFunc(it.object.(*discoveryv1.EndpointSlice).Endpoints, ready) {
+			return true
+		}
+	}
+	return false
 }
 
 // gatewayServicesIn returns the Services of one of the namespaces of Istio's gateways.

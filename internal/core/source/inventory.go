@@ -37,7 +37,9 @@ type Inventory struct {
 	nodeTargets map[nodeAddressing]nodeLayout
 	// touched are the inputs that have changed since their readers were last marked as stale.
 	touched []record.Object
-	steps   int
+	// wasReady has what the readiness inputs said before this change, for those that it may have changed.
+	wasReady map[record.Object]bool
+	steps    int
 }
 
 // kindStore has the objects of one kind.
@@ -170,44 +172,51 @@ func (v *Inventory) Complete(kind record.Kind) bool {
 	return v.Listed(kind) && v.stores[kind].waiting == 0
 }
 
-// Set adds an object, or replaces it, after a watched edit.
-func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
-	if v.stores[kind] == nil {
-		return nil
-	}
-	stale := staleClaims{}
-	v.put(v.stores[kind], obj, stale)
-	v.addReaders(stale)
-	return v.withDefinitions(kind, edited(v.refresh(stale.mark(true))))
+// Edit is a watched change to one object.
+type Edit struct {
+	Kind   record.Kind
+	Object Object
+	// Removed says that the object is gone. Unexplained says that it may be going with its whole
+	// kind, and not because someone has deleted this very object.
+	Removed, Unexplained bool
 }
 
-// Remove takes an object out. Deliberate says that someone deleted this very
-// object, rather than its whole kind.
-func (v *Inventory) Remove(kind record.Kind, obj Object, deliberate bool) []Update {
-	if v.stores[kind] == nil {
-		return nil
-	}
-	stale := staleClaims{}
-	if it := v.stores[kind].items[identify(kind, obj)]; it != nil {
-		v.drop(it, deliberate, stale)
+// Apply takes in edits of different objects. It computes each claim once, however many of them affect it.
+func (v *Inventory) Apply(edits ...Edit) []Update {
+	stale, redefined := staleClaims{}, false
+	for _, e := range edits {
+		s, id := v.stores[e.Kind], identify(e.Kind, e.Object)
+		switch {
+		case s == nil:
+		case !e.Removed:
+			if v.put(s, e.Object, stale); e.Unexplained && stale[s.items[id]] {
+				stale[s.items[id]] = false
+			}
+		case s.items[id] != nil:
+			v.drop(s.items[id], !e.Unexplained, stale)
+		}
+		redefined = redefined || e.Kind == KindDNSSource
 	}
 	v.addReaders(stale)
-	return v.withDefinitions(kind, edited(v.refresh(stale.mark(true))))
-}
-
-// withDefinitions adds to the updates of a change to some kind what follows if that is DNSSource.
-func (v *Inventory) withDefinitions(kind record.Kind, updates []Update) []Update {
-	if kind == KindDNSSource {
+	updates := v.refresh(stale.mark(true))
+	for i := range updates {
+		updates[i].Edited = true
+	}
+	if redefined {
 		return append(updates, v.redefine()...)
 	}
 	return updates
 }
 
-func edited(updates []Update) []Update {
-	for i := range updates {
-		updates[i].Edited = true
-	}
-	return updates
+// Set adds an object, or replaces it, after a watched edit.
+func (v *Inventory) Set(kind record.Kind, obj Object) []Update {
+	return v.Apply(Edit{Kind: kind, Object: obj})
+}
+
+// Remove takes an object out. Deliberate says that someone deleted this very
+// object, rather than its whole kind.
+func (v *Inventory) Remove(kind record.Kind, obj Object, deliberate bool) []Update {
+	return v.Apply(Edit{Kind: kind, Object: obj, Removed: true, Unexplained: !deliberate})
 }
 
 // List says that these are all the objects of a kind.
@@ -215,7 +224,11 @@ func (v *Inventory) List(kind record.Kind, objects []Object) []Update {
 	if v.stores[kind] == nil {
 		return nil
 	}
-	return v.withDefinitions(kind, v.list(kind, objects))
+	updates := v.list(kind, objects)
+	if kind == KindDNSSource {
+		return append(updates, v.redefine()...)
+	}
+	return updates
 }
 
 func (v *Inventory) list(kind record.Kind, objects []Object) []Update {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,6 +96,9 @@ func backendsOf(obj Object, name record.Name) (services []record.Object, why str
 func ingressBackends(ing *networkingv1.Ingress, name record.Name) []networkingv1.IngressBackend {
 	var own, all []networkingv1.IngressBackend
 	for _, rule := range ing.Spec.Rules {
+		if rule.HTTP == nil && ing.Spec.DefaultBackend != nil && record.ProviderName(rule.Host) == name {
+			own = append(own, *ing.Spec.DefaultBackend)
+		}
 		for _, path := range ptr.Deref(rule.HTTP, networkingv1.HTTPIngressRuleValue{}).Paths {
 			if all = append(all, path.Backend); record.ProviderName(rule.Host) == name {
 				own = append(own, path.Backend)
@@ -161,6 +163,5 @@ func (r *Route) backends() (services []record.Object) {
 // hasReadyEndpoint is true for an ExternalName Service, which has nothing to judge it by.
 func (b *builder) hasReadyEndpoint(id record.Object) bool {
 	svc := read[*corev1.Service](b, KindService, id.Namespace, id.Name)
-	return svc != nil && (svc.Spec.Type == corev1.ServiceTypeExternalName ||
-		slices.ContainsFunc(b.slicesIn(id.Namespace, id.Name), func(s *discoveryv1.EndpointSlice) bool { return slices.ContainsFunc(s.Endpoints, ready) }))
+	return svc != nil && (svc.Spec.Type == corev1.ServiceTypeExternalName || b.anyEndpointReady(id))
 }

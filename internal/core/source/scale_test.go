@@ -82,6 +82,13 @@ var shapes = map[string]struct {
 		},
 		edits: each(1, `Node /n# {labels: {pool: blue}, annotations: {seen: today}, `+readyNode+`}`),
 	},
+	"Ingresses that check the endpoints of one proxy": {
+		objects: func(n int) []string {
+			return append(each(n, `Ingress ns#/web {annotations: {zs/health: endpoints}, spec: {rules: [{host: n#.test}]}, `+
+				`status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}`), `Service db {`+balanced+`}`, slice("s", "", list(2, `{addresses: ["@"]}`)))
+		},
+		edits: []string{slice("s", "", list(3, `{addresses: ["@"]}`))},
+	},
 	"DNSNames of one Service": {
 		objects: func(n int) []string {
 			return append(each(n, `DNSName n# {spec: {hostnames: [n#.test], serviceRef: {name: s}}}`), `Service s {`+balanced+`}`)

@@ -85,6 +85,7 @@ func (v *Inventory) touch(it *item, edit func(itemIndex, record.Object, *item)) 
 	switch it.id.Kind {
 	case KindEndpointSlice:
 		input.Name = it.object.GetLabels()[discoveryv1.LabelServiceName]
+		v.noteReadiness(input)
 		edit(v.groups, input, it)
 	case KindService:
 		for _, address := range v.addressInputs(it) {
@@ -106,6 +107,17 @@ func (v *Inventory) touch(it *item, edit func(itemIndex, record.Object, *item)) 
 	}
 }
 
+// noteReadiness is called before a Service's EndpointSlices change.
+func (v *Inventory) noteReadiness(endpoints record.Object) {
+	if _, noted := v.wasReady[endpoints]; noted || len(v.readers[readinessInput(endpoints)]) == 0 {
+		return
+	}
+	if v.wasReady == nil {
+		v.wasReady = map[record.Object]bool{}
+	}
+	v.wasReady[endpoints] = v.anyReady(endpoints)
+}
+
 func (v *Inventory) isGatewayService(id record.Object) bool {
 	return id.Kind == KindService && v.stores[KindIstioGateway] != nil && slices.Contains(v.options.istioNamespaces(), id.Namespace)
 }
@@ -113,6 +125,11 @@ func (v *Inventory) isGatewayService(id record.Object) bool {
 // addReaders marks the claims that read a touched input as stale. It visits each input once,
 // or a list of Nodes would cost their number times that of the NodePort Services.
 func (v *Inventory) addReaders(stale staleClaims) {
+	for endpoints, was := range v.wasReady {
+		if v.anyReady(endpoints) != was {
+			v.touched = append(v.touched, readinessInput(endpoints))
+		}
+	}
 	slices.SortFunc(v.touched, record.Object.Compare)
 	for _, input := range slices.Compact(v.touched) {
 		for reader := range v.readers[input] {
@@ -120,7 +137,7 @@ func (v *Inventory) addReaders(stale staleClaims) {
 			stale.add(reader, v.explains(input.Kind, reader))
 		}
 	}
-	v.touched = nil
+	v.touched, v.wasReady = nil, nil
 }
 
 // refresh computes the stale claims, and notes what each has read.

@@ -86,3 +86,12 @@ func TestARouteNeedsItsBackendsAndItsGateway(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIngressRuleWithNoPathsIsJudgedByTheDefaultBackend(t *testing.T) {
+	const ingress = `Ingress web {annotations: {zs/health: endpoints}, status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}, spec: {` +
+		`defaultBackend: {service: {name: missing}}, rules: [{host: a.test}, {host: b.test, http: {paths: [{backend: {service: {name: db}}}]}}]}}`
+	c := claimOf(t, inventoryOf(t, source.Options{}, ingress, `Service db {}`, slice("s", "", `{addresses: [10.0.0.1]}`)), ingress)
+	if a, b := c.Requests[0].Unready, c.Requests[1].Unready; a == nil || b != nil {
+		t.Errorf("a.test is unready for %v and b.test for %v, want only the first", a, b)
+	}
+}

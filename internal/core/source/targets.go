@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -47,7 +48,20 @@ func parseTargets(items []string) targets {
 			t.hosts = append(t.hosts, target)
 		}
 	}
-	return targets{v4: record.SortTargets(t.v4), v6: record.SortTargets(t.v6), hosts: record.SortTargets(t.hosts)}
+	return t.sorted()
+}
+
+// with appends further targets, and leaves them to be sorted.
+func (t targets) with(more targets) targets {
+	if fault := cmp.Or(t.fault, more.fault); fault != nil {
+		return targets{fault: fault}
+	}
+	return targets{v4: append(t.v4, more.v4...), v6: append(t.v6, more.v6...), hosts: append(t.hosts, more.hosts...)}
+}
+
+func (t targets) sorted() targets {
+	t.v4, t.v6, t.hosts = record.SortTargets(t.v4), record.SortTargets(t.v6), record.SortTargets(t.hosts)
+	return t
 }
 
 // override returns what the target annotation lists.
