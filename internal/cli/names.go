@@ -85,7 +85,7 @@ func nameRows(names []plan.Name, wide bool) []row {
 	rows := []row{cells("NAME", "ZONE", "HOLDER", "VERDICT", "TARGETS")}
 	for _, n := range names {
 		holder := n.ID().String()
-		if n.Outcome != v1alpha1.Published && n.Cause != v1alpha1.CauseAddressHeld {
+		if !n.Holds() {
 			holder = "(" + holder + ")"
 		}
 		rows = append(rows, row{outcomeColour(n.Outcome), []string{
@@ -170,28 +170,4 @@ func changeTotals(changes []plan.Change) string {
 		later = fmt.Sprintf(", and %d at the end of a pause", paused)
 	}
 	return fmt.Sprintf("%s would change in the backends%s. Nothing was written.", count(now, "name"), later)
-}
-
-// outcomeCounts counts names by their outcome.
-type outcomeCounts struct {
-	Published int `json:"published"`
-	Pending   int `json:"pending"`
-	Refused   int `json:"refused"`
-	Skipped   int `json:"skipped"`
-	Unknown   int `json:"unknown,omitempty"`
-}
-
-func (c *outcomeCounts) add(n plan.Name) {
-	switch n.Outcome {
-	case v1alpha1.Published:
-		c.Published++
-	case v1alpha1.Pending:
-		c.Pending++
-	case v1alpha1.Refused:
-		c.Refused++
-	case v1alpha1.Skipped:
-		c.Skipped++
-	default:
-		c.Unknown++
-	}
 }

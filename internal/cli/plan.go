@@ -35,7 +35,7 @@ type planReport struct {
 	Warnings   []string        `json:"warnings,omitempty"`
 	Notes      []string        `json:"notes,omitempty"`
 	PassedOver plan.PassedOver `json:"passedOver,omitzero"`
-	Summary    outcomeCounts   `json:"summary"`
+	Summary    plan.Counts     `json:"summary"`
 }
 
 // failure returns why the check fails, or nil.
@@ -190,7 +190,7 @@ func (o *planFlags) plan(cmd *cobra.Command) (*planReport, error) {
 	for _, n := range result.Names {
 		n.Where = files.Where[n.ID()]
 		report.Names = append(report.Names, n)
-		report.Summary.add(n)
+		report.Summary.Add(n.Outcome)
 	}
 	return report, nil
 }

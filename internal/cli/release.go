@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,8 +11,8 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
-	"github.com/zonesmith/zonesmith/internal/core/policy"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
 func releaseCommand() *cobra.Command {
@@ -69,7 +68,7 @@ func release(ctx context.Context, c client.Client, name record.Name, only string
 	found := false
 	for i := range zones.Items {
 		zone := &zones.Items[i]
-		if r, _ := runningReservation(zone, name); r == nil {
+		if r, _ := zoneset.Reservation(zone, name, time.Now()); r == nil {
 			continue
 		}
 		err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
@@ -78,7 +77,7 @@ func release(ctx context.Context, c client.Client, name record.Name, only string
 				return err
 			}
 			patch := client.MergeFromWithOptions(current.DeepCopy(), client.MergeFromWithOptimisticLock{})
-			r, until := runningReservation(&current, name)
+			r, until := zoneset.Reservation(&current, name, time.Now())
 			if r == nil {
 				return nil
 			}
@@ -99,20 +98,6 @@ func release(ctx context.Context, c client.Client, name record.Name, only string
 		return fmt.Errorf("%s has no reservation that can be ended; `zonesmith explain %s` says who has the name", name, name)
 	}
 	return nil
-}
-
-// runningReservation returns the item of a zone's status that keeps a name, and its end. It is nil if there is none.
-func runningReservation(zone *v1alpha1.DNSZone, name record.Name) (_ *v1alpha1.Reservation, until time.Time) {
-	i := slices.IndexFunc(zone.Status.Reservations, func(r v1alpha1.Reservation) bool { return r.Name == string(name) })
-	if i < 0 {
-		return nil, time.Time{}
-	}
-	r := &zone.Status.Reservations[i]
-	rules, _ := policy.Parse(zone, "") // A faulty rule has no bearing on reserveFor.
-	if until = r.Since.Add(rules.ReserveFor); until.Before(time.Now()) {
-		return nil, time.Time{}
-	}
-	return r, until
 }
 
 func describeNamespace(namespace string) string {

@@ -35,7 +35,7 @@ type zoneSummary struct {
 	Domain string `json:"domain"`
 	// State is the reason of the zone's condition, if that can be read.
 	State string `json:"state,omitempty"`
-	outcomeCounts
+	plan.Counts
 }
 
 func statusCommand() *cobra.Command {
@@ -100,11 +100,11 @@ func (o *statusFlags) summarize(result *plan.Result, access v1alpha1.DNSAccessSt
 	if len(result.Unseen) > 0 {
 		report.Warnings = []string{fmt.Sprintf("you may not list %v, so names or targets may be missing", result.Unseen)}
 	}
-	counts := map[string]outcomeCounts{}
+	counts := map[string]plan.Counts{}
 	for _, n := range result.Names {
 		for _, zone := range n.Zones {
 			c := counts[zone]
-			c.add(n)
+			c.Add(n.Outcome)
 			counts[zone] = c
 		}
 	}

@@ -143,7 +143,7 @@ func namespace(w world) {
 	} {
 		w.do(`document.getElementById("try").select()`)
 		w.types(try[0])
-		w.sees("#trial", try[1])
+		w.sees("#availability", try[1])
 	}
 	w.looks("namespace")
 }

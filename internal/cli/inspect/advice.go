@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
@@ -40,6 +42,25 @@ func (e *Explanation) adviseOnZone(z zoneset.Zone) (state string) {
 		e.advise("Mend the DNSZone %s: %s", z.Name, ready.Message)
 	}
 	return ready.Reason
+}
+
+// adviseOnTargets is for a name whose targets all fail, or whose record dangles with no holder.
+func (e *Explanation) adviseOnTargets(z zoneset.Zone) {
+	if targets := e.Targets(z.Name); len(targets) > 0 && !slices.ContainsFunc(targets, func(t v1alpha1.TargetStatus) bool { return !ledger.Failing(t) }) {
+		e.advise("No target is healthy, so the name is answered as if all were. Mend the workloads, or their health check")
+	}
+	for _, d := range z.Object.Status.Dangling {
+		if d.Name == string(e.Name) && d.Object == nil {
+			e.advise("The %s record in DNSZone %s, which no object holds, points at %s, which was given up. Change it or remove it", d.Type, z.Name, d.Target)
+		}
+	}
+}
+
+func (e *Explanation) adviseOnReservation(z zoneset.Zone) {
+	if r, _ := zoneset.Reservation(z.Object, e.Name, time.Now()); r != nil && r.Namespace != "" && !r.Released {
+		e.advise("DNSZone %s has reserved the name for namespace %s since %s. To free it sooner, run `zonesmith release %s`",
+			z.Name, r.Namespace, r.Since.UTC().Format(time.RFC3339), e.Name)
+	}
 }
 
 // adviseOnNoZone is for a name that lies in no zone that works.
@@ -84,7 +105,7 @@ func (e *Explanation) hasUnaskedValue(z zoneset.Zone, in NameInZone) bool {
 		if e.Namespace != "" || n.Outcome != v1alpha1.Published && n.Cause != v1alpha1.CauseNameTaken {
 			return false
 		}
-		for _, r := range n.Records {
+		for _, r := range n.RecordsIn(z.Name) {
 			asked = append(asked, r.Values...)
 		}
 	}

@@ -11,12 +11,10 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
-	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
@@ -151,28 +149,15 @@ func follow(ctx context.Context, c plan.Cluster, e *Explanation, result *plan.Re
 			in.Rules = append(in.Rules, fmt.Sprintf("spec.allow[%d] admits %s", i, n.ID()))
 		}
 		if n.Outcome == v1alpha1.Published && slices.Contains(n.Zones, z.Name) && in.Holder == "" {
-			in.Holder, published = n.ID().String(), n.Records
+			in.Holder, published = n.ID().String(), n.RecordsIn(z.Name)
 		}
 	}
 
 	if records := answered(e.Targets(z.Name)); records != nil && published != nil {
 		published = records
 	}
-	if targets := e.Targets(z.Name); len(targets) > 0 && !slices.ContainsFunc(targets, func(t v1alpha1.TargetStatus) bool { return !ledger.Failing(t) }) {
-		e.advise("No target is healthy, so the name is answered as if all were. Mend the workloads, or their health check")
-	}
-	for _, d := range z.Object.Status.Dangling {
-		if d.Name == string(e.Name) && d.Object == nil {
-			e.advise("The %s record in DNSZone %s, which no object holds, points at %s, which was given up. Change it or remove it", d.Type, z.Name, d.Target)
-		}
-	}
-
-	for _, r := range z.Object.Status.Reservations {
-		if r.Name == string(e.Name) && r.Namespace != "" && !r.Released {
-			e.advise("DNSZone %s has reserved the name for namespace %s since %s. To free it sooner, run `zonesmith release %s`",
-				z.Name, r.Namespace, r.Since.UTC().Format(time.RFC3339), e.Name)
-		}
-	}
+	e.adviseOnTargets(z)
+	e.adviseOnReservation(z)
 
 	var sets []record.Set
 	if granted {

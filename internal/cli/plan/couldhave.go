@@ -16,8 +16,8 @@ import (
 var asking sync.Mutex
 
 // CouldHave returns what would keep a new object of a namespace from getting a set's name and type,
-// if anything would. Held counts the namespace's names by zone. Unlike TryNewcomer it leaves the ledger as it was.
-func (r *Result) CouldHave(set record.Set, namespace string, held map[string]int) claim.Problem {
+// if anything would. Used is the namespace's QuotaUse. Unlike TryNewcomer it leaves the ledger as it was.
+func (r *Result) CouldHave(set record.Set, namespace string, used map[string]int) claim.Problem {
 	asking.Lock()
 	defer asking.Unlock()
 	// A request with no address is judged like any other, but takes nothing.
@@ -37,7 +37,7 @@ func (r *Result) CouldHave(set record.Set, namespace string, held map[string]int
 			continue
 		}
 		switch quota, denial := z.Admit(r.namespaces[namespace], set.Name, []record.Set{{Name: set.Name, Type: set.Type}}); {
-		case denial == nil && held[z.Name] < int(quota):
+		case denial == nil && used[z.Name] < int(quota):
 			return claim.Problem{}
 		case denial == nil:
 			problem = claim.Problemf(v1alpha1.CauseQuotaExceeded, "the namespace has used up its quota of %d in %s; give a name up, or ask an admin to raise maxNames", quota, z.Domain)

@@ -1,10 +1,7 @@
 package plan
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"slices"
+	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -55,6 +52,27 @@ type Name struct {
 
 	// request is zero for a verdict on a whole object.
 	request claim.Request
+	// created and sharedWith are the object's.
+	created    time.Time
+	sharedWith []string
+	// otherRecords has the records in each of Zones but the first, by zone.
+	otherRecords map[string][]Records
+}
+
+// Holds reports whether the object has records at the name.
+func (n Name) Holds() bool {
+	return n.Outcome == v1alpha1.Published || n.Cause == v1alpha1.CauseAddressHeld
+}
+
+// RecordsIn is Records for one of the name's zones. Records itself is of the first, and views can differ.
+func (n Name) RecordsIn(zone string) []Records {
+	records, other := n.otherRecords[zone]
+	if asked, _ := n.askedOf(zone); len(n.Targets) > 0 && len(asked) > 0 {
+		return showAsked(asked) // As in SetTargets.
+	} else if other {
+		return records
+	}
+	return n.Records
 }
 
 // askedOf returns the sets that a zone is asked for, and whether it is asked for the name at all.
@@ -139,126 +157,6 @@ func Show(s record.Set) Records {
 		r.Shares = append(r.Shares, Share{share.Owner.ID, share.Owner.Holder.String(), share.TTL, s.Pooled(share).Values()})
 	}
 	return r
-}
-
-func (r *run) show(s record.Set) Records {
-	shown := Show(s)
-	r.hideStandIns(shown.Values)
-	for _, share := range shown.Shares {
-		r.hideStandIns(share.Values)
-	}
-	return shown
-}
-
-func (r *run) hideStandIns(values []string) {
-	for i, value := range values {
-		if r.addresses.isStandIn(value) {
-			values[i] = Unassigned
-		}
-	}
-}
-
-func (r *run) change(zone string, c record.Change, braked bool) Change {
-	shown := Change{Zone: zone, Name: c.Name, Braked: braked}
-	for _, edit := range c.Edits() {
-		if edit.Old != nil {
-			shown.Old = append(shown.Old, r.show(*edit.Old))
-		}
-		if edit.New != nil {
-			shown.New = append(shown.New, r.show(*edit.New))
-		}
-	}
-	return shown
-}
-
-func (r *run) report(book ledger.Reader) {
-	// Thousands of Ingresses may have one host, so each name is looked up once.
-	holdings := map[record.Name][]holding{}
-	for _, id := range slices.SortedFunc(maps.Keys(r.claims), record.Object.Compare) {
-		c := r.claims[id]
-		asked := make(map[record.Name]claim.Request, len(c.Requests))
-		for _, request := range c.Requests {
-			asked[request.Name] = request
-		}
-		report := book.Report(id)
-		r.noteUnselected(book, c, report.Verdicts)
-		if r.Files.Where[id] != "" {
-			report.Verdicts = append(report.Verdicts, skippedHosts(c, report.Verdicts)...)
-		}
-		for _, v := range report.Verdicts {
-			if holdings[v.Name] == nil {
-				holdings[v.Name] = holdingsOf(book, v.Name)
-			}
-			r.Names = append(r.Names, r.name(holdings[v.Name], id, v, asked[v.Name]))
-		}
-		if _, filed := r.Files.Objects[id]; filed || len(r.Files.Objects) == 0 {
-			for _, w := range report.Warnings {
-				// A manifest's workload does not run yet.
-				if !filed || w.Cause != v1alpha1.CauseAllTargetsUnhealthy {
-					r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %s", r.describe(id), w.Message))
-				}
-			}
-		}
-	}
-	for _, id := range slices.SortedFunc(maps.Keys(r.Files.Where), record.Object.Compare) {
-		r.explainSilence(id)
-	}
-	slices.SortStableFunc(r.Names, func(a, b Name) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-// holding is what each object holds of one name in one zone.
-type holding struct {
-	zone string
-	sets map[record.Object][]record.Set
-}
-
-func holdingsOf(book ledger.Reader, name record.Name) (holdings []holding) {
-	for _, inZone := range book.Holdings(name) {
-		h := holding{inZone.Zone, map[record.Object][]record.Set{}}
-		for _, slot := range inZone.Slots {
-			for _, holder := range slot.Holders {
-				h.sets[holder] = append(h.sets[holder], slot.Sets...)
-			}
-		}
-		holdings = append(holdings, h)
-	}
-	return holdings
-}
-
-func (r *run) name(holdings []holding, id record.Object, v claim.Verdict, request claim.Request) Name {
-	n := Name{
-		Name: v.Name, Object: v1alpha1.ObjectRef{Kind: string(id.Kind), Namespace: id.Namespace, Name: id.Name},
-		Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message, request: request,
-	}
-	var around []string
-	asked := request.Sets
-	for _, h := range holdings {
-		if sets, selected := n.askedOf(h.zone); selected {
-			if around = append(around, h.zone); len(around) == 1 {
-				asked = sets
-			}
-		}
-		sets, holds := h.sets[id]
-		if !holds {
-			continue
-		}
-		if n.Zones = append(n.Zones, h.zone); n.Records == nil {
-			for _, set := range record.Sort(sets) {
-				n.Records = append(n.Records, r.show(set))
-			}
-		}
-	}
-	if n.Zones == nil {
-		n.Zones = around
-	}
-	if n.Records == nil {
-		n.Records = showAsked(asked)
-	}
-	if v.None() && len(asked) == 0 && slices.ContainsFunc(n.Records, func(shown Records) bool { return slices.Contains(shown.Values, Unassigned) }) {
-		n.Outcome, n.Cause = v1alpha1.Pending, v1alpha1.CauseNoAddress
-		n.Message = fmt.Sprintf("hostname %q is allowed and free, and waits for an address", n.Name)
-	}
-	return n
 }
 
 // View asks questions of the ledger, as it is once the changes are made.

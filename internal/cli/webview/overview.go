@@ -55,10 +55,10 @@ func (s *site) overview(_ *http.Request, snapshot *tracker.Snapshot) view {
 		p.Concerns[i].concern = c
 	}
 	for _, row := range snapshot.Rows {
-		p.add(row)
+		p.Add(row.Outcome)
 		for _, zone := range row.Zones {
 			if counts := byZone[zone]; counts != nil {
-				counts.add(row)
+				counts.Add(row.Outcome)
 			}
 		}
 		for i := range p.Concerns {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
-	"github.com/zonesmith/zonesmith/internal/cli/tracker"
 )
 
 // tone is the CSS class that gives something its colour and its sign.
@@ -32,25 +31,8 @@ func verdictTone(outcome v1alpha1.Outcome) tone {
 	}
 }
 
-// outcomes counts rows by their verdict.
-type outcomes struct{ Published, Pending, Refused, Skipped, Unknown int }
-
-func (o *outcomes) add(row *tracker.Row) {
-	switch row.Outcome {
-	case v1alpha1.Published:
-		o.Published++
-	case v1alpha1.Pending:
-		o.Pending++
-	case v1alpha1.Refused:
-		o.Refused++
-	case v1alpha1.Skipped:
-		o.Skipped++
-	default:
-		o.Unknown++
-	}
-}
-
-func (o outcomes) Total() int { return o.Published + o.Pending + o.Refused + o.Skipped + o.Unknown }
+// outcomes are counts that a page draws as a bar.
+type outcomes struct{ plan.Counts }
 
 // segment is a part of a bar, in percent of its length.
 type segment struct {

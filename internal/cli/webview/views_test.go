@@ -22,7 +22,7 @@ func twoViews() *fixture {
 	return f
 }
 
-func TestAHolderInAnotherViewIsNoObstacle(t *testing.T) {
+func TestAHolderInAnotherViewDoesNotMatter(t *testing.T) {
 	site := twoViews().start(t)
 	expect(t, site, "/namespaces/blog?try=www.example.com", "Yeswww.example.com", "no object holds it")
 	expect(t, site, "/namespaces/wiki?try=www.example.com", "Nowww.example.com", "Ingress shop/web holds it")
@@ -42,4 +42,13 @@ func TestTheHolderInTheRivalsViewHandsOver(t *testing.T) {
 		Name: "www.example.com", Object: v1alpha1.ObjectRef{Kind: "Ingress", Name: "web"}, Outcome: v1alpha1.Refused, Cause: v1alpha1.CauseNameTaken,
 	}}}
 	expect(t, f.start(t), "/names/www.example.com", "kubectl -n shop annotate ingress/web zonesmith.dev/transfer-to=wiki")
+}
+
+func TestANameLeadsToTheTargetsOfEachView(t *testing.T) {
+	f := twoViews()
+	expect(t, f.start(t), "/names/www.example.com", "it leads to 192.0.2.1.")
+	f.addIngress("blog", "web", "www.example.com", "192.0.2.1")
+	expect(t, f.start(t), "/names/www.example.com", "it leads to 192.0.2.1.")
+	f.addIngress("blog", "web", "www.example.com", "10.0.0.1")
+	expect(t, f.start(t), "/names/www.example.com", "leads to 192.0.2.1 in the view default", "to 10.0.0.1 in the view inside")
 }

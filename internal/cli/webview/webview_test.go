@@ -16,6 +16,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/cli/inspect"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
 var everyone = v1alpha1.AllowRule{NamespaceSelector: &metav1.LabelSelector{}}
@@ -165,7 +166,7 @@ func TestDanglingRecordsThatNoObjectHolds(t *testing.T) {
 }
 
 func TestAQuotaCountsTheNamesThatTheControllerHasGiven(t *testing.T) {
-	f := newFixture(everyone)
+	f := newFixture(v1alpha1.AllowRule{Namespaces: []string{"shop", "blog"}, MaxNames: new(int32(8))})
 	f.addIngress("blog", "web", "www.example.com", "192.0.2.2")
 	f.addIngress("shop", "web", "www.example.com", "192.0.2.1")
 	f.addIngress("shop", "twin", "www.example.com", "192.0.2.1")
@@ -177,4 +178,21 @@ func TestAQuotaCountsTheNamesThatTheControllerHasGiven(t *testing.T) {
 	site := f.start(t)
 	expect(t, site, "/namespaces/shop", "1 of 8 names")
 	expect(t, site, "/namespaces/blog", "0 of 8 names")
+}
+
+func TestAQuotaCountsOnlyWhatTheLedgerCharges(t *testing.T) {
+	one := new(int32(1))
+	f := newFixture(
+		v1alpha1.AllowRule{Namespaces: []string{"shop", "blog"}, MaxNames: one},
+		v1alpha1.AllowRule{Namespaces: []string{"blog"}, Subdomains: []string{"free.example.com"}},
+	)
+	f.addIngress("blog", "free", "free.example.com", "192.0.2.3")
+	f.addIngress("blog", "web", "www.example.com", "192.0.2.1")
+	f.addIngress("shop", "web", "www.example.com", "192.0.2.1")
+	f.world.Objects[record.Object{Kind: source.KindIngress, Namespace: "shop", Name: "web"}].GetAnnotations()[v1alpha1.AnnotationSharedWith] = "blog"
+	access := v1alpha1.DNSAccessStatus{Grants: []v1alpha1.Grant{{Zone: "example", MaxNames: one}}}
+	f.world.Access["shop"], f.world.Access["blog"] = access, access
+	site := f.start(t)
+	expect(t, site, "/namespaces/shop?try=new.example.com", "1 of 1 name", "used up its quota")
+	expect(t, site, "/namespaces/blog?try=new.example.com", "0 of 1 name", "Yesnew.example.com")
 }

@@ -1,13 +1,14 @@
 package webview
 
 import (
-	"encoding/json"
+	"cmp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/cli/inspect"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
@@ -38,7 +39,7 @@ func (s *site) zoneCard(z zoneset.Zone) zoneCard {
 		card.State, card.Tone = "Granted", neutral
 		return card
 	}
-	card.Backend, card.Issues = backendOf(z.Object.Spec.Backend), s.zoneIssues(z)
+	card.Backend, card.Issues = cmp.Or(open.InputsOf(z.Object.Spec, z.Zone).Member(), "unknown"), s.zoneIssues(z)
 	if len(card.Issues) > 0 {
 		card.State, card.Tone = card.Issues[0].Title, card.Issues[0].Tone
 	}
@@ -77,17 +78,6 @@ func (s *site) zoneIssues(z zoneset.Zone) (issues []zoneIssue) {
 		}
 	}
 	return issues
-}
-
-// backendOf returns the name of the field that is set, as the zone's YAML spells it.
-func backendOf(backend *v1alpha1.Backend) string {
-	var fields map[string]json.RawMessage
-	if data, err := json.Marshal(backend); err == nil && json.Unmarshal(data, &fields) == nil {
-		for name := range fields {
-			return name
-		}
-	}
-	return "builtin"
 }
 
 func firstFew(items []string) string {
