@@ -34,7 +34,7 @@ type DNSAccessList struct {
 	Items []DNSAccess `json:"items"`
 }
 
-// DNSAccessStatus is a namespace's standing.
+// DNSAccessStatus is what a namespace may use, and which of its names are not published.
 type DNSAccessStatus struct {
 	// AllowedDomains are the domains that the namespace may use names in, sorted.
 	//
@@ -84,7 +84,8 @@ type DNSAccessStatus struct {
 	Skipped int32 `json:"skipped"`
 
 	// SourceFlags are the flags of "zonesmith run" that decide what objects ask for, so that the
-	// commands can use the same. Only the system namespace's DNSAccess has --namespace.
+	// commands can use the same. Only the system namespace's DNSAccess has the list of --namespace.
+	// A namespace that the list leaves out is given the system namespace in its place.
 	//
 	// +listType=atomic
 	// +optional

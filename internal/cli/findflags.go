@@ -22,9 +22,9 @@ import (
 // The controller writes its source flags to each DNSAccess, which even a tenant may read, and the
 // commands read them there. This file has both sides.
 
-// publishedFlags returns what `run` puts in the DNSAccess of a namespace.
-func publishedFlags(run *pflag.FlagSet, systemNamespace string) func(namespace string) []string {
-	var all, forTenants, watched []string
+// publishedFlags returns what `run` puts in the DNSAccess of a namespace. Watched is its --namespace.
+func publishedFlags(run *pflag.FlagSet, systemNamespace string, watched []string) func(namespace string) []string {
+	var all, forTenants []string
 	sourceFlagSet(new([]string), new(source.Options)).VisitAll(func(known *pflag.Flag) {
 		// The controller's resolver is seldom one that a user's machine can reach.
 		if flag := run.Lookup(known.Name); flag.Changed && flag.Name != "resolver" {
@@ -32,8 +32,6 @@ func publishedFlags(run *pflag.FlagSet, systemNamespace string) func(namespace s
 			// The list of watched namespaces would tell each tenant the others' names.
 			if all = append(all, text); flag.Name != "namespace" {
 				forTenants = append(forTenants, text)
-			} else if list := flagValue(flag); list != "" {
-				watched = strings.Split(list, ",")
 			}
 		}
 	})
@@ -42,7 +40,8 @@ func publishedFlags(run *pflag.FlagSet, systemNamespace string) func(namespace s
 		case namespace == systemNamespace:
 			return slices.Clone(all)
 		case len(watched) > 0 && !slices.Contains(watched, namespace):
-			// Any list that lacks the namespace keeps its objects from being shown as published.
+			// Any list that lacks the namespace keeps its objects from being shown as published. It
+			// must be said with this flag, since the commands of an older release refuse one that they do not know.
 			return append(slices.Clone(forTenants), "--namespace="+systemNamespace)
 		}
 		return slices.Clone(forTenants)

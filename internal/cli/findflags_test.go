@@ -42,7 +42,7 @@ func TestEverySourceFlagReachesTheCommands(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
-	published := publishedFlags(run, "system")
+	published := publishedFlags(run, "system", want.Filter.Namespaces)
 	got, err := parseCommandFlags(t).settingsWith(published("system"))
 	if want.Resolver = ""; err != nil || !reflect.DeepEqual(got.Options, want) || len(got.Sources) != 2 {
 		t.Errorf("got %+v (error: %v), want %+v", got, err, want)

@@ -54,7 +54,7 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o.SourceFlags = publishedFlags(cmd.Flags(), o.SystemNamespace)
+			o.SourceFlags = publishedFlags(cmd.Flags(), o.SystemNamespace, o.Source.Filter.Namespaces)
 			process.SpareMemory()
 			return controller.Run(cmd.Context(), config, o, log)
 		},

@@ -64,7 +64,8 @@ spec:
           metadata:
             type: object
           status:
-            description: DNSAccessStatus is a namespace's standing.
+            description: DNSAccessStatus is what a namespace may use, and which of
+              its names are not published.
             properties:
               allowedDomains:
                 description: AllowedDomains are the domains that the namespace may
@@ -546,7 +547,8 @@ spec:
               sourceFlags:
                 description: |-
                   SourceFlags are the flags of "zonesmith run" that decide what objects ask for, so that the
-                  commands can use the same. Only the system namespace's DNSAccess has --namespace.
+                  commands can use the same. Only the system namespace's DNSAccess has the list of --namespace.
+                  A namespace that the list leaves out is given the system namespace in its place.
                 items:
                   type: string
                 type: array
