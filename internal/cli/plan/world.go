@@ -102,7 +102,7 @@ func (w *World) AddGrantedZones() {
 			zone.Name, zone.Spec.Domain, zone.Spec.View, zone.Spec.Backend = g.Zone, g.Domain, g.View, &v1alpha1.Backend{}
 			zone.Spec.Allow = append(zone.Spec.Allow, v1alpha1.AllowRule{
 				Namespaces: []string{namespace}, Subdomains: g.Subdomains, Wildcards: g.Wildcards, Apex: g.Apex,
-				RecordTypes: g.RecordTypes, TargetCIDRs: g.TargetCIDRs, TargetDomains: g.TargetDomains, MaxNames: g.MaxNames,
+				RecordTypes: g.RecordTypes, TargetCIDRs: g.TargetCIDRs, TargetDomains: g.TargetDomains, MaxNames: g.MaxNames, Probes: g.Probes,
 			})
 			zone.Spec.Select, zone.Spec.Targets = g.Select, g.Targets
 			granted[g.Zone] = zone
