@@ -31,7 +31,7 @@ type migration struct {
 func migrateCommand() *cobra.Command {
 	var o migrateFlags
 	cmd := &cobra.Command{
-		Use:   "migrate [DEPLOYMENT]... [-f PATH]... [-- EXTERNAL-DNS-FLAGS]",
+		Use:   "migrate [[NAMESPACE/]DEPLOYMENT]... [-f PATH]... [-- EXTERNAL-DNS-FLAGS]",
 		Short: "Translate ExternalDNS into DNSZones and flags",
 		Long: `Print the DNSZones and the arguments of "zonesmith run" that behave as the cluster's ExternalDNSes do.
 All else is printed as YAML comments, so kubectl takes the output. It writes nothing, and prints no secret.`,

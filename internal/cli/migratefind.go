@@ -83,12 +83,12 @@ func (o *migrateFlags) findFleet(cmd *cobra.Command, names []string) (found *fle
 	})
 	found.installations = nil
 	for _, name := range names {
-		if !slices.ContainsFunc(all, func(in migrate.Installation) bool { return in.Name == path.Base(name) }) {
+		if !slices.ContainsFunc(all, func(in migrate.Installation) bool { return o.isCalled(in, name) }) {
 			return nil, fmt.Errorf("found no such Deployment of ExternalDNS as %.300q; leave the name out to take all", name)
 		}
 	}
 	for _, in := range all {
-		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return in.Name == path.Base(name) }) {
+		if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return o.isCalled(in, name) }) {
 			in.Namespace = cmp.Or(in.Namespace, o.namespace)
 			found.installations = append(found.installations, in)
 		}
@@ -99,7 +99,25 @@ func (o *migrateFlags) findFleet(cmd *cobra.Command, names []string) (found *fle
 	if len(found.installations) > maxInstallations {
 		return nil, fmt.Errorf("found more than %d ExternalDNSes; give those of one cluster", maxInstallations)
 	}
-	return found, nil
+	if len(o.paths) > 0 {
+		return found, nil
+	}
+	return found, o.refuseTenants(cmd, found.installations, names)
+}
+
+// isCalled reports whether an argument names an installation. Only those in the cluster are told apart by namespace.
+func (o *migrateFlags) isCalled(in migrate.Installation, text string) bool {
+	namespace, name := parseDeployment(text)
+	return name == in.Name && (namespace == "" || namespace == in.Namespace || len(o.paths) > 0)
+}
+
+// parseDeployment reads NAME, NAMESPACE/NAME, or deployment/NAME as kubectl prints it.
+func parseDeployment(text string) (namespace, name string) {
+	namespace, _, _ = strings.Cut(strings.ToLower(path.Dir(text)), ".")
+	if slices.Contains([]string{"deploy", "deployment", "deployments"}, namespace) {
+		namespace = ""
+	}
+	return namespace, path.Base(text)
 }
 
 const maxInstallations = 200

@@ -66,7 +66,7 @@ func (t *translation) completeIDs(zones []ProviderZone, field string) {
 // zonePrefix limits a --zone to this installation.
 func (t *translation) zonePrefix() string {
 	if t.several {
-		return t.in.title() + ":"
+		return t.in.Title() + ":"
 	}
 	return ""
 }
@@ -80,7 +80,7 @@ func (t *translation) givenZones(names nameFilter) (zones []ProviderZone) {
 			domain = owner
 		}
 		z := ProviderZone{Domain: t.domain("--zone", domain), ID: id, OtherID: "/hostedzone/" + id}
-		if owned && (owner == t.in.Name || owner == t.in.title()) ||
+		if owned && (owner == t.in.Name || owner == t.in.Title()) ||
 			!owned && (!t.several || (names.admits(z.Domain) || names.reachesInto(z.Domain)) && (id == "" || t.admitsID(z, ""))) {
 			zones = append(zones, z)
 		}

@@ -42,11 +42,11 @@ func Translate(installations []Installation, config Config) (*Result, error) {
 	for i, view := range viewsOf(installations) {
 		t, err := translate(installations[i], config, view, several)
 		if err != nil && several {
-			err = fmt.Errorf("%s: %w", installations[i].title(), err)
+			err = fmt.Errorf("%s: %w", installations[i].Title(), err)
 		}
 		if provider, lacks := errors.AsType[providerError](err); lacks && several {
 			// The others can move without it.
-			r.Findings = append(r.Findings, Finding{installations[i].title(), "--provider", Unsupported, provider.Error()})
+			r.Findings = append(r.Findings, Finding{installations[i].Title(), "--provider", Unsupported, provider.Error()})
 			lacking = cmp.Or(lacking, err)
 		} else if err != nil {
 			return nil, err
@@ -70,7 +70,8 @@ func Translate(installations []Installation, config Config) (*Result, error) {
 	return r, nil
 }
 
-func (in Installation) title() string { return strings.TrimPrefix(in.Namespace+"/"+in.Name, "/") }
+// Title reads "NAMESPACE/NAME".
+func (in Installation) Title() string { return strings.TrimPrefix(in.Namespace+"/"+in.Name, "/") }
 
 var notInLabel = regexp.MustCompile(`external-?dns|[^a-z0-9]+`)
 
@@ -155,13 +156,13 @@ func (r *Result) add(t *translation, all []*translation) {
 	})
 	for _, f := range slices.Compact(t.Findings) {
 		if t.several {
-			f.Deployment = t.in.title()
+			f.Deployment = t.in.Title()
 		}
 		r.Findings = append(r.Findings, f)
 	}
 	for _, step := range t.Steps {
 		if slices.ContainsFunc(all, func(other *translation) bool { return !slices.Contains(other.Steps, step) }) {
-			step = t.in.title() + ": " + step
+			step = t.in.Title() + ": " + step
 		}
 		r.Steps = union(r.Steps, []string{step})
 	}
