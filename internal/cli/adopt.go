@@ -16,8 +16,8 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/adopt"
+	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
-	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/core/zoneset"
 )
 
@@ -90,35 +90,6 @@ func (o *adoptFlags) scope(cmd *cobra.Command, args []string) (adopt.Scope, erro
 	return scope, nil
 }
 
-// parseObject reads "service/shop/web" or "node/worker-1". The kind may be spelled as in a
-// manifest, in --sources or in the plural.
-func parseObject(text string) (record.Object, error) {
-	parts := strings.Split(text, "/")
-	kinds := source.Kinds()
-	i := slices.IndexFunc(kinds, func(k source.Kind) bool {
-		return k.Flag != "" && slices.ContainsFunc([]string{string(k.Name), k.Flag, k.Resource}, func(word string) bool { return strings.EqualFold(word, parts[0]) })
-	})
-	if i < 0 {
-		i = slices.IndexFunc(kinds, func(k source.Kind) bool { return k.Flag != "" && strings.EqualFold(k.Name.Unqualified(), parts[0]) })
-	}
-	// The kind of a DNSSource is given with its group, as in Widget.example.org.
-	switch defined := record.Kind(parts[0]); {
-	case i < 0 && defined.MayLackNamespace() && len(parts) == 2:
-		return record.Object{Kind: defined, Name: parts[1]}, nil
-	case i < 0 && defined.MayLackNamespace() && len(parts) == 3:
-		return record.Object{Kind: defined, Namespace: parts[1], Name: parts[2]}, nil
-	case i < 0:
-		return record.Object{}, fmt.Errorf("%.100q does not begin with a kind that asks for names; give KIND/NAMESPACE/NAME, with one of %s", text, strings.Join(source.Names(), ", "))
-	case kinds[i].Name.ClusterScoped() && len(parts) == 2:
-		return record.Object{Kind: kinds[i].Name, Name: parts[1]}, nil
-	case kinds[i].Name.ClusterScoped():
-		return record.Object{}, fmt.Errorf("a %s has no namespace; give %s/NAME", kinds[i].Name, parts[0])
-	case len(parts) != 3:
-		return record.Object{}, fmt.Errorf("%.100q is not %s/NAMESPACE/NAME", text, parts[0])
-	}
-	return record.Object{Kind: kinds[i].Name, Namespace: parts[1], Name: parts[2]}, nil
-}
-
 func (o *adoptFlags) adopt(cmd *cobra.Command, scope adopt.Scope) (err error) {
 	ctx := cmd.Context()
 	settings, err := o.settingsInCluster(cmd, "")
@@ -130,8 +101,15 @@ func (o *adoptFlags) adopt(cmd *cobra.Command, scope adopt.Scope) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, sim.close()) }()
-	if scope.For != nil && sim.World.Objects[*scope.For] == nil && slices.Contains(sim.World.Sources(settings), scope.For.Kind) && !slices.Contains(sim.World.Forbidden, scope.For.Kind) {
-		return fmt.Errorf("the cluster has no %s; create it first, asking for the name", scope.For)
+	if object, sources := scope.For, sim.World.Sources(settings); object != nil {
+		object.Kind = respell(object.Kind, sources)
+		if sim.World.Objects[*object] == nil && slices.Contains(sources, object.Kind) && !slices.Contains(sim.World.Forbidden, object.Kind) {
+			return fmt.Errorf("the cluster has no %s; create it first, asking for the name", object)
+		}
+	}
+	assumed, err := sim.findOwnerID(ctx, o.ownerID)
+	if err != nil {
+		return err
 	}
 	if scope.Zones, err = o.readZones(ctx, sim, scope.Name); err != nil {
 		return err
@@ -146,9 +124,16 @@ func (o *adoptFlags) adopt(cmd *cobra.Command, scope adopt.Scope) (err error) {
 		return explainNoAdoption(cmd.OutOrStdout(), p, scope)
 	}
 
+	var warnings []string
+	for _, zone := range p.Zones() {
+		if assumed && plan.OwnerIDOf(sim.World.Zones[zone]) == "" {
+			warnings = append(warnings, fmt.Sprintf("the DNSZone %s has not run yet, so its markers get the UID of kube-system as their owner ID. "+
+				"If Zonesmith runs with --owner-id, give the same here, or it will take the records for another cluster's", zone))
+		}
+	}
 	// Mark nothing unless the list could be printed.
 	out := cmd.OutOrStdout()
-	if _, err := io.WriteString(out, describeAdoptions(out, p, o.yes)); err != nil || !o.yes || len(p.Adoptions) == 0 {
+	if _, err := io.WriteString(out, describeAdoptions(out, p, warnings, o.yes)); err != nil || !o.yes || len(p.Adoptions) == 0 {
 		return err
 	}
 	for _, zone := range p.Zones() {
@@ -168,11 +153,6 @@ func (o *adoptFlags) adopt(cmd *cobra.Command, scope adopt.Scope) (err error) {
 // children, which bear on the verdicts, and no other zone, whose backend may be down.
 func (o *adoptFlags) readZones(ctx context.Context, sim *liveSimulation, name *record.Name) (chosen []string, err error) {
 	defer sim.Progress("")
-	if o.ownerID == "" {
-		if sim.OwnerID, err = sim.client.DefaultOwnerID(ctx); err != nil {
-			return nil, err
-		}
-	}
 	zones := slices.DeleteFunc(sim.World.RankZones(sim.OwnerID), func(z zoneset.Zone) bool { return z.Invalid != nil })
 	within := slices.DeleteFunc(slices.Clone(zones), func(z zoneset.Zone) bool {
 		return o.zone != "" && z.Name != o.zone || name != nil && !name.Within(z.Domain)

@@ -11,7 +11,7 @@ import (
 )
 
 // describeAdoptions shows each set as it is, and as the leader will write it.
-func describeAdoptions(out io.Writer, p adopt.Plan, yes bool) string {
+func describeAdoptions(out io.Writer, p adopt.Plan, warnings []string, yes bool) string {
 	page := newPage(out, "")
 	page.changes(adoptionChanges(p))
 	page.gap()
@@ -23,6 +23,9 @@ func describeAdoptions(out io.Writer, p adopt.Plan, yes bool) string {
 	}
 	for _, s := range p.Skipped {
 		page.paint(yellow, "Skipped %s %s, for %s: %s", s.Set.Name, s.Set.Type, s.For, s.Reason)
+	}
+	for _, warning := range warnings {
+		page.paint(yellow, "Warning: %s.", warning)
 	}
 	switch {
 	case len(p.Adoptions) == 0:

@@ -88,6 +88,9 @@ func (o *auditFlags) audit(cmd *cobra.Command) (_ *audit.Report, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, sim.close()) }()
+	if _, err := sim.findOwnerID(ctx, o.ownerID); err != nil {
+		return nil, err
+	}
 	sim.SkipLookups = true
 	unfollowed := audit.FollowAllTargets(sim.World)
 	if err := sim.readZones(ctx, nil); err != nil {

@@ -36,7 +36,7 @@ func (o *clusterFlags) register(f *pflag.FlagSet) {
 // --watch-namespace.
 func (o *clusterFlags) registerRun(f *pflag.FlagSet) {
 	run := pflag.NewFlagSet("run", pflag.ContinueOnError)
-	run.StringVar(&o.ownerID, "owner-id", "", "for a zone that has not run yet (default: the UID of kube-system)")
+	run.StringVar(&o.ownerID, "owner-id", "", "for a zone that has not run yet (default: that of the other zones, or the UID of kube-system)")
 	registerSourceFlags(run, &o.sources, &o.options)
 	run.VisitAll(func(flag *pflag.Flag) {
 		if flag.Usage = "as for run: " + flag.Usage; flag.Name == "namespace" {

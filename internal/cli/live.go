@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -35,6 +36,16 @@ func (o *clusterFlags) listLive(cmd *cobra.Command, settings plan.Settings) (*li
 		}
 	}
 	return &liveSimulation{plan.Simulation{Settings: settings, World: world, Files: plan.NewWorld()}, conn}, nil
+}
+
+// findOwnerID sets the owner ID for the zones that have not run yet: the given one, or else the one that
+// the controller uses in other zones. Failing both, it assumes that the controller has no --owner-id.
+func (sim *liveSimulation) findOwnerID(ctx context.Context, given string) (assumed bool, err error) {
+	if sim.OwnerID = cmp.Or(given, sim.World.ControllerOwnerID()); sim.OwnerID != "" {
+		return false, nil
+	}
+	sim.OwnerID, err = sim.client.DefaultOwnerID(ctx)
+	return true, err
 }
 
 // readZones reads the backends of the zones that exist once the files are applied. The secrets

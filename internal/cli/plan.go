@@ -239,10 +239,8 @@ func (o *planFlags) judgeLive(cmd *cobra.Command, settings plan.Settings, files 
 			return nil, nil, err
 		}
 	}
-	if o.ownerID == "" {
-		if simulation.OwnerID, err = simulation.client.DefaultOwnerID(ctx); err != nil {
-			return nil, nil, err
-		}
+	if _, err := simulation.findOwnerID(ctx, o.ownerID); err != nil {
+		return nil, nil, err
 	}
 	simulation.Files = files.World
 	if err := simulation.readZones(ctx, nil); err != nil {

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/backend/open"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -45,23 +42,6 @@ func (s Snapshot) normalize(ctx context.Context, sets []record.Set) ([]record.Se
 	return s.backend.Normalize(ctx, sets)
 }
 
-// RankZones returns the world's zones. One that has run has the owner ID that it ran with,
-// unless it states another.
-func (w *World) RankZones(ownerID string) []zoneset.Zone {
-	zones := slices.Collect(maps.Values(w.Zones))
-	for i, zone := range zones {
-		if zone.Status.OwnerID != "" && (zone.Spec.Markers == nil || zone.Spec.Markers.OwnerID == "") {
-			zone = *zone.DeepCopy()
-			if zone.Spec.Markers == nil {
-				zone.Spec.Markers = &v1alpha1.Markers{}
-			}
-			zone.Spec.Markers.OwnerID = v1alpha1.OwnerID(zone.Status.OwnerID)
-			zones[i] = zone
-		}
-	}
-	return zoneset.Rank(zones, ownerID, open.Places)
-}
-
 // emptySnapshot stands in for a zone that was not read. If its backend is unknown, as
 // for a zone that was made up from a DNSAccess, it is assumed to store every set.
 func emptySnapshot(z zoneset.Zone) Snapshot {
@@ -71,7 +51,7 @@ func emptySnapshot(z zoneset.Zone) Snapshot {
 	return Snapshot{abilities: record.Abilities{Types: record.Types(), Aliases: true, SetIDs: true}}
 }
 
-// Read reads the backends of the zones that are fit. Secrets, by name, stand in for
+// Read reads the backends of the valid zones. Secrets, by name, stand in for
 // those that the system namespace lacks. The caller closes the snapshots, even after an error.
 func (c Cluster) Read(ctx context.Context, zones []zoneset.Zone, secrets map[string]map[string][]byte) (Snapshots, error) {
 	snapshots := Snapshots{}
