@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -46,7 +45,7 @@ The exit code is 1 if a record is dangling or orphaned, and 2 if the cluster or 
 			return fmt.Errorf("the audit has found %s", count(report.Problems(), "problem"))
 		},
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return noVerdict(cmd.Root().FlagErrorFunc()(cmd, err)) })
+	cmd.SetFlagErrorFunc(noVerdictOnFlags)
 	f := cmd.Flags()
 	f.StringVar(&o.resolve, "resolve", "", "recursive DNS server to ask about names outside the zones, as IP or IP:port (default: ask none)")
 	f.DurationVar(&o.timeout, "resolve-timeout", 5*time.Second, "how long to wait for each of its answers")
@@ -58,13 +57,9 @@ The exit code is 1 if a record is dangling or orphaned, and 2 if the cluster or 
 
 // resolver takes no host name, since looking that up would ask another server.
 func (o *auditFlags) resolver() (audit.Resolver, error) {
-	text := strings.TrimSpace(o.resolve)
-	address, err := netip.ParseAddrPort(text)
-	if ip, bare := netip.ParseAddr(strings.Trim(text, "[]")); bare == nil {
-		address, err = netip.AddrPortFrom(ip, 53), nil
-	}
+	address, ok := parseServer(o.resolve)
 	switch {
-	case err != nil || address.Port() == 0:
+	case !ok:
 		return audit.Resolver{}, fmt.Errorf("--resolve has %.100q; give a resolver's IP address, as in 10.96.0.10 or 10.96.0.10:53", o.resolve)
 	case o.timeout <= 0:
 		return audit.Resolver{}, errors.New("--resolve-timeout must be above 0; give a duration such as 5s")

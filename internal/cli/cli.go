@@ -67,3 +67,17 @@ func crdsCommand() *cobra.Command {
 		},
 	}
 }
+
+// noVerdict gives exit code 2 to whatever keeps plan, diff or audit from judging, so that 1 always
+// means that the check has failed.
+func noVerdict(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &process.ExitError{Code: 2, Err: err}
+}
+
+// noVerdictOnFlags is the flag error function of those commands.
+func noVerdictOnFlags(cmd *cobra.Command, err error) error {
+	return noVerdict(cmd.Root().FlagErrorFunc()(cmd, err))
+}

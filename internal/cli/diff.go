@@ -50,7 +50,7 @@ The exit code is 1 if they differ, and 2 if one cannot be read.`,
 			return fmt.Errorf("the zones differ in %s", countSets(differences))
 		},
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return noVerdict(cmd.Root().FlagErrorFunc()(cmd, err)) })
+	cmd.SetFlagErrorFunc(noVerdictOnFlags)
 	cmd.Flags().BoolVar(&o.ignoreTTL, "ignore-ttl", false, "take sets that differ only in their TTL for the same")
 	o.output.register(cmd, "zonefile")
 	o.register(cmd.Flags())

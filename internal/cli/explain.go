@@ -12,6 +12,7 @@ import (
 
 	"github.com/zonesmith/zonesmith/internal/cli/inspect"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -131,7 +132,7 @@ func (p *page) explanation(e *inspect.Explanation) {
 	}
 	var changes []string
 	for _, c := range e.Changes {
-		holder := record.Object{Kind: record.Kind(c.Object.Kind), Namespace: c.Object.Namespace, Name: c.Object.Name}
+		holder := claim.ObjectOf(c.Object)
 		changes = append(changes, fmt.Sprintf("%s  %s: %s", c.Time.UTC().Format(time.RFC3339), holder, c.Message))
 	}
 	section("Changes:", cmp.Or(e.ChangesUnread, "none that the cluster still has Events for"), changes...)

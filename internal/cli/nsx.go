@@ -10,6 +10,7 @@ import (
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend/nsx"
 	"github.com/zonesmith/zonesmith/internal/controller"
+	"github.com/zonesmith/zonesmith/internal/core/nsxgrant"
 )
 
 // nsxFlags turn on vSphere namespace grants, and give the backend of their zones.
@@ -53,6 +54,6 @@ func (n *nsxFlags) apply(o *controller.Options, conditionTypeGiven bool) error {
 		o.ConditionType = v1alpha1.ConditionDNSRecordReady
 	}
 	o.NSXGrants = &n.backend
-	o.Source.StrictNames, o.Source.SkipGatewayServices = true, true
+	o.Source = nsxgrant.SourceOptions(o.Source)
 	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/cli/manifest"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/core/record"
-	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 type planFlags struct {
@@ -79,15 +78,6 @@ func (r *planReport) totals() string {
 	return fmt.Sprintf("%s: %d published, %d pending, %d refused, %d skipped.", count(len(r.Names), "name"), t.Published, t.Pending, t.Refused, t.Skipped)
 }
 
-// noVerdict gives exit code 2 to whatever keeps plan from judging, so that 1 always
-// means that the check has failed.
-func noVerdict(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &process.ExitError{Code: 2, Err: err}
-}
-
 func planCommand() *cobra.Command {
 	var o planFlags
 	cmd := &cobra.Command{
@@ -116,7 +106,7 @@ warning. It is 2 if the input is bad or cannot be read.`,
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return noVerdict(cmd.Root().FlagErrorFunc()(cmd, err)) })
+	cmd.SetFlagErrorFunc(noVerdictOnFlags)
 	f := cmd.Flags()
 	f.StringSliceVarP(&o.paths, "filename", "f", nil, "manifest, or folder of them; - is standard input")
 	f.BoolVarP(&o.recursive, "recursive", "R", true, "read the folders within a folder")

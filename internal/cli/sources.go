@@ -67,14 +67,22 @@ func (f serverFlag) Type() string { return "string" }
 func (f serverFlag) String() string { return *f.into }
 
 func (f serverFlag) Set(text string) error {
-	if addr, err := netip.ParseAddr(text); err == nil {
-		text = netip.AddrPortFrom(addr, 53).String()
-	}
-	if _, err := netip.ParseAddrPort(text); err != nil {
+	address, ok := parseServer(text)
+	if !ok {
 		return errors.New("give an address such as 192.0.2.53 or 192.0.2.53:5353")
 	}
-	*f.into = text
+	*f.into = address.String()
 	return nil
+}
+
+// parseServer reads the address of a DNS server, as IP or IP:port.
+func parseServer(text string) (_ netip.AddrPort, ok bool) {
+	text = strings.TrimSpace(text)
+	if ip, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {
+		return netip.AddrPortFrom(ip, 53), true
+	}
+	address, err := netip.ParseAddrPort(text)
+	return address, err == nil && address.Port() != 0
 }
 
 // selectorFlag takes a label selector.

@@ -4,6 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -16,7 +17,7 @@ func (tx Tx) loadReferences(zone *v1alpha1.DNSZone) {
 		r := parseTarget(d.TrackedTarget)
 		r.Problem, r.Dangling = d.Problem, true
 		if d.Object != nil {
-			r.Object, r.Withdrawn = record.Object{Kind: record.Kind(d.Object.Kind), Namespace: d.Object.Namespace, Name: d.Object.Name}, d.Withdrawn
+			r.Object, r.Withdrawn = claim.ObjectOf(*d.Object), d.Withdrawn
 		}
 		tx.e.ledger.ExpectReference(zone.Name, r)
 	}
@@ -47,7 +48,7 @@ func storeReferences(references []ledger.Reference, status *v1alpha1.DNSZoneStat
 	for _, r := range fittingPart(fairPart(dangling, namespace)) {
 		d := v1alpha1.DanglingRecord{TrackedTarget: storedTarget(r), Problem: r.Problem, Withdrawn: r.Withdrawn}
 		if r.Object != (record.Object{}) {
-			d.Object = &v1alpha1.ObjectRef{Kind: string(r.Object.Kind), Namespace: r.Object.Namespace, Name: r.Object.Name}
+			d.Object = new(claim.RefTo(r.Object))
 		}
 		status.Dangling = append(status.Dangling, d)
 	}

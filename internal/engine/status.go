@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/ledger"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/roundrobin"
@@ -30,7 +31,7 @@ func (tx Tx) loadStatus(zone *v1alpha1.DNSZone) {
 		tx.e.ledger.ExpectHandover(zone.Name, ledger.Handover{Name: record.Name(h.Name), From: h.From, To: h.To})
 	}
 	for _, h := range zone.Status.ChildZoneHolders {
-		holder := record.Object{Kind: record.Kind(h.Holder.Kind), Namespace: h.Holder.Namespace, Name: h.Holder.Name}
+		holder := claim.ObjectOf(h.Holder)
 		tx.e.ledger.ExpectChildHolder(zone.Name, ledger.ChildHolder{Name: record.Name(h.Name), Type: record.Type(h.Type), Holder: holder})
 	}
 }
@@ -78,7 +79,7 @@ func (e *Engine) StoreInStatus(zone string, status *v1alpha1.DNSZoneStatus) {
 	if holdersKnown {
 		status.ChildZoneHolders = nil
 		for _, h := range fairPart(holders, func(h ledger.ChildHolder) string { return h.Holder.Namespace }) {
-			holder := v1alpha1.ObjectRef{Kind: string(h.Holder.Kind), Namespace: h.Holder.Namespace, Name: h.Holder.Name}
+			holder := claim.RefTo(h.Holder)
 			status.ChildZoneHolders = append(status.ChildZoneHolders, v1alpha1.ChildZoneHolder{Name: string(h.Name), Type: string(h.Type), Holder: holder})
 		}
 	}

@@ -6,18 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
+	"github.com/zonesmith/zonesmith/internal/cli/throttle"
 	"github.com/zonesmith/zonesmith/internal/core/record"
-)
-
-const (
-	// maxThrottles is how often one batch is sent again after the backend has throttled it.
-	maxThrottles                = 8
-	shortestPause, longestPause = time.Second, time.Minute
 )
 
 // Apply marks a zone's adoptions, in the backend that they were read from. It goes on after a name
@@ -34,14 +28,8 @@ func (p *Plan) Apply(ctx context.Context, zone string) error {
 }
 
 func write(ctx context.Context, b backend.Backend, changes []record.Change) error {
-	w, traits := writer{backend: b, budget: rate.NewLimiter(rate.Inf, 1)}, b.Traits()
-	if traits.CallsPerSecond > 0 {
-		w.budget.SetLimit(rate.Limit(traits.CallsPerSecond))
-	}
-	if traits.Pace != nil {
-		traits.Pace.Follow(w.budget.Wait)
-	}
-	for batch := range slices.Chunk(changes, traits.MaxChanges) {
+	w := writer{backend: b, budget: throttle.NewLimiter(b.Traits())}
+	for batch := range slices.Chunk(changes, b.Traits().MaxChanges) {
 		if err := w.write(ctx, batch); err != nil {
 			return err
 		}
@@ -76,19 +64,17 @@ func (w *writer) write(ctx context.Context, batch []record.Change) error {
 
 // send waits out a throttle that has left the zone as it was.
 func (w *writer) send(ctx context.Context, batch []record.Change) error {
-	for throttles := 0; ; throttles++ {
+	var backoff throttle.Backoff
+	for {
 		if err := w.budget.Wait(ctx); err != nil {
 			return err
 		}
 		err := w.backend.Apply(ctx, batch)
-		throttled, ok := errors.AsType[*backend.ThrottledError](err)
-		if !ok || throttles == maxThrottles || errors.Is(err, backend.ErrPartial) {
+		if err == nil || errors.Is(err, backend.ErrPartial) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(max(throttled.RetryAfter, shortestPause<<throttles), longestPause)):
+		if err := backoff.Wait(ctx, err); err != nil {
+			return err
 		}
 	}
 }

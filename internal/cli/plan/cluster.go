@@ -39,7 +39,7 @@ func (c Cluster) List(ctx context.Context, namespace string, settings Settings) 
 	}
 	definitions := ours(source.KindDNSSource)
 	definitions.New = func() source.Object { return &v1alpha1.DNSSource{} }
-	for _, kind := range []source.Kind{ours(KindZone), ours(KindAccess), definitions, {Name: KindNetworkConfig, Group: nsxGroup, Versions: []string{"v1alpha1"}}} {
+	for _, kind := range []source.Kind{ours(KindZone), ours(KindAccess), definitions, {Name: KindNetworkConfig, Group: nsxgrant.Group, Versions: []string{nsxgrant.Version}}} {
 		if err := c.addKind(ctx, w, kind, namespace); err != nil {
 			return nil, err
 		}

@@ -133,7 +133,7 @@ func (r *fileReader) read(o manifest.Object) error {
 		return r.addAccess(o)
 	case ourKind(kindExposure):
 		return r.addExposure(o)
-	case schema.GroupKind{Group: nsxGroup, Kind: string(KindNetworkConfig)}:
+	case schema.GroupKind{Group: nsxgrant.Group, Kind: string(KindNetworkConfig)}:
 		var obj unstructured.Unstructured
 		if err := o.Into(&obj.Object); err != nil {
 			return err

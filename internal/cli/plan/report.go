@@ -107,7 +107,7 @@ func holdingsOf(book ledger.Reader, name record.Name) (holdings []holding) {
 
 func (r *run) name(holdings []holding, id record.Object, v claim.Verdict, request claim.Request) Name {
 	n := Name{
-		Name: v.Name, Object: v1alpha1.ObjectRef{Kind: string(id.Kind), Namespace: id.Namespace, Name: id.Name},
+		Name: v.Name, Object: claim.RefTo(id),
 		Outcome: v.Outcome(), Cause: v.Cause, Message: v.Message,
 		request: request, created: r.claims[id].Created, sharedWith: r.claims[id].SharedWith,
 	}

@@ -105,7 +105,7 @@ func showAsked(sets []record.Set) (records []Records) {
 
 // ID returns the object that asks.
 func (n Name) ID() record.Object {
-	return record.Object{Kind: record.Kind(n.Object.Kind), Namespace: n.Object.Namespace, Name: n.Object.Name}
+	return claim.ObjectOf(n.Object)
 }
 
 // Records is a set, for showing.

@@ -77,8 +77,7 @@ func (s Simulation) settle(ctx context.Context, notify func(ledger.Effects)) (*r
 	zones := after.RankZones(s.OwnerID)
 	nsxGrants := slices.ContainsFunc(zones, func(z zoneset.Zone) bool { return z.Invalid == nil && z.FollowsExternalGrants() })
 	if nsxGrants {
-		// Such a zone needs --nsx-grants, which implies these.
-		s.Options.StrictNames, s.Options.SkipGatewayServices = true, true
+		s.Options = nsxgrant.SourceOptions(s.Options) // Such a zone needs --nsx-grants.
 	}
 	r := &run{Simulation: s, claims: map[record.Object]claim.Claim{}, Result: &Result{
 		Zones: zones, namespaces: map[string]policy.Namespace{},

@@ -37,9 +37,7 @@ type World struct {
 const (
 	KindZone          record.Kind = "DNSZone"
 	KindAccess        record.Kind = "DNSAccess"
-	KindNetworkConfig record.Kind = "VPCNetworkConfiguration"
-
-	nsxGroup = "crd.nsx.vmware.com"
+	KindNetworkConfig record.Kind = nsxgrant.ConfigKind
 )
 
 // Our other kinds, which a World does not keep.

@@ -32,13 +32,13 @@ import (
 
 // nsx-operator's kinds.
 const (
-	kindNetworkConfig = "VPCNetworkConfiguration"
+	kindNetworkConfig = nsxgrant.ConfigKind
 	kindNetworkInfo   = "NetworkInfo"
 )
 
 func operatorObject(kind string) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}
-	obj.SetGroupVersionKind(schema.GroupVersionKind{Group: "crd.nsx.vmware.com", Version: "v1alpha1", Kind: kind})
+	obj.SetGroupVersionKind(schema.GroupVersionKind{Group: nsxgrant.Group, Version: nsxgrant.Version, Kind: kind})
 	return obj
 }
 

@@ -1,0 +1,16 @@
+package nsxgrant
+
+import "github.com/zonesmith/zonesmith/internal/core/source"
+
+// The API of nsx-operator, and the kind that has its grants.
+const (
+	Group      = "crd.nsx.vmware.com"
+	Version    = "v1alpha1"
+	ConfigKind = "VPCNetworkConfiguration"
+)
+
+// SourceOptions returns options with those that --nsx-grants implies, so that objects ask for what they would of nsx-operator.
+func SourceOptions(o source.Options) source.Options {
+	o.StrictNames, o.SkipGatewayServices = true, true
+	return o
+}
