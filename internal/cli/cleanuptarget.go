@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,7 +17,6 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/lease"
-	"github.com/zonesmith/zonesmith/internal/kube/process"
 )
 
 // cleanupTarget is the zone to clean up, and what the cluster says about it.
@@ -148,25 +146,4 @@ func readZones(file string, stdin io.Reader) (zones []v1alpha1.DNSZone, err erro
 		return nil, fmt.Errorf("%s: this is a %.100q of %.100q, and the file has no DNSZone of %s", first.Where, first.Kind, first.APIVersion, v1alpha1.GroupVersion)
 	}
 	return zones, nil
-}
-
-// pickZone returns the zone of that name, or with no name the only one.
-func pickZone(zones []v1alpha1.DNSZone, name, where string) (*v1alpha1.DNSZone, error) {
-	var names []string
-	var matches []*v1alpha1.DNSZone
-	for i, zone := range zones {
-		if names = append(names, process.Printable(zone.Name)); name == "" || zone.Name == name {
-			matches = append(matches, &zones[i])
-		}
-	}
-	switch list := strings.Join(names, ", "); {
-	case len(matches) == 1:
-		return matches[0], nil
-	case len(zones) == 0:
-		return nil, fmt.Errorf("%s has no DNSZone", where)
-	case len(matches) == 0:
-		return nil, fmt.Errorf("%s has no DNSZone %q, only %.500s", where, name, list)
-	default:
-		return nil, fmt.Errorf("%s has several DNSZones (%.500s); name one that it has once", where, list)
-	}
 }

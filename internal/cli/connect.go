@@ -2,12 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"context"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/cli/plan"
+	"github.com/zonesmith/zonesmith/internal/cli/tracker"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/kube"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
@@ -66,11 +70,11 @@ func (o *clusterFlags) connect(cmd *cobra.Command) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := kube.NewClient(config, kube.Component, false)
+	c, err := kube.NewClient(config, kube.Component, false)
 	if err != nil {
 		return nil, err
 	}
-	return &connection{plan.Cluster{Client: client, SystemNamespace: o.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, client, config.Host}, nil
+	return &connection{plan.Cluster{Client: c, SystemNamespace: o.systemNamespace, Progress: progress(cmd.ErrOrStderr())}, c, config.Host}, nil
 }
 
 // completeZones offers the cluster's DNSZones.
@@ -82,4 +86,16 @@ func (o *clusterFlags) completeZones(cmd *cobra.Command, args []string, _ string
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (o *clusterFlags) trackerConfig(namespace string) (tracker.Config, error) {
+	process.DiscardClientLogs()
+	_, flagsErr := o.settings()
+	config, err := o.cluster.Config()
+	return tracker.Config{
+		REST: config, Reload: o.cluster.Config, SystemNamespace: o.systemNamespace, Namespace: namespace,
+		Settings: func(ctx context.Context, c client.Client) (plan.Settings, error) {
+			return o.findSettings(ctx, c, namespace)
+		},
+	}, cmp.Or(flagsErr, err)
 }

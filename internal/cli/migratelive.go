@@ -125,24 +125,24 @@ func switchToSync(zone *v1alpha1.DNSZone) {
 // beyond returns what is left of a step's changes once those of the step before have been made.
 // Both are from today's records.
 func beyond(earlier, later []plan.Change) []plan.Change {
-	type place struct {
+	type zoneName struct {
 		zone string
 		name record.Name
 	}
-	made := map[place]plan.Change{}
+	made := map[zoneName]plan.Change{}
 	for _, c := range earlier {
-		made[place{c.Zone, c.Name}] = c
+		made[zoneName{c.Zone, c.Name}] = c
 	}
 	rest := []plan.Change{}
 	for _, c := range later {
-		if before, changed := made[place{c.Zone, c.Name}]; !changed || !reflect.DeepEqual(before.New, c.New) {
+		if before, changed := made[zoneName{c.Zone, c.Name}]; !changed || !reflect.DeepEqual(before.New, c.New) {
 			rest = append(rest, c)
 		}
-		delete(made, place{c.Zone, c.Name})
+		delete(made, zoneName{c.Zone, c.Name})
 	}
 	// A change that the later step would not make is taken back by it.
 	for _, c := range earlier {
-		if _, undone := made[place{c.Zone, c.Name}]; undone {
+		if _, undone := made[zoneName{c.Zone, c.Name}]; undone {
 			c.Old, c.New = c.New, c.Old
 			rest = append(rest, c)
 		}

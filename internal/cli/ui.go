@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/zonesmith/zonesmith/internal/cli/plan"
 	"github.com/zonesmith/zonesmith/internal/cli/tracker"
 	"github.com/zonesmith/zonesmith/internal/cli/webview"
 	"github.com/zonesmith/zonesmith/internal/kube/process"
@@ -120,16 +117,4 @@ func givenClusterFlags(cmd *cobra.Command) (words []string) {
 		}
 	}
 	return words
-}
-
-func (o *clusterFlags) trackerConfig(namespace string) (tracker.Config, error) {
-	process.DiscardClientLogs()
-	_, flagsErr := o.settings()
-	config, err := o.cluster.Config()
-	return tracker.Config{
-		REST: config, Reload: o.cluster.Config, SystemNamespace: o.systemNamespace, Namespace: namespace,
-		Settings: func(ctx context.Context, c client.Client) (plan.Settings, error) {
-			return o.findSettings(ctx, c, namespace)
-		},
-	}, cmp.Or(flagsErr, err)
 }

@@ -203,9 +203,9 @@ func paging() scenario {
 }
 
 // steps publishes one desired state after another.
-func steps(name string, wishes ...desired) scenario {
+func steps(name string, wanted ...desired) scenario {
 	return scenario{name, func(ctx context.Context, e *exam) error {
-		states, err := e.states(wishes...)
+		states, err := e.states(wanted...)
 		if err != nil {
 			return err
 		}
@@ -218,11 +218,11 @@ func steps(name string, wishes ...desired) scenario {
 	}}
 }
 
-// states parses a scenario's wishes up front, so that it is skipped before it
+// states parses a scenario's desired states up front, so that it is skipped before it
 // has written anything.
-func (e *exam) states(wishes ...desired) ([][]record.Set, error) {
-	states := make([][]record.Set, len(wishes))
-	for i, w := range wishes {
+func (e *exam) states(wanted ...desired) ([][]record.Set, error) {
+	states := make([][]record.Set, len(wanted))
+	for i, w := range wanted {
 		var err error
 		if states[i], err = e.sets(w); err != nil {
 			return nil, err

@@ -118,19 +118,19 @@ func (p *Plan) choose(z zoneset.Zone, a ledger.Adoptable, scope Scope, verdicts 
 
 	// A marked set stays in its namespace, unless the admin names the object.
 	holder, _ := set.Owner.Holder.Adopter()
-	heir := slices.Index(claimants, holder)
-	if heir < 0 {
-		heir = slices.IndexFunc(claimants, func(o record.Object) bool {
+	chosen := slices.Index(claimants, holder)
+	if chosen < 0 {
+		chosen = slices.IndexFunc(claimants, func(o record.Object) bool {
 			return o.Namespace == holder.Namespace || holder == record.Object{} || scope.For != nil
 		})
 	}
-	adoption := Adoption{Zone: z.Name, Set: set, For: claimants[max(0, heir)], ownerID: z.OwnerID}
+	adoption := Adoption{Zone: z.Name, Set: set, For: claimants[max(0, chosen)], ownerID: z.OwnerID}
 	switch unmarkable := p.checkMarker(adoption); {
 	case unmarkable != nil:
 		p.skip(adoption, "%v", unmarkable)
 	case scope.FromOwner == "" && set.Owner.ID != "" && !z.Owns(set):
 		p.skip(adoption, "it belongs to the owner ID %q; give that with --from-owner to take it", set.Owner.ID)
-	case heir < 0:
+	case chosen < 0:
 		p.skip(adoption, "it is held by %s, of another namespace; name the object with --for to give it away", holder)
 	default:
 		p.Adoptions = append(p.Adoptions, adoption)

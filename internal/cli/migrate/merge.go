@@ -21,8 +21,8 @@ func (r *Result) addZones(t *translation) {
 			continue
 		}
 		into := &r.Zones[i]
-		if obstacle := merge(&into.Spec, zone.Spec); obstacle != "" {
-			t.report("provider", Unsupported, fmt.Sprintf("the DNSZone %s has this zone for another Deployment, with %s; edit it to suit both", into.Name, obstacle))
+		if conflict := merge(&into.Spec, zone.Spec); conflict != "" {
+			t.report("provider", Unsupported, fmt.Sprintf("the DNSZone %s has this zone for another Deployment, with %s; edit it to suit both", into.Name, conflict))
 		} else if zone.Spec.Markers.OwnerID != into.Spec.Markers.OwnerID {
 			t.report("txt-owner-id", Differs, fmt.Sprintf("markers.previousOwnerIDs of the DNSZone %s, which rewrites the markers with its own owner ID", into.Name))
 		}
@@ -39,7 +39,7 @@ func isFilledIn(spec v1alpha1.DNSZoneSpec) bool {
 
 // merge makes a zone do the work of another too. If the result would publish what neither did, it
 // changes nothing, and says what they differ in.
-func merge(into *v1alpha1.DNSZoneSpec, more v1alpha1.DNSZoneSpec) (obstacle string) {
+func merge(into *v1alpha1.DNSZoneSpec, more v1alpha1.DNSZoneSpec) (conflict string) {
 	a, b := into.Markers, more.Markers
 	selection, joined := joinSelect(*into.Select, *more.Select)
 	switch {

@@ -45,12 +45,12 @@ func (c Cluster) List(ctx context.Context, namespace string, settings Settings) 
 		}
 	}
 	kinds := settings.kinds(w.DNSSources())
-	lent := slices.ContainsFunc(kinds, source.Kind.BorrowsTargets)
+	borrowed := slices.ContainsFunc(kinds, source.Kind.BorrowsTargets)
 	for _, kind := range kinds {
 		if kind.Name == source.KindDNSSource || kind.Name == source.KindPod && !settings.Options.ReadPods && !slices.Contains(settings.Sources, kind.Name) {
 			continue
 		}
-		kind.CrossNamespace = kind.CrossNamespace || lent && (kind.Name == source.KindService || kind.Name == source.KindIngress)
+		kind.CrossNamespace = kind.CrossNamespace || borrowed && (kind.Name == source.KindService || kind.Name == source.KindIngress)
 		if err := c.addKind(ctx, w, kind, namespace); err != nil {
 			return nil, err
 		}

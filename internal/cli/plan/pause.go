@@ -34,13 +34,13 @@ func (r *run) resume(ctx context.Context) error {
 		tx.SetClaims(resumed...)
 	})
 	changes, err := r.rehearse(ctx)
-	type place struct{ zone, name string }
-	braked := map[place]bool{}
+	type zoneName struct{ zone, name string }
+	braked := map[zoneName]bool{}
 	for _, c := range r.Changes {
-		braked[place{c.Zone, string(c.Name)}] = c.Braked
+		braked[zoneName{c.Zone, string(c.Name)}] = c.Braked
 	}
 	for _, c := range changes {
-		if c.Paused = true; !c.Braked || !braked[place{c.Zone, string(c.Name)}] {
+		if c.Paused = true; !c.Braked || !braked[zoneName{c.Zone, string(c.Name)}] {
 			r.Changes = append(r.Changes, c)
 		}
 	}

@@ -172,13 +172,3 @@ func (r *fileReader) passOverOthers(others []manifest.Other) error {
 	r.PassedOver.Files = len(files)
 	return nil
 }
-
-var plainPath = regexp.MustCompile(`^[\w./@:+=,-]+$`)
-
-// ShellPath returns a path as it is typed in a command.
-func ShellPath(path string) string {
-	if plainPath.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-}

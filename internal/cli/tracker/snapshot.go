@@ -36,23 +36,23 @@ type Row struct {
 	plan.Name
 	// Text has the name, the object, the cause and the targets in lower case, to be searched.
 	Text string
-	// place orders those rows of an object that have no valid name.
-	place int
+	// index orders those rows of an object that have no valid name.
+	index int
 }
 
-func newRow(n plan.Name, place int) *Row {
+func newRow(n plan.Name, index int) *Row {
 	words := []string{string(n.Name), n.Object.Namespace + "/" + n.Object.Name, string(n.Cause)}
 	for _, r := range n.Records {
 		words = append(words, r.Values...)
 	}
-	return &Row{Name: n, Text: strings.ToLower(strings.Join(words, " ")), place: place}
+	return &Row{Name: n, Text: strings.ToLower(strings.Join(words, " ")), index: index}
 }
 
 func compareRows(a, b *Row) int {
 	if byName := cmp.Compare(a.Name.Name, b.Name.Name); byName != 0 {
 		return byName
 	}
-	return cmp.Or(a.ID().Compare(b.ID()), cmp.Compare(a.place, b.place))
+	return cmp.Or(a.ID().Compare(b.ID()), cmp.Compare(a.index, b.index))
 }
 
 // replaceRows returns sorted rows, less some and with others. It compares only as often as a

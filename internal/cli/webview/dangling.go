@@ -23,11 +23,11 @@ func unheldDangling(snapshot *tracker.Snapshot) (records []unheldRecord) {
 			if d.Object != nil {
 				continue
 			}
-			fate := "was given up"
+			what := "was given up"
 			if d.Problem == v1alpha1.TargetReassigned {
-				fate = "has passed to another namespace"
+				what = "has passed to another namespace"
 			}
-			records = append(records, unheldRecord{record.Name(d.Name), z.Name, fmt.Sprintf("its %s record points at %s, which %s", d.Type, d.Target, fate)})
+			records = append(records, unheldRecord{record.Name(d.Name), z.Name, fmt.Sprintf("its %s record points at %s, which %s", d.Type, d.Target, what)})
 		}
 	}
 	return records

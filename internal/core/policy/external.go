@@ -15,8 +15,8 @@ type ExternalGrant struct {
 	// Fault tells the namespace why the grant, or one of its zones, cannot be read.
 	Fault string
 
-	// presumed makes an unknown grant cover every zone, for names that are held already.
-	presumed bool
+	// provisional makes an unknown grant cover every zone, for names that are held already.
+	provisional bool
 }
 
 // Equal reports whether two grants say the same.
@@ -25,7 +25,7 @@ func (g ExternalGrant) Equal(o ExternalGrant) bool {
 }
 
 func (g ExternalGrant) covers(zoneID string) bool {
-	return zoneID != "" && (g.presumed || slices.Contains(g.Zones, zoneID))
+	return zoneID != "" && (g.provisional || slices.Contains(g.Zones, zoneID))
 }
 
 // FollowsExternalGrants reports whether one of the zone's rules admits the namespaces that an external grant names.
@@ -41,6 +41,6 @@ func (z *Zone) AdmitHeld(ns Namespace, name record.Name, sets []record.Set) (Quo
 
 // Holding returns the namespace as AdmitHeld judges it.
 func (ns Namespace) Holding() Namespace {
-	ns.External.presumed = !ns.External.Known
+	ns.External.provisional = !ns.External.Known
 	return ns
 }

@@ -52,23 +52,23 @@ func Run[P Provider](t *testing.T, start func(testing.TB) P, open func(P) backen
 			Plant:  p.Plant,
 		}
 	})
-	for name, check := range map[string]func(*trial){
-		"one change is one write and no listing": (*trial).cost,
-		"every TTL is written once":              (*trial).ttls,
-		"a throttle says how long":               (*trial).throttle,
-		"a failed write is no success":           (*trial).failedWrite,
-		"a lost reply leaves doubt":              (*trial).lostReply,
-		"a failed listing is no empty zone":      (*trial).failedListing,
+	for name, check := range map[string]func(*checker){
+		"one change is one write and no listing": (*checker).cost,
+		"every TTL is written once":              (*checker).ttls,
+		"a throttle says how long":               (*checker).throttle,
+		"a failed write is no success":           (*checker).failedWrite,
+		"a lost reply leaves doubt":              (*checker).lostReply,
+		"a failed listing is no empty zone":      (*checker).failedListing,
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := start(t)
 			b := Marked(open(p), backendtest.Domain)
-			check(&trial{t, p, backendtest.Drive(t, b), b.Traits()})
+			check(&checker{t, p, backendtest.Drive(t, b), b.Traits()})
 		})
 	}
 }
 
-type trial struct {
+type checker struct {
 	t *testing.T
 	Provider
 	*backendtest.Driver
@@ -77,7 +77,7 @@ type trial struct {
 
 var web = backendtest.Set("web 300 A 192.0.2.1")
 
-func (x *trial) cost() {
+func (x *checker) cost() {
 	x.Calls()
 	for _, step := range []struct {
 		sets []record.Set
@@ -100,13 +100,13 @@ func (x *trial) cost() {
 	}
 }
 
-func (x *trial) ttls() {
+func (x *checker) ttls() {
 	for _, ttl := range []uint32{300, 0, 1, 30, 60, 86401, 1<<32 - 1} {
 		x.Settle(backendtest.Set(fmt.Sprintf("web %d A 192.0.2.1", ttl)))
 	}
 }
 
-func (x *trial) throttle() {
+func (x *checker) throttle() {
 	for kind, call := range map[Kind]func() error{Listing: x.Read, Write: func() error { return x.Publish(web) }} {
 		x.Fail(Fault{Kind: kind, Status: http.StatusTooManyRequests, RetryAfter: "7"})
 		err := call()
@@ -117,7 +117,7 @@ func (x *trial) throttle() {
 	x.Settle(web)
 }
 
-func (x *trial) failedWrite() {
+func (x *checker) failedWrite() {
 	before := x.Lines()
 	for _, status := range []int{400, 401, 403, 404, 409, 500, 502, 503} {
 		x.Fail(Fault{Kind: Write, Status: status})
@@ -131,7 +131,7 @@ func (x *trial) failedWrite() {
 	x.Settle(web)
 }
 
-func (x *trial) lostReply() {
+func (x *checker) lostReply() {
 	for i, status := range []int{0, http.StatusInternalServerError, http.StatusGatewayTimeout} {
 		set := backendtest.Set(fmt.Sprintf("web 300 A 192.0.2.%d", i))
 		x.Fail(Fault{Kind: Write, Status: status, Late: true})
@@ -144,7 +144,7 @@ func (x *trial) lostReply() {
 }
 
 // failedListing spoils each page in turn.
-func (x *trial) failedListing() {
+func (x *checker) failedListing() {
 	for i := range 250 {
 		x.Plant(backendtest.Set(fmt.Sprintf("host-%d 300 A 192.0.2.1", i)))
 	}

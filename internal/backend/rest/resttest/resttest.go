@@ -27,7 +27,7 @@ const (
 // Calls counts the pages listed and the writes tried.
 type Calls struct{ Listings, Writes int }
 
-// Fault is the fate of one call.
+// Fault is what goes wrong with one call.
 type Fault struct {
 	Kind Kind
 	// Skip is how many calls of that kind go well first.
