@@ -17,7 +17,7 @@ const maxEarlier = 1000
 func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
 	var writes []record.Change
 	for _, change := range changes {
-		if !record.Equal(live(change.Old), live(m.setsAt(change.Name))) {
+		if !record.Equal(backend.Live(change.Old), backend.Live(m.setsAt(change.Name))) {
 			return backend.ErrStale
 		}
 		if write := (record.Change{Name: change.Name, Old: m.records[change.Name], New: unowned(change.New)}); !write.Empty() {
@@ -43,7 +43,7 @@ func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
 }
 
 func unowned(sets []record.Set) []record.Set {
-	sets = live(sets)
+	sets = backend.Live(sets)
 	for i := range sets {
 		sets[i].Owner = record.Owner{}
 	}

@@ -132,27 +132,18 @@ func (m *marked) setsAt(name record.Name) []record.Set {
 	return record.Sort(sets)
 }
 
-// Normalize passes through unchanged the sets that stand for a marker without a record.
 func (m *marked) Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error) {
-	normal, err := m.Backend.Normalize(ctx, live(sets))
-	if err != nil {
-		return nil, err
-	}
-	return record.Sort(slices.Concat(normal, slices.DeleteFunc(slices.Clone(sets), record.Set.Live))), nil
+	return backend.NormalizeLive(ctx, m.Backend, sets)
 }
 
 func (m *marked) refresh(ctx context.Context, sets []record.Set) error {
 	var ours []record.Set
 	for _, asked := range sets {
-		for _, set := range live(m.setsAt(asked.Name)) {
+		for _, set := range backend.Live(m.setsAt(asked.Name)) {
 			if set.Key() == asked.Key() && set.Owner.ID == m.ownerID {
 				ours = append(ours, set)
 			}
 		}
 	}
 	return m.Backend.Traits().Refresh(ctx, ours)
-}
-
-func live(sets []record.Set) []record.Set {
-	return slices.DeleteFunc(slices.Clone(sets), func(set record.Set) bool { return !set.Live() })
 }

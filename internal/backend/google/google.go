@@ -89,11 +89,7 @@ func New(config Config) *Backend {
 
 // Normalize implements backend.Backend. It does no I/O.
 func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
-	normal := make([]record.Set, len(sets))
-	for i, set := range sets {
-		normal[i] = set.Bare()
-	}
-	return normal, nil
+	return backend.Bare(sets), nil
 }
 
 type rrset struct {

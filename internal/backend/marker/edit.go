@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -26,7 +27,7 @@ func (tx *transaction) apply(changes []record.Change) error {
 		if err := tx.markAliasTwins(change); err != nil {
 			return err
 		}
-		if !record.Equal(live(change.New), tx.recordsAt(change.Name)) {
+		if !record.Equal(backend.Live(change.New), tx.recordsAt(change.Name)) {
 			return errors.New("the markers around it would not show whose it is; choose another name")
 		}
 	}

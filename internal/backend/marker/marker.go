@@ -124,22 +124,14 @@ func (m *marked) Read(ctx context.Context, since backend.Version) (backend.Conte
 	return backend.Contents{Sets: m.zone.sets(), Version: contents.Version}, nil
 }
 
-// Normalize passes through unchanged the sets that stand for a marker without a record.
 func (m *marked) Normalize(ctx context.Context, sets []record.Set) ([]record.Set, error) {
-	if !slices.ContainsFunc(sets, markerOnly) {
-		return m.Backend.Normalize(ctx, sets)
-	}
-	normal, err := m.Backend.Normalize(ctx, live(sets))
-	if err != nil {
-		return nil, err
-	}
-	return record.Sort(slices.Concat(normal, slices.DeleteFunc(slices.Clone(sets), record.Set.Live))), nil
+	return backend.NormalizeLive(ctx, m.Backend, sets)
 }
 
 func (m *marked) Apply(ctx context.Context, changes []record.Change) error {
 	defer m.zone.pack()
 	for _, change := range changes {
-		if !record.Equal(live(change.Old), m.zone.recordsAt(change.Name)) {
+		if !record.Equal(backend.Live(change.Old), m.zone.recordsAt(change.Name)) {
 			return backend.ErrStale
 		}
 	}
@@ -200,13 +192,9 @@ func (m *marked) write(ctx context.Context, changes []record.Change) (err error)
 	default:
 		given := slices.Concat(tx.absentShareSets(changes), tx.unchangedRecords(changes))
 		if m.rules.inner.Guarantee < backend.AtomicNames {
-			given = live(given)
+			given = backend.Live(given)
 		}
 		expanded[0].Given = append(expanded[0].Given, given...)
 		return m.Backend.Apply(ctx, expanded)
 	}
 }
-
-func markerOnly(set record.Set) bool { return !set.Live() }
-
-func live(sets []record.Set) []record.Set { return slices.DeleteFunc(slices.Clone(sets), markerOnly) }

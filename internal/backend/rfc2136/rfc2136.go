@@ -113,11 +113,7 @@ func (b *Backend) Traits() backend.Traits { return b.traits }
 
 // Normalize implements backend.Backend. It does no I/O.
 func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
-	stored := make([]record.Set, len(sets))
-	for i, set := range sets {
-		stored[i] = set.Bare()
-	}
-	return stored, nil
+	return backend.Bare(sets), nil
 }
 
 // Close implements backend.Backend.
