@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -164,44 +163,6 @@ func (r *reader) readText(name, text string, s scope) error {
 	}
 }
 
-// header is the fields between a record's name and its data.
-type header struct {
-	ttl   ttl
-	class string
-	typ   record.Type
-	aged  bool
-}
-
-var (
-	classWord = regexp.MustCompile(`^(IN|CH|CHAOS|HS|HESIOD|ANY|NONE|AWS|CLASS\d+)$`)
-	// ageWord is the time stamp that Windows gives a record that a host has registered.
-	ageWord = regexp.MustCompile(`^\[(AGE|AGING):\d+\]$`)
-)
-
-// parseHeader also returns the fields of the data.
-func parseHeader(fields []field) (header, []field, error) {
-	h := header{ttl: noTTL}
-	for i, f := range fields {
-		word := strings.ToUpper(f.text)
-		typ, isType := parseType(word)
-		seconds, isTTL := parseTTL(word)
-		switch {
-		case isType && !f.quoted:
-			h.typ = typ
-			return h, fields[i+1:], nil
-		case isTTL && h.ttl == noTTL:
-			h.ttl = seconds
-		case h.class == "" && classWord.MatchString(word):
-			h.class = word
-		case ageWord.MatchString(word):
-			h.aged = true
-		default:
-			return h, nil, fmt.Errorf("%.40q is not a TTL, a class or a type", f.text)
-		}
-	}
-	return h, nil, errors.New("it has no type")
-}
-
 func (r *reader) readRecord(e entry, s *scope) error {
 	fields := e.fields
 	if !e.indented {
@@ -280,68 +241,4 @@ func (r *reader) addRecord(owner string, h header, data []field, e entry, origin
 func (r *reader) keep(rec *fileRecord) {
 	r.zone.records = append(r.zone.records, rec)
 	r.usage.recordBytes += int64(len(rec.name) + len(rec.value))
-}
-
-// readSOA takes the first SOA for the zone's own. Its error refuses the file.
-func (r *reader) readSOA(rec *fileRecord, stated ttl, data []field, origin string) error {
-	rr, _, err := parseData(record.SOA, data, origin)
-	soa, isSOA := rr.(*dns.SOA)
-	if !isSOA {
-		rec.fault = err
-		return nil
-	}
-	switch first := r.zone.soa; {
-	case first == nil:
-		r.ttls.takeMinimum(ttl(soa.Minttl), stated, r.dialect.windows)
-		soa.Hdr.Ttl = uint32(max(r.ttls.resolve(stated), 0))
-		r.zone.soa, r.zone.Domain = soa, rec.name
-		if r.file.Origin != "" && r.file.Origin != rec.name {
-			r.notes.add(r.at, "Check the SOA: it makes the zone %s, though --origin is %s", rec.name, r.file.Origin)
-		}
-	case rec.name != r.zone.Domain:
-		rec.fault = fmt.Errorf("the file is the zone %s; import each zone from a file of its own", r.zone.Domain)
-		return nil
-	case soa.Serial != first.Serial:
-		return errors.New("a second SOA has another serial, as in a list of changes (IXFR); give one whole version of the zone")
-	}
-	r.soas++
-	return nil
-}
-
-// settleDomain finds the domain of a file with no SOA. Without --origin it must be one that
-// has all the names in it: the first origin, or else a name with NS records.
-func (r *reader) settleDomain() {
-	if r.zone.Domain = cmp.Or(r.zone.Domain, r.file.Origin); r.zone.Domain != "" {
-		return
-	}
-	var top record.Name
-	for _, rec := range r.zone.records {
-		if rec.typ == record.NS && (top == "" || len(rec.name) < len(top)) {
-			top = rec.name
-		}
-	}
-	if !slices.ContainsFunc(r.zone.records, func(rec *fileRecord) bool { return rec.name != top }) {
-		top = "" // The file is one delegation.
-	}
-	for _, domain := range []record.Name{r.firstOrigin, top} {
-		if domain != "" && !slices.ContainsFunc(r.zone.records, func(rec *fileRecord) bool { return !rec.name.Within(domain) }) {
-			r.zone.Domain = domain
-			return
-		}
-	}
-}
-
-// noteRelativeHosts finds the host names whose final dot was probably forgotten: those that the
-// file has no records for, and those that have the domain twice.
-func (r *reader) noteRelativeHosts() {
-	present := map[record.Name]bool{}
-	for _, rec := range r.zone.records {
-		present[rec.name] = true
-	}
-	for _, rec := range r.zone.records {
-		host, domain := rec.relativeHost, r.zone.Domain
-		if host != "" && rec.fault == nil && (!present[host] || host.Within(domain+"."+domain)) {
-			r.notes.add(rec.at, "Check %s: its host name has no final dot, so it means %s; add the dot if the name was whole", rec, host)
-		}
-	}
 }

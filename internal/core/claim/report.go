@@ -87,3 +87,13 @@ func join(messages []string) string {
 	}
 	return strings.Join(messages, ". ")
 }
+
+// Count returns how many names have a cause.
+func (r Report) Count(cause v1alpha1.Cause) (names int) {
+	for _, v := range r.Verdicts {
+		if v.Cause == cause {
+			names++
+		}
+	}
+	return names
+}
