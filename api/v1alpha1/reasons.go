@@ -45,8 +45,8 @@ const (
 	// ReasonRecordsChanged means that records were changed or deleted. The message has the old and
 	// the new values, the cause, and the field manager that made the edit.
 	ReasonRecordsChanged = "RecordsChanged"
-	// ReasonRecordsRepaired means that someone else had changed the records in the backend, and that
-	// they were put back.
+	// ReasonRecordsRepaired means that someone else had changed the records in the backend, and
+	// Zonesmith has put them back.
 	ReasonRecordsRepaired = "RecordsRepaired"
 )
 
@@ -230,7 +230,7 @@ const (
 	CauseAllTargetsUnhealthy Cause = "AllTargetsUnhealthy"
 	// CauseProbeNotAllowed means that the zone's rules allow no probe of a target, which then counts as healthy.
 	CauseProbeNotAllowed Cause = "ProbeNotAllowed"
-	// CauseSteeringIgnored means that a backend, or another cluster, keeps health, priority or weight from having an effect.
+	// CauseSteeringIgnored means that a backend, a set identifier or another cluster keeps health, priority or weight from having an effect.
 	CauseSteeringIgnored Cause = "SteeringIgnored"
 )
 
