@@ -22,11 +22,6 @@ type Claim struct {
 	// Created orders claimants: the oldest gets a free name.
 	Created  time.Time
 	Requests []Request
-	// AllOrNothing means that while one Asked name is refused, no new Asked name
-	// is taken.
-	AllOrNothing bool
-	// Shared agrees to pool targets with other objects that say so too.
-	Shared bool
 	// Views limits the zones to those of these views. Empty means every view
 	// that admits the name.
 	Views []string
@@ -35,26 +30,38 @@ type Claim struct {
 	SharedWith []string
 	// TransferTo, if set, is another namespace, to whose claimants the object's names are to pass.
 	TransferTo string
-	// Paused has the object's records stay as they are, also at names that it no longer asks for.
-	Paused bool
 	// Steering is nil if the object has none of its annotations.
 	Steering *Steering
+	// Followed are the addresses in the status of the other objects that the names follow, sorted: a Gateway
+	// that has accepted the route, or a Service or an Ingress of the object's own namespace. They are
+	// left out unless a zone or the object needs them.
+	Followed []string
+	// Refusal, if set, refuses the whole claim: it takes no new name.
+	Refusal Problem
+	// Warnings are about input that was understood only in part.
+	Warnings []Problem
+	// Inputs are the other objects that the claim was computed from, or looked
+	// for. EndpointSlices go by their Service's name, and no name means all Nodes.
+	Inputs []record.Object
+
+	// The small fields are grouped so that they pack into one machine word.
+
+	// AllOrNothing means that while one Asked name is refused, no new Asked name
+	// is taken.
+	AllOrNothing bool
+	// Shared agrees to pool targets with other objects that say so too.
+	Shared bool
+	// Paused has the object's records stay as they are, also at names that it no longer asks for.
+	Paused bool
 	// OwnAddresses says that the cluster has assigned the targets to this object, so that its author
 	// could not have copied them from someone else's records.
 	OwnAddresses bool
 	// LiteralTargets says that a user has written the targets down, so that they can dangle.
 	LiteralTargets bool
 	PTR            PTRChoice
-	// Refusal, if set, refuses the whole claim: it takes no new name.
-	Refusal Problem
 	// KeepsRecords goes with a Refusal, and says that the requests could not be worked out. Those
 	// of the object's last claim stand in for them. With no last claim, its stored records stay.
 	KeepsRecords bool
-	// Warnings are about input that was understood only in part.
-	Warnings []Problem
-	// Inputs are the other objects that the claim was computed from, or looked
-	// for. EndpointSlices go by their Service's name, and no name means all Nodes.
-	Inputs []record.Object
 }
 
 // Equal reports whether two claims are the same in every respect.

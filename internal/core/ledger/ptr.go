@@ -32,15 +32,9 @@ func (l *Ledger) hasReverseZones() bool { return len(l.zonesUnder["arpa"]) > 0 }
 
 func (b *binding) isDerivedPTR() bool { return b.parent != nil && b.slot.group == group(record.PTR) }
 
-// assignedTo returns the addresses in the status of a claimant's object, or of what its names follow: a
-// Gateway, which must accept the route, or its own namespace's Service or Ingress. Any tenant can name another's.
+// assignedTo returns the addresses in the status of a claimant's object, or of what its names follow.
 func (l *Ledger) assignedTo(c *claimant) []string {
-	addresses := l.addresses.of(c.Object)
-	for _, input := range c.Inputs {
-		if !c.LiteralTargets && input.Kind != kindNode && (input.Kind == kindGateway || input.Namespace == c.Object.Namespace) {
-			addresses = append(addresses, l.addresses.of(input)...)
-		}
-	}
+	addresses := append(l.addresses.of(c.Object), c.Followed...)
 	slices.Sort(addresses)
 	return slices.Compact(addresses)
 }

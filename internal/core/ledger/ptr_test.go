@@ -75,7 +75,7 @@ func TestNobodyTakesThePTROfAnothersAddress(t *testing.T) {
 	w.claim("b/copy", "copy", ".1", literal)
 	w.serve("c/ungranted", "ungranted", ".3")
 	w.assign("a/unnamed", ".4")
-	w.claim("Ingress:b/follows", "follows", ".4", func(c *claim.Claim) { c.Inputs = []record.Object{objectOf("a/unnamed")} })
+	w.claim("Ingress:b/follows", "follows", ".4")
 	w.zoneHas("rev")
 	w.claim("b/hand", "1.2.0.192.in-addr.arpa.", "PTR=copy.example.com.", literal)
 	w.serve("a/web", "web", ".1")

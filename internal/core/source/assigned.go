@@ -43,6 +43,20 @@ func assignedAddresses(obj Object) (assigned []string) {
 	return slices.Compact(assigned)
 }
 
+// needsAddresses reports whether anything reads the assigned addresses of an object with this choice.
+func (v *Inventory) needsAddresses(choice claim.PTRChoice) bool {
+	return v.readings.addresses || choice == claim.PTRWanted
+}
+
+// follow notes that the claim's names lead to the addresses in another object's status. A Gateway must have
+// accepted the route. Any other object counts only in the claim's own namespace, since any tenant can name it.
+func (b *builder) follow(input Object) {
+	_, isGateway := input.(*gatewayObject)
+	if b.inventory.needsAddresses(b.PTR) && (isGateway || input.GetNamespace() == b.Object.Namespace) {
+		b.Followed = append(b.Followed, assignedAddresses(input)...)
+	}
+}
+
 // hasLiteralTargets reports whether a user has written the object's targets down, so that they do
 // not follow any address.
 func (b *builder) hasLiteralTargets(obj Object) bool {
@@ -76,6 +90,7 @@ func (b *builder) borrowOverride(input Object) []string {
 // borrowAddresses returns where another object, a Service, is reached. Its externalIPs can dangle too.
 func (b *builder) borrowAddresses(svc *corev1.Service) []string {
 	b.LiteralTargets = b.LiteralTargets || hasLiteralAddresses(svc)
+	b.follow(svc)
 	return serviceAddresses(svc)
 }
 

@@ -32,3 +32,25 @@ func TestTargetsWrittenOnAnotherObjectCanDangle(t *testing.T) {
 		}
 	}
 }
+
+func TestAClaimCarriesTheAddressesThatItsNamesFollow(t *testing.T) {
+	const asks = "external-dns.alpha.kubernetes.io/record-type: ptr"
+	named := func(annotations string) string {
+		return `DNSName n {annotations: {` + annotations + `}, spec: {hostnames: [a.test], serviceRef: {name: s}}}`
+	}
+	balancer := `Service s {` + balanced + `}`
+	for rule, test := range map[string]struct {
+		objects []string
+		follows bool
+	}{
+		"a serviceRef":                {[]string{named(asks), balancer}, true},
+		"nothing needs them":          {[]string{named(""), balancer}, false},
+		"a target annotation":         {[]string{named(asks + ", zs/target: 192.0.2.9"), balancer}, false},
+		"another namespace's Service": {[]string{istioGateway("gw", "a.test", "annotations: {"+asks+"}"), istioProxy}, false},
+	} {
+		c := claimOf(t, inventoryOf(t, source.Options{}, test.objects...), test.objects[0])
+		if len(c.Requests) == 0 || len(c.Requests[0].Sets) == 0 || len(c.Followed) > 0 != test.follows {
+			t.Errorf("%s: the claim is %+v, want records, and followed addresses %t", rule, c, test.follows)
+		}
+	}
+}

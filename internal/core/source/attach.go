@@ -25,6 +25,8 @@ type listener struct {
 	// its last address while status lags behind an edit, and no new one is taken.
 	targets  []string
 	accepted bool
+	// gateway is the one that gives the targets, or nil.
+	gateway *gatewayObject
 }
 
 // parent is a Gateway or a ListenerSet.
@@ -32,6 +34,8 @@ type parent struct {
 	namespace string
 	listeners []listenerSpec
 	targets   []string
+	// gateway is the one that gives the targets, or nil.
+	gateway *gatewayObject
 	// ignored means that its Gateway is not for us.
 	ignored bool
 }
@@ -68,7 +72,7 @@ func (b *builder) attach(r *Route) (listeners []listener, concerned bool) {
 			}
 			switch hostname := record.StoredName(l.Hostname); r.acceptance(ref, l) {
 			case accepted:
-				listeners = append(listeners, listener{hostname: hostname, parent: 1 + i, targets: p.targets, accepted: true})
+				listeners = append(listeners, listener{hostname: hostname, parent: 1 + i, targets: p.targets, accepted: true, gateway: p.gateway})
 			case undecided:
 				listeners = append(listeners, listener{hostname: hostname})
 			case rejected:
@@ -99,7 +103,7 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 		if !b.serves(gw) {
 			return parent{ignored: true}, true
 		}
-		return parent{namespace: gw.Namespace, listeners: gw.Spec.Listeners, targets: firstOf(b.borrowOverride(gw), gatewayAddresses(gw))}, true
+		return parent{namespace: gw.Namespace, listeners: gw.Spec.Listeners, targets: firstOf(b.borrowOverride(gw), gatewayAddresses(gw)), gateway: gw}, true
 	}
 
 	set := read[*listenerSet](b, KindListenerSet, id.Namespace, id.Name)
@@ -121,7 +125,7 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 	}
 	p.listeners = set.usableListeners()
 	if verdict == accepted && !p.ignored {
-		p.targets = firstOf(b.borrowOverride(set), b.borrowOverride(gw), gatewayAddresses(gw))
+		p.targets, p.gateway = firstOf(b.borrowOverride(set), b.borrowOverride(gw), gatewayAddresses(gw)), gw
 	}
 	return p, true
 }

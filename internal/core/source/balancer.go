@@ -31,6 +31,7 @@ func ingressAddresses(ing *networkingv1.Ingress) (items []string) {
 func (b *builder) addressesOf(id record.Object) []string {
 	if id.Kind == KindIngress {
 		if ing := read[*networkingv1.Ingress](b, id.Kind, id.Namespace, id.Name); ing != nil {
+			b.follow(ing)
 			return ingressAddresses(ing)
 		}
 	} else if svc := read[*corev1.Service](b, id.Kind, id.Namespace, id.Name); svc != nil {

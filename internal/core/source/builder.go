@@ -54,6 +54,8 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 	}
 	slices.SortFunc(b.Inputs, record.Object.Compare)
 	b.Inputs = slices.Compact(b.Inputs)
+	slices.Sort(b.Followed)
+	b.Followed = slices.Compact(b.Followed)
 	if cap(b.Requests) > len(b.Requests)+len(b.Requests)/8 {
 		// The ledger keeps the requests for long, so drop the spare capacity.
 		b.Requests = slices.Clone(b.Requests)
@@ -101,6 +103,9 @@ func (b *builder) build(obj Object) {
 	b.kind.claim(b, obj)
 	b.checkEndpoints(obj)
 	b.LiteralTargets = len(b.Requests) > 0 && (b.LiteralTargets || b.hasLiteralTargets(obj))
+	if b.LiteralTargets || len(b.Requests) == 0 {
+		b.Followed = nil
+	}
 	b.checkKeys(obj)
 }
 

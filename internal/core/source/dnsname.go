@@ -24,6 +24,7 @@ func dnsName(b *builder, n *v1alpha1.DNSName) {
 			b.annotations = append(b.annotations, b.annotationsOf(svc)...)
 			b.readSettings()
 			b.LiteralTargets = hasLiteralAddresses(svc)
+			b.follow(svc)
 		}
 	}
 	if n.Spec.TTL != nil {

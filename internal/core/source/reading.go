@@ -185,7 +185,7 @@ func (b *builder) readAs(reading *Reading, obj Object) []claim.Request {
 		b.AllOrNothing, b.OwnAddresses, b.Steering = other.AllOrNothing, true, other.Steering
 		b.PTR = other.PTR
 	}
-	b.LiteralTargets = b.LiteralTargets || other.LiteralTargets
+	b.LiteralTargets, b.Followed = b.LiteralTargets || other.LiteralTargets, append(b.Followed, other.Followed...)
 	b.OwnAddresses = b.OwnAddresses && other.OwnAddresses && !other.usesDefault
 	b.Refusal, b.settingWarnings = cmp.Or(b.Refusal, other.Refusal), append(b.settingWarnings, other.settingWarnings...)
 	return other.Requests

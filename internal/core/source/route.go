@@ -57,6 +57,11 @@ func anyRoute(b *builder, r *Route) {
 			unserved = append(unserved, raw)
 		}
 	}
+	for _, l := range through {
+		if l.gateway != nil {
+			b.follow(l.gateway)
+		}
+	}
 	// Names that have the same parents have the same targets, which are parsed once.
 	parsed := map[string]targets{}
 	for _, raw := range served {
