@@ -110,13 +110,18 @@ func (p *binder) bindPTRs() {
 			r.Refusal = claim.Problem{Cause: v1alpha1.CauseWriting}
 		}
 		s := d.zone.entry(d.name).slot(group(record.PTR))
+		cameFirst := p.old[s] != nil && p.old[s].hasAddressItself() && p.old[s].faultless() && !p.l.paused.Has(p.c)
 		p.bindSlot(s, d.forward.index, r, d.forward, d.quota)
 		if b := p.made[slotKey{d.zone.View, d.name, s.group}]; b.hasAddressItself() {
 			// These come first in the slot, so that onePTR need not read a thousand Ingresses' bindings.
 			i := slices.Index(s.bindings, b)
 			copy(s.bindings[1:], s.bindings[:i])
 			s.bindings[0] = b
-			p.l.markDirty(s.entry)
+			// While it alone has the name, the others are refused whether or not it comes first.
+			alone := b.holding && len(s.holders) == 1 && len(s.entry.slots) == 1
+			if comesFirst := d.ready && !p.c.Paused; comesFirst != cameFirst && !alone {
+				p.l.markDirty(s.entry)
+			}
 		}
 	}
 }

@@ -108,3 +108,28 @@ func TestPTRsFollowTheReverseZones(t *testing.T) {
 	w.zone("six", "domain: 8.b.d.0.1.0.0.2.ip6.arpa\n"+allowsPTR)
 	w.zoneHas("six")
 }
+
+func TestIngressesAtOneAddressAreNotAllJudgedForItsPTR(t *testing.T) {
+	for name, c := range map[string]struct {
+		proxyNames string
+		change     func(w addressedWorld)
+	}{
+		"the proxy gets a further name": {"proxy", func(w addressedWorld) { w.serve("b/proxy", "proxy other", ".1") }},
+		"an Ingress comes":              {"", func(w addressedWorld) { w.serve("Ingress:a/new", "new", ".1") }},
+		"the proxy gets another name":   {"proxy", func(w addressedWorld) { w.serve("b/proxy", "other", ".1") }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			work := func(n int) int {
+				w := reverseWorld(t)
+				w.serve("b/proxy", c.proxyNames, ".1")
+				eachOf(n, func(object, label string, _ int) { w.serve("Ingress:"+object, label, ".1") })
+				steps := w.l.Steps()
+				c.change(w)
+				return w.l.Steps() - steps
+			}
+			if small, large := work(100), work(1000); small != large {
+				t.Errorf("it takes %d steps among 100 Ingresses, and %d among 1,000", small, large)
+			}
+		})
+	}
+}
