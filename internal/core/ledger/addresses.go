@@ -73,6 +73,7 @@ func (l *Ledger) SetAddresses(object record.Object, addresses []string) {
 	if slices.Equal(before, addresses) {
 		return
 	}
+	l.reviewKeptPTRs(l.claimants[object])
 	if t.scopes == nil {
 		*t = addressTable{map[scopeKey]*scope{}, map[string]*scope{}, map[string]*addressOwners{}}
 	}

@@ -123,6 +123,9 @@ func (p *binder) bindPTRs() {
 				p.l.markDirty(s.entry)
 			}
 		}
+		if holder := s.holder(); holder != nil && holder.keepsPTR() {
+			p.l.markBindingDirty(holder)
+		}
 	}
 }
 
@@ -164,7 +167,7 @@ func (l *Ledger) reverseZoneChanged(z *zone) {
 
 // onePTR gives an address one PTR record. The Service or Node that has the address comes before any
 // object that borrows it, and before what another namespace has written by hand.
-func onePTR(_ *Ledger, b *binding) claim.Problem {
+func onePTR(l *Ledger, b *binding) claim.Problem {
 	s := b.entry().findSlot(group(record.PTR))
 	if s == nil {
 		return claim.Problem{}
@@ -177,10 +180,50 @@ func onePTR(_ *Ledger, b *binding) claim.Problem {
 			return taken(b, "it is the reverse name of an address that belongs to %s; ask for the PTR record from that object", describe(first.object(), b))
 		}
 	}
+	if b.keepsPTR() && !l.hasAddressOf(b) && slices.ContainsFunc(s.bindings, func(next *binding) bool {
+		return next.isDerivedPTR() && next.faultless() && !next.claimant.Paused && !next.claimant.KeepsRecords && next.namespace() != b.namespace()
+	}) {
+		return taken(b, "it is the reverse name of an address that has passed to another namespace")
+	}
 	if holder := s.holder(); b.isDerivedPTR() && holder != nil && holder != b {
 		return taken(b, "the address has a PTR record from %s, and can have only one; remove that one to use this one", describe(holder.object(), b))
 	}
 	return claim.Problem{}
+}
+
+// keepsPTR reports whether the binding has a PTR record only because its object's records stay as they are.
+// That must not keep the record from whoever gets the address next.
+func (b *binding) keepsPTR() bool {
+	c := b.claimant
+	return b.slot.group == group(record.PTR) && (c.Paused && b.addressless() || c.KeepsRecords && b.isDerivedPTR())
+}
+
+// hasAddressOf reports whether the binding's object is known to have the address whose reverse name it is for.
+func (l *Ledger) hasAddressOf(b *binding) bool {
+	addresses := l.assignedTo(b.claimant)
+	if b.claimant.KeepsRecords {
+		addresses = l.addresses.of(b.object()) // What it follows is as of its last good claim.
+	}
+	return slices.ContainsFunc(addresses, func(address string) bool {
+		addr, err := netip.ParseAddr(address)
+		if err != nil {
+			return false
+		}
+		_, name := l.reverseZone(b.zone().View, addr)
+		return name == b.entry().name
+	})
+}
+
+// reviewKeptPTRs follows a change to the addresses of a claimant, which may be nil.
+func (l *Ledger) reviewKeptPTRs(c *claimant) {
+	if c == nil {
+		return
+	}
+	for _, b := range c.kept {
+		if b.keepsPTR() {
+			l.markBindingDirty(b)
+		}
+	}
 }
 
 // ptrWarning says why the binding's PTR record is not published. It is none while work is under way,

@@ -133,3 +133,35 @@ func TestIngressesAtOneAddressAreNotAllJudgedForItsPTR(t *testing.T) {
 		})
 	}
 }
+
+func TestAPauseKeepsNoPTROfAnAddressThatIsAnothers(t *testing.T) {
+	w := reverseWorld(t)
+	w.serve("a/web", "web", ".1")
+	w.serve("a/web", "web", ".1", paused)
+	w.serve("a/web", "web", "", paused)
+	w.serve("Ingress:b/next", "next", ".1")
+	w.wait(10 * addressHold)
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa next.example.com. b/next")
+	w.costs(0, func() { w.restart("z", "rev") })
+}
+
+func TestAKeptPTRStaysUntilItsAddressIsOnlyAnothers(t *testing.T) {
+	const old, next = "1.2.0.192.in-addr.arpa old.example.com. a/old", "1.2.0.192.in-addr.arpa next.example.com. b/next"
+	t.Run("the object is paused", func(t *testing.T) {
+		w := reverseWorld(t)
+		w.serve("Ingress:a/old", "old", ".1")
+		w.serve("Ingress:a/old", "", ".1", paused)
+		w.serve("Ingress:b/next", "next", ".1")
+		w.zoneHas("rev", old)
+		w.assign("Ingress:a/old", "")
+		w.zoneHas("rev", next)
+	})
+	t.Run("the object cannot be read", func(t *testing.T) {
+		w := reverseWorld(t)
+		w.claim("Ingress:a/old", "old", ".1", func(c *claim.Claim) { c.Followed = []string{"192.0.2.1"} })
+		w.spoil("Ingress:a/old")
+		w.zoneHas("rev", old)
+		w.serve("Ingress:b/next", "next", ".1")
+		w.zoneHas("rev", next)
+	})
+}
