@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -329,4 +330,18 @@ func TestFollowingTargetsCostsTheSameAtAnySize(t *testing.T) {
 	if small, large := work(5), work(500); small != large {
 		t.Errorf("the changes take %d steps among 5 Services, and %d among 500", small, large)
 	}
+}
+
+func TestAWithdrawnTargetIsNoHealthyStandby(t *testing.T) {
+	w := newAddressedWorld(t, withdraws)
+	w.assign("a/lb", ".1")
+	w.claim("a/first", "www", ".1", literal, priority(0))
+	w.claim("a/standby", "www", ".2", priority(1), unready)
+	w.assign("a/lb", "")
+	w.wait(addressHold)
+	w.has("www .2 a/first")
+	if access, _ := w.l.Access("a"); access.Targets[0].Reason == v1alpha1.TargetStandby {
+		t.Errorf("the withdrawn target is told: %s", access.Targets[0].Message)
+	}
+	w.warnedOf("a/standby", v1alpha1.CauseAllTargetsUnhealthy)
 }

@@ -48,7 +48,7 @@ func (l *Ledger) reportTargets(s *slot) {
 	var counts HealthCounts
 	statuses := make([][]v1alpha1.TargetStatus, len(s.holders))
 	for i, b := range s.holders {
-		for set, target := range checkedTargets(b.sets) {
+		for set, target := range checkedTargets(b.setsLessWithdrawn()) {
 			status := a.status(e, b.object(), set.ID, target)
 			status.Reason, status.Message = b.health(target.Value).explain(b.steering(), status.Answered, l.now)
 			if statuses[i] = append(statuses[i], status); status.Reason == v1alpha1.TargetUnhealthy {
