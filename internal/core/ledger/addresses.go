@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -42,6 +43,9 @@ type addressOwners struct {
 	// may be that of a proxy which many share.
 	services, ingresses map[string]int
 	nodes               int
+	// behind is whose the address is if only Ingresses have it: the last Service that had it beside
+	// them, or else Shared once several namespaces have had it. It is zero until then.
+	behind v1alpha1.TargetOwner
 }
 
 func (o *addressOwners) add(of scopeKey, n int) {
@@ -58,8 +62,11 @@ func (o *addressOwners) add(of scopeKey, n int) {
 		o.nodes += n
 	case kindService:
 		count(&o.services)
+		o.behind = v1alpha1.TargetOwner{Kind: v1alpha1.OwnerService, Namespace: of.namespace}
 	default:
-		count(&o.ingresses)
+		if count(&o.ingresses); len(o.ingresses) > 1 && o.behind.Kind == "" {
+			o.behind.Kind = v1alpha1.OwnerShared
+		}
 	}
 }
 
@@ -94,6 +101,7 @@ func (l *Ledger) SetAddresses(object record.Object, addresses []string) {
 	}
 	for _, address := range before {
 		if !slices.Contains(addresses, address) {
+			l.noteReleased(address, key)
 			t.release(address, s)
 			l.addressChanged(address, key, true)
 		}

@@ -24,6 +24,8 @@ type binder struct {
 	// the claim is as it was.
 	previous  []claim.Request
 	sameTerms bool
+	// keepingChanged says that the edit has set or cleared the claim's KeepsRecords.
+	keepingChanged bool
 	// rules remembers the verdicts on targets, which an object's names mostly have in common.
 	rules policy.Judge
 	// old are the former bindings that have not been made again.
@@ -48,7 +50,7 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	l.steps++
 	p := binder{l: l, c: c, why: why, old: make(map[*slot]*binding, len(c.bindings)), made: make(map[slotKey]*binding, len(c.bindings))}
 	if previous != nil {
-		p.previous = previous.Requests
+		p.previous, p.keepingChanged = previous.Requests, previous.KeepsRecords != c.KeepsRecords
 		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&
 			previous.AllOrNothing == c.AllOrNothing && previous.OwnAddresses == c.OwnAddresses && previous.TransferTo == c.TransferTo &&
 			ptr.Equal(previous.Steering, c.Steering) && previous.LiteralTargets == c.LiteralTargets && !previous.Paused && !c.Paused
@@ -295,6 +297,8 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	if !unchanged {
 		p.l.retrySearch(b)
 		p.l.markBindingDirty(b)
+	} else if p.keepingChanged && s.entry.zone.Dangling != "" {
+		p.l.queueReview(s.entry) // The records have stopped following their targets, or follow them again.
 	}
 }
 

@@ -138,7 +138,9 @@ func (r *reference) holders() (holders []*binding) {
 }
 
 func (b *binding) makes(r *reference) bool {
-	return b.holding && b.claimant.LiteralTargets && !r.foreign && r.namespace == b.namespace() && slices.ContainsFunc(b.sets, r.isIn)
+	return b.holding && !b.followsAll() && !r.foreign && r.namespace == b.namespace() && slices.ContainsFunc(b.sets, func(set record.Set) bool {
+		return slices.ContainsFunc(set.Targets, func(t record.Target) bool { return r.is(set, t) && !b.follows(set, t) })
+	})
 }
 
 func (r *reference) isIn(set record.Set) bool {
@@ -154,9 +156,13 @@ func (r *reference) is(set record.Set, t record.Target) bool {
 // Node's or the namespace's own. Otherwise a tenant could get an address that another's record
 // points at, give it up, and so have that record removed.
 func (r *reference) withdrawable() bool {
-	ownAddress := r.owner == v1alpha1.TargetOwner{Kind: v1alpha1.OwnerService, Namespace: r.namespace}
 	return r.dangling && !r.foreign && r.zone.Dangling == v1alpha1.DanglingWithdraw && !r.zone.UpsertOnly &&
-		(ownAddress || r.owner.Kind == v1alpha1.OwnerNode || ownsName(r.owner))
+		(r.owner == r.ownService() || r.owner.Kind == v1alpha1.OwnerNode || ownsName(r.owner))
+}
+
+// ownService is the owner of an address that a Service of the record's namespace has.
+func (r *reference) ownService() v1alpha1.TargetOwner {
+	return v1alpha1.TargetOwner{Kind: v1alpha1.OwnerService, Namespace: r.namespace}
 }
 
 // withdraws is false for a record that a pause keeps. A pause brings back none that has gone.

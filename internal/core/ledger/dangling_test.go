@@ -345,3 +345,86 @@ func TestAWithdrawnTargetIsNoHealthyStandby(t *testing.T) {
 	}
 	w.warnedOf("a/standby", v1alpha1.CauseAllTargetsUnhealthy)
 }
+
+func TestARecordThatNoLongerFollowsItsServiceDangles(t *testing.T) {
+	for name, lose := range map[string]func(w addressedWorld){
+		"the object is paused": func(w addressedWorld) {
+			w.serve("a/web", "web", ".1", paused)
+			w.serve("a/web", "web", ".2", paused)
+		},
+		"the last address is held": func(w addressedWorld) { w.serve("a/web", "web", "") },
+		"the object cannot be read": func(w addressedWorld) {
+			w.spoil("a/web")
+			w.assign("a/web", "")
+		},
+		"a CNAME cannot replace it": func(w addressedWorld) {
+			w.plant("web", "TXT=hi", "")
+			w.serve("a/web", "web", "lb.example.net.")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newAddressedWorld(t, reports)
+			w.serve("a/web", "web", ".1")
+			lose(w)
+			if stored := w.dump("z"); stored[0] != "web .1 a/web" {
+				t.Fatalf("the old address is not kept: %v", stored)
+			}
+			w.assign("b/lb", ".1")
+			w.dangles("web .1 Reassigned")
+			if access, _ := w.l.Access("a"); len(access.Dangling) != 1 {
+				t.Errorf("the namespace is told %v", access.Dangling)
+			}
+		})
+	}
+}
+
+func TestARecordThatOutlivesItsIngressOrNodeDangles(t *testing.T) {
+	for object, target := range map[string]string{"Ingress:a/web": "lb.example.net.", "Node:/web": ".1"} {
+		t.Run(object, func(t *testing.T) {
+			w := newAddressedWorld(t, "{domain: example.com, dangling: Report, policy: UpsertOnly, allow: [{namespaces: [a], nodes: true}]}")
+			w.l.Synced(objectOf(object).Kind)
+			w.serve(object, "web", target)
+			w.serve(object, "", "")
+			w.wait(addressHold)
+			if got := w.l.DanglingRecords("z"); got != 1 {
+				t.Errorf("%d records of %v dangle, want 1", got, w.dump("z"))
+			}
+		})
+	}
+}
+
+func TestAHeldAddressIsWithdrawnOnceItIsAnothers(t *testing.T) {
+	w := newAddressedWorld(t, withdraws)
+	w.serve("a/web", "web", ".1")
+	w.serve("a/web", "web", "")
+	w.costs(0, func() { w.restart("z") })
+	w.assign("b/lb", ".1")
+	w.has()
+	w.serve("a/web", "web", ".2")
+	w.has("web .2 a/web")
+	if tracked := w.l.References("z"); len(tracked) > 0 {
+		t.Errorf("a name that follows its Service again is tracked: %v", tracked)
+	}
+}
+
+func TestARecordThatOutlivesItsIngressAtAProxyIsNoFalseAlarm(t *testing.T) {
+	for name, steps := range map[string][]string{
+		"the proxy's Service stays":        {"c/proxy=.1", "Ingress:a/web="},
+		"the proxy's Service is made anew": {"c/proxy=.1", "c/proxy=", "Ingress:a/web=", "c/proxy=.1"},
+		"another namespace has had it too": {"Ingress:b/web=.1", "Ingress:b/web=", "Ingress:a/web="},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newAddressedWorld(t, reports+"policy: UpsertOnly")
+			w.l.Synced("Ingress")
+			w.serve("Ingress:a/web", "web", ".1")
+			for _, step := range steps {
+				object, address, _ := strings.Cut(step, "=")
+				w.serve(object, "", address)
+				w.dangles()
+			}
+			w.wait(addressHold)
+			w.dangles()
+			w.has("web .1 a/web")
+		})
+	}
+}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -68,8 +69,8 @@ type referenceIndex struct {
 	toJudge  sets.Set[*reference]
 	toTidy   []*zone
 	holds    queue[heldReference]
-	// released has the addresses that a Service has lost in this step, and its namespace.
-	released map[string]string
+	// released has the addresses that objects have lost in this step, and whose they were.
+	released map[string][]v1alpha1.TargetOwner
 	// asOf is what all references were last judged under.
 	asOf referenceTerms
 }
@@ -122,15 +123,28 @@ func targetOf(set record.Set, t record.Target) string {
 	return ""
 }
 
+// follows reports whether one of a holder's targets would change with the object that has it. One that a
+// user has written down would not. Nor would one that stays in place of what the holder asks for now,
+// as in a pause or an address hold.
+func (b *binding) follows(set record.Set, t record.Target) bool {
+	return !b.claimant.LiteralTargets && !b.claimant.KeepsRecords && hasTarget(b.request.Sets, set.ID, t)
+}
+
+// followsAll spares most holders the test of each target: with no problem, a holder publishes its request.
+func (b *binding) followsAll() bool {
+	return !b.claimant.LiteralTargets && !b.claimant.KeepsRecords && b.problem.None()
+}
+
 // maxReferences bounds those of one name, since one object can give a thousand names a thousand targets each.
 const maxReferences = 256
 
 // currentReferences returns those that a settled entry has, and whether the backend has each.
 func (e *entry) currentReferences() (current map[referenceKey]bool) {
-	note := func(set record.Set, namespace string, foreign bool) {
+	// The holder is nil for a stored set that no object asks for.
+	note := func(set record.Set, holder *binding, namespace string, foreign bool) {
 		stored := filter(e.observedParts, func(other record.Set) bool { return requestedKey(other) == requestedKey(set) })
 		for _, t := range set.Targets {
-			if target := targetOf(set, t); target != "" && len(current) < maxReferences {
+			if target := targetOf(set, t); target != "" && len(current) < maxReferences && (holder == nil || !holder.follows(set, t)) {
 				if current == nil {
 					current = map[referenceKey]bool{}
 				}
@@ -141,19 +155,19 @@ func (e *entry) currentReferences() (current map[referenceKey]bool) {
 	}
 	for _, s := range e.slots {
 		for _, b := range s.holders {
-			if b.claimant.LiteralTargets {
+			if !b.followsAll() {
 				for _, set := range b.sets {
-					note(set, b.namespace(), false)
+					note(set, b, b.namespace(), false)
 				}
 			}
 		}
 	}
 	for _, set := range e.observedParts {
 		if !e.zone.manages(set) {
-			note(set, "", true)
+			note(set, nil, "", true)
 		} else if s := e.findSlot(groupOf(set.Type)); s.holder() == nil && !s.searching() && !s.mayDelete(set) {
 			// No object asks for the set, and the brake or the zone's policy keeps it.
-			note(set, set.Owner.Holder.Namespace, false)
+			note(set, nil, set.Owner.Holder.Namespace, false)
 		}
 	}
 	return current
@@ -198,9 +212,9 @@ func (l *Ledger) indexReferences(e *entry) {
 	})
 	for key, inBackend := range current {
 		r := &reference{referenceKey: key, zone: z, name: e.name, inBackend: inBackend}
-		if namespace, released := x.released[key.target]; released && inBackend && !key.foreign && namespace == key.namespace {
-			// The record has outlived the Service whose address it followed.
-			r.owner = v1alpha1.TargetOwner{Kind: v1alpha1.OwnerService, Namespace: namespace}
+		if owners := x.released[key.target]; len(owners) > 0 && inBackend && !key.foreign {
+			// The record stays, though the object that it followed has lost the address.
+			r.owner = owners[max(0, slices.Index(owners, r.ownService()))]
 		}
 		l.addReference(r)
 	}
@@ -302,15 +316,28 @@ func (l *Ledger) indexUndecided(t *target, undecided bool) {
 	}
 }
 
+// noteReleased is called before an object loses an address, so that a record which stops following
+// the object in this step knows whose the address was.
+func (l *Ledger) noteReleased(address string, by scopeKey) {
+	x, owner := &l.references, v1alpha1.TargetOwner{Kind: v1alpha1.OwnerService, Namespace: by.namespace}
+	if by.kind == kindNode {
+		owner.Kind = v1alpha1.OwnerNode
+	} else if by.kind != kindService {
+		owners := l.addresses.owners(address)
+		if len(owners.services)+owners.nodes+len(x.released[address]) > 0 {
+			return // The Ingress has only borrowed the address, or its owner is noted already.
+		}
+		owner = cmp.Or(owners.behind, v1alpha1.TargetOwner{Kind: v1alpha1.OwnerIngress, Namespace: by.namespace})
+	}
+	if x.released == nil {
+		x.released = map[string][]v1alpha1.TargetOwner{}
+	}
+	x.released[address] = append(x.released[address], owner)
+}
+
 // addressChanged has the references to an address judged again, after one object has got or lost it.
 func (l *Ledger) addressChanged(address string, by scopeKey, lost bool) {
 	x := &l.references
-	if lost && by.kind == kindService {
-		if x.released == nil {
-			x.released = map[string]string{}
-		}
-		x.released[address] = by.namespace
-	}
 	for view := range l.views {
 		t := x.targets[targetKey{view, address}]
 		if t == nil {

@@ -140,7 +140,7 @@ func (r *reference) judgeAddress(o addressOwners) (v1alpha1.TargetOwner, v1alpha
 	case o.nodes > 0:
 		return v1alpha1.TargetOwner{Kind: v1alpha1.OwnerNode}, ""
 	case !r.foreign && o.services[r.namespace] > 0:
-		return v1alpha1.TargetOwner{Kind: v1alpha1.OwnerService, Namespace: r.namespace}, ""
+		return r.ownService(), ""
 	case last.Kind == v1alpha1.OwnerService && o.services[last.Namespace] > 0:
 		return last, ""
 	case len(o.services) > 0 && (unowned || last.Kind == v1alpha1.OwnerIngress && o.ingresses[last.Namespace] > 0):
