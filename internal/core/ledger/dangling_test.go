@@ -428,3 +428,65 @@ func TestARecordThatOutlivesItsIngressAtAProxyIsNoFalseAlarm(t *testing.T) {
 		})
 	}
 }
+
+func TestAForeignNameThatATenantGetsWithoutAdoptionIsReassigned(t *testing.T) {
+	t.Run("the tenant has waited for it", func(t *testing.T) {
+		w := newAddressedWorld(t, reports)
+		w.plant("api", ".1", "")
+		w.claim("b/alias", "alias", "api.example.com.", literal)
+		w.claim("c/squatter", "api", ".3")
+		w.store("z", nameOf("api"), nil)
+		w.read("z")
+		w.publish()
+		w.has("alias api.example.com. b/alias", "api .3 c/squatter")
+		w.dangles("alias api Reassigned")
+	})
+	t.Run("a wildcard has answered for it", func(t *testing.T) {
+		w := newAddressedWorld(t, reports)
+		w.plant("*.apps", ".1", "")
+		w.claim("b/alias", "alias", "api.apps.example.com.", literal)
+		w.claim("c/squatter", "api.apps", ".3")
+		w.hears("c/squatter", "Published")
+		w.dangles("alias api.apps Reassigned")
+	})
+	t.Run("the tenant's wildcard comes to answer for it", func(t *testing.T) {
+		w := newAddressedWorld(t, reports)
+		w.plant("api.apps", ".1", "")
+		w.claim("c/wild", "*.apps", ".3")
+		w.claim("b/alias", "alias", "api.apps.example.com.", literal)
+		w.store("z", nameOf("api.apps"), nil)
+		w.read("z")
+		w.publish()
+		w.dangles("alias api.apps Reassigned")
+		w.restart("z")
+		w.dangles("alias api.apps Reassigned")
+	})
+}
+
+func TestAForeignNameMayBeAdoptedOrPassToTheRecordsNamespace(t *testing.T) {
+	for name, pass := range map[string]func(w addressedWorld){
+		"a rule adopts it": func(w addressedWorld) { w.claim("a/api", "api", ".1") },
+		"its owner ID becomes ours": func(w addressedWorld) {
+			w.plant("api", ".1", "them c/api")
+			w.claim("c/api", "api", ".1")
+			w.zone("z", adopting+"dangling: Report\nmarkers: {previousOwnerIDs: [them]}")
+		},
+		"the record's namespace has waited for it": func(w addressedWorld) {
+			w.claim("b/api", "api", ".1")
+			w.store("z", nameOf("api"), nil)
+			w.read("z")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newAddressedWorld(t, adopting+"dangling: Report")
+			w.adopting = true
+			w.plant("api", ".1", "")
+			w.claim("b/alias", "alias", "api.example.com.", literal)
+			pass(w)
+			w.wait(addressHold)
+			if got := w.l.References("z"); len(got) != 1 || got[0].Problem != "" || got[0].Owner.Kind != v1alpha1.OwnerName {
+				t.Errorf("want one sound reference to a held name, got %v", got)
+			}
+		})
+	}
+}

@@ -25,6 +25,8 @@ type reference struct {
 	problem v1alpha1.TargetProblem
 	// sharers are those of the target's nameState at that time. The name may pass to any of them.
 	sharers string
+	// source is that state's too. It is empty until this ledger has found the reference sound.
+	source record.Name
 	// since is when the owner lost the target, and zero while it has not.
 	since time.Time
 	// dangling says that the problem is one to report, and has lasted long enough.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -92,7 +93,7 @@ func (l *Ledger) judgeReference(r *reference) {
 	switch state := l.targetOf(r).state; {
 	case state.inZone && state.known:
 		if owner, problem = r.judgeName(state); problem == "" {
-			r.sharers = state.sharers
+			r.sharers, r.source = state.sharers, state.source
 		}
 	case !state.inZone && l.references.asOf.addressesKnown && (nodesWatched || r.owner.Kind != v1alpha1.OwnerNode):
 		owner, problem = r.judgeAddress(l.addresses.owners(r.target))
@@ -194,8 +195,9 @@ func (r *reference) judgeName(s nameState) (v1alpha1.TargetOwner, v1alpha1.Targe
 		return s.owner, ""
 	case s.owner.Kind == v1alpha1.OwnerForeign:
 		return last, "" // Only an admin makes such records.
-	case last.Kind == v1alpha1.OwnerForeign && r.since.IsZero():
-		return s.owner, "" // With no gap between them, an admin has had the records adopted.
+	case last.Kind == v1alpha1.OwnerForeign && r.since.IsZero() && s.stored && cmp.Or(r.source, s.source) == s.source:
+		// The same records have been adopted or taken over. Those of a newcomer would not be stored yet.
+		return s.owner, ""
 	case last.Kind == v1alpha1.OwnerName && last.Namespace == s.owner.Namespace:
 		return last, ""
 	case slices.Contains(strings.Fields(r.sharers), s.owner.Namespace):
@@ -215,6 +217,10 @@ type nameState struct {
 	// direct says that the name has records of its own.
 	direct     bool
 	hasAddress bool
+	// source is the name or the wildcard that has the records.
+	source record.Name
+	// stored says that the backend has records there which are ours, or which a holder is taking over.
+	stored bool
 	// owner is zero if there are no records.
 	owner v1alpha1.TargetOwner
 	// sharers are the namespaces that pool the name, sorted and joined by spaces, if there are several.
@@ -254,7 +260,8 @@ func (l *Ledger) lookUp(t *target) nameState {
 }
 
 func (e *entry) nameState(kind v1alpha1.TargetOwnerKind) nameState {
-	state := nameState{inZone: true, known: !slices.ContainsFunc(e.slots, (*slot).searching)}
+	state := nameState{inZone: true, known: !slices.ContainsFunc(e.slots, (*slot).searching), source: e.name}
+	state.stored = e.live() || slices.ContainsFunc(e.observedParts, func(set record.Set) bool { return e.findSlot(groupOf(set.Type)).takesOver(set) })
 	for _, set := range filter(slices.Concat(e.desired, e.untouched), record.Set.Live) {
 		state.hasAddress = state.hasAddress || set.Type.DirectsTraffic()
 		switch {
