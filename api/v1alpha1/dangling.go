@@ -53,6 +53,17 @@ type TargetOwner struct {
 	//
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
+
+	// Late means that the owner got the name only after the record pointed at it. The record is not withdrawn.
+	//
+	// +optional
+	Late bool `json:"late,omitempty"`
+
+	// Displaced means that the owner's records were still there when others came to answer for the name, or to
+	// hide them. The record is not withdrawn.
+	//
+	// +optional
+	Displaced bool `json:"displaced,omitempty"`
 }
 
 // TargetOwnerKind says how a target is someone's.

@@ -153,11 +153,11 @@ func (r *reference) is(set record.Set, t record.Target) bool {
 }
 
 // withdrawable reports whether the zone withdraws the reference. An address counts only if it was a
-// Node's or the namespace's own. Otherwise a tenant could get an address that another's record
-// points at, give it up, and so have that record removed.
+// Node's or the namespace's own, and a name only if it was given up by an owner whom the record's author
+// chose. Otherwise a tenant could get what another's record points at, and so have that record removed.
 func (r *reference) withdrawable() bool {
 	return r.dangling && !r.foreign && r.zone.Dangling == v1alpha1.DanglingWithdraw && !r.zone.UpsertOnly &&
-		(r.owner == r.ownService() || r.owner.Kind == v1alpha1.OwnerNode || ownsName(r.owner))
+		(r.owner == r.ownService() || r.owner.Kind == v1alpha1.OwnerNode || ownsName(r.owner) && !r.owner.Late && !r.owner.Displaced)
 }
 
 // ownService is the owner of an address that a Service of the record's namespace has.

@@ -490,3 +490,76 @@ func TestAForeignNameMayBeAdoptedOrPassToTheRecordsNamespace(t *testing.T) {
 		})
 	}
 }
+
+func TestATenantCannotHaveAnothersCNAMEWithdrawn(t *testing.T) {
+	const alias = "alias x.apps.example.com. b/alias"
+	stays := func(w addressedWorld, problem string) {
+		w.t.Helper()
+		for range 2 {
+			w.wait(addressHold)
+			w.dangles("alias x.apps " + problem)
+			if stored := w.dump("z"); !slices.Contains(stored, alias) {
+				w.t.Fatalf("the zone has %v", stored)
+			}
+			w.restart("z")
+		}
+	}
+	for name, test := range map[string]struct {
+		spec, claimed string
+		noLeader      bool
+	}{
+		"it claims and drops the missing name": {withdraws, "x.apps", false},
+		"it does so with a wildcard":           {withdraws, "*.apps", false},
+		"it does so in a zone that merges":     {withdraws + "merge: Always", "x.apps", false},
+		"it claims while no leader runs":       {withdraws, "x.apps", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newAddressedWorld(t, test.spec)
+			w.claim("b/alias", "alias", "x.apps.example.com.", literal)
+			if test.noLeader {
+				w.edit("c/squatter", test.claimed, ".3")
+			} else {
+				w.claim("c/squatter", test.claimed, ".3")
+			}
+			w.restart("z")
+			w.remove("c/squatter")
+			stays(w, "Released")
+		})
+	}
+	for name, answer := range map[string]func(w addressedWorld){
+		"it claims the name under a wildcard":        func(w addressedWorld) { w.claim("a/wild", "*.apps", ".1") },
+		"it claims the name under a foreign one":     func(w addressedWorld) { w.plant("*.apps", ".1", "") },
+		"it claims the name beside a foreign record": func(w addressedWorld) { w.plant("x.apps", "TXT=hi", "") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newAddressedWorld(t, withdraws)
+			answer(w)
+			w.claim("b/alias", "alias", "x.apps.example.com.", literal)
+			w.claim("c/squatter", "x.apps", ".3")
+			stays(w, "Reassigned")
+			w.remove("c/squatter")
+			w.dangles()
+		})
+	}
+}
+
+func TestANameThatItsChosenOwnerGivesUpIsWithdrawn(t *testing.T) {
+	t.Run("the record's namespace has made it later", func(t *testing.T) {
+		w := newAddressedWorld(t, withdraws)
+		w.claim("b/alias", "alias", "api.example.com.", literal)
+		w.claim("b/api", "api", ".1")
+		w.remove("b/api")
+		w.wait(addressHold)
+		w.has()
+	})
+	t.Run("a tenant has hidden the wildcard for a while", func(t *testing.T) {
+		w := newAddressedWorld(t, withdraws)
+		w.claim("a/wild", "*.apps", ".1")
+		w.claim("b/alias", "alias", "x.apps.example.com.", literal)
+		w.claim("c/squatter", "x.apps", ".3")
+		w.remove("c/squatter")
+		w.remove("a/wild")
+		w.wait(addressHold)
+		w.has()
+	})
+}

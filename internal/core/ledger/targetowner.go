@@ -94,6 +94,8 @@ func (l *Ledger) judgeReference(r *reference) {
 	case state.inZone && state.known:
 		if owner, problem = r.judgeName(state); problem == "" {
 			r.sharers, r.source = state.sharers, state.source
+		} else if problem != v1alpha1.TargetMissing && r.since.IsZero() {
+			owner.Displaced = l.displaced(r, problem)
 		}
 	case !state.inZone && l.references.asOf.addressesKnown && (nodesWatched || r.owner.Kind != v1alpha1.OwnerNode):
 		owner, problem = r.judgeAddress(l.addresses.owners(r.target))
@@ -184,6 +186,9 @@ func (r *reference) judgeName(s nameState) (v1alpha1.TargetOwner, v1alpha1.Targe
 	if !ownsName(last) {
 		last = v1alpha1.TargetOwner{}
 	}
+	own := !r.foreign && r.namespace == s.owner.Namespace
+	same, next := last, s.owner
+	same.Displaced, next.Late = false, last.Late && !own
 	// A CNAME is good for records of any type. A mail or service host needs an address.
 	answers := s.owner.Kind != "" && (s.hasAddress || r.typ == record.CNAME)
 	switch {
@@ -192,20 +197,40 @@ func (r *reference) judgeName(s nameState) (v1alpha1.TargetOwner, v1alpha1.Targe
 	case !answers:
 		return last, v1alpha1.TargetReleased
 	case last.Kind == "":
-		return s.owner, ""
+		next.Late = s.managed && !own && (r.problem == v1alpha1.TargetMissing || r.inBackend && !s.stored)
+		return next, ""
 	case s.owner.Kind == v1alpha1.OwnerForeign:
-		return last, "" // Only an admin makes such records.
+		return same, "" // Only an admin makes such records.
 	case last.Kind == v1alpha1.OwnerForeign && r.since.IsZero() && s.stored && cmp.Or(r.source, s.source) == s.source:
 		// The same records have been adopted or taken over. Those of a newcomer would not be stored yet.
-		return s.owner, ""
+		return next, ""
 	case last.Kind == v1alpha1.OwnerName && last.Namespace == s.owner.Namespace:
-		return last, ""
-	case slices.Contains(strings.Fields(r.sharers), s.owner.Namespace):
-		return s.owner, ""
-	case last.Kind == v1alpha1.OwnerWildcard && last.Namespace == s.owner.Namespace, !r.foreign && r.namespace == s.owner.Namespace:
-		return s.owner, ""
+		return same, ""
+	case own, slices.Contains(strings.Fields(r.sharers), s.owner.Namespace):
+		return next, ""
+	case last.Kind == v1alpha1.OwnerWildcard && last.Namespace == s.owner.Namespace:
+		return next, ""
 	}
 	return last, v1alpha1.TargetReassigned
+}
+
+// displaced reports whether the records that have answered for a reference's name are still there, though
+// the name is lost: a wildcard above it, or foreign records beside a newcomer's. Any tenant can bring that about.
+func (l *Ledger) displaced(r *reference, problem v1alpha1.TargetProblem) bool {
+	name := record.Name(r.target)
+	z := l.zoneFor(r.zone.View, name)
+	if e := z.entries[name]; e != nil && r.owner.Kind == v1alpha1.OwnerForeign && problem == v1alpha1.TargetReassigned &&
+		slices.ContainsFunc(e.foreign(), record.Set.Live) {
+		return true
+	}
+	for above := name.Parent(); r.source != name && above.Within(z.Domain); above = above.Parent() {
+		if wildcard := z.entries["*."+above]; wildcard != nil {
+			if _, problem := r.judgeName(wildcard.nameState(v1alpha1.OwnerWildcard)); problem == "" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // nameState is what the zones of a view answer for a name, once their pending writes are made.
@@ -219,8 +244,9 @@ type nameState struct {
 	hasAddress bool
 	// source is the name or the wildcard that has the records.
 	source record.Name
-	// stored says that the backend has records there which are ours, or which a holder is taking over.
-	stored bool
+	// managed says that some of the records are ours. stored says that the backend has such records
+	// already, or ones that a holder is taking over.
+	managed, stored bool
 	// owner is zero if there are no records.
 	owner v1alpha1.TargetOwner
 	// sharers are the namespaces that pool the name, sorted and joined by spaces, if there are several.
@@ -264,6 +290,7 @@ func (e *entry) nameState(kind v1alpha1.TargetOwnerKind) nameState {
 	state.stored = e.live() || slices.ContainsFunc(e.observedParts, func(set record.Set) bool { return e.findSlot(groupOf(set.Type)).takesOver(set) })
 	for _, set := range filter(slices.Concat(e.desired, e.untouched), record.Set.Live) {
 		state.hasAddress = state.hasAddress || set.Type.DirectsTraffic()
+		state.managed = state.managed || e.zone.manages(set)
 		switch {
 		case state.owner.Kind == kind:
 		case !e.zone.manages(set) || e.zone.MergeAlways:

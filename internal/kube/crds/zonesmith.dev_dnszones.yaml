@@ -1972,11 +1972,20 @@ spec:
                       description: Owner is who had the target when the record was
                         last sound.
                       properties:
+                        displaced:
+                          description: |-
+                            Displaced means that the owner's records were still there when others came to answer for the name, or to
+                            hide them. The record is not withdrawn.
+                          type: boolean
                         kind:
                           description: |-
                             Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
                             Foreign for a name in a zone.
                           type: string
+                        late:
+                          description: Late means that the owner got the name only
+                            after the record pointed at it. The record is not withdrawn.
+                          type: boolean
                         namespace:
                           description: Namespace is the owner's, if it has one.
                           type: string
@@ -2110,11 +2119,20 @@ spec:
                       description: Owner is who had the target when the record was
                         last sound.
                       properties:
+                        displaced:
+                          description: |-
+                            Displaced means that the owner's records were still there when others came to answer for the name, or to
+                            hide them. The record is not withdrawn.
+                          type: boolean
                         kind:
                           description: |-
                             Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
                             Foreign for a name in a zone.
                           type: string
+                        late:
+                          description: Late means that the owner got the name only
+                            after the record pointed at it. The record is not withdrawn.
+                          type: boolean
                         namespace:
                           description: Namespace is the owner's, if it has one.
                           type: string
