@@ -70,6 +70,17 @@ func (o *addressOwners) add(of scopeKey, n int) {
 	}
 }
 
+func (o *addressOwners) count(of scopeKey) int {
+	switch of.kind {
+	case kindNode:
+		return o.nodes
+	case kindService:
+		return o.services[of.namespace]
+	default:
+		return o.ingresses[of.namespace]
+	}
+}
+
 // SetAddresses says which addresses an object has in its status, sorted. Call it before SetClaim.
 func (l *Ledger) SetAddresses(object record.Object, addresses []string) {
 	if l.hasReverseZones() {

@@ -563,3 +563,70 @@ func TestANameThatItsChosenOwnerGivesUpIsWithdrawn(t *testing.T) {
 		w.has()
 	})
 }
+
+func TestAChangeThatLeavesTheOwnerAsItIsJudgesNoReference(t *testing.T) {
+	for name, shape := range map[string]struct {
+		fill   func(w addressedWorld, object, label string)
+		change func(w addressedWorld)
+	}{
+		"a wildcard that answers for many targets gets another address": {
+			func(w addressedWorld, object, label string) {
+				w.edit("b/wild", "*.apps", ".1")
+				w.edit(object, label, label+".apps.example.com.", literal)
+			},
+			func(w addressedWorld) { w.claim("b/wild", "*.apps", ".2") },
+		},
+		"the apex above many missing targets gets a record": {
+			func(w addressedWorld, object, label string) {
+				w.edit(object, label, label+".none.example.com.", literal)
+			},
+			func(w addressedWorld) { w.claim("b/apex", "@", "TXT=hi") },
+		},
+		"the name above many missing targets comes to exist": {
+			func(w addressedWorld, object, label string) {
+				w.edit(object, label, label+".none.example.com.", literal)
+			},
+			func(w addressedWorld) { w.claim("b/none", "none", ".1") },
+		},
+		"a further Service of the namespace shares the address": {
+			func(w addressedWorld, object, label string) {
+				w.setAddresses("b/lb", ".1")
+				w.edit(object, label, ".1", literal)
+			},
+			func(w addressedWorld) { w.assign("b/udp", ".1") },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			work := func(n int) int {
+				w := newAddressedWorld(t, reports)
+				eachOf(n, func(object, label string, _ int) { shape.fill(w, object, label) })
+				w.restart("z")
+				steps := w.l.Steps()
+				shape.change(w)
+				return w.l.Steps() - steps
+			}
+			if small, large := work(100), work(1000); small != large {
+				t.Errorf("it takes %d steps among 100 references, and %d among 1,000", small, large)
+			}
+		})
+	}
+}
+
+func TestANameWithNamesBelowItHidesAWildcard(t *testing.T) {
+	w := newAddressedWorld(t, withdraws)
+	w.claim("a/wild", "*.apps", ".1")
+	w.claim("b/one", "one", "x.apps.example.com.", literal)
+	w.claim("b/two", "two", "z.x.apps.example.com.", literal)
+	w.claim("c/deep", "y.x.apps", "")
+	w.wait(addressHold)
+	w.dangles()
+
+	w.claim("c/deep", "y.x.apps", ".3")
+	w.wait(addressHold)
+	w.dangles("one x.apps Released", "two z.x.apps Released")
+	w.hears("b/one", "Published")
+	w.costs(0, func() { w.restart("z") })
+
+	w.remove("c/deep")
+	w.dangles()
+}

@@ -64,6 +64,8 @@ type entry struct {
 	queued, allDirty bool
 	// transferQueued says that the entry is in Ledger.toTransfer.
 	transferQueued bool
+	// presence is what a lookup of a name at or below the entry sees of it.
+	presence presence
 }
 
 // entry returns the entry of a name in the zone, making it if need be.

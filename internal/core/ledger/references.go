@@ -13,7 +13,8 @@ import (
 
 // In a zone with spec.dangling, each record whose target does not follow an object is a reference.
 // This file indexes the references by their targets, so that a change of an address or a name
-// finds just the records that point there. targetowner.go judges them, and dangling.go acts on that.
+// finds just the records that point there. targetname.go looks up the names, targetowner.go judges the
+// references, and dangling.go acts on that.
 
 // reference is one target of one namespace's records, or of foreign ones, at a name.
 type reference struct {
@@ -63,6 +64,8 @@ type referenceIndex struct {
 	// undecidedBelow has, under each of their ancestors, the names in our zones that have no records
 	// of their own. A wildcard or a delegation above such a name decides what becomes of it.
 	undecidedBelow map[targetKey]sets.Set[*target]
+	// wildcards has the state of those that answer for such names, by the name that each stands on.
+	wildcards map[targetKey]nameState
 	// dangling are ours, by namespace.
 	dangling map[string]sets.Set[*reference]
 
@@ -178,9 +181,7 @@ func (e *entry) currentReferences() (current map[referenceKey]bool) {
 // indexReferences follows a change to a settled entry: as a name with references, and as a target.
 func (l *Ledger) indexReferences(e *entry) {
 	x, z := &l.references, e.zone
-	if len(x.targets) > 0 {
-		l.nameChanged(e)
-	}
+	l.nameChanged(e)
 	known := z.references.byName[e.name]
 	if z.Dangling == "" && len(known) == 0 {
 		return
@@ -297,27 +298,6 @@ func (l *Ledger) referenceChanged(r *reference) {
 	}
 }
 
-// nameChanged has the names looked up again that a change to the entry bears on.
-func (l *Ledger) nameChanged(e *entry) {
-	x, view := &l.references, e.zone.View
-	if t := x.targets[targetKey{view, string(e.name)}]; t != nil {
-		add(&x.toLookUp, t)
-	}
-	above := e.name
-	if above.IsWildcard() {
-		above = above.Parent()
-	}
-	for t := range x.undecidedBelow[targetKey{view, string(above)}] {
-		add(&x.toLookUp, t)
-	}
-}
-
-func (l *Ledger) indexUndecided(t *target, undecided bool) {
-	for name := record.Name(t.target).Parent(); name != ""; name = name.Parent() {
-		link(&l.references.undecidedBelow, targetKey{t.view, string(name)}, t, undecided)
-	}
-}
-
 // noteReleased is called before an object loses an address, so that a record which stops following
 // the object in this step knows whose the address was.
 func (l *Ledger) noteReleased(address string, by scopeKey) {
@@ -345,9 +325,13 @@ func (l *Ledger) addressChanged(address string, by scopeKey, lost bool) {
 		if t == nil {
 			continue
 		}
+		// A judgement reads which namespaces have the address, not how many objects of each.
+		owners := l.addresses.owners(address)
+		if peers := owners.count(by); peers > 1 || lost && peers > 0 {
+			return
+		}
 		// Ingresses come and go by the thousand at a shared address, which changes nothing for its records.
-		if owners := l.addresses.owners(address); by.kind != kindService && by.kind != kindNode && t.dangling == 0 &&
-			(len(owners.services) > 0 || len(owners.ingresses) > 2 || !lost && owners.ingresses[by.namespace] > 1 || lost && owners.ingresses[by.namespace] > 0) {
+		if by.kind != kindService && by.kind != kindNode && t.dangling == 0 && (len(owners.services) > 0 || len(owners.ingresses) > 2) {
 			continue
 		}
 		for r := range t.references {

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -231,84 +229,4 @@ func (l *Ledger) displaced(r *reference, problem v1alpha1.TargetProblem) bool {
 		}
 	}
 	return false
-}
-
-// nameState is what the zones of a view answer for a name, once their pending writes are made.
-type nameState struct {
-	// inZone is false for an address, and for a name outside our zones.
-	inZone bool
-	// known is false while the zone is unread or a holder is looked for, and under a delegation.
-	known bool
-	// direct says that the name has records of its own.
-	direct     bool
-	hasAddress bool
-	// source is the name or the wildcard that has the records.
-	source record.Name
-	// managed says that some of the records are ours. stored says that the backend has such records
-	// already, or ones that a holder is taking over.
-	managed, stored bool
-	// owner is zero if there are no records.
-	owner v1alpha1.TargetOwner
-	// sharers are the namespaces that pool the name, sorted and joined by spaces, if there are several.
-	sharers string
-}
-
-func (l *Ledger) lookUp(t *target) nameState {
-	name := record.Name(t.target)
-	z := l.zoneFor(t.view, name)
-	if z == nil || !z.read {
-		return nameState{inZone: z != nil}
-	}
-	closest, _ := record.Longest(z.entries, name)
-	for e := closest; e != nil; e = e.parent {
-		if e.shown.delegates {
-			return nameState{inZone: true}
-		}
-	}
-	if e := z.entries[name]; e != nil {
-		if state := e.nameState(v1alpha1.OwnerName); !state.known || state.owner.Kind != "" {
-			state.direct = true
-			return state
-		}
-	}
-	// The nearest wildcard answers, unless a name with records lies between (RFC 4592).
-	for e := closest; e != nil; e = e.parent {
-		if wildcard := z.entries["*."+e.name]; wildcard != nil && e.name != name {
-			if state := wildcard.nameState(v1alpha1.OwnerWildcard); !state.known || state.owner.Kind != "" {
-				return state
-			}
-		}
-		if e.nameState(v1alpha1.OwnerName).owner.Kind != "" {
-			break
-		}
-	}
-	return nameState{inZone: true, known: true}
-}
-
-func (e *entry) nameState(kind v1alpha1.TargetOwnerKind) nameState {
-	state := nameState{inZone: true, known: !slices.ContainsFunc(e.slots, (*slot).searching), source: e.name}
-	state.stored = e.live() || slices.ContainsFunc(e.observedParts, func(set record.Set) bool { return e.findSlot(groupOf(set.Type)).takesOver(set) })
-	for _, set := range filter(slices.Concat(e.desired, e.untouched), record.Set.Live) {
-		state.hasAddress = state.hasAddress || set.Type.DirectsTraffic()
-		state.managed = state.managed || e.zone.manages(set)
-		switch {
-		case state.owner.Kind == kind:
-		case !e.zone.manages(set) || e.zone.MergeAlways:
-			state.owner = v1alpha1.TargetOwner{Kind: v1alpha1.OwnerForeign}
-		case e.firstHolder != nil:
-			state.owner = v1alpha1.TargetOwner{Kind: kind, Namespace: e.firstHolder.namespace()}
-		default:
-			state.owner = v1alpha1.TargetOwner{Kind: kind, Namespace: set.Owner.Holder.Namespace}
-		}
-	}
-	namespaces := sets.New[string]()
-	for _, s := range e.slots {
-		for _, b := range s.holders {
-			namespaces.Insert(b.namespace())
-		}
-	}
-	if len(namespaces) > 1 {
-		state.sharers = strings.Join(sets.List(namespaces), " ")
-	}
-	return state
 }

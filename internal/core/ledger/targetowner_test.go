@@ -59,6 +59,40 @@ func TestRandomHistoriesOfAddresses(t *testing.T) {
 	}
 }
 
+// TestRandomHistoriesOfNames checks after each step that no change has passed a target by.
+func TestRandomHistoriesOfNames(t *testing.T) {
+	names := []string{"*", "a", "*.a", "b.a", "*.b.a", "c.b.a", "d.c.b.a", "e.a"}
+	for seed := range uint64(50) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		pick := func(items ...string) string { return items[random.IntN(len(items))] }
+		w := newAddressedWorld(seededT{t, seed}, reports+"reserveFor: 0s")
+		for i, target := range []string{"a", "b.a", "c.b.a", "x.b.a", "x.c.b.a", "x.a", "x"} {
+			w.claim(fmt.Sprint("c/alias", i), fmt.Sprint("alias", i), target+".example.com.", literal)
+		}
+		for range 40 {
+			switch random.IntN(10) {
+			case 0:
+				w.restart("z")
+			case 1:
+				w.wait(addressHold)
+			default:
+				w.claim(pick("a/one", "a/two", "b/one"), pick(pick(names...), pick(names...), "")+" "+pick(pick(names...), ""), pick(".1", ".2", "TXT=hi", "NS=ns.example.net.", ""))
+			}
+			for _, target := range w.l.references.targets {
+				if want := w.l.lookUp(target); target.state != want {
+					w.t.Fatalf("%s is taken to be %+v, and is %+v in %v", target.target, target.state, want, w.dump("z"))
+				}
+			}
+			for _, e := range w.l.zones["z"].entries {
+				want := slices.ContainsFunc(slices.Collect(e.subtree()), func(below *entry) bool { return len(w.stored["z"][below.name]) > 0 })
+				if e.exists() != want {
+					w.t.Fatalf("%s is taken to exist: %t, in %v", e.name, !want, w.dump("z"))
+				}
+			}
+		}
+	}
+}
+
 // checkPTR requires one target, which leads back to an address that the record's holder has.
 func (w addressedWorld) checkPTR(ptr record.Set) {
 	host, _ := ptr.Name.Cut()
