@@ -32,6 +32,7 @@ func (builtinKind) open(in Inputs, cluster Cluster) (backend.Backend, error) {
 		Apex:       apex,
 		OwnerID:    in.OwnerID,
 		Cache:      cluster.Cache,
+		WriteLimit: cluster.WriteLimit,
 		MaxTargets: builtinMaxTargets(in.Backend.Builtin),
 	}), nil
 }

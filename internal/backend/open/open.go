@@ -42,8 +42,9 @@ type Cluster struct {
 	// Client must not read from a cache.
 	Client    client.Client
 	Namespace string
-	// Cache is nil except in the leader.
-	Cache *store.Cache
+	// Cache and WriteLimit are nil except in the leader.
+	Cache      *store.Cache
+	WriteLimit *store.WriteLimit
 }
 
 // InputsOf returns a zone's inputs, as yet without Secrets.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -38,7 +37,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	}
 	// A write that seems to fail may have been made, so it counts too.
 	b.count += int64(len(entries))
-	errs := sideBySide(len(entries), func(i int) error { return b.write(ctx, &entries[i]) })
+	errs := b.config.WriteLimit.sideBySide(ctx, len(entries), func(i int) error { return b.write(ctx, &entries[i]) })
 
 	for i, e := range entries {
 		if errs[i] != nil {
@@ -54,17 +53,6 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 		b.pruneTombstones(ctx)
 	}
 	return backend.Separately(errs)
-}
-
-// sideBySide makes n calls at once, and returns their errors.
-func sideBySide(n int, call func(i int) error) []error {
-	errs := make([]error, n)
-	var calls sync.WaitGroup
-	for i := range n {
-		calls.Go(func() { errs[i] = call(i) })
-	}
-	calls.Wait()
-	return errs
 }
 
 // write stores an entry in the place of its version, if it has one, and gives it the new version.
@@ -154,7 +142,7 @@ func (b *Backend) pruneTombstones(ctx context.Context) (more bool) {
 			names = append(names, name)
 		}
 	}
-	errs := sideBySide(len(names), func(i int) error { return b.delete(ctx, objectName(b.zone, names[i]), b.versions[names[i]]) })
+	errs := b.config.WriteLimit.sideBySide(ctx, len(names), func(i int) error { return b.delete(ctx, objectName(b.zone, names[i]), b.versions[names[i]]) })
 	for i, name := range names {
 		if delete(b.tombstones, name); errs[i] == nil {
 			delete(b.versions, name)

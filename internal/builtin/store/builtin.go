@@ -54,6 +54,8 @@ type Config struct {
 	OwnerID string
 	// Cache may be nil. Then every Read lists the zone.
 	Cache *Cache
+	// WriteLimit may be nil.
+	WriteLimit *WriteLimit
 	// MaxTargets is the most records in one set; 0 means no limit.
 	MaxTargets int
 }

@@ -29,7 +29,7 @@ const (
 	statusBurst = 10
 	// The API server's time for a write grows with the status's lists. So a zone whose names keep changing
 	// pays listItemCost for each item, and past listBurst only its conditions are written at once.
-	listItemCost, listBurst = 10 * time.Millisecond, 30 * time.Second
+	listItemCost, listBurst = 10 * time.Millisecond, 3 * time.Second
 	// maxBrakedNames bounds the list of braked names in a zone's status.
 	maxBrakedNames = 100
 	// maxZoneMessage bounds the condition's message, which may quote a server.

@@ -75,8 +75,8 @@ type Controller struct {
 	running    chan struct{}
 	publishers sync.WaitGroup
 	runs       *runTable
-	// store is shared by the built-in zones.
-	store *store.Cache
+	// cluster is shared by the zones that are stored there.
+	cluster open.Cluster
 	// withReading has the zones in use that have a reading, and readings has those readings,
 	// oldest first. Both belong to reconcile.
 	withReading map[string]zoneset.Zone
@@ -115,7 +115,8 @@ func New(config Config) *Controller {
 	c.pacer = worker.NewPacer[string](statusBurst * countInterval)
 	c.listPacer = worker.NewPacer[string](listBurst)
 	c.index = zoneset.NewIndex(func(z *v1alpha1.DNSZone) []string { return open.InputsOf(z.Spec, policy.Zone{}).SecretNames() })
-	c.runs, c.store, c.withReading = newRunTable(), c.Builtin.NewStoreCache(), map[string]zoneset.Zone{}
+	c.runs, c.withReading = newRunTable(), map[string]zoneset.Zone{}
+	c.cluster = open.Cluster{Client: c.Client, Namespace: c.SystemNamespace, Cache: c.Builtin.NewStoreCache(), WriteLimit: store.NewWriteLimit()}
 	return c
 }
 
@@ -248,7 +249,7 @@ func (c *Controller) replaceReadings(old []string, zones []zoneset.Zone) []*sour
 // start opens the zone's backend, and publishes to it.
 func (c *Controller) start(ctx context.Context, run zoneRun) zoneRun {
 	log := c.Log.With("zone", run.Name)
-	b, err := open.Backend(run.inputs, open.Cluster{Client: c.Client, Namespace: c.SystemNamespace, Cache: c.store})
+	b, err := open.Backend(run.inputs, c.cluster)
 	if err != nil {
 		run.openFault = zoneset.Faultf(open.Reason(err), "%v", err)
 		log.Error("Cannot open the backend", "reason", run.openFault.Reason, "error", err)

@@ -57,6 +57,10 @@ func Listen(addresses Addresses) (*Monitor, error) {
 		m.Close()
 		return nil, err
 	}
+	if m.pprof == nil {
+		// Merely linking pprof has allocations sampled, which takes 2 MiB.
+		runtime.MemProfileRate = 0
+	}
 	return m, nil
 }
 
