@@ -63,8 +63,8 @@ type Traits struct {
 	Owners bool
 	// Guarantee says what Apply does when someone else has changed the zone.
 	Guarantee Guarantee
-	// Unbatched means that each set is a call of its own, so that markers gain
-	// nothing by sending several names in one Apply.
+	// Unbatched means that each set or name is a call of its own. Markers then gain nothing by
+	// sending several names in one Apply, and a batch costs the backend as much as its changes would alone.
 	Unbatched bool
 	// MaxChanges is the most changes that one Apply takes, at least 1.
 	MaxChanges int

@@ -70,7 +70,7 @@ func (p *Publisher) publish(ctx context.Context, writes []*ledger.Write) error {
 		p.lookahead, p.stales = max(p.lookahead, quietLookahead), 0
 		return nil
 	}
-	err := p.write(ctx, batch)
+	err := p.write(ctx, p.yieldBacklog(batch))
 	if errors.Is(err, backend.ErrStale) {
 		p.stales++
 		return nil

@@ -2,6 +2,7 @@ package publisher_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -44,4 +45,28 @@ func TestANamespaceCannotStarveAnother(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestABacklogYieldsWhileOthersWriteIfEachWriteIsACall(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.traits.MaxChanges, f.traits.Unbatched = 8, true
+		f.addNamespace("noisy")
+		var sizes []int
+		f.onWrite(func(call memory.Call) error {
+			sizes = append(sizes, len(call.Changes))
+			time.Sleep(10 * time.Millisecond)
+			return call.Proceed()
+		})
+		f.start()
+		greedy := claim.Claim{Object: record.Object{Kind: "Service", Namespace: "noisy", Name: "greedy"}}
+		for _, label := range labels("noise", claim.MaxNames) {
+			s := addressSet(label, "198.51.100.1")
+			greedy.Requests = append(greedy.Requests, claim.Request{Name: s.Name, Sets: []record.Set{s}})
+		}
+		f.update(func(tx engine.Tx) { tx.SetClaims(edit(greedy)) })
+		f.pass(105 * time.Millisecond)
+		f.claim("192.0.2.1", "web")
+		f.pass(400 * time.Millisecond)
+		expect(f, "sizes of the batches: alone, beside another's write, just after it, and alone again", fmt.Sprint(slices.Compact(sizes)), "[8 2 1 8]")
+	})
 }

@@ -113,3 +113,14 @@ func TestPercentilesGoByNearestRank(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestTheBreakdownIsOfTheMiddleAndTheSlowest(t *testing.T) {
+	var all []breakdown
+	for i := range time.Duration(200) {
+		all = append(all, breakdown{patch: (200 - i) * time.Millisecond, bind: 2 * time.Millisecond, rest: time.Millisecond})
+	}
+	got := strings.Join(strings.Fields(breakdownTable(all)), " ")
+	if !strings.HasSuffix(got, "| The middle tenth | 104 ms | 100 ms | 2 ms | 1 ms | | The slowest hundredth | 202 ms | 200 ms | 2 ms | 1 ms |") {
+		t.Errorf("got %s", got)
+	}
+}

@@ -44,6 +44,9 @@ func (r results) remarks() string {
 	}
 	var text strings.Builder
 	ours := r.services[len(r.services)-1].ours
+	if len(ours.breakdowns) > 0 {
+		text.WriteString(breakdownTable(ours.breakdowns))
+	}
 	if f := ours.fill; len(f.answers) > 0 && f.took > 0 {
 		fmt.Fprintf(&text, "The first fill took %s. At the median, %d changes during it answered after %s and were Ready after %s.\n",
 			duration(f.took), len(f.answers), duration(f.answers.percentile(50)), duration(f.conditions.percentile(50)))

@@ -81,7 +81,7 @@ func timeChanges(ctx context.Context, w *world, p pace, arrive arrival) (samples
 
 // time measures the latency, and then the memory.
 func (t *turn) time(ctx context.Context, p pace) (err error) {
-	if t.latency, err = timeChanges(ctx, t.world, p, t.await); err == nil {
+	if t.latency, err = timeChanges(ctx, t.world, p, t.awaitAndBreakDown()); err == nil {
 		t.resident, t.peak, t.anonymous, err = t.process.memory()
 	}
 	return err

@@ -28,7 +28,9 @@ type figures struct {
 	// start is from the process's start, with an empty zone, until all names answer.
 	start   time.Duration
 	latency samples
-	cost    cost
+	// breakdowns has an item for each of the latency's samples.
+	breakdowns []breakdown
+	cost       cost
 	// These are in bytes. Anonymous is the part of resident that is not the binary's own pages.
 	resident, peak, anonymous int
 	// idle is CPU time a minute.

@@ -20,6 +20,9 @@ type tap struct {
 
 	mu   sync.Mutex
 	seen traffic
+	// busy is the time that the server has taken over updates so far. askedAt is zero unless one is under way.
+	busy    time.Duration
+	askedAt time.Time
 	// replied is closed, and replaced, at each reply to an update.
 	replied chan struct{}
 }
@@ -94,9 +97,12 @@ func (t *tap) note(message []byte) {
 		t.seen.requests++
 	}
 	switch {
-	case m.Opcode == dns.OpcodeUpdate && m.Response:
+	case m.Opcode == dns.OpcodeUpdate && !m.Response:
+		t.askedAt = time.Now()
+	case m.Opcode == dns.OpcodeUpdate:
 		t.seen.updates++
 		t.seen.updated = time.Now()
+		t.busy, t.askedAt = t.busyUntil(t.seen.updated), time.Time{}
 		close(t.replied)
 		t.replied = make(chan struct{})
 	case m.Opcode == dns.OpcodeQuery && !m.Response && m.Unpack(message) == nil && len(m.Question) == 1:
@@ -104,6 +110,23 @@ func (t *tap) note(message []byte) {
 			t.seen.transfers++
 		}
 	}
+}
+
+// serverTime returns how long the server has been at work on updates. It is zero for no tap.
+func (t *tap) serverTime() time.Duration {
+	if t == nil {
+		return 0
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.busyUntil(time.Now())
+}
+
+func (t *tap) busyUntil(now time.Time) time.Duration {
+	if t.askedAt.IsZero() {
+		return t.busy
+	}
+	return t.busy + now.Sub(t.askedAt)
 }
 
 // nextUpdate is closed when the server next replies to an update.

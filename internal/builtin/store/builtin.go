@@ -103,6 +103,7 @@ func (b *Backend) Traits() backend.Traits {
 		Abilities:  abilities(b.config),
 		Owners:     true,
 		Guarantee:  backend.AtomicNames,
+		Unbatched:  true,
 		MaxChanges: batchSize,
 		Watched:    true,
 		Tidy:       b.pruneTombstones,

@@ -61,9 +61,8 @@ func (l *Ledger) queueWrite(e *entry) {
 		return
 	}
 	e.pendingWrite = w
-	if !e.zone.writes.Has(e) {
-		namespace, _ := e.namespace()
-		e.zone.writes.Push(namespace, e)
+	if w.Namespace, _ = e.namespace(); !e.zone.writes.Has(e) {
+		e.zone.writes.Push(w.Namespace, e)
 	}
 	l.effects.Zones.Insert(e.zone.Name)
 }

@@ -24,6 +24,8 @@ func (l *Ledger) Outbox(zone string) (_ Outbox, ok bool) {
 // needs change, another Write takes its place.
 type Write struct {
 	Name record.Name
+	// Namespace is the one in whose turn the write comes.
+	Namespace string
 	// Stored is what the backend holds, and Kept the part of it to leave alone, as
 	// [record.Split] gives it.
 	Stored, Kept []record.Set
