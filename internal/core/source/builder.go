@@ -293,8 +293,11 @@ func (b *builder) addSet(r *claim.Request, s record.Set, fault error) {
 	}
 }
 
-// setRecords gives a request sets that have the object's own provider settings.
+// setRecords gives a request sets that have the object's own provider settings. It keeps the slice.
 func (b *builder) setRecords(r *claim.Request, sets ...record.Set) {
+	if r.Sets == nil {
+		r.Sets = sets[:0] // Each set is read before its place is written.
+	}
 	for _, s := range sets {
 		b.addSet(r, s, nil)
 	}

@@ -35,13 +35,14 @@ func (b *builder) headlessLayout(svc *corev1.Service) layout {
 }
 
 func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usable nodeFilter) layout {
-	all := svc.Spec.PublishNotReadyAddresses || b.options.PublishNotReady
+	evenUnready := svc.Spec.PublishNotReadyAddresses || b.options.PublishNotReady
 
 	var pooled targets
 	var serverCount int
 	byZone, zones, located := b.byZone(), targetsByZone{}, targetZones{}
-	named, servers := map[string]targets{}, map[string][]server{}
-	for _, slice := range b.slicesOf(svc.Name) {
+	servers, all := map[string][]server{}, b.slicesOf(svc.Name)
+	named := make([]endpoint, 0, countEndpoints(all))
+	for _, slice := range all {
 		if slice.AddressType == discoveryv1.AddressTypeFQDN && endpointsType == "" {
 			continue
 		}
@@ -53,7 +54,7 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 				zone = b.endpointZone(e)
 				zones.add(zone)
 			}
-			if !all && !ready(e) {
+			if !evenUnready && !ready(e) {
 				continue
 			}
 			label, items := b.endpointTargets(e, endpointsType)
@@ -65,7 +66,7 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 			}
 			own := parseTargets(items)
 			if label != "" {
-				named[label] = named[label].with(own)
+				named = append(named, endpoint{label, own})
 			}
 			if own.fault != nil {
 				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", own.fault))
@@ -73,7 +74,7 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 			}
 			if endpointsType != "" {
 				// A Node's address leaves the shared names, but stays its endpoint's own.
-				if n := b.nodeOf(e); n != nil && (!usable(n) || !all && !nodeReady(n)) {
+				if n := b.nodeOf(e); n != nil && (!usable(n) || !evenUnready && !nodeReady(n)) {
 					continue
 				}
 				zone = b.endpointZone(e)
@@ -96,12 +97,33 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 		l.targets = located.mark(l.targets)
 	}
 	l.noTargetReason = "the Service has no ready endpoint with one"
-	l.endpoints = make([]endpoint, 0, len(named))
-	for _, label := range slices.Sorted(maps.Keys(named)) {
-		l.endpoints = append(l.endpoints, endpoint{label, named[label].sorted()})
-	}
-	l.endpoints = append(l.endpoints, zones.names(l.targets)...)
+	l.endpoints = append(mergeByLabel(named), zones.names(l.targets)...)
 	return l
+}
+
+func countEndpoints(all []*discoveryv1.EndpointSlice) (n int) {
+	for _, slice := range all {
+		n += len(slice.Endpoints)
+	}
+	return n
+}
+
+// mergeByLabel sorts endpoints, and makes one of those that have the same host name, as the two
+// addresses of a dual-stack Pod do.
+func mergeByLabel(named []endpoint) []endpoint {
+	slices.SortFunc(named, func(a, b endpoint) int { return cmp.Compare(a.label, b.label) })
+	merged := named[:0]
+	for _, e := range named {
+		if last := len(merged) - 1; last >= 0 && merged[last].label == e.label {
+			merged[last].targets = merged[last].with(e.targets)
+		} else {
+			merged = append(merged, e)
+		}
+	}
+	for i := range merged {
+		merged[i].targets = merged[i].sorted()
+	}
+	return merged
 }
 
 // ready takes an unknown state for ready, as the EndpointSlice API asks.

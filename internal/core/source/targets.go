@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -85,13 +84,14 @@ func firstOf[T any](lists ...[]T) []T {
 // sets returns the records, without a name. Addresses win over host names, of which
 // only the first is used, since a CNAME has one target.
 func (t targets) sets() []record.Set {
-	sets := slices.DeleteFunc([]record.Set{
-		{Type: record.A, Targets: t.v4},
-		{Type: record.AAAA, Targets: t.v6},
-	}, func(s record.Set) bool { return !s.Live() })
+	v4, v6 := record.Set{Type: record.A, Targets: t.v4}, record.Set{Type: record.AAAA, Targets: t.v6}
 	switch {
-	case len(sets) > 0:
-		return sets
+	case v4.Live() && v6.Live():
+		return []record.Set{v4, v6}
+	case v4.Live():
+		return []record.Set{v4}
+	case v6.Live():
+		return []record.Set{v6}
 	case len(t.hosts) > 0:
 		return []record.Set{{Type: record.CNAME, Targets: t.hosts[:1]}}
 	}
