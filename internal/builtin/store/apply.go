@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -97,6 +98,8 @@ func (b *Backend) entryAfter(change record.Change) (entry, error) {
 }
 
 func (b *Backend) update(ctx context.Context, object *v1alpha1.DNSRecord) error {
+	// One empty entry has the API server drop the managed fields, which nobody reads, and so not work them out.
+	object.ManagedFields = []metav1.ManagedFieldsEntry{{}}
 	err := b.config.Client.Update(ctx, object)
 	if apierrors.IsNotFound(err) {
 		return fmt.Errorf("%w: %w", backend.ErrStale, err)
