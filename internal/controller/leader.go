@@ -53,7 +53,7 @@ func (r *replica) newLeader() (*leader, error) {
 	l.zones = zones.New(zones.Config{
 		Client: fenced, Cache: l.cache, Engine: l.engine, Sources: r.sources, Builtin: r.builtin, Watches: r.watches,
 		SystemNamespace: r.SystemNamespace, OwnerID: r.OwnerID, Resync: r.Resync, DryRun: r.DryRun, Log: r.log,
-		Applied: func(a publisher.Applied) { l.reporter.RecordsChanged(a) },
+		Applied: func(batch ...publisher.Applied) { l.reporter.RecordsChanged(batch...) },
 	})
 	l.reporter = status.New(status.Config{
 		Client: fenced, Cache: l.cache, Engine: l.engine, Events: events, State: r.sources.State, Backlog: l.zones.Backlog,

@@ -17,7 +17,11 @@ import (
 // listen returns a function that checks what the holders have been told since its last call.
 func (f *fixture) listen() func(trigger claim.TriggerKind, want ...string) {
 	told := make(chan publisher.Applied, 100)
-	f.config.Applied = func(a publisher.Applied) { told <- a }
+	f.config.Applied = func(batch ...publisher.Applied) {
+		for _, a := range batch {
+			told <- a
+		}
+	}
 	return func(trigger claim.TriggerKind, want ...string) {
 		f.t.Helper()
 		var got []string

@@ -115,9 +115,7 @@ func (p *Publisher) conclude(ctx context.Context, batch []job, err error) error 
 	switch {
 	case err == nil:
 		p.accept(batch)
-		for _, j := range batch {
-			p.announce(j)
-		}
+		p.announce(batch...)
 		return nil
 	case refused && len(batch) == 1:
 		p.refuse(batch[0].write, err)

@@ -37,17 +37,18 @@ func actionOf(write *ledger.Write) action {
 	return actionCreate
 }
 
-// announce tells the meter, the log and the holders of a change that the backend has accepted.
-func (p *Publisher) announce(j job) {
-	a := actionOf(j.write)
-	if !p.DryRun {
-		p.Meter.changed(a, time.Since(j.write.Since))
-	}
-	p.logChange(a, j.change)
-	if p.Applied != nil && !p.DryRun {
-		for _, applied := range appliedBy(p.Zone, j) {
-			p.Applied(applied)
+// announce tells the meter, the log and the holders of changes that the backend has accepted.
+func (p *Publisher) announce(jobs ...job) {
+	var applied []Applied
+	for _, j := range jobs {
+		a := actionOf(j.write)
+		if p.logChange(a, j.change); !p.DryRun {
+			p.Meter.changed(a, time.Since(j.write.Since))
+			applied = append(applied, appliedBy(p.Zone, j)...)
 		}
+	}
+	if p.Applied != nil && len(applied) > 0 {
+		p.Applied(applied...)
 	}
 }
 

@@ -42,8 +42,8 @@ type Config struct {
 	Log    *slog.Logger
 	// Notify is called when Status has something new to say.
 	Notify func()
-	// Applied, if set, is told of each change to records, except in a dry run. It must not block.
-	Applied func(Applied)
+	// Applied, if set, is told of the changes to records in each batch, except in a dry run. It must not block.
+	Applied func(...Applied)
 	// Jitter, if set, replaces rand.N in spreading retries, so that a run can be repeated.
 	Jitter func(time.Duration) time.Duration
 }

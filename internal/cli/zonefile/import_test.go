@@ -316,7 +316,8 @@ func TestTenTimesTheRecordsTakeTenTimesTheMemory(t *testing.T) {
 			files := shaped(line, n)
 			return allocated(func() { files.manifests(t, "example.com") })
 		}
-		if small, large := cost(500), cost(5000); large > 14*small {
+		// Long slices grow in smaller steps, and so are copied more often. Quadratic work would take a hundred times.
+		if small, large := cost(500), cost(5000); large > 20*small {
 			t.Errorf("%s: 500 lines take %d bytes, and 5000 take %d", name, small, large)
 		}
 	}

@@ -75,7 +75,10 @@ func (f *firstFill) underWay() bool {
 }
 
 func (f *firstFill) release(ctx context.Context) {
-	for worker.Sleep(ctx, fillPoll) && !f.tryRelease() {
+	for worker.Sleep(ctx, fillPoll) {
+		if f.tryRelease() {
+			return
+		}
 	}
 }
 

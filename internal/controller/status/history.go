@@ -28,28 +28,33 @@ type untold struct {
 	byHolder map[record.Object]*history.Changes
 }
 
-// RecordsChanged has a holder told of a change that the backend has accepted. It does not block.
-func (r *Reporter) RecordsChanged(a publisher.Applied) {
+// RecordsChanged has the holders told of a batch of changes that the backend has accepted. A holder
+// learns of all its changes in the batch at once, so that like ones share an Event. It does not block.
+func (r *Reporter) RecordsChanged(batch ...publisher.Applied) {
 	r.events.recordsChanged()
-	// A name's first records have an Event already, with the reason Published.
-	if a.Holder == (record.Object{}) || a.First && a.Trigger.Kind != claim.Drift {
-		return
+	for _, holder := range r.untold.add(batch) {
+		r.objects.Add(holder)
 	}
-	u := &r.untold
+}
+
+// add returns the holders that had no untold changes before.
+func (u *untold) add(batch []publisher.Applied) (holders []record.Object) {
 	u.mu.Lock()
-	if u.byHolder == nil {
-		u.byHolder = map[record.Object]*history.Changes{}
+	defer u.mu.Unlock()
+	for _, a := range batch {
+		// A name's first records have an Event already, with the reason Published.
+		if a.Holder == (record.Object{}) || a.First && a.Trigger.Kind != claim.Drift {
+			continue
+		}
+		if u.byHolder == nil {
+			u.byHolder = map[record.Object]*history.Changes{}
+		}
+		if u.byHolder[a.Holder] == nil {
+			u.byHolder[a.Holder], holders = &history.Changes{}, append(holders, a.Holder)
+		}
+		u.byHolder[a.Holder].Add(history.Change{Zone: a.Zone, Name: a.Name, Old: a.Old, New: a.New, Trigger: a.Trigger})
 	}
-	changes, queued := u.byHolder[a.Holder]
-	if !queued {
-		changes = &history.Changes{}
-		u.byHolder[a.Holder] = changes
-	}
-	changes.Add(history.Change{Zone: a.Zone, Name: a.Name, Old: a.Old, New: a.New, Trigger: a.Trigger})
-	u.mu.Unlock()
-	if !queued {
-		r.objects.Add(a.Holder)
-	}
+	return holders
 }
 
 // take returns nil if the holder has no untold changes, or must wait that long to be told.

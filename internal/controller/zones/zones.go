@@ -55,8 +55,8 @@ type Config struct {
 	Resync          time.Duration
 	DryRun          bool
 	Log             *slog.Logger
-	// Applied is told of each change to records, and must not block.
-	Applied func(publisher.Applied)
+	// Applied is told of the changes to records in each batch, and must not block.
+	Applied func(...publisher.Applied)
 }
 
 // Controller works for one term of leadership. It is safe for concurrent use.
