@@ -9,18 +9,12 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/source"
 )
 
-// shortNames are kubectl's.
-var shortNames = map[record.Kind]string{
-	source.KindService: "svc", source.KindIngress: "ing", source.KindNode: "no", source.KindPod: "po",
-	source.KindGateway: "gtw", source.KindIstioGateway: "gw", source.KindVirtualService: "vs",
-}
-
 // findKind takes a word of --sources, or what kubectl takes: a kind, its plural or its short name, with
 // or without the API group. Of two kinds with one name, the earlier in the table is meant.
 func findKind(word string) (_ source.Kind, found bool) {
 	name, group, qualified := strings.Cut(strings.ToLower(word), ".")
 	for _, k := range source.Kinds() {
-		spellings := []string{k.Flag, strings.ToLower(k.Name.Unqualified()), k.Resource, shortNames[k.Name]}
+		spellings := []string{k.Flag, strings.ToLower(k.Name.Unqualified()), k.Resource, k.ShortName}
 		if k.Flag != "" && name != "" && slices.Contains(spellings, name) && (!qualified || group == k.Group) {
 			return k, true
 		}

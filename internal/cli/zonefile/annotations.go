@@ -92,7 +92,8 @@ func annotationsOf(s record.Set, domain record.Name) (a annotations) {
 		a.setAlias(s.Type, settings.AliasZone, toggles[settings.EvaluateTargetHealth])
 		a.dropOwnZone(s.Targets[0].Value, domain)
 	}
-	a.setRouting(settings.Routing)
+	a.set(v1alpha1.AnnotationAWSHealthCheckID, settings.Routing.HealthCheckID)
+	source.RoutingAnnotations(settings.Routing, a.set)
 	a.set(v1alpha1.AnnotationCloudflareProxied, toggles[settings.Proxied])
 	a.set(v1alpha1.AnnotationCloudflareRecordComment, settings.Comment)
 	a.set(v1alpha1.AnnotationCloudflareTags, strings.Join(settings.Tags.Items(), ","))
@@ -126,31 +127,6 @@ func (a *annotations) setAlias(typ record.Type, hostedZone, evaluateHealth strin
 func (a annotations) dropOwnZone(target string, domain record.Name) {
 	if domain != "" && record.StoredName(target).Within(domain) {
 		delete(a, v1alpha1.AnnotationAWSTargetHostedZone)
-	}
-}
-
-func (a *annotations) setRouting(r record.Routing) {
-	a.set(v1alpha1.AnnotationAWSHealthCheckID, r.HealthCheckID)
-	switch r.Policy {
-	case record.Weighted:
-		a.set(v1alpha1.AnnotationAWSWeight, strconv.FormatInt(r.Weight, 10))
-	case record.Latency:
-		a.set(v1alpha1.AnnotationAWSRegion, r.Region)
-	case record.Failover:
-		a.set(v1alpha1.AnnotationAWSFailover, map[bool]string{true: "PRIMARY", false: "SECONDARY"}[r.Primary])
-	case record.Geolocation:
-		a.set(v1alpha1.AnnotationAWSGeolocationContinent, r.Continent)
-		a.set(v1alpha1.AnnotationAWSGeolocationCountry, r.Country)
-		a.set(v1alpha1.AnnotationAWSGeolocationSubdivision, r.Subdivision)
-	case record.Geoproximity:
-		a.set(v1alpha1.AnnotationAWSGeoproximityRegion, r.Region)
-		a.set(v1alpha1.AnnotationAWSGeoproximityLocalZoneGroup, r.LocalZoneGroup)
-		a.set(v1alpha1.AnnotationAWSGeoproximityCoordinates, r.Coordinates)
-		if r.Bias != 0 {
-			a.set(v1alpha1.AnnotationAWSGeoproximityBias, strconv.Itoa(int(r.Bias)))
-		}
-	case record.MultiValue:
-		a.set(v1alpha1.AnnotationAWSMultiValueAnswer, "true")
 	}
 }
 

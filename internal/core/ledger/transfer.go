@@ -95,7 +95,7 @@ func (l *Ledger) queueTransfer(e *entry) {
 func (l *Ledger) tryTransfers(base *entry) {
 	base.transferQueued = false
 	names := slices.Concat([]*entry{base}, byName(base.underscoreNames))
-	last, waiting := base.zone.transfers[base], map[*entry]obstacle{}
+	last, waiting := base.zone.transfers[base], map[*entry]transferWait{}
 	for i, e := range names {
 		l.steps++
 		to := e.recipient()
@@ -122,8 +122,8 @@ func (l *Ledger) tryTransfers(base *entry) {
 	}
 }
 
-// obstacle is what a transfer waits for. The zero value is none.
-type obstacle struct {
+// transferWait is what a transfer waits for. The zero value is none.
+type transferWait struct {
 	recipient string
 	slot      *slot
 	// unwilling is a holder that has not agreed. Without one, the slot lacks a successor.
@@ -137,7 +137,7 @@ type obstacle struct {
 }
 
 // tryTransfer passes some names to a namespace, or notes for each what is in the way.
-func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]obstacle) {
+func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]transferWait) {
 	leaves := func(b *binding) bool { return b.namespace() != to }
 	passing := slices.DeleteFunc(slices.Clone(names), func(e *entry) bool {
 		return e.findHolding(leaves) == nil && !slices.ContainsFunc(e.slots, func(s *slot) bool { return s.searching() && s.live() })
@@ -177,7 +177,7 @@ func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]obsta
 }
 
 // chooseSuccessors returns the oldest ready binding of each slot that would be left without a holder.
-func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*binding, _ obstacle) {
+func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*binding, _ transferWait) {
 	var charged policy.Quota
 	for _, e := range names {
 		var here []*binding
@@ -186,11 +186,11 @@ func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*bind
 			if i := slices.IndexFunc(s.holders, func(b *binding) bool {
 				return b.namespace() != to && (b.claimant.TransferTo != to || b.claimant.Paused)
 			}); i >= 0 {
-				return nil, obstacle{slot: s, unwilling: s.holders[i]}
+				return nil, transferWait{slot: s, unwilling: s.holders[i]}
 			}
 			switch {
 			case s.searching() || s.awaited() || len(s.unaccounted) > 0:
-				return nil, obstacle{slot: s, unsure: true}
+				return nil, transferWait{slot: s, unsure: true}
 			case s.holder() == nil && (!e.zone.UpsertOnly || !s.live()):
 				continue
 			case slices.ContainsFunc(s.holders, func(b *binding) bool { return b.namespace() == to }):
@@ -198,11 +198,11 @@ func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*bind
 			}
 			b := s.oldestReady(here)
 			if b == nil {
-				return nil, obstacle{slot: s}
+				return nil, transferWait{slot: s}
 			}
 			if !withinQuota(b, charged) {
 				l.touch(b.claimant)
-				return nil, obstacle{slot: s}
+				return nil, transferWait{slot: s}
 			}
 			here = append(here, b)
 		}
@@ -211,7 +211,7 @@ func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*bind
 		}
 		successors = append(successors, here...)
 	}
-	return successors, obstacle{}
+	return successors, transferWait{}
 }
 
 // oldestReady returns a successor whose sets can stand beside those of the other slots', or nil.
@@ -228,44 +228,44 @@ func (s *slot) oldestReady(others []*binding) (oldest *binding) {
 	return oldest
 }
 
-func (e *entry) obstacle() obstacle { return e.zone.transfers[cmp.Or(e.base, e)][e] }
+func (e *entry) transferWait() transferWait { return e.zone.transfers[cmp.Or(e.base, e)][e] }
 
-// describe words an obstacle for a holder or a successor.
-func (o obstacle) describe(to *binding) string {
+// describe words a transferWait for a holder or a successor.
+func (w transferWait) describe(to *binding) string {
 	switch {
-	case o.slot == nil:
+	case w.slot == nil:
 		return "its holders have let go"
-	case o.unwilling != nil && o.unwilling.namespace() == to.namespace() && o.unwilling.claimant.Paused:
-		return fmt.Sprintf("%s is no longer paused", o.unwilling.object())
-	case o.unwilling != nil && o.unwilling.namespace() == to.namespace():
-		return fmt.Sprintf("%s, which has records at %s, has %s: %s too", o.unwilling.object(), o.slot.entry.name, v1alpha1.AnnotationTransferTo, o.recipient)
-	case o.unwilling != nil:
-		return fmt.Sprintf("every object that has records at %s agrees", o.slot.entry.name)
-	case o.unsure:
-		return fmt.Sprintf("every object that has records at %s is known", o.slot.entry.name)
-	case o.withheld:
-		return fmt.Sprintf("the object of namespace %s that asks for it can publish its other names too", o.recipient)
+	case w.unwilling != nil && w.unwilling.namespace() == to.namespace() && w.unwilling.claimant.Paused:
+		return fmt.Sprintf("%s is no longer paused", w.unwilling.object())
+	case w.unwilling != nil && w.unwilling.namespace() == to.namespace():
+		return fmt.Sprintf("%s, which has records at %s, has %s: %s too", w.unwilling.object(), w.slot.entry.name, v1alpha1.AnnotationTransferTo, w.recipient)
+	case w.unwilling != nil:
+		return fmt.Sprintf("every object that has records at %s agrees", w.slot.entry.name)
+	case w.unsure:
+		return fmt.Sprintf("every object that has records at %s is known", w.slot.entry.name)
+	case w.withheld:
+		return fmt.Sprintf("the object of namespace %s that asks for it can publish its other names too", w.recipient)
 	}
-	records := string(o.slot.group) + " records"
-	if o.slot.group == address {
+	records := string(w.slot.group) + " records"
+	if w.slot.group == address {
 		records = "address"
 	}
-	return fmt.Sprintf("an object of namespace %s can publish the %s of %s, or the holder drops that", o.recipient, records, o.slot.entry.name)
+	return fmt.Sprintf("an object of namespace %s can publish the %s of %s, or the holder drops that", w.recipient, records, w.slot.entry.name)
 }
 
 // transferPending is the verdict of a successor that is ready.
 func (b *binding) transferPending() claim.Problem {
 	e := b.entry()
-	return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q is offered to this namespace, and passes when %s", e.name, e.obstacle().describe(b))
+	return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q is offered to this namespace, and passes when %s", e.name, e.transferWait().describe(b))
 }
 
 // transferWarning tells a holder why a name stays, although its recipient asks for it.
 func (b *binding) transferWarning() claim.Problem {
 	e, to := b.entry(), b.claimant.TransferTo
-	switch o := e.obstacle(); {
+	switch w := e.transferWait(); {
 	case !b.holding || to == "":
-	case o.asked && o.recipient == to:
-		return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q passes to namespace %s when %s", e.name, to, o.describe(b))
+	case w.asked && w.recipient == to:
+		return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q passes to namespace %s when %s", e.name, to, w.describe(b))
 	case len(e.theirShares()) > 0:
 		return claim.Problemf(v1alpha1.CauseTransferPending, "hostname %q does not pass to namespace %s while other clusters pool it", e.name, to)
 	}

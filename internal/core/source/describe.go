@@ -33,7 +33,10 @@ func (l *settingList) addToggle(key string, toggle record.Toggle) {
 // DescribeSettings reads `aws-weight=10 cloudflare-record-comment="the shop"`.
 func DescribeSettings(s record.Settings) string {
 	var l settingList
-	l.addRouting(s.Routing)
+	if !RoutingAnnotations(s.Routing, l.add) {
+		l.add("routing", string(s.Routing.Policy))
+	}
+	l.add(v1alpha1.AnnotationAWSHealthCheckID, s.Routing.HealthCheckID)
 	l.add(v1alpha1.AnnotationWeight, string(s.Weights))
 	l.add(v1alpha1.AnnotationAlias, string(s.AliasMode))
 	l.add(v1alpha1.AnnotationAWSTargetHostedZone, s.AliasZone)
@@ -60,33 +63,35 @@ func DescribeSettings(s record.Settings) string {
 	return strings.Join(l, " ")
 }
 
-func (l *settingList) addRouting(r record.Routing) {
+// RoutingAnnotations calls add with the annotations that ask for a routing, some of them with no value. It
+// reports false for a policy that no annotation asks for.
+func RoutingAnnotations(r record.Routing, add func(key, value string)) (known bool) {
 	switch r.Policy {
 	case record.Weighted:
-		l.add(v1alpha1.AnnotationAWSWeight, strconv.FormatInt(r.Weight, 10))
+		add(v1alpha1.AnnotationAWSWeight, strconv.FormatInt(r.Weight, 10))
 	case record.Latency:
-		l.add(v1alpha1.AnnotationAWSRegion, r.Region)
+		add(v1alpha1.AnnotationAWSRegion, r.Region)
 	case record.Failover:
 		role := "SECONDARY"
 		if r.Primary {
 			role = "PRIMARY"
 		}
-		l.add(v1alpha1.AnnotationAWSFailover, role)
+		add(v1alpha1.AnnotationAWSFailover, role)
 	case record.Geolocation:
-		l.add(v1alpha1.AnnotationAWSGeolocationContinent, r.Continent)
-		l.add(v1alpha1.AnnotationAWSGeolocationCountry, r.Country)
-		l.add(v1alpha1.AnnotationAWSGeolocationSubdivision, r.Subdivision)
+		add(v1alpha1.AnnotationAWSGeolocationContinent, r.Continent)
+		add(v1alpha1.AnnotationAWSGeolocationCountry, r.Country)
+		add(v1alpha1.AnnotationAWSGeolocationSubdivision, r.Subdivision)
 	case record.Geoproximity:
-		l.add(v1alpha1.AnnotationAWSGeoproximityRegion, r.Region)
-		l.add(v1alpha1.AnnotationAWSGeoproximityLocalZoneGroup, r.LocalZoneGroup)
-		l.add(v1alpha1.AnnotationAWSGeoproximityCoordinates, r.Coordinates)
+		add(v1alpha1.AnnotationAWSGeoproximityRegion, r.Region)
+		add(v1alpha1.AnnotationAWSGeoproximityLocalZoneGroup, r.LocalZoneGroup)
+		add(v1alpha1.AnnotationAWSGeoproximityCoordinates, r.Coordinates)
 		if r.Bias != 0 {
-			l.add(v1alpha1.AnnotationAWSGeoproximityBias, strconv.Itoa(int(r.Bias)))
+			add(v1alpha1.AnnotationAWSGeoproximityBias, strconv.Itoa(int(r.Bias)))
 		}
 	case record.MultiValue:
-		l.add(v1alpha1.AnnotationAWSMultiValueAnswer, "true")
+		add(v1alpha1.AnnotationAWSMultiValueAnswer, "true")
 	default:
-		l.add("routing", string(r.Policy))
+		return r.Policy == ""
 	}
-	l.add(v1alpha1.AnnotationAWSHealthCheckID, r.HealthCheckID)
+	return true
 }

@@ -66,6 +66,8 @@ type Kind struct {
 	// Flag is the kind's word in --sources, and is empty for a kind that is only an input.
 	// ExternalDNSFlag is its word in ExternalDNS's --source, if it has one.
 	Flag, ExternalDNSFlag string
+	// ShortName is the one that kubectl takes, if there is one.
+	ShortName string
 	// CrossNamespace kinds are inputs to the claims of objects in other namespaces.
 	CrossNamespace bool
 	New            func() Object
@@ -111,16 +113,16 @@ var kinds = slices.Concat(builtinKinds, presets, inputKinds)
 
 var builtinKinds = []Kind{
 	row[corev1.Service, corev1.ServiceList](service, stripService, Kind{
-		Name: KindService, Resource: "services", Versions: v1, Flag: "service", ExternalDNSFlag: "service",
+		Name: KindService, Resource: "services", Versions: v1, ShortName: "svc", Flag: "service", ExternalDNSFlag: "service",
 		condition: serviceCondition, endpoint: true, readsOwners: true, asInput: serviceAsInput,
 	}),
 	row[networkingv1.Ingress, networkingv1.IngressList](ingress, stripIngress, Kind{
-		Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1, Flag: "ingress", ExternalDNSFlag: "ingress",
+		Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1, ShortName: "ing", Flag: "ingress", ExternalDNSFlag: "ingress",
 		asInput: ingressAsInput,
 	}),
 	row[gatewayObject, listOf[gatewayObject]](gateway, nil, Kind{
 		Name: KindGateway, Group: gatewayGroup, Resource: "gateways", Versions: []string{"v1", "v1beta1"}, Custom: true,
-		Flag: "gateway", CrossNamespace: true, condition: gatewayCondition, asInput: gatewayAsInput,
+		ShortName: "gtw", Flag: "gateway", CrossNamespace: true, condition: gatewayCondition, asInput: gatewayAsInput,
 	}),
 	routeKind(KindHTTPRoute, "v1beta1"),
 	routeKind(KindGRPCRoute, "v1alpha2"),
@@ -136,21 +138,21 @@ var builtinKinds = []Kind{
 		Flag: "dnsendpoint", ExternalDNSFlag: "crd",
 	}),
 	row[corev1.Node, corev1.NodeList](node, stripNode, Kind{
-		Name: KindNode, Resource: "nodes", Versions: v1, Flag: "node", ExternalDNSFlag: "node", optIn: true, endpoint: true, sharedByDefault: true,
+		Name: KindNode, Resource: "nodes", Versions: v1, ShortName: "no", Flag: "node", ExternalDNSFlag: "node", optIn: true, endpoint: true, sharedByDefault: true,
 		asInput: nodeAsInput,
 	}),
 	row[corev1.Pod, corev1.PodList](pod, stripPod, Kind{
-		Name: KindPod, Resource: "pods", Versions: v1, Flag: "pod", ExternalDNSFlag: "pod", optIn: true, endpoint: true, sharedByDefault: true,
+		Name: KindPod, Resource: "pods", Versions: v1, ShortName: "po", Flag: "pod", ExternalDNSFlag: "pod", optIn: true, endpoint: true, sharedByDefault: true,
 		asInput: podAsInput,
 	}),
 
 	row[istioGateway, listOf[istioGateway]](istioGatewayClaim, nil, Kind{
 		Name: KindIstioGateway, Group: istioGroup, Resource: "gateways", Versions: istioVersions, Custom: true,
-		Flag: "istio-gateway", ExternalDNSFlag: "istio-gateway", optIn: true, CrossNamespace: true, borrowsTargets: true, asInput: istioGatewayAsInput,
+		ShortName: "gw", Flag: "istio-gateway", ExternalDNSFlag: "istio-gateway", optIn: true, CrossNamespace: true, borrowsTargets: true, asInput: istioGatewayAsInput,
 	}),
 	row[virtualService, listOf[virtualService]](virtualServiceClaim, nil, Kind{
 		Name: KindVirtualService, Group: istioGroup, Resource: "virtualservices", Versions: istioVersions, Custom: true,
-		Flag: "istio-virtualservice", ExternalDNSFlag: "istio-virtualservice", optIn: true, borrowsTargets: true,
+		ShortName: "vs", Flag: "istio-virtualservice", ExternalDNSFlag: "istio-virtualservice", optIn: true, borrowsTargets: true,
 	}),
 }
 
