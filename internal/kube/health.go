@@ -32,8 +32,7 @@ const (
 // Watches knows the health of every watch that is made with its [Watches.Config], whichever
 // library runs the watch. It is safe for concurrent use.
 type Watches struct {
-	log     *slog.Logger
-	changed chan struct{}
+	log *slog.Logger
 
 	mu     sync.Mutex
 	states map[watchKey]*watchState
@@ -89,7 +88,7 @@ func (s *watchState) setFault(fault WatchFault) {
 
 // NewWatches returns one that knows of no watch yet.
 func NewWatches(log *slog.Logger) *Watches {
-	return &Watches{log: log, changed: make(chan struct{}, 1), states: map[watchKey]*watchState{}}
+	return &Watches{log: log, states: map[watchKey]*watchState{}}
 }
 
 func keyOf(request *http.Request) watchKey {
@@ -111,14 +110,7 @@ func (w *Watches) update(key watchKey, edit func(*watchState)) {
 		w.states[key] = &watchState{fault: WatchFails, downSince: time.Now()}
 	}
 	edit(w.states[key])
-	select {
-	case w.changed <- struct{}{}:
-	default:
-	}
 }
-
-// Changed has a value, for one reader, after a watch has begun, ended or failed.
-func (w *Watches) Changed() <-chan struct{} { return w.changed }
 
 func (w *Watches) forgetStopped() {
 	maps.DeleteFunc(w.states, func(key watchKey, _ *watchState) bool {
@@ -151,8 +143,6 @@ func (w *Watches) noteRewind(key watchKey, version, current string) {
 type WatchHealth struct {
 	// Faults has each watched resource, such as ingresses.networking.k8s.io. The fault of a working one is empty.
 	Faults map[string]WatchFault
-	// Unsteady says that some watch may yet turn out to have a fault, or to have lost it, with no word from Changed.
-	Unsteady bool
 	// RewoundAt is when a watch was last found ahead of the API server, or zero.
 	RewoundAt time.Time
 	rewinds   int
@@ -166,7 +156,6 @@ func (w *Watches) Health() WatchHealth {
 	health := WatchHealth{Faults: map[string]WatchFault{}, RewoundAt: w.rewoundAt, rewinds: w.rewinds}
 	for key, s := range w.states {
 		var fault WatchFault
-		health.Unsteady = health.Unsteady || !s.steady()
 		if !s.steady() && time.Since(s.downSince) >= WatchFailingAfter {
 			fault = s.fault
 		}

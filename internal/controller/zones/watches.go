@@ -15,11 +15,10 @@ import (
 	"github.com/zonesmith/zonesmith/internal/controller/status"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/kube"
-	"github.com/zonesmith/zonesmith/internal/kube/worker"
 )
 
 const (
-	// watchesPoll is how often the health of the watches is looked at, unless all is well. That makes no request.
+	// watchesPoll is how often the health of the watches is looked at. That makes no request.
 	watchesPoll = 2 * time.Second
 	// rewindShownFor is how long the zones tell of a restore of etcd.
 	rewindShownFor = time.Hour
@@ -60,19 +59,18 @@ func (c *Controller) followWatches(ctx context.Context) {
 	// A replica that has just started has found no fault yet, so what the last leader wrote stands for a while.
 	knownAt := time.Now().Add(kube.WatchFailingAfter)
 	var last claim.Summary
-	for worker.Sleep(ctx, watchesPoll) {
-		health := c.Watches.Health()
-		next, known := watching(health), time.Now().After(knownAt)
+	for tick := time.Tick(watchesPoll); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		next, known := watching(c.Watches.Health()), time.Now().After(knownAt)
 		if wasKnown := c.watchesKnown.Swap(known); next != last || known != wasKnown {
 			for _, run := range c.runs.all() {
 				c.QueueStatus(run.Name)
 			}
 		}
-		if last = next; known && !health.Unsteady && next == (claim.Summary{}) {
-			select {
-			case <-ctx.Done():
-			case <-c.Watches.Changed():
-			}
-		}
+		last = next
 	}
 }
