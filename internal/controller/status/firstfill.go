@@ -13,10 +13,12 @@ const (
 	// fillTimeout bounds how long into a term DNS writes go before status writes, so
 	// that a slow zone holds up nobody's status for longer.
 	fillTimeout = 10 * time.Second
-	// fillBacklog is how many names must wait for that to be a fill. The fill outlasts fillTimeout
-	// for as long as it writes that many in each fillExtension: it is then the machine that sets its pace.
-	fillBacklog, fillExtension = 200, time.Second
-	fillPoll                   = 50 * time.Millisecond
+	// fillBacklog is how many names must wait for that to be a fill.
+	fillBacklog = 200
+	// A fill outlasts fillTimeout for as long as it writes fillProgress names in each fillExtension: it is then
+	// the machine that sets its pace. The extension is longer than a garbage collection of the API server.
+	fillProgress, fillExtension = 600, 4 * time.Second
+	fillPoll                    = 50 * time.Millisecond
 )
 
 // firstFill holds back the status of objects that nobody has edited, while a term's
@@ -68,7 +70,7 @@ func (f *firstFill) underWay() bool {
 		return false
 	}
 	backlog := f.backlog()
-	if f.backlogThen = max(f.backlogThen, backlog); f.backlogThen-backlog >= fillBacklog && f.ends.Sub(now) < fillExtension {
+	if f.backlogThen = max(f.backlogThen, backlog); f.backlogThen-backlog >= fillProgress && f.ends.Sub(now) < fillExtension {
 		f.ends, f.backlogThen = now.Add(fillExtension), backlog
 	}
 	return backlog >= fillBacklog

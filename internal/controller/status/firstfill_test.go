@@ -9,7 +9,7 @@ import (
 )
 
 func TestStatusWaitsForAFillOnlyWhileThatIsFast(t *testing.T) {
-	for namesPerSecond, want := range map[int]time.Duration{10_000: 2 * time.Second, 1000: 20 * time.Second, 50: 11 * time.Second} {
+	for namesPerSecond, want := range map[int]time.Duration{10_000: 2 * time.Second, 1000: 20 * time.Second, 50: 10 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			began, released := time.Now(), make(chan record.Object, 1)
 			backlog := func() int { return 20_000 - int(time.Since(began).Seconds()*float64(namesPerSecond)) }
