@@ -6,7 +6,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
-	"github.com/zonesmith/zonesmith/internal/core/record"
 	"github.com/zonesmith/zonesmith/internal/core/source"
 	"github.com/zonesmith/zonesmith/internal/kube"
 )
@@ -20,10 +19,6 @@ type edit struct {
 	stopped func() error
 }
 
-func (e edit) id() record.Object {
-	return record.Object{Kind: e.Kind, Namespace: e.Object.GetNamespace(), Name: e.Object.GetName()}
-}
-
 // takeIn makes edits one step of the inventory and the ledger. The caller holds the lock.
 func (w *Watcher) takeIn(edits []edit) {
 	var current []source.Edit
@@ -32,21 +27,22 @@ func (w *Watcher) takeIn(edits []edit) {
 			current = append(current, e.Edit)
 		}
 	}
-	if w.trigger = (claim.Trigger{Kind: claim.ObjectsEdited}); len(edits) == 1 && w.subscriber != nil {
-		w.trigger = w.triggerOf(edits[0])
+	trigger := claim.Trigger{Kind: claim.ObjectsEdited}
+	if len(edits) == 1 && w.subscriber != nil {
+		trigger = w.triggerOf(edits[0])
 	}
-	w.forward(w.inventory.Apply(current...), nil)
+	w.forward(w.inventory.Apply(current...), trigger, nil)
 }
 
 // triggerOf must be called before the inventory has the edit. The managed fields are read only if the step
 // leads to a write, and only after the publisher has been woken. Kubernetes records no manager of a deletion.
 func (w *Watcher) triggerOf(e edit) claim.Trigger {
 	if e.Removed || e.Object.GetDeletionTimestamp() != nil {
-		return claim.Trigger{Kind: claim.ObjectDeleted, Edit: &claim.Edit{Object: e.id()}}
+		return claim.Trigger{Kind: claim.ObjectDeleted, Edit: &claim.Edit{Object: e.ID()}}
 	}
-	before, existed := w.inventory.Get(e.id())
+	before, existed := w.inventory.Get(e.ID())
 	manager := sync.OnceValue(func() string { return kube.Editor(before.Object, e.Object, e.managed) })
-	trigger := claim.Trigger{Kind: claim.ObjectEdited, Edit: &claim.Edit{Object: e.id(), Manager: manager}}
+	trigger := claim.Trigger{Kind: claim.ObjectEdited, Edit: &claim.Edit{Object: e.ID(), Manager: manager}}
 	if !existed {
 		trigger.Kind = claim.ObjectCreated
 	}
@@ -59,14 +55,4 @@ func resolveManager(trigger claim.Trigger) {
 	if trigger.Edit != nil && trigger.Edit.Manager != nil {
 		trigger.Edit.Manager()
 	}
-}
-
-// APIVersion returns the one that the cluster serves a kind in, or "" if the kind is not watched.
-func (w *Watcher) APIVersion(kind record.Kind) string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if k := w.kinds[kind]; k != nil && k.watched != "" {
-		return k.groupVersion().String()
-	}
-	return ""
 }

@@ -3,8 +3,9 @@
 //
 // Each watch writes straight into a [source.Inventory], which is the only copy of
 // its objects, and from there into the ledger: no queue stands between an edit and
-// the publisher, unless its namespace takes more than its share of the time. A kind that is only an input, such as Nodes, is not watched until
-// some claim needs it. A kind that cannot be listed holds up only those claims.
+// the publisher, unless its namespace takes more than its share of the time. A kind
+// that is only an input, such as Nodes, is not watched until some claim needs it. A
+// kind that cannot be listed holds up only those claims.
 package sourcewatch
 
 import (
@@ -58,8 +59,6 @@ type Watcher struct {
 	// crds has the name of each CRD that has been seen, even if it is gone.
 	crds       sets.Set[string]
 	subscriber *subscriber
-	// trigger is the watched edit that is being taken in, if any.
-	trigger claim.Trigger
 }
 
 // subscriber is the ledger of one term.
@@ -126,7 +125,7 @@ func (w *Watcher) SetZones(e *engine.Engine, readings []*source.Reading, setZone
 		e.Update(setZones)
 		setZones = nil
 	}
-	w.forward(updates, setZones)
+	w.forward(updates, claim.Trigger{}, setZones)
 }
 
 // State is an object and the ledger's verdicts on its names, as of one moment.
@@ -149,17 +148,27 @@ func (w *Watcher) State(object record.Object) (s State, ok bool) {
 	return s, true
 }
 
+// APIVersion returns the one that the cluster serves a kind in, or "" if the kind is not watched.
+func (w *Watcher) APIVersion(kind record.Kind) string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if k := w.kinds[kind]; k != nil && k.watched != "" {
+		return k.groupVersion().String()
+	}
+	return ""
+}
+
 // change edits the inventory and the ledger as one step, after any edits that the throttle holds.
 func (w *Watcher) change(edit func() []source.Update) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.throttle.flush()
-	w.forward(edit(), nil)
+	w.forward(edit(), claim.Trigger{}, nil)
 }
 
-// forward passes on what follows from a change. Also, if not nil, is a further change
-// to make in the same step.
-func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
+// forward passes on what follows from a change. The trigger is zero unless watched edits
+// are the cause. Also, if not nil, is a further change to make in the same step.
+func (w *Watcher) forward(updates []source.Update, trigger claim.Trigger, also func(engine.Tx)) {
 	ended := w.followDefinitions()
 	if w.inventory.HasNewHostnames() {
 		signal(w.newHostnames)
@@ -175,8 +184,8 @@ func (w *Watcher) forward(updates []source.Update, also func(engine.Tx)) {
 			filled = false
 		}
 	}
-	sub, trigger := w.subscriber, w.trigger
-	if w.trigger = (claim.Trigger{}); sub == nil {
+	sub := w.subscriber
+	if sub == nil {
 		return
 	}
 

@@ -33,7 +33,7 @@ func newThrottle(lock sync.Locker, takeIn func([]edit)) *throttle {
 
 // add has an edit taken in, now or later. Objects with no namespace are an admin's, and never wait.
 func (t *throttle) add(e edit) {
-	id := e.id()
+	id := e.ID()
 	if waiting := t.waiting[id.Namespace]; waiting != nil {
 		waiting[id] = e
 		return

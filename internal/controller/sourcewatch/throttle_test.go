@@ -26,9 +26,9 @@ func TestACostlyNamespaceGetsItsShareAndLosesNoEdit(t *testing.T) {
 		var spent time.Duration
 		throttle := newThrottle(lock, func(edits []edit) {
 			for _, e := range edits {
-				seen[e.id()] = e.Object.GetGeneration()
+				seen[e.ID()] = e.Object.GetGeneration()
 			}
-			if edits[0].id().Namespace == "costly" {
+			if edits[0].ID().Namespace == "costly" {
 				spent += costlyStep
 				time.Sleep(costlyStep) // The clock is synctest's.
 			}
@@ -39,8 +39,8 @@ func TestACostlyNamespaceGetsItsShareAndLosesNoEdit(t *testing.T) {
 			defer lock.Unlock()
 			e := edit{Edit: source.Edit{Object: &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprint(n % 7), Generation: n}}}}
 			throttle.add(e)
-			sent[e.id()] = n
-			return seen[e.id()] == n
+			sent[e.ID()] = n
+			return seen[e.ID()] == n
 		}
 
 		for n, end := int64(1), time.Now().Add(period); time.Now().Before(end); n++ {

@@ -264,17 +264,26 @@ func (r *Reporter) report(ctx context.Context, object record.Object) (done bool,
 	if !hasSlot || desired.empty() {
 		inherited = last.events == nil && r.earlier.reported(object, s)
 	}
+	for _, e := range r.takeNewEvents(object, s, last, events, inherited) {
+		r.writes.Spend(object, WriteCost)
+		r.events.emit(ctx, kind, s.Object, e)
+	}
+	return !s.Report.Awaits(v1alpha1.CauseWriting), nil
+}
+
+// takeNewEvents returns the Events that neither this leader nor an earlier one has created, and remembers
+// them all. Inherited says that an earlier leader has reported to the object, and this one has not.
+func (r *Reporter) takeNewEvents(object record.Object, s sourcewatch.State, last *lastReport, events []Event, inherited bool) (fresh []Event) {
 	hashes := make([]hash, len(events))
 	for i, e := range events {
 		hashes[i] = hash(maphash.Comparable(r.seed, e.dedupKey()))
-		told := inherited && !r.earlier.missed(object, e) || last.ptrInherited && !s.Changed && e.Cause == v1alpha1.CausePTRNotPublished
-		if !told && !slices.Contains(last.events, hashes[i]) {
-			r.writes.Spend(object, WriteCost)
-			r.events.emit(ctx, kind, s.Object, e)
+		byEarlierLeader := inherited && !r.earlier.missed(object, e) || last.ptrInherited && !s.Changed && e.Cause == v1alpha1.CausePTRNotPublished
+		if !byEarlierLeader && !slices.Contains(last.events, hashes[i]) {
+			fresh = append(fresh, e)
 		}
 	}
 	last.events, last.ptrInherited = hashes, (inherited || last.ptrInherited) && s.Report.PTRUnknown
-	return !s.Report.Awaits(v1alpha1.CauseWriting), nil
+	return fresh
 }
 
 func (r *Reporter) requeueAfter(object record.Object, wait time.Duration) *time.Timer {

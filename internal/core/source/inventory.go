@@ -181,11 +181,14 @@ type Edit struct {
 	Removed, Unexplained bool
 }
 
+// ID names the edited object.
+func (e Edit) ID() record.Object { return identify(e.Kind, e.Object) }
+
 // Apply takes in edits of different objects. It computes each claim once, however many of them affect it.
 func (v *Inventory) Apply(edits ...Edit) []Update {
 	stale, redefined := staleClaims{}, false
 	for _, e := range edits {
-		s, id := v.stores[e.Kind], identify(e.Kind, e.Object)
+		s, id := v.stores[e.Kind], e.ID()
 		switch {
 		case s == nil:
 		case !e.Removed:
