@@ -9,7 +9,8 @@ const (
 	ConfigKind = "VPCNetworkConfiguration"
 )
 
-// SourceOptions returns options with those that --nsx-grants implies, so that objects ask for what they would of nsx-operator.
+// SourceOptions adds the options that --nsx-grants implies. With them an object asks for the
+// same names as it does under nsx-operator.
 func SourceOptions(o source.Options) source.Options {
 	o.StrictNames, o.SkipGatewayServices = true, true
 	return o

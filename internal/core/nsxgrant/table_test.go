@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
@@ -79,12 +80,18 @@ func TestZoneHasAValidName(t *testing.T) {
 
 func TestEditedZoneIsNotDisposable(t *testing.T) {
 	for name, edit := range map[string]func(*v1alpha1.DNSZoneSpec){
-		"":        func(s *v1alpha1.DNSZoneSpec) { s.DefaultTTL, s.Policy = new(int32(300)), "Sync" }, // As the API server does.
-		"rules":   func(s *v1alpha1.DNSZoneSpec) { s.Allow[0].Subdomains = []string{"a.example.com"} },
-		"policy":  func(s *v1alpha1.DNSZoneSpec) { s.Policy = "UpsertOnly" },
-		"TTL":     func(s *v1alpha1.DNSZoneSpec) { s.DefaultTTL = new(int32(60)) },
-		"names":   func(s *v1alpha1.DNSZoneSpec) { s.NameTemplate = "{{.Name}}.example.com" },
-		"markers": func(s *v1alpha1.DNSZoneSpec) { s.Markers = &v1alpha1.Markers{OwnerID: "other"} },
+		"": func(s *v1alpha1.DNSZoneSpec) { // As the API server does.
+			s.DefaultTTL, s.Policy, s.Merge = new(int32(300)), "Sync", "OptIn"
+			s.ReserveFor = &metav1.Duration{Duration: 10 * time.Minute}
+			s.DeletionBrake = &v1alpha1.DeletionBrake{Names: new(int32(10)), Percent: new(int32(30))}
+		},
+		"rules":          func(s *v1alpha1.DNSZoneSpec) { s.Allow[0].Subdomains = []string{"a.example.com"} },
+		"policy":         func(s *v1alpha1.DNSZoneSpec) { s.Policy = "UpsertOnly" },
+		"TTL":            func(s *v1alpha1.DNSZoneSpec) { s.DefaultTTL = new(int32(60)) },
+		"names":          func(s *v1alpha1.DNSZoneSpec) { s.NameTemplate = "{{.Name}}.example.com" },
+		"markers":        func(s *v1alpha1.DNSZoneSpec) { s.Markers = &v1alpha1.Markers{OwnerID: "other"} },
+		"marker store":   func(s *v1alpha1.DNSZoneSpec) { s.Markers = &v1alpha1.Markers{Store: v1alpha1.MarkersInCluster} },
+		"combined names": func(s *v1alpha1.DNSZoneSpec) { s.CombineNameTemplate = true },
 	} {
 		zone := Zone(v1alpha1.NSXBackend{ZonePath: "/orgs/o/projects/p/dns-services/s/zones/z"}, "example.com")
 		if edit(&zone.Spec); Disposable(zone) != (name == "") {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -45,9 +46,12 @@ func Disposable(zone *v1alpha1.DNSZone) bool {
 	if !Made(zone) || zone.Spec.Backend == nil || zone.Spec.Backend.NSX == nil {
 		return false
 	}
-	// Parsing fills in the defaults, which the stored zone has from the API server and the fresh one lacks.
-	now, err := policy.Parse(zone, "")
-	fresh, _ := policy.Parse(Zone(*zone.Spec.Backend.NSX, now.Domain), "")
-	// The template is no part of a policy.Zone.
-	return err == nil && reflect.DeepEqual(now, fresh) && zone.Spec.NameTemplate == ""
+	stored, err := policy.Parse(zone, "")
+	fresh := Zone(*zone.Spec.Backend.NSX, stored.Domain)
+	parsed, _ := policy.Parse(fresh, "")
+	// The API server gives these fields defaults, which the fresh zone lacks, so they are compared
+	// as parsed. All other fields are compared as written, since a policy.Zone has only some of them.
+	spec := zone.Spec
+	spec.DefaultTTL, spec.Policy, spec.Merge, spec.ReserveFor, spec.DeletionBrake = nil, "", "", nil, nil
+	return err == nil && reflect.DeepEqual(stored, parsed) && equality.Semantic.DeepEqual(spec, fresh.Spec)
 }
