@@ -43,6 +43,17 @@ func TestGeoproximityReadsBackAsWritten(t *testing.T) {
 	}
 }
 
+func TestAWeightedSetThatBecomesPlainDuringAListingIsRead(t *testing.T) {
+	plain := set("web", record.A, "192.0.2.2")
+	weighted := routed(set("web", record.A, "192.0.2.1"), weightIDPrefix+"1", record.Routing{Policy: record.Weighted, Weight: 1})
+	listed := listing{}
+	listed.add(encode(weighted))
+	listed.add(encode(plain))
+	if got := decodeAll(listed[plain.Key()]); len(got.Targets) != 2 {
+		t.Errorf("got %v, want both addresses", got)
+	}
+}
+
 func TestWhatRoute53CannotStoreIsRefusedWithARemedy(t *testing.T) {
 	can := New(Config{Domain: "example.com", HostedZoneID: "Z1"}).Traits()
 	for phrase, s := range map[string]record.Set{

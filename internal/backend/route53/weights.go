@@ -49,8 +49,9 @@ func decodeAll(stored []types.ResourceRecordSet) record.Set {
 	var settings record.Settings
 	var groups []record.WeightedGroup
 	for _, r := range stored {
+		// A set that was replaced between two pages of a listing can have a part with no weight.
 		part := decode(r)
-		set.Targets, groups = append(set.Targets, part.Targets...), append(groups, record.WeightedGroup{Weight: uint8(*r.Weight), Values: part.Values()})
+		set.Targets, groups = append(set.Targets, part.Targets...), append(groups, record.WeightedGroup{Weight: uint8(aws.ToInt64(r.Weight)), Values: part.Values()})
 		settings.Unmodelled = settings.Unmodelled || r.HealthCheckId != nil
 	}
 	settings.Weights = record.NewWeights(groups...)
