@@ -32,7 +32,7 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 
 	err = b.write(ctx, edits, func(id string) bool { return occupied[id] })
 	if replied(err, (*apiError).beingDeleted) {
-		// A deleted record blocks its ID until NSX purges it, which a name need not wait for.
+		// A deleted record blocks its ID until NSX purges it. Write under new IDs rather than wait.
 		err = b.write(ctx, edits, func(string) bool { return true })
 	}
 	switch {

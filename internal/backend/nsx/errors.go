@@ -32,7 +32,7 @@ const (
 // apiError is a reply other than 2xx.
 type apiError struct {
 	status int
-	// codes include those of related errors, where the telling one may be.
+	// codes include those of related errors, since NSX may give the specific code only there.
 	codes      []int
 	text       string
 	retryAfter time.Duration

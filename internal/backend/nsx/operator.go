@@ -16,8 +16,8 @@ func (c Config) operatorWrites(tags []tag) bool {
 	return c.BesideOperator && c.AdoptCluster != "" && tagValue(tags, operatorCluster) == c.AdoptCluster
 }
 
-// awaitingHolder marks a record of the operator's as given to its holder. It is then never swept,
-// and no other object can take it.
+// awaitingHolder returns the owner that one of the operator's records is read with. Only the object
+// that the record's tags name can take the record over, and until then Zonesmith never deletes it.
 func awaitingHolder(o record.Owner, cluster string) record.Owner {
 	if o.Holder == (record.Object{}) {
 		return record.Owner{ID: OperatorOwnerID(cluster)}
@@ -26,7 +26,8 @@ func awaitingHolder(o record.Owner, cluster string) record.Owner {
 }
 
 // withoutOperatorsTwins leaves out each record that the operator has made beside one of ours, of
-// the same name and type. The operator looks after that one, and ours must not freeze because of it.
+// the same name and type. Otherwise setsOf would read the pair as having no owner, and ours could
+// no longer be changed.
 func (c Config) withoutOperatorsTwins(records []dnsRecord) []dnsRecord {
 	if !c.BesideOperator || len(records) < 2 {
 		return records
@@ -38,9 +39,10 @@ func (c Config) withoutOperatorsTwins(records []dnsRecord) []dnsRecord {
 	})
 }
 
-// replacementOf returns a new record with the contents of one of the operator's, and without its tags.
-func replacementOf(old, fresh dnsRecord) dnsRecord {
-	fresh.Values, fresh.TTL = old.Values, old.TTL
-	fresh.Tags = slices.DeleteFunc(slices.Clone(old.Tags), func(t tag) bool { return strings.HasPrefix(t.Scope, "nsx-op/") })
+// replacementOf gives a new record the contents of an edited record of the operator's, without
+// the operator's tags.
+func replacementOf(edited, fresh dnsRecord) dnsRecord {
+	fresh.Values, fresh.TTL = edited.Values, edited.TTL
+	fresh.Tags = slices.DeleteFunc(slices.Clone(edited.Tags), func(t tag) bool { return strings.HasPrefix(t.Scope, "nsx-op/") })
 	return fresh
 }

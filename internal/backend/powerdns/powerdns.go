@@ -71,7 +71,7 @@ type Backend struct {
 	disabled map[record.Key][]record.Target
 	// long has the zone's long records, of which the server can transfer only so many.
 	long pdnslimit.LongRecords
-	// readAt is when that Read ended, and readSerial the zone's serial then.
+	// readAt is when the last Read ended, and readSerial the zone's serial then.
 	readAt     time.Time
 	readSerial uint32
 }
@@ -105,7 +105,7 @@ func zoneID(domain record.Name) string {
 
 func explain(body []byte) (codes []string, words string) {
 	var answer struct{ Error string }
-	_ = json.Unmarshal(body, &answer) // Without words, the status must do.
+	_ = json.Unmarshal(body, &answer) // A body that is not JSON leaves only the status to report.
 	return nil, answer.Error
 }
 
@@ -144,7 +144,8 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 	return contents, nil
 }
 
-// Normalize drops settings and availability zones.
+// Normalize drops settings and availability zones. A TXT set stays Unmodelled, so that its
+// disabled records stay disabled when a marker beside them is edited.
 func (b *Backend) Normalize(_ context.Context, sets []record.Set) ([]record.Set, error) {
 	normal := make([]record.Set, len(sets))
 	for i, s := range sets {

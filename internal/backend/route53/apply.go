@@ -56,8 +56,8 @@ func (b *Backend) forget(key record.Key) {
 	}
 }
 
-// batch orders the work as Route 53 validates it: deletions make room, and an
-// alias goes before and comes after the records that it may point at.
+// batch orders the changes as Route 53 validates them. Deletions come first. An alias is
+// deleted before the records that it may point at, and created after them.
 func (b *Backend) batch(edits []record.Edit) ([]types.Change, error) {
 	var oldAliases, oldRecords, newRecords, newAliases []types.Change
 	for _, edit := range edits {

@@ -57,8 +57,8 @@ func (b *Backend) aliases(s record.Set) (sets []record.Set) {
 	return sets
 }
 
-// aliasTypes are both families, but for a target in this zone: there Route 53
-// insists that it has records of the alias's type.
+// aliasTypes returns both address families, unless the target is in this zone. Route 53
+// then requires that the target has records of the alias's type.
 func (b *Backend) aliasTypes(target record.Name, zone string) []record.Type {
 	both := []record.Type{record.A, record.AAAA}
 	if zone != b.config.HostedZoneID {

@@ -62,10 +62,10 @@ func (b *Backend) Read(ctx context.Context, _ backend.Version) (backend.Contents
 	return contents, nil
 }
 
-// listing has what stands for each set, as Route 53 spells it.
+// listing has Route 53's record sets for each set of ours. A set with weights has several.
 type listing map[record.Key][]types.ResourceRecordSet
 
-// add reports false for one that was listed before.
+// add reports false for a record set that the listing has already.
 func (l listing) add(listed types.ResourceRecordSet) bool {
 	if listed.AliasTarget != nil {
 		listed.TTL = nil // Emulators list one, which no DELETE may have.

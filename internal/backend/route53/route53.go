@@ -17,7 +17,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	sdk "github.com/aws/aws-sdk-go-v2/service/route53"
-	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
@@ -36,8 +35,8 @@ const (
 	maxGroupSets      = 100
 )
 
-// maxNames leaves room for 200 changes with their markers, whose text is then about
-// all that a batch may have.
+// maxNames allows 200 changed names and the names of their markers. The text of that many
+// markers comes close to maxBatchText.
 const maxNames = 600
 
 // Config says which hosted zone to use, and as whom.
@@ -69,14 +68,14 @@ type Backend struct {
 	config Config
 	client *sdk.Client
 	// stored has each set as Route 53 spells it, which a DELETE must repeat.
-	stored map[record.Key][]types.ResourceRecordSet
+	stored listing
 	// present counts the sets of each name and type, whatever their identifiers.
 	present map[record.Key]int
 }
 
 var _ backend.Backend = (*Backend)(nil)
 
-// group leaves out the identifier.
+// group returns the key that all sets of one name and type share: it has no set identifier.
 func group(key record.Key) record.Key { return record.Key{Name: key.Name, Type: key.Type} }
 
 // New does no I/O.
@@ -84,7 +83,7 @@ func New(config Config) *Backend {
 	return &Backend{
 		Base:    rest.NewBase(config.Traits(), config.HTTP),
 		config:  config,
-		stored:  map[record.Key][]types.ResourceRecordSet{},
+		stored:  listing{},
 		present: map[record.Key]int{},
 	}
 }

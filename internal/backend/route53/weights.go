@@ -17,7 +17,7 @@ import (
 // weightIDPrefix starts the identifiers of those sets. They are numbered in the order of the groups.
 const weightIDPrefix = "zonesmith-weight-"
 
-// encodeAll returns all that stands for a normalized set.
+// encodeAll returns the record sets that store a normalized set: one, or one for each weighted group.
 func encodeAll(s record.Set) (stored []types.ResourceRecordSet) {
 	for i, g := range s.Settings.Get().Weights.Groups() {
 		part := s

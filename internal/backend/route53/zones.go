@@ -13,13 +13,16 @@ import (
 	"github.com/zonesmith/zonesmith/internal/backend"
 )
 
+// listAttempts is how often the SDK tries each request of a listing of zones.
+const listAttempts = 6
+
 // ListZones implements backend.ZoneLister.
 func (b *Backend) ListZones(ctx context.Context, tags bool) (zones []backend.Zone, _ error) {
 	if err := b.connect(ctx); err != nil {
 		return nil, err
 	}
-	// No publisher stands above these calls to repeat the throttled ones.
-	retrying := func(o *sdk.Options) { o.Retryer = retry.AddWithMaxAttempts(retry.NewStandard(), 1+listAttempts) }
+	// The publisher repeats throttled calls, but these are not made through it, so the SDK must.
+	retrying := func(o *sdk.Options) { o.Retryer = retry.AddWithMaxAttempts(retry.NewStandard(), listAttempts) }
 	for pages := sdk.NewListHostedZonesPaginator(b.client, nil); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx, retrying)
 		if err != nil {
@@ -56,6 +59,3 @@ func (b *Backend) ListZones(ctx context.Context, tags bool) (zones []backend.Zon
 	}
 	return zones, nil
 }
-
-// listAttempts is how often the SDK tries each request of a listing of zones.
-const listAttempts = 5
