@@ -29,7 +29,7 @@ type page struct {
 	more bool
 }
 
-// nextPage can be called again after a failure, which a pager itself never gets over.
+// nextPage can be called again after a failure. The SDK's pager cannot, so a copy of it makes the call.
 func nextPage[T any](ctx context.Context, pager *runtime.Pager[T]) (T, error) {
 	attempt := *pager
 	reply, err := attempt.NextPage(ctx)

@@ -74,7 +74,8 @@ func setOf(r *armdns.RecordSet, domain record.Name) record.Set {
 		set.Targets = append(set.Targets, record.StoredTarget(set.Type, text))
 	}
 	if set.Targets = record.SortTargets(set.Targets); !set.Live() {
-		// An alias of an Azure resource, an empty set or an unknown type takes its place too.
+		// An alias of an Azure resource, an empty set and an unknown type have no values that we
+		// read. Each still occupies its name and type, so it gets a stand-in.
 		set.Targets = []record.Target{record.TextTarget("no plain records")}
 	}
 	metadata := map[string]string{}

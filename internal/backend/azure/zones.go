@@ -6,7 +6,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/dns/armdns"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns"
-	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -15,7 +14,7 @@ import (
 // ListZones implements backend.ZoneLister, for the resource group.
 func (b *Backend) ListZones(ctx context.Context, _ bool) (zones []backend.Zone, err error) {
 	add := func(name, id *string) {
-		zones = append(zones, backend.Zone{Domain: record.ProviderName(ptr.Deref(name, "")), OtherID: ptr.Deref(id, ""), Private: b.config.Private})
+		zones = append(zones, backend.Zone{Domain: record.ProviderName(value(name)), OtherID: value(id), Private: b.config.Private})
 	}
 	if b.config.Private {
 		err = b.listPrivateZones(ctx, add)
