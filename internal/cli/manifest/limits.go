@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	yamlnode "go.yaml.in/yaml/v3"
@@ -30,6 +31,11 @@ const (
 type limitError struct{ error }
 
 func overLimit(format string, args ...any) error { return limitError{fmt.Errorf(format, args...)} }
+
+func isOverLimit(err error) bool {
+	_, over := errors.AsType[limitError](err)
+	return over
+}
 
 // loader reads files, and counts them against the limits.
 type loader struct {

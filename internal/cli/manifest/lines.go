@@ -1,13 +1,11 @@
 package manifest
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 
 	yamlnode "go.yaml.in/yaml/v3"
-	strictjson "sigs.k8s.io/json"
 )
 
 // Path leads to a value within an object. Each step is a key, as a string, or an index, as an int.
@@ -38,7 +36,7 @@ func (o Object) WhereIs(path Path) string {
 // find returns the value at a path or nil, and the line of the last step that it could take.
 func (d *document) find(path Path) (_ *yamlnode.Node, line int) {
 	if d.tree == nil {
-		// A little of JSON is not YAML. The tree then stays empty, and the first line stands for all.
+		// Some JSON is not valid YAML. The tree then stays empty, and every key gets the document's first line.
 		d.tree = new(yamlnode.Node)
 		_ = yamlnode.Unmarshal(d.text, d.tree)
 	}
@@ -70,59 +68,4 @@ func child(node *yamlnode.Node, step any) (key, value *yamlnode.Node) {
 		}
 	}
 	return nil, nil
-}
-
-// RepeatedKeys returns the first keys that the object gives twice with different values.
-// Labels are left out: charts often repeat them.
-func (o Object) RepeatedKeys() (faults []Fault) {
-	if !o.document.mayRepeatKeys || o.document.isJSON && !repeatsKey(o.JSON) {
-		return nil
-	}
-	var visit func(Path, *yamlnode.Node)
-	visit = func(path Path, node *yamlnode.Node) {
-		if node.Kind == yamlnode.SequenceNode {
-			for i, item := range node.Content {
-				visit(append(path, i), item)
-			}
-			return
-		}
-		earlier := map[string]*yamlnode.Node{}
-		for pair := range slices.Chunk(node.Content, 2) {
-			key, value := pair[0].Value, pair[1]
-			if key == "labels" || key == "matchLabels" || key == "selector" || key == "<<" {
-				continue
-			}
-			if first := earlier[key]; first != nil && (first.Kind != yamlnode.ScalarNode || first.Value != value.Value) && len(faults) < maxFaults {
-				remedy := "remove one"
-				if len(path) == 0 {
-					remedy = `remove one, or put "---" between two objects`
-				}
-				faults = append(faults, Fault{path.with(key), fmt.Sprintf("%s is given twice, and only this one counts; %s", path.with(key), remedy)})
-			}
-			earlier[key] = value
-			visit(append(path, key), value)
-		}
-	}
-	if node, _ := o.document.find(o.path); node != nil {
-		visit(nil, node)
-	}
-	return faults
-}
-
-func repeatsKey(data []byte) bool {
-	repeated, _ := strictjson.UnmarshalStrict(data, new(any), strictjson.DisallowDuplicateFields) // Fill reports any other fault.
-	return len(repeated) > 0
-}
-
-// CheckText returns an error if a value of the object had bytes that are not UTF-8. kubectl
-// replaces those in silence.
-func (o Object) CheckText() error {
-	if !bytes.Contains(o.JSON, []byte(replacement)) {
-		return nil
-	}
-	at := bytes.Index(o.document.text, []byte(replacement))
-	if at < 0 {
-		return nil // The character was written as an escape, so it is meant.
-	}
-	return o.document.errorAt(1+lineEnds(o.document.text[:at]), notUTF8)
 }

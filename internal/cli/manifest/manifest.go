@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -82,7 +81,7 @@ func (l *loader) objects(d *document) ([]Object, error) {
 	}
 	unreadRest := d.checkEnd()
 	objects, err := l.collect(nil, Object{Where: d.where(), JSON: data, document: d})
-	if _, tooLarge := errors.AsType[limitError](err); err != nil && !tooLarge {
+	if err != nil && !isOverLimit(err) {
 		// The keys that seem to be missing are most likely in the rest.
 		return nil, cmp.Or(unreadRest, err)
 	}

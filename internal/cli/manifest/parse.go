@@ -151,8 +151,8 @@ func (d *document) checkEnd() error {
 // quotes and comments.
 var templateAction = regexp.MustCompile(`(?m)^[^"'#\n]*\{[{%]`)
 
-// slips are what pasting and editors leave, and the library has obscure words for.
-var slips = []struct {
+// commonMistakes come from pasting and from editors. The YAML library's own errors for them are obscure.
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	advice  string
 }{
@@ -173,9 +173,9 @@ var (
 // syntaxError puts an error of the YAML library in the user's terms.
 func (d *document) syntaxError(err error) error {
 	lineAt := func(offset int) int { return 1 + lineEnds(d.text[:offset]) }
-	for _, slip := range slips {
-		if at := slip.pattern.FindIndex(d.text); at != nil {
-			return d.errorAt(lineAt(at[0]), slip.advice)
+	for _, mistake := range commonMistakes {
+		if at := mistake.pattern.FindIndex(d.text); at != nil {
+			return d.errorAt(lineAt(at[0]), mistake.advice)
 		}
 	}
 	if strings.HasSuffix(d.file, ".json") {

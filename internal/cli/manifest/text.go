@@ -48,3 +48,16 @@ func decodeText(name string, r io.Reader) ([]byte, error) {
 }
 
 func lineEnds(text []byte) int { return bytes.Count(text, []byte("\n")) }
+
+// CheckText returns an error if a value of the object had bytes that are not UTF-8. kubectl
+// replaces those in silence.
+func (o Object) CheckText() error {
+	if !bytes.Contains(o.JSON, []byte(replacement)) {
+		return nil
+	}
+	at := bytes.Index(o.document.text, []byte(replacement))
+	if at < 0 {
+		return nil // The character was written as an escape, so it is meant.
+	}
+	return o.document.errorAt(1+lineEnds(o.document.text[:at]), notUTF8)
+}
