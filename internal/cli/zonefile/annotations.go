@@ -56,7 +56,8 @@ func (a annotations) String() string {
 	return strings.Join(pairs, " ")
 }
 
-// exportedPair matches only annotations that describe records. A file cannot share a name.
+// exportedPair matches only annotations that describe records, so that a file cannot bring
+// others, such as shared, which opens a name to other objects.
 var exportedPair = regexp.MustCompile(`(?:^| )(` + regexp.QuoteMeta(v1alpha1.Prefix) +
 	`(?:alias|set-identifier|(?:aws|azure|cloudflare|webhook)-[\w.-]{0,50}[[:alnum:]]))=("(?:[^"\\]|\\.)*")`)
 

@@ -90,14 +90,14 @@ func (z Zone) Import(namespace string, describe Describe) (Manifests, error) {
 	for _, name := range slices.SortedStableFunc(slices.Values(names), func(a, b record.Name) int { return cmp.Compare(len(a), len(b)) }) {
 		im.checkName(name)
 	}
-	var drafts []*draft
+	var planned []*plannedDNSName
 	for _, name := range names {
-		drafts = append(drafts, im.draftsOf(name)...)
+		planned = append(planned, im.planDNSNames(name)...)
 	}
-	m.Names = dnsNames(drafts, namespace)
-	m.Types = typesOf(drafts)
+	m.Names = dnsNames(planned, namespace)
+	m.Types = typesOf(planned)
 	if m.Zone != nil {
-		allow(m.Zone, drafts, namespace)
+		allow(m.Zone, planned, namespace)
 	}
 	m.Notes = sortNotes(slices.Concat(z.notes, im.notes.list))
 	return m, nil

@@ -18,15 +18,15 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// draft is the sets of one DNSName, which have one name, one TTL and the same annotations.
-type draft struct {
+// plannedDNSName is the sets of one DNSName, which have one name, one TTL and the same annotations.
+type plannedDNSName struct {
 	sets        []*fileSet
 	ttl         ttl
 	annotations annotations
 }
 
-// draftsOf spreads a name's sets over as few DNSNames as keep their TTLs and annotations.
-func (im *importer) draftsOf(name record.Name) []*draft {
+// planDNSNames spreads a name's sets over as few DNSNames as keep their TTLs and annotations.
+func (im *importer) planDNSNames(name record.Name) []*plannedDNSName {
 	// The ledger gives the types that direct traffic one holder, and each other type its own.
 	groups := map[record.Type][]*fileSet{}
 	for _, s := range im.sets[name] {
@@ -37,33 +37,33 @@ func (im *importer) draftsOf(name record.Name) []*draft {
 		groups[group] = append(groups[group], s)
 	}
 
-	type likeness struct {
+	type sharedSettings struct {
 		ttl         ttl
 		annotations string
 	}
-	var drafts []*draft
-	byLikeness := map[likeness]*draft{}
+	var planned []*plannedDNSName
+	bySettings := map[sharedSettings]*plannedDNSName{}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
-		for _, d := range im.holdersOf(groups[group]) {
+		for _, d := range im.planHolders(groups[group]) {
 			if d.ttl == 0 {
 				d.ttl = 1
 				im.notes.add(d.sets[0].first().at, "Changed %s: a DNSName cannot have the TTL 0, so it gets 1", d.sets[0].first())
 			}
-			like := likeness{d.ttl, d.annotations.String()}
-			if same := byLikeness[like]; same != nil {
+			settings := sharedSettings{d.ttl, d.annotations.String()}
+			if same := bySettings[settings]; same != nil {
 				same.sets = append(same.sets, d.sets...)
 			} else {
-				byLikeness[like], drafts = d, append(drafts, d)
+				bySettings[settings], planned = d, append(planned, d)
 			}
 		}
 	}
-	return drafts
+	return planned
 }
 
-// holdersOf returns the DNSNames for sets that the ledger gives one holder. There are several
+// planHolders returns the DNSNames for sets that the ledger gives one holder. There are several
 // only where a routing policy chooses between them.
-func (im *importer) holdersOf(group []*fileSet) (drafts []*draft) {
-	byID, byPlace := map[string]*draft{}, map[record.Routing]*draft{}
+func (im *importer) planHolders(group []*fileSet) (planned []*plannedDNSName) {
+	byID, byRouting := map[string]*plannedDNSName{}, map[record.Routing]*plannedDNSName{}
 	for _, s := range group {
 		first, routing := group[0], s.Settings.Get().Routing
 		routing.HealthCheckID = ""
@@ -71,24 +71,24 @@ func (im *importer) holdersOf(group []*fileSet) (drafts []*draft) {
 			im.notes.leaveOut(fmt.Sprintf("it must have the same routing policy as the record at %s", first.first().at), s.records...)
 			continue
 		}
-		if holder := cmp.Or(byID[s.ID], byPlace[routing]); holder != nil {
+		if holder := cmp.Or(byID[s.ID], byRouting[routing]); holder != nil {
 			im.join(holder, s)
 			continue
 		}
-		d := &draft{sets: []*fileSet{s}, ttl: s.ttl(), annotations: s.annotations}
-		byID[s.ID], drafts = d, append(drafts, d)
+		d := &plannedDNSName{sets: []*fileSet{s}, ttl: s.ttl(), annotations: s.annotations}
+		byID[s.ID], planned = d, append(planned, d)
 		if slices.Contains([]record.RoutingPolicy{record.Latency, record.Failover, record.Geolocation}, routing.Policy) {
-			byPlace[routing] = d // These have one set for each region, role or location.
+			byRouting[routing] = d // These have one set for each region, role or location.
 		}
 	}
-	for _, d := range drafts {
+	for _, d := range planned {
 		im.shareLowestTTL(d)
 	}
-	return drafts
+	return planned
 }
 
 // join adds a set to the DNSName that must hold it, if that can have it.
-func (im *importer) join(d *draft, s *fileSet) {
+func (im *importer) join(d *plannedDNSName, s *fileSet) {
 	i := slices.IndexFunc(d.sets, func(held *fileSet) bool {
 		return held.Type == s.Type || held.Alias && isAddress(s.Type) || s.Alias && isAddress(held.Type)
 	})
@@ -116,7 +116,7 @@ func (im *importer) join(d *draft, s *fileSet) {
 }
 
 // shareLowestTTL gives a DNSName the lowest TTL of its sets.
-func (im *importer) shareLowestTTL(d *draft) {
+func (im *importer) shareLowestTTL(d *plannedDNSName) {
 	for _, s := range d.sets {
 		if own := s.ttl(); own != noTTL && (d.ttl == noTTL || own < d.ttl) {
 			d.ttl = own
@@ -129,17 +129,17 @@ func (im *importer) shareLowestTTL(d *draft) {
 	}
 }
 
-func dnsNames(drafts []*draft, namespace string) []v1alpha1.DNSName {
+func dnsNames(planned []*plannedDNSName, namespace string) []v1alpha1.DNSName {
 	// The first DNSName of each name is called after it. The others must keep clear of those.
 	taken := sets.New[string]()
-	for _, d := range drafts {
+	for _, d := range planned {
 		taken.Insert(objectName(d.sets[0].Name))
 	}
-	objects := make([]v1alpha1.DNSName, len(drafts))
-	for i, d := range drafts {
+	objects := make([]v1alpha1.DNSName, len(planned))
+	for i, d := range planned {
 		first := d.sets[0]
 		name := objectName(first.Name)
-		if first.ID != "" || i > 0 && drafts[i-1].sets[0].Name == first.Name {
+		if first.ID != "" || i > 0 && planned[i-1].sets[0].Name == first.Name {
 			name = furtherObjectName(first.Key(), taken)
 			taken.Insert(name)
 		}
@@ -160,9 +160,9 @@ func dnsNames(drafts []*draft, namespace string) []v1alpha1.DNSName {
 	return objects
 }
 
-func typesOf(drafts []*draft) []v1alpha1.RecordType {
+func typesOf(planned []*plannedDNSName) []v1alpha1.RecordType {
 	types := sets.New[v1alpha1.RecordType]()
-	for _, d := range drafts {
+	for _, d := range planned {
 		for _, s := range d.sets {
 			types.Insert(v1alpha1.RecordType(s.Type))
 		}
@@ -189,8 +189,8 @@ func furtherObjectName(key record.Key, taken sets.Set[string]) string {
 	return name
 }
 
-// nameWithDigest makes an object's name of any text. The digest keeps it apart from the names
-// that it has come to look like.
+// nameWithDigest makes an object's name of any text. The digest keeps apart texts that differ
+// only in characters which such a name cannot have.
 func nameWithDigest(text string) string {
 	words := notAlphanumeric.ReplaceAllString(strings.ToLower(strings.Replace(text, "*", "wildcard", 1)), "-")
 	digest := sha256.Sum256([]byte(text))

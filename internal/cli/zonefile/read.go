@@ -85,7 +85,7 @@ type scope struct {
 	files []string
 }
 
-// errNoOrigin refuses the file, where the other errors of one record leave only that out.
+// errNoOrigin refuses the whole file. Any other error in a record leaves out only that record.
 var errNoOrigin = errors.New("a name is relative, and the file has no $ORIGIN; give its domain with --origin")
 
 // Read reads a zone file as BIND does, or the JSON in which Route 53 lists a zone.

@@ -70,8 +70,7 @@ func (r *reader) readRoute53(text string) error {
 		case err == nil:
 			err = errNotAListing
 		}
-		var syntax *json.SyntaxError
-		if errors.As(err, &syntax) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		if _, faulty := errors.AsType[*json.SyntaxError](err); faulty || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			l.advance()
 			return fmt.Errorf("the JSON is faulty or cut short from here on (%w); export it again", err)
 		} else if err != nil {

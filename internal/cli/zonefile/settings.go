@@ -96,7 +96,7 @@ func (im *importer) builtinBackend(servers []*fileRecord) *v1alpha1.BuiltinBacke
 	}
 	for _, r := range servers {
 		host := record.StoredName(r.value)
-		if r.value == placeholder || slices.Contains(b.NameServers, string(host)) {
+		if r.value == placeholderServer || slices.Contains(b.NameServers, string(host)) {
 			im.noteNameServer(r)
 			continue
 		}
@@ -177,11 +177,11 @@ func (im *importer) soaSettings() *v1alpha1.SOA {
 }
 
 // allow gives a zone the narrowest rule and consent that admit the DNSNames.
-func allow(zone *v1alpha1.DNSZone, drafts []*draft, namespace string) {
+func allow(zone *v1alpha1.DNSZone, planned []*plannedDNSName, namespace string) {
 	domain := record.Name(zone.Spec.Domain)
-	rule := v1alpha1.AllowRule{Namespaces: []string{cmp.Or(namespace, metav1.NamespaceDefault)}, RecordTypes: typesOf(drafts)}
+	rule := v1alpha1.AllowRule{Namespaces: []string{cmp.Or(namespace, metav1.NamespaceDefault)}, RecordTypes: typesOf(planned)}
 	var privileges []record.Privilege
-	for _, d := range drafts {
+	for _, d := range planned {
 		for _, s := range d.sets {
 			rule.Apex = rule.Apex || s.Name.Base(domain) == domain
 			rule.Wildcards = rule.Wildcards || s.Name.IsWildcard()

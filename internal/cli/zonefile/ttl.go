@@ -129,7 +129,7 @@ func (t *ttlState) store(r *run) {
 	*r = run{}
 }
 
-// storeAlone is for a record that is part of no run, as those of $GENERATE are not.
+// storeAlone is for a record that belongs to no run: one of a $GENERATE, or of Route 53's JSON.
 func (t *ttlState) storeAlone(rec *fileRecord) {
 	if rec.fault == nil {
 		t.stored[rec.key()] = rec.ttl

@@ -17,8 +17,8 @@ const (
 	exportHeader = "; Exported by Zonesmith"
 	// hiddenPrefix makes a record a comment to BIND. [Read] takes the line without it.
 	hiddenPrefix = ";zonesmith: "
-	// placeholder is the name server of a zone that has none that a server would load.
-	placeholder = "ns.zonesmith.invalid."
+	// placeholderServer stands in for the name servers of a zone that has none which BIND would accept.
+	placeholderServer = "ns.zonesmith.invalid."
 )
 
 // Export is a zone's contents.
@@ -82,7 +82,7 @@ func (w *writer) loadableServers(targets []record.Target) (loadable []record.Tar
 		}
 	}
 	if len(loadable) == 0 {
-		return []record.Target{{Value: placeholder}}
+		return []record.Target{{Value: placeholderServer}}
 	}
 	return loadable
 }
