@@ -40,7 +40,7 @@ func (p *page) command(cmd *cobra.Command) {
 
 func (p *page) flags(flags *pflag.FlagSet) {
 	var rows [][]string
-	var borrowed []string
+	var asForRun []string
 	flags.VisitAll(func(f *pflag.Flag) {
 		name := "--" + f.Name
 		if f.Shorthand != "" {
@@ -49,15 +49,16 @@ func (p *page) flags(flags *pflag.FlagSet) {
 		kind, usage := pflag.UnquoteUsage(f)
 		switch {
 		case f.Hidden:
+		// run has --watch-namespace under another name, so that flag needs a row of its own.
 		case strings.HasPrefix(usage, "as for run: ") && f.Name != "watch-namespace":
-			borrowed = append(borrowed, name)
+			asForRun = append(asForRun, name)
 		default:
 			rows = append(rows, []string{code(name), kind, prose(usage), defaultOf(f)})
 		}
 	})
 	p.table([]string{"Flag", "Takes", "Meaning", "Default"}, rows)
-	if len(borrowed) > 0 {
-		p.paragraph("And [as for `run`](#zonesmith-run): " + code(borrowed...) + ".")
+	if len(asForRun) > 0 {
+		p.paragraph("And [as for `run`](#zonesmith-run): " + code(asForRun...) + ".")
 	}
 }
 

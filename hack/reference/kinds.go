@@ -82,7 +82,7 @@ func (p *page) object(path string, s *schema) {
 		for _, name := range parent.fields() {
 			field := parent.Properties[name]
 			inner, kind := cmp.Or(field.Items, field), field.kind()
-			ours := len(inner.Properties) > 0 && inner.borrowed() == ""
+			ours := len(inner.Properties) > 0 && inner.kubernetesType() == ""
 			// A reference to a Secret, say, is not worth a table.
 			small := len(inner.Properties) <= 2 && field.Items == nil && path != "spec.backend"
 			if ours && !small {
@@ -130,8 +130,8 @@ func (s *schema) fields() []string {
 	return slices.Concat(s.Required, optional)
 }
 
-// borrowed names a type of Kubernetes' own, whose fields are its to describe.
-func (s *schema) borrowed() string {
+// kubernetesType returns the name of a type that Kubernetes defines and documents, or "" for one of ours.
+func (s *schema) kubernetesType() string {
 	switch {
 	case s.Properties["matchExpressions"] != nil:
 		return "LabelSelector"
@@ -152,7 +152,7 @@ func (s *schema) kind() string {
 	case s.AdditionalProperties != nil:
 		return "map of " + s.AdditionalProperties.kind()
 	}
-	return cmp.Or(s.borrowed(), s.Type)
+	return cmp.Or(s.kubernetesType(), s.Type)
 }
 
 func (s *schema) limits(required bool) string {
@@ -165,7 +165,7 @@ func (s *schema) limits(required bool) string {
 	value := cmp.Or(s.Items, s)
 	add(required, "required")
 	add(len(value.Enum) > 0, code(value.Enum...))
-	// The bound of an int32 is no news.
+	// A maximum that only restates the range of an int32 is left out.
 	bounded := value.Maximum != "" && value.Maximum != "2147483647"
 	add(value.Minimum != "" && bounded, fmt.Sprintf("%s to %s", value.Minimum, value.Maximum))
 	add(value.Minimum != "" && !bounded, fmt.Sprintf("at least %s", value.Minimum))

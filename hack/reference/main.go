@@ -9,9 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/zonesmith/zonesmith/internal/kube/metrics"
 )
 
 const (
@@ -73,56 +70,4 @@ func indexPage(pages []*page) *page {
 	index.table([]string{"Page", "About"}, rows)
 	index.paragraph("[The manual's index](../README.md) lists the reference pages that are written by hand.")
 	return index
-}
-
-// page is one Markdown file.
-type page struct {
-	file, title, summary string
-	text                 strings.Builder
-}
-
-func newPage(file, title, summary string) *page {
-	p := &page{file: file, title: title, summary: summary}
-	p.text.WriteString(generatedMark)
-	p.paragraph("# " + title)
-	return p
-}
-
-// paragraph adds nothing for an empty text.
-func (p *page) paragraph(text string) {
-	if text != "" {
-		p.text.WriteString("\n" + text + "\n")
-	}
-}
-
-// table adds nothing if there are no rows.
-func (p *page) table(header []string, rows [][]string) {
-	if len(rows) == 0 {
-		return
-	}
-	line := func(cells []string) string {
-		return "| " + strings.ReplaceAll(strings.ReplaceAll(strings.Join(cells, "\x00"), "|", `\|`), "\x00", " | ") + " |"
-	}
-	lines := []string{line(header), strings.Repeat("|---", len(header)) + "|"}
-	for _, row := range rows {
-		lines = append(lines, line(row))
-	}
-	p.paragraph(strings.Join(lines, "\n"))
-}
-
-func metricsPage() *page {
-	p := newPage("metrics.md", "Metrics", "What `/metrics` has, with the labels.")
-	p.paragraph("Each replica serves these at `/metrics` on `--metrics-address`. [Monitoring](../guides/monitoring.md) says what to do with them. " +
-		"The label `zone` is the name of a `DNSZone`.")
-	p.paragraph("The libraries add their own: `go_*`, `process_*` and `rest_client_requests_total`.")
-	for _, section := range metrics.Sections() {
-		p.paragraph("## " + section.Title)
-		p.paragraph(section.Note)
-		var rows [][]string
-		for _, f := range section.Families {
-			rows = append(rows, []string{code(f.Name), string(f.Type), code(f.Labels...), prose(f.Help)})
-		}
-		p.table([]string{"Metric", "Type", "Labels", "Meaning"}, rows)
-	}
-	return p
 }

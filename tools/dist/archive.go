@@ -21,7 +21,7 @@ type file struct {
 	content []byte
 }
 
-// writeTar leaves nothing of this machine in the headers.
+// writeTar puts no owner and no time of the build in the headers, so that archives are reproducible.
 func writeTar(w io.Writer, date time.Time, files []file) error {
 	archive := tar.NewWriter(w)
 	for _, f := range files {
@@ -35,15 +35,15 @@ func writeTar(w io.Writer, date time.Time, files []file) error {
 	return archive.Close()
 }
 
-// shelf is the directory that packages are written to.
-type shelf struct {
+// outputDir is the directory that packages are written to, with the checksums of those written so far.
+type outputDir struct {
 	dir       string
 	names     []string
 	checksums strings.Builder
 }
 
-func (s *shelf) add(name string, write func(io.Writer) error) error {
-	out, err := os.Create(filepath.Join(s.dir, name))
+func (d *outputDir) add(name string, write func(io.Writer) error) error {
+	out, err := os.Create(filepath.Join(d.dir, name))
 	if err != nil {
 		return err
 	}
@@ -51,8 +51,8 @@ func (s *shelf) add(name string, write func(io.Writer) error) error {
 	if err := errors.Join(write(io.MultiWriter(out, sum)), out.Close()); err != nil {
 		return errors.Join(fmt.Errorf("write %s: %w", name, err), os.Remove(out.Name()))
 	}
-	s.names = append(s.names, name)
-	fmt.Fprintf(&s.checksums, "%x  %s\n", sum.Sum(nil), name)
+	d.names = append(d.names, name)
+	fmt.Fprintf(&d.checksums, "%x  %s\n", sum.Sum(nil), name)
 	return nil
 }
 
@@ -61,24 +61,24 @@ func writePackages(dir string, builds []build, images []image) ([]string, error)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	s, prefix := &shelf{dir: dir}, "zonesmith_"+builds[0].version+"_"
+	d, prefix := &outputDir{dir: dir}, "zonesmith_"+builds[0].version+"_"
 	var errs []error
 	for _, b := range builds {
-		errs = append(errs, s.add(prefix+b.platform.OS+"_"+b.platform.Architecture+".tar.gz", func(w io.Writer) error {
+		errs = append(errs, d.add(prefix+b.platform.OS+"_"+b.platform.Architecture+".tar.gz", func(w io.Writer) error {
 			zipped := gzip.NewWriter(w)
 			return errors.Join(writeTar(zipped, b.date, slices.Concat(b.licenses, b.programs)), zipped.Close())
 		}))
 	}
 	for _, i := range images {
-		errs = append(errs, s.add(prefix+"image_"+i.from.platform.Architecture+".tar", i.writeLoadable))
+		errs = append(errs, d.add(prefix+"image_"+i.from.platform.Architecture+".tar", i.writeLoadable))
 	}
 	if len(images) > 0 {
-		errs = append(errs, s.add(prefix+"image_oci.tar", func(w io.Writer) error { return writeLayout(w, images) }))
+		errs = append(errs, d.add(prefix+"image_oci.tar", func(w io.Writer) error { return writeLayout(w, images) }))
 	}
-	checksums := s.checksums.String()
-	errs = append(errs, s.add(prefix+"checksums.txt", func(w io.Writer) error {
+	checksums := d.checksums.String()
+	errs = append(errs, d.add(prefix+"checksums.txt", func(w io.Writer) error {
 		_, err := io.WriteString(w, checksums)
 		return err
 	}))
-	return s.names, errors.Join(errs...)
+	return d.names, errors.Join(errs...)
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 )
 
-// localName is what a loaded image is called. It leads to nobody's registry.
+// localName is what a loaded image is called. With localhost in it, the name is never pulled
+// from a public registry.
 func localName(version string) string { return "localhost/zonesmith:" + version }
 
 // writeLoadable writes what "docker load" and "kind load image-archive" take.
