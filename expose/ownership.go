@@ -20,7 +20,7 @@ func (s *syncer) checkWritable(live *corev1.Service) error {
 	switch {
 	case want != nil && have != nil && want.UID == have.UID:
 	case want == nil && have == nil && writtenBy(s.FieldManager):
-	case want == nil && have != nil && s.setReference(live, have):
+	case want == nil && have != nil && s.wroteReference(live, have):
 	case have == nil && writtenBy(s.PreviousManagers...):
 	case have != nil:
 		return fmt.Errorf("%w (%s %s)", ErrNotOwned, have.Kind, have.Name)
@@ -33,8 +33,8 @@ func (s *syncer) checkWritable(live *corev1.Service) error {
 	return nil
 }
 
-// setReference reports whether it was we who gave the Service an owner.
-func (s *syncer) setReference(live *corev1.Service, owner *metav1.OwnerReference) bool {
+// wroteReference reports whether our field manager gave the Service this owner reference.
+func (s *syncer) wroteReference(live *corev1.Service, owner *metav1.OwnerReference) bool {
 	return slices.ContainsFunc(live.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
 		fields := fieldpath.NewSet()
 		return entry.Manager == s.FieldManager && entry.FieldsV1 != nil &&

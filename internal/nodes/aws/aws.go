@@ -90,7 +90,7 @@ func (c *Cloud) Instances(ctx context.Context, queries []cloud.Query) ([]cloud.I
 	}
 	var inCluster []types.Filter
 	if c.config.ClusterID != "" {
-		inCluster = []types.Filter{{Name: new("tag-key"), Values: []string{clusterTagPrefix + c.config.ClusterID}}}
+		inCluster = []types.Filter{{Name: new("tag-key"), Values: []string{nlb.ClusterTagPrefix + c.config.ClusterID}}}
 	}
 	byID, err := c.describe(ctx, "instance-id", ids, nil)
 	if err != nil {

@@ -9,10 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/zonesmith/zonesmith/internal/nodes/aws/nlb"
 	"github.com/zonesmith/zonesmith/internal/nodes/cloud"
 )
-
-const clusterTagPrefix = "kubernetes.io/cluster/"
 
 // membership stands in for a clusterID that is not configured. A private DNS name is unique only
 // within a VPC, so an instance with a Node's name may be another cluster's. The instances that
@@ -51,7 +50,7 @@ func (m *membership) check(d types.Instance) error {
 
 func clusterIDsOf(d types.Instance) (ids []string) {
 	for _, tag := range d.Tags {
-		if id, ok := strings.CutPrefix(aws.ToString(tag.Key), clusterTagPrefix); ok {
+		if id, ok := strings.CutPrefix(aws.ToString(tag.Key), nlb.ClusterTagPrefix); ok {
 			ids = append(ids, id)
 		}
 	}

@@ -156,7 +156,7 @@ func notFound(err error) bool {
 		slices.Contains([]string{"NotFound", "ResourceNotFound", "ParentResourceNotFound", "ResourceGroupNotFound"}, refusal.ErrorCode)
 }
 
-// shorten shortens the SDK's page-long errors to fit an Event.
+// shorten cuts the SDK's page-long errors to fit an Event.
 func shorten(err error) error {
 	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok && refusal.RawResponse != nil && refusal.RawResponse.Request != nil {
 		return fmt.Errorf("get %s: status %d %s", refusal.RawResponse.Request.URL.Path, refusal.StatusCode, refusal.ErrorCode)

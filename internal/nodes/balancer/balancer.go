@@ -34,8 +34,8 @@ import (
 const (
 	// batchDelay is how long a batch waits for more changes to join it.
 	batchDelay = 100 * time.Millisecond
-	// Up to burst batches start at once, and after that one in each pace.
-	burst, pace = 10, 2 * time.Second
+	// Up to batchBurst batches start without waiting, and after that one in each batchInterval.
+	batchBurst, batchInterval = 10, 2 * time.Second
 	// callTimeout bounds the reading, and then the calls for each Service.
 	callTimeout = 3 * time.Minute
 )
@@ -99,7 +99,7 @@ func (c *Controller) serviceChanged(before, after *corev1.Service) {
 
 // Run handles batches until the context ends.
 func (c *Controller) Run(ctx context.Context) {
-	limit := rate.NewLimiter(rate.Every(pace), burst)
+	limit := rate.NewLimiter(rate.Every(batchInterval), batchBurst)
 	for throttles := 0; c.schedule.wait(ctx) && worker.Sleep(ctx, max(batchDelay, limit.Reserve().Delay())); {
 		if !c.runBatch(ctx, c.schedule.take(time.Now())) {
 			throttles = 0

@@ -12,8 +12,8 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 )
 
-// place is a VM's zone and region, or why its tags do not give them.
-type place struct {
+// topology is a VM's zone and region, or why its tags do not give them.
+type topology struct {
 	zone, region string
 	fault        error
 }
@@ -21,10 +21,10 @@ type place struct {
 // tagNames are those of one category, by ID.
 type tagNames map[string]string
 
-// place gives each VM the nearest zone tag and the nearest region tag on the way up to the
+// readTopologies gives each VM the nearest zone tag and the nearest region tag on the way up to the
 // root folder: from its host, else from its resource pool, else from the VM through its
 // folders. Either may be missing.
-func (c *Cloud) place(ctx context.Context, vms []mo.VirtualMachine) (map[types.ManagedObjectReference]place, error) {
+func (c *Cloud) readTopologies(ctx context.Context, vms []mo.VirtualMachine) (map[types.ManagedObjectReference]topology, error) {
 	manager := tags.NewManager(c.rest)
 	categories, err := categoriesOf(ctx, manager)
 	if err != nil {
@@ -39,12 +39,12 @@ func (c *Cloud) place(ctx context.Context, vms []mo.VirtualMachine) (map[types.M
 		return nil, err
 	}
 
-	places := map[types.ManagedObjectReference]place{}
+	topologies := map[types.ManagedObjectReference]topology{}
 	tree := &taggedTree{Cloud: c, paths: map[types.ManagedObjectReference][]mo.ManagedEntity{}, attached: map[types.ManagedObjectReference][]string{}}
 	for _, pathOf := range []func(context.Context, mo.VirtualMachine) ([]mo.ManagedEntity, error){tree.hostPath, tree.poolPath, tree.folderPath} {
 		paths := map[types.ManagedObjectReference][]mo.ManagedEntity{}
 		for _, vm := range vms {
-			at := places[vm.Self]
+			at := topologies[vm.Self]
 			if incomplete := at.zone == "" && len(zones) > 0 || at.region == "" && len(regions) > 0; incomplete && at.fault == nil {
 				if paths[vm.Self], err = pathOf(ctx, vm); err != nil {
 					return nil, err
@@ -55,17 +55,17 @@ func (c *Cloud) place(ctx context.Context, vms []mo.VirtualMachine) (map[types.M
 			return nil, err
 		}
 		for vm, path := range paths {
-			at := places[vm]
+			at := topologies[vm]
 			if at.zone == "" {
 				at.zone, at.fault = zones.nearest(path, tree.attached)
 			}
 			if at.region == "" && at.fault == nil {
 				at.region, at.fault = regions.nearest(path, tree.attached)
 			}
-			places[vm] = at
+			topologies[vm] = at
 		}
 	}
-	return places, nil
+	return topologies, nil
 }
 
 // taggedTree is the part of the inventory that one look-up has read, so that no object's

@@ -34,7 +34,7 @@ func (c *Cloud) describe(ctx context.Context, refs []types.ManagedObjectReferenc
 	if err := property.DefaultCollector(c.soap).Retrieve(ctx, slices.Collect(maps.Keys(instances)), vmProperties, &vms); err != nil {
 		return nil, fmt.Errorf("read VMs: %w", err)
 	}
-	places, err := c.place(ctx, vms)
+	topologies, err := c.readTopologies(ctx, vms)
 	if err != nil {
 		return nil, fmt.Errorf("read zone and region tags: %w", err)
 	}
@@ -44,12 +44,12 @@ func (c *Cloud) describe(ctx context.Context, refs []types.ManagedObjectReferenc
 			instances[vm.Self] = cloud.Instance{Why: fmt.Errorf("vCenter cannot read the VM %q, whose connection state is %s", vm.Name, state)}
 			continue
 		}
-		instances[vm.Self] = c.instance(vm, places[vm.Self])
+		instances[vm.Self] = c.instance(vm, topologies[vm.Self])
 	}
 	return instances, nil
 }
 
-func (c *Cloud) instance(vm mo.VirtualMachine, at place) cloud.Instance {
+func (c *Cloud) instance(vm mo.VirtualMachine, at topology) cloud.Instance {
 	if at.fault != nil {
 		return cloud.Instance{Why: at.fault}
 	}

@@ -86,7 +86,7 @@ func filter(name string, values ...string) []ec2types.Filter {
 
 func (b *batch) readInventory(ctx context.Context) (err error) {
 	b.owned, b.balancerNames, b.targetGroupNames = map[string]*resources{}, sets.New[string](), sets.New[string]()
-	inCluster := filter("tag-key", clusterTagPrefix+b.config.ClusterID)
+	inCluster := filter("tag-key", ClusterTagPrefix+b.config.ClusterID)
 	groups, err := b.listSecurityGroups(ctx, inCluster)
 	if err != nil {
 		return err

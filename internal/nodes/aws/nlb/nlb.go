@@ -84,8 +84,8 @@ func (b *Balancers) Read(ctx context.Context, targets []string) (cloud.BalancerB
 // Ensure brings a Service's resources in line with it.
 func (b *batch) Ensure(ctx context.Context, svc *corev1.Service) (cloud.Balancer, error) {
 	have := b.of(types.NamespacedName{Namespace: svc.Namespace, Name: svc.Name})
-	// This comes first, so that targets follow the Nodes even while an edit is refused or fails.
-	// Nor may a target that AWS rejects hold up an edit, which may narrow the source ranges.
+	// Targets come first, so that they follow the Nodes even while an edit is refused or fails.
+	// A target that AWS rejects does not hold up the edit, which may narrow the source ranges.
 	var targetsErr error
 	for _, group := range have.targetGroups {
 		err := b.syncTargets(ctx, group.TargetGroup)

@@ -18,7 +18,7 @@ import (
 	"github.com/zonesmith/zonesmith/internal/testkit/mototest"
 )
 
-const inCluster = clusterTagPrefix + "prod"
+const inCluster = ClusterTagPrefix + "prod"
 
 // plain is what the Service with the spec web has, while the Node "one" is the only target.
 var plain = []string{
@@ -31,7 +31,7 @@ func TestOnMoto(t *testing.T) {
 	r := newRegion(t, mototest.Run(t))
 	r.refuses(service("web", web), "no subnet suits an internal load balancer")
 	a := r.subnet("a", "us-west-2a", tags{inCluster: "shared"})
-	r.subnet("another cluster's", "us-west-2c", tags{clusterTagPrefix + "test": "owned", internalRoleTag: "1"})
+	r.subnet("another cluster's", "us-west-2c", tags{ClusterTagPrefix + "test": "owned", internalRoleTag: "1"})
 	r.launch("one", a)
 	for _, part := range []struct {
 		name string

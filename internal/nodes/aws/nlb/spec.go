@@ -65,7 +65,7 @@ func parse(clusterID string, svc *corev1.Service) (spec, error) {
 	s.scheme = a.scheme()
 	s.crossZone, _ = a.boolean("cross-zone-load-balancing-enabled")
 	s.tags = a.tags()
-	s.tags[clusterTagPrefix+clusterID], s.tags[serviceTag] = "owned", service
+	s.tags[ClusterTagPrefix+clusterID], s.tags[serviceTag] = "owned", service
 
 	var portsErr, rangesErr error
 	s.listeners, portsErr = parsePorts(svc.Spec.Ports)

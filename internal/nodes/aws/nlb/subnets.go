@@ -44,11 +44,11 @@ func (b *batch) place(ctx context.Context, want spec, have *resources) (placemen
 		if at.vpc = cmp.Or(at.vpc, vpc); vpc == at.vpc {
 			byZone[zone] = cmp.Or(byZone[zone], aws.ToString(subnet.SubnetId))
 		} else if len(have.balancers) == 0 {
-			return at, cloud.Refuse("the cluster's subnets are in both %s and %s; leave the tag %s on those of one VPC", at.vpc, vpc, clusterTagPrefix+b.config.ClusterID)
+			return at, cloud.Refuse("the cluster's subnets are in both %s and %s; leave the tag %s on those of one VPC", at.vpc, vpc, ClusterTagPrefix+b.config.ClusterID)
 		}
 	}
 	if len(byZone) == 0 {
-		return at, cloud.Refuse("no subnet suits an %s load balancer; tag one in each zone with %s and %s", want.scheme, clusterTagPrefix+b.config.ClusterID, roleTag(want.scheme))
+		return at, cloud.Refuse("no subnet suits an %s load balancer; tag one in each zone with %s and %s", want.scheme, ClusterTagPrefix+b.config.ClusterID, roleTag(want.scheme))
 	}
 	at.subnets = slices.Sorted(maps.Values(byZone))
 	return at, nil

@@ -12,9 +12,11 @@ import (
 )
 
 const (
-	// A resource is a Service's if it has both of these. They are stored in AWS, so they can never change.
-	clusterTagPrefix = "kubernetes.io/cluster/"
-	serviceTag       = "zonesmith.dev/service"
+	// ClusterTagPrefix, followed by a cluster's ID, is the key of the tag on that cluster's resources.
+	ClusterTagPrefix = "kubernetes.io/cluster/"
+	// serviceTag, beside the cluster's tag, makes a resource a Service's. Both are stored in AWS,
+	// so they can never change.
+	serviceTag = "zonesmith.dev/service"
 
 	// arnsPerCall is the most that DescribeTags takes.
 	arnsPerCall = 20
@@ -25,7 +27,7 @@ type tags map[string]string
 
 // owner returns the NAMESPACE/NAME of the cluster's Service that has the resource, or nothing.
 func (t tags) owner(clusterID string) string {
-	if t[clusterTagPrefix+clusterID] != "owned" {
+	if t[ClusterTagPrefix+clusterID] != "owned" {
 		return ""
 	}
 	return t[serviceTag]
