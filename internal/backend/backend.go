@@ -83,8 +83,9 @@ type Traits struct {
 	// Refresh is set by a backend whose server removes records that nobody has written for some
 	// days. It renews those of the sets that are ours, and changes none. Its errors are Apply's.
 	Refresh func(context.Context, []record.Set) error
-	// Tidy is set by a backend whose writes leave work that can wait. It is called once Apply has not been for
-	// a moment, and again for as long as it reports more and no change waits. It changes no set.
+	// Tidy is set by a backend whose writes leave clean-up that can wait. Each call does a part
+	// of it, changes no set, and reports whether more is left. The publisher calls Tidy shortly
+	// after the last Apply, and repeats the call while more is left and no change is waiting.
 	Tidy func(context.Context) (more bool)
 	// Heartbeats is set by a backend in which clusters can pool names.
 	Heartbeats Heartbeats

@@ -18,7 +18,9 @@ import (
 // NamespaceInterval bounds how often an object that sums up a namespace is written.
 const NamespaceInterval = 250 * time.Millisecond
 
-// accessItemCost slows that down for a namespace with thousands of items to list, all of which are read each time.
+// accessItemCost is charged to a namespace's budget for each item that is read for its DNSAccess.
+// Every update reads all items, so a namespace with thousands is updated less often than
+// NamespaceInterval allows.
 const accessItemCost = 500 * time.Microsecond
 
 // QueueAccess has the DNSAccess of a namespace brought up to date.
