@@ -44,16 +44,16 @@ func (im *importer) planDNSNames(name record.Name) []*plannedDNSName {
 	var planned []*plannedDNSName
 	bySettings := map[sharedSettings]*plannedDNSName{}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
-		for _, d := range im.planHolders(groups[group]) {
-			if d.ttl == 0 {
-				d.ttl = 1
-				im.notes.add(d.sets[0].first().at, "Changed %s: a DNSName cannot have the TTL 0, so it gets 1", d.sets[0].first())
+		for _, p := range im.planHolders(groups[group]) {
+			if p.ttl == 0 {
+				p.ttl = 1
+				im.notes.add(p.sets[0].first().at, "Changed %s: a DNSName cannot have the TTL 0, so it gets 1", p.sets[0].first())
 			}
-			settings := sharedSettings{d.ttl, d.annotations.String()}
+			settings := sharedSettings{p.ttl, p.annotations.String()}
 			if same := bySettings[settings]; same != nil {
-				same.sets = append(same.sets, d.sets...)
+				same.sets = append(same.sets, p.sets...)
 			} else {
-				bySettings[settings], planned = d, append(planned, d)
+				bySettings[settings], planned = p, append(planned, p)
 			}
 		}
 	}
@@ -75,56 +75,56 @@ func (im *importer) planHolders(group []*fileSet) (planned []*plannedDNSName) {
 			im.join(holder, s)
 			continue
 		}
-		d := &plannedDNSName{sets: []*fileSet{s}, ttl: s.ttl(), annotations: s.annotations}
-		byID[s.ID], planned = d, append(planned, d)
+		p := &plannedDNSName{sets: []*fileSet{s}, ttl: s.ttl(), annotations: s.annotations}
+		byID[s.ID], planned = p, append(planned, p)
 		if slices.Contains([]record.RoutingPolicy{record.Latency, record.Failover, record.Geolocation}, routing.Policy) {
-			byRouting[routing] = d // These have one set for each region, role or location.
+			byRouting[routing] = p // These have one set for each region, role or location.
 		}
 	}
-	for _, d := range planned {
-		im.shareLowestTTL(d)
+	for _, p := range planned {
+		im.shareLowestTTL(p)
 	}
 	return planned
 }
 
 // join adds a set to the DNSName that must hold it, if that can have it.
-func (im *importer) join(d *plannedDNSName, s *fileSet) {
-	i := slices.IndexFunc(d.sets, func(held *fileSet) bool {
+func (im *importer) join(p *plannedDNSName, s *fileSet) {
+	i := slices.IndexFunc(p.sets, func(held *fileSet) bool {
 		return held.Type == s.Type || held.Alias && isAddress(s.Type) || s.Alias && isAddress(held.Type)
 	})
 	from := maps.Clone(s.annotations)
 	switch {
 	case i < 0:
-		d.sets = append(d.sets, s)
+		p.sets = append(p.sets, s)
 		if s.Alias {
 			// Only the alias heeds the annotations that it brings.
 			for _, key := range []string{v1alpha1.AnnotationAlias, v1alpha1.AnnotationAWSTargetHostedZone, v1alpha1.AnnotationAWSEvaluateTargetHealth} {
-				d.annotations.set(key, from[key])
+				p.annotations.set(key, from[key])
 			}
 		}
-	case s.Alias && d.sets[i].Alias && s.Has(d.sets[i].Targets[0].Value) && d.annotations.alias() != from.alias():
+	case s.Alias && p.sets[i].Alias && s.Has(p.sets[i].Targets[0].Value) && p.annotations.alias() != from.alias():
 		// An alias for each address family is one for both.
-		d.annotations.set(v1alpha1.AnnotationAlias, "true")
+		p.annotations.set(v1alpha1.AnnotationAlias, "true")
 		from.set(v1alpha1.AnnotationAlias, "true")
 	default:
-		im.notes.leaveOut(fmt.Sprintf("it cannot be published beside the record at %s", d.sets[i].first().at), s.records...)
+		im.notes.leaveOut(fmt.Sprintf("it cannot be published beside the record at %s", p.sets[i].first().at), s.records...)
 		return
 	}
 	if len(from) > 0 || isAddress(s.Type) {
-		im.mergeAnnotations(&d.annotations, from, d.sets[0].first(), s.first())
+		im.mergeAnnotations(&p.annotations, from, p.sets[0].first(), s.first())
 	}
 }
 
 // shareLowestTTL gives a DNSName the lowest TTL of its sets.
-func (im *importer) shareLowestTTL(d *plannedDNSName) {
-	for _, s := range d.sets {
-		if own := s.ttl(); own != noTTL && (d.ttl == noTTL || own < d.ttl) {
-			d.ttl = own
+func (im *importer) shareLowestTTL(p *plannedDNSName) {
+	for _, s := range p.sets {
+		if own := s.ttl(); own != noTTL && (p.ttl == noTTL || own < p.ttl) {
+			p.ttl = own
 		}
 	}
-	for _, s := range d.sets {
-		if !s.Alias && s.ttl() != d.ttl {
-			im.notes.add(s.first().at, "Changed %s: its A, AAAA and HTTPS records have one DNSName, so all get the lowest TTL, %d", s.Name, d.ttl)
+	for _, s := range p.sets {
+		if !s.Alias && s.ttl() != p.ttl {
+			im.notes.add(s.first().at, "Changed %s: its A, AAAA and HTTPS records have one DNSName, so all get the lowest TTL, %d", s.Name, p.ttl)
 		}
 	}
 }
@@ -132,12 +132,12 @@ func (im *importer) shareLowestTTL(d *plannedDNSName) {
 func dnsNames(planned []*plannedDNSName, namespace string) []v1alpha1.DNSName {
 	// The first DNSName of each name is called after it. The others must keep clear of those.
 	taken := sets.New[string]()
-	for _, d := range planned {
-		taken.Insert(objectName(d.sets[0].Name))
+	for _, p := range planned {
+		taken.Insert(objectName(p.sets[0].Name))
 	}
 	objects := make([]v1alpha1.DNSName, len(planned))
-	for i, d := range planned {
-		first := d.sets[0]
+	for i, p := range planned {
+		first := p.sets[0]
 		name := objectName(first.Name)
 		if first.ID != "" || i > 0 && planned[i-1].sets[0].Name == first.Name {
 			name = furtherObjectName(first.Key(), taken)
@@ -145,13 +145,13 @@ func dnsNames(planned []*plannedDNSName, namespace string) []v1alpha1.DNSName {
 		}
 		obj := v1alpha1.DNSName{
 			TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "DNSName"},
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: d.annotations},
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: p.annotations},
 			Spec:       v1alpha1.DNSNameSpec{Hostnames: []string{string(first.Name)}},
 		}
-		if d.ttl != noTTL {
-			obj.Spec.TTL = new(intstr.FromInt32(int32(d.ttl)))
+		if p.ttl != noTTL {
+			obj.Spec.TTL = new(intstr.FromInt32(int32(p.ttl)))
 		}
-		for _, s := range d.sets {
+		for _, s := range p.sets {
 			obj.Spec.Records = append(obj.Spec.Records, v1alpha1.Records{Type: v1alpha1.RecordType(s.Type), Values: s.Values()})
 		}
 		slices.SortFunc(obj.Spec.Records, func(a, b v1alpha1.Records) int { return cmp.Compare(a.Type, b.Type) })
@@ -162,8 +162,8 @@ func dnsNames(planned []*plannedDNSName, namespace string) []v1alpha1.DNSName {
 
 func typesOf(planned []*plannedDNSName) []v1alpha1.RecordType {
 	types := sets.New[v1alpha1.RecordType]()
-	for _, d := range planned {
-		for _, s := range d.sets {
+	for _, p := range planned {
+		for _, s := range p.sets {
 			types.Insert(v1alpha1.RecordType(s.Type))
 		}
 	}

@@ -181,8 +181,8 @@ func allow(zone *v1alpha1.DNSZone, planned []*plannedDNSName, namespace string) 
 	domain := record.Name(zone.Spec.Domain)
 	rule := v1alpha1.AllowRule{Namespaces: []string{cmp.Or(namespace, metav1.NamespaceDefault)}, RecordTypes: typesOf(planned)}
 	var privileges []record.Privilege
-	for _, d := range planned {
-		for _, s := range d.sets {
+	for _, p := range planned {
+		for _, s := range p.sets {
 			rule.Apex = rule.Apex || s.Name.Base(domain) == domain
 			rule.Wildcards = rule.Wildcards || s.Name.IsWildcard()
 			for _, missing := s.Settings.Get().Limit(privileges); missing != ""; _, missing = s.Settings.Get().Limit(privileges) {
