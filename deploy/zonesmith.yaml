@@ -154,6 +154,7 @@ spec:
                           description: MaxTargets is how many probes each namespace
                             may have in the zone. The default is 100.
                           format: int32
+                          maximum: 2147483647
                           minimum: 1
                           type: integer
                         ports:
@@ -194,7 +195,8 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     select:
-                      description: Select is the zone's, without its list of namespaces.
+                      description: Select is the zone's spec.select, without its list
+                        of namespaces.
                       properties:
                         annotationPrefix:
                           description: |-
@@ -465,7 +467,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     targets:
-                      description: Targets is the zone's.
+                      description: Targets is the zone's spec.targets.
                       properties:
                         clusterIPs:
                           description: |-
@@ -1248,8 +1250,8 @@ spec:
                     type: integer
                   namesSerial:
                     description: |-
-                      NamesSerial is the names' part of the zone's serial, a moment ago. With
-                      the field names it shows a replica that starts whether a DNSRecord has been lost.
+                      NamesSerial is a recent value of the names' part of the zone's serial. A replica that starts
+                      uses it, with the field names, to tell whether a DNSRecord has been lost.
                     format: int64
                     minimum: 0
                     type: integer
@@ -1258,7 +1260,7 @@ spec:
                     properties:
                       expire:
                         description: |-
-                          Expire is how long a secondary answers without reaching us. The default is
+                          Expire is how long a secondary answers without reaching Zonesmith. The default is
                           1209600, two weeks.
                         format: int32
                         maximum: 2147483647
@@ -1854,6 +1856,7 @@ spec:
                           description: MaxTargets is how many probes each namespace
                             may have in the zone. The default is 100.
                           format: int32
+                          maximum: 2147483647
                           minimum: 1
                           type: integer
                         ports:
@@ -2303,7 +2306,7 @@ spec:
                         properties:
                           expire:
                             description: |-
-                              Expire is how long a secondary answers without reaching us. The default is
+                              Expire is how long a secondary answers without reaching Zonesmith. The default is
                               1209600, two weeks.
                             format: int32
                             maximum: 2147483647
@@ -2582,7 +2585,7 @@ spec:
                       activeDirectory:
                         description: |-
                           ActiveDirectory, even if empty, says that the servers are Windows or Samba domain
-                          controllers. Our records are then refreshed daily, so that scavenging leaves them.
+                          controllers. Zonesmith then refreshes its records daily, so that scavenging leaves them.
                         properties:
                           ldapURL:
                             description: |-
@@ -3647,7 +3650,7 @@ spec:
                       type: object
                     owner:
                       description: Owner is who had the target when the record was
-                        last sound.
+                        last found not to dangle.
                       properties:
                         displaced:
                           description: |-
@@ -3656,8 +3659,8 @@ spec:
                           type: boolean
                         kind:
                           description: |-
-                            Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
-                            Foreign for a name in a zone.
+                            Kind is Service, Ingress, Node or Shared for an address, and Name, Wildcard or Foreign for
+                            a name in a zone. A Gateway counts as Ingress.
                           type: string
                         late:
                           description: Late means that the owner got the name only
@@ -3794,7 +3797,7 @@ spec:
                       type: string
                     owner:
                       description: Owner is who had the target when the record was
-                        last sound.
+                        last found not to dangle.
                       properties:
                         displaced:
                           description: |-
@@ -3803,8 +3806,8 @@ spec:
                           type: boolean
                         kind:
                           description: |-
-                            Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
-                            Foreign for a name in a zone.
+                            Kind is Service, Ingress, Node or Shared for an address, and Name, Wildcard or Foreign for
+                            a name in a zone. A Gateway counts as Ingress.
                           type: string
                         late:
                           description: Late means that the owner got the name only

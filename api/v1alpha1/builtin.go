@@ -135,7 +135,7 @@ type SOA struct {
 	// +optional
 	Retry *int32 `json:"retry,omitempty"`
 
-	// Expire is how long a secondary answers without reaching us. The default is
+	// Expire is how long a secondary answers without reaching Zonesmith. The default is
 	// 1209600, two weeks.
 	//
 	// +kubebuilder:validation:Minimum=1

@@ -34,7 +34,7 @@ type TrackedTarget struct {
 	// +optional
 	Foreign bool `json:"foreign,omitempty"`
 
-	// Owner is who had the target when the record was last sound.
+	// Owner is who had the target when the record was last found not to dangle.
 	Owner TargetOwner `json:"owner"`
 
 	// Since is when that owner was found not to have the target any more.
@@ -45,8 +45,8 @@ type TrackedTarget struct {
 
 // TargetOwner is who has an address or a host name.
 type TargetOwner struct {
-	// Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
-	// Foreign for a name in a zone.
+	// Kind is Service, Ingress, Node or Shared for an address, and Name, Wildcard or Foreign for
+	// a name in a zone. A Gateway counts as Ingress.
 	Kind TargetOwnerKind `json:"kind"`
 
 	// Namespace is the owner's, if it has one.

@@ -145,12 +145,12 @@ type Grant struct {
 	// +optional
 	Probes *Probes `json:"probes,omitempty"`
 
-	// Select is the zone's, without its list of namespaces.
+	// Select is the zone's spec.select, without its list of namespaces.
 	//
 	// +optional
 	Select *ZoneSelect `json:"select,omitempty"`
 
-	// Targets is the zone's.
+	// Targets is the zone's spec.targets.
 	//
 	// +optional
 	Targets *ZoneTargets `json:"targets,omitempty"`

@@ -129,8 +129,8 @@ type ZoneHead struct {
 	// +optional
 	Names int64 `json:"names,omitempty"`
 
-	// NamesSerial is the names' part of the zone's serial, a moment ago. With
-	// the field names it shows a replica that starts whether a DNSRecord has been lost.
+	// NamesSerial is a recent value of the names' part of the zone's serial. A replica that starts
+	// uses it, with the field names, to tell whether a DNSRecord has been lost.
 	//
 	// +kubebuilder:validation:Minimum=0
 	// +optional

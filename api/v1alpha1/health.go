@@ -39,6 +39,7 @@ type Probes struct {
 	// MaxTargets is how many probes each namespace may have in the zone. The default is 100.
 	//
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	MaxTargets *int32 `json:"maxTargets,omitempty"`
 

@@ -3,7 +3,7 @@ package v1alpha1
 // ConditionReady is the type of the condition that Zonesmith writes on every kind.
 const ConditionReady = "Ready"
 
-// ConditionDNSRecordReady stands in for it on Gateways and routes, where Ready has
+// ConditionDNSRecordReady takes the place of Ready on Gateways and routes, where Ready has
 // another meaning.
 const ConditionDNSRecordReady = "DNSRecordReady"
 

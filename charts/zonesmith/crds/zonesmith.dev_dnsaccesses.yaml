@@ -153,6 +153,7 @@ spec:
                           description: MaxTargets is how many probes each namespace
                             may have in the zone. The default is 100.
                           format: int32
+                          maximum: 2147483647
                           minimum: 1
                           type: integer
                         ports:
@@ -193,7 +194,8 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     select:
-                      description: Select is the zone's, without its list of namespaces.
+                      description: Select is the zone's spec.select, without its list
+                        of namespaces.
                       properties:
                         annotationPrefix:
                           description: |-
@@ -464,7 +466,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     targets:
-                      description: Targets is the zone's.
+                      description: Targets is the zone's spec.targets.
                       properties:
                         clusterIPs:
                           description: |-

@@ -187,8 +187,8 @@ spec:
                     type: integer
                   namesSerial:
                     description: |-
-                      NamesSerial is the names' part of the zone's serial, a moment ago. With
-                      the field names it shows a replica that starts whether a DNSRecord has been lost.
+                      NamesSerial is a recent value of the names' part of the zone's serial. A replica that starts
+                      uses it, with the field names, to tell whether a DNSRecord has been lost.
                     format: int64
                     minimum: 0
                     type: integer
@@ -197,7 +197,7 @@ spec:
                     properties:
                       expire:
                         description: |-
-                          Expire is how long a secondary answers without reaching us. The default is
+                          Expire is how long a secondary answers without reaching Zonesmith. The default is
                           1209600, two weeks.
                         format: int32
                         maximum: 2147483647

@@ -177,6 +177,7 @@ spec:
                           description: MaxTargets is how many probes each namespace
                             may have in the zone. The default is 100.
                           format: int32
+                          maximum: 2147483647
                           minimum: 1
                           type: integer
                         ports:
@@ -626,7 +627,7 @@ spec:
                         properties:
                           expire:
                             description: |-
-                              Expire is how long a secondary answers without reaching us. The default is
+                              Expire is how long a secondary answers without reaching Zonesmith. The default is
                               1209600, two weeks.
                             format: int32
                             maximum: 2147483647
@@ -905,7 +906,7 @@ spec:
                       activeDirectory:
                         description: |-
                           ActiveDirectory, even if empty, says that the servers are Windows or Samba domain
-                          controllers. Our records are then refreshed daily, so that scavenging leaves them.
+                          controllers. Zonesmith then refreshes its records daily, so that scavenging leaves them.
                         properties:
                           ldapURL:
                             description: |-
@@ -1970,7 +1971,7 @@ spec:
                       type: object
                     owner:
                       description: Owner is who had the target when the record was
-                        last sound.
+                        last found not to dangle.
                       properties:
                         displaced:
                           description: |-
@@ -1979,8 +1980,8 @@ spec:
                           type: boolean
                         kind:
                           description: |-
-                            Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
-                            Foreign for a name in a zone.
+                            Kind is Service, Ingress, Node or Shared for an address, and Name, Wildcard or Foreign for
+                            a name in a zone. A Gateway counts as Ingress.
                           type: string
                         late:
                           description: Late means that the owner got the name only
@@ -2117,7 +2118,7 @@ spec:
                       type: string
                     owner:
                       description: Owner is who had the target when the record was
-                        last sound.
+                        last found not to dangle.
                       properties:
                         displaced:
                           description: |-
@@ -2126,8 +2127,8 @@ spec:
                           type: boolean
                         kind:
                           description: |-
-                            Kind is Service, Ingress (or Gateway), Node or Shared for an address, and Name, Wildcard or
-                            Foreign for a name in a zone.
+                            Kind is Service, Ingress, Node or Shared for an address, and Name, Wildcard or Foreign for
+                            a name in a zone. A Gateway counts as Ingress.
                           type: string
                         late:
                           description: Late means that the owner got the name only
