@@ -17,7 +17,7 @@ import (
 // weightIDPrefix starts the identifiers of those sets. They are numbered in the order of the groups.
 const weightIDPrefix = "zonesmith-weight-"
 
-// encodeAll returns all that stands for a normalized set.
+// encodeAll returns the record sets that store a normalized set: one, or one for each weighted group.
 func encodeAll(s record.Set) (stored []types.ResourceRecordSet) {
 	for i, g := range s.Settings.Get().Weights.Groups() {
 		part := s
@@ -49,8 +49,9 @@ func decodeAll(stored []types.ResourceRecordSet) record.Set {
 	var settings record.Settings
 	var groups []record.WeightedGroup
 	for _, r := range stored {
+		// A set that was replaced between two pages of a listing can have a part with no weight.
 		part := decode(r)
-		set.Targets, groups = append(set.Targets, part.Targets...), append(groups, record.WeightedGroup{Weight: uint8(*r.Weight), Values: part.Values()})
+		set.Targets, groups = append(set.Targets, part.Targets...), append(groups, record.WeightedGroup{Weight: uint8(aws.ToInt64(r.Weight)), Values: part.Values()})
 		settings.Unmodelled = settings.Unmodelled || r.HealthCheckId != nil
 	}
 	settings.Weights = record.NewWeights(groups...)
