@@ -123,7 +123,7 @@ func (t *cleanupTarget) checkOtherZones(live, fromFile []v1alpha1.DNSZone, owner
 
 // readZones returns the DNSZones among a file's objects.
 func readZones(file string, stdin io.Reader) (zones []v1alpha1.DNSZone, err error) {
-	objects, err := manifest.ReadFileOr(stdin, file)
+	objects, err := manifest.ReadPaths([]string{file}, false, stdin)
 	if err != nil {
 		return nil, err
 	}

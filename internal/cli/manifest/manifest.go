@@ -49,12 +49,6 @@ func ReadPaths(paths []string, recursive bool, stdin io.Reader) ([]Object, error
 	return input.Objects, nil
 }
 
-// ReadFileOr returns the objects of a file in order, with those of a List in its place. It
-// reads standard input for "-".
-func ReadFileOr(stdin io.Reader, path string) ([]Object, error) {
-	return ReadPaths([]string{path}, false, stdin)
-}
-
 // Read returns the objects of a stream, which errors call by a name.
 func Read(name string, r io.Reader) ([]Object, error) {
 	var l loader

@@ -65,8 +65,8 @@ func (im *importer) planDNSNames(name record.Name) []*plannedDNSName {
 func (im *importer) planHolders(group []*fileSet) (planned []*plannedDNSName) {
 	byID, byRouting := map[string]*plannedDNSName{}, map[record.Routing]*plannedDNSName{}
 	for _, s := range group {
-		first, routing := group[0], s.Settings.Get().Routing
-		routing.HealthCheckID = ""
+		first := group[0]
+		routing, exclusive := s.Settings.Get().Routing.Clients()
 		if (s.ID == "") != (first.ID == "") || routing.Policy != first.Settings.Get().Routing.Policy {
 			im.notes.leaveOut(fmt.Sprintf("it must have the same routing policy as the record at %s", first.first().at), s.records...)
 			continue
@@ -77,8 +77,8 @@ func (im *importer) planHolders(group []*fileSet) (planned []*plannedDNSName) {
 		}
 		p := &plannedDNSName{sets: []*fileSet{s}, ttl: s.ttl(), annotations: s.annotations}
 		byID[s.ID], planned = p, append(planned, p)
-		if slices.Contains([]record.RoutingPolicy{record.Latency, record.Failover, record.Geolocation}, routing.Policy) {
-			byRouting[routing] = p // These have one set for each region, role or location.
+		if exclusive {
+			byRouting[routing] = p
 		}
 	}
 	for _, p := range planned {

@@ -145,6 +145,9 @@ func (w *writer) writeSet(s record.Set) {
 	if written > 0 {
 		w.last = s
 	}
+	if weights := s.Settings.Get().Weights; weights != "" {
+		w.leaveOut("a zone file has no weights", fmt.Sprintf("%s %s %s", s.Name, s.Type, weights))
+	}
 	for _, why := range reasons {
 		part := s
 		part.Targets = record.FromRRs(hidden[why])[0].Targets

@@ -74,6 +74,16 @@ func TestBINDLoadsAnExportThatSaysWhatItLeftOut(t *testing.T) {
 	}
 }
 
+func TestAnExportHasEveryAddressOfAWeightedPoolAndNamesItsWeights(t *testing.T) {
+	pool := set("www.example.com", record.A, "192.0.2.1", "192.0.2.2")
+	pool.Settings = pool.Settings.WithWeights("1=192.0.2.1;9=192.0.2.2")
+	text, leftOut := Format(Export{Domain: "example.com", Sets: []record.Set{pool}})
+	want := []string{`Left out, as a zone file has no weights: "www.example.com A 1=192.0.2.1;9=192.0.2.2"`}
+	if !slices.Equal(leftOut, want) || strings.Count(text, "\nwww.example.com.") != 2 {
+		t.Errorf("the notes are %q, and the file is\n%s", leftOut, text)
+	}
+}
+
 func TestImportReadsWhatAnExportHidesFromBIND(t *testing.T) {
 	routed := func(s record.Set, id string, routing record.Routing) record.Set {
 		s.ID, s.Settings = id, record.Settings{Routing: routing}.Ref()

@@ -90,6 +90,20 @@ type Routing struct {
 	HealthCheckID                   string
 }
 
+// Clients returns the region, location or failover role that the routing is for. A name has one set
+// for each. It reports false for the policies that allow any number of like sets.
+func (r Routing) Clients() (_ Routing, exclusive bool) {
+	r.HealthCheckID = ""
+	return r, r.Policy == Latency || r.Policy == Failover || r.Policy == Geolocation
+}
+
+// SameClients reports whether two routings are for the same clients, so that a name can have only one of them.
+func (r Routing) SameClients(o Routing) bool {
+	ours, exclusive := r.Clients()
+	theirs, _ := o.Clients()
+	return exclusive && ours == theirs
+}
+
 // ParseCoordinates reads "latitude,longitude", and spells each to two decimal
 // places, which is all that Route 53 keeps.
 func ParseCoordinates(text string) (string, error) {
