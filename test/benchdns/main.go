@@ -13,10 +13,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
-	"text/tabwriter"
 	"time"
 )
 
@@ -30,8 +28,8 @@ type settings struct {
 func main() {
 	var s settings
 	flag.IntVar(&s.names, "names", 10_000, "names in the zone")
-	flag.IntVar(&s.rounds, "rounds", 7, "measurements of each server and load; the median is shown")
-	flag.DurationVar(&s.duration, "duration", 3*time.Second, "length of one measurement")
+	flag.IntVar(&s.rounds, "rounds", 41, "measurements of each server and load; the median is shown")
+	flag.DurationVar(&s.duration, "duration", time.Second, "length of one measurement")
 	servers := flag.String("servers", "Zonesmith,BIND,Knot,NSD", "the servers to measure")
 	address := flag.String("serve", "", "measure nothing, and serve the zone on this address")
 	profile := flag.String("cpuprofile", "", "with -serve, write a CPU profile to this file")
@@ -86,32 +84,3 @@ func compare(ctx context.Context, s settings, out io.Writer) error {
 	}
 	return nil
 }
-
-func report(out io.Writer, load load, servers []*server, results [][]result) error {
-	var best float64
-	for _, rounds := range results {
-		best = max(best, median(sorted(rounds, result.perCPUSecond)))
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	_, _ = fmt.Fprintf(table, "\n%s\tper second\tper CPU-second\tlowest\thighest\tof the best\tlost\t\n", load.name)
-	for i, rounds := range results {
-		lost := 0
-		for _, r := range rounds {
-			lost += r.lost
-		}
-		efficiency := sorted(rounds, result.perCPUSecond)
-		_, _ = fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%.0f\t%.0f\t%.2f\t%d\t\n", servers[i].name, median(sorted(rounds, result.perSecond)),
-			median(efficiency), slices.Min(efficiency), slices.Max(efficiency), median(efficiency)/best, lost)
-	}
-	return table.Flush()
-}
-
-func sorted(rounds []result, figure func(result) float64) (figures []float64) {
-	for _, r := range rounds {
-		figures = append(figures, figure(r))
-	}
-	slices.Sort(figures)
-	return figures
-}
-
-func median(sorted []float64) float64 { return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2 }

@@ -25,3 +25,15 @@ func TestOnlyRightAnswersCount(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMediansIntervalHasTheRanksOfTheSignTest(t *testing.T) {
+	for n, want := range map[int][2]float64{1: {1, 1}, 6: {1, 6}, 10: {2, 9}, 20: {6, 15}, 41: {14, 28}} {
+		var ranks []float64
+		for rank := n; rank > 0; rank-- {
+			ranks = append(ranks, float64(rank))
+		}
+		if low, high := medianInterval(ranks); [2]float64{low, high} != want {
+			t.Errorf("of %d figures: %v to %v, want %v", n, low, high, want)
+		}
+	}
+}
