@@ -85,8 +85,12 @@ func (l *Ledger) admit(c *claimant) {
 			l.take(b)
 		}
 	}
+	undecided := slices.ContainsFunc(together, func(b *binding) bool { return b.problem.InProgress() })
 	for _, b := range slices.Concat(together, alone) {
 		l.offerQuota(b.zone().quotas[c.Object.Namespace])
+		if !b.problem.InProgress() && (b.problem.Cause != v1alpha1.CauseWithheld || !undecided) {
+			l.endFavour(b)
+		}
 	}
 }
 

@@ -307,5 +307,6 @@ func (l *Ledger) unbind(b *binding, why reason) {
 	b.slot.bindings = slices.DeleteFunc(b.slot.bindings, func(other *binding) bool { return other == b })
 	b.unbound = true
 	b.stopWaitingForQuota()
+	l.endFavour(b)
 	l.queueReview(b.entry())
 }

@@ -82,6 +82,8 @@ type crowd struct {
 	// underscore counts the occupants of the entry's underscore names. below counts those of all the
 	// names below it, and is nil until a delegation has been asked for here.
 	underscore, below occupants
+	// favoured are the bindings that the parent zone's markers name, until they have been judged.
+	favoured []*binding
 }
 
 type lastHolder struct {

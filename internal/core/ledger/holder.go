@@ -140,6 +140,7 @@ func (l *Ledger) acquire(b *binding, sets []record.Set) {
 	}
 	b.holding, b.candidate, b.sets, b.problem = true, false, sets, claim.Problem{}
 	b.stopWaitingForQuota()
+	l.endFavour(b)
 	l.ranks++
 	b.rank, s.holders = l.ranks, append(s.holders, b)
 	if s.firsts != nil && (len(sets) == 0 || s.firstOf(sets[0].ID) == nil) {
