@@ -597,17 +597,12 @@ func TestAChangeThatLeavesTheOwnerAsItIsJudgesNoReference(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			work := func(n int) int {
+			checkFlat(t, func(n int) (*world, func()) {
 				w := newAddressedWorld(t, reports)
 				eachOf(n, func(object, label string, _ int) { shape.fill(w, object, label) })
 				w.restart("z")
-				steps := w.l.Steps()
-				shape.change(w)
-				return w.l.Steps() - steps
-			}
-			if small, large := work(100), work(1000); small != large {
-				t.Errorf("it takes %d steps among 100 references, and %d among 1,000", small, large)
-			}
+				return w.world, func() { shape.change(w) }
+			})
 		})
 	}
 }

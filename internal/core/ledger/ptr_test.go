@@ -119,17 +119,12 @@ func TestIngressesAtOneAddressAreNotAllJudgedForItsPTR(t *testing.T) {
 		"the proxy gets another name":   {"proxy", func(w addressedWorld) { w.serve("b/proxy", "other", ".1") }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			work := func(n int) int {
+			checkFlat(t, func(n int) (*world, func()) {
 				w := reverseWorld(t)
 				w.serve("b/proxy", c.proxyNames, ".1")
 				eachOf(n, func(object, label string, _ int) { w.serve("Ingress:"+object, label, ".1") })
-				steps := w.l.Steps()
-				c.change(w)
-				return w.l.Steps() - steps
-			}
-			if small, large := work(100), work(1000); small != large {
-				t.Errorf("it takes %d steps among 100 Ingresses, and %d among 1,000", small, large)
-			}
+				return w.world, func() { c.change(w) }
+			})
 		})
 	}
 }

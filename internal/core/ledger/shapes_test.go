@@ -32,6 +32,21 @@ func eachOf(n int, do func(object, label string, i int)) {
 	}
 }
 
+// checkFlat checks that a change takes the same steps among 100 things as among 1,000.
+// Prepare builds a world of n things, and returns it with the change.
+func checkFlat(t *testing.T, prepare func(n int) (w *world, change func())) {
+	t.Helper()
+	work := func(n int) int {
+		w, change := prepare(n)
+		before := w.l.Steps()
+		change()
+		return w.l.Steps() - before
+	}
+	if small, large := work(100), work(1000); small != large {
+		t.Errorf("the change takes %d steps among 100, and %d among 1,000", small, large)
+	}
+}
+
 var shapes = map[string]shape{
 	"objects that share one name": {
 		func(w *world, n int) { eachOf(n, func(object, _ string, _ int) { w.edit(object, "web", ".1") }) },
