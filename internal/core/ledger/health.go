@@ -42,7 +42,7 @@ type targetHealth struct {
 	// failedAt is when the last fault began, and flapping says that there was another shortly before.
 	failedAt, recoversAt time.Time
 	flapping             bool
-	// probe is nil unless the target is probed. If it should be and is not, notProbed says why.
+	// probe is nil unless the target has one, which may wait for room. If it should be probed and is not, notProbed says why.
 	probe     *probeState
 	notProbed string
 }
@@ -156,7 +156,7 @@ func (b *binding) faultOf(target string, h *targetHealth) (fault string, known b
 		return "", false
 	case !b.holdUntil.IsZero():
 		return "the object has lost this address", true
-	case h.probe == nil:
+	case !h.probe.running():
 		return b.request.Unready.Why(target), true
 	}
 	return h.probe.result.fault(), h.probe.result != ProbePending
@@ -169,9 +169,6 @@ func (l *Ledger) forgetHealth(b *binding) {
 	}
 	for _, h := range b.member.targets {
 		l.setProbe(b, h, nil)
-	}
-	if q := b.zone().quotas[b.namespace()]; q != nil && q.probes != nil {
-		q.probes.waiting.Delete(b)
 	}
 	b.member = nil
 	b.claimant.ns.members.Delete(b)

@@ -44,6 +44,20 @@ func (w *world) warnedOf(object string, causes ...v1alpha1.Cause) {
 	}
 }
 
+// probes checks the targets of those that run.
+func (w *world) probes(want ...string) {
+	w.t.Helper()
+	var got []string
+	for p := range w.l.probes {
+		if _, wanted := w.l.Probing(p); wanted {
+			got = append(got, strings.TrimPrefix(p.Target, "192.0.2"))
+		}
+	}
+	if slices.Sort(got); !slices.Equal(got, want) {
+		w.t.Fatalf("%v are probed, want %v", got, want)
+	}
+}
+
 func (w *world) finds(target string, result ProbeResult) {
 	for p := range w.l.probes {
 		if p.Target == "192.0.2"+target {
@@ -199,9 +213,7 @@ func TestALowerQuotaEndsProbes(t *testing.T) {
 	w := newWorld(t, twoProbes)
 	w.claim("a/web", "web", ".1 .2", probed)
 	w.zone("z", strings.Replace(twoProbes, "maxTargets: 2", "maxTargets: 1", 1))
-	if len(w.l.probes) != 1 {
-		t.Errorf("%d probes go on, want 1", len(w.l.probes))
-	}
+	w.probes(".2")
 	w.warnedOf("a/web", v1alpha1.CauseProbeNotAllowed)
 }
 
@@ -211,8 +223,21 @@ func TestARemovedObjectNoLongerWaitsForAProbe(t *testing.T) {
 	w.claim("a/more", "more", ".3", probed)
 	w.remove("a/more")
 	if n := len(w.l.zones["z"].quotas["a"].probes.waiting); n > 0 {
-		t.Errorf("%d bindings still wait", n)
+		t.Errorf("%d probes still wait", n)
 	}
+}
+
+func TestAFreedProbeGoesToTheFirstThatWaitsAndServesAllWhoWantThat(t *testing.T) {
+	w := newWorld(t, twoProbes)
+	w.claim("a/web", "web", ".1 .2", probed)
+	w.claim("a/first", "first", ".4", probed)
+	w.claim("a/second", "second", ".3", probed)
+	w.claim("a/twin", "twin", ".4", probed)
+	w.claim("a/web", "web", ".1", probed)
+	w.probes(".1", ".4")
+	w.warnedOf("a/first")
+	w.warnedOf("a/twin")
+	w.warnedOf("a/second", v1alpha1.CauseProbeNotAllowed)
 }
 
 func TestANewPublisherInheritsNoJudgementOfOtherClusters(t *testing.T) {

@@ -61,6 +61,7 @@ type Ledger struct {
 
 	// The work left for Settle.
 	toReview   []*entry
+	toOffer    []*probeQuota
 	toAdmit    queue[*claimant]
 	toTransfer []*entry
 	deadlines  queue[deadline]
@@ -130,6 +131,9 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			for _, e := range l.takeReviews() {
 				l.review(e)
 			}
+		case len(l.toOffer) > 0:
+			l.offerProbes(l.toOffer[0])
+			l.toOffer = l.toOffer[1:]
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
 		case len(l.toTransfer) > 0:

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"container/list"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -65,17 +68,23 @@ type probeState struct {
 	result   ProbeResult
 	bindings sets.Set[*binding]
 	counted  *probeQuota
+	// place is the probe's in its quota's queue, and nil once the probe runs.
+	place *list.Element
 }
 
-// probeQuota counts one namespace's probes in one zone, and has the bindings that found no room.
+// running is false for a probe that waits for room. The receiver may be nil.
+func (p *probeState) running() bool { return p != nil && p.place == nil }
+
+// probeQuota counts one namespace's running probes in one zone.
 type probeQuota struct {
-	used    int
-	waiting sets.Set[*binding]
+	used int
+	// waiting has the probes that found no room, first come first, by the quota that applies to them.
+	waiting map[int]*list.List
 }
 
 // Probing reports whether a probe is still wanted, and what the ledger takes it to have found.
 func (l *Ledger) Probing(p Probe) (_ ProbeResult, wanted bool) {
-	if state := l.probes[p]; state != nil {
+	if state := l.probes[p]; state.running() {
 		return state.result, true
 	}
 	return ProbePending, false
@@ -83,7 +92,7 @@ func (l *Ledger) Probing(p Probe) (_ ProbeResult, wanted bool) {
 
 // SetProbeResult says what a probe has found.
 func (l *Ledger) SetProbeResult(p Probe, result ProbeResult) {
-	if state := l.probes[p]; state != nil && state.result != result {
+	if state := l.probes[p]; state.running() && state.result != result {
 		state.result = result
 		for b := range state.bindings {
 			l.markBindingDirty(b)
@@ -113,32 +122,65 @@ func (l *Ledger) followProbe(b *binding, target string, h *targetHealth) {
 	}
 	if h.probe == nil || h.probe.Probe != p {
 		l.setProbe(b, h, nil)
-		l.setProbe(b, h, l.probeWithin(b, p))
+		l.setProbe(b, h, l.needProbe(b, p))
 	}
-	if h.probe == nil {
+	if !h.probe.running() {
 		h.notProbed = fmt.Sprintf("the namespace has the %d probes that DNSZone %s allows; give up another, or ask for a higher probes.maxTargets", rule.Quota, z.Name)
 	} else if h.probe.result == ProbeNotAllowed {
 		h.notProbed = notAllowed()
 	}
 }
 
-// probeWithin returns a probe's state, or nil if the probe is new and there is no room for it.
-func (l *Ledger) probeWithin(b *binding, p Probe) *probeState {
+// needProbe returns a probe's state. A new probe runs if there is room for it, and else waits.
+func (l *Ledger) needProbe(b *binding, p Probe) *probeState {
 	if state := l.probes[p]; state != nil {
 		return state
 	}
-	q := b.zone().quota(b.namespace())
-	if q.probes == nil {
-		q.probes = &probeQuota{waiting: sets.New[*binding]()}
+	quota := b.zone().quota(b.namespace())
+	if quota.probes == nil {
+		quota.probes = &probeQuota{waiting: map[int]*list.List{}}
 	}
-	if q.probes.used >= p.quota {
-		q.probes.waiting.Insert(b)
-		return nil
+	q := quota.probes
+	state := &probeState{Probe: p, bindings: sets.New[*binding](), counted: q}
+	if l.probes[p] = state; q.used < p.quota {
+		l.startProbe(state)
+		return state
 	}
-	q.probes.used++
-	l.probes[p] = &probeState{Probe: p, bindings: sets.New[*binding](), counted: q.probes}
-	l.effects.Probes = append(l.effects.Probes, p)
-	return l.probes[p]
+	if q.waiting[p.quota] == nil {
+		q.waiting[p.quota] = list.New()
+	}
+	state.place = q.waiting[p.quota].PushBack(state)
+	return state
+}
+
+func (l *Ledger) startProbe(p *probeState) {
+	p.stopWaiting()
+	p.counted.used++
+	l.effects.Probes = append(l.effects.Probes, p.Probe)
+	for b := range p.bindings {
+		l.markBindingDirty(b)
+	}
+}
+
+func (p *probeState) stopWaiting() {
+	if p.place == nil {
+		return
+	}
+	queue := p.counted.waiting[p.quota]
+	queue.Remove(p.place)
+	if p.place = nil; queue.Len() == 0 {
+		delete(p.counted.waiting, p.quota)
+	}
+}
+
+// offerProbes starts as many waiting probes as there is room for. It comes after the reviews, so
+// that a member whose target has changed keeps the room that its last probe had.
+func (l *Ledger) offerProbes(q *probeQuota) {
+	for _, limit := range slices.Sorted(maps.Keys(q.waiting)) {
+		for q.used < limit && q.waiting[limit] != nil {
+			l.startProbe(q.waiting[limit].Front().Value.(*probeState))
+		}
+	}
 }
 
 // setProbe replaces a target's probe. One that nobody wants any more ends.
@@ -146,11 +188,11 @@ func (l *Ledger) setProbe(b *binding, h *targetHealth, next *probeState) {
 	if last := h.probe; last != nil {
 		if last.bindings.Delete(b); len(last.bindings) == 0 {
 			delete(l.probes, last.Probe)
-			last.counted.used--
-			for waiting := range last.counted.waiting {
-				l.markBindingDirty(waiting)
+			if last.running() {
+				last.counted.used--
+				l.toOffer = append(l.toOffer, last.counted)
 			}
-			clear(last.counted.waiting)
+			last.stopWaiting()
 		}
 	}
 	if h.probe = next; next != nil {

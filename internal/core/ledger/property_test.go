@@ -220,6 +220,8 @@ func (h *history) checkHealth() {
 				for _, target := range b.member.targets {
 					if target.probe != nil {
 						probes.Insert(target.probe)
+					}
+					if target.probe.running() {
 						used[b.namespace()] = sets.New(target.probe).Union(used[b.namespace()])
 					}
 				}
@@ -235,9 +237,9 @@ func (h *history) checkHealth() {
 			if q.probes.used != len(used[namespace]) {
 				h.t.Fatalf("zone %s counts %d probes of %s, which has %d", z.Name, q.probes.used, namespace, len(used[namespace]))
 			}
-			for b := range q.probes.waiting {
-				if !b.holding {
-					h.t.Fatalf("%s waits for a probe of a name that it does not hold", b.object())
+			for limit, queue := range q.probes.waiting {
+				if q.probes.used < limit || !probes.Has(queue.Front().Value.(*probeState)) {
+					h.t.Fatalf("a probe of %s waits though there is room, or nobody wants it", namespace)
 				}
 			}
 		}
@@ -374,7 +376,7 @@ func (h *history) checkAgainstScratch() {
 	}
 	for _, p := range h.l.probes {
 		for b := range p.bindings {
-			if p.result != ProbePassed && slices.ContainsFunc(b.slot.holders, func(other *binding) bool { return other.steering().Weighted }) {
+			if p.running() && p.result != ProbePassed && slices.ContainsFunc(b.slot.holders, func(other *binding) bool { return other.steering().Weighted }) {
 				return // Until it is probed, a target that another member has published counts as healthy, and gets a weight.
 			}
 		}
