@@ -121,9 +121,10 @@ func (l *Ledger) propagate(e *entry) {
 		l.markGlueDirty(e, slices.Concat(c.servers, servers))
 		c.servers = servers
 	}
-	if ownership != c.ownership || terms != c.terms {
+	sameTerms := ownership == c.ownership && terms == c.terms
+	if !sameTerms {
 		c.ownership, c.terms = ownership, terms
-		l.markDirty(e)
+		l.markContendersDirty(e)
 	}
 
 	// The terms cover which slots are held, so while they stay the same these lists line up.
@@ -131,7 +132,7 @@ func (l *Ledger) propagate(e *entry) {
 	c.holders = nil
 	for _, s := range e.slots {
 		if holder := s.holder(); holder != nil {
-			if !e.allDirty {
+			if sameTerms && !e.allDirty {
 				l.markRivalsDirty(s, last[len(c.holders)])
 			}
 			c.holders = append(c.holders, lastHolder{holder, holder.sets})
@@ -149,7 +150,7 @@ func (l *Ledger) markRivalsDirty(s *slot, last lastHolder) {
 	}
 	for b := range s.entry.bindings() {
 		// A refusal names the holder, but only to the holder's own namespace.
-		namesHolder := newHolder && !b.problem.None() && b.namespace() == holder.namespace()
+		namesHolder := newHolder && !b.problem.None() && b.namespace() == holder.namespace() && !b.standsByForPTR()
 		var comparesTargets bool
 		switch {
 		case !newTargets || b.slot != s || b == holder:
@@ -203,7 +204,7 @@ func (l *Ledger) hashTerms(e *entry) uint64 {
 		}
 		for _, b := range s.firstOfEachID() {
 			hashTrust(&h, b)
-			maphash.WriteComparable(&h, [2]bool{b.claimant.Shared, b.steeredByObject()})
+			maphash.WriteComparable(&h, [3]bool{b.claimant.Shared, b.steeredByObject(), b.isDerivedPTR()})
 			for _, set := range b.sets {
 				set = e.fit(set)
 				maphash.WriteComparable(&h, [2]bool{hasOneTarget(set), e.exclusive(set)})

@@ -64,6 +64,7 @@ type Ledger struct {
 	toOffer    []*probeQuota
 	toAdmit    queue[*claimant]
 	toTransfer []*entry
+	toRecheck  []*entry
 	deadlines  queue[deadline]
 	toCompose  sets.Set[*entry]
 	toDerive   []record.Object
@@ -140,6 +141,8 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			base := l.toTransfer[0]
 			l.toTransfer = l.toTransfer[1:]
 			l.tryTransfers(base)
+		case len(l.toRecheck) > 0:
+			l.recheckVacancies()
 		case l.deadlines.Len() > 0 && !l.deadlines.peek().at.After(now):
 			l.expire(l.deadlines.pop())
 		default:

@@ -213,7 +213,7 @@ func (o Outbox) Accept(w *Write, stored []record.Set) {
 		}
 	}
 	if e.refusals != nil || e.dependsOnStored() {
-		o.l.markDirty(e)
+		o.l.markContendersDirty(e)
 	}
 
 	if e.pendingWrite != w {

@@ -165,7 +165,7 @@ func checkHistories(t *testing.T, steered bool) {
 			},
 			"wait":                 func(t *rapid.T) { h.wait(time.Duration(rapid.IntRange(1, 11).Draw(t, "minutes")) * time.Minute) },
 			"compare with scratch": func(*rapid.T) { h.checkAgainstScratch() },
-			"":                     func(*rapid.T) { h.checkZones(); h.checkHealth() },
+			"":                     func(*rapid.T) { h.checkZones(); h.checkHealth(); h.checkNobodyWasPassedOver() },
 		}
 		if steered {
 			steps["probe"] = h.drawProbeResult
@@ -358,6 +358,17 @@ func (h *history) checkEffects(effects Effects) {
 			h.t.Fatalf("%s went from %+v to %+v unannounced", object, h.reports[object], report)
 		}
 		h.reports[object] = report
+	}
+}
+
+// checkNobodyWasPassedOver: each binding that was spared a judgement would be told the same again.
+func (h *history) checkNobodyWasPassedOver() {
+	for _, c := range h.l.claimants {
+		for _, b := range c.bindings {
+			if again := *b; b.shutOut() && (h.l.judge(&again) || again.problem != b.problem) {
+				h.t.Fatalf("%s is told %v, but would now be told %v", b.object(), b.problem, again.problem)
+			}
+		}
 	}
 }
 

@@ -117,6 +117,13 @@ func TestIngressesAtOneAddressAreNotAllJudgedForItsPTR(t *testing.T) {
 		"the proxy gets a further name": {"proxy", func(w addressedWorld) { w.serve("b/proxy", "proxy other", ".1") }},
 		"an Ingress comes":              {"", func(w addressedWorld) { w.serve("Ingress:a/new", "new", ".1") }},
 		"the proxy gets another name":   {"proxy", func(w addressedWorld) { w.serve("b/proxy", "other", ".1") }},
+		"the proxy gets its first name": {"", func(w addressedWorld) { w.serve("b/proxy", "proxy", ".1") }},
+		"the proxy drops its last name": {"proxy", func(w addressedWorld) { w.serve("b/proxy", "", ".1") }},
+		"the holder gets another name":  {"", func(w addressedWorld) { w.serve("Ingress:a/n0", "other", ".1") }},
+		"the holder goes": {"", func(w addressedWorld) {
+			w.serve("Ingress:a/n0", "", "")
+			w.zoneHas("rev", "1.2.0.192.in-addr.arpa n1.example.com. a/n1")
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkFlat(t, func(n int) (*world, func()) {
@@ -159,4 +166,15 @@ func TestAKeptPTRStaysUntilItsAddressIsOnlyAnothers(t *testing.T) {
 		w.serve("Ingress:b/next", "next", ".1")
 		w.zoneHas("rev", next)
 	})
+}
+
+func TestAPTRPassesOverAnIngressThatCannotHaveIt(t *testing.T) {
+	w := reverseWorld(t)
+	w.zone("rev", "{domain: 2.0.192.in-addr.arpa, derivePTR: true, allow: [{namespaces: [a, b], recordTypes: [PTR], maxNames: 1}]}")
+	w.serve("b/other", "other", ".2")
+	w.serve("Ingress:a/first", "first", ".1")
+	w.serve("Ingress:b/full", "full", ".1")
+	w.serve("Ingress:a/last", "last", ".1")
+	w.serve("Ingress:a/first", "", "")
+	w.zoneHas("rev", "1.2.0.192.in-addr.arpa last.example.com. a/last", "2.2.0.192.in-addr.arpa other.example.com. b/other")
 }

@@ -110,7 +110,7 @@ func (e *entry) reservedUntil() (_ time.Time, ends bool) {
 // notReserved keeps other namespaces out of a name that has been freed.
 func notReserved(_ *Ledger, b *binding) claim.Problem {
 	e := b.entry()
-	if e.reservation == nil || e.reservation.namespace == b.namespace() || e.zone.MergeAlways || e.handedTo(b.namespace()) || b.takesOverMarked() || b.isDerivedPTR() {
+	if !b.reservedForAnother() {
 		return claim.Problem{}
 	}
 	if _, ends := e.reservedUntil(); !ends {
@@ -121,6 +121,12 @@ func notReserved(_ *Ledger, b *binding) claim.Problem {
 	return conflict(v1alpha1.CauseNameReserved, b,
 		"another namespace has freed it and may take it back until %s; wait, choose another name, or have an admin run `zonesmith release %s`",
 		until.UTC().Format(time.RFC3339), e.name)
+}
+
+func (b *binding) reservedForAnother() bool {
+	e := b.entry()
+	return e.reservation != nil && e.reservation.namespace != b.namespace() && !e.zone.MergeAlways &&
+		!e.handedTo(b.namespace()) && !b.takesOverMarked() && !b.isDerivedPTR()
 }
 
 func keptForAnother(b *binding) claim.Problem {

@@ -86,6 +86,36 @@ var shapes = map[string]shape{
 			w.claim("a/n0", "web", ".3")
 		},
 	},
+	"rivals of another namespace": {
+		func(w *world, n int) {
+			w.edit("a/first", "web", ".1")
+			w.edit("a/text", "web", "TXT=hi")
+			w.edit("a/second", "web", ".2")
+			w.edit("a/third", "web", ".3")
+			eachOf(n, func(_, label string, i int) { w.edit("b/"+label, "web", addressOf(i)) })
+		},
+		func(w *world, _ int) {
+			w.remove("a/first")
+			w.remove("a/text")
+			w.remove("a/second")
+			w.claim("a/third", "web", ".3", shared)
+			w.has("web .3 a/third")
+			w.hears("b/n5", "NameTaken", "another namespace")
+		},
+	},
+	"targets over the quota of probes": {
+		func(w *world, n int) {
+			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], probes: {cidrs: [10.0.0.0/8], ports: [80], maxTargets: 1}}]}")
+			eachOf(n, func(object, label string, i int) { w.edit(object, label, addressOf(i), probed) })
+		},
+		func(w *world, _ int) {
+			w.claim("a/n0", "n0", "10.9.9.9", probed)
+			w.warnedOf("a/n0")
+			w.remove("a/n0")
+			w.warnedOf("a/n1")
+			w.warnedOf("a/n2", v1alpha1.CauseProbeNotAllowed)
+		},
+	},
 	"claims over a quota": {
 		func(w *world, n int) {
 			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], maxNames: 5}]}")
@@ -271,4 +301,31 @@ func BenchmarkShapes(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkCrowdedName has the time for one change at a name that 2,000 objects ask for.
+func BenchmarkCrowdedName(b *testing.B) {
+	for name, options := range map[string][]option{"pool": {shared}, "steered pool": {priority(0)}} {
+		b.Run(name, func(b *testing.B) {
+			w := newWorld(b, open)
+			eachOf(2000, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), options...) })
+			w.restart()
+			for i := 0; b.Loop(); i++ {
+				w.writes = w.writes[:0]
+				w.claim("a/n5", "web", []string{".2", ".3"}[i%2], options...)
+			}
+		})
+	}
+	b.Run("rivals", func(b *testing.B) {
+		w := newWorld(b, open)
+		shapes["rivals for one name"].fill(w, 2)
+		eachOf(2000, func(_, label string, i int) { w.edit("b/"+label, "web", addressOf(i)) })
+		w.restart()
+		for i := 0; b.Loop(); i++ {
+			w.writes = w.writes[:0]
+			holder := fmt.Sprint("a/n", i%2)
+			w.remove(holder)
+			w.claim(holder, "web", addressOf(i%2))
+		}
+	})
 }

@@ -37,11 +37,15 @@ func namespaceAgrees(_ *Ledger, b *binding) claim.Problem {
 }
 
 func heldElsewhere(b *binding) claim.Problem {
+	return taken(b, "%s", b.whyHeldElsewhere())
+}
+
+func (b *binding) whyHeldElsewhere() string {
 	if b.claimant.TransferTo != "" {
 		// This must read the same whoever has the name, or the annotation could be used to find that out.
-		return taken(b, "it is held by another namespace; if %s has passed it on, remove the name from this object", v1alpha1.AnnotationTransferTo)
+		return "it is held by another namespace; if " + v1alpha1.AnnotationTransferTo + " has passed it on, remove the name from this object"
 	}
-	return taken(b, "it is held by another namespace; choose another name")
+	return "it is held by another namespace; choose another name"
 }
 
 // holderAgrees lets a binding share a slot with those who hold it.
