@@ -132,7 +132,10 @@ func (s *slot) pool() []record.Set {
 	merged := false
 	add := func(set record.Set) {
 		if i := indexOf(sets, set.Key()); i >= 0 {
-			sets[i].Targets, merged = append(sets[i].Targets, set.Targets...), true
+			if !merged {
+				sets[i].Targets, merged = slices.Grow(sets[i].Targets, len(s.holders)), true
+			}
+			sets[i].Targets = append(sets[i].Targets, set.Targets...)
 			return
 		}
 		// The claim's slice is shared: an append must copy it.
@@ -146,9 +149,7 @@ func (s *slot) pool() []record.Set {
 			add(set)
 		}
 	}
-	for _, set := range s.offered() {
-		add(set)
-	}
+	s.eachOffered(add)
 	for _, set := range s.unaccounted {
 		if !slices.ContainsFunc(sets, func(next record.Set) bool {
 			poolable := next.Key() == set.Key() && !hasOneTarget(next) && !hasOneTarget(set)
@@ -168,10 +169,11 @@ func (s *slot) pool() []record.Set {
 	return sets
 }
 
-// offered returns the sets that a slot's holders bring to its pool.
-func (s *slot) offered() (sets []record.Set) {
+// eachOffered calls add for the sets that a slot's holders bring to its pool.
+func (s *slot) eachOffered(add func(record.Set)) {
 	if s.steering != nil {
-		return s.chosen()
+		s.eachChosen(add)
+		return
 	}
 	var first []record.Set
 	for i, b := range s.holders {
@@ -183,10 +185,9 @@ func (s *slot) offered() (sets []record.Set) {
 		}
 		for _, set := range brought {
 			set.TTL = cmp.Or(set.TTL, b.ttl())
-			sets = append(sets, set)
+			add(set)
 		}
 	}
-	return sets
 }
 
 // noteCutPool tells those members of an overfull pool whose targets another member's change has

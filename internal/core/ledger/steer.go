@@ -39,13 +39,26 @@ type tierPart struct {
 	steering claim.Steering
 }
 
+// clear empties the tier and keeps its memory, since a large pool is worked out again at each change.
+func (t *tier) clear() {
+	clear(t.parts)
+	clear(t.values)
+	t.parts = t.parts[:0]
+}
+
 // offer takes a member's targets of one standing.
 func (s *steering) offer(standing record.Standing, part tierPart) {
 	key := requestedKey(part.Set)
-	if t := s.tiers[key]; t == nil || standing.Compare(t.Standing) < 0 {
-		s.tiers[key] = &tier{Standing: standing, values: sets.New[string]()}
+	t := s.tiers[key]
+	if t == nil {
+		t = &tier{values: sets.New[string]()}
+		s.tiers[key] = t
 	}
-	if t := s.tiers[key]; standing == t.Standing {
+	if len(t.parts) == 0 || standing.Compare(t.Standing) < 0 {
+		t.clear()
+		t.Standing = standing
+	}
+	if standing == t.Standing {
 		t.parts = append(t.parts, part)
 		t.values.Insert(part.Values()...)
 	}
@@ -75,8 +88,12 @@ func (l *Ledger) steer(s *slot) {
 		l.endSteering(s)
 		return
 	}
-	s.steering = cmp.Or(s.steering, &steering{})
-	s.steering.tiers = map[record.Key]*tier{}
+	if s.steering == nil {
+		s.steering = &steering{tiers: map[record.Key]*tier{}}
+	}
+	for _, t := range s.steering.tiers {
+		t.clear()
+	}
 	for _, b := range s.holders {
 		for _, set := range b.setsLessWithdrawn() {
 			set.TTL = cmp.Or(set.TTL, b.ttlInSteeredSlot())
@@ -91,6 +108,7 @@ func (l *Ledger) steer(s *slot) {
 			}
 		}
 	}
+	maps.DeleteFunc(s.steering.tiers, func(_ record.Key, t *tier) bool { return len(t.parts) == 0 })
 	for _, set := range s.unaccounted {
 		s.steering.offer(s.standingOfUnknown(set), tierPart{set, claim.DefaultSteering})
 	}
@@ -111,10 +129,10 @@ func (s *slot) standingOfUnknown(set record.Set) record.Standing {
 	return record.Standing{}
 }
 
-// chosen returns the parts of a steered slot's tiers, for pool to merge.
-func (s *slot) chosen() (chosen []record.Set) {
+// eachChosen calls add for the parts of a steered slot's tiers, which pool merges.
+func (s *slot) eachChosen(add func(record.Set)) {
 	stored := s.ours()
-	for _, t := range s.steering.tiers {
+	for _, t := range slices.SortedFunc(maps.Values(s.steering.tiers), func(a, b *tier) int { return record.Compare(a.parts[0].Set, b.parts[0].Set) }) {
 		parts := t.parts
 		if hasOneTarget(parts[0].Set) {
 			// Of equals the one that is stored stays, so a new leader changes nothing.
@@ -122,11 +140,9 @@ func (s *slot) chosen() (chosen []record.Set) {
 			parts = parts[max(0, i):][:1]
 		}
 		for _, part := range parts {
-			chosen = append(chosen, part.Set)
+			add(part.Set)
 		}
 	}
-	slices.SortStableFunc(chosen, record.Compare)
-	return chosen
 }
 
 // maxSharedWeights bounds the text of a share's weights, which with its targets must fit in one TXT record.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -58,8 +59,13 @@ func (l *Ledger) reportTargets(s *slot) {
 	}
 	statuses[0] = append(statuses[0], a.theirStatuses(e)...)
 
-	all := slices.Concat(statuses...)
-	allUnhealthy := len(all) > 0 && !slices.ContainsFunc(all, func(t v1alpha1.TargetStatus) bool { return !Failing(t) })
+	var some, someHealthy bool
+	for _, list := range statuses {
+		for _, status := range list {
+			some, someHealthy = true, someHealthy || !Failing(status)
+		}
+	}
+	allUnhealthy := some && !someHealthy
 	if allUnhealthy {
 		counts.AllUnhealthyNames = 1
 	}
@@ -108,7 +114,7 @@ func (h *targetHealth) explain(steering claim.Steering, answered bool, now time.
 func explainStanding(health string, s record.Standing, answered bool) (v1alpha1.TargetReason, string) {
 	switch {
 	case answered:
-		return v1alpha1.TargetActive, fmt.Sprintf("%s, and has the priority %d", health, s.Priority)
+		return v1alpha1.TargetActive, health + ", and has the priority " + strconv.Itoa(int(s.Priority))
 	case s.Drained:
 		return v1alpha1.TargetDrained, health + ", and has the weight 0"
 	}
