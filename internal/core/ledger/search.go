@@ -307,13 +307,20 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 		case b.bringsOnlyStored():
 			l.restore(b, filter(b.asRequested(s.ours()), func(set record.Set) bool { return covers(b.request.Sets, []record.Set{set}) }))
 			s.accountFor(b)
-		case len(rest) > 0 && s.holder() != nil && b.pools() && b.request.Refusal.None():
+		case len(rest) > 0 && s.holder() != nil && b.pools() && b.request.Refusal.None() && (b.addressless() || !s.storesOnlyHoldersTarget()):
 			l.restore(b, b.asRequested(rest))
 		default:
 			// Its other names may keep it from joining anew, so it is tried again when the wait ends.
 			b.candidate = s.search == searchWaiting
 		}
 	}
+}
+
+// storesOnlyHoldersTarget reports whether the slot has one stored target, and its holder has nothing else
+// that it could have brought. That target is then no sign of a further member.
+func (s *slot) storesOnlyHoldersTarget() bool {
+	holder := s.holder()
+	return holder.stored() && holder.addressless() && !holder.steeredByObject() && countTargets(s.ours()) == 1
 }
 
 // restore has a binding hold its slot again with the sets that it last had, if it may stay.

@@ -206,3 +206,17 @@ func TestNothingIsSweptFromAPoolWhoseHolderIsUnknown(t *testing.T) {
 	w.plant("web", ".1", "us Ingress:a/web")
 	w.has("web .1 a/web", "web ::1 a/web")
 }
+
+func TestTheOnlyTargetOfAHolderWithNoAddressMakesNobodyAMemberOfItsPool(t *testing.T) {
+	for name, options := range map[string][]option{"it has lost its address": {shared}, "it is paused": {shared, paused}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, open)
+			w.plant("taken", ".9", "")
+			w.claim("a/holder", "web", ".1", shared)
+			w.claim("a/withheld", "taken web", ".2", shared)
+			w.claim("a/holder", "web", "", options...)
+			w.costs(0, w.restart)
+			w.hears("a/withheld", "NameTaken Withheld")
+		})
+	}
+}
