@@ -166,6 +166,14 @@ func (e *entry) foreign() []record.Set {
 // live reports whether the name has records of ours, not just markers.
 func (e *entry) live() bool { return slices.ContainsFunc(e.slots, (*slot).live) }
 
+// storedNamespace returns the one in the markers of the name's records. Where they disagree, that of the address counts.
+func (e *entry) storedNamespace() string {
+	if i := slices.IndexFunc(e.slots, (*slot).live); i >= 0 {
+		return e.slots[i].storedOwner().Holder.Namespace
+	}
+	return ""
+}
+
 // publishedFor reports whether the name has records of the namespace that has it, or that would
 // have it if the binding were its first holder. Those of an earlier namespace are on their way out.
 func (e *entry) publishedFor(b *binding) bool {

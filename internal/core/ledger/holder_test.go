@@ -363,3 +363,34 @@ func TestAnObjectThatIsMadeAgainDuringItsFirstWriteHoldsWhatWasWritten(t *testin
 	w.publish()
 	w.has("taken .9", "web .2 a/web")
 }
+
+func TestKeptRecordsOfTwoNamespacesStayWithThatOfTheAddress(t *testing.T) {
+	w := newWorld(t, open+"policy: UpsertOnly")
+	w.put("web", ".1", "us a/gone")
+	w.put("web", "TXT=hi", "us b/gone")
+	w.edit("b/rival", "web", ".2")
+	w.costs(0, w.restart)
+	w.hears("b/rival", "NameReserved")
+}
+
+func TestKeptRecordsAreReservedAgainWhenAChildZoneGoes(t *testing.T) {
+	for name, inChild := range map[string]func(w *world){
+		"the reservation has run out there": func(*world) {},
+		"the rival has freed the name there": func(w *world) {
+			w.claim("b/rival", "web.shop", ".2")
+			w.remove("b/rival")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, open+"policy: UpsertOnly")
+			w.claim("a/web", "web.shop", ".1")
+			w.remove("a/web")
+			w.zone("child", shopZone)
+			w.wait(time.Hour)
+			inChild(w)
+			w.removeZone("child")
+			w.costs(0, func() { w.claim("b/rival", "web.shop", ".2") })
+			w.hears("b/rival", "NameReserved")
+		})
+	}
+}

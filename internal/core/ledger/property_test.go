@@ -67,6 +67,8 @@ type history struct {
 	reports map[record.Object]claim.Report
 	// steered adds health, priorities, weights and probes.
 	steered bool
+	// keeping makes most zones UpsertOnly.
+	keeping bool
 }
 
 func (g testRule) GoString() string { return g.yaml }
@@ -87,6 +89,9 @@ func (h *history) drawZone(t *rapid.T, name string) {
 	}
 	if h.steered && rapid.Bool().Draw(t, "failover") {
 		spec += "failover: {}\n"
+	}
+	if h.keeping {
+		spec += rapid.SampledFrom([]string{"policy: UpsertOnly\n", "policy: UpsertOnly\n", ""}).Draw(t, "policy")
 	}
 	spec += "allow: [" + strings.Join(rules, ", ") + "]\n"
 	h.zone(name, spec+rapid.SampledFrom([]string{"", "", "reserveFor: 0s", "merge: Always"}).Draw(t, "setting"))
@@ -114,21 +119,32 @@ func (h *history) drawClaim(t *rapid.T) claim.Claim {
 		rapid.SampledFrom(someTargets).Draw(t, "targets"), options...)
 }
 
-func TestRandomHistories(t *testing.T) { checkHistories(t, false) }
+func TestRandomHistories(t *testing.T) { checkHistories(t, history{}) }
 
-func TestRandomHistoriesWithSteering(t *testing.T) { checkHistories(t, true) }
+func TestRandomHistoriesWithSteering(t *testing.T) { checkHistories(t, history{steered: true}) }
 
-func checkHistories(t *testing.T, steered bool) {
+func TestRandomHistoriesWithUpsertOnly(t *testing.T) { checkHistories(t, history{keeping: true}) }
+
+func checkHistories(t *testing.T, kind history) {
 	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
-		h := &history{world: newWorld(t, open), grants: map[string][]testRule{"z": someGrants[:1]}, reports: map[record.Object]claim.Report{}}
+		h := new(kind)
+		h.world, h.grants, h.reports = newWorld(t, open), map[string][]testRule{"z": someGrants[:1]}, map[record.Object]claim.Report{}
 		h.onSettle = h.checkEffects
-		if h.steered = steered; steered {
+		if h.keeping {
+			h.zone("z", open+"policy: UpsertOnly")
+		}
+		if h.steered {
 			h.abilities.Weights = true
 			h.drawZone(t, "z")
 		}
 		edit := func(t *rapid.T) {
 			before := h.holders()
+			maps.DeleteFunc(before, func(at holding, _ record.Object) bool {
+				// Records that are only kept may pass to a namespace that they were handed to.
+				z := h.l.zones[at.zone]
+				return z.UpsertOnly && z.entries[at.name].findSlot(at.group).holder() == nil
+			})
 			c := h.drawClaim(t)
 			h.l.SetClaim(c)
 			h.publish()
@@ -167,7 +183,7 @@ func checkHistories(t *testing.T, steered bool) {
 			"compare with scratch": func(*rapid.T) { h.checkAgainstScratch() },
 			"":                     func(*rapid.T) { h.checkZones(); h.checkHealth(); h.checkNobodyWasPassedOver() },
 		}
-		if steered {
+		if h.steered {
 			steps["probe"] = h.drawProbeResult
 		}
 		t.Repeat(steps)
@@ -265,13 +281,15 @@ func (h *history) eachGoverned(check func(zone string, ours []record.Set)) {
 }
 
 // checkZones: each type at a name has one holder, who asks for it; each target comes from a
-// namespace that may share the name and has a grant for it; Published is true.
+// namespace that may share the name and has a grant for it; Published is true. An UpsertOnly zone
+// keeps records that nobody asks for or may have any more.
 func (h *history) checkZones() {
 	h.eachGoverned(func(zone string, ours []record.Set) {
 		name := ours[0].Name
 		for _, s := range ours {
 			holder := h.claims[s.Owner.Holder]
-			if !holder.Paused && !slices.ContainsFunc(holder.Requests, func(r claim.Request) bool { return r.Name == name }) {
+			kept := h.zones[zone].UpsertOnly
+			if !kept && !holder.Paused && !slices.ContainsFunc(holder.Requests, func(r claim.Request) bool { return r.Name == name }) {
 				h.t.Fatalf("%s is held by %s, which does not ask for it", name, s.Owner.Holder)
 			}
 			if slices.ContainsFunc(ours, func(o record.Set) bool {
@@ -281,7 +299,7 @@ func (h *history) checkZones() {
 			}
 			for _, target := range s.Targets {
 				s.Targets = []record.Target{target}
-				if !slices.ContainsFunc([]string{"a", "b", "c"}, func(namespace string) bool {
+				if !kept && !slices.ContainsFunc([]string{"a", "b", "c"}, func(namespace string) bool {
 					trusted := namespace == holder.Object.Namespace || slices.Contains(holder.SharedWith, namespace) || h.zones[zone].MergeAlways
 					return trusted && slices.ContainsFunc(h.grants[zone], func(g testRule) bool { return g.admits(h.world, namespace, s) })
 				}) {
@@ -381,6 +399,16 @@ func (h *history) checkAgainstScratch() {
 		if slices.ContainsFunc(c.kept, func(b *binding) bool { return b.holding && b.slot.holder() != b }) {
 			return // Nothing stores that a paused member of a pool had a name which it no longer lists.
 		}
+		if slices.ContainsFunc(c.kept, func(b *binding) bool {
+			return b.holding && b.pools() && len(b.slot.bindings) > len(b.slot.holders) && countTargets(b.sets) > 1
+		}) {
+			return // Nor which of a pool's targets are its, so a restart takes one that waits for a member.
+		}
+		if slices.ContainsFunc(c.bindings, func(b *binding) bool {
+			return b.succeeds() && b.slot.holder() != nil && b.slot.holder().trusts(b.namespace()) && b.bringsOnlyStored()
+		}) {
+			return // A restart lets a trusted recipient share a name that has its targets, and then the transfer goes ahead.
+		}
 		if h.steered && slices.ContainsFunc(c.bindings, func(b *binding) bool { return !b.holding && b.slot.holder() != nil }) {
 			return // A restart lets it share a name that has its targets, and then its health and weight count.
 		}
@@ -394,12 +422,66 @@ func (h *history) checkAgainstScratch() {
 	}
 	scratch := *h.world
 	scratch.onSettle = nil
-	scratch.costs(0, scratch.restart)
+	if h.keeping {
+		if h.mayReclaimKept() {
+			return
+		}
+		// A handover lasts as long as the records that are kept, and a restart begins their address hold again.
+		scratch.costs(0, func() { scratch.restartWithHandovers(); scratch.wait(addressHold) })
+	} else {
+		scratch.costs(0, scratch.restart)
+	}
 	for object := range h.claims {
 		if got, want := outcomes(h.l.Report(object)), outcomes(scratch.l.Report(object)); got != want {
 			h.t.Fatalf("%s has %s (%s), but from scratch %s (%s)", object, got, h.causes(object), want, scratch.causes(object))
 		}
 	}
+}
+
+// mayReclaimKept reports whether a new ledger would take an object for the holder of kept records. Nothing
+// stores that they were given up, so it looks as if the object had held or shared them until the restart.
+func (h *history) mayReclaimKept() bool {
+	for _, z := range h.l.zones {
+		for _, e := range z.entries {
+			for _, s := range e.slots {
+				if !s.live() {
+					continue
+				}
+				if s.holder() != nil {
+					var brought []record.Set
+					for _, b := range s.holders {
+						brought = append(brought, b.sets...)
+					}
+					if !covers(brought, s.ours()) && slices.ContainsFunc(s.bindings, func(b *binding) bool { return !b.holding && b.pools() }) {
+						return true
+					}
+					continue
+				}
+				v := evidence{slot: s, stored: s.ours(), owner: s.storedOwner(), named: h.l.claimants[s.storedOwner().Holder]}
+				if v.named != nil && v.named.Paused || slices.ContainsFunc(s.bindings, func(b *binding) bool {
+					return !b.stored() && v.neighbour(b) && (b.pools() || v.sameTargets(b))
+				}) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (w *world) restartWithHandovers() {
+	last := w.l
+	w.boot()
+	for zone := range w.zones {
+		for _, h := range last.Handovers(zone) {
+			w.l.ExpectHandover(zone, h)
+		}
+	}
+	w.l.Synced("Service")
+	for zone := range w.zones {
+		w.read(zone)
+	}
+	w.publish()
 }
 
 // outcomes counts a withheld or paused name as published: that an object shares a name whose

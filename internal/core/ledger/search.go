@@ -235,7 +235,7 @@ func (l *Ledger) findHolder(s *slot) {
 	case holder != nil && (s.search != searchReopened || withinQuota(holder, 0)):
 		l.restoreHolder(holder)
 	default:
-		namespace := s.storedOwner().Holder.Namespace
+		namespace := e.storedNamespace()
 		if s.search == searchDue && s.live() && e.firstHolder == nil && (e.reservation == nil || e.reservation.namespace != namespace) {
 			e.reservation = &reservation{namespace: namespace}
 		}

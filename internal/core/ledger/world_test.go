@@ -156,6 +156,13 @@ func (w *world) fulfil(zone string, wants []*Write) {
 				w.t.Fatalf("a foreign record is touched: %v", s)
 			}
 		}
+		for _, s := range change.Old {
+			if w.zones[zone].UpsertOnly && s.Live() && !slices.ContainsFunc(change.New, func(next record.Set) bool {
+				return next.Key() == s.Key() || w.l.zones[zone].entry(want.Name).replaces(next, s)
+			}) {
+				w.t.Fatalf("an UpsertOnly zone loses %v", s)
+			}
+		}
 		if !change.Empty() && w.refuses != nil && w.refuses(change) {
 			w.outbox(zone).Refuse(want, "no")
 			continue
