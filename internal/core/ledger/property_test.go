@@ -414,6 +414,9 @@ func (h *history) checkAgainstScratch() {
 		}
 	}
 	for _, p := range h.l.probes {
+		if p.running() && p.result != ProbePassed && len(p.counted.waiting) > 0 {
+			return // Nothing stores which targets got the probes, and one that gets none counts as healthy.
+		}
 		for b := range p.bindings {
 			if p.running() && p.result != ProbePassed && slices.ContainsFunc(b.slot.holders, func(other *binding) bool { return other.steering().Weighted }) {
 				return // Until it is probed, a target that another member has published counts as healthy, and gets a weight.
