@@ -166,6 +166,14 @@ func (e *entry) foreign() []record.Set {
 // live reports whether the name has records of ours, not just markers.
 func (e *entry) live() bool { return slices.ContainsFunc(e.slots, (*slot).live) }
 
+// storedNamespace returns the one in the markers of the name's records. Where they disagree, that of the address counts.
+func (e *entry) storedNamespace() string {
+	if i := slices.IndexFunc(e.slots, (*slot).live); i >= 0 {
+		return e.slots[i].storedOwner().Holder.Namespace
+	}
+	return ""
+}
+
 // publishedFor reports whether the name has records of the namespace that has it, or that would
 // have it if the binding were its first holder. Those of an earlier namespace are on their way out.
 func (e *entry) publishedFor(b *binding) bool {
@@ -174,13 +182,15 @@ func (e *entry) publishedFor(b *binding) bool {
 }
 
 // namespace returns the namespace that has the name: by a holder, by a reservation, or by
-// records whose holder is still being looked for.
+// records, here or in the parent zone, whose holder is still being looked for.
 func (e *entry) namespace() (_ string, taken bool) {
 	switch {
 	case e.firstHolder != nil:
 		return e.firstHolder.namespace(), true
 	case e.reservation != nil:
 		return e.reservation.namespace, true
+	case len(e.favoured()) > 0:
+		return e.favoured()[0].namespace(), true
 	}
 	for _, s := range e.slots {
 		if s.searching() && len(s.ours()) > 0 {

@@ -61,8 +61,10 @@ type Ledger struct {
 
 	// The work left for Settle.
 	toReview   []*entry
+	toOffer    []*probeQuota
 	toAdmit    queue[*claimant]
 	toTransfer []*entry
+	toRecheck  []*entry
 	deadlines  queue[deadline]
 	toCompose  sets.Set[*entry]
 	toDerive   []record.Object
@@ -130,12 +132,17 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			for _, e := range l.takeReviews() {
 				l.review(e)
 			}
+		case len(l.toOffer) > 0:
+			l.offerProbes(l.toOffer[0])
+			l.toOffer = l.toOffer[1:]
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
 		case len(l.toTransfer) > 0:
 			base := l.toTransfer[0]
 			l.toTransfer = l.toTransfer[1:]
 			l.tryTransfers(base)
+		case len(l.toRecheck) > 0:
+			l.recheckVacancies()
 		case l.deadlines.Len() > 0 && !l.deadlines.peek().at.After(now):
 			l.expire(l.deadlines.pop())
 		default:
