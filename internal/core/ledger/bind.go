@@ -28,7 +28,10 @@ type binder struct {
 	keepingChanged bool
 	// rules remembers the verdicts on targets, which an object's names mostly have in common.
 	rules policy.Judge
-	// old are the former bindings that have not been made again.
+	// former are the claimant's bindings from before, and next is the place after the last that was made again.
+	former []*binding
+	next   int
+	// old are those that have not been made again. made lacks those that keepDerived has kept.
 	old  map[*slot]*binding
 	made map[slotKey]*binding
 	// holdings are those of old. The map is made on first use.
@@ -48,7 +51,7 @@ type slotKey struct {
 // all others.
 func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	l.steps++
-	p := binder{l: l, c: c, why: why, old: make(map[*slot]*binding, len(c.bindings)), made: make(map[slotKey]*binding, len(c.bindings))}
+	p := binder{l: l, c: c, why: why, former: c.bindings, old: make(map[*slot]*binding, len(c.bindings)), made: map[slotKey]*binding{}}
 	if previous != nil {
 		p.previous, p.keepingChanged = previous.Requests, previous.KeepsRecords != c.KeepsRecords
 		p.sameTerms = previous.Shared == c.Shared && slices.Equal(previous.SharedWith, c.SharedWith) && previous.Created.Equal(c.Created) &&
@@ -59,17 +62,16 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 	for _, b := range before {
 		p.old[b.slot] = b
 	}
-	c.bindings, c.kept, c.unbound = nil, nil, nil
+	c.bindings, c.kept, c.unbound = make([]*binding, 0, len(c.bindings)), nil, nil
 
 	if c.ns.known {
 		p.views = slices.Sorted(maps.Keys(l.views))
-		for _, derived := range []bool{false, true} {
-			for i := range c.Requests {
-				if (c.Requests[i].Origin == claim.Derived) == derived {
-					p.bindRequest(i)
-				}
+		for i := range c.Requests {
+			if c.Requests[i].Origin != claim.Derived {
+				p.bindRequest(i)
 			}
 		}
+		p.bindDerived(previous)
 		p.bindPTRs()
 	}
 	if l.paused.Delete(c); c.Paused {
@@ -271,7 +273,9 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	}
 	p.l.steps++
 	b := p.old[s]
-	delete(p.old, s)
+	if delete(p.old, s); b != nil {
+		p.next = b.position + 1
+	}
 	unchanged := b != nil && p.sameTerms && b.parent == parent && b.quota == quota &&
 		p.previous[b.index].Equal(&p.c.Requests[index]) && (r == &p.c.Requests[index] || b.request.Equal(r))
 	switch {

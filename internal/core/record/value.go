@@ -79,6 +79,9 @@ func hostToASCII(value string, hostField int) (string, error) {
 // points at it: A, AAAA or CNAME.
 func ParseDestination(text string) (Type, Target, error) {
 	if addr, err := netip.ParseAddr(strings.TrimSuffix(text, ".")); err == nil && addr.Zone() == "" {
+		if addr.Is4() {
+			return A, Target{Value: strings.TrimSuffix(text, ".")}, nil // It parses in only one spelling.
+		}
 		typ, target := AddressTarget(addr)
 		return typ, target, nil
 	}

@@ -36,11 +36,14 @@ type builder struct {
 	gathered int
 	// usesDefault says that some of the targets are the zone's default.
 	usesDefault bool
+	// earlierNames are those of the last computation, and endpointNames those for the next. Either may be nil.
+	earlierNames, endpointNames *endpointNames
 }
 
 // compute returns an object's claim, or the kind that must be listed first.
-func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits record.Kind) {
-	b := v.read(kind, obj, plainReading)
+func (v *Inventory) compute(kind *Kind, it *item, obj Object) (_ claim.Claim, awaits record.Kind) {
+	b := v.read(kind, obj, plainReading, it.endpointNames)
+	it.endpointNames = b.endpointNames
 	if !b.KeepsRecords && b.considers(obj) {
 		b.addZones(obj)
 	}
@@ -64,14 +67,15 @@ func (v *Inventory) compute(kind *Kind, obj Object) (_ claim.Claim, awaits recor
 }
 
 // read returns a builder that has collected what an object asks for under one reading.
-func (v *Inventory) read(kind *Kind, obj Object, reading *Reading) *builder {
+func (v *Inventory) read(kind *Kind, obj Object, reading *Reading, earlier *endpointNames) *builder {
 	b := &builder{
-		Claim:     claim.Claim{Object: identify(kind.Name, obj), Created: obj.GetCreationTimestamp().Time},
-		kind:      kind,
-		inventory: v,
-		options:   &v.options,
-		reading:   reading,
-		requested: map[string]bool{},
+		Claim:        claim.Claim{Object: identify(kind.Name, obj), Created: obj.GetCreationTimestamp().Time},
+		kind:         kind,
+		inventory:    v,
+		options:      &v.options,
+		reading:      reading,
+		requested:    map[string]bool{},
+		earlierNames: earlier,
 	}
 	switch b.annotations = b.annotationsOf(obj); {
 	case !b.considers(obj):
@@ -245,7 +249,7 @@ func (b *builder) request(raw rawName) *claim.Request {
 		b.Refusal = claim.Problemf(v1alpha1.CauseTooManyNames,
 			"the object lists more than %d names; spread them over several objects, or use a wildcard", claim.MaxNames)
 	}
-	r := claim.Request{Name: name, Origin: raw.origin, Optional: raw.optional, Views: raw.views, HostedZoneID: b.provider.hostedZoneID, TTL: b.ttl}
+	r := b.newRequest(name, raw)
 	if err == nil {
 		b.Requests = append(b.Requests, r)
 		return &b.Requests[len(b.Requests)-1]
@@ -256,6 +260,10 @@ func (b *builder) request(raw rawName) *claim.Request {
 		b.Requests = append(b.Requests, r)
 	}
 	return nil
+}
+
+func (b *builder) newRequest(name record.Name, raw rawName) claim.Request {
+	return claim.Request{Name: name, Origin: raw.origin, Optional: raw.optional, Views: raw.views, HostedZoneID: b.provider.hostedZoneID, TTL: b.ttl}
 }
 
 // setTargets gives a request targets that have been through inZone.

@@ -64,12 +64,13 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 			if !b.countTargets(len(items)) {
 				return layout{}
 			}
-			own := parseTargets(items)
 			if label != "" {
-				named = append(named, endpoint{label, own})
+				named = append(named, endpoint{label: label, items: items})
 			}
-			if own.fault != nil {
-				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", own.fault))
+			// Until it is assigned, this leaves pooled as it is.
+			withOwn := pooled.with(items)
+			if withOwn.fault != nil {
+				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", withOwn.fault))
 				continue
 			}
 			if endpointsType != "" {
@@ -79,7 +80,7 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 				}
 				zone = b.endpointZone(e)
 			}
-			pooled = pooled.with(own)
+			pooled = withOwn
 			if located.add(zone, items...); byZone {
 				zones.add(zone, items...)
 			}
@@ -115,13 +116,11 @@ func mergeByLabel(named []endpoint) []endpoint {
 	merged := named[:0]
 	for _, e := range named {
 		if last := len(merged) - 1; last >= 0 && merged[last].label == e.label {
-			merged[last].targets = merged[last].with(e.targets)
+			merged[last].items = append(merged[last].items, e.items...)
 		} else {
+			e.items = slices.Clip(e.items) // They are the EndpointSlice's, so an append must copy them.
 			merged = append(merged, e)
 		}
-	}
-	for i := range merged {
-		merged[i].targets = merged[i].sorted()
 	}
 	return merged
 }

@@ -59,8 +59,9 @@ type kindStore struct {
 
 type item struct {
 	storedObject
-	id     record.Object
-	inputs []record.Object
+	id            record.Object
+	inputs        []record.Object
+	endpointNames *endpointNames
 	// awaits and changed are explained at [Entry].
 	awaits  record.Kind
 	changed bool
@@ -271,7 +272,8 @@ func (v *Inventory) SetReadings(all []*Reading) []Update {
 // Restate returns every claim, for a new ledger.
 func (v *Inventory) Restate() []Update { return v.refresh(v.all().mark(false)) }
 
-// Steps counts the claims that were marked as stale or computed so far. It measures work without a clock.
+// Steps counts the claims that were marked as stale or computed so far, and the endpoints that were given
+// names. It measures work without a clock.
 func (v *Inventory) Steps() int { return v.steps }
 
 func identify(kind record.Kind, obj Object) record.Object {

@@ -169,7 +169,7 @@ func (b *builder) addZone(reading *Reading, obj Object) {
 // readAs returns the object's requests under another reading, and takes over what that reading
 // has found out about the claim as a whole.
 func (b *builder) readAs(reading *Reading, obj Object) []claim.Request {
-	other := b.inventory.read(b.kind, obj, reading)
+	other := b.inventory.read(b.kind, obj, reading, nil)
 	b.Inputs, b.awaits = append(b.Inputs, other.Inputs...), cmp.Or(b.awaits, other.awaits)
 	if other.KeepsRecords && !b.KeepsRecords {
 		b.KeepsRecords, b.keptBecause = true, other.keptBecause

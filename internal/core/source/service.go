@@ -1,8 +1,8 @@
 package source
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -25,7 +25,10 @@ type layout struct {
 
 type endpoint struct {
 	label string
-	targets
+	// items are its targets, as text.
+	items []string
+	// noTargetReason is as in targets.
+	noTargetReason string
 }
 
 // port is the SRV records of one port.
@@ -97,6 +100,12 @@ func (b *builder) nameService(svc *corev1.Service, outside, inside []rawName) {
 		}
 	}
 
+	endpoints, start := 0, 0
+	for i, l := range layouts {
+		endpoints, start = endpoints+len(l.endpoints)*(ends[i]-start), ends[i]
+	}
+	b.expectEndpoints(min(endpoints, maxDerived))
+
 	budget, start := maxDerived, 0
 	for i, l := range layouts {
 		for _, r := range b.Requests[start:ends[i]] {
@@ -108,7 +117,7 @@ func (b *builder) nameService(svc *corev1.Service, outside, inside []rawName) {
 					"from %q on, names get no per-endpoint and SRV records, since there would be over %d; ask for fewer names", r.Name, maxDerived))
 				return
 			}
-			b.derive(r, l)
+			b.derive(r.Name, l)
 		}
 		start = ends[i]
 	}
@@ -151,41 +160,40 @@ func (l layout) size() int {
 }
 
 // derive requests the names below one of the Service's own.
-func (b *builder) derive(parent claim.Request, l layout) {
-	below := func(labels string) string {
-		if labels == "" {
-			return string(parent.Name)
-		}
-		return labels + "." + string(parent.Name)
-	}
-	request := func(labels string, optional bool) *claim.Request {
-		r := b.request(rawName{text: below(labels), origin: claim.Derived, optional: optional})
-		if r != nil {
-			r.Parent = parent.Name
-		}
-		return r
-	}
-
+func (b *builder) derive(parent record.Name, l layout) {
 	b.Requests = slices.Grow(b.Requests, len(l.endpoints)+len(l.ports))
 	for _, e := range l.endpoints {
-		if r := request(e.label, false); r != nil {
-			b.setTargets(r, b.inZone(e.targets))
-		}
+		b.requestEndpoint(parent, e)
 	}
 	for _, p := range l.ports {
 		var values []record.Target
 		for _, s := range p.servers {
-			if host := below(s.label); len(host) <= record.MaxNameLength {
-				values = append(values, record.Target{Value: fmt.Sprintf("0 50 %d %s.", s.port, host)})
+			if host := below(parent, s.label); len(host) <= record.MaxNameLength {
+				values = append(values, record.Target{Value: "0 50 " + strconv.Itoa(int(s.port)) + " " + host + "."})
 			}
 		}
 		if len(values) == 0 {
 			continue
 		}
-		if r := request(p.labels, true); r != nil {
+		if r := b.requestBelow(parent, p.labels, true); r != nil {
 			b.setRecords(r, record.Set{Type: record.SRV, Targets: record.SortTargets(values)})
 		}
 	}
+}
+
+func (b *builder) requestBelow(parent record.Name, labels string, optional bool) *claim.Request {
+	r := b.request(rawName{text: below(parent, labels), origin: claim.Derived, optional: optional})
+	if r != nil {
+		r.Parent = parent
+	}
+	return r
+}
+
+func below(parent record.Name, labels string) string {
+	if labels == "" {
+		return string(parent)
+	}
+	return labels + "." + string(parent)
 }
 
 func stripService(svc *corev1.Service) {

@@ -158,7 +158,7 @@ func (v *Inventory) refresh(stale staleClaims) []Update {
 		var assigned []string
 		if it.awaits = ""; !it.none() {
 			obj := it.unpack(&s.Kind)
-			if c, it.awaits = v.compute(&s.Kind, obj); v.needsAddresses(c.PTR) {
+			if c, it.awaits = v.compute(&s.Kind, it, obj); v.needsAddresses(c.PTR) {
 				assigned = assignedAddresses(obj)
 			}
 			c.Object = it.id // Reuse the strings, so that the ledger holds no second copy.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -30,8 +29,10 @@ type targets struct {
 func (t targets) empty() bool { return len(t.v4)+len(t.v6)+len(t.hosts) == 0 }
 
 // parseTargets reads addresses and host names. It skips empty items.
-func parseTargets(items []string) targets {
-	var t targets
+func parseTargets(items []string) targets { return targets{}.with(items).sorted() }
+
+// with appends further targets, and leaves them to be sorted.
+func (t targets) with(items []string) targets {
 	for _, item := range items {
 		if item == "" {
 			continue
@@ -47,15 +48,7 @@ func parseTargets(items []string) targets {
 			t.hosts = append(t.hosts, target)
 		}
 	}
-	return t.sorted()
-}
-
-// with appends further targets, and leaves them to be sorted.
-func (t targets) with(more targets) targets {
-	if fault := cmp.Or(t.fault, more.fault); fault != nil {
-		return targets{fault: fault}
-	}
-	return targets{v4: append(t.v4, more.v4...), v6: append(t.v6, more.v6...), hosts: append(t.hosts, more.hosts...)}
+	return t
 }
 
 func (t targets) sorted() targets {

@@ -43,9 +43,7 @@ func (z targetsByZone) names(whole targets) []endpoint {
 	hold := len(whole.sets()) == 0
 	for _, label := range slices.Sorted(maps.Keys(z)) {
 		if hold || len(z[label]) > 0 {
-			e := endpoint{label, parseTargets(z[label])}
-			e.noTargetReason = whole.noTargetReason
-			names = append(names, e)
+			names = append(names, endpoint{label, z[label], whole.noTargetReason})
 		}
 	}
 	return names

@@ -1,0 +1,50 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+)
+
+// bindDerived binds the names that are made from the claimant's others. A Service can have thousands, of
+// which an edit changes one or two, so the zones are asked only about those. Previous is nil unless an
+// edit of the claim is the cause.
+func (p *binder) bindDerived(previous *claim.Claim) {
+	c := p.c
+	mayKeep := p.sameTerms && previous.Refusal.None() && c.Refusal.None() && slices.Equal(previous.Views, c.Views) && p.sameParents()
+	for i := range c.Requests {
+		if c.Requests[i].Origin == claim.Derived && (!mayKeep || !p.keepDerived(i)) {
+			p.bindRequest(i)
+		}
+	}
+}
+
+// sameParents reports whether the names that are not derived, which have been bound, have the bindings that they had.
+func (p *binder) sameParents() bool {
+	parents := slices.IndexFunc(p.former, func(b *binding) bool { return b.parent != nil })
+	return parents >= 0 && slices.Equal(p.former[:parents], p.c.bindings)
+}
+
+// keepDerived gives a request the next of the former bindings, if they are those of an equal request
+// that each of their zones has admitted as it stood.
+func (p *binder) keepDerived(index int) bool {
+	rest, r := p.former[min(p.next, len(p.former)):], &p.c.Requests[index]
+	if len(rest) == 0 || rest[0].isDerivedPTR() {
+		return false
+	}
+	was := rest[0].index
+	if end := slices.IndexFunc(rest, func(b *binding) bool { return b.index != was || b.isDerivedPTR() }); end >= 0 {
+		rest = rest[:end]
+	}
+	differs := func(b *binding) bool { return p.old[b.slot] != b || b.request != &p.previous[was] }
+	if slices.ContainsFunc(rest, differs) || !p.previous[was].Equal(r) {
+		return false
+	}
+	for _, b := range rest {
+		delete(p.old, b.slot)
+		b.request, b.index, b.position = r, index, len(p.c.bindings)
+		p.c.bindings = append(p.c.bindings, b)
+	}
+	p.next += len(rest)
+	return true
+}
