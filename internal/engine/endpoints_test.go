@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
@@ -46,11 +48,11 @@ func endpointSlice(n int, edit func(*discoveryv1.EndpointSlice)) *discoveryv1.En
 func unedited(*discoveryv1.EndpointSlice) {}
 
 // newHeadlessService has the endpoints listed, but not yet the Service.
-func newHeadlessService(endpoints int) headlessService {
+func newHeadlessService(endpoints int, shortSteps bool) headlessService {
 	zone := zoneOf("example.com", v1alpha1.DNSZoneSpec{})
 	zone.Spec.Allow[0].RecordTypes = []v1alpha1.RecordType{"A", "AAAA"}
-	h := headlessService{published: map[record.Name][]string{}}
-	h.inventory, h.engine = publishServices(0, 1, []v1alpha1.DNSZone{zone})
+	h := headlessService{engine: New(Config{ShortSteps: shortSteps}), published: map[record.Name][]string{}}
+	h.inventory = publishServices(h.engine, 0, 1, []v1alpha1.DNSZone{zone})
 	var listed []source.Object
 	for n := range endpoints / endpointsPerSlice {
 		listed = append(listed, endpointSlice(n, unedited))
@@ -107,7 +109,7 @@ var endpointEdits = map[string]func(*discoveryv1.EndpointSlice){
 func TestTheStepsForOneEndpointAreTheSameAmongTenTimesAsMany(t *testing.T) {
 	for name, edit := range endpointEdits {
 		steps := func(endpoints int) int {
-			h := newHeadlessService(endpoints)
+			h := newHeadlessService(endpoints, false)
 			h.create()
 			h.write()
 			before := h.inventory.Steps() + h.engine.ledger.Steps()
@@ -121,6 +123,24 @@ func TestTheStepsForOneEndpointAreTheSameAmongTenTimesAsMany(t *testing.T) {
 			t.Errorf("%s: %d steps among 200 endpoints, and %d among 2,000", name, few, many)
 		}
 	}
+}
+
+func TestShortStepsTakeInALargeServiceByThemselves(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const endpoints = 3 * namesPerStep
+		h := newHeadlessService(endpoints, true)
+		h.create()
+		for step := range 3 {
+			if writes := h.write(); writes != namesPerStep {
+				t.Fatalf("step %d has %d names, want %d", step, writes, namesPerStep)
+			}
+			time.Sleep(stepPause)
+			synctest.Wait()
+		}
+		if h.write(); len(h.published) != endpoints+1 {
+			t.Errorf("%d names are published, want those of the Service and its %d endpoints", len(h.published), endpoints)
+		}
+	})
 }
 
 // The inventory and the ledger both take a large Service's unchanged names from what they made before.
@@ -145,7 +165,7 @@ func TestEditsOfALargeServiceLeadToWhatANewInventoryAsksFor(t *testing.T) {
 			}
 		}
 	}
-	h := newHeadlessService(2 * endpointsPerSlice)
+	h := newHeadlessService(2*endpointsPerSlice, false)
 	h.create()
 	svc, current := services[0], []source.Object{endpointSlice(0, unedited), endpointSlice(1, unedited)}
 	for step := range 200 {
@@ -180,14 +200,15 @@ func BenchmarkEndpoints(b *testing.B) {
 	b.Run("created", func(b *testing.B) {
 		for b.Loop() {
 			b.StopTimer()
-			h := newHeadlessService(endpoints)
+			h := newHeadlessService(endpoints, true)
+			h.engine.Stop()
 			b.StartTimer()
 			h.create()
 		}
 	})
 	for name, edit := range endpointEdits {
 		b.Run(name, func(b *testing.B) {
-			h := newHeadlessService(endpoints)
+			h := newHeadlessService(endpoints, false)
 			h.create()
 			h.write()
 			this, next := endpointSlice(0, unedited), endpointSlice(0, edit)

@@ -16,12 +16,22 @@ import (
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
+// An engine with ShortSteps takes in a Service's derived names namesPerStep at a time,
+// with a pause in between. That is still faster than a backend stores them.
+const (
+	namesPerStep = 500
+	stepPause    = 50 * time.Millisecond
+)
+
 // Config is what an engine is made of.
 type Config struct {
 	// AddressHold is how long an object whose address vanishes keeps its last one.
 	AddressHold time.Duration
 	// NSXGrants makes namespaces follow the grants of nsx-operator.
 	NSXGrants bool
+	// ShortSteps spreads the thousands of names of one Service over several steps, so that no other waits
+	// for long. Without it, all of an Update's names have their verdicts when it returns.
+	ShortSteps bool
 	// Notify, if set, is told what each step affects. It is called without the lock.
 	Notify func(ledger.Effects)
 }
@@ -39,11 +49,17 @@ type Engine struct {
 	timer   *time.Timer
 	due     time.Time
 	stopped bool
+	// resuming says that a step for postponed names is scheduled.
+	resuming bool
 }
 
 // New returns an engine with an empty ledger.
 func New(config Config) *Engine {
-	return &Engine{config: config, ledger: ledger.New(config.AddressHold), zones: map[string]activeZone{}, grants: nsxgrant.NewTable()}
+	e := &Engine{config: config, ledger: ledger.New(config.AddressHold), zones: map[string]activeZone{}, grants: nsxgrant.NewTable()}
+	if config.ShortSteps {
+		e.ledger.LimitNewNames(namesPerStep)
+	}
+	return e
 }
 
 // Update gives the ledger inputs as one step, and settles it. Notify has had the effects that it returns.
@@ -61,7 +77,18 @@ func (e *Engine) step(change func(Tx)) ledger.Effects {
 	change(Tx{e})
 	effects := e.ledger.Settle(time.Now())
 	e.setTimer(effects.Next)
+	if effects.Postponed && !e.resuming && !e.stopped {
+		e.resuming = true
+		time.AfterFunc(stepPause, e.resume)
+	}
 	return effects
+}
+
+func (e *Engine) resume() {
+	e.Update(func(Tx) {
+		e.resuming = false
+		e.ledger.BindPostponed()
+	})
 }
 
 // Outbox returns a publisher's way to a zone.

@@ -31,11 +31,10 @@ func zoneOf(domain string, spec v1alpha1.DNSZoneSpec) v1alpha1.DNSZone {
 	return v1alpha1.DNSZone{ObjectMeta: metav1.ObjectMeta{Name: domain}, Spec: spec}
 }
 
-// publishServices returns an inventory and an engine in which each Service's name is published.
-func publishServices(services, namespaces int, objects []v1alpha1.DNSZone) (*source.Inventory, *Engine) {
+// publishServices has a new engine publish each Service's name, and returns their inventory.
+func publishServices(e *Engine, services, namespaces int, objects []v1alpha1.DNSZone) *source.Inventory {
 	zones := zoneset.Rank(slices.Clone(objects), "us", open.Places)
-	inventory, e := source.NewInventory([]record.Kind{source.KindService}, source.Options{}), New(Config{})
-	e.Stop()
+	inventory := source.NewInventory([]record.Kind{source.KindService}, source.Options{})
 	inventory.SetReadings(zoneset.Readings(zones))
 	var listed []source.Object
 	for i := range services {
@@ -63,7 +62,7 @@ func publishServices(services, namespaces int, objects []v1alpha1.DNSZone) (*sou
 			}
 		})
 	}
-	return inventory, e
+	return inventory
 }
 
 // BenchmarkHeap reports what the inventory and the ledger hold for 10,000 Services in 100 namespaces.
@@ -81,7 +80,9 @@ func BenchmarkHeap(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				before := liveHeap()
-				inventory, e := publishServices(services, 100, c.zones)
+				e := New(Config{})
+				e.Stop()
+				inventory := publishServices(e, services, 100, c.zones)
 				b.ReportMetric((liveHeap()-before)/(1<<20), "live-MiB")
 				for _, z := range c.zones {
 					if owned := e.ledger.ZoneCounts(z.Name).Owned.Names; owned != services {

@@ -38,6 +38,9 @@ type binder struct {
 	holdings map[slotKey]*formerHolding
 	// passedOver says that a request got neither a binding nor a verdict.
 	passedOver bool
+	// added counts the new bindings, and postponed says that a request is left for a later step.
+	added     int
+	postponed bool
 }
 
 // slotKey identifies a slot in whichever zone of a view has its name.
@@ -282,6 +285,7 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	case b == nil:
 		b = &binding{claimant: p.c, slot: s, moved: p.formerHolding(key)}
 		s.bindings = append(s.bindings, b)
+		p.added++
 	case !b.holding || unchanged:
 	case len(r.Sets) > 0 && p.why == explained:
 		// Those that the binding goes on publishing are taken off the list again.

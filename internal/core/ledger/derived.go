@@ -13,7 +13,11 @@ func (p *binder) bindDerived(previous *claim.Claim) {
 	c := p.c
 	mayKeep := p.sameTerms && previous.Refusal.None() && c.Refusal.None() && slices.Equal(previous.Views, c.Views) && p.sameParents()
 	for i := range c.Requests {
-		if c.Requests[i].Origin == claim.Derived && (!mayKeep || !p.keepDerived(i)) {
+		switch {
+		case c.Requests[i].Origin != claim.Derived:
+		case mayKeep && p.keepDerived(i):
+		case previous != nil && p.postpone(i):
+		default:
 			p.bindRequest(i)
 		}
 	}

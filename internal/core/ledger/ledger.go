@@ -59,6 +59,10 @@ type Ledger struct {
 	addresses  addressTable
 	references referenceIndex
 
+	// postponed claimants have derived names that are not bound yet, because of newNameLimit.
+	postponed    []postponement
+	newNameLimit int
+
 	// The work left for Settle.
 	toReview   []*entry
 	toOffer    []*probeQuota
@@ -88,6 +92,8 @@ type Effects struct {
 	Unstored map[string]int
 	// Probes are newly wanted.
 	Probes []Probe
+	// Postponed says that BindPostponed has work to do.
+	Postponed bool
 	// Next is when Settle must be called again though nothing changed; zero if never.
 	Next time.Time
 }
@@ -185,7 +191,7 @@ func (l *Ledger) conclude() Effects {
 	if l.deadlines.Len() > 0 {
 		effects.Next = l.deadlines.peek().at
 	}
-	effects.Next = l.references.nextHoldEnd(effects.Next)
+	effects.Next, effects.Postponed = l.references.nextHoldEnd(effects.Next), len(l.postponed) > 0
 	return effects
 }
 

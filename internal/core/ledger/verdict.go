@@ -161,6 +161,10 @@ func (b *binding) verdict() claim.Problem {
 	case cause == v1alpha1.CauseBackendError:
 		return backendError(e.name, e.zone)
 	default:
-		return claim.Problem{Cause: cause, Message: `hostname "` + string(e.name) + `" waits for the backend to accept it`}
+		return waitsForBackend(e.name)
 	}
+}
+
+func waitsForBackend(name record.Name) claim.Problem {
+	return claim.Problem{Cause: v1alpha1.CauseWriting, Message: `hostname "` + string(name) + `" waits for the backend to accept it`}
 }
