@@ -49,7 +49,7 @@ func (r *replica) newLeader() (*leader, error) {
 		return nil, err
 	}
 	events := status.Recorder{Client: fenced, Log: r.log}
-	l.engine = engine.New(engine.Config{AddressHold: r.AddressHold, NSXGrants: r.NSXGrants != nil, ShortSteps: true, Notify: l.dispatch})
+	l.engine = engine.New(engine.Config{AddressHold: r.AddressHold, NSXGrants: r.NSXGrants != nil, PostponeNames: true, Notify: l.dispatch})
 	l.zones = zones.New(zones.Config{
 		Client: fenced, Cache: l.cache, Engine: l.engine, Sources: r.sources, Builtin: r.builtin, Watches: r.watches,
 		SystemNamespace: r.SystemNamespace, OwnerID: r.OwnerID, Resync: r.Resync, DryRun: r.DryRun, Log: r.log,

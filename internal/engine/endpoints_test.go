@@ -48,10 +48,10 @@ func endpointSlice(n int, edit func(*discoveryv1.EndpointSlice)) *discoveryv1.En
 func unedited(*discoveryv1.EndpointSlice) {}
 
 // newHeadlessService has the endpoints listed, but not yet the Service.
-func newHeadlessService(endpoints int, shortSteps bool) headlessService {
+func newHeadlessService(endpoints int, postpone bool) headlessService {
 	zone := zoneOf("example.com", v1alpha1.DNSZoneSpec{})
 	zone.Spec.Allow[0].RecordTypes = []v1alpha1.RecordType{"A", "AAAA"}
-	h := headlessService{engine: New(Config{ShortSteps: shortSteps}), published: map[record.Name][]string{}}
+	h := headlessService{engine: New(Config{PostponeNames: postpone}), published: map[record.Name][]string{}}
 	h.inventory = publishServices(h.engine, 0, 1, []v1alpha1.DNSZone{zone})
 	var listed []source.Object
 	for n := range endpoints / endpointsPerSlice {
@@ -125,14 +125,14 @@ func TestTheStepsForOneEndpointAreTheSameAmongTenTimesAsMany(t *testing.T) {
 	}
 }
 
-func TestShortStepsTakeInALargeServiceByThemselves(t *testing.T) {
+func TestPostponedNamesAreBoundWithNoFurtherInput(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const endpoints = 3 * namesPerStep
+		const endpoints = 3 * bindingsPerStep
 		h := newHeadlessService(endpoints, true)
 		h.create()
 		for step := range 3 {
-			if writes := h.write(); writes != namesPerStep {
-				t.Fatalf("step %d has %d names, want %d", step, writes, namesPerStep)
+			if writes := h.write(); writes != bindingsPerStep {
+				t.Fatalf("step %d has %d names, want %d", step, writes, bindingsPerStep)
 			}
 			time.Sleep(stepPause)
 			synctest.Wait()

@@ -16,11 +16,11 @@ import (
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
-// An engine with ShortSteps takes in a Service's derived names namesPerStep at a time,
-// with a pause in between. That is still faster than a backend stores them.
+// With PostponeNames, one step makes at most bindingsPerStep for a Service's derived names, and the next
+// comes after stepPause. That is still faster than a backend stores them.
 const (
-	namesPerStep = 500
-	stepPause    = 50 * time.Millisecond
+	bindingsPerStep = 500
+	stepPause       = 50 * time.Millisecond
 )
 
 // Config is what an engine is made of.
@@ -29,9 +29,9 @@ type Config struct {
 	AddressHold time.Duration
 	// NSXGrants makes namespaces follow the grants of nsx-operator.
 	NSXGrants bool
-	// ShortSteps spreads the thousands of names of one Service over several steps, so that no other waits
-	// for long. Without it, all of an Update's names have their verdicts when it returns.
-	ShortSteps bool
+	// PostponeNames spreads the thousands of names of one Service over several steps, so that other tenants
+	// do not wait for them all. Without it, all of an Update's names have their verdicts when it returns.
+	PostponeNames bool
 	// Notify, if set, is told what each step affects. It is called without the lock.
 	Notify func(ledger.Effects)
 }
@@ -49,15 +49,15 @@ type Engine struct {
 	timer   *time.Timer
 	due     time.Time
 	stopped bool
-	// resuming says that a step for postponed names is scheduled.
-	resuming bool
+	// resumeTimer is set while a step for postponed names is scheduled.
+	resumeTimer *time.Timer
 }
 
 // New returns an engine with an empty ledger.
 func New(config Config) *Engine {
 	e := &Engine{config: config, ledger: ledger.New(config.AddressHold), zones: map[string]activeZone{}, grants: nsxgrant.NewTable()}
-	if config.ShortSteps {
-		e.ledger.LimitNewNames(namesPerStep)
+	if config.PostponeNames {
+		e.ledger.LimitNewBindings(bindingsPerStep)
 	}
 	return e
 }
@@ -77,16 +77,15 @@ func (e *Engine) step(change func(Tx)) ledger.Effects {
 	change(Tx{e})
 	effects := e.ledger.Settle(time.Now())
 	e.setTimer(effects.Next)
-	if effects.Postponed && !e.resuming && !e.stopped {
-		e.resuming = true
-		time.AfterFunc(stepPause, e.resume)
+	if effects.Postponed && e.resumeTimer == nil && !e.stopped {
+		e.resumeTimer = time.AfterFunc(stepPause, e.resume)
 	}
 	return effects
 }
 
 func (e *Engine) resume() {
 	e.Update(func(Tx) {
-		e.resuming = false
+		e.resumeTimer = nil
 		e.ledger.BindPostponed()
 	})
 }
@@ -140,6 +139,9 @@ func (e *Engine) Stop() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.setTimer(time.Time{})
+	if e.resumeTimer != nil {
+		e.resumeTimer.Stop()
+	}
 	e.stopped = true
 }
 

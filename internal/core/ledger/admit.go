@@ -85,10 +85,10 @@ func (l *Ledger) admit(c *claimant) {
 			l.take(b)
 		}
 	}
-	undecided := slices.ContainsFunc(together, func(b *binding) bool { return b.problem.InProgress() })
+	othersWait := slices.ContainsFunc(together, (*binding).undecided)
 	for _, b := range slices.Concat(together, alone) {
 		l.offerQuota(b.zone().quotas[c.Object.Namespace])
-		if !b.problem.InProgress() && (b.problem.Cause != v1alpha1.CauseWithheld || !undecided) {
+		if waits := b.undecided() || othersWait && b.problem.Cause == v1alpha1.CauseWithheld; !waits {
 			l.endFavour(b)
 		}
 	}

@@ -28,19 +28,19 @@ type binder struct {
 	keepingChanged bool
 	// rules remembers the verdicts on targets, which an object's names mostly have in common.
 	rules policy.Judge
-	// former are the claimant's bindings from before, and next is the place after the last that was made again.
+	// former are the claimant's bindings until now, and next is the position after the last that was made again.
 	former []*binding
 	next   int
-	// old are those that have not been made again. made lacks those that keepDerived has kept.
+	// old are the former bindings that have not been made again. made lacks those that reuseDerived has reused.
 	old  map[*slot]*binding
 	made map[slotKey]*binding
 	// holdings are those of old. The map is made on first use.
 	holdings map[slotKey]*formerHolding
 	// passedOver says that a request got neither a binding nor a verdict.
 	passedOver bool
-	// added counts the new bindings, and postponed says that a request is left for a later step.
-	added     int
-	postponed bool
+	// added counts the new bindings. postponedBelow is the parent of the last name that was postponed, if any.
+	added          int
+	postponedBelow record.Name
 }
 
 // slotKey identifies a slot in whichever zone of a view has its name.
@@ -87,6 +87,7 @@ func (l *Ledger) bind(c *claimant, why reason, previous *claim.Claim) {
 		}
 	}
 
+	p.notePostponed()
 	l.partlyBound.Delete(c)
 	if len(c.unbound) > 0 || p.passedOver {
 		l.partlyBound.Insert(c)
@@ -284,8 +285,9 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	switch {
 	case b == nil:
 		b = &binding{claimant: p.c, slot: s, moved: p.formerHolding(key)}
-		s.bindings = append(s.bindings, b)
-		p.added++
+		if s.bindings, p.added = append(s.bindings, b), p.added+1; len(s.bindings) == 1 {
+			p.noteRival(r.Name)
+		}
 	case !b.holding || unchanged:
 	case len(r.Sets) > 0 && p.why == explained:
 		// Those that the binding goes on publishing are taken off the list again.

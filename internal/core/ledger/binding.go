@@ -27,8 +27,8 @@ type claimant struct {
 	counted []classCount
 	// toAdmit are the bindings for admit to look at.
 	toAdmit []*binding
-	// queued and postponed say that the claimant is in Ledger.toAdmit and Ledger.postponed.
-	queued, postponed bool
+	// queued says that the claimant is in Ledger.toAdmit.
+	queued bool
 	// incomplete says that an all-or-nothing claim has names that it does not hold.
 	incomplete bool
 	// written says that a backend has taken a change to one of its names.

@@ -20,7 +20,7 @@ func (l *Ledger) markContendersDirty(e *entry) {
 	var passedOver bool
 	for b := range e.bindings() {
 		switch {
-		case b.standsByForPTR():
+		case b.refusedSharedPTR():
 			if passedOver = true; nextForPTR == nil || byAgeOfClaimant(b, nextForPTR) < 0 {
 				nextForPTR = b
 			}
@@ -54,9 +54,9 @@ func (e *entry) vacant() bool {
 	return e.firstHolder == nil || s != nil && s.holder() == nil
 }
 
-// standsByForPTR reports whether the binding has been refused a PTR record for an address that it only
+// refusedSharedPTR reports whether the binding has been refused a PTR record for an address that it only
 // borrows. Nobody is told of that while the address has a derived one.
-func (b *binding) standsByForPTR() bool {
+func (b *binding) refusedSharedPTR() bool {
 	holder := b.slot.holder()
 	return b.isDerivedPTR() && !b.holding && !b.hasAddressItself() && b.problem.Cause == v1alpha1.CauseNameTaken &&
 		b.faultless() && !b.claimant.Paused && (holder == nil || holder.isDerivedPTR())

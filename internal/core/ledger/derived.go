@@ -11,11 +11,11 @@ import (
 // edit of the claim is the cause.
 func (p *binder) bindDerived(previous *claim.Claim) {
 	c := p.c
-	mayKeep := p.sameTerms && previous.Refusal.None() && c.Refusal.None() && slices.Equal(previous.Views, c.Views) && p.sameParents()
+	mayReuse := p.sameTerms && previous.Refusal.None() && c.Refusal.None() && slices.Equal(previous.Views, c.Views) && p.sameParents()
 	for i := range c.Requests {
 		switch {
 		case c.Requests[i].Origin != claim.Derived:
-		case mayKeep && p.keepDerived(i):
+		case mayReuse && p.reuseDerived(i):
 		case previous != nil && p.postpone(i):
 		default:
 			p.bindRequest(i)
@@ -25,23 +25,23 @@ func (p *binder) bindDerived(previous *claim.Claim) {
 
 // sameParents reports whether the names that are not derived, which have been bound, have the bindings that they had.
 func (p *binder) sameParents() bool {
-	parents := slices.IndexFunc(p.former, func(b *binding) bool { return b.parent != nil })
-	return parents >= 0 && slices.Equal(p.former[:parents], p.c.bindings)
+	firstDerived := slices.IndexFunc(p.former, func(b *binding) bool { return b.parent != nil })
+	return firstDerived >= 0 && slices.Equal(p.former[:firstDerived], p.c.bindings)
 }
 
-// keepDerived gives a request the next of the former bindings, if they are those of an equal request
-// that each of their zones has admitted as it stood.
-func (p *binder) keepDerived(index int) bool {
+// reuseDerived gives a request the next of the former bindings, if they are those of an equal request.
+func (p *binder) reuseDerived(index int) bool {
 	rest, r := p.former[min(p.next, len(p.former)):], &p.c.Requests[index]
 	if len(rest) == 0 || rest[0].isDerivedPTR() {
 		return false
 	}
-	was := rest[0].index
-	if end := slices.IndexFunc(rest, func(b *binding) bool { return b.index != was || b.isDerivedPTR() }); end >= 0 {
+	formerIndex := rest[0].index
+	if end := slices.IndexFunc(rest, func(b *binding) bool { return b.index != formerIndex || b.isDerivedPTR() }); end >= 0 {
 		rest = rest[:end]
 	}
-	differs := func(b *binding) bool { return p.old[b.slot] != b || b.request != &p.previous[was] }
-	if slices.ContainsFunc(rest, differs) || !p.previous[was].Equal(r) {
+	// A binding that got only a part of its request, or a zone's own version, points at a copy.
+	differs := func(b *binding) bool { return p.old[b.slot] != b || b.request != &p.previous[formerIndex] }
+	if slices.ContainsFunc(rest, differs) || !p.previous[formerIndex].Equal(r) {
 		return false
 	}
 	for _, b := range rest {

@@ -20,15 +20,20 @@ func (w *world) finishPostponed() (steps int) {
 	return steps
 }
 
-// One ledger keeps unchanged derived names and postpones new ones. The other binds every name at each edit.
-func TestKeepingAndPostponingDerivedNamesChangeNoOutcome(t *testing.T) {
+// One ledger reuses unchanged derived names and postpones new ones. The other binds every name at each edit.
+func TestReusingAndPostponingDerivedNamesChangeNoOutcome(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		brief, thorough := newWorld(t, open), newWorld(t, open)
-		brief.l.LimitNewNames(1)
+		brief.l.LimitNewBindings(1)
 		both := func(do func(*world)) { do(brief); do(thorough) }
+		both(func(w *world) { w.remove("a/1") }) // That makes it older than its rival.
 		endpoints := map[string]string{"0.web": ".1", "1.web": ".2", "2.web": ".3", "3.web": ".4"}
 		labels, names, options := sets.List(sets.KeySet(endpoints)), "web", []option(nil)
-		edit := func() {
+		rivalAsks := func(t *rapid.T) {
+			name := rapid.SampledFrom([]string{"web", "2.web", "3.web", ""}).Draw(t, "name")
+			both(func(w *world) { w.claim("b/1", name, ".7") })
+		}
+		edit := func(t *rapid.T) {
 			all := options
 			for _, label := range labels {
 				if targets, ok := endpoints[label]; ok && names != "web "+label {
@@ -37,6 +42,9 @@ func TestKeepingAndPostponingDerivedNamesChangeNoOutcome(t *testing.T) {
 			}
 			both(func(w *world) { w.l.SetClaim(w.edit("a/1", names, ".9", all...)) })
 			thorough.l.rebind(sets.New(thorough.l.claimants[objectOf("a/1")]))
+			if both((*world).publish); rapid.Bool().Draw(t, "a rival comes between") {
+				rivalAsks(t)
+			}
 			both(func(w *world) { w.finishPostponed() })
 		}
 		editEndpoint := func(t *rapid.T) {
@@ -44,19 +52,16 @@ func TestKeepingAndPostponingDerivedNamesChangeNoOutcome(t *testing.T) {
 			if endpoints[label] = rapid.SampledFrom([]string{".1", ".5", ".1 ::1", "198.51.100.1", ".1 TXT=hi", ""}).Draw(t, "targets"); endpoints[label] == "" {
 				delete(endpoints, label)
 			}
-			edit()
+			edit(t)
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"an endpoint": editEndpoint, "another endpoint": editEndpoint,
 			"the Service": func(t *rapid.T) {
 				names = rapid.SampledFrom([]string{"web", "web db", "web 1.web"}).Draw(t, "names")
 				options = rapid.SampledFrom([][]option{nil, {inView("internal")}, {shared}}).Draw(t, "options")
-				edit()
+				edit(t)
 			},
-			"a rival": func(t *rapid.T) {
-				name := rapid.SampledFrom([]string{"web", "2.web", ""}).Draw(t, "name")
-				both(func(w *world) { w.claim("b/1", name, ".7") })
-			},
+			"a rival": rivalAsks,
 			"a zone": func(t *rapid.T) {
 				zone := rapid.SampledFrom([][2]string{{"z", ""}, {"inner", "view: internal\n"}}).Draw(t, "zone")
 				grant := rapid.SampledFrom([]testRule{someGrants[0], someGrants[2], someGrants[3]}).Draw(t, "grant")
@@ -81,7 +86,7 @@ func TestOnlyUnknownNamesArePostponedAndTheObjectWaitsForThem(t *testing.T) {
 	w := newWorld(t, open)
 	w.braked = true
 	w.plant("4.web", ".4", ownerID+" a/1")
-	w.l.LimitNewNames(2)
+	w.l.LimitNewBindings(2)
 	w.claim("a/1", "web", ".9", derive("1.web", ".1"), derive("2.web", ".2"), derive("3.web", ".3"), derive("4.web", ".5"))
 	if stored := w.stored["z"]; len(stored) != 3 || !stored[nameOf("4.web")][0].Has("192.0.2.5") {
 		t.Errorf("after one step the zone has %v; want web, 1.web, and the new address of 4.web", stored)
@@ -96,10 +101,24 @@ func TestOnlyUnknownNamesArePostponedAndTheObjectWaitsForThem(t *testing.T) {
 
 func TestPostponedNamesOfADeletedObjectAreNotPublished(t *testing.T) {
 	w := newWorld(t, open)
-	w.l.LimitNewNames(1)
+	w.l.LimitNewBindings(1)
 	w.claim("a/1", "web", ".9", derive("1.web", ".1"))
 	w.remove("a/1")
 	if w.finishPostponed(); len(w.stored["z"]) != 0 {
 		t.Errorf("the zone has %v", w.stored["z"])
+	}
+}
+
+func TestNamespacesTakeTurnsAtTheirPostponedNames(t *testing.T) {
+	w := newWorld(t, open)
+	w.l.LimitNewBindings(1)
+	for _, object := range []string{"a/x", "a/y", "a/z", "b/web"} {
+		name := objectOf(object).Name
+		w.claim(object, name, ".9", derive("1."+name, ".1"))
+	}
+	w.l.BindPostponed()
+	w.l.BindPostponed()
+	if w.publish(); w.stored["z"][nameOf("1.web")] == nil {
+		t.Errorf("after two turns the zone has only %v", w.stored["z"])
 	}
 }

@@ -150,7 +150,7 @@ func (l *Ledger) markRivalsDirty(s *slot, last lastHolder) {
 	}
 	for b := range s.entry.bindings() {
 		// A refusal names the holder, but only to the holder's own namespace.
-		namesHolder := newHolder && !b.problem.None() && b.namespace() == holder.namespace() && !b.standsByForPTR()
+		namesHolder := newHolder && !b.problem.None() && b.namespace() == holder.namespace() && !b.refusedSharedPTR()
 		var comparesTargets bool
 		switch {
 		case !newTargets || b.slot != s || b == holder:

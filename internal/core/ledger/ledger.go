@@ -58,10 +58,7 @@ type Ledger struct {
 	// addresses and references are empty unless a zone follows its targets or derives PTR records.
 	addresses  addressTable
 	references referenceIndex
-
-	// postponed claimants have derived names that are not bound yet, because of newNameLimit.
-	postponed    []postponement
-	newNameLimit int
+	postponed  postponements
 
 	// The work left for Settle.
 	toReview   []*entry
@@ -134,6 +131,8 @@ func (l *Ledger) Settle(now time.Time) Effects {
 	// Reservations end last, so that even one of no length favours its namespace.
 	for ; ; l.steps++ {
 		switch {
+		case len(l.postponed.contested) > 0:
+			l.bindContested()
 		case len(l.toReview) > 0:
 			for _, e := range l.takeReviews() {
 				l.review(e)
@@ -191,7 +190,7 @@ func (l *Ledger) conclude() Effects {
 	if l.deadlines.Len() > 0 {
 		effects.Next = l.deadlines.peek().at
 	}
-	effects.Next, effects.Postponed = l.references.nextHoldEnd(effects.Next), len(l.postponed) > 0
+	effects.Next, effects.Postponed = l.references.nextHoldEnd(effects.Next), l.postponed.waiting.Len() > 0
 	return effects
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -134,6 +135,12 @@ func (e *entry) favoured() []*binding {
 		return nil
 	}
 	return e.crowd.favoured
+}
+
+// undecided reports whether the binding has yet to be judged on its merits. Its favour lasts until then, so
+// that neither a failing backend nor a pause gives its name to a rival.
+func (b *binding) undecided() bool {
+	return b.problem.InProgress() || b.problem.Cause == v1alpha1.CauseBackendError || b.problem.Cause == v1alpha1.CausePaused
 }
 
 func (l *Ledger) endFavour(b *binding) {

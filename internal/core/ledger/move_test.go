@@ -258,3 +258,23 @@ func TestAHolderInTheParentComesFirstWhileItsOtherNamesWait(t *testing.T) {
 		})
 	}
 }
+
+func TestAHolderInTheParentComesFirstThoughAnotherZoneFails(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("web.shop", ".1", "us a/web")
+	w.edit("b/rival", "web.shop", ".2")
+	w.edit("a/web", "web.int web.shop", ".1")
+	w.setZone("child", shopZone)
+	w.setZone("failing", "{domain: int.example.com, allow: [{namespaceSelector: {}}]}")
+	w.boot()
+	w.l.Synced("Service")
+	w.outbox("failing").Fail("it is down")
+	w.read("z")
+	w.read("child")
+	w.publish()
+	w.zoneHas("child")
+
+	w.read("failing")
+	w.publish()
+	w.zoneHas("child", "web.shop .1 a/web")
+}

@@ -14,7 +14,7 @@ const manyEndpoints = 100
 // endpointNames has the names and records that were made for the endpoints of a large Service. An edit
 // changes one or two of them, and the others are then taken from here.
 type endpointNames struct {
-	// annotations are the Service's, which are all else that the records depend on.
+	// annotations are the Service's. The records depend only on them and on the endpoint.
 	annotations annotations
 	made        map[endpointKey]endpointName
 }
@@ -30,8 +30,8 @@ type endpointName struct {
 	sets  []record.Set
 }
 
-// suits is false once the annotations have changed, or most of the endpoints have gone.
-func (n *endpointNames) suits(a annotations, endpoints int) bool {
+// reusable is false once the annotations have changed, or most of the endpoints have gone.
+func (n *endpointNames) reusable(a annotations, endpoints int) bool {
 	return n != nil && len(n.made) <= 2*endpoints && slices.EqualFunc(n.annotations, a, maps.Equal)
 }
 
@@ -45,7 +45,7 @@ func (b *builder) expectEndpoints(endpoints int) {
 	b.requested = requested
 
 	switch {
-	case b.earlierNames.suits(b.annotations, endpoints):
+	case b.earlierNames.reusable(b.annotations, endpoints):
 		b.endpointNames = b.earlierNames
 	case b.reading == plainReading:
 		b.endpointNames = &endpointNames{b.annotations, make(map[endpointKey]endpointName, endpoints)}

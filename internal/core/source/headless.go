@@ -67,7 +67,7 @@ func (b *builder) endpointsLayout(svc *corev1.Service, endpointsType string, usa
 			if label != "" {
 				named = append(named, endpoint{label: label, items: items})
 			}
-			// Until it is assigned, this leaves pooled as it is.
+			// The endpoint joins the pool only if it passes the checks below.
 			withOwn := pooled.with(items)
 			if withOwn.fault != nil {
 				b.warn(claim.Problemf(v1alpha1.CauseTargetsDropped, "an endpoint is left out: %v", withOwn.fault))
