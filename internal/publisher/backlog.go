@@ -5,26 +5,42 @@ import (
 	"time"
 )
 
-// yieldFor is how long after another namespace's write a backlog goes on yielding.
-const yieldFor = 250 * time.Millisecond
+const (
+	// A namespace has a backlog if its writes would fill more than one of this many parts of a batch.
+	batchParts = 4
+	// yieldFor is how long after another namespace's write a backlog goes on yielding.
+	yieldFor = 250 * time.Millisecond
+)
 
-// yieldBacklog cuts a batch that one namespace's backlog has mostly filled down to one of that namespace's
-// writes, while others are writing too. Where each write is a call of its own, full batches would keep the
-// backend as busy as it can be, and the others' changes would take several times as long.
+// lastWriter is the last namespace that wrote with no backlog.
+type lastWriter struct {
+	namespace string
+	at        time.Time
+}
+
+// yieldBacklog cuts a namespace's backlog down to its part of a batch, or to one write while others are
+// writing too. Where each write is a call of its own, full batches would keep the backend as busy as it
+// can be, and the others' changes would take several times as long.
 func (p *Publisher) yieldBacklog(batch []job) []job {
-	if !p.traits.Unbatched || len(batch) == 0 {
+	if !p.traits.Unbatched {
 		return batch
 	}
-	// Namespaces take turns, so the one with the most writes has the last.
-	last := batch[len(batch)-1].write.Namespace
-	ofLast := func(j job) bool { return j.write.Namespace == last }
-	others := slices.DeleteFunc(slices.Clone(batch), ofLast)
-	backlog := len(batch) == p.traits.MaxChanges && len(others) < len(batch)/2
-	if !backlog || len(others) > 0 {
-		p.yieldUntil = time.Now().Add(yieldFor)
+	part, pending := max(p.traits.MaxChanges/batchParts, 1), map[string]int{}
+	for _, j := range batch {
+		pending[j.write.Namespace]++
 	}
-	if !backlog || !time.Now().Before(p.yieldUntil) {
-		return batch
+	for _, j := range batch {
+		if pending[j.write.Namespace] <= part {
+			p.lastWriter = lastWriter{j.write.Namespace, time.Now()}
+		}
 	}
-	return append(others, batch[slices.IndexFunc(batch, ofLast)])
+	taken := map[string]int{}
+	return slices.DeleteFunc(batch, func(j job) bool {
+		namespace, limit := j.write.Namespace, part
+		if pending[namespace] > part && namespace != p.lastWriter.namespace && time.Since(p.lastWriter.at) < yieldFor {
+			limit = 1
+		}
+		taken[namespace]++
+		return taken[namespace] > limit
+	})
 }

@@ -49,7 +49,7 @@ func TestANamespaceCannotStarveAnother(t *testing.T) {
 
 func TestABacklogYieldsWhileOthersWriteIfEachWriteIsACall(t *testing.T) {
 	test(t, func(f *fixture) {
-		f.traits.MaxChanges, f.traits.Unbatched = 8, true
+		f.traits.MaxChanges, f.traits.Unbatched = 32, true
 		f.addNamespace("noisy")
 		var sizes []int
 		f.onWrite(func(call memory.Call) error {
@@ -68,5 +68,22 @@ func TestABacklogYieldsWhileOthersWriteIfEachWriteIsACall(t *testing.T) {
 		f.claim("192.0.2.1", "web")
 		f.pass(400 * time.Millisecond)
 		expect(f, "sizes of the batches: alone, beside another's write, just after it, and alone again", fmt.Sprint(slices.Compact(sizes)), "[8 2 1 8]")
+	})
+}
+
+func TestABacklogDoesNotYieldToItsOwnNamespace(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.traits.MaxChanges, f.traits.Unbatched = 32, true
+		var sizes []int
+		f.onWrite(func(call memory.Call) error {
+			sizes = append(sizes, len(call.Changes))
+			return call.Proceed()
+		})
+		f.start()
+		f.claim("192.0.2.1", "web")
+		f.pass(time.Millisecond)
+		f.claim("192.0.2.1", labels("more", 20)...)
+		f.pass(time.Millisecond)
+		expect(f, "sizes of the batches", fmt.Sprint(sizes), "[1 8 8 4]")
 	})
 }

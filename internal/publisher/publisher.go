@@ -68,8 +68,8 @@ type Publisher struct {
 	resyncErr error
 	// resync and retry are when to read again, and to offer refused changes again.
 	resync, retry time.Time
-	// yieldUntil is until when a backlog gets only one write of each batch.
-	yieldUntil time.Time
+	// lastWriter is whom a backlog yields to.
+	lastWriter lastWriter
 	// tidyAt is zero unless the backend has something to tidy.
 	tidyAt time.Time
 	// These grow while failures, failed resyncs and refusals repeat.

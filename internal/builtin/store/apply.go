@@ -15,9 +15,13 @@ import (
 	"github.com/zonesmith/zonesmith/internal/nameserver"
 )
 
-// batchSize is how many writes are in flight together. A name that comes just too late for a batch
-// waits for all of it, so a larger one would let one tenant's backlog delay the others.
-const batchSize = 8
+const (
+	// batchSize is how many writes are in flight together. With fewer, a zone falls behind whenever the API
+	// server is slow. With more, a name that comes just too late for a batch would wait long for all of it.
+	batchSize = 32
+	// pruneSize is how many tombstones are deleted together. Nobody waits for them, so they take less room.
+	pruneSize = 8
+)
 
 // maxTombstones is how many may wait for a pause between changes. Past that, each batch prunes some.
 const maxTombstones = 1000
@@ -138,7 +142,7 @@ func (b *Backend) create(ctx context.Context, object *v1alpha1.DNSRecord) error 
 func (b *Backend) pruneTombstones(ctx context.Context) (more bool) {
 	var names []record.Name
 	for name, serial := range b.tombstones {
-		if len(names) == batchSize {
+		if len(names) == pruneSize {
 			break
 		}
 		if serial < b.lastSerial {
@@ -151,7 +155,7 @@ func (b *Backend) pruneTombstones(ctx context.Context) (more bool) {
 			delete(b.versions, name)
 		}
 	}
-	return len(names) == batchSize
+	return len(names) == pruneSize
 }
 
 // delete removes a DNSRecord unless it has changed since that version.

@@ -8,11 +8,11 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// maxInFlight is four full batches.
-const maxInFlight = 4 * batchSize
+// maxInFlight is two full batches.
+const maxInFlight = 2 * batchSize
 
 // WriteLimit bounds the writes that all zones together have in flight. A thousand zones that are filled
-// at once would otherwise send the API server 8,000 requests, most of which time out. Batches go in the
+// at once would otherwise send the API server thousands of requests, most of which time out. Batches go in the
 // order in which they come, so zones take turns. The nil WriteLimit is none.
 type WriteLimit struct{ inFlight *semaphore.Weighted }
 
