@@ -40,6 +40,11 @@ func SortTargets(targets []Target) []Target {
 
 // ParseTarget reads the data of one record in zone file syntax.
 func ParseTarget(t Type, text string) (Target, error) {
+	if t == A {
+		if addr, err := netip.ParseAddr(text); err == nil && addr.Is4() {
+			return Target{Value: text}, nil // It parses in only one spelling.
+		}
+	}
 	rr, err := parseRR(t, text)
 	if err != nil {
 		return Target{}, err
