@@ -60,8 +60,16 @@ func timeChange(ctx context.Context, w *world, arrive arrival) (time.Duration, e
 	return arrived.Sub(began), err
 }
 
-// timeChanges keeps to its pace, so that a stall counts for every change that meets it.
+// timeChanges starts every subject, and the floor, with the API server in the same state.
 func timeChanges(ctx context.Context, w *world, p pace, arrive arrival) (samples, error) {
+	if err := w.collectGarbage(ctx); err != nil {
+		return nil, err
+	}
+	return timeChangesAtOnce(ctx, w, p, arrive)
+}
+
+// timeChangesAtOnce keeps to its pace, so that a stall counts for every change that meets it.
+func timeChangesAtOnce(ctx context.Context, w *world, p pace, arrive arrival) (samples, error) {
 	times := make(samples, p.samples)
 	group, ctx := errgroup.WithContext(ctx)
 	ticker := time.NewTicker(p.gap)

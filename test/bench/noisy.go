@@ -64,12 +64,15 @@ func (b *bench) measureNoise(ctx context.Context, w *world) error {
 
 // timeBeside times changes while a shape is submitted, and returns once Zonesmith has dealt with it.
 func (t *turn) timeBeside(ctx context.Context, s shape, p pace) (latency samples, _ error) {
+	if err := t.world.collectGarbage(ctx); err != nil {
+		return nil, err
+	}
 	timed := make(chan struct{})
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.submit(groupCtx, t.world, timed) })
 	group.Go(func() (err error) {
 		defer close(timed)
-		latency, err = timeChanges(groupCtx, t.world, p, t.await)
+		latency, err = timeChangesAtOnce(groupCtx, t.world, p, t.await)
 		return err
 	})
 	if err := group.Wait(); err != nil {

@@ -188,6 +188,16 @@ func (w *world) annotate(ctx context.Context, o *object, key, value string) (*co
 
 var writeCounter = regexp.MustCompile(`^apiserver_request_total(\{.*verb="(?:POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)".*\}) (\S+)`)
 
+// collectGarbage has the API server do so now. A collection takes both cores of a small machine for up to
+// a second, and comes about once a minute. So the garbage of earlier turns would decide, by chance, whose
+// p99 is ten times the others'. A turn still pays for the collections that its own requests bring on.
+func (w *world) collectGarbage(ctx context.Context) error {
+	if _, err := w.client.CoreV1().RESTClient().Get().AbsPath("/debug/pprof/heap").Param("gc", "1").DoRaw(ctx); err != nil {
+		return fmt.Errorf("have the API server collect its garbage: %w", err)
+	}
+	return nil
+}
+
 // writes returns the API server's own count of requests to write, leases aside. It
 // includes those that were refused or changed nothing.
 func (w *world) writes(ctx context.Context) (total int, err error) {
