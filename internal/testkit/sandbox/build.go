@@ -54,7 +54,7 @@ func Build(ctx context.Context, progress io.Writer) (string, error) {
 	}
 
 	say(progress, "Building the sandbox, a real etcd and kube-apiserver, from Go modules.")
-	say(progress, "The first build takes about 13 CPU-minutes (7 minutes on two cores); later runs reuse")
+	say(progress, "The first build takes about 11 CPU-minutes (6 minutes on two cores); later runs reuse")
 	say(progress, "%s", binary)
 	say(progress, "The demo needs no build if etcd and kube-apiserver are in $KUBEBUILDER_ASSETS or on the PATH.")
 	start := time.Now()
