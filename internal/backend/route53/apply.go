@@ -110,7 +110,9 @@ func checkGroups(sorted []record.Set) error {
 		switch {
 		case i > 0 && sorted[i-1].Type == s.Type && sorted[i-1].Settings.Get().Routing.Policy != s.Settings.Get().Routing.Policy:
 			return errors.New("another set at the name, or at its marker's, has a different routing policy; use the same, or have that set removed")
-		case slices.ContainsFunc(sorted[:i], func(other record.Set) bool { return other.Type == s.Type && other.Settings.Get().Routing.SameClients(s.Settings.Get().Routing) }):
+		case slices.ContainsFunc(sorted[:i], func(other record.Set) bool {
+			return other.Type == s.Type && other.Settings.Get().Routing.SameClients(s.Settings.Get().Routing)
+		}):
 			return errors.New("another set at the name has the same region, location or failover role, and Route 53 takes one of each; choose another")
 		case i >= maxGroupSets && sorted[i-maxGroupSets].Type == s.Type && s.Settings.Get().Routing.Policy == record.Weighted:
 			return fmt.Errorf("it has more than %d weighted sets, which is all that Route 53 takes", maxGroupSets)
