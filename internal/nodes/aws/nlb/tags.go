@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// ClusterTagPrefix, followed by a cluster's ID, is the key of the tag on that cluster's resources.
+	// ClusterTagPrefix and a cluster's ID make the key of the tag on that cluster's resources.
 	ClusterTagPrefix = "kubernetes.io/cluster/"
 	// serviceTag, beside the cluster's tag, makes a resource a Service's. Both are stored in AWS,
 	// so they can never change.
