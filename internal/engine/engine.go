@@ -16,8 +16,8 @@ import (
 	"github.com/zonesmith/zonesmith/internal/publisher"
 )
 
-// With PostponeNames, one step makes at most bindingsPerStep for a Service's derived names, and the next
-// comes after stepPause. That is still faster than a backend stores them.
+// With PostponeNames, the ledger postpones a Service's new derived names after bindingsPerStep bindings, and
+// the engine goes on with them after stepPause. That is still faster than a backend stores the names.
 const (
 	bindingsPerStep = 500
 	stepPause       = 50 * time.Millisecond

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// A namespace has a backlog if its writes would fill more than one of this many parts of a batch.
+	// One namespace gets at most 1/batchParts of a batch. With more writes than that it has a backlog.
 	batchParts = 4
 	// yieldFor is how long after another namespace's write a backlog goes on yielding.
 	yieldFor = 250 * time.Millisecond

@@ -68,7 +68,7 @@ type Publisher struct {
 	resyncErr error
 	// resync and retry are when to read again, and to offer refused changes again.
 	resync, retry time.Time
-	// lastWriter is whom a backlog yields to.
+	// lastWriter is the namespace that backlogs yield to.
 	lastWriter lastWriter
 	// tidyAt is zero unless the backend has something to tidy.
 	tidyAt time.Time

@@ -186,9 +186,7 @@ func (w *world) annotate(ctx context.Context, o *object, key, value string) (*co
 	return w.client.CoreV1().Services(o.namespace).Patch(ctx, o.name, types.MergePatchType, patch, metav1.PatchOptions{})
 }
 
-var writeCounter = regexp.MustCompile(`^apiserver_request_total(\{.*verb="(?:POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)".*\}) (\S+)`)
-
-// collectGarbage has the API server do so now. A collection takes both cores of a small machine for up to
+// collectGarbage has the API server collect its garbage. That takes both cores of a small machine for up to
 // a second, and comes about once a minute. So the garbage of earlier turns would decide, by chance, whose
 // p99 is ten times the others'. A turn still pays for the collections that its own requests bring on.
 func (w *world) collectGarbage(ctx context.Context) error {
@@ -197,6 +195,8 @@ func (w *world) collectGarbage(ctx context.Context) error {
 	}
 	return nil
 }
+
+var writeCounter = regexp.MustCompile(`^apiserver_request_total(\{.*verb="(?:POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)".*\}) (\S+)`)
 
 // writes returns the API server's own count of requests to write, leases aside. It
 // includes those that were refused or changed nothing.

@@ -19,7 +19,7 @@ const (
 	// batchSize is how many writes are in flight together. With fewer, a zone falls behind whenever the API
 	// server is slow. With more, a name that comes just too late for a batch would wait long for all of it.
 	batchSize = 32
-	// pruneSize is how many tombstones are deleted together. Nobody waits for them, so they take less room.
+	// pruneSize is how many tombstones are deleted together. It is small, since a change that comes meanwhile waits for them.
 	pruneSize = 8
 )
 

@@ -285,7 +285,9 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	switch {
 	case b == nil:
 		b = &binding{claimant: p.c, slot: s, moved: p.formerHolding(key)}
-		if s.bindings, p.added = append(s.bindings, b), p.added+1; len(s.bindings) == 1 {
+		s.bindings = append(s.bindings, b)
+		p.added++
+		if len(s.bindings) == 1 {
 			p.noteRival(r.Name)
 		}
 	case !b.holding || unchanged:

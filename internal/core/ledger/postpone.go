@@ -25,7 +25,7 @@ type postponements struct {
 	// waiting has the claimants by namespace, and triggers the edits that have led to their names.
 	waiting  roundrobin.Queue[*claimant]
 	triggers map[*claimant]claim.Trigger
-	// byParent finds them by the names that theirs are derived from. It may have some that are done.
+	// byParent finds the claimants by the parents of their postponed names. It may still list one that has none left.
 	byParent map[record.Name][]*claimant
 	// contested are those that may have postponed a name for which a rival has asked in this step.
 	contested sets.Set[*claimant]
@@ -70,7 +70,7 @@ func (p *binder) postpone(index int) bool {
 	return true
 }
 
-// notePostponed ends a call to bind.
+// notePostponed keeps the claimant in the queue for as long as it has postponed names.
 func (p *binder) notePostponed() {
 	c, all := p.c, &p.l.postponed
 	if p.postponedBelow == "" {
@@ -88,7 +88,7 @@ func (p *binder) notePostponed() {
 	}
 }
 
-// noteRival is called for the first binding of a slot.
+// noteRival marks as contested the other claimants that may have postponed a name which this one asks for.
 func (p *binder) noteRival(name record.Name) {
 	all := &p.l.postponed
 	for _, c := range all.byParent[name.Parent()] {

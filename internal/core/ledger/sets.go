@@ -76,9 +76,7 @@ func (e *entry) replaces(desired, stored record.Set) bool {
 // sideBySide reports whether one routing policy can choose between two fitted sets.
 func sideBySide(a, b record.Set) bool {
 	x, y := a.Settings.Get().Routing, b.Settings.Get().Routing
-	x.HealthCheckID, y.HealthCheckID = "", ""
-	onePerValue := x.Policy == record.Latency || x.Policy == record.Failover || x.Policy == record.Geolocation
-	return a.ID != "" && b.ID != "" && a.ID != b.ID && x.Policy == y.Policy && (x != y || !onePerValue) &&
+	return a.ID != "" && b.ID != "" && a.ID != b.ID && x.Policy == y.Policy && !x.SameClients(y) &&
 		(answersAs(a) == record.CNAME) == (answersAs(b) == record.CNAME)
 }
 

@@ -42,7 +42,7 @@ func SortTargets(targets []Target) []Target {
 func ParseTarget(t Type, text string) (Target, error) {
 	if t == A {
 		if addr, err := netip.ParseAddr(text); err == nil && addr.Is4() {
-			return Target{Value: text}, nil // It parses in only one spelling.
+			return Target{Value: text}, nil // An IPv4 address has only one spelling, so the text is canonical.
 		}
 	}
 	rr, err := parseRR(t, text)

@@ -78,9 +78,10 @@ func hostToASCII(value string, hostField int) (string, error) {
 // ParseDestination reads an address or a host name, and returns the type of record that
 // points at it: A, AAAA or CNAME.
 func ParseDestination(text string) (Type, Target, error) {
-	if addr, err := netip.ParseAddr(strings.TrimSuffix(text, ".")); err == nil && addr.Zone() == "" {
+	undotted := strings.TrimSuffix(text, ".")
+	if addr, err := netip.ParseAddr(undotted); err == nil && addr.Zone() == "" {
 		if addr.Is4() {
-			return A, Target{Value: strings.TrimSuffix(text, ".")}, nil // It parses in only one spelling.
+			return A, Target{Value: undotted}, nil // An IPv4 address has only one spelling, so the text is canonical.
 		}
 		typ, target := AddressTarget(addr)
 		return typ, target, nil

@@ -35,7 +35,7 @@ func (n *endpointNames) reusable(a annotations, endpoints int) bool {
 	return n != nil && len(n.made) <= 2*endpoints && slices.EqualFunc(n.annotations, a, maps.Equal)
 }
 
-// expectEndpoints is told how many names the Service's endpoints are about to get.
+// expectEndpoints makes room for this many names of endpoints, and decides whether the last computation's are reused.
 func (b *builder) expectEndpoints(endpoints int) {
 	if endpoints < manyEndpoints {
 		return
