@@ -373,6 +373,16 @@ func TestKeptRecordsOfTwoNamespacesStayWithThatOfTheAddress(t *testing.T) {
 	w.hears("b/rival", "NameReserved")
 }
 
+func TestKeptRecordsThatWereMergedStayWithTheNamespaceOfTheAddress(t *testing.T) {
+	w := newWorld(t, open+"policy: UpsertOnly\nmerge: Always")
+	w.claim("a/web", "web", ".1")
+	w.claim("b/rival", "web", "TXT=hi")
+	w.remove("a/web")
+	w.zone("z", open+"policy: UpsertOnly")
+	w.claim("b/rival", "web", ".2")
+	w.hears("b/rival", "NameReserved")
+}
+
 func TestKeptRecordsAreReservedAgainWhenAChildZoneGoes(t *testing.T) {
 	for name, inChild := range map[string]func(w *world){
 		"the reservation has run out there": func(*world) {},

@@ -87,9 +87,9 @@ func (e *entry) storesReservation() bool {
 
 func (l *Ledger) reviewReservation(e *entry) {
 	// Kept records keep their name for their namespace, whatever became of its reservation in a child
-	// zone or under another policy.
+	// zone or under another policy. If several namespaces have some, it is the one that a new ledger would find.
 	kept := e.zone.UpsertOnly && e.firstHolder == nil && e.live() && l.governs(e) && !slices.ContainsFunc(e.slots, (*slot).searching)
-	if kept && (e.reservation == nil || !e.hasRecordsOf(e.reservation.namespace)) {
+	if kept && (e.reservation == nil || e.reservation.namespace != e.storedNamespace()) {
 		e.reservation = &reservation{namespace: e.storedNamespace()}
 	}
 	// A namespace that lost the race for a name must not keep out the one that shares it.
