@@ -206,7 +206,7 @@ const (
 	CauseNameTaken Cause = "NameTaken"
 	// CauseNameReserved means that the name is kept for the namespace that last held it.
 	CauseNameReserved Cause = "NameReserved"
-	// CauseUnsupported means that the zone's backend cannot store the records.
+	// CauseUnsupported means that the zone's backend cannot store the records, or the name has no room for them.
 	CauseUnsupported Cause = "Unsupported"
 	// CauseBackendRefused means that the zone's backend turned the records down.
 	CauseBackendRefused Cause = "BackendRefused"

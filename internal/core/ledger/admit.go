@@ -79,7 +79,7 @@ func (l *Ledger) admit(c *claimant) {
 			// A derived name stays until it is known who holds its parent.
 		case b.parent != nil && !b.parent.holding:
 			l.release(b, reason(b.parent.slot.givenUp()))
-			b.stopWaitingForQuota()
+			b.stopWaiting()
 			b.problem = withheld(b)
 		case !b.holding && l.judge(b) && withinQuota(b, 0):
 			l.take(b)
@@ -88,6 +88,7 @@ func (l *Ledger) admit(c *claimant) {
 	othersWait := slices.ContainsFunc(together, (*binding).undecided)
 	for _, b := range slices.Concat(together, alone) {
 		l.offerQuota(b.zone().quotas[c.Object.Namespace])
+		l.offerCapacity(b.slot)
 		if waits := b.undecided() || othersWait && b.problem.Cause == v1alpha1.CauseWithheld; !waits {
 			l.endFavour(b)
 		}

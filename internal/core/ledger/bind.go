@@ -318,7 +318,7 @@ func (l *Ledger) unbind(b *binding, why reason) {
 	l.release(b, why)
 	b.slot.bindings = slices.DeleteFunc(b.slot.bindings, func(other *binding) bool { return other == b })
 	b.unbound = true
-	b.stopWaitingForQuota()
+	b.stopWaiting()
 	l.endFavour(b)
 	l.queueReview(b.entry())
 }

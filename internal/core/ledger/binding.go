@@ -51,7 +51,7 @@ type binding struct {
 	// parent is the binding that a derived one depends on.
 	parent *binding
 	quota  policy.Quota
-	// waitList is set while the binding waits for room in that quota.
+	// waitList is set while the binding waits for room in that quota, or in its slot.
 	waitList *waitList
 
 	// problem is why not all of the request is published. A holding binding can have one too.

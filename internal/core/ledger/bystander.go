@@ -9,9 +9,9 @@ import (
 )
 
 // A bystander is a refused binding whose verdict does not depend on which object holds the name: one of
-// another namespace, or one more Ingress at an address that has a derived PTR record. Bystanders are not
-// judged again when the holder changes. When it goes, they wait to see whether a successor comes in the
-// same step, and are judged only if none does.
+// another namespace, one that found its slot full, or one more Ingress at an address that has a derived
+// PTR record. Bystanders are not judged again when the holder changes. When it goes, they wait to see
+// whether a successor comes in the same step, and are judged only if none does.
 
 // markContendersDirty marks an entry's bindings but for the bystanders, after a change to its holders.
 func (l *Ledger) markContendersDirty(e *entry) {
@@ -24,7 +24,7 @@ func (l *Ledger) markContendersDirty(e *entry) {
 			if passedOver = true; nextForPTR == nil || byAgeOfClaimant(b, nextForPTR) < 0 {
 				nextForPTR = b
 			}
-		case b.shutOut():
+		case b.shutOut(), b.waitsForCapacity():
 			passedOver = true
 		default:
 			l.markBindingDirty(b)

@@ -159,7 +159,7 @@ func (l *Ledger) markRivalsDirty(s *slot, last lastHolder) {
 		default:
 			comparesTargets = b.problem.Cause != v1alpha1.CauseNameTaken || sameTargets(b.sets, holder.sets)
 		}
-		if namesHolder || comparesTargets {
+		if (namesHolder || comparesTargets) && !b.waitsForCapacity() {
 			l.markBindingDirty(b)
 		}
 	}

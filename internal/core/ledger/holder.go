@@ -34,6 +34,9 @@ func (l *Ledger) review(e *entry) {
 		}
 		l.queueAdmission(b)
 	}
+	for _, s := range e.slots {
+		l.offerCapacity(s)
+	}
 	l.reviewReservation(e)
 	l.reviewRestore(e)
 	l.scheduleDeadline(e, dirty)
@@ -139,7 +142,7 @@ func (l *Ledger) acquire(b *binding, sets []record.Set) {
 		s.unaccounted = s.storedTargets()
 	}
 	b.holding, b.candidate, b.sets, b.problem = true, false, sets, claim.Problem{}
-	b.stopWaitingForQuota()
+	b.stopWaiting()
 	l.endFavour(b)
 	l.ranks++
 	b.rank, s.holders = l.ranks, append(s.holders, b)

@@ -154,7 +154,7 @@ func (l *Ledger) endFavour(b *binding) {
 func afterFavoured(_ *Ledger, b *binding) claim.Problem {
 	favoured := b.entry().favoured()
 	if !slices.Contains(favoured, b) && slices.ContainsFunc(favoured, func(first *binding) bool { return first.slot == b.slot || !first.trusts(b.namespace()) }) {
-		return taken(b, "another object holds it; choose another name, or ask an admin to run `zonesmith explain` on this one")
+		return taken(b, "another object has the first claim to it; choose another name, or ask an admin to run `zonesmith explain` on this one")
 	}
 	return claim.Problem{}
 }

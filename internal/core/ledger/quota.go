@@ -1,10 +1,8 @@
 package ledger
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -23,32 +21,6 @@ type quota struct {
 	waitingTogether sets.Set[*binding]
 	// probes is nil until the namespace has asked for one.
 	probes *probeQuota
-}
-
-// waitList has the oldest binding last, where it is cheapest to take out.
-type waitList []waiter
-
-// waiter keeps the age that its claimant had, so that an edit cannot break the list's order.
-type waiter struct {
-	created time.Time
-	binding *binding
-}
-
-func (list *waitList) insert(b *binding) {
-	w := waiter{b.claimant.Created, b}
-	i, _ := slices.BinarySearchFunc(*list, w, func(x, y waiter) int {
-		return cmp.Or(y.created.Compare(x.created), y.binding.object().Compare(x.binding.object()))
-	})
-	*list = slices.Insert(*list, i, w)
-}
-
-func (list *waitList) remove(b *binding) {
-	for i, w := range slices.Backward(*list) {
-		if w.binding == b {
-			*list = slices.Delete(*list, i, i+1)
-			return
-		}
-	}
 }
 
 func (z *zone) quota(namespace string) *quota {
@@ -81,7 +53,7 @@ func withinQuota(b *binding, taking policy.Quota) bool {
 	if q.used+taking < b.quota {
 		return true
 	}
-	b.stopWaitingForQuota()
+	b.stopWaiting()
 	q.wait(b, taking)
 	b.problem = claim.Problemf(v1alpha1.CauseQuotaExceeded,
 		"hostname %q is over the namespace's quota of %d names in DNS zone %s; give up another name, or ask for a higher maxNames",
@@ -129,16 +101,6 @@ func (q *quota) wait(b *binding, taking policy.Quota) {
 	b.waitList.insert(b)
 }
 
-func (b *binding) stopWaitingForQuota() {
-	if b.waitList != nil {
-		b.waitList.remove(b)
-		b.waitList = nil
-	}
-	if q := b.zone().quotas[b.namespace()]; q != nil {
-		q.waitingTogether.Delete(b)
-	}
-}
-
 // offerQuota has the oldest binding that waits under each quota with room judged again. Its
 // admission offers what room is left to the next, so a freed name does not wake all who wait.
 func (l *Ledger) offerQuota(q *quota) {
@@ -149,7 +111,7 @@ func (l *Ledger) offerQuota(q *quota) {
 		if len(*list) == 0 {
 			delete(q.waiting, limit)
 		} else if q.used < limit {
-			l.queueAdmission((*list)[len(*list)-1].binding)
+			l.queueAdmission(list.oldest())
 		}
 	}
 }

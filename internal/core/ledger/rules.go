@@ -50,7 +50,7 @@ var acquireRules = slices.Concat(keepRules, []rule{
 // sets that it would publish and its problem. It can have both, if only some sets are usable.
 func (l *Ledger) judge(b *binding) bool {
 	l.steps++
-	b.stopWaitingForQuota()
+	b.stopWaiting()
 	if b.problem = zoneRead(b); !b.problem.None() {
 		return false
 	}
@@ -72,7 +72,7 @@ func (l *Ledger) judge(b *binding) bool {
 	if len(b.sets) > 0 || b.problem.None() {
 		problem := l.firstProblem(b, acquireRules)
 		b.problem = cmp.Or(problem, b.problem)
-		return problem.None()
+		return problem.None() && withinCapacity(b)
 	}
 	if b.problem.Cause == v1alpha1.CauseNameTaken || b.problem.Cause == v1alpha1.CauseDeletionPending || b.problem.InProgress() {
 		// Say who has the name rather than which record is in the way, which may be another

@@ -303,7 +303,7 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 		// Which targets were those of a member that has none now shows only once the holder is known.
 		b.candidate = s.search == searchWaiting && (len(b.sets) == 0 || !s.admitsWhileWaiting(b))
 		switch {
-		case b.candidate || !l.firstProblem(b, keepRules).None():
+		case b.candidate || s.full() || !l.firstProblem(b, keepRules).None():
 		case b.bringsOnlyStored():
 			l.restore(b, filter(b.asRequested(s.ours()), func(set record.Set) bool { return covers(b.request.Sets, []record.Set{set}) }))
 			s.accountFor(b)

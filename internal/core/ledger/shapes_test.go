@@ -3,11 +3,10 @@ package ledger
 import (
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
-
-	"runtime"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -64,6 +63,16 @@ var shapes = map[string]shape{
 		func(w *world, _ int) {
 			w.claim("a/new", "web", ".1", shared)
 			w.claim("a/n0", "web", ".2", shared)
+			w.remove("a/n0")
+		},
+	},
+	"objects beyond the limit of one name": {
+		func(w *world, n int) {
+			eachOf(maxHolders+n, func(object, _ string, _ int) { w.edit(object, "web", ".1") })
+		},
+		func(w *world, _ int) {
+			w.claim("a/new", "web", ".1")
+			w.remove("a/n5")
 			w.remove("a/n0")
 		},
 	},
@@ -287,6 +296,30 @@ func TestASlotTakesOneHundredSetIdentifiers(t *testing.T) {
 	w.hears("a/n100", "Published")
 }
 
+func TestObjectsBeyondTheLimitOfANameWaitForRoomOldestFirst(t *testing.T) {
+	w := newWorld(t, open)
+	eachOf(maxHolders, func(object, _ string, _ int) { w.edit(object, "web", ".1", shared) })
+	w.edit("a/first", "web", ".2", shared)
+	w.edit("a/second", "web other", ".3", shared)
+	w.edit("a/third", "web", ".4", shared)
+	w.edit("a/fourth", "web", ".1", shared)
+	w.restart()
+	w.costs(0, w.restart)
+	w.hears("a/first", "Unsupported", "5000 objects")
+	w.hears("a/fourth", "Unsupported", "5000 objects")
+
+	w.remove("a/n7")
+	w.hears("a/first", "Published")
+	w.hears("a/third", "Unsupported")
+
+	// The next cannot have its other name, and so passes its turn on.
+	w.claim("b/rival", "other", ".9")
+	w.remove("a/n0")
+	w.hears("a/second", "Withheld NameTaken")
+	w.hears("a/third", "Published")
+	w.hears("a/fourth", "Unsupported")
+}
+
 // BenchmarkShapes has the time that the steps do not count, such as scans of a name's bindings.
 func BenchmarkShapes(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
@@ -303,12 +336,12 @@ func BenchmarkShapes(b *testing.B) {
 	}
 }
 
-// BenchmarkCrowdedName has the time for one change at a name that 2,000 objects ask for.
+// BenchmarkCrowdedName has the time for one change to a full pool, and at a name with 2,000 rivals.
 func BenchmarkCrowdedName(b *testing.B) {
 	for name, options := range map[string][]option{"pool": {shared}, "steered pool": {priority(0)}} {
 		b.Run(name, func(b *testing.B) {
 			w := newWorld(b, open)
-			eachOf(2000, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), options...) })
+			eachOf(maxHolders, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), options...) })
 			w.restart()
 			for i := 0; b.Loop(); i++ {
 				w.writes = w.writes[:0]

@@ -48,9 +48,12 @@ type slot struct {
 	// steering is nil unless a holder asks that the targets be chosen among.
 	steering *steering
 
-	search searchState
+	// waiting is nil until a binding has found the slot full.
+	waiting *waitList
 	// leftTo are the namespaces to which the last holder let the name pass, while its neighbours still hold other slots.
 	leftTo []string
+
+	search searchState
 	// provisional says that the holders were found while a kind was unsynced.
 	provisional bool
 	// shared says that the slot's sets are published as this cluster's shares.
