@@ -31,7 +31,7 @@ type line struct {
 
 	mu      sync.Mutex
 	watches map[*watch]bool
-	// gate is locked while new watches have to wait.
+	// gate is locked while new watches and reads have to wait.
 	gate sync.RWMutex
 }
 
@@ -63,7 +63,11 @@ func newLine(t testing.TB, admin *rest.Config) *line {
 			l.serveWatch(proxy, w, r)
 			return
 		}
-		if r.Method != http.MethodGet && !strings.Contains(r.URL.Path, "/leases") {
+		switch {
+		case strings.Contains(r.URL.Path, "/leases"):
+		case r.Method == http.MethodGet:
+			l.passGate(func() {})
+		default:
 			l.writes.Add(1)
 		}
 		proxy.ServeHTTP(w, r)
@@ -81,11 +85,16 @@ func (l *line) serveWatch(proxy http.Handler, w http.ResponseWriter, r *http.Req
 	ctx, hangUp := context.WithCancel(r.Context())
 	defer hangUp()
 	this := &watch{resource: path.Base(r.URL.Path), hangUp: hangUp}
-	l.gate.RLock()
-	l.edit(func() { l.watches[this] = true })
-	l.gate.RUnlock()
+	l.passGate(func() { l.edit(func() { l.watches[this] = true }) })
 	defer l.edit(func() { delete(l.watches, this) })
 	proxy.ServeHTTP(stream{w, l, this}, r.WithContext(ctx))
+}
+
+// passGate waits until the gate is open, and keeps it so while do runs.
+func (l *line) passGate(do func()) {
+	l.gate.RLock()
+	defer l.gate.RUnlock()
+	do()
 }
 
 func (l *line) edit(do func()) {
@@ -114,10 +123,13 @@ func (l *line) stall(resource string) int {
 
 func (l *line) hangUp(resource string) { l.each(resource, func(w *watch) { w.hangUp() }) }
 
-// withoutWatches ends every watch, and lets no other start while do runs.
+// withoutWatches ends every watch, and lets no other start while do runs. Reads wait too, since an
+// informer whose watch has ended may list.
 func (l *line) withoutWatches(do func()) {
 	l.gate.Lock()
 	defer l.gate.Unlock()
+	// A watch takes a moment to end, in which it could still deliver an event.
+	l.stall("")
 	l.hangUp("")
 	do()
 }
