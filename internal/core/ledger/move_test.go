@@ -278,3 +278,16 @@ func TestAHolderInTheParentComesFirstThoughAnotherZoneFails(t *testing.T) {
 	w.publish()
 	w.zoneHas("child", "web.shop .1 a/web")
 }
+
+func TestAHolderInTheParentComesFirstThoughItIsPaused(t *testing.T) {
+	w := newWorld(t, open)
+	w.put("web.shop", ".1", "us a/web")
+	w.edit("b/rival", "web.shop", ".2")
+	w.edit("a/web", "web.shop", ".1", paused)
+	w.setZone("child", shopZone)
+	w.restart()
+	w.hears("b/rival", "NameTaken")
+
+	w.claim("a/web", "web.shop", ".1")
+	w.zoneHas("child", "web.shop .1 a/web")
+}
