@@ -10,35 +10,44 @@ const (
 	batchParts = 4
 	// yieldFor is how long after another namespace's write a backlog goes on yielding.
 	yieldFor = 250 * time.Millisecond
+	// yieldGap is the least time between two writes of a backlog that yields.
+	yieldGap = 20 * time.Millisecond
 )
 
-// lastWriter is the last namespace that wrote with no backlog.
-type lastWriter struct {
-	namespace string
-	at        time.Time
+// backlogs is what decides whether a namespace with many writes has to yield.
+type backlogs struct {
+	// lastWriter is the last namespace that wrote with no backlog, at wroteAt.
+	lastWriter string
+	wroteAt    time.Time
+	// nextTurn is when those that yield may write again.
+	nextTurn time.Time
 }
 
-// yieldBacklog cuts a namespace's backlog down to its part of a batch, or to one write while others are
-// writing too. Where each write is a call of its own, full batches would keep the backend as busy as it
-// can be, and the others' changes would take several times as long.
+// yieldBacklog cuts a namespace's backlog down to its part of a batch, or to one write each yieldGap while
+// others are writing too. Where each write is a call of its own, even single writes one after the other would
+// keep the backend busy, and the others' changes would take several times as long. It may return no job.
 func (p *Publisher) yieldBacklog(batch []job) []job {
 	if !p.traits.Unbatched {
 		return batch
 	}
+	b, now := &p.backlogs, time.Now()
 	part, pending := max(p.traits.MaxChanges/batchParts, 1), map[string]int{}
 	for _, j := range batch {
 		pending[j.write.Namespace]++
 	}
 	for _, j := range batch {
 		if pending[j.write.Namespace] <= part {
-			p.lastWriter = lastWriter{j.write.Namespace, time.Now()}
+			b.lastWriter, b.wroteAt = j.write.Namespace, now
 		}
 	}
-	taken := map[string]int{}
+	taken, turnDue := map[string]int{}, !now.Before(b.nextTurn)
 	return slices.DeleteFunc(batch, func(j job) bool {
 		namespace, limit := j.write.Namespace, part
-		if pending[namespace] > part && namespace != p.lastWriter.namespace && time.Since(p.lastWriter.at) < yieldFor {
-			limit = 1
+		if pending[namespace] > part && namespace != b.lastWriter && now.Sub(b.wroteAt) < yieldFor {
+			if !turnDue {
+				return true
+			}
+			limit, b.nextTurn = 1, now.Add(yieldGap)
 		}
 		taken[namespace]++
 		return taken[namespace] > limit

@@ -70,7 +70,11 @@ func (p *Publisher) publish(ctx context.Context, writes []*ledger.Write) error {
 		p.lookahead, p.stales = max(p.lookahead, quietLookahead), 0
 		return nil
 	}
-	err := p.write(ctx, p.yieldBacklog(batch))
+	if batch = p.yieldBacklog(batch); len(batch) == 0 {
+		p.idleUntil(ctx, p.backlogs.nextTurn)
+		return nil
+	}
+	err := p.write(ctx, batch)
 	if errors.Is(err, backend.ErrStale) {
 		p.stales++
 		return nil

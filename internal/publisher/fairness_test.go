@@ -12,6 +12,16 @@ import (
 	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
+// claimAllNames has the namespace noisy ask for as many names as one object can.
+func (f *fixture) claimAllNames(address string) {
+	greedy := claim.Claim{Object: record.Object{Kind: "Service", Namespace: "noisy", Name: "greedy"}}
+	for _, label := range labels("noise", claim.MaxNames) {
+		s := addressSet(label, address)
+		greedy.Requests = append(greedy.Requests, claim.Request{Name: s.Name, Sets: []record.Set{s}})
+	}
+	f.update(func(tx engine.Tx) { tx.SetClaims(edit(greedy)) })
+}
+
 func TestANamespaceCannotStarveAnother(t *testing.T) {
 	for _, batch := range []int{1, 100} {
 		t.Run(fmt.Sprint("batches of ", batch), func(t *testing.T) {
@@ -25,12 +35,7 @@ func TestANamespaceCannotStarveAnother(t *testing.T) {
 				f.start()
 
 				for round := range 5 {
-					greedy := claim.Claim{Object: record.Object{Kind: "Service", Namespace: "noisy", Name: "greedy"}}
-					for _, label := range labels("noise", claim.MaxNames) {
-						s := addressSet(label, fmt.Sprint("198.51.100.", round))
-						greedy.Requests = append(greedy.Requests, claim.Request{Name: s.Name, Sets: []record.Set{s}})
-					}
-					f.update(func(tx engine.Tx) { tx.SetClaims(edit(greedy)) })
+					f.claimAllNames(fmt.Sprint("198.51.100.", round))
 
 					address := fmt.Sprint("192.0.2.", round)
 					f.claim(address, "web")
@@ -58,16 +63,35 @@ func TestABacklogYieldsWhileOthersWriteIfEachWriteIsACall(t *testing.T) {
 			return call.Proceed()
 		})
 		f.start()
-		greedy := claim.Claim{Object: record.Object{Kind: "Service", Namespace: "noisy", Name: "greedy"}}
-		for _, label := range labels("noise", claim.MaxNames) {
-			s := addressSet(label, "198.51.100.1")
-			greedy.Requests = append(greedy.Requests, claim.Request{Name: s.Name, Sets: []record.Set{s}})
-		}
-		f.update(func(tx engine.Tx) { tx.SetClaims(edit(greedy)) })
+		f.claimAllNames("198.51.100.1")
 		f.pass(105 * time.Millisecond)
 		f.claim("192.0.2.1", "web")
 		f.pass(400 * time.Millisecond)
 		expect(f, "sizes of the batches: alone, beside another's write, just after it, and alone again", fmt.Sprint(slices.Compact(sizes)), "[8 2 1 8]")
+	})
+}
+
+func TestABacklogThatYieldsLeavesTheBackendIdleAndDelaysNobody(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.traits.MaxChanges, f.traits.Unbatched = 32, true
+		f.addNamespace("noisy")
+		var changes int
+		f.onWrite(func(call memory.Call) error {
+			changes += len(call.Changes)
+			return call.Proceed()
+		})
+		f.start()
+		f.claim("192.0.2.1", "web")
+		f.pass(time.Millisecond)
+		f.claimAllNames("198.51.100.1")
+		f.pass(90 * time.Millisecond)
+		expect(f, "changes: the other's, and one each 20 ms", changes, 1+5)
+
+		f.claim("192.0.2.2", "web")
+		f.pass(time.Millisecond)
+		expect(f, "the address, between two turns of the backlog", f.address("web"), "192.0.2.2")
+		f.pass(300 * time.Millisecond)
+		expect(f, "changes, once nobody else writes", changes, 2+claim.MaxNames)
 	})
 }
 

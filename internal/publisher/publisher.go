@@ -68,8 +68,7 @@ type Publisher struct {
 	resyncErr error
 	// resync and retry are when to read again, and to offer refused changes again.
 	resync, retry time.Time
-	// lastWriter is the namespace that backlogs yield to.
-	lastWriter lastWriter
+	backlogs      backlogs
 	// tidyAt is zero unless the backend has something to tidy.
 	tidyAt time.Time
 	// These grow while failures, failed resyncs and refusals repeat.
@@ -282,6 +281,11 @@ func (p *Publisher) idle(ctx context.Context) {
 			due = at
 		}
 	}
+	p.idleUntil(ctx, due)
+}
+
+// idleUntil returns early at a Wake.
+func (p *Publisher) idleUntil(ctx context.Context, due time.Time) {
 	select {
 	case <-ctx.Done():
 	case <-p.wake:
