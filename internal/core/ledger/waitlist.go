@@ -44,4 +44,3 @@ func (b *binding) stopWaiting() {
 		q.waitingTogether.Delete(b)
 	}
 }
-
