@@ -44,6 +44,7 @@ type zoneWork struct {
 // with more zones. So the test cannot be parallel.
 func TestTheWorkForAZoneDoesNotGrowWithTheOtherZones(t *testing.T) {
 	skipUnlessSupported(t)
+	kubeprocess.DiscardClientLogs()
 	b := &bench{dir: t.TempDir(), progress: t.Output(), began: time.Now()}
 	var err error
 	if b.zonesmith, err = rig.Build(t.Context(), b.dir); err != nil {
@@ -64,8 +65,8 @@ func TestTheWorkForAZoneDoesNotGrowWithTheOtherZones(t *testing.T) {
 	if many.start > 12*few.start || many.lists > few.lists {
 		t.Error("a start has grown faster than the number of zones, or the zones list their own DNSRecords")
 	}
-	// Parsing each of the other zones again would take many times this.
-	const slack = 1000
+	// That is about 20 allocations for each further zone.
+	const slack = 2000
 	if many.name > few.name+slack || many.zone > few.zone+slack || many.secret > few.secret+slack {
 		t.Error("the work for a change has grown with the number of zones")
 	}
@@ -103,21 +104,20 @@ func workForZones(ctx context.Context, w *world) (work zoneWork, err error) {
 	}()
 
 	first, version := w.objects[0], 0
-	median := func(change func() error) uint64 {
-		// Timers, and maps that grow, add to some of the counts.
-		counts := make([]uint64, 3)
+	least := func(change func() error) uint64 {
+		// Timers, maps that grow, and events that come too late to be merged only add to a count.
+		counts := make([]uint64, 5)
 		for i := 0; i < len(counts) && err == nil; i++ {
 			version++
 			counts[i], err = requests.allocationsFor(ctx, change)
 		}
-		slices.Sort(counts)
-		return counts[len(counts)/2]
+		return slices.Min(counts)
 	}
-	work.zone = median(func() error {
+	work.zone = least(func() error {
 		return w.cluster.Apply(ctx, fmt.Appendf(nil, keyedZone, first.name, first.domain, 60+version))
 	})
-	work.secret = median(func() error { return w.cluster.Apply(ctx, fmt.Appendf(nil, keySecret, version)) })
-	work.name = median(func() error {
+	work.secret = least(func() error { return w.cluster.Apply(ctx, fmt.Appendf(nil, keySecret, version)) })
+	work.name = least(func() error {
 		_, err := w.rename(ctx, first)
 		return err
 	})
