@@ -65,9 +65,10 @@ func TestTheWorkForAZoneDoesNotGrowWithTheOtherZones(t *testing.T) {
 	if many.start > 12*few.start || many.lists > few.lists {
 		t.Error("a start has grown faster than the number of zones, or the zones list their own DNSRecords")
 	}
-	// That is about 20 allocations for each further zone.
-	const slack = 2000
-	if many.name > few.name+slack || many.zone > few.zone+slack || many.secret > few.secret+slack {
+	// The slack is about ten allocations for each further zone. An edit of a zone gets twice that,
+	// since its count varies most from one try to the next.
+	const slack = 1000
+	if many.name > few.name+slack || many.zone > few.zone+2*slack || many.secret > few.secret+slack {
 		t.Error("the work for a change has grown with the number of zones")
 	}
 }
