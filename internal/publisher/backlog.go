@@ -19,7 +19,7 @@ type backlogs struct {
 	// lastWriter is the last namespace that wrote with no backlog, at wroteAt.
 	lastWriter string
 	wroteAt    time.Time
-	// nextTurn is when those that yield may write again.
+	// nextTurn is when the namespaces that yield may write again.
 	nextTurn time.Time
 }
 

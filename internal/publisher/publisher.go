@@ -68,7 +68,8 @@ type Publisher struct {
 	resyncErr error
 	// resync and retry are when to read again, and to offer refused changes again.
 	resync, retry time.Time
-	backlogs      backlogs
+	// backlogs is kept by yieldBacklog.
+	backlogs backlogs
 	// tidyAt is zero unless the backend has something to tidy.
 	tidyAt time.Time
 	// These grow while failures, failed resyncs and refusals repeat.

@@ -87,7 +87,8 @@ func (e *entry) storesReservation() bool {
 
 func (l *Ledger) reviewReservation(e *entry) {
 	// Kept records keep their name for their namespace, whatever became of its reservation in a child
-	// zone or under another policy. If several namespaces have some, it is the one that a new ledger would find.
+	// zone or under another policy. If several namespaces have kept records, the name is reserved for
+	// the namespace that a new ledger would choose.
 	kept := e.zone.UpsertOnly && e.firstHolder == nil && e.live() && l.governs(e) && !slices.ContainsFunc(e.slots, (*slot).searching)
 	if kept && (e.reservation == nil || e.reservation.namespace != e.storedNamespace()) {
 		e.reservation = &reservation{namespace: e.storedNamespace()}
