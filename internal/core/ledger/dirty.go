@@ -68,6 +68,8 @@ type shown struct {
 	occupant occupant
 	// redirects says that a DNAME takes over the names below, and delegates that it or an NS does.
 	redirects, delegates bool
+	// held says that an underscore name has a holder, or may have one who is not known yet.
+	held bool
 }
 
 // crowd is the state that only an entry with several bindings, or with dependent names, needs.
@@ -82,6 +84,8 @@ type crowd struct {
 	// underscore counts the occupants of the entry's underscore names. below counts those of all the
 	// names below it, and is nil until a delegation has been asked for here.
 	underscore, below occupants
+	// heldUnderscore counts each namespace's underscore names that are shown as held.
+	heldUnderscore map[string]int
 	// favoured are the bindings that the parent zone's markers name, until they have been judged.
 	favoured []*binding
 }
@@ -98,7 +102,11 @@ func (e *entry) needCrowd() *crowd {
 
 // propagate marks dirty whatever depends on something that has changed at the entry.
 func (l *Ledger) propagate(e *entry) {
+	lastShown := e.shown
 	l.setOccupant(e, e.currentOccupant())
+	if e.base != nil {
+		l.markRecipientsDirty(e, lastShown)
+	}
 	redirects := e.hasType(record.DNAME)
 	if delegates := redirects || !e.isApex() && e.hasType(record.NS); redirects != e.shown.redirects || delegates != e.shown.delegates {
 		e.shown.redirects, e.shown.delegates = redirects, delegates

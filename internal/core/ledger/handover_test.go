@@ -36,6 +36,35 @@ func TestABaseNamePassesIfItsUnderscoreNamesAgree(t *testing.T) {
 	}
 }
 
+func TestAFreedBaseNamePassesOnceItsUnderscoreNamesAgree(t *testing.T) {
+	for how, agree := range map[string]func(*world){
+		"by going":       func(w *world) { w.remove("a/dmarc") },
+		"by shared-with": func(w *world) { w.claim("a/dmarc", "_dmarc.web", "TXT=x", sharedWith("b")) },
+	} {
+		t.Run(how, func(t *testing.T) {
+			w := newWorld(t, open)
+			w.claim("a/web", "web", ".1", sharedWith("b"))
+			w.claim("a/dmarc", "_dmarc.web", "TXT=x")
+			w.claim("b/web", "web", ".2")
+			w.remove("a/web")
+			w.hears("b/web", "NameTaken", "underscore name")
+			agree(w)
+			w.has("web .2 b/web")
+		})
+	}
+}
+
+func TestAHandedUnderscoreNamePassesOnceTheLastOtherIsFreed(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/dmarc", "_dmarc.web", "TXT=x", sharedWith("b"))
+	w.claim("a/spf", "_spf.web", "TXT=x")
+	w.claim("b/dmarc", "_dmarc.web", "TXT=y")
+	w.remove("a/dmarc")
+	w.hears("b/dmarc", "NameTaken", "underscore name")
+	w.remove("a/spf")
+	w.has("_dmarc.web y b/dmarc")
+}
+
 func TestAHandedNameDoesNotWaitForItsRecipientsOtherNames(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/web", "one two", ".1", sharedWith("b"))
