@@ -3,6 +3,8 @@ package publisher
 import (
 	"slices"
 	"time"
+
+	"github.com/zonesmith/zonesmith/internal/core/ledger"
 )
 
 const (
@@ -16,11 +18,20 @@ const (
 
 // backlogs is what decides whether a namespace with many writes has to yield.
 type backlogs struct {
+	// pending counts all the writes of the namespaces that had one in the last fetch.
+	pending map[string]int
 	// lastWriter is the last namespace that wrote with no backlog, at wroteAt.
 	lastWriter string
 	wroteAt    time.Time
 	// nextTurn is when the namespaces that yield may write again.
 	nextTurn time.Time
+}
+
+func (b *backlogs) count(outbox ledger.Outbox, fetched []*ledger.Write) {
+	b.pending = map[string]int{}
+	for _, w := range fetched {
+		b.pending[w.Namespace] = outbox.Pending(w.Namespace)
+	}
 }
 
 // yieldBacklog cuts a namespace's backlog down to its part of a batch, or to one write each yieldGap while
@@ -31,10 +42,7 @@ func (p *Publisher) yieldBacklog(batch []job) []job {
 		return batch
 	}
 	b, now := &p.backlogs, time.Now()
-	part, pending := max(p.traits.MaxChanges/batchParts, 1), map[string]int{}
-	for _, j := range batch {
-		pending[j.write.Namespace]++
-	}
+	part, pending := max(p.traits.MaxChanges/batchParts, 1), b.pending
 	for _, j := range batch {
 		if pending[j.write.Namespace] <= part {
 			b.lastWriter, b.wroteAt = j.write.Namespace, now

@@ -12,10 +12,12 @@ import (
 	"github.com/zonesmith/zonesmith/internal/engine"
 )
 
-// claimAllNames has the namespace noisy ask for as many names as one object can.
-func (f *fixture) claimAllNames(address string) {
-	greedy := claim.Claim{Object: record.Object{Kind: "Service", Namespace: "noisy", Name: "greedy"}}
-	for _, label := range labels("noise", claim.MaxNames) {
+func (f *fixture) claimAllNames(address string) { f.claimAllNamesIn("noisy", "noise", address) }
+
+// claimAllNamesIn has a namespace ask for as many names as one object can.
+func (f *fixture) claimAllNamesIn(namespace, prefix, address string) {
+	greedy := claim.Claim{Object: record.Object{Kind: "Service", Namespace: namespace, Name: "greedy"}}
+	for _, label := range labels(prefix, claim.MaxNames) {
 		s := addressSet(label, address)
 		greedy.Requests = append(greedy.Requests, claim.Request{Name: s.Name, Sets: []record.Set{s}})
 	}
@@ -92,6 +94,31 @@ func TestABacklogThatYieldsLeavesTheBackendIdleAndDelaysNobody(t *testing.T) {
 		expect(f, "the address, between two turns of the backlog", f.address("web"), "192.0.2.2")
 		f.pass(300 * time.Millisecond)
 		expect(f, "changes, once nobody else writes", changes, 2+claim.MaxNames)
+	})
+}
+
+func TestBacklogsYieldThoughEachHasFewWritesInABatch(t *testing.T) {
+	test(t, func(f *fixture) {
+		f.traits.MaxChanges, f.traits.Unbatched = 32, true
+		namespaces := labels("noisy", 4)
+		for _, namespace := range namespaces {
+			f.addNamespace(namespace)
+		}
+		var changes int
+		f.onWrite(func(call memory.Call) error {
+			changes += len(call.Changes)
+			return call.Proceed()
+		})
+		f.start()
+		f.claim("192.0.2.1", "web")
+		f.pass(time.Millisecond)
+		for _, namespace := range namespaces {
+			f.claimAllNamesIn(namespace, namespace+"-", "198.51.100.1")
+		}
+		f.pass(30 * time.Millisecond)
+		changes = 0
+		f.pass(100 * time.Millisecond)
+		expect(f, "changes: one of each namespace each 20 ms", changes, 4*5)
 	})
 }
 

@@ -48,7 +48,7 @@ func test(t *testing.T, body func(*fixture)) {
 func newFixture(t *testing.T) *fixture {
 	zone, err := policy.Parse(&v1alpha1.DNSZone{Spec: v1alpha1.DNSZoneSpec{
 		Domain: "example.com",
-		Allow:  []v1alpha1.AllowRule{{Namespaces: []string{"shop", "noisy"}}},
+		Allow:  []v1alpha1.AllowRule{{Namespaces: append(labels("noisy", 4), "shop", "noisy")}},
 	}}, "us")
 	if err != nil {
 		t.Fatal(err)

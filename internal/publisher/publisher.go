@@ -68,7 +68,7 @@ type Publisher struct {
 	resyncErr error
 	// resync and retry are when to read again, and to offer refused changes again.
 	resync, retry time.Time
-	// backlogs is kept by yieldBacklog.
+	// backlogs is unused unless each write is a call of its own.
 	backlogs backlogs
 	// tidyAt is zero unless the backend has something to tidy.
 	tidyAt time.Time
@@ -257,6 +257,9 @@ func (p *Publisher) fetch() (writes []*ledger.Write, more bool) {
 			outbox.RetryRefused()
 		}
 		writes, p.paused = outbox.Writes(p.lookahead), outbox.Paused()
+		if p.traits.Unbatched {
+			p.backlogs.count(outbox, writes)
+		}
 		p.heartbeat.setInterval(outbox.Heartbeat())
 		if !refused && len(writes) == 0 {
 			p.retry = time.Time{}

@@ -60,8 +60,11 @@ func (l *Ledger) queueWrite(e *entry) {
 		}
 		return
 	}
-	e.pendingWrite = w
-	if w.Namespace, _ = e.namespace(); !e.zone.writes.Has(e) {
+	if w.Namespace, _ = e.namespace(); e.pendingWrite != nil && e.pendingWrite.Namespace != w.Namespace {
+		// The name has passed, and must not wait behind the writes of its last namespace.
+		e.zone.writes.Remove(e)
+	}
+	if e.pendingWrite = w; !e.zone.writes.Has(e) {
 		e.zone.writes.Push(w.Namespace, e)
 	}
 	l.effects.Zones.Insert(e.zone.Name)

@@ -185,6 +185,9 @@ func (o Outbox) Writes(limit int) (writes []*Write) {
 	return writes
 }
 
+// Pending returns how many writes wait in a namespace's turn.
+func (o Outbox) Pending(namespace string) int { return o.z.writes.GroupLen(namespace) }
+
 // Accept says that the backend has made a write, and now holds stored.
 func (o Outbox) Accept(w *Write, stored []record.Set) {
 	e := o.z.entry(w.Name)

@@ -300,3 +300,17 @@ func TestAHolderTakesBackANameThatItsRecipientCannotPublishAfterAll(t *testing.T
 	w.hears("a/old", "Published")
 	w.hears("b/new", "NameTaken")
 }
+
+func TestATransferredNameDoesNotWaitBehindTheWritesOfItsLastNamespace(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/old", "web", ".1", transferTo("b"))
+	w.l.SetClaim(w.edit("a/busy", "one two three", ".1"))
+	w.settle()
+	w.l.SetClaim(w.edit("a/old", "web", ".3", transferTo("b")))
+	w.settle()
+	w.l.SetClaim(w.edit("b/new", "web", ".2"))
+	w.settle()
+	if second := w.outbox("z").Writes(2)[1]; second.Name != nameOf("web") {
+		t.Errorf("the second write is to %s, and not the first of namespace b", second.Name)
+	}
+}

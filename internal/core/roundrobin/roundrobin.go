@@ -80,6 +80,14 @@ func (q *Queue[K]) Remove(key K) {
 // Groups returns the number of groups. That many keys of All are the oldest of each.
 func (q *Queue[K]) Groups() int { return len(q.groups) }
 
+// GroupLen returns the number of keys in a group.
+func (q *Queue[K]) GroupLen(name string) int {
+	if g := q.groups[name]; g != nil {
+		return g.keys.Len()
+	}
+	return 0
+}
+
 // All yields the keys in the order of Pop: each group's first, then each group's second.
 func (q *Queue[K]) All() iter.Seq[K] {
 	return func(yield func(K) bool) {
