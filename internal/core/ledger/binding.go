@@ -51,8 +51,8 @@ type binding struct {
 	// parent is the binding that a derived one depends on.
 	parent *binding
 	quota  policy.Quota
-	// waitList is set while the binding waits for room in that quota, or in its slot.
-	waitList *waitList
+	// waiter is set while the binding waits for room in that quota, or in its slot.
+	waiter *waiter
 
 	// problem is why not all of the request is published. A holding binding can have one too.
 	problem claim.Problem

@@ -1,39 +1,101 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// maxHolders is how many objects can share a slot. A change to one of them has the targets of all
-// merged again, and the limit bounds how long other namespaces wait for that.
+// maxHolders is how many objects of one namespace can share a slot. A change to one of them has the targets
+// of all merged again, and the limit bounds how long other namespaces wait for that. Each namespace is
+// counted by itself, so that none can crowd another out of a name that they share.
 const maxHolders = 5000
 
-func (s *slot) full() bool { return len(s.holders) >= maxHolders }
+// capacity is one namespace's use of a slot.
+type capacity struct {
+	holders int
+	waiting waitList
+}
+
+// capacityOf returns nil if the slot has never had maxHolders, and so has no need to count.
+func (s *slot) capacityOf(namespace string) *capacity {
+	if s.capacities == nil {
+		if len(s.holders) < maxHolders {
+			return nil
+		}
+		s.capacities = map[string]*capacity{}
+		for _, b := range s.holders {
+			b.countAsHolder(+1)
+		}
+	}
+	if s.capacities[namespace] == nil {
+		s.capacities[namespace] = &capacity{}
+	}
+	return s.capacities[namespace]
+}
+
+func (b *binding) countAsHolder(n int) {
+	if b.slot.capacities != nil {
+		b.slot.capacityOf(b.namespace()).holders += n
+	}
+}
+
+func (c *capacity) full() bool { return c != nil && c.holders >= maxHolders }
 
 // withinCapacity judges a binding that has passed the acquireRules. If it reports false, it has
 // given the binding its problem.
 func withinCapacity(b *binding) bool {
-	s := b.slot
-	if !s.full() {
+	c := b.slot.capacityOf(b.namespace())
+	if !c.full() {
 		return true
 	}
-	if s.waiting == nil {
-		s.waiting = &waitList{}
-	}
-	b.waitList = s.waiting
-	b.waitList.insert(b)
+	c.waiting.insert(b)
 	b.problem = claim.Problemf(v1alpha1.CauseUnsupported,
-		"hostname %q is shared by %d objects already, which is the limit; remove it from one of them, or choose another name", s.entry.name, maxHolders)
+		"hostname %q is shared by %d objects of this namespace, which is the limit; this object joins them when one leaves, or choose another name",
+		b.entry().name, maxHolders)
 	return false
 }
 
-func (b *binding) waitsForCapacity() bool { return b.waitList != nil && b.waitList == b.slot.waiting }
+func (b *binding) waitsForCapacity() bool {
+	if b.waiter == nil {
+		return false
+	}
+	c := b.slot.capacities[b.namespace()]
+	return c != nil && b.waiter.list == &c.waiting
+}
 
-// offerCapacity has the oldest binding that waits for a slot judged again, if the slot has room. Its
-// admission offers what room is left to the next, so a holder that leaves does not wake all who wait.
-func (l *Ledger) offerCapacity(s *slot) {
-	if s.waiting != nil && len(*s.waiting) > 0 && !s.full() {
-		l.queueAdmission(s.waiting.oldest())
+// offerCapacity has the oldest binding that waits for room judged again, if there is some. Its admission
+// offers what is left to the next, so a holder that leaves does not wake all who wait.
+func (l *Ledger) offerCapacity(c *capacity) {
+	if c != nil && len(c.waiting) > 0 && !c.full() {
+		l.queueAdmission(c.waiting.oldest())
+	}
+}
+
+// roomToRestore returns a test of whether a search may give the slot back to a binding. Nothing stores
+// who shared it and who waited, so the limit gives way to one that brings a stored target which no holder
+// does: a restart must not delete that. The size of a set bounds how many those are.
+func (s *slot) roomToRestore() func(*binding) bool {
+	var missing []record.Set
+	var compared int
+	return func(b *binding) bool {
+		if !s.capacityOf(b.namespace()).full() {
+			return true
+		}
+		if compared == 0 {
+			missing = s.ours()
+		}
+		if compared < len(s.holders) {
+			var brought []record.Set
+			for _, holder := range s.holders[compared:] {
+				brought = append(brought, holder.sets...)
+			}
+			missing, compared = without(missing, brought), len(s.holders)
+		}
+		return slices.ContainsFunc(b.request.Sets, func(set record.Set) bool {
+			return slices.ContainsFunc(set.Targets, func(target record.Target) bool { return hasTarget(missing, set.ID, target) })
+		})
 	}
 }

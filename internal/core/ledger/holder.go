@@ -35,7 +35,9 @@ func (l *Ledger) review(e *entry) {
 		l.queueAdmission(b)
 	}
 	for _, s := range e.slots {
-		l.offerCapacity(s)
+		for _, c := range s.capacities {
+			l.offerCapacity(c)
+		}
 	}
 	l.reviewReservation(e)
 	l.reviewRestore(e)
@@ -146,6 +148,7 @@ func (l *Ledger) acquire(b *binding, sets []record.Set) {
 	l.endFavour(b)
 	l.ranks++
 	b.rank, s.holders = l.ranks, append(s.holders, b)
+	b.countAsHolder(+1)
 	if s.firsts != nil && (len(sets) == 0 || s.firstOf(sets[0].ID) == nil) {
 		s.firsts = nil
 	}
@@ -165,6 +168,7 @@ func (l *Ledger) release(b *binding, why reason) {
 	neighbour := func(other *binding) bool { return other.namespace() == b.namespace() }
 	wasHolder := s.holder() == b
 	s.holders = slices.DeleteFunc(s.holders, func(other *binding) bool { return other == b })
+	b.countAsHolder(-1)
 	if wasHolder && len(s.holders) > 0 {
 		i := max(0, slices.IndexFunc(s.holders, neighbour))
 		successor := s.holders[i]

@@ -97,8 +97,7 @@ func (q *quota) wait(b *binding, taking policy.Quota) {
 	if q.waiting[b.quota] == nil {
 		q.waiting[b.quota] = &waitList{}
 	}
-	b.waitList = q.waiting[b.quota]
-	b.waitList.insert(b)
+	q.waiting[b.quota].insert(b)
 }
 
 // offerQuota has the oldest binding that waits under each quota with room judged again. Its

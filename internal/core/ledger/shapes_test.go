@@ -296,30 +296,6 @@ func TestASlotTakesOneHundredSetIdentifiers(t *testing.T) {
 	w.hears("a/n100", "Published")
 }
 
-func TestObjectsBeyondTheLimitOfANameWaitForRoomOldestFirst(t *testing.T) {
-	w := newWorld(t, open)
-	eachOf(maxHolders, func(object, _ string, _ int) { w.edit(object, "web", ".1", shared) })
-	w.edit("a/first", "web", ".2", shared)
-	w.edit("a/second", "web other", ".3", shared)
-	w.edit("a/third", "web", ".4", shared)
-	w.edit("a/fourth", "web", ".1", shared)
-	w.restart()
-	w.costs(0, w.restart)
-	w.hears("a/first", "Unsupported", "5000 objects")
-	w.hears("a/fourth", "Unsupported", "5000 objects")
-
-	w.remove("a/n7")
-	w.hears("a/first", "Published")
-	w.hears("a/third", "Unsupported")
-
-	// The next cannot have its other name, and so passes its turn on.
-	w.claim("b/rival", "other", ".9")
-	w.remove("a/n0")
-	w.hears("a/second", "Withheld NameTaken")
-	w.hears("a/third", "Published")
-	w.hears("a/fourth", "Unsupported")
-}
-
 // BenchmarkShapes has the time that the steps do not count, such as scans of a name's bindings.
 func BenchmarkShapes(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {

@@ -48,8 +48,8 @@ type slot struct {
 	// steering is nil unless a holder asks that the targets be chosen among.
 	steering *steering
 
-	// waiting is nil until a binding has found the slot full.
-	waiting *waitList
+	// capacities has each namespace's, and is nil until the slot has had maxHolders.
+	capacities map[string]*capacity
 	// leftTo are the namespaces to which the last holder let the name pass, while its neighbours still hold other slots.
 	leftTo []string
 

@@ -2,45 +2,59 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
+	"container/heap"
 	"time"
 )
 
-// waitList has the bindings that wait for room in a quota or a slot. The oldest is last, where it is
-// cheapest to take out.
-type waitList []waiter
+// waitList is a heap of the bindings that wait for room in a quota or a slot, with the oldest on top.
+type waitList []*waiter
 
-// waiter keeps the age that its claimant had, so that an edit cannot break the list's order.
+// waiter is a binding's place in a waitList.
 type waiter struct {
-	created time.Time
 	binding *binding
+	// created is the age that the claimant had, so that an edit cannot break the list's order.
+	created time.Time
+	list    *waitList
+	index   int
 }
 
 func (list *waitList) insert(b *binding) {
-	w := waiter{b.claimant.Created, b}
-	i, _ := slices.BinarySearchFunc(*list, w, func(x, y waiter) int {
-		return cmp.Or(y.created.Compare(x.created), y.binding.object().Compare(x.binding.object()))
-	})
-	*list = slices.Insert(*list, i, w)
+	b.waiter = &waiter{binding: b, created: b.claimant.Created, list: list}
+	heap.Push(list, b.waiter)
 }
 
-func (list *waitList) remove(b *binding) {
-	for i, w := range slices.Backward(*list) {
-		if w.binding == b {
-			*list = slices.Delete(*list, i, i+1)
-			return
-		}
-	}
-}
-
-func (list *waitList) oldest() *binding { return (*list)[len(*list)-1].binding }
+func (list *waitList) oldest() *binding { return (*list)[0].binding }
 
 func (b *binding) stopWaiting() {
-	if b.waitList != nil {
-		b.waitList.remove(b)
-		b.waitList = nil
+	if w := b.waiter; w != nil {
+		heap.Remove(w.list, w.index)
+		b.waiter = nil
 	}
 	if q := b.zone().quotas[b.namespace()]; q != nil {
 		q.waitingTogether.Delete(b)
 	}
+}
+
+func (list *waitList) Len() int { return len(*list) }
+
+func (list *waitList) Less(i, j int) bool {
+	x, y := (*list)[i], (*list)[j]
+	return cmp.Or(x.created.Compare(y.created), x.binding.object().Compare(y.binding.object())) < 0
+}
+
+func (list *waitList) Swap(i, j int) {
+	x, y := (*list)[i], (*list)[j]
+	(*list)[i], (*list)[j], x.index, y.index = y, x, j, i
+}
+
+func (list *waitList) Push(item any) {
+	w := item.(*waiter)
+	w.index, *list = len(*list), append(*list, w)
+}
+
+func (list *waitList) Pop() any {
+	last := len(*list) - 1
+	w := (*list)[last]
+	(*list)[last], *list = nil, (*list)[:last]
+	return w
 }

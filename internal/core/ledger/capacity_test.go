@@ -1,0 +1,83 @@
+package ledger
+
+import (
+	"strings"
+	"testing"
+)
+
+// fill has so many objects of a namespace ask to pool one address at web.
+func (w *world) fill(namespace string, n int, address string, options ...option) {
+	eachOf(n, func(object, _ string, _ int) {
+		w.edit(namespace+strings.TrimPrefix(object, "a"), "web", address, append(options, shared)...)
+	})
+}
+
+func TestObjectsBeyondTheLimitOfANameWaitForRoomOldestFirst(t *testing.T) {
+	w := newWorld(t, open)
+	w.fill("a", maxHolders, ".1")
+	w.edit("a/first", "web", ".2", shared)
+	w.edit("a/second", "web other", ".3", shared)
+	w.edit("a/third", "web", ".4", shared)
+	w.edit("a/fourth", "web", ".1", shared)
+	w.restart()
+	w.costs(0, w.restart)
+	w.hears("a/first", "Unsupported", "5000 objects")
+	w.hears("a/fourth", "Unsupported", "5000 objects")
+
+	w.remove("a/n7")
+	w.hears("a/first", "Published")
+	w.hears("a/third", "Unsupported")
+
+	// The next cannot have its other name, and so passes its turn on.
+	w.claim("b/rival", "other", ".9")
+	w.remove("a/n0")
+	w.hears("a/second", "Withheld NameTaken")
+	w.hears("a/third", "Published")
+	w.hears("a/fourth", "Unsupported")
+}
+
+func TestARestartTakesNoTargetFromAFullPoolForAnOlderObjectThatWaited(t *testing.T) {
+	w := newWorld(t, open)
+	w.edit("a/old", "other", ".1", shared)
+	w.fill("a", maxHolders-1, ".1")
+	w.edit("a/last", "web", ".7", shared)
+	w.restart()
+	w.claim("a/old", "web", ".1", shared)
+	w.hears("a/old", "Unsupported")
+	w.costs(0, w.restart)
+	w.hears("a/last", "Published")
+}
+
+func TestAStoredPoolBeyondTheLimitKeepsItsTargets(t *testing.T) {
+	w := newWorld(t, open)
+	w.fill("a", maxHolders, ".1")
+	w.edit("a/seven", "web", ".7", shared)
+	w.edit("a/copy", "web", ".7", shared)
+	w.edit("a/eight", "web", ".8", shared)
+	w.put("web", ".1 .7 .8", "us Service:a/n0")
+	w.costs(0, w.restart)
+	w.hears("a/eight", "Published")
+	w.hears("a/copy", "Unsupported")
+}
+
+func TestAGuestCannotCrowdANamespaceOutOfItsName(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/blue", "web", ".1", shared, sharedWith("b"))
+	w.fill("b", maxHolders, ".2")
+	w.edit("b/more", "web", ".4", shared)
+	w.restart()
+	w.hears("b/more", "Unsupported")
+	w.claim("a/green", "web", ".3", shared)
+	w.remove("a/blue")
+	w.has("web .3 a/green")
+}
+
+func TestAnObjectThatWaitsForRoomLearnsThatItIsNoLongerTrusted(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web", ".1", shared, sharedWith("b"))
+	w.fill("b", maxHolders, ".2")
+	w.edit("b/more", "web", ".4", shared)
+	w.restart()
+	w.claim("a/web", "web", ".1", shared)
+	w.hears("b/more", "NameTaken")
+}
