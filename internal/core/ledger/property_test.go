@@ -139,13 +139,19 @@ func checkHistories(t *testing.T, kind history) {
 			h.drawZone(t, "z")
 		}
 		edit := func(t *rapid.T) {
-			before := h.holders()
-			maps.DeleteFunc(before, func(at holding, _ record.Object) bool {
-				// Records that are only kept may pass to a namespace that they were handed to.
+			before, c := h.holders(), h.drawClaim(t)
+			maps.DeleteFunc(before, func(at holding, marked record.Object) bool {
 				z := h.l.zones[at.zone]
-				return z.UpsertOnly && z.entries[at.name].findSlot(at.group).holder() == nil
+				e := z.entries[at.name]
+				holder := e.findSlot(at.group).holder()
+				if holder == nil {
+					// Records that are only kept may pass to a namespace that they were handed to.
+					return z.UpsertOnly
+				}
+				// A guest's records are marked with its host's object, and either namespace may remove them.
+				host := e.firstHolder.namespace()
+				return holder.namespace() != host && c.Object != marked && (c.Object == holder.object() || c.Object.Namespace == host)
 			})
-			c := h.drawClaim(t)
 			h.l.SetClaim(c)
 			h.publish()
 			h.checkNothingWasTaken(before, c.Object)
