@@ -151,3 +151,17 @@ func TestATransferWaitsForPausedObjects(t *testing.T) {
 	w.claim("b/new", "web", ".2")
 	w.has("web .2 b/new")
 }
+
+func TestAPausedMemberOfAPoolKeepsItsTargetsThroughARestart(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/holder", "web", ".1", shared)
+	w.claim("a/member", "web", ".2 ::2", shared)
+	w.claim("a/member", "web", ".2 ::2", shared, paused)
+	w.costs(0, w.restart)
+	w.hears("a/member", "Published")
+
+	w.costs(0, func() { w.claim("a/member", "web", ".3", shared, paused) })
+	w.costs(0, w.restart)
+	w.claim("a/member", "web", ".3", shared)
+	w.has("web .1,.3 a/holder")
+}

@@ -306,7 +306,7 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 		switch {
 		case b.candidate || !fits(b) || !l.firstProblem(b, keepRules).None():
 		case b.bringsOnlyStored():
-			l.restore(b, filter(b.asRequested(s.ours()), func(set record.Set) bool { return covers(b.request.Sets, []record.Set{set}) }))
+			l.restore(b, b.ownPartOfStored())
 			s.accountFor(b)
 		case len(rest) > 0 && s.holder() != nil && b.pools() && b.request.Refusal.None() && (b.addressless() || !s.storesOnlyHoldersTarget()):
 			l.restore(b, b.asRequested(rest))
@@ -315,6 +315,15 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 			b.candidate = s.search == searchWaiting
 		}
 	}
+}
+
+// ownPartOfStored returns the last sets of a sharer that brings only stored targets. A paused one
+// publishes nothing but its last sets, so it needs them even where they are only a part of the pool's.
+func (b *binding) ownPartOfStored() []record.Set {
+	if b.claimant.Paused && len(b.sets) > 0 {
+		return b.sets
+	}
+	return filter(b.asRequested(b.slot.ours()), func(set record.Set) bool { return covers(b.request.Sets, []record.Set{set}) })
 }
 
 // storesOnlyHoldersTarget reports whether the slot has one stored target, and its holder has nothing else
