@@ -128,6 +128,8 @@ type transferWait struct {
 	slot      *slot
 	// unwilling is a holder that has not agreed. Without one, the slot lacks a successor.
 	unwilling *binding
+	// paused says that the unwilling holder is paused.
+	paused bool
 	// unsure says instead that the slot may have a holder who is not known yet.
 	unsure bool
 	// asked says that the recipient asks for one of the names.
@@ -186,7 +188,7 @@ func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*bind
 			if i := slices.IndexFunc(s.holders, func(b *binding) bool {
 				return b.namespace() != to && (b.claimant.TransferTo != to || b.claimant.Paused)
 			}); i >= 0 {
-				return nil, transferWait{slot: s, unwilling: s.holders[i]}
+				return nil, transferWait{slot: s, unwilling: s.holders[i], paused: s.holders[i].claimant.Paused}
 			}
 			switch {
 			case s.searching() || s.awaited() || len(s.unaccounted) > 0:
@@ -235,7 +237,7 @@ func (w transferWait) describe(to *binding) string {
 	switch {
 	case w.slot == nil:
 		return "its holders have let go"
-	case w.unwilling != nil && w.unwilling.namespace() == to.namespace() && w.unwilling.claimant.Paused:
+	case w.unwilling != nil && w.unwilling.namespace() == to.namespace() && w.paused:
 		return fmt.Sprintf("%s is no longer paused", w.unwilling.object())
 	case w.unwilling != nil && w.unwilling.namespace() == to.namespace():
 		return fmt.Sprintf("%s, which has records at %s, has %s: %s too", w.unwilling.object(), w.slot.entry.name, v1alpha1.AnnotationTransferTo, w.recipient)

@@ -314,3 +314,18 @@ func TestATransferredNameDoesNotWaitBehindTheWritesOfItsLastNamespace(t *testing
 		t.Errorf("the second write is to %s, and not the first of namespace b", second.Name)
 	}
 }
+
+func TestAHolderIsToldWhenTheSharerThatItsTransferWaitsForIsPaused(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/old", "web", ".1", transferTo("b"))
+	w.claim("a/sharer", "web", ".1")
+	w.claim("b/new", "web", ".2")
+
+	told := false
+	w.onSettle = func(effects Effects) { told = told || effects.Objects.Has(objectOf("a/old")) }
+	w.claim("a/sharer", "", "", paused)
+	w.warned("a/old", "no longer paused")
+	if !told {
+		t.Error("the holder's warning changed, and the holder was not among the effects")
+	}
+}
