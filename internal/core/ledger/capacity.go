@@ -9,7 +9,7 @@ import (
 )
 
 // maxHolders is how many objects of one namespace can share a slot. A change to one of them has the targets
-// of all merged again, and the limit bounds how long other namespaces wait for that. Each namespace is
+// of all merged again, and the limit bounds what one namespace can add to that work. Each is
 // counted by itself, so that none can crowd another out of a name that they share.
 const maxHolders = 5000
 
@@ -53,7 +53,7 @@ func withinCapacity(b *binding) bool {
 	}
 	c.waiting.insert(b)
 	b.problem = claim.Problemf(v1alpha1.CauseUnsupported,
-		"hostname %q is shared by %d objects of this namespace, which is the limit; this object joins them when one leaves, or choose another name",
+		"hostname %q is shared by %d objects of this namespace, which is the limit; wait until enough of them have left, or choose another name",
 		b.entry().name, maxHolders)
 	return false
 }
@@ -75,8 +75,8 @@ func (l *Ledger) offerCapacity(c *capacity) {
 }
 
 // roomToRestore returns a test of whether a search may give the slot back to a binding. Nothing stores
-// who shared it and who waited, so the limit gives way to one that brings a stored target which no holder
-// does: a restart must not delete that. The size of a set bounds how many those are.
+// who shared it and who waited, so the limit gives way to one that may have brought a stored target which
+// no holder brings: a restart must not delete that.
 func (s *slot) roomToRestore() func(*binding) bool {
 	var missing []record.Set
 	var compared int
@@ -93,6 +93,9 @@ func (s *slot) roomToRestore() func(*binding) bool {
 				brought = append(brought, holder.sets...)
 			}
 			missing, compared = without(missing, brought), len(s.holders)
+		}
+		if len(missing) > 0 && (b.addressless() || b.claimant.Paused && !b.bringsOnlyStored()) {
+			return true // Its last targets are not those that it asks for.
 		}
 		return slices.ContainsFunc(b.request.Sets, func(set record.Set) bool {
 			return slices.ContainsFunc(set.Targets, func(target record.Target) bool { return hasTarget(missing, set.ID, target) })

@@ -48,6 +48,19 @@ func TestARestartTakesNoTargetFromAFullPoolForAnOlderObjectThatWaited(t *testing
 	w.hears("a/last", "Published")
 }
 
+func TestARestartKeepsTheLastTargetOfAFullPoolsMemberThatAsksForNoneOrIsPaused(t *testing.T) {
+	for targets, options := range map[string][]option{"": {shared}, ".8": {shared, paused}} {
+		w := newWorld(t, open)
+		w.edit("a/old", "other", ".1", shared)
+		w.fill("a", maxHolders-1, ".1")
+		w.edit("a/last", "web", ".7", shared)
+		w.restart()
+		w.claim("a/old", "web", ".1", shared)
+		w.costs(0, func() { w.claim("a/last", "web", targets, options...) })
+		w.costs(0, w.restart)
+	}
+}
+
 func TestAStoredPoolBeyondTheLimitKeepsItsTargets(t *testing.T) {
 	w := newWorld(t, open)
 	w.fill("a", maxHolders, ".1")

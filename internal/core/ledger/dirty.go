@@ -70,6 +70,8 @@ type shown struct {
 	redirects, delegates bool
 	// held says that an underscore name has a holder, or may have one who is not known yet.
 	held bool
+	// consent is a hash of whom an underscore name's holders trust.
+	consent uint64
 }
 
 // crowd is the state that only an entry with several bindings, or with dependent names, needs.
@@ -105,7 +107,7 @@ func (l *Ledger) propagate(e *entry) {
 	lastShown := e.shown
 	l.setOccupant(e, e.currentOccupant())
 	if e.base != nil {
-		l.markRecipientsDirty(e, lastShown)
+		l.propagateConsent(e, lastShown)
 	}
 	redirects := e.hasType(record.DNAME)
 	if delegates := redirects || !e.isApex() && e.hasType(record.NS); redirects != e.shown.redirects || delegates != e.shown.delegates {

@@ -213,33 +213,3 @@ func (b *binding) takesOverFrom(namespace string) bool {
 	}
 	return true
 }
-
-// markRecipientsDirty follows the review of an underscore name. The handover of a freed base name waits for
-// the holders of its underscore names to agree, and that of an underscore name for the last of them to go.
-func (l *Ledger) markRecipientsDirty(e *entry, last shown) {
-	base, c := e.base, e.base.needCrowd()
-	if e.shown.held = e.firstHolder != nil || slices.ContainsFunc(e.slots, (*slot).searching); e.shown.held {
-		if c.heldUnderscore == nil {
-			c.heldUnderscore = map[string]int{}
-		}
-		c.heldUnderscore[e.shown.occupant.namespace]++
-	}
-	var lastOneWent bool
-	if namespace := last.occupant.namespace; last.held {
-		c.heldUnderscore[namespace]--
-		if lastOneWent = c.heldUnderscore[namespace] == 0; lastOneWent {
-			delete(c.heldUnderscore, namespace)
-		}
-	}
-	if base.firstHolder != nil || len(e.zone.handovers) == 0 {
-		return
-	}
-	if _, handed := e.zone.handovers[base]; handed {
-		l.markDirty(base)
-	}
-	if lastOneWent {
-		for sibling := range base.underscoreNames {
-			l.markDirty(sibling)
-		}
-	}
-}

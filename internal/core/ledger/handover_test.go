@@ -65,6 +65,24 @@ func TestAHandedUnderscoreNamePassesOnceTheLastOtherIsFreed(t *testing.T) {
 	w.has("_dmarc.web y b/dmarc")
 }
 
+func TestAnEditOfAnUnderscoreNameJudgesNoRivalForItsHandedBaseName(t *testing.T) {
+	steps := func(rivals int) int {
+		w := newWorld(t, open)
+		w.claim("b/web", "web", ".1", sharedWith("c"))
+		w.claim("b/dmarc", "_dmarc.web", "TXT=x")
+		w.claim("c/web", "web", ".2")
+		eachOf(rivals, func(object, _ string, _ int) { w.claim(object, "web", ".3") })
+		w.remove("b/web")
+		before := w.l.Steps()
+		w.claim("b/dmarc", "_dmarc.web", "TXT=y", paused)
+		w.claim("b/dmarc", "_dmarc.web", "TXT=y")
+		return w.l.Steps() - before
+	}
+	if few, many := steps(10), steps(100); few != many {
+		t.Errorf("the edits take %d steps beside 10 rivals, and %d beside 100", few, many)
+	}
+}
+
 func TestAHandedNameDoesNotWaitForItsRecipientsOtherNames(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/web", "one two", ".1", sharedWith("b"))

@@ -35,8 +35,10 @@ func (l *Ledger) review(e *entry) {
 		l.queueAdmission(b)
 	}
 	for _, s := range e.slots {
-		for _, c := range s.capacities {
-			l.offerCapacity(c)
+		for namespace, c := range s.capacities {
+			if l.offerCapacity(c); c.holders == 0 && len(c.waiting) == 0 {
+				delete(s.capacities, namespace)
+			}
 		}
 	}
 	l.reviewReservation(e)

@@ -165,3 +165,13 @@ func TestAPausedMemberOfAPoolKeepsItsTargetsThroughARestart(t *testing.T) {
 	w.claim("a/member", "web", ".3", shared)
 	w.has("web .1,.3 a/holder")
 }
+
+func TestARestartDoesNotPublishAPausedMembersNewTTL(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/holder", "web", ".1", setID("blue"))
+	w.claim("a/member", "web", ".2", setID("green"))
+	w.costs(0, func() {
+		w.claim("a/member", "web", ".2", setID("green"), paused, func(c *claim.Claim) { c.Requests[0].TTL = new(uint32(77)) })
+	})
+	w.costs(0, w.restart)
+}

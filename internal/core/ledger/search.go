@@ -320,10 +320,20 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 // ownPartOfStored returns the last sets of a sharer that brings only stored targets. A paused one
 // publishes nothing but its last sets, so it needs them even where they are only a part of the pool's.
 func (b *binding) ownPartOfStored() []record.Set {
-	if b.claimant.Paused && len(b.sets) > 0 {
-		return b.sets
+	stored := b.asRequested(b.slot.ours())
+	if !b.claimant.Paused {
+		return filter(stored, func(set record.Set) bool { return covers(b.request.Sets, []record.Set{set}) })
 	}
-	return filter(b.asRequested(b.slot.ours()), func(set record.Set) bool { return covers(b.request.Sets, []record.Set{set}) })
+	// The TTL and the settings are the stored ones, since the request's may be an edit that waits.
+	for i, set := range stored {
+		stored[i].Targets = nil
+		for _, own := range b.sets {
+			if requestedKey(own) == set.Key() {
+				stored[i].Targets = own.Targets
+			}
+		}
+	}
+	return filter(stored, record.Set.Live)
 }
 
 // storesOnlyHoldersTarget reports whether the slot has one stored target, and its holder has nothing else
