@@ -383,6 +383,18 @@ func TestKeptRecordsThatWereMergedStayWithTheNamespaceOfTheAddress(t *testing.T)
 	w.hears("b/rival", "NameReserved")
 }
 
+func TestAHolderThatIsMadeAgainKeepsItsNameBesideTheKeptAddressOfAnotherNamespace(t *testing.T) {
+	w := newWorld(t, open+"policy: UpsertOnly")
+	w.put("web", ".1", "us b/gone")
+	w.put("web", "TXT=hi", "us a/txt")
+	w.edit("a/txt", "web", "TXT=hi")
+	w.restart()
+	w.claim("b/new", "web", ".2")
+	w.costs(0, func() { w.remove("a/txt") })
+	w.claim("a/txt", "web", "TXT=ho")
+	w.hears("a/txt", "Published")
+}
+
 func TestKeptRecordsAreReservedAgainWhenAChildZoneGoes(t *testing.T) {
 	for name, inChild := range map[string]func(w *world){
 		"the reservation has run out there": func(*world) {},

@@ -87,10 +87,9 @@ func (e *entry) storesReservation() bool {
 
 func (l *Ledger) reviewReservation(e *entry) {
 	// Kept records keep their name for their namespace, whatever became of its reservation in a child
-	// zone or under another policy. If several namespaces have kept records, the name is reserved for
-	// the namespace that a new ledger would choose.
+	// zone or under another policy. If several namespaces have kept records, the last holder's has the name.
 	kept := e.zone.UpsertOnly && e.firstHolder == nil && e.live() && l.governs(e) && !slices.ContainsFunc(e.slots, (*slot).searching)
-	if kept && (e.reservation == nil || e.reservation.namespace != e.storedNamespace()) {
+	if kept && (e.reservation == nil || !e.hasRecordsOf(e.reservation.namespace)) {
 		e.reservation = &reservation{namespace: e.storedNamespace()}
 	}
 	// A namespace that lost the race for a name must not keep out the one that shares it.
@@ -132,7 +131,9 @@ func notReserved(_ *Ledger, b *binding) claim.Problem {
 
 func (b *binding) reservedForAnother() bool {
 	e := b.entry()
-	return e.reservation != nil && e.reservation.namespace != b.namespace() && !e.zone.MergeAlways &&
+	// Even the namespace that the name is reserved for must not replace the kept records of another.
+	keptOfAnother := e.zone.UpsertOnly && b.slot.live() && !b.published()
+	return e.reservation != nil && (e.reservation.namespace != b.namespace() || keptOfAnother) && !e.zone.MergeAlways &&
 		!e.handedTo(b.namespace()) && !b.takesOverMarked() && !b.isDerivedPTR()
 }
 
