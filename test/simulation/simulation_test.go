@@ -84,6 +84,15 @@ func TestAMovedHolderThatCannotStayLetsTheLedgerSettle(t *testing.T) {
 	}
 }
 
+// In these histories a leader stops before it has written all the names that move into a new child zone.
+func TestAMoveThatIsCutShortLosesNoName(t *testing.T) {
+	for _, seed := range []uint64{16764, 31225, 49591} {
+		if breach := play(t, seed, nothing).judge.breach; breach != nil {
+			t.Errorf("seed %d: %v", seed, breach)
+		}
+	}
+}
+
 func TestASeedIsAWholeHistory(t *testing.T) {
 	for seed := range uint64(100) {
 		if one, other := play(t, seed+1, nothing).story(), play(t, seed+1, nothing).story(); one != other {

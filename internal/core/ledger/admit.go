@@ -85,13 +85,9 @@ func (l *Ledger) admit(c *claimant) {
 			l.take(b)
 		}
 	}
-	othersWait := slices.ContainsFunc(together, (*binding).undecided)
 	for _, b := range slices.Concat(together, alone) {
 		l.offerQuota(b.zone().quotas[c.Object.Namespace])
 		l.offerCapacity(b.slot.capacities[c.Object.Namespace])
-		if waits := b.undecided() || othersWait && b.problem.Cause == v1alpha1.CauseWithheld; !waits {
-			l.endFavour(b)
-		}
 	}
 }
 

@@ -319,6 +319,5 @@ func (l *Ledger) unbind(b *binding, why reason) {
 	b.slot.bindings = slices.DeleteFunc(b.slot.bindings, func(other *binding) bool { return other == b })
 	b.unbound = true
 	b.stopWaiting()
-	l.endFavour(b)
 	l.queueReview(b.entry())
 }

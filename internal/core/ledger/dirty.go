@@ -88,8 +88,6 @@ type crowd struct {
 	underscore, below occupants
 	// heldUnderscore counts each namespace's underscore names that are shown as held.
 	heldUnderscore map[string]int
-	// favoured are the bindings that the parent zone's markers name, until they have been judged.
-	favoured []*binding
 }
 
 type lastHolder struct {

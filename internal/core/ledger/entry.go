@@ -182,15 +182,13 @@ func (e *entry) publishedFor(b *binding) bool {
 }
 
 // namespace returns the namespace that has the name: by a holder, by a reservation, or by
-// records, here or in the parent zone, whose holder is still being looked for.
+// records whose holder is still being looked for.
 func (e *entry) namespace() (_ string, taken bool) {
 	switch {
 	case e.firstHolder != nil:
 		return e.firstHolder.namespace(), true
 	case e.reservation != nil:
 		return e.reservation.namespace, true
-	case len(e.favoured()) > 0:
-		return e.favoured()[0].namespace(), true
 	}
 	for _, s := range e.slots {
 		if s.searching() && len(s.ours()) > 0 {

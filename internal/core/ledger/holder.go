@@ -147,7 +147,6 @@ func (l *Ledger) acquire(b *binding, sets []record.Set) {
 	}
 	b.holding, b.candidate, b.sets, b.problem = true, false, sets, claim.Problem{}
 	b.stopWaiting()
-	l.endFavour(b)
 	l.ranks++
 	b.rank, s.holders = l.ranks, append(s.holders, b)
 	b.countAsHolder(+1)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -107,10 +106,10 @@ func (l *Ledger) recallMoved(e *entry) bool {
 		case len(own) == 0 || b.moveTried || b.slot.holder() != nil || b.slot.hasMovers():
 		case e.zone.restoration != nil:
 			b.moved = &formerHolding{sets: b.asRequested(own)}
-		case !own[0].Live():
+		case slices.ContainsFunc(b.request.Sets, func(set record.Set) bool { return wellFormed(e, set).None() }) || !own[0].Live():
+			// In any zone but a new one the parent's records may be long out of date, and are not brought back.
+			// Its markers still count, since the last leader may have stopped in the middle of the move.
 			b.moved = &formerHolding{}
-		default:
-			l.favour(b)
 		}
 	}
 	if len(before) > 0 && before[0].Live() && e.firstHolder == nil && e.zone.restoration != nil {
@@ -118,45 +117,6 @@ func (l *Ledger) recallMoved(e *entry) bool {
 		e.reservation = &reservation{namespace: before[0].Owner.Holder.Namespace}
 	}
 	return true
-}
-
-// favour has a binding judged before its rivals, because the parent zone's markers name its object.
-// The parent keeps those for good, so in any zone but a new one they do not show that the object still
-// held the name. It must pass the acquireRules and its quota, and stands or falls with its other names.
-func (l *Ledger) favour(b *binding) {
-	c := b.entry().needCrowd()
-	b.moveTried, c.favoured = true, append(c.favoured, b)
-	l.queueAdmission(b)
-}
-
-// favoured returns the bindings that the name is kept for until they have been judged.
-func (e *entry) favoured() []*binding {
-	if e.crowd == nil {
-		return nil
-	}
-	return e.crowd.favoured
-}
-
-// undecided reports whether the binding has yet to be judged on its merits. Its favour lasts until then, so
-// that neither a failing backend nor a pause gives its name to a rival.
-func (b *binding) undecided() bool {
-	return b.problem.InProgress() || b.problem.Cause == v1alpha1.CauseBackendError || b.problem.Cause == v1alpha1.CausePaused
-}
-
-func (l *Ledger) endFavour(b *binding) {
-	if e := b.entry(); slices.Contains(e.favoured(), b) {
-		e.crowd.favoured = slices.DeleteFunc(e.crowd.favoured, func(other *binding) bool { return other == b })
-		l.markDirty(e)
-	}
-}
-
-// afterFavoured keeps a favoured binding's rivals out of its slot, and other namespaces out of its name.
-func afterFavoured(_ *Ledger, b *binding) claim.Problem {
-	favoured := b.entry().favoured()
-	if !slices.Contains(favoured, b) && slices.ContainsFunc(favoured, func(first *binding) bool { return first.slot == b.slot || !first.trusts(b.namespace()) }) {
-		return taken(b, "another object has the first claim to it; choose another name, or ask an admin to run `zonesmith explain` on this one")
-	}
-	return claim.Problem{}
 }
 
 // formerHolderListed reports whether the first list of a kind has just brought an object that held

@@ -199,84 +199,16 @@ func TestAStoredHolderOutlastsAChildZoneThatComesAndGoesWhileItsKindIsUnlisted(t
 	w.has("web.shop .1 a/web")
 }
 
-func TestRecordsLeftInTheParentExemptANameFromNoRule(t *testing.T) {
-	// The object loses the name that it took along, and the parent's marker goes on naming it.
-	lost := func(t *testing.T) *world {
-		w := newWorld(t, open)
-		w.claim("a/web", "web web.shop", ".1")
-		w.zone("child", "{domain: shop.example.com}")
-		return w
-	}
-	t.Run("it is withheld", func(t *testing.T) {
-		w := lost(t)
-		w.plant("web", ".9", "")
-		w.zone("child", shopZone)
-		w.wait(time.Hour)
-		w.costs(0, w.restart)
-		w.hears("a/web", "NameTaken Withheld")
-
-		w.edit("b/rival", "web.shop", ".2")
-		w.restart()
-		w.zoneHas("child", "web.shop .2 b/rival")
-	})
-	t.Run("it is over the quota", func(t *testing.T) {
-		w := lost(t)
-		w.claim("a/web", "web", ".1")
-		w.zone("child", "{domain: shop.example.com, allow: [{namespaces: [a], maxNames: 1}]}")
-		w.claim("a/other", "other.shop", ".2")
-		w.claim("a/web", "web web.shop", ".1")
-		w.wait(time.Hour)
-		w.costs(0, w.restart)
-		w.hears("a/web", "Published QuotaExceeded")
-	})
-}
-
-func TestAHolderInTheParentComesFirstWhileItsOtherNamesWait(t *testing.T) {
-	for name, test := range map[string]struct {
-		endWait func(w *world)
-		want    []string
-	}{
-		"it gets them":    {func(*world) {}, []string{"web.shop .1 a/web"}},
-		"it loses one":    {func(w *world) { w.claim("Ingress:a/old", "old", ".9") }, []string{"_x.web.shop hi b/under", "web.shop .2 b/rival"}},
-		"it goes instead": {func(w *world) { w.remove("a/web") }, []string{"_x.web.shop hi b/under", "web.shop .2 b/rival"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, open)
-			w.put("web.shop", ".1", "us a/web")
-			w.put("old", ".9", "us Ingress:a/old")
-			w.edit("b/rival", "web.shop", ".2")
-			w.edit("b/under", "_x.web.shop", "TXT=hi")
-			w.edit("a/web", "old web.shop", ".1")
-			w.setZone("child", shopZone)
-			w.bootWithoutIngresses()
-			w.zoneHas("child")
-
-			test.endWait(w)
-			w.l.Synced("Ingress")
-			w.publish()
-			w.zoneHas("child", test.want...)
-		})
-	}
-}
-
-func TestAHolderInTheParentComesFirstThoughAnotherZoneFails(t *testing.T) {
+func TestANameMovesThoughTheLeaderStoppedInTheMiddleOfTheMove(t *testing.T) {
 	w := newWorld(t, open)
-	w.put("web.shop", ".1", "us a/web")
-	w.edit("b/rival", "web.shop", ".2")
-	w.edit("a/web", "web.int web.shop", ".1")
+	w.claim("a/web", "web.shop", ".1")
+	w.claim("a/web", "web.shop web.example.net.", ".1")
+	w.claim("b/rival", "web.shop", ".2")
+	w.claim("b/moved", "moved.shop", ".3")
 	w.setZone("child", shopZone)
-	w.setZone("failing", "{domain: int.example.com, allow: [{namespaceSelector: {}}]}")
-	w.boot()
-	w.l.Synced("Service")
-	w.outbox("failing").Fail("it is down")
-	w.read("z")
-	w.read("child")
-	w.publish()
-	w.zoneHas("child")
-
-	w.read("failing")
-	w.publish()
-	w.zoneHas("child", "web.shop .1 a/web")
+	w.store("child", nameOf("moved.shop"), w.stored["z"][nameOf("moved.shop")])
+	w.restart()
+	w.zoneHas("child", "moved.shop .3 b/moved", "web.shop .1 a/web")
 }
 
 func TestAHolderInTheParentComesFirstThoughItIsPaused(t *testing.T) {

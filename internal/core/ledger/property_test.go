@@ -415,6 +415,12 @@ func (h *history) checkAgainstScratch() {
 		}) {
 			return // A restart lets a trusted recipient share a name that has its targets, and then the transfer goes ahead.
 		}
+		if slices.ContainsFunc(c.bindings, func(b *binding) bool {
+			return !b.holding && b.zone().Name == "child" &&
+				slices.ContainsFunc(h.stored["z"][b.entry().name], func(s record.Set) bool { return s.Owner.Holder == c.Object })
+		}) {
+			return // A restart takes the parent's old marker for that of a move which was cut short.
+		}
 		if h.steered && slices.ContainsFunc(c.bindings, func(b *binding) bool { return !b.holding && b.slot.holder() != nil }) {
 			return // A restart lets it share a name that has its targets, and then its health and weight count.
 		}

@@ -35,7 +35,6 @@ var keepRules = []rule{
 // binding acquires a slot only to be released.
 var acquireRules = slices.Concat(keepRules, []rule{
 	holderKnown,
-	afterFavoured,
 	notAwaited,
 	notReserved,
 	notPointedAt,
