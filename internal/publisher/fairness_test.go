@@ -3,6 +3,7 @@ package publisher_test
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -104,9 +105,9 @@ func TestBacklogsYieldThoughEachHasFewWritesInABatch(t *testing.T) {
 		for _, namespace := range namespaces {
 			f.addNamespace(namespace)
 		}
-		var changes int
+		var changes atomic.Int64
 		f.onWrite(func(call memory.Call) error {
-			changes += len(call.Changes)
+			changes.Add(int64(len(call.Changes)))
 			return call.Proceed()
 		})
 		f.start()
@@ -116,9 +117,9 @@ func TestBacklogsYieldThoughEachHasFewWritesInABatch(t *testing.T) {
 			f.claimAllNamesIn(namespace, namespace+"-", "198.51.100.1")
 		}
 		f.pass(30 * time.Millisecond)
-		changes = 0
+		changes.Store(0)
 		f.pass(100 * time.Millisecond)
-		expect(f, "changes: one of each namespace each 20 ms", changes, 4*5)
+		expect(f, "changes: one of each namespace each 20 ms", changes.Load(), 4*5)
 	})
 }
 
