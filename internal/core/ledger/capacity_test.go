@@ -6,9 +6,9 @@ import (
 )
 
 // fill has so many objects of a namespace ask to pool one address at web.
-func (w *world) fill(namespace string, n int, address string, options ...option) {
+func (w *world) fill(namespace string, n int, address string) {
 	eachOf(n, func(object, _ string, _ int) {
-		w.edit(namespace+strings.TrimPrefix(object, "a"), "web", address, append(options, shared)...)
+		w.edit(namespace+strings.TrimPrefix(object, "a"), "web", address, shared)
 	})
 }
 
