@@ -8,15 +8,15 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// maxHolders is how many objects of one namespace can share a slot. A change to one of them has the targets
-// of all merged again, and the limit bounds what one namespace can add to that work. Each is
-// counted by itself, so that none can crowd another out of a name that they share.
+// maxHolders is how many objects of one namespace can share a slot. When one of them changes, the ledger
+// merges the targets of all again, and the limit bounds what one namespace can add to that work. Each namespace
+// is counted by itself, so that none can crowd another out of a name that they share.
 const maxHolders = 5000
 
 // capacity is one namespace's use of a slot.
 type capacity struct {
 	holders int
-	waiting waitList
+	waiting *waitList
 }
 
 // capacityOf returns nil if the slot has never had maxHolders, and so has no need to count.
@@ -31,7 +31,7 @@ func (s *slot) capacityOf(namespace string) *capacity {
 		}
 	}
 	if s.capacities[namespace] == nil {
-		s.capacities[namespace] = &capacity{}
+		s.capacities[namespace] = &capacity{waiting: newWaitList()}
 	}
 	return s.capacities[namespace]
 }
@@ -63,21 +63,38 @@ func (b *binding) waitsForCapacity() bool {
 		return false
 	}
 	c := b.slot.capacities[b.namespace()]
-	return c != nil && b.waiter.list == &c.waiting
+	return c != nil && b.waiter.list == c.waiting
+}
+
+// lacksOnlyRoom reports whether a binding waits for room in its slot, and the holders have neither
+// offered it the name nor ceased to trust its namespace.
+func (l *Ledger) lacksOnlyRoom(b *binding) bool {
+	return b.waitsForCapacity() && !b.succeeds() && namespaceAgrees(l, b).None()
 }
 
 // offerCapacity has the oldest binding that waits for room judged again, if there is some. Its admission
 // offers what is left to the next, so a holder that leaves does not wake all who wait.
 func (l *Ledger) offerCapacity(c *capacity) {
-	if c != nil && len(c.waiting) > 0 && !c.full() {
+	if c != nil && c.waiting.Len() > 0 && !c.full() {
 		l.queueAdmission(c.waiting.oldest())
 	}
 }
 
-// roomToRestore returns a test of whether a search may give the slot back to a binding. Nothing stores
-// who shared it and who waited, so the limit gives way to one that may have brought a stored target which
-// no holder brings: a restart must not delete that.
+// reviewCapacities offers each namespace its room in the slot, and forgets the namespaces that have left.
+func (l *Ledger) reviewCapacities(s *slot) {
+	for namespace, c := range s.capacities {
+		l.offerCapacity(c)
+		if c.holders == 0 && c.waiting.Len() == 0 {
+			delete(s.capacities, namespace)
+		}
+	}
+}
+
+// roomToRestore returns a test of whether a search may give the slot back to a binding. The backend
+// does not store which objects shared the slot and which waited. So a binding may pass the limit if it may have
+// brought a stored target that no holder brings, or a restart would delete that target.
 func (s *slot) roomToRestore() func(*binding) bool {
+	// missing are the stored targets that the first compared holders do not bring.
 	var missing []record.Set
 	var compared int
 	return func(b *binding) bool {

@@ -36,13 +36,20 @@ func TestObjectsBeyondTheLimitOfANameWaitForRoomOldestFirst(t *testing.T) {
 	w.hears("a/fourth", "Unsupported")
 }
 
-func TestARestartTakesNoTargetFromAFullPoolForAnOlderObjectThatWaited(t *testing.T) {
+// fullPoolWithOlderWaiter has a/old wait for room at web, whose youngest member a/last has an address of its own.
+func fullPoolWithOlderWaiter(t *testing.T) *world {
+	t.Helper()
 	w := newWorld(t, open)
 	w.edit("a/old", "other", ".1", shared)
 	w.fill("a", maxHolders-1, ".1")
 	w.edit("a/last", "web", ".7", shared)
 	w.restart()
 	w.claim("a/old", "web", ".1", shared)
+	return w
+}
+
+func TestARestartTakesNoTargetFromAFullPoolForAnOlderObjectThatWaited(t *testing.T) {
+	w := fullPoolWithOlderWaiter(t)
 	w.hears("a/old", "Unsupported")
 	w.costs(0, w.restart)
 	w.hears("a/last", "Published")
@@ -50,12 +57,7 @@ func TestARestartTakesNoTargetFromAFullPoolForAnOlderObjectThatWaited(t *testing
 
 func TestARestartKeepsTheLastTargetOfAFullPoolsMemberThatAsksForNoneOrIsPaused(t *testing.T) {
 	for targets, options := range map[string][]option{"": {shared}, ".8": {shared, paused}} {
-		w := newWorld(t, open)
-		w.edit("a/old", "other", ".1", shared)
-		w.fill("a", maxHolders-1, ".1")
-		w.edit("a/last", "web", ".7", shared)
-		w.restart()
-		w.claim("a/old", "web", ".1", shared)
+		w := fullPoolWithOlderWaiter(t)
 		w.costs(0, func() { w.claim("a/last", "web", targets, options...) })
 		w.costs(0, w.restart)
 	}

@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// The handover of a freed base name waits for the holders of its underscore names to agree, and that of an
-// underscore name for the last of them to go. This file has the recipients judged again when either may have happened.
+// The handover of a freed base name waits until the holders of its underscore names agree. The handover of an
+// underscore name waits until its old namespace holds none of the base name's underscore names. When either wait
+// may be over, the ledger judges the recipients again.
 
 // propagateConsent follows the review of an underscore name. last is what the name showed before.
 func (l *Ledger) propagateConsent(e *entry, last shown) {
@@ -29,7 +30,8 @@ func (l *Ledger) propagateConsent(e *entry, last shown) {
 	}
 }
 
-// recountHeld reports whether the namespace that held an underscore name now holds none of the base name's.
+// recountHeld updates heldUnderscore for one underscore name. It reports whether the namespace that held
+// that name now holds none of the base name's underscore names.
 func (c *crowd) recountHeld(last, next shown) bool {
 	if next.held {
 		if c.heldUnderscore == nil {

@@ -70,7 +70,7 @@ type shown struct {
 	redirects, delegates bool
 	// held says that an underscore name has a holder, or may have one who is not known yet.
 	held bool
-	// consent is a hash of whom an underscore name's holders trust.
+	// consent is a hash of what a handover of the base name reads of an underscore name.
 	consent uint64
 }
 

@@ -35,11 +35,7 @@ func (l *Ledger) review(e *entry) {
 		l.queueAdmission(b)
 	}
 	for _, s := range e.slots {
-		for namespace, c := range s.capacities {
-			if l.offerCapacity(c); c.holders == 0 && len(c.waiting) == 0 {
-				delete(s.capacities, namespace)
-			}
-		}
+		l.reviewCapacities(s)
 	}
 	l.reviewReservation(e)
 	l.reviewRestore(e)

@@ -185,7 +185,7 @@ func (o Outbox) Writes(limit int) (writes []*Write) {
 	return writes
 }
 
-// Pending returns how many writes wait in a namespace's turn.
+// Pending returns how many of the pending writes are a namespace's.
 func (o Outbox) Pending(namespace string) int { return o.z.writes.GroupLen(namespace) }
 
 // Accept says that the backend has made a write, and now holds stored.

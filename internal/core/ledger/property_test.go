@@ -529,7 +529,7 @@ func (h *history) checkNothingIsLeft() {
 		for _, q := range z.quotas {
 			used += int(q.used) + len(q.waitingTogether)
 			for _, list := range q.waiting {
-				used += len(*list)
+				used += list.Len()
 			}
 		}
 		if len(z.entries) != 1 || len(z.entries[z.Domain].slots)+len(z.sweep)+len(z.reserved)+len(z.contested)+len(z.usageByNamespace)+len(z.handovers)+len(z.transfers) > 0 || z.usage != (Usage{}) || used != 0 {

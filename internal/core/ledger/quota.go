@@ -95,7 +95,7 @@ func (q *quota) wait(b *binding, taking policy.Quota) {
 		return
 	}
 	if q.waiting[b.quota] == nil {
-		q.waiting[b.quota] = &waitList{}
+		q.waiting[b.quota] = newWaitList()
 	}
 	q.waiting[b.quota].insert(b)
 }
@@ -107,7 +107,7 @@ func (l *Ledger) offerQuota(q *quota) {
 		return
 	}
 	for limit, list := range q.waiting {
-		if len(*list) == 0 {
+		if list.Len() == 0 {
 			delete(q.waiting, limit)
 		} else if q.used < limit {
 			l.queueAdmission(list.oldest())

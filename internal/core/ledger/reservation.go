@@ -87,7 +87,8 @@ func (e *entry) storesReservation() bool {
 
 func (l *Ledger) reviewReservation(e *entry) {
 	// Kept records keep their name for their namespace, whatever became of its reservation in a child
-	// zone or under another policy. If several namespaces have kept records, the last holder's has the name.
+	// zone or under another policy. If several namespaces have kept records, the name stays
+	// reserved for the namespace of its last holder.
 	kept := e.zone.UpsertOnly && e.firstHolder == nil && e.live() && l.governs(e) && !slices.ContainsFunc(e.slots, (*slot).searching)
 	if kept && (e.reservation == nil || !e.hasRecordsOf(e.reservation.namespace)) {
 		e.reservation = &reservation{namespace: e.storedNamespace()}

@@ -128,7 +128,7 @@ type transferWait struct {
 	slot      *slot
 	// unwilling is a holder that has not agreed. Without one, the slot lacks a successor.
 	unwilling *binding
-	// paused says that the unwilling holder is paused.
+	// paused says that the unwilling holder is paused. It is a copy, so that a pause makes the wait differ from the last.
 	paused bool
 	// unsure says instead that the slot may have a holder who is not known yet.
 	unsure bool
