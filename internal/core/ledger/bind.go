@@ -319,5 +319,6 @@ func (l *Ledger) unbind(b *binding, why reason) {
 	b.slot.bindings = slices.DeleteFunc(b.slot.bindings, func(other *binding) bool { return other == b })
 	b.unbound = true
 	b.stopWaiting()
+	b.stopContending()
 	l.queueReview(b.entry())
 }

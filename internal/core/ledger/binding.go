@@ -60,6 +60,8 @@ type binding struct {
 	// ones in place of the rest. For any other binding they are what it would publish.
 	sets    []record.Set
 	holding bool
+	// contends says that the binding counts against its namespace's capacity in the slot.
+	contends bool
 	// member is nil unless the binding holds a steered slot.
 	member *member
 	// rank orders the slot's holders. position is the binding's place in its claimant's.

@@ -24,7 +24,7 @@ func (l *Ledger) markContendersDirty(e *entry) {
 			if passedOver = true; nextForPTR == nil || byAgeOfClaimant(b, nextForPTR) < 0 {
 				nextForPTR = b
 			}
-		case b.shutOut(), l.lacksOnlyRoom(b):
+		case b.shutOut(), b.waitsForCapacity():
 			passedOver = true
 		default:
 			l.markBindingDirty(b)

@@ -8,26 +8,29 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// maxHolders is how many objects of one namespace can share a slot. When one of them changes, the ledger
-// merges the targets of all again, and the limit bounds what one namespace can add to that work. Each namespace
-// is counted by itself, so that none can crowd another out of a name that they share.
-const maxHolders = 5000
+// maxContenders is how many objects of one namespace can share a slot or be refused it. When one of them changes,
+// the ledger may merge the targets of all again, or judge all again, and the limit bounds what one namespace can add
+// to that work. Each namespace is counted by itself, so that none can crowd another out of a name that they share.
+const maxContenders = 5000
 
 // capacity is one namespace's use of a slot.
 type capacity struct {
-	holders int
+	contenders int
+	// waiting are the bindings beyond the limit. No rule is tried on them until they have room.
 	waiting *waitList
 }
 
-// capacityOf returns nil if the slot has never had maxHolders, and so has no need to count.
+// capacityOf returns nil if the slot has never had more than maxContenders bindings, and so has no need to count.
 func (s *slot) capacityOf(namespace string) *capacity {
 	if s.capacities == nil {
-		if len(s.holders) < maxHolders {
+		if len(s.bindings) <= maxContenders {
 			return nil
 		}
 		s.capacities = map[string]*capacity{}
-		for _, b := range s.holders {
-			b.countAsHolder(+1)
+		for _, b := range s.bindings {
+			if b.contends {
+				s.capacityOf(b.namespace()).contenders++
+			}
 		}
 	}
 	if s.capacities[namespace] == nil {
@@ -36,25 +39,39 @@ func (s *slot) capacityOf(namespace string) *capacity {
 	return s.capacities[namespace]
 }
 
-func (b *binding) countAsHolder(n int) {
-	if b.slot.capacities != nil {
-		b.slot.capacityOf(b.namespace()).holders += n
+// contend counts a binding against its namespace's capacity, until it is unbound.
+func (b *binding) contend() {
+	if !b.contends && b.slot.capacities != nil {
+		b.slot.capacityOf(b.namespace()).contenders++
 	}
+	b.contends = true
 }
 
-func (c *capacity) full() bool { return c != nil && c.holders >= maxHolders }
+func (b *binding) stopContending() {
+	if b.contends && b.slot.capacities != nil {
+		b.slot.capacityOf(b.namespace()).contenders--
+	}
+	b.contends = false
+}
 
-// withinCapacity judges a binding that has passed the acquireRules. If it reports false, it has
-// given the binding its problem.
+func (c *capacity) full() bool { return c != nil && c.contenders >= maxContenders }
+
+// withinCapacity reports whether a binding is a contender, and makes it one if there is room. If it
+// reports false, it has given the binding its problem.
 func withinCapacity(b *binding) bool {
+	// Derived PTR records are never pooled, and those that are refused are bystanders.
+	if b.contends || b.isDerivedPTR() {
+		return true
+	}
 	c := b.slot.capacityOf(b.namespace())
 	if !c.full() {
+		b.contend()
 		return true
 	}
 	c.waiting.insert(b)
-	b.problem = claim.Problemf(v1alpha1.CauseUnsupported,
-		"hostname %q is shared by %d objects of this namespace, which is the limit; wait until enough of them have left, or choose another name",
-		b.entry().name, maxHolders)
+	b.sets, b.problem = nil, claim.Problemf(v1alpha1.CauseUnsupported,
+		"hostname %q is asked for by %d objects of this namespace, which is the limit; wait until enough of them have left, or choose another name",
+		b.entry().name, maxContenders)
 	return false
 }
 
@@ -66,14 +83,8 @@ func (b *binding) waitsForCapacity() bool {
 	return c != nil && b.waiter.list == c.waiting
 }
 
-// lacksOnlyRoom reports whether a binding waits for room in its slot, and the holders have neither
-// offered it the name nor ceased to trust its namespace.
-func (l *Ledger) lacksOnlyRoom(b *binding) bool {
-	return b.waitsForCapacity() && !b.succeeds() && namespaceAgrees(l, b).None()
-}
-
 // offerCapacity has the oldest binding that waits for room judged again, if there is some. Its admission
-// offers what is left to the next, so a holder that leaves does not wake all who wait.
+// offers what is left to the next, so a contender that leaves does not wake all who wait.
 func (l *Ledger) offerCapacity(c *capacity) {
 	if c != nil && c.waiting.Len() > 0 && !c.full() {
 		l.queueAdmission(c.waiting.oldest())
@@ -84,7 +95,7 @@ func (l *Ledger) offerCapacity(c *capacity) {
 func (l *Ledger) reviewCapacities(s *slot) {
 	for namespace, c := range s.capacities {
 		l.offerCapacity(c)
-		if c.holders == 0 && c.waiting.Len() == 0 {
+		if c.contenders == 0 && c.waiting.Len() == 0 {
 			delete(s.capacities, namespace)
 		}
 	}
@@ -98,7 +109,7 @@ func (s *slot) roomToRestore() func(*binding) bool {
 	var missing []record.Set
 	var compared int
 	return func(b *binding) bool {
-		if !s.capacityOf(b.namespace()).full() {
+		if b.contends || !s.capacityOf(b.namespace()).full() {
 			return true
 		}
 		if compared == 0 {

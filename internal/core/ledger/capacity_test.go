@@ -14,7 +14,7 @@ func (w *world) fill(namespace string, n int, address string) {
 
 func TestObjectsBeyondTheLimitOfANameWaitForRoomOldestFirst(t *testing.T) {
 	w := newWorld(t, open)
-	w.fill("a", maxHolders, ".1")
+	w.fill("a", maxContenders, ".1")
 	w.edit("a/first", "web", ".2", shared)
 	w.edit("a/second", "web other", ".3", shared)
 	w.edit("a/third", "web", ".4", shared)
@@ -28,12 +28,50 @@ func TestObjectsBeyondTheLimitOfANameWaitForRoomOldestFirst(t *testing.T) {
 	w.hears("a/first", "Published")
 	w.hears("a/third", "Unsupported")
 
-	// The next cannot have its other name, and so passes its turn on.
+	// The next cannot have its other name, and counts against the limit all the same.
 	w.claim("b/rival", "other", ".9")
 	w.remove("a/n0")
 	w.hears("a/second", "Withheld NameTaken")
+	w.hears("a/third", "Unsupported")
+	w.remove("a/second")
 	w.hears("a/third", "Published")
 	w.hears("a/fourth", "Unsupported")
+}
+
+func TestRivalsBeyondTheLimitOfANameAreJudgedAsOthersLeave(t *testing.T) {
+	w := newWorld(t, open)
+	eachOf(maxContenders+2, func(object, _ string, i int) { w.edit(object, "web", addressOf(i)) })
+	w.restart()
+	w.hears("a/n4999", "NameTaken", "a/n0")
+	w.hears("a/n5000", "Unsupported", "5000 objects")
+	w.costs(0, w.restart)
+
+	w.remove("a/n0")
+	w.hears("a/n1", "Published")
+	w.hears("a/n5000", "NameTaken", "a/n1")
+	w.hears("a/n5001", "Unsupported")
+}
+
+func TestObjectsThatMoveToAnotherAddressOneByOneAllShareTheNameAgain(t *testing.T) {
+	w := newWorld(t, open)
+	eachOf(maxContenders, func(object, _ string, _ int) { w.edit(object, "web", ".1") })
+	w.edit("a/beyond", "web", ".2")
+	w.restart()
+	eachOf(maxContenders, func(object, _ string, _ int) { w.claim(object, "web", ".2") })
+	w.has("web .2 a/n0")
+	w.hears("a/n4999", "Published")
+	w.hears("a/beyond", "Unsupported")
+}
+
+func TestARestartGivesANameBackToAHolderThatIsYoungerThanAllTheLimitAdmits(t *testing.T) {
+	w := newWorld(t, open)
+	w.fill("a", maxContenders, ".1")
+	w.edit("a/holder", "web", ".2")
+	w.put("web", ".2", "us Service:a/holder")
+	w.costs(0, w.restart)
+	w.hears("a/holder", "Published")
+	w.hears("a/n4998", "NameTaken")
+	w.hears("a/n4999", "Unsupported")
 }
 
 // fullPoolWithOlderWaiter has a/old wait for room at web, whose youngest member a/last has an address of its own.
@@ -41,7 +79,7 @@ func fullPoolWithOlderWaiter(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t, open)
 	w.edit("a/old", "other", ".1", shared)
-	w.fill("a", maxHolders-1, ".1")
+	w.fill("a", maxContenders-1, ".1")
 	w.edit("a/last", "web", ".7", shared)
 	w.restart()
 	w.claim("a/old", "web", ".1", shared)
@@ -65,7 +103,7 @@ func TestARestartKeepsTheLastTargetOfAFullPoolsMemberThatAsksForNoneOrIsPaused(t
 
 func TestAStoredPoolBeyondTheLimitKeepsItsTargets(t *testing.T) {
 	w := newWorld(t, open)
-	w.fill("a", maxHolders, ".1")
+	w.fill("a", maxContenders, ".1")
 	w.edit("a/seven", "web", ".7", shared)
 	w.edit("a/copy", "web", ".7", shared)
 	w.edit("a/eight", "web", ".8", shared)
@@ -78,7 +116,7 @@ func TestAStoredPoolBeyondTheLimitKeepsItsTargets(t *testing.T) {
 func TestAGuestCannotCrowdANamespaceOutOfItsName(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/blue", "web", ".1", shared, sharedWith("b"))
-	w.fill("b", maxHolders, ".2")
+	w.fill("b", maxContenders, ".2")
 	w.edit("b/more", "web", ".4", shared)
 	w.restart()
 	w.hears("b/more", "Unsupported")
@@ -87,12 +125,14 @@ func TestAGuestCannotCrowdANamespaceOutOfItsName(t *testing.T) {
 	w.has("web .3 a/green")
 }
 
-func TestAnObjectThatWaitsForRoomLearnsThatItIsNoLongerTrusted(t *testing.T) {
+func TestAnObjectThatWaitsForRoomLearnsAtItsTurnThatItIsNoLongerTrusted(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/web", "web", ".1", shared, sharedWith("b"))
-	w.fill("b", maxHolders, ".2")
+	w.fill("b", maxContenders, ".2")
 	w.edit("b/more", "web", ".4", shared)
 	w.restart()
 	w.claim("a/web", "web", ".1", shared)
+	w.hears("b/n0", "NameTaken")
+	w.remove("b/n0")
 	w.hears("b/more", "NameTaken")
 }

@@ -40,7 +40,7 @@ func (l *Ledger) markDirty(e *entry) {
 }
 
 func (l *Ledger) markBindingDirty(b *binding) {
-	if e := b.entry(); !b.dirty && !e.allDirty {
+	if e := b.entry(); !b.dirty && (!e.allDirty || b.waitsForCapacity()) {
 		b.dirty, e.dirtyBindings = true, append(e.dirtyBindings, b)
 	}
 	l.queueReview(b.entry())
@@ -49,11 +49,12 @@ func (l *Ledger) markBindingDirty(b *binding) {
 // takeDirty returns the entry's dirty bindings, each slot's holders first, and marks them clean.
 func (e *entry) takeDirty() []*binding {
 	dirty := e.dirtyBindings
-	for _, b := range dirty {
-		b.dirty = false
-	}
 	if e.allDirty {
-		dirty = slices.Collect(e.bindings())
+		// Nothing at the name changes the verdict on a binding that is beyond the limit.
+		dirty = slices.DeleteFunc(slices.Collect(e.bindings()), func(b *binding) bool { return !b.dirty && b.waitsForCapacity() })
+	}
+	for _, b := range e.dirtyBindings {
+		b.dirty = false
 	}
 	e.dirtyBindings, e.allDirty = nil, false
 	dirty = slices.DeleteFunc(dirty, func(b *binding) bool { return b.unbound })

@@ -145,7 +145,7 @@ func (l *Ledger) acquire(b *binding, sets []record.Set) {
 	b.stopWaiting()
 	l.ranks++
 	b.rank, s.holders = l.ranks, append(s.holders, b)
-	b.countAsHolder(+1)
+	b.contend()
 	if s.firsts != nil && (len(sets) == 0 || s.firstOf(sets[0].ID) == nil) {
 		s.firsts = nil
 	}
@@ -165,7 +165,6 @@ func (l *Ledger) release(b *binding, why reason) {
 	neighbour := func(other *binding) bool { return other.namespace() == b.namespace() }
 	wasHolder := s.holder() == b
 	s.holders = slices.DeleteFunc(s.holders, func(other *binding) bool { return other == b })
-	b.countAsHolder(-1)
 	if wasHolder && len(s.holders) > 0 {
 		i := max(0, slices.IndexFunc(s.holders, neighbour))
 		successor := s.holders[i]

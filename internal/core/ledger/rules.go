@@ -56,6 +56,9 @@ func (l *Ledger) judge(b *binding) bool {
 	if b.served() {
 		return true
 	}
+	if !withinCapacity(b) {
+		return false
+	}
 	b.sets, b.problem = l.usableSets(b)
 	if own := l.ownStoredSets(b); len(own) > 0 {
 		b.sets, b.problem = own, claim.Problem{}
@@ -71,7 +74,7 @@ func (l *Ledger) judge(b *binding) bool {
 	if len(b.sets) > 0 || b.problem.None() {
 		problem := l.firstProblem(b, acquireRules)
 		b.problem = cmp.Or(problem, b.problem)
-		return problem.None() && withinCapacity(b)
+		return problem.None()
 	}
 	if b.problem.Cause == v1alpha1.CauseNameTaken || b.problem.Cause == v1alpha1.CauseDeletionPending || b.problem.InProgress() {
 		// Say who has the name rather than which record is in the way, which may be another

@@ -68,7 +68,7 @@ var shapes = map[string]shape{
 	},
 	"objects beyond the limit of one name": {
 		func(w *world, n int) {
-			eachOf(maxHolders+n, func(object, _ string, _ int) { w.edit(object, "web", ".1") })
+			eachOf(maxContenders+n, func(object, _ string, _ int) { w.edit(object, "web", ".1") })
 		},
 		func(w *world, _ int) {
 			w.claim("a/new", "web", ".1")
@@ -93,6 +93,18 @@ var shapes = map[string]shape{
 			w.claim("b/new", "web", ".1")
 			w.claim("a/n5", "web", ".2")
 			w.claim("a/n0", "web", ".3")
+		},
+	},
+	"rivals beyond the limit of one name": {
+		func(w *world, n int) {
+			w.edit("a/holder", "web", ".1")
+			eachOf(maxContenders+n, func(_, label string, i int) { w.edit("b/"+label, "web", addressOf(i)) })
+			eachOf(maxContenders+n, func(object, _ string, i int) { w.edit(object, "www", addressOf(i)) })
+		},
+		func(w *world, _ int) {
+			w.remove("a/holder")
+			w.remove("a/n0")
+			w.claim("a/n1", "www", ".2", shared)
 		},
 	},
 	"rivals of another namespace": {
@@ -312,12 +324,12 @@ func BenchmarkShapes(b *testing.B) {
 	}
 }
 
-// BenchmarkCrowdedName has the time for one change to a full pool, and at a name with 2,000 rivals.
+// BenchmarkCrowdedName has the time for one change to a full pool, and for a new holder of a name with as many rivals.
 func BenchmarkCrowdedName(b *testing.B) {
 	for name, options := range map[string][]option{"pool": {shared}, "steered pool": {priority(0)}} {
 		b.Run(name, func(b *testing.B) {
 			w := newWorld(b, open)
-			eachOf(maxHolders, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), options...) })
+			eachOf(maxContenders, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), options...) })
 			w.restart()
 			for i := 0; b.Loop(); i++ {
 				w.writes = w.writes[:0]
@@ -325,16 +337,18 @@ func BenchmarkCrowdedName(b *testing.B) {
 			}
 		})
 	}
-	b.Run("rivals", func(b *testing.B) {
-		w := newWorld(b, open)
-		shapes["rivals for one name"].fill(w, 2)
-		eachOf(2000, func(_, label string, i int) { w.edit("b/"+label, "web", addressOf(i)) })
-		w.restart()
-		for i := 0; b.Loop(); i++ {
-			w.writes = w.writes[:0]
-			holder := fmt.Sprint("a/n", i%2)
-			w.remove(holder)
-			w.claim(holder, "web", addressOf(i%2))
-		}
-	})
+	for name, namespace := range map[string]string{"rivals of the holder's namespace": "a", "rivals of another namespace": "b"} {
+		b.Run(name, func(b *testing.B) {
+			w := newWorld(b, open)
+			shapes["rivals for one name"].fill(w, 2)
+			eachOf(maxContenders-2, func(_, label string, i int) { w.edit(namespace+"/rival-"+label, "web", addressOf(2+i)) })
+			w.restart()
+			for i := 0; b.Loop(); i++ {
+				w.writes = w.writes[:0]
+				holder := w.l.zones["z"].entries[nameOf("web")].firstHolder.object().Name
+				w.remove("a/" + holder)
+				w.claim("a/"+holder, "web", addressOf(maxContenders+i))
+			}
+		})
+	}
 }

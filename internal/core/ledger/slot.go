@@ -48,7 +48,7 @@ type slot struct {
 	// steering is nil unless a holder asks that the targets be chosen among.
 	steering *steering
 
-	// capacities counts the holders by namespace. It is nil until the slot has had maxHolders.
+	// capacities counts the contenders by namespace. It is nil until the slot has had more than maxContenders bindings.
 	capacities map[string]*capacity
 	// leftTo are the namespaces to which the last holder let the name pass, while its neighbours still hold other slots.
 	leftTo []string
