@@ -87,10 +87,23 @@ type Traits struct {
 	// of it, changes no set, and reports whether more is left. The publisher calls Tidy shortly
 	// after the last Apply, and repeats the call while more is left and no change is waiting.
 	Tidy func(context.Context) (more bool)
+	// ApplyOpen is set by a backend that can add changes to a batch while it is under way, so that a slow
+	// write delays no other. It is Apply for the changes and then the latecomers, MaxChanges in all.
+	// Markers do not wrap it, so it needs Owners.
+	ApplyOpen func(context.Context, []record.Change, Latecomers) error
 	// Heartbeats is set by a backend in which clusters can pool names.
 	Heartbeats Heartbeats
 	// Watched means that the publisher is told of other writers' changes, and need not poll for them.
 	Watched bool
+}
+
+// Latecomers are the changes that become due while a batch is under way. The zero value has none.
+type Latecomers struct {
+	// Signal receives a value when there may be some.
+	Signal <-chan struct{}
+	// Take returns at most room of them, for names that are not in the batch yet. The backend
+	// calls it from the goroutine that called ApplyOpen.
+	Take func(room int) []record.Change
 }
 
 // Guarantee says how well a backend protects records that someone else wrote between

@@ -34,6 +34,13 @@ func (b *backlogs) count(outbox ledger.Outbox, fetched []*ledger.Write) {
 	}
 }
 
+// partOfBatch is the most writes that one namespace gets.
+func (p *Publisher) partOfBatch() int { return max(p.traits.MaxChanges/batchParts, 1) }
+
+func (p *Publisher) hasBacklog(namespace string) bool {
+	return p.backlogs.pending[namespace] > p.partOfBatch()
+}
+
 // yieldBacklog cuts a namespace's backlog down to its part of a batch, or to one write each yieldGap while
 // others are writing too. Where each write is a call of its own, even single writes one after the other would
 // keep the backend busy, and the others' changes would take several times as long. It may return no job.
@@ -42,16 +49,15 @@ func (p *Publisher) yieldBacklog(batch []job) []job {
 		return batch
 	}
 	b, now := &p.backlogs, time.Now()
-	part, pending := max(p.traits.MaxChanges/batchParts, 1), b.pending
 	for _, j := range batch {
-		if pending[j.write.Namespace] <= part {
+		if !p.hasBacklog(j.write.Namespace) {
 			b.lastWriter, b.wroteAt = j.write.Namespace, now
 		}
 	}
 	taken, turnDue := map[string]int{}, !now.Before(b.nextTurn)
 	return slices.DeleteFunc(batch, func(j job) bool {
-		namespace, limit := j.write.Namespace, part
-		if pending[namespace] > part && namespace != b.lastWriter && now.Sub(b.wroteAt) < yieldFor {
+		namespace, limit := j.write.Namespace, p.partOfBatch()
+		if p.hasBacklog(namespace) && namespace != b.lastWriter && now.Sub(b.wroteAt) < yieldFor {
 			if !turnDue {
 				return true
 			}

@@ -40,6 +40,14 @@ func newJob(ctx context.Context, write *ledger.Write, normalize Normalizer) (job
 	return job{write, write.Change(sets)}, nil
 }
 
+func changesOf(jobs []job) []record.Change {
+	changes := make([]record.Change, len(jobs))
+	for i, j := range jobs {
+		changes[i] = j.change
+	}
+	return changes
+}
+
 // publish accepts the writes that the backend fulfils already, and writes one batch
 // of the rest.
 func (p *Publisher) publish(ctx context.Context, writes []*ledger.Write) error {
@@ -91,11 +99,7 @@ func (p *Publisher) write(ctx context.Context, batch []job) error {
 	if p.hold(batch) {
 		return nil // The wait for the account can be long, and the pause began during it.
 	}
-	changes := make([]record.Change, len(batch))
-	for i, j := range batch {
-		changes[i] = j.change
-	}
-	err := p.Backend.Apply(ctx, changes)
+	batch, err := p.apply(ctx, batch)
 	p.planTidying()
 
 	if overtaken, ok := errors.AsType[*backend.OvertakenError](err); ok {

@@ -86,6 +86,14 @@ func (m *Meter) called(ctx context.Context, operation string, start time.Time, e
 	}
 }
 
+// applied counts a batch as one call.
+func (m *Meter) applied(ctx context.Context, start time.Time, err error) {
+	if separate, ok := errors.AsType[*backend.SeparateError](err); ok {
+		err = cmp.Or(separate.Errs...)
+	}
+	m.called(ctx, operationWrite, start, err)
+}
+
 // metered is a backend whose calls are counted.
 type metered struct {
 	backend.Backend
@@ -107,10 +115,6 @@ func (b metered) Read(ctx context.Context, since backend.Version) (backend.Conte
 func (b metered) Apply(ctx context.Context, changes []record.Change) error {
 	start := time.Now()
 	err := b.Backend.Apply(ctx, changes)
-	failure := err
-	if separate, ok := errors.AsType[*backend.SeparateError](err); ok {
-		failure = cmp.Or(separate.Errs...)
-	}
-	b.meter.called(ctx, operationWrite, start, failure)
+	b.meter.applied(ctx, start, err)
 	return err
 }

@@ -123,9 +123,14 @@ func New(config Config) *Publisher {
 	return p
 }
 
-// dryRun is the one place where a dry run is enforced: Apply, a backend's only
-// method that writes, is never reached.
+// dryRun is the one place where a dry run is enforced: no change reaches the backend.
 type dryRun struct{ backend.Backend }
+
+func (d dryRun) Traits() backend.Traits {
+	traits := d.Backend.Traits()
+	traits.ApplyOpen = nil
+	return traits
+}
 
 func (dryRun) Apply(context.Context, []record.Change) error { return nil }
 

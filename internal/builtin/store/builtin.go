@@ -107,6 +107,7 @@ func (b *Backend) Traits() backend.Traits {
 		MaxChanges: batchSize,
 		Watched:    true,
 		Tidy:       b.pruneTombstones,
+		ApplyOpen:  b.applyOpen,
 	}
 }
 

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/client-go/rest"
-
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/backend"
@@ -70,6 +71,42 @@ func testBatch(t *testing.T, s *cluster) {
 	if !ok || !errors.Is(separate.Errs[0], backend.ErrStale) || separate.Errs[1] != nil {
 		t.Errorf("got %#v, want the first change stale and the second made", separate)
 	}
+}
+
+// stalling is a client whose creation of one name's DNSRecord waits for that of another.
+type stalling struct {
+	client.Client
+	slow, awaited record.Name
+	created       chan struct{}
+}
+
+func (c stalling) Create(ctx context.Context, object client.Object, options ...client.CreateOption) error {
+	switch record.Name(object.(*v1alpha1.DNSRecord).Spec.Name) {
+	case c.slow:
+		<-c.created
+	case c.awaited:
+		defer close(c.created)
+	}
+	return c.Client.Create(ctx, object, options...)
+}
+
+func testLatecomers(t *testing.T, s *cluster) {
+	const third, invalid = "third.example.com", "invalid.example.com"
+	s.client = stalling{Client: s.client, slow: web, awaited: other, created: make(chan struct{})}
+	l, signal := s.lead(t, ""), make(chan struct{}, 1)
+	signal <- struct{}{}
+	late := backend.Latecomers{Signal: signal, Take: func(int) []record.Change {
+		return []record.Change{
+			{Name: invalid, New: []record.Set{set(invalid, record.A, "192.0.2.1"), set(invalid, record.CNAME, "example.net")}},
+			{Name: other, New: []record.Set{set(other, record.A, "192.0.2.2")}},
+		}
+	}}
+	err := l.backend.Traits().ApplyOpen(t.Context(), []record.Change{{Name: web, New: []record.Set{set(web, record.A, "192.0.2.1")}}}, late)
+	if separate, ok := errors.AsType[*backend.SeparateError](err); !ok || separate.Errs[0] != nil || !errors.Is(separate.Errs[1], backend.ErrRefused) || separate.Errs[2] != nil {
+		t.Errorf("got %#v, want only the second change refused", err)
+	}
+	l.put(t, third, set(third, record.A, "192.0.2.3"))
+	s.expectStored(t, map[record.Name]string{web: "1", other: "1", third: "3"})
 }
 
 func testRevivedTombstone(t *testing.T, s *cluster) {

@@ -38,6 +38,7 @@ func TestOnACluster(t *testing.T) {
 		"format is read":                     testFormatIsRead,
 		"tombstones carry the serial":        testTombstones,
 		"a batch has one serial":             testBatch,
+		"a latecomer passes a slow write":    testLatecomers,
 		"a revived tombstone is kept":        testRevivedTombstone,
 		"each set has its holder":            testHolders,
 		"bad changes are refused":            testRefusals,

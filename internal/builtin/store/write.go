@@ -16,49 +16,11 @@ import (
 )
 
 const (
-	// batchSize is how many writes are in flight together. With fewer, a zone falls behind whenever the API
-	// server is slow. With more, a name that comes just too late for a batch would wait long for all of it.
-	batchSize = 32
 	// pruneSize is how many tombstones are deleted together. It is small, since a change that comes meanwhile waits for them.
 	pruneSize = 8
+	// maxTombstones is how many may wait for a pause between changes. Past that, each batch prunes some.
+	maxTombstones = 1000
 )
-
-// maxTombstones is how many may wait for a pause between changes. Past that, each batch prunes some.
-const maxTombstones = 1000
-
-// Apply makes each change with one write, on condition that the name's DNSRecord is as it was
-// last seen. The writes go side by side, and any of them can fail by itself.
-func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
-	if len(changes) > batchSize {
-		return fmt.Errorf("%w: %d changes at once", backend.ErrRefused, len(changes))
-	}
-	entries := make([]entry, len(changes))
-	for i, change := range changes {
-		var err error
-		if entries[i], err = b.entryAfter(change); err != nil {
-			return fmt.Errorf("%w: %w", backend.ErrRefused, err)
-		}
-		entries[i].serial, entries[i].version = b.count+1, b.versions[change.Name]
-	}
-	// A write that seems to fail may have been made, so it counts too.
-	b.count += int64(len(entries))
-	errs := b.config.WriteLimit.sideBySide(ctx, len(entries), func(i int) error { return b.write(ctx, &entries[i]) })
-
-	for i, e := range entries {
-		if errs[i] != nil {
-			b.knowledge = doubtful
-			continue
-		}
-		b.versions[e.name], b.lastSerial = e.version, e.serial
-		if delete(b.tombstones, e.name); e.tombstone() {
-			b.tombstones[e.name] = e.serial
-		}
-	}
-	if len(b.tombstones) > maxTombstones {
-		b.pruneTombstones(ctx)
-	}
-	return backend.Separately(errs)
-}
 
 // write stores an entry in the place of its version, if it has one, and gives it the new version.
 func (b *Backend) write(ctx context.Context, e *entry) (err error) {
