@@ -2,6 +2,7 @@ package source
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,18 @@ func Prefixes(key string) []string {
 		return []string{ours, v1alpha1.PrefixNSX, v1alpha1.PrefixNSXDNS, current, alpha}
 	}
 	return []string{ours, current, alpha}
+}
+
+// withOurPrefixes returns those of an object's annotations that some key could be read from.
+func withOurPrefixes(all map[string]string) map[string]string {
+	ours := map[string]string{}
+	for key, value := range all {
+		// The skip key has every prefix.
+		if prefix, _, _ := strings.Cut(key, "/"); slices.Contains(Prefixes(v1alpha1.AnnotationSkip), prefix+"/") {
+			ours[key] = value
+		}
+	}
+	return ours
 }
 
 // lookup returns a key's value, trimmed, and the prefix it was found under. The

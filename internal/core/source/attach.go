@@ -54,7 +54,7 @@ const (
 func (b *builder) attach(r *Route) (listeners []listener, concerned bool) {
 	for i, ref := range r.Spec.ParentRefs {
 		id := parentID(ref, r.Namespace)
-		if id.Kind != KindGateway && id.Kind != KindListenerSet || id.Kind == KindGateway && !b.reading.selection.listsGateway(id.Namespace, id.Name) {
+		if !b.attachesTo(id) {
 			continue
 		}
 		p, exists := b.parent(id)
@@ -80,6 +80,11 @@ func (b *builder) attach(r *Route) (listeners []listener, concerned bool) {
 		}
 	}
 	return listeners, concerned
+}
+
+// attachesTo reports whether a route's parent is of a kind that has listeners, and is not left out by its name.
+func (b *builder) attachesTo(parent record.Object) bool {
+	return parent.Kind == KindListenerSet || parent.Kind == KindGateway && b.reading.selection.listsGateway(parent.Namespace, parent.Name)
 }
 
 // parentID has no kind for a parent outside the Gateway API.

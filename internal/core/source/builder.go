@@ -32,6 +32,8 @@ type builder struct {
 	requested map[string]bool
 	// settingWarnings are reported only if the object asks for a name.
 	settingWarnings []claim.Problem
+	// readsAnyPart has the objects whose every part is an input.
+	readsAnyPart map[record.Object]bool
 	// gathered counts the targets that were taken from other objects.
 	gathered int
 	// usesDefault says that some of the targets are the zone's default.

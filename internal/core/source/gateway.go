@@ -41,13 +41,16 @@ func gatewayAddresses(gw *gatewayObject) (own []string) {
 func gatewayAsInput(o *Options, obj Object) any {
 	gw := obj.(*gatewayObject)
 	own := annotations{gw.Annotations}
-	return []any{gw.Spec, o.admitsGateway(gw), own.skipped(), takenFromOperator(gw), len(own.override()) > 0, firstOf(own.override(), gatewayAddresses(gw))}
+	return []any{
+		gw.Spec.GatewayClassName, gw.Spec.AllowedListeners, o.admitsGateway(gw), own.skipped(), takenFromOperator(gw),
+		len(own.override()) > 0, firstOf(own.override(), gatewayAddresses(gw)),
+	}
 }
 
 func listenerSetAsInput(_ *Options, obj Object) any {
 	set := obj.(*listenerSet)
 	own := annotations{set.Annotations}
-	return []any{set.Spec, set.usableListeners(), own.skipped(), own.override(), acceptanceIn(set.Status.Conditions, set.Generation)}
+	return []any{set.Spec.ParentRef, own.skipped(), own.override(), acceptanceIn(set.Status.Conditions, set.Generation)}
 }
 
 func gatewayCondition(obj Object) ConditionSlot {

@@ -62,6 +62,8 @@ type item struct {
 	id            record.Object
 	inputs        []record.Object
 	endpointNames *endpointNames
+	// parts is nil unless the kind has inputParts.
+	parts inputParts
 	// awaits and changed are explained at [Entry].
 	awaits  record.Kind
 	changed bool
@@ -299,6 +301,9 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 		stale.add(it, it.object == nil || editedByOwner(it.object, next.object))
 	}
 	it.storedObject = next
+	if s.parts != nil {
+		v.setParts(it, s.parts(next.object))
+	}
 	if !sameInput {
 		v.touch(it, link)
 	}

@@ -122,20 +122,21 @@ func (b *builder) istioAddresses(gw *istioGateway) (addresses []string) {
 
 // boundGateway is a Gateway that a VirtualService refers to.
 type boundGateway struct {
-	// hosts are those of its servers that admit the VirtualService, in lower case.
-	hosts     sets.Set[string]
-	addresses []string
-	missing   bool
+	id record.Object
+	// visible says that the VirtualService is exported to the Gateway's namespace.
+	visible, missing bool
+	addresses        []string
 }
 
-// serves reports whether one of the hosts is the name, "*", or a wildcard above the name.
-func (g boundGateway) serves(name record.Name) bool {
-	for above := name.Parent(); above != ""; above = above.Parent() {
-		if g.hosts.Has("*." + string(above)) {
-			return true
-		}
-	}
-	return g.hosts.HasAny("*", string(name))
+// istioServes reports whether a server that admits the builder's namespace has the name, "*", or a wildcard above the name.
+func (b *builder) istioServes(g boundGateway, name record.Name) bool {
+	admits := func(spelled string) bool { return meansNamespace(spelled, g.id.Namespace, b.Object.Namespace) }
+	return g.visible && slices.ContainsFunc(hostsCovering(name), func(host string) bool { return slices.ContainsFunc(b.readPart(g.id, host), admits) })
+}
+
+// meansNamespace reports whether a namespace, as an object in home spells it, means the other one.
+func meansNamespace(spelled, home, other string) bool {
+	return spelled == "*" || spelled == other || spelled == "." && home == other
 }
 
 // bindGateways returns the Gateways of a VirtualService that get names. Others says that it has
@@ -150,8 +151,8 @@ func (b *builder) bindGateways(vs *virtualService) (bound []boundGateway, others
 		case gw == nil:
 			bound = append(bound, boundGateway{missing: true})
 		default:
-			bound = append(bound, boundGateway{hosts: gw.hostsFor(vs), addresses: b.istioAddresses(gw)})
-			if last := bound[len(bound)-1]; !b.countTargets(len(last.hosts) + len(last.addresses)) {
+			bound = append(bound, boundGateway{id: id, visible: vs.exportedTo(gw.Namespace), addresses: b.istioAddresses(gw)})
+			if !b.countTargets(len(bound[len(bound)-1].addresses)) {
 				return nil, true
 			}
 		}
@@ -167,23 +168,8 @@ func istioGatewayID(reference, home string) record.Object {
 	return parseReference(KindIstioGateway, reference, home)
 }
 
-func (g *istioGateway) hostsFor(vs *virtualService) sets.Set[string] {
-	// Covers reports whether a namespace, as an object in home spells it, means the other one.
-	covers := func(spelled, home, other string) bool {
-		return spelled == "*" || spelled == other || spelled == "." && home == other
-	}
-	hosts := sets.New[string]()
-	if len(vs.Spec.ExportTo) > 0 && !slices.ContainsFunc(vs.Spec.ExportTo, func(to string) bool { return covers(to, vs.Namespace, g.Namespace) }) {
-		return hosts
-	}
-	for _, server := range g.Spec.Servers {
-		for _, text := range server.Hosts {
-			if namespace, host := istioHost(text); covers(namespace, g.Namespace, vs.Namespace) {
-				hosts.Insert(strings.TrimSuffix(strings.ToLower(host), "."))
-			}
-		}
-	}
-	return hosts
+func (v *virtualService) exportedTo(namespace string) bool {
+	return len(v.Spec.ExportTo) == 0 || slices.ContainsFunc(v.Spec.ExportTo, func(to string) bool { return meansNamespace(to, v.Namespace, namespace) })
 }
 
 func virtualServiceClaim(b *builder, vs *virtualService) {
@@ -207,7 +193,7 @@ func virtualServiceClaim(b *builder, vs *virtualService) {
 		var addresses []string
 		var served bool
 		for _, g := range gateways {
-			if g.serves(name) {
+			if b.istioServes(g, name) {
 				addresses, served = append(addresses, g.addresses...), true
 			}
 		}
@@ -227,7 +213,7 @@ func virtualServiceClaim(b *builder, vs *virtualService) {
 func istioGatewayAsInput(_ *Options, obj Object) any {
 	gw := obj.(*istioGateway)
 	own := annotations{gw.Annotations}
-	return []any{gw.Spec, own.optsOut(), own.override(), own.value(v1alpha1.AnnotationIngress)}
+	return []any{gw.Spec.Selector, own.optsOut(), own.override(), own.value(v1alpha1.AnnotationIngress)}
 }
 
 // IstioNamespaces returns, sorted, those of the Services with an address that some Gateway's selector matches.

@@ -82,6 +82,8 @@ type Kind struct {
 	// asInput, if set, returns all that other objects' claims use of an object. An edit that
 	// leaves it equal recomputes none of them.
 	asInput func(*Options, Object) any
+	// parts, if set, returns the parts of an object that are inputs of their own. asInput leaves them out.
+	parts func(Object) inputParts
 	// optIn kinds get names only if --sources lists them.
 	optIn bool
 	// endpoint kinds are what names point at. Their objects come and go routinely, so the
@@ -122,7 +124,7 @@ var builtinKinds = []Kind{
 	}),
 	row[gatewayObject, listOf[gatewayObject]](gateway, nil, Kind{
 		Name: KindGateway, Group: gatewayGroup, Resource: "gateways", Versions: []string{"v1", "v1beta1"}, Custom: true,
-		ShortName: "gtw", Flag: "gateway", CrossNamespace: true, condition: gatewayCondition, asInput: gatewayAsInput,
+		ShortName: "gtw", Flag: "gateway", CrossNamespace: true, condition: gatewayCondition, asInput: gatewayAsInput, parts: gatewayParts,
 	}),
 	routeKind(KindHTTPRoute, "v1beta1"),
 	routeKind(KindGRPCRoute, "v1alpha2"),
@@ -148,7 +150,8 @@ var builtinKinds = []Kind{
 
 	row[istioGateway, listOf[istioGateway]](istioGatewayClaim, nil, Kind{
 		Name: KindIstioGateway, Group: istioGroup, Resource: "gateways", Versions: istioVersions, Custom: true,
-		ShortName: "gw", Flag: "istio-gateway", ExternalDNSFlag: "istio-gateway", optIn: true, CrossNamespace: true, borrowsTargets: true, asInput: istioGatewayAsInput,
+		ShortName: "gw", Flag: "istio-gateway", ExternalDNSFlag: "istio-gateway", optIn: true, CrossNamespace: true, borrowsTargets: true,
+		asInput: istioGatewayAsInput, parts: istioGatewayParts,
 	}),
 	row[virtualService, listOf[virtualService]](virtualServiceClaim, nil, Kind{
 		Name: KindVirtualService, Group: istioGroup, Resource: "virtualservices", Versions: istioVersions, Custom: true,
@@ -165,7 +168,7 @@ var inputKinds = []Kind{
 	}),
 	row[listenerSet, listOf[listenerSet]](nil, nil, Kind{
 		Name: KindListenerSet, Group: gatewayGroup, Resource: "listenersets", Versions: v1, Custom: true, CrossNamespace: true,
-		asInput: listenerSetAsInput,
+		asInput: listenerSetAsInput, parts: listenerSetParts,
 	}),
 	row[corev1.Namespace, corev1.NamespaceList](nil, stripNamespace, Kind{Name: KindNamespace, Resource: "namespaces", Versions: v1}),
 }

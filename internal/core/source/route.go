@@ -26,7 +26,12 @@ func anyRoute(b *builder, r *Route) {
 	if !concerned {
 		return
 	}
-	names := b.routeNames(r, listeners)
+	names, inherits := b.routeNames(r, listeners)
+	if inherits || !servesAll(listeners, names) {
+		b.readListeners(r, nil)
+	} else {
+		b.readListeners(r, names)
+	}
 	if len(listeners) == 0 {
 		b.requestUnroutable(names, v1alpha1.CauseNoAddress, "waits for a Gateway to accept the route; see its parentRefs and status.parents")
 		return
@@ -92,14 +97,15 @@ func anyRoute(b *builder, r *Route) {
 }
 
 // routeNames returns what a route asks for, before its listeners narrow that down.
-func (b *builder) routeNames(r *Route, listeners []listener) []rawName {
+// Inherits says that it takes their host names too.
+func (b *builder) routeNames(r *Route, listeners []listener) (_ []rawName, inherits bool) {
 	hosts := r.Spec.Hostnames
 	if b.Object.Kind == KindTCPRoute || b.Object.Kind == KindUDPRoute {
 		hosts = nil // These kinds have no such field.
 	}
 	names, limited := b.hosts(v1alpha1.AnnotationGatewayHostnameSource, hosts)
 	if names = b.withTemplated(r, names); len(hosts) > 0 || limited {
-		return names
+		return names, false
 	}
 	// A route with names of its own is not failed for a wildcard that it inherits.
 	optional := slices.ContainsFunc(names, func(raw rawName) bool { return !raw.optional })
@@ -108,7 +114,19 @@ func (b *builder) routeNames(r *Route, listeners []listener) []rawName {
 			names = append(names, rawName{text: string(l.hostname), origin: claim.Implied, optional: optional})
 		}
 	}
-	return names
+	return names, true
+}
+
+// servesAll reports whether each of a route's names has a listener, and none is a wildcard. Only listeners
+// that cover one of those names can then change the route's claim.
+func servesAll(listeners []listener, names []rawName) bool {
+	return len(names)*len(listeners) <= maxMatches && !slices.ContainsFunc(names, func(raw rawName) bool {
+		name, err := record.ParseName(raw.text)
+		return err != nil || name.IsWildcard() || !slices.ContainsFunc(listeners, func(l listener) bool {
+			_, served := intersect(l.hostname, name)
+			return served
+		})
+	})
 }
 
 // intersect returns the narrower of a listener's name and a route's, if one covers

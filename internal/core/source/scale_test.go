@@ -72,10 +72,27 @@ var shapes = map[string]struct {
 		edits: []string{
 			gateway(1, "deployed: today", http(openListener+", tls: {certificateRefs: [{name: new}]}")),
 			strings.Replace(gateway(1, "", http(openListener)), "status: {", "status: {"+acceptedStatus+", ", 1),
+			gateway(1, "", http(openListener)+", {name: db, port: 5432, protocol: TCP}"),
+			gateway(1, "", http(openListener)+", {name: own, port: 443, protocol: HTTPS, hostname: n5.test, "+openListener+"}"),
 			route("HTTPRoute ns0/r", "", "other.test", "{namespace: shop, name: gw1}"),
 			`Namespace /ns0 {labels: {a: c}}`,
 		},
 	},
+	"routes of one section of a Gateway": {
+		objects: func(n int) []string {
+			return append(each(n, route("HTTPRoute r#", "", `"*.n#.test"`, "{name: gw1, sectionName: web}")), gateway(1, "", http("")))
+		},
+		edits: []string{gateway(1, "", http("")+", {name: more, port: 443, protocol: HTTPS}")},
+	},
+	"VirtualServices of one Istio Gateway": {
+		objects: func(n int) []string {
+			return append(each(n, string(source.KindVirtualService)+` v# {spec: {hosts: [n#.test], gateways: [gw]}}`), istioProxy, istioGateway("gw", "n5.test", ""))
+		},
+		edits: []string{istioGateway("gw", "n6.test", "")},
+	},
+	"hosts and VirtualServices of one Istio Gateway": {objects: func(n int) []string {
+		return append(each(n, string(source.KindVirtualService)+` v# {spec: {hosts: [n#.test], gateways: [gw]}}`), istioProxy, istioGateway("gw", list(n, "n#.test"), ""))
+	}},
 	"Nodes and NodePort Services": {
 		objects: func(n int) []string {
 			return append(each(n, `Service s# {annotations: {zs/hostname: n#.test}, spec: {type: NodePort}}`), each(n, `Node /n# {`+readyNode+`}`)...)
@@ -93,7 +110,10 @@ var shapes = map[string]struct {
 		objects: func(n int) []string {
 			return append(each(n, `DNSName n# {spec: {hostnames: [n#.test], serviceRef: {name: s}}}`), `Service s {`+balanced+`}`)
 		},
-		edits: []string{`Service s {` + strings.Replace(balanced, "status: {", "status: {"+acceptedStatus+", ", 1) + `}`},
+		edits: []string{
+			`Service s {` + strings.Replace(balanced, "status: {", "status: {"+acceptedStatus+", ", 1) + `}`,
+			`Service s {annotations: {example.net/deployed: today}, ` + balanced + `}`,
+		},
 	},
 }
 

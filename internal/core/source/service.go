@@ -211,5 +211,5 @@ func serviceCondition(obj Object) ConditionSlot {
 
 func serviceAsInput(_ *Options, obj Object) any {
 	svc := obj.(*corev1.Service)
-	return []any{svc.Annotations, svc.DeletionTimestamp != nil, svc.Spec, svc.Status.LoadBalancer}
+	return []any{withOurPrefixes(svc.Annotations), svc.DeletionTimestamp != nil, svc.Spec, svc.Status.LoadBalancer}
 }
