@@ -13,8 +13,8 @@ import (
 // PTR record. Bystanders are not judged again when the holder changes. When it goes, they wait to see
 // whether a successor comes in the same step, and are judged only if none does.
 
-// markContendersDirty marks an entry's bindings but for the bystanders, after a change to its holders.
-func (l *Ledger) markContendersDirty(e *entry) {
+// markAllButBystandersDirty follows a change to an entry's holders.
+func (l *Ledger) markAllButBystandersDirty(e *entry) {
 	l.queueReview(e)
 	var nextForPTR *binding
 	var passedOver bool

@@ -5,7 +5,6 @@ import (
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
-	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // maxContenders is how many objects of one namespace can share a slot or be refused it. When one of them changes,
@@ -75,7 +74,11 @@ func withinCapacity(b *binding) bool {
 	return false
 }
 
+// waitsForCapacity also holds for a derived binding whose parent waits.
 func (b *binding) waitsForCapacity() bool {
+	if b.parent != nil && !b.holding && b.parent.waitsForCapacity() {
+		return true
+	}
 	if b.waiter == nil {
 		return false
 	}
@@ -101,32 +104,18 @@ func (l *Ledger) reviewCapacities(s *slot) {
 	}
 }
 
-// roomToRestore returns a test of whether a search may give the slot back to a binding. The backend
-// does not store which objects shared the slot and which waited. So a binding may pass the limit if it may have
-// brought a stored target that no holder brings, or a restart would delete that target.
-func (s *slot) roomToRestore() func(*binding) bool {
-	// missing are the stored targets that the first compared holders do not bring.
-	var missing []record.Set
-	var compared int
-	return func(b *binding) bool {
-		if b.contends || !s.capacityOf(b.namespace()).full() {
-			return true
-		}
-		if compared == 0 {
-			missing = s.ours()
-		}
-		if compared < len(s.holders) {
-			var brought []record.Set
-			for _, holder := range s.holders[compared:] {
-				brought = append(brought, holder.sets...)
-			}
-			missing, compared = without(missing, brought), len(s.holders)
-		}
-		if len(missing) > 0 && (b.addressless() || b.claimant.Paused && !b.bringsOnlyStored()) {
-			return true // Its last targets are not those that it asks for.
-		}
-		return slices.ContainsFunc(b.request.Sets, func(set record.Set) bool {
-			return slices.ContainsFunc(set.Targets, func(target record.Target) bool { return hasTarget(missing, set.ID, target) })
-		})
+// hasRoomToRestore reports whether a search may give the slot back to a binding. The backend does not store which
+// objects shared the slot and which waited. So the limit keeps out only those whose absence changes nothing.
+func (b *binding) hasRoomToRestore() bool {
+	return b.contends || !b.slot.capacityOf(b.namespace()).full() || !b.duplicates(b.slot.holder())
+}
+
+// duplicates reports whether the binding brings the same targets as a holder, which may be nil, on the same terms.
+func (b *binding) duplicates(holder *binding) bool {
+	if holder == nil {
+		return false
 	}
+	own, theirs := b.claimant, holder.claimant
+	return b.namespace() == holder.namespace() && sameTargets(b.sets, holder.sets) && b.faultless() && !b.isParent && !own.Paused &&
+		own.Steering == nil && theirs.Steering == nil && own.TransferTo == theirs.TransferTo && slices.Equal(own.SharedWith, theirs.SharedWith)
 }

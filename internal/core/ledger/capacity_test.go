@@ -3,6 +3,10 @@ package ledger
 import (
 	"strings"
 	"testing"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
 // fill has so many objects of a namespace ask to pool one address at web.
@@ -93,11 +97,34 @@ func TestARestartTakesNoTargetFromAFullPoolForAnOlderObjectThatWaited(t *testing
 	w.hears("a/last", "Published")
 }
 
-func TestARestartKeepsTheLastTargetOfAFullPoolsMemberThatAsksForNoneOrIsPaused(t *testing.T) {
-	for targets, options := range map[string][]option{"": {shared}, ".8": {shared, paused}} {
+func TestARestartKeepsTheLastTargetOfAFullPoolsMemberThatCannotHaveAnother(t *testing.T) {
+	for targets, options := range map[string][]option{"": {shared}, ".8": {shared, paused}, ".7": {shared, unreadableTarget}} {
 		w := fullPoolWithOlderWaiter(t)
 		w.costs(0, func() { w.claim("a/last", "web", targets, options...) })
 		w.costs(0, w.restart)
+	}
+}
+
+func unreadableTarget(c *claim.Claim) {
+	c.Requests[0].Sets = nil
+	c.Requests[0].Malformed = []claim.MalformedSet{{Type: record.A, Problem: claim.Problemf(v1alpha1.CauseInvalidTarget, "it is no address")}}
+}
+
+func TestARestartKeepsAFullPoolsMemberThatAddsMoreThanTargets(t *testing.T) {
+	for name, tc := range map[string]struct{ others, last []option }{
+		"a derived name":            {last: []option{derive("pod.web", ".7")}},
+		"its refusal of a transfer": {others: []option{transferTo("b")}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, open)
+			w.edit("a/old", "other", ".1")
+			eachOf(maxContenders-1, func(object, _ string, _ int) { w.edit(object, "web", ".1", tc.others...) })
+			w.edit("a/last", "web", ".1", tc.last...)
+			w.restart()
+			w.claim("a/old", "web", ".1", tc.others...)
+			w.claim("b/new", "web", ".2")
+			w.costs(0, w.restart)
+		})
 	}
 }
 
@@ -105,7 +132,7 @@ func TestAStoredPoolBeyondTheLimitKeepsItsTargets(t *testing.T) {
 	w := newWorld(t, open)
 	w.fill("a", maxContenders, ".1")
 	w.edit("a/seven", "web", ".7", shared)
-	w.edit("a/copy", "web", ".7", shared)
+	w.edit("a/copy", "web", ".1", shared)
 	w.edit("a/eight", "web", ".8", shared)
 	w.put("web", ".1 .7 .8", "us Service:a/n0")
 	w.costs(0, w.restart)

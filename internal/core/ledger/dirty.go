@@ -50,7 +50,7 @@ func (l *Ledger) markBindingDirty(b *binding) {
 func (e *entry) takeDirty() []*binding {
 	dirty := e.dirtyBindings
 	if e.allDirty {
-		// Nothing at the name changes the verdict on a binding that is beyond the limit.
+		// A binding that is beyond the limit is judged when it is edited, or has room.
 		dirty = slices.DeleteFunc(slices.Collect(e.bindings()), func(b *binding) bool { return !b.dirty && b.waitsForCapacity() })
 	}
 	for _, b := range e.dirtyBindings {
@@ -123,7 +123,9 @@ func (l *Ledger) propagate(e *entry) {
 	ownership, terms := l.hashOwnership(e), l.hashTerms(e)
 	if ownership != c.ownership {
 		for underscoreName := range e.underscoreNames {
-			l.markDirty(underscoreName)
+			if !l.staysBesideBase(underscoreName) {
+				l.markDirty(underscoreName)
+			}
 		}
 	}
 	if servers := e.nameServers(); ownership != c.ownership || !sameTargets(servers, c.servers) {
@@ -133,7 +135,7 @@ func (l *Ledger) propagate(e *entry) {
 	sameTerms := ownership == c.ownership && terms == c.terms
 	if !sameTerms {
 		c.ownership, c.terms = ownership, terms
-		l.markContendersDirty(e)
+		l.markAllButBystandersDirty(e)
 	}
 
 	// The terms cover which slots are held, so while they stay the same these lists line up.

@@ -205,11 +205,5 @@ func (b *binding) takesOverFrom(namespace string) bool {
 	if !handed(base) && (baseTaken || !handed(e)) {
 		return false
 	}
-	for name := range base.underscoreNames {
-		searchedFor := func(s *slot) bool { return s.searching() && s.live() && s.storedOwner().Holder.Namespace == namespace }
-		if name.firstHolder != nil && name.firstHolder.namespace() == namespace || slices.ContainsFunc(name.slots, searchedFor) {
-			return false
-		}
-	}
-	return true
+	return base.crowd == nil || base.crowd.heldUnderscore[namespace] == 0
 }

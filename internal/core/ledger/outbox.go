@@ -216,7 +216,7 @@ func (o Outbox) Accept(w *Write, stored []record.Set) {
 		}
 	}
 	if e.refusals != nil || e.dependsOnStored() {
-		o.l.markContendersDirty(e)
+		o.l.markAllButBystandersDirty(e)
 	}
 
 	if e.pendingWrite != w {

@@ -120,7 +120,7 @@ func (p *binder) bindPTRs() {
 			// While it alone has the name, the others are refused whether or not it comes first.
 			alone := b.holding && len(s.holders) == 1 && len(s.entry.slots) == 1
 			if comesFirst := d.ready && !p.c.Paused; comesFirst != cameFirst && !alone {
-				p.l.markContendersDirty(s.entry)
+				p.l.markAllButBystandersDirty(s.entry)
 			}
 		}
 		if holder := s.holder(); holder != nil && holder.keepsPTR() {

@@ -53,11 +53,11 @@ func (l *Ledger) judge(b *binding) bool {
 	if b.problem = zoneRead(b); !b.problem.None() {
 		return false
 	}
-	if b.served() {
-		return true
-	}
 	if !withinCapacity(b) {
 		return false
+	}
+	if b.served() {
+		return true
 	}
 	b.sets, b.problem = l.usableSets(b)
 	if own := l.ownStoredSets(b); len(own) > 0 {

@@ -295,7 +295,6 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 	if !slices.ContainsFunc(s.bindings, func(b *binding) bool { return b.candidate }) {
 		return
 	}
-	fits := s.roomToRestore()
 	for _, b := range s.oldestFirst() {
 		if !b.candidate || b.holding {
 			continue
@@ -304,7 +303,7 @@ func (l *Ledger) restoreSharers(s *slot, rest []record.Set) {
 		// Which targets were those of a member that has none now shows only once the holder is known.
 		b.candidate = s.search == searchWaiting && (len(b.sets) == 0 || !s.admitsWhileWaiting(b))
 		switch {
-		case b.candidate || !fits(b) || !l.firstProblem(b, keepRules).None():
+		case b.candidate || !b.hasRoomToRestore() || !l.firstProblem(b, keepRules).None():
 		case b.bringsOnlyStored():
 			l.restore(b, b.ownPartOfStored())
 			s.accountFor(b)

@@ -107,6 +107,12 @@ var shapes = map[string]shape{
 			w.claim("a/n1", "www", ".2", shared)
 		},
 	},
+	"derived names of rivals beyond the limit": {
+		func(w *world, n int) {
+			eachOf(maxContenders+n, func(object, _ string, i int) { w.edit(object, "web", addressOf(i), derive("pod.web", addressOf(i))) })
+		},
+		func(w *world, _ int) { w.claim("a/n0", "web", addressOf(0), derive("pod.web", ".9")) },
+	},
 	"rivals of another namespace": {
 		func(w *world, n int) {
 			w.edit("a/first", "web", ".1")
@@ -157,6 +163,8 @@ var shapes = map[string]shape{
 			w.claim("a/web", "web", ".2")
 			w.claim("a/new", "_new.web", "TXT=hi")
 			w.remove("a/n0")
+			w.claim("a/web", "web", ".2", sharedWith("c"))
+			w.remove("a/web")
 		},
 	},
 	"underscore names of a free base": {

@@ -116,7 +116,9 @@ func (l *Ledger) tryTransfers(base *entry) {
 	for _, e := range names {
 		if last[e] != waiting[e] {
 			for b := range e.bindings() {
-				l.touch(b.claimant)
+				if !b.waitsForCapacity() {
+					l.touch(b.claimant)
+				}
 			}
 		}
 	}

@@ -32,6 +32,16 @@ func baseAgrees(_ *Ledger, b *binding) claim.Problem {
 	return claim.Problem{}
 }
 
+// staysBesideBase reports whether an underscore name has only holders, and its base name as it is now leaves them all be.
+func (l *Ledger) staysBesideBase(e *entry) bool {
+	for b := range e.bindings() {
+		if !b.holding || !b.problem.None() || !baseAgrees(l, b).None() {
+			return false
+		}
+	}
+	return e.firstHolder != nil && e.recipient() == ""
+}
+
 // mayServeForeignBase reports whether the binding may have an underscore name though someone
 // else made the base name. Mail and services often run apart from the web site. Any other
 // underscore name could prove control of the base name to a certificate authority.
