@@ -41,7 +41,8 @@ type Claim struct {
 	// Warnings are about input that was understood only in part.
 	Warnings []Problem
 	// Inputs are the other objects that the claim was computed from, or looked
-	// for. EndpointSlices go by their Service's name, and no name means all Nodes.
+	// for. EndpointSlices go by their Service's name, and no name means all Nodes. They are sorted,
+	// and the parts of an object, which have a slash in the name, come after the object.
 	Inputs []record.Object
 
 	// The small fields are grouped so that they pack into one machine word.

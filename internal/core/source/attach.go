@@ -191,14 +191,17 @@ func acceptanceIn(conditions []metav1.Condition, generation int64) acceptance {
 
 // fits reports whether a reference means a listener, and the listener takes the route.
 func (b *builder) fits(r *Route, ref ParentRef, p parent, l listenerSpec) bool {
-	allowed := l.AllowedRoutes
+	return cmp.Or(ref.SectionName, l.Name) == l.Name && cmp.Or(ref.Port, l.Port) == l.Port && l.takes(b.Object.Kind) &&
+		b.admits(l.AllowedRoutes.Namespaces, "Same", p.namespace, r.Namespace)
+}
+
+// takes reports whether routes of a kind can attach to the listener.
+func (l listenerSpec) takes(kind record.Kind) bool {
 	isKind := func(k routeKindRef) bool {
-		return ptr.Deref(k.Group, gatewayGroup) == gatewayGroup && record.Kind(k.Kind) == b.Object.Kind
+		return ptr.Deref(k.Group, gatewayGroup) == gatewayGroup && record.Kind(k.Kind) == kind
 	}
-	return cmp.Or(ref.SectionName, l.Name) == l.Name && cmp.Or(ref.Port, l.Port) == l.Port &&
-		slices.Contains(protocols[b.Object.Kind], l.Protocol) &&
-		(len(allowed.Kinds) == 0 || slices.ContainsFunc(allowed.Kinds, isKind)) &&
-		b.admits(allowed.Namespaces, "Same", p.namespace, r.Namespace)
+	allowed := l.AllowedRoutes.Kinds
+	return slices.Contains(protocols[kind], l.Protocol) && (len(allowed) == 0 || slices.ContainsFunc(allowed, isKind))
 }
 
 // admits reports whether a parent in the namespace home takes children from another.

@@ -130,13 +130,9 @@ type boundGateway struct {
 
 // istioServes reports whether a server that admits the builder's namespace has the name, "*", or a wildcard above the name.
 func (b *builder) istioServes(g boundGateway, name record.Name) bool {
-	admits := func(spelled string) bool { return meansNamespace(spelled, g.id.Namespace, b.Object.Namespace) }
-	return g.visible && slices.ContainsFunc(hostsCovering(name), func(host string) bool { return slices.ContainsFunc(b.readPart(g.id, host), admits) })
-}
-
-// meansNamespace reports whether a namespace, as an object in home spells it, means the other one.
-func meansNamespace(spelled, home, other string) bool {
-	return spelled == "*" || spelled == other || spelled == "." && home == other
+	return g.visible && slices.ContainsFunc(hostsCovering(name), func(host string) bool {
+		return b.readPart(g.id, hostOfNamespace("*", host)) != nil || b.readPart(g.id, hostOfNamespace(b.Object.Namespace, host)) != nil
+	})
 }
 
 // bindGateways returns the Gateways of a VirtualService that get names. Others says that it has
@@ -169,7 +165,9 @@ func istioGatewayID(reference, home string) record.Object {
 }
 
 func (v *virtualService) exportedTo(namespace string) bool {
-	return len(v.Spec.ExportTo) == 0 || slices.ContainsFunc(v.Spec.ExportTo, func(to string) bool { return meansNamespace(to, v.Namespace, namespace) })
+	return len(v.Spec.ExportTo) == 0 || slices.ContainsFunc(v.Spec.ExportTo, func(to string) bool {
+		return to == "*" || to == namespace || to == "." && v.Namespace == namespace
+	})
 }
 
 func virtualServiceClaim(b *builder, vs *virtualService) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -22,13 +23,17 @@ func partInput(object record.Object, key string) record.Object {
 	return object
 }
 
-// anyPart is the key that every change to a part touches. A claim that has maxPartInputs reads that one in place
-// of further parts, so that a route with very many names takes little memory.
-const anyPart, maxPartInputs = "any/part", 200
+const (
+	// anyPart is the key that every change to a part touches.
+	anyPart = "any/part"
+	// A claim that has read maxPartsRead reads anyPart in place of further ones, so that a route with
+	// very many names takes little memory.
+	maxPartsRead = 200
+)
 
 // readPart returns nil if the object has no such part, or does not exist.
 func (b *builder) readPart(object record.Object, key string) []string {
-	if len(b.Inputs) < maxPartInputs {
+	if b.partsRead++; b.partsRead <= maxPartsRead {
 		b.reads(partInput(object, key))
 	} else if !b.readsAnyPart[object] {
 		if b.readsAnyPart == nil {
@@ -64,25 +69,25 @@ func hostsCovering(name record.Name) []string {
 	return hosts
 }
 
-// The keys of the parts of a Gateway or a ListenerSet. A listener is in several.
-const allListeners = "listeners"
+// The keys of the parts of a Gateway or a ListenerSet. A listener is in three for each kind of route that it takes.
 
-func listenersNamed(section string) string { return "section/" + section }
+func allListeners(kind record.Kind) string { return string(kind) }
 
-func listenersServing(kind record.Kind, host string) string { return string(kind) + "/" + host }
+func listenersNamed(kind record.Kind, section string) string {
+	return string(kind) + "/section/" + section
+}
+
+func listenersServing(kind record.Kind, host string) string { return string(kind) + "/host/" + host }
 
 func listenerParts(listeners []listenerSpec) inputParts {
 	parts := inputParts{}
 	for _, l := range listeners {
 		encoded, _ := json.Marshal(l) // It was decoded from JSON.
-		content, host := string(encoded), "*"
-		if name := record.StoredName(l.Hostname); name != "" {
-			host = string(name)
-		}
-		parts.add(allListeners, content)
-		parts.add(listenersNamed(l.Name), content)
-		for kind, accepted := range protocols {
-			if slices.Contains(accepted, l.Protocol) {
+		content, host := string(encoded), cmp.Or(string(record.StoredName(l.Hostname)), "*")
+		for kind := range protocols {
+			if l.takes(kind) {
+				parts.add(allListeners(kind), content)
+				parts.add(listenersNamed(kind, l.Name), content)
 				parts.add(listenersServing(kind, host), content)
 			}
 		}
@@ -96,33 +101,40 @@ func listenerSetParts(obj Object) inputParts {
 	return listenerParts(obj.(*listenerSet).usableListeners())
 }
 
-// readListeners notes which listeners a route's claim depends on. Names is empty if any listener could change it.
-func (b *builder) readListeners(r *Route, names []rawName) {
+// readListeners notes which listeners a route's claim depends on. With onlyCovering, those are
+// the ones that cover its names, which must be valid.
+func (b *builder) readListeners(r *Route, names []rawName, onlyCovering bool) {
+	kind := b.Object.Kind
 	for _, ref := range r.Spec.ParentRefs {
 		switch id := parentID(ref, r.Namespace); {
 		case !b.attachesTo(id):
 		case ref.SectionName != "":
-			b.readPart(id, listenersNamed(ref.SectionName))
-		case len(names) == 0 || len(names) > maxPartInputs:
-			b.readPart(id, allListeners)
+			b.readPart(id, listenersNamed(kind, ref.SectionName))
+		case !onlyCovering || len(names) > maxPartsRead:
+			b.readPart(id, allListeners(kind))
 		default:
 			for _, raw := range names {
-				name, _ := record.ParseName(raw.text) // The caller has found it valid.
+				name, _ := record.ParseName(raw.text)
 				for _, host := range hostsCovering(name) {
-					b.readPart(id, listenersServing(b.Object.Kind, host))
+					b.readPart(id, listenersServing(kind, host))
 				}
 			}
 		}
 	}
 }
 
-// istioGatewayParts has, for each host in lower case, the namespaces that it admits, as they are spelled.
+// hostOfNamespace is the key of a part of an Istio Gateway. The namespace is "*" for all.
+func hostOfNamespace(namespace, host string) string { return namespace + "/" + host }
+
 func istioGatewayParts(obj Object) inputParts {
 	parts := inputParts{}
 	for _, server := range obj.(*istioGateway).Spec.Servers {
 		for _, text := range server.Hosts {
 			namespace, host := istioHost(text)
-			parts.add(strings.TrimSuffix(strings.ToLower(host), "."), namespace)
+			if namespace == "." {
+				namespace = obj.GetNamespace()
+			}
+			parts[hostOfNamespace(namespace, strings.TrimSuffix(strings.ToLower(host), "."))] = []string{"listed"}
 		}
 	}
 	return parts

@@ -78,8 +78,8 @@ type readings struct {
 	byDomain map[record.Name][]*Reading
 	// templated has the domain of each zone with a template.
 	templated map[record.Name]bool
-	// readMetadata says that labels or annotations which the plain reading ignores can count.
-	readMetadata bool
+	// ownPrefix says that some zone reads annotations under a prefix of its own, and gatewayLabels that one selects Gateways by label.
+	ownPrefix, gatewayLabels bool
 	// addresses says that some zone needs [Update.Assigned].
 	addresses bool
 }
@@ -100,7 +100,8 @@ func indexReadings(all []*Reading) readings {
 		if r.template != nil {
 			x.templated[r.domain] = true
 		}
-		x.readMetadata = x.readMetadata || r.selection.AnnotationPrefix != "" || r.selection.GatewaySelector != nil
+		x.ownPrefix = x.ownPrefix || r.selection.AnnotationPrefix != ""
+		x.gatewayLabels = x.gatewayLabels || r.selection.GatewaySelector != nil
 	}
 	return x
 }

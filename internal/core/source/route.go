@@ -27,11 +27,7 @@ func anyRoute(b *builder, r *Route) {
 		return
 	}
 	names, inherits := b.routeNames(r, listeners)
-	if inherits || !servesAll(listeners, names) {
-		b.readListeners(r, nil)
-	} else {
-		b.readListeners(r, names)
-	}
+	b.readListeners(r, names, !inherits && servesAll(listeners, names))
 	if len(listeners) == 0 {
 		b.requestUnroutable(names, v1alpha1.CauseNoAddress, "waits for a Gateway to accept the route; see its parentRefs and status.parents")
 		return
@@ -120,7 +116,8 @@ func (b *builder) routeNames(r *Route, listeners []listener) (_ []rawName, inher
 // servesAll reports whether each of a route's names has a listener, and none is a wildcard. Only listeners
 // that cover one of those names can then change the route's claim.
 func servesAll(listeners []listener, names []rawName) bool {
-	return len(names)*len(listeners) <= maxMatches && !slices.ContainsFunc(names, func(raw rawName) bool {
+	// Near the limit, any further listener could have the route refused.
+	return len(names)*len(listeners) <= maxMatches/2 && !slices.ContainsFunc(names, func(raw rawName) bool {
 		name, err := record.ParseName(raw.text)
 		return err != nil || name.IsWildcard() || !slices.ContainsFunc(listeners, func(l listener) bool {
 			_, served := intersect(l.hostname, name)

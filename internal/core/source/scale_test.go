@@ -88,7 +88,7 @@ var shapes = map[string]struct {
 		objects: func(n int) []string {
 			return append(each(n, string(source.KindVirtualService)+` v# {spec: {hosts: [n#.test], gateways: [gw]}}`), istioProxy, istioGateway("gw", "n5.test", ""))
 		},
-		edits: []string{istioGateway("gw", "n6.test", "")},
+		edits: []string{istioGateway("gw", "n6.test", ""), istioGateway("gw", `n6.test, "team/*"`, "")},
 	},
 	"hosts and VirtualServices of one Istio Gateway": {objects: func(n int) []string {
 		return append(each(n, string(source.KindVirtualService)+` v# {spec: {hosts: [n#.test], gateways: [gw]}}`), istioProxy, istioGateway("gw", list(n, "n#.test"), ""))

@@ -74,7 +74,8 @@ func (v *Inventory) sameInput(kind *Kind, it *item, next storedObject) bool {
 		return false
 	}
 	before, after := it.unpack(kind), next.unpack(kind)
-	return decode.Fault(before) == decode.Fault(after) && (!v.readings.readMetadata || sameMetadata(before, after)) &&
+	metadataCounts := v.readings.ownPrefix || v.readings.gatewayLabels && (kind.Name == KindGateway || kind.Name == KindIstioGateway)
+	return decode.Fault(before) == decode.Fault(after) && (!metadataCounts || sameMetadata(before, after)) &&
 		reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after))
 }
 
