@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/zonesmith/zonesmith/internal/backend"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -14,11 +15,9 @@ const batchSize = 32
 
 // batch is the writes that carry one serial.
 type batch struct {
-	serial int64
-	writes []*nameWrite
-	// inFlight counts the groups of writes that joined together, and have yet to send to finished.
-	inFlight int
-	finished chan struct{}
+	serial   int64
+	writes   []*nameWrite
+	inFlight sync.WaitGroup
 }
 
 // nameWrite is the write of one DNSRecord. It is not sent if its change cannot be stored.
@@ -34,21 +33,22 @@ func (b *Backend) Apply(ctx context.Context, changes []record.Change) error {
 	return b.applyOpen(ctx, changes, backend.Latecomers{})
 }
 
-// applyOpen lets latecomers join for as long as a write is in flight.
+// applyOpen lets latecomers join while the first changes are in flight. If they could join for longer, a trickle
+// would keep the batch from ending, and with it all that waits for the next.
 func (b *Backend) applyOpen(ctx context.Context, changes []record.Change, late backend.Latecomers) error {
 	if len(changes) > batchSize {
 		return fmt.Errorf("%w: %d changes at once", backend.ErrRefused, len(changes))
 	}
-	open := &batch{serial: b.count + 1, finished: make(chan struct{}, batchSize)}
-	b.join(ctx, open, changes)
-	for open.inFlight > 0 {
+	open := &batch{serial: b.count + 1}
+	for first := b.join(ctx, open, changes); first != nil; {
 		select {
-		case <-open.finished:
-			open.inFlight--
+		case <-first:
+			first = nil
 		case <-late.Signal:
 			b.join(ctx, open, late.Take(batchSize-len(open.writes)))
 		}
 	}
+	open.inFlight.Wait()
 
 	errs := make([]error, len(open.writes))
 	for i, w := range open.writes {
@@ -61,9 +61,9 @@ func (b *Backend) applyOpen(ctx context.Context, changes []record.Change, late b
 	return backend.Separately(errs)
 }
 
-// join adds changes to a batch, and starts their writes. Tombstones go after the others: a renamed
-// object's new name then answers sooner, and before its old one stops.
-func (b *Backend) join(ctx context.Context, open *batch, changes []record.Change) {
+// join adds changes to a batch, and starts their writes. The channel is closed when those have ended, and is nil if
+// there are none. Tombstones go after the others, so that a renamed object's new name answers sooner.
+func (b *Backend) join(ctx context.Context, open *batch, changes []record.Change) <-chan struct{} {
 	var live, tombstones []*nameWrite
 	for _, change := range changes {
 		e, err := b.entryAfter(change)
@@ -79,16 +79,17 @@ func (b *Backend) join(ctx context.Context, open *batch, changes []record.Change
 		}
 	}
 	if len(live)+len(tombstones) == 0 {
-		return
+		return nil
 	}
 	// A write that seems to fail may have been made, so it counts too.
 	b.count += int64(len(live) + len(tombstones))
-	open.inFlight++
-	go func() {
+	ended := make(chan struct{})
+	open.inFlight.Go(func() {
+		defer close(ended)
 		b.send(ctx, live)
 		b.send(ctx, tombstones)
-		open.finished <- struct{}{}
-	}()
+	})
+	return ended
 }
 
 func (b *Backend) send(ctx context.Context, writes []*nameWrite) {
