@@ -110,7 +110,11 @@ func (c *Controller) writeStatus(ctx context.Context, name string) error {
 	}
 	c.pacer.Spend(name, countInterval)
 	c.listPacer.Spend(name, time.Duration(len(next.Reservations)+len(next.Handovers)+len(next.ChildZoneHolders)+len(next.Dangling)+len(next.TrackedTargets))*listItemCost)
-	patch := client.MergeFromWithOptions(obj.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	before := obj.DeepCopy()
+	if progress.Read {
+		before.Status.Names = -1 // An absent count reads as 0, so the patch would leave out a first count of 0.
+	}
+	patch := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
 	obj.Status = *next
 	if err := c.Client.Status().Patch(ctx, &obj, patch); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("write the zone's status: %w", err)
