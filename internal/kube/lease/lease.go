@@ -31,7 +31,8 @@ const (
 	// writeWindow is how long a leader writes after it set out to renew. The rest of
 	// the lease is for writes on their way, and for clocks that run at different rates.
 	writeWindow = 10 * time.Second
-	renewPeriod = 2 * time.Second
+	// renewPeriod is a quarter of the lease, as a kubelet's is. Renewing is most of what an idle leader does.
+	renewPeriod = leaseDuration / 4
 	// retryPeriod, with up to 120% of jitter, is how often a standby tries for the lease.
 	retryPeriod = 400 * time.Millisecond
 	// releaseTimeout bounds the wait for an API server that is unreachable.
