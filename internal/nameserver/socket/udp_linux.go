@@ -60,6 +60,9 @@ func listenBatched(addr *net.UDPAddr, join bool) (*batchedUDP, error) {
 
 func configure(fd int, local net.Addr) error {
 	err := errors.Join(sharePort(fd), unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer))
+	// Replies are small enough for any likely path, so they go with "don't fragment", and no forged ICMP message can
+	// have them fragmented. The kernel then also need not choose an IP ID for each. A sandbox may lack the option.
+	_ = unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_MTU_DISCOVER, unix.IP_PMTUDISC_PROBE)
 	switch addr := addrPort(local).Addr(); {
 	case !addr.IsUnspecified():
 		return err

@@ -28,6 +28,19 @@ type Map[V any] struct {
 type node[V any] struct {
 	children *[fanout]node[V]
 	entries  []entry[V]
+	// present has the filterBit of each entry, so that most keys that are absent cost no look at the entries.
+	present uint64
+}
+
+// filterBit uses the hash's highest bits, which the path to a leaf uses last.
+func filterBit(hash uint64) uint64 { return 1 << (hash >> 58) }
+
+func newLeaf[V any](entries []entry[V]) node[V] {
+	n := node[V]{entries: entries}
+	for i := range entries {
+		n.present |= filterBit(entries[i].hash)
+	}
+	return n
 }
 
 type entry[V any] struct {
@@ -44,6 +57,9 @@ func (m Map[V]) Get(key []byte) (value V, ok bool) {
 	hash, n := maphash.Bytes(m.seed, key), &m.root
 	for rest := hash; n.children != nil; rest >>= bits {
 		n = &n.children[rest%fanout]
+	}
+	if n.present&filterBit(hash) == 0 {
+		return value, false
 	}
 	for i := range n.entries {
 		if e := &n.entries[i]; e.hash == hash && e.key == string(key) {
@@ -92,12 +108,12 @@ func (n node[V]) edit(hash uint64, shift int, change func([]entry[V]) []entry[V]
 // leaf returns a node with these entries, which is split if they are too many.
 func leaf[V any](entries []entry[V], shift int) node[V] {
 	if len(entries) <= bucketSize || shift >= 64 {
-		return node[V]{entries: entries}
+		return newLeaf(entries)
 	}
 	var children [fanout]node[V]
 	for _, e := range entries {
 		child := &children[e.hash>>shift%fanout]
-		child.entries = append(child.entries, e)
+		*child = newLeaf(append(child.entries, e))
 	}
 	return node[V]{children: &children}
 }
