@@ -36,7 +36,7 @@ func outcomeConcern(outcome v1alpha1.Outcome, title string) concern {
 	}}
 }
 
-func (c concern) URL() string { return filter{Verdict: c.Word}.URL() }
+func verdictURL(word string) string { return filter{Verdict: word}.URL() }
 
 // flag is a concern that a row has beside its verdict.
 type flag struct {

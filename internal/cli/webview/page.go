@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"html/template"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -13,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
+
 	"github.com/zonesmith/zonesmith/internal/cli/inspect"
 	"github.com/zonesmith/zonesmith/internal/cli/tracker"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -20,14 +21,25 @@ import (
 )
 
 // templates are parsed at the first request, so that the other commands do not pay for them.
+// This variant of html/template calls no methods, so the methods that the pages need are among the functions.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"nameURL": nameURL, "namespaceURL": namespaceURL, "number": number, "count": count, "prose": prose,
 		"printable": process.Printable, "verdictTone": verdictTone, "targets": targets, "flags": flags, "join": strings.Join,
 		"words": func(command string) []string { return strings.Split(command, " ") },
 		"clock": func(t time.Time) string { return t.Local().Format("Jan 2, 15:04:05") },
+
+		"askersURL": (*namePage).AskersURL, "namespaceNamesURL": (*namespacePage).NamesURL, "zoneNamesURL": zoneCard.NamesURL, "verdictURL": verdictURL,
+		"holder": (*tracker.Row).ID, "leadsTo": (*namePage).LeadsTo, "token": check.Token, "targetTone": target.Tone,
+		"answerLines": path.AnswerLines, "shared": path.Shared, "total": counted.Total, "bar": counted.Bar,
 	}).ParseFS(files, "templates/*.html"))
 })
+
+// counted is whatever embeds outcomes.
+type counted interface {
+	Total() int
+	Bar() []segment
+}
 
 // view is a page's own part. Exactly one of its pointers is set.
 type view struct {

@@ -6,7 +6,8 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"text/template"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/text"
 )
 
 // templateData is all that a template sees of an object. Its fields are named as in Kubernetes' Go
