@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 // openBatches keeps each batch open for a second. It returns the labels in the batches so far.
 func (f *fixture) openBatches() (batches func() string) {
+	var mu sync.Mutex
 	var seen []string
 	f.traits.MaxChanges, f.traits.Unbatched = 8, true
 	f.traits.ApplyOpen = func(ctx context.Context, changes []record.Change, late backend.Latecomers) error {
@@ -29,10 +31,16 @@ func (f *fixture) openBatches() (batches func() string) {
 		for _, change := range changes {
 			labels = append(labels, strings.TrimSuffix(string(change.Name), ".example.com"))
 		}
+		mu.Lock()
 		seen = append(seen, fmt.Sprint(labels))
+		mu.Unlock()
 		return f.config.Backend.Apply(ctx, changes)
 	}
-	return func() string { return strings.Join(seen, " ") }
+	return func() string {
+		mu.Lock()
+		defer mu.Unlock()
+		return strings.Join(seen, " ")
+	}
 }
 
 func TestAChangeJoinsTheBatchThatIsUnderWayUnlessThatHasItsName(t *testing.T) {
