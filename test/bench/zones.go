@@ -33,7 +33,7 @@ func (b *bench) measureZones(ctx context.Context) error {
 func (b *bench) measureSpread(ctx context.Context, k kind, f *zoneFigures) error {
 	return b.within(ctx, k, b.zones, func(w *world) error {
 		return b.take(ctx, w, builtin, &f.figures, func(ctx context.Context, t *turn) error {
-			if err := t.routine(ctx, b.samples/5, pace{b.samples / 2, builtinGap}); err != nil {
+			if err := t.routine(ctx, b.samples, pace{b.samples / 2, builtinGap}); err != nil {
 				return err
 			}
 			var times, cpus samples
