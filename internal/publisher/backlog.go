@@ -41,6 +41,15 @@ func (p *Publisher) hasBacklog(namespace string) bool {
 	return p.backlogs.pending[namespace] > p.partOfBatch()
 }
 
+// noteWriters remembers that a namespace with no backlog has written, which those that have one then yield to.
+func (p *Publisher) noteWriters(jobs []job, now time.Time) {
+	for _, j := range jobs {
+		if !p.hasBacklog(j.write.Namespace) {
+			p.backlogs.lastWriter, p.backlogs.wroteAt = j.write.Namespace, now
+		}
+	}
+}
+
 // yieldBacklog cuts a namespace's backlog down to its part of a batch, or to one write each yieldGap while
 // others are writing too. Where each write is a call of its own, even single writes one after the other would
 // keep the backend busy, and the others' changes would take several times as long. It may return no job.
@@ -49,11 +58,7 @@ func (p *Publisher) yieldBacklog(batch []job) []job {
 		return batch
 	}
 	b, now := &p.backlogs, time.Now()
-	for _, j := range batch {
-		if !p.hasBacklog(j.write.Namespace) {
-			b.lastWriter, b.wroteAt = j.write.Namespace, now
-		}
-	}
+	p.noteWriters(batch, now)
 	taken, turnDue := map[string]int{}, !now.Before(b.nextTurn)
 	return slices.DeleteFunc(batch, func(j job) bool {
 		namespace, limit := j.write.Namespace, p.partOfBatch()

@@ -46,5 +46,6 @@ func (p *Publisher) latecomers(ctx context.Context, batch []job, room int) (late
 			late = append(late, j)
 		}
 	}
-	return p.yieldBacklog(late)
+	p.noteWriters(late, time.Now())
+	return late
 }

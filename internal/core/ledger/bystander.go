@@ -10,10 +10,12 @@ import (
 
 // A bystander is a refused binding whose verdict does not depend on which object holds the name: one of
 // another namespace, one that found its slot full, or one more Ingress at an address that has a derived
-// PTR record. Bystanders are not judged again when the holder changes. When it goes, they wait to see
-// whether a successor comes in the same step, and are judged only if none does.
+// PTR record. Bystanders are not judged again when the holder changes. One that found its slot full is
+// judged when its namespace has room. The others are judged when the holder goes and no successor comes
+// in the same step.
 
-// markAllButBystandersDirty follows a change to an entry's holders.
+// markAllButBystandersDirty has an entry's bindings judged again, because its holders or their terms have
+// changed. If that leaves the name vacant, recheckVacancies sees to the bystanders.
 func (l *Ledger) markAllButBystandersDirty(e *entry) {
 	l.queueReview(e)
 	var nextForPTR *binding

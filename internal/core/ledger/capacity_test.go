@@ -105,6 +105,18 @@ func TestARestartKeepsTheLastTargetOfAFullPoolsMemberThatCannotHaveAnother(t *te
 	}
 }
 
+func TestARestartKeepsTheOnlyTargetThatAFullSteeredPoolPublishes(t *testing.T) {
+	w := newWorld(t, open)
+	w.edit("a/old", "other", ".1", shared)
+	eachOf(maxContenders-1, func(object, _ string, _ int) { w.edit(object, "web", ".1", priority(1)) })
+	w.edit("a/last", "web", ".7", priority(0))
+	w.restart()
+	w.claim("a/old", "web", ".1", priority(1))
+	w.hears("a/old", "Unsupported")
+	w.costs(0, w.restart)
+	w.hears("a/last", "Published")
+}
+
 func unreadableTarget(c *claim.Claim) {
 	c.Requests[0].Sets = nil
 	c.Requests[0].Malformed = []claim.MalformedSet{{Type: record.A, Problem: claim.Problemf(v1alpha1.CauseInvalidTarget, "it is no address")}}

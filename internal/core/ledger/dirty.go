@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
@@ -89,6 +91,8 @@ type crowd struct {
 	underscore, below occupants
 	// heldUnderscore counts each namespace's underscore names that are shown as held.
 	heldUnderscore map[string]int
+	// unsettledUnderscore has the underscore names that have more to them than one holder with no problem.
+	unsettledUnderscore sets.Set[*entry]
 }
 
 type lastHolder struct {
@@ -107,6 +111,7 @@ func (l *Ledger) propagate(e *entry) {
 	l.setOccupant(e, e.currentOccupant())
 	if e.base != nil {
 		l.propagateConsent(e, lastShown)
+		e.noteIfUnsettled()
 	}
 	redirects := e.hasType(record.DNAME)
 	if delegates := redirects || !e.isApex() && e.hasType(record.NS); redirects != e.shown.redirects || delegates != e.shown.delegates {
@@ -122,11 +127,7 @@ func (l *Ledger) propagate(e *entry) {
 	c := e.needCrowd()
 	ownership, terms := l.hashOwnership(e), l.hashTerms(e)
 	if ownership != c.ownership {
-		for underscoreName := range e.underscoreNames {
-			if !l.staysBesideBase(underscoreName) {
-				l.markDirty(underscoreName)
-			}
-		}
+		l.markUnderscoreNamesDirty(e)
 	}
 	if servers := e.nameServers(); ownership != c.ownership || !sameTargets(servers, c.servers) {
 		l.markGlueDirty(e, slices.Concat(c.servers, servers))

@@ -62,8 +62,6 @@ type entry struct {
 	outdated bool
 	// queued says that the entry is in Ledger.toReview, and allDirty that all its bindings are dirty.
 	queued, allDirty bool
-	// transferQueued says that the entry is in Ledger.toTransfer.
-	transferQueued bool
 	// presence is what a lookup of a name at or below the entry sees of it.
 	presence presence
 }
@@ -119,6 +117,7 @@ func (l *Ledger) prune(e *entry) {
 		e.parent.children.Delete(e)
 		if e.base != nil {
 			e.base.underscoreNames.Delete(e)
+			e.base.crowd.unsettledUnderscore.Delete(e)
 		}
 	}
 }

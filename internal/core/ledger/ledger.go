@@ -64,7 +64,7 @@ type Ledger struct {
 	toReview   []*entry
 	toOffer    []*probeQuota
 	toAdmit    queue[*claimant]
-	toTransfer []*entry
+	toTransfer transferQueue
 	toRecheck  []*entry
 	deadlines  queue[deadline]
 	toCompose  sets.Set[*entry]
@@ -142,10 +142,8 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			l.toOffer = l.toOffer[1:]
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
-		case len(l.toTransfer) > 0:
-			base := l.toTransfer[0]
-			l.toTransfer = l.toTransfer[1:]
-			l.tryTransfers(base)
+		case len(l.toTransfer.bases) > 0:
+			l.tryTransfers(l.toTransfer.pop())
 		case len(l.toRecheck) > 0:
 			l.recheckVacancies()
 		case l.deadlines.Len() > 0 && !l.deadlines.peek().at.After(now):

@@ -177,6 +177,33 @@ var shapes = map[string]shape{
 			w.remove("a/n0")
 		},
 	},
+	"underscore names whose transfer waits": {
+		func(w *world, n int) {
+			w.edit("a/web", "web", ".1", transferTo("b"))
+			eachOf(n, func(object, label string, _ int) {
+				w.edit(object, label+"._domainkey.web", "TXT=hi", transferTo("b"))
+				w.edit("b/"+label, label+"._domainkey.web", "TXT=hi")
+			})
+		},
+		func(w *world, _ int) {
+			w.claim("a/web", "web", ".2", transferTo("b"))
+			w.claim("a/n5", "n5._domainkey.web", "TXT=ho", transferTo("b"))
+			w.claim("c/new", "_new.web", "TXT=hi")
+			w.remove("b/n7")
+			w.hears("b/n5", "TransferPending", "can publish the address of web")
+		},
+	},
+	"underscore names that are transferred one by one": {
+		func(w *world, n int) {
+			w.edit("a/web", "web", ".1", sharedWith("b"))
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label+"._domainkey.web", "TXT=hi", transferTo("b")) })
+		},
+		func(w *world, _ int) {
+			w.claim("a/web", "web", ".2", sharedWith("b"))
+			w.claim("b/n5", "n5._domainkey.web", "TXT=ho")
+			w.hears("b/n5", "Published")
+		},
+	},
 	"names below a delegation that waits": {
 		func(w *world, n int) {
 			w.edit("b/web", "web.sub", ".1")

@@ -82,48 +82,6 @@ func (l *Ledger) awaitTransfer(b *binding) {
 
 func (b *binding) ready() bool { return !b.holding && b.problem.Cause == v1alpha1.CauseTransferPending }
 
-// queueTransfer has Settle try the transfers that a change at the entry may bear on.
-func (l *Ledger) queueTransfer(e *entry) {
-	base := cmp.Or(e.base, e)
-	if !base.transferQueued && (e.recipient() != "" || e.zone.transfers[base] != nil) {
-		base.transferQueued, l.toTransfer = true, append(l.toTransfer, base)
-	}
-}
-
-// tryTransfers makes those transfers of a base name and its underscore names that nothing is in the
-// way of. These names pass together, unless the base name stays with a holder who trusts the recipient.
-func (l *Ledger) tryTransfers(base *entry) {
-	base.transferQueued = false
-	names := slices.Concat([]*entry{base}, byName(base.underscoreNames))
-	last, waiting := base.zone.transfers[base], map[*entry]transferWait{}
-	for i, e := range names {
-		l.steps++
-		to := e.recipient()
-		if to == "" || !l.governs(e) {
-			continue
-		}
-		if e != base && base.firstHolder != nil {
-			l.tryTransfer(names[i:i+1], to, waiting)
-			continue
-		}
-		l.tryTransfer(names, to, waiting)
-		break
-	}
-
-	if base.zone.transfers[base] = waiting; len(waiting) == 0 {
-		delete(base.zone.transfers, base)
-	}
-	for _, e := range names {
-		if last[e] != waiting[e] {
-			for b := range e.bindings() {
-				if !b.waitsForCapacity() {
-					l.touch(b.claimant)
-				}
-			}
-		}
-	}
-}
-
 // transferWait is what a transfer waits for. The zero value is none.
 type transferWait struct {
 	recipient string
@@ -140,32 +98,32 @@ type transferWait struct {
 	withheld bool
 }
 
-// tryTransfer passes some names to a namespace, or notes for each what is in the way.
-func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]transferWait) {
-	leaves := func(b *binding) bool { return b.namespace() != to }
-	passing := slices.DeleteFunc(slices.Clone(names), func(e *entry) bool {
-		return e.findHolding(leaves) == nil && !slices.ContainsFunc(e.slots, func(s *slot) bool { return s.searching() && s.live() })
+// passing returns those of some names that a transfer to a namespace would take from others.
+func passing(names []*entry, to string) []*entry {
+	return slices.DeleteFunc(slices.Clone(names), func(e *entry) bool {
+		return e.findHolding(func(b *binding) bool { return b.namespace() != to }) == nil &&
+			!slices.ContainsFunc(e.slots, func(s *slot) bool { return s.searching() && s.live() })
 	})
-	successors, inTheWay := l.chooseSuccessors(passing, to)
-	if inTheWay.slot != nil {
-		inTheWay.recipient = to
-		inTheWay.asked = slices.ContainsFunc(names, func(e *entry) bool { return e.hasWaiting(to) })
-		inTheWay.withheld = slices.ContainsFunc(inTheWay.slot.bindings, func(b *binding) bool {
-			return b.namespace() == to && b.problem.Cause == v1alpha1.CauseWithheld
-		})
-		for _, e := range names {
-			waiting[e] = inTheWay
-		}
-		return
+}
+
+// tryTransfer passes some names to a namespace, or returns what is in the way.
+func (l *Ledger) tryTransfer(names []*entry, to string) transferWait {
+	leaving := passing(names, to)
+	successors, wait := l.chooseSuccessors(leaving, to)
+	if wait.slot == nil {
+		wait.slot = l.firstOverQuota(successors)
+	}
+	if wait.slot != nil {
+		return wait.explained(names, to)
 	}
 
-	for _, e := range passing {
+	for _, e := range leaving {
 		from := e.firstHolder.namespace()
 		for _, s := range e.slots {
 			// An unlisted member of the pool is no reason to wait, since it would have no target of its own.
 			s.provisional = false
 			for _, b := range slices.Backward(slices.Clone(s.holders)) {
-				if leaves(b) {
+				if b.namespace() != to {
 					l.release(b, explained)
 				}
 			}
@@ -178,11 +136,21 @@ func (l *Ledger) tryTransfer(names []*entry, to string, waiting map[*entry]trans
 		l.acquire(b, b.sets)
 		l.charge(b.entry())
 	}
+	return transferWait{}
+}
+
+// explained adds what the verdicts say of the recipient.
+func (w transferWait) explained(names []*entry, to string) transferWait {
+	w.recipient = to
+	w.asked = slices.ContainsFunc(names, func(e *entry) bool { return e.hasWaiting(to) })
+	w.withheld = slices.ContainsFunc(w.slot.bindings, func(b *binding) bool {
+		return b.namespace() == to && b.problem.Cause == v1alpha1.CauseWithheld
+	})
+	return w
 }
 
 // chooseSuccessors returns the oldest ready binding of each slot that would be left without a holder.
 func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*binding, _ transferWait) {
-	var charged policy.Quota
 	for _, e := range names {
 		var here []*binding
 		for _, s := range e.slots {
@@ -204,18 +172,30 @@ func (l *Ledger) chooseSuccessors(names []*entry, to string) (successors []*bind
 			if b == nil {
 				return nil, transferWait{slot: s}
 			}
-			if !withinQuota(b, charged) {
-				l.touch(b.claimant)
-				return nil, transferWait{slot: s}
-			}
 			here = append(here, b)
-		}
-		if slices.ContainsFunc(here, (*binding).usesQuota) {
-			charged++
 		}
 		successors = append(successors, here...)
 	}
 	return successors, transferWait{}
+}
+
+// firstOverQuota refuses the first successor that its namespace has no room for, and returns its slot, or nil.
+func (l *Ledger) firstOverQuota(successors []*binding) *slot {
+	var taking policy.Quota
+	var last *entry
+	for _, b := range successors {
+		if !b.usesQuota() {
+			continue
+		}
+		if b.entry() != last {
+			last, taking = b.entry(), taking+1
+		}
+		if !withinQuota(b, taking-1) {
+			l.touch(b.claimant)
+			return b.slot
+		}
+	}
+	return nil
 }
 
 // oldestReady returns a successor whose sets can stand beside those of the other slots', or nil.
@@ -231,8 +211,6 @@ func (s *slot) oldestReady(others []*binding) (oldest *binding) {
 	}
 	return oldest
 }
-
-func (e *entry) transferWait() transferWait { return e.zone.transfers[cmp.Or(e.base, e)][e] }
 
 // describe words a transferWait for a holder or a successor.
 func (w transferWait) describe(to *binding) string {

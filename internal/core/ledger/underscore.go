@@ -32,8 +32,45 @@ func baseAgrees(_ *Ledger, b *binding) claim.Problem {
 	return claim.Problem{}
 }
 
-// staysBesideBase reports whether an underscore name has only holders, and its base name as it is now leaves them all be.
-func (l *Ledger) staysBesideBase(e *entry) bool {
+// markUnderscoreNamesDirty follows a change in who has a base name, or in whom they trust.
+func (l *Ledger) markUnderscoreNamesDirty(base *entry) {
+	names := base.underscoreNames
+	if base.agreesToAllOccupants() {
+		names = base.crowd.unsettledUnderscore
+	}
+	for e := range names {
+		l.steps++
+		if !l.unaffectedByBase(e) {
+			l.markDirty(e)
+		}
+	}
+}
+
+// agreesToAllOccupants reports whether baseAgrees passes the first holder of every underscore name.
+func (e *entry) agreesToAllOccupants() bool {
+	if !e.live() && slices.ContainsFunc(e.observedParts, e.zone.takesName) || e.firstHolder == nil && len(e.theirShares()) > 0 {
+		return false
+	}
+	for o := range e.crowd.underscore {
+		if o.taken && e.firstHolder != nil && !e.admits(o.namespace) {
+			return false
+		}
+	}
+	return true
+}
+
+// noteIfUnsettled keeps the base name's unsettledUnderscore current for one underscore name.
+func (e *entry) noteIfUnsettled() {
+	holder := e.firstHolder
+	if len(e.slots) == 1 && len(e.slots[0].bindings) == 1 && holder != nil && holder.problem.None() && holder.claimant.TransferTo == "" {
+		e.base.crowd.unsettledUnderscore.Delete(e)
+	} else {
+		insert(&e.base.crowd.unsettledUnderscore, e)
+	}
+}
+
+// unaffectedByBase reports whether every binding of an underscore name holds it, with no problem, and may go on doing so.
+func (l *Ledger) unaffectedByBase(e *entry) bool {
 	for b := range e.bindings() {
 		if !b.holding || !b.problem.None() || !baseAgrees(l, b).None() {
 			return false

@@ -38,7 +38,7 @@ type zone struct {
 
 	handovers map[*entry]Handover
 	// transfers has, by base name, the offered names that have yet to pass.
-	transfers  map[*entry]map[*entry]transferWait
+	transfers  map[*entry]waitingTransfers
 	references zoneReferences
 
 	// writes has the entries with a pending write, and refused those with a refused type.
@@ -152,7 +152,7 @@ func (l *Ledger) addZone(config policy.Zone) *zone {
 		refused:          sets.New[*entry](),
 		held:             map[*entry]heldWrite{},
 		handovers:        map[*entry]Handover{},
-		transfers:        map[*entry]map[*entry]transferWait{},
+		transfers:        map[*entry]waitingTransfers{},
 	}
 	z.entry(z.Domain)
 	l.zones[z.Name] = z

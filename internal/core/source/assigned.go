@@ -23,9 +23,7 @@ func assignedAddresses(obj Object) (assigned []string) {
 	case *corev1.Service:
 		// The status can outlast a change of type.
 		if o.Spec.Type == corev1.ServiceTypeLoadBalancer {
-			for _, ingress := range o.Status.LoadBalancer.Ingress {
-				items = append(items, ingress.IP, ingress.Hostname)
-			}
+			items = balancerAddresses(o)
 		}
 	case *networkingv1.Ingress:
 		items = ingressAddresses(o)

@@ -214,7 +214,14 @@ func (b *builder) admits(rule namespaceRule, defaultFrom, home, namespace string
 	case "Selector":
 		ns := read[*corev1.Namespace](b, KindNamespace, "", namespace)
 		parsed, err := metav1.LabelSelectorAsSelector(rule.Selector)
-		return ns != nil && err == nil && parsed.Matches(labels.Set(ns.Labels))
+		if ns == nil || err != nil {
+			return false
+		}
+		requirements, _ := parsed.Requirements()
+		for _, requirement := range requirements {
+			b.readsPart(identify(KindNamespace, ns), requirement.Key())
+		}
+		return parsed.Matches(labels.Set(ns.Labels))
 	default:
 		return false
 	}

@@ -13,11 +13,14 @@ import (
 
 // serviceAddresses returns where a Service is reached from outside the cluster.
 func serviceAddresses(svc *corev1.Service) []string {
-	var items []string
+	return firstOf(svc.Spec.ExternalIPs, balancerAddresses(svc))
+}
+
+func balancerAddresses(svc *corev1.Service) (items []string) {
 	for _, ingress := range svc.Status.LoadBalancer.Ingress {
 		items = append(items, ingress.IP, ingress.Hostname)
 	}
-	return firstOf(svc.Spec.ExternalIPs, items)
+	return items
 }
 
 func ingressAddresses(ing *networkingv1.Ingress) (items []string) {

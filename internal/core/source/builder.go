@@ -32,7 +32,7 @@ type builder struct {
 	requested map[string]bool
 	// settingWarnings are reported only if the object asks for a name.
 	settingWarnings []claim.Problem
-	// partsRead counts the calls of readPart, and readsAnyPart has the objects whose every part is an input.
+	// partsRead counts the calls of readsPart, and readsAnyPart has the objects whose every part is an input.
 	partsRead    int
 	readsAnyPart map[record.Object]bool
 	// gathered counts the targets that were taken from other objects.

@@ -21,6 +21,7 @@ func dnsName(b *builder, n *v1alpha1.DNSName) {
 	var svc *corev1.Service
 	if ref != nil {
 		if svc = read[*corev1.Service](b, KindService, n.Namespace, ref.Name); svc != nil {
+			b.readsPart(identify(KindService, svc), namingPart)
 			b.annotations = append(b.annotations, b.annotationsOf(svc)...)
 			b.readSettings()
 			b.LiteralTargets = hasLiteralAddresses(svc)

@@ -122,11 +122,9 @@ func (v *Inventory) addressInputs(service *item) (inputs []record.Object) {
 	if !v.indexesAddresses {
 		return nil
 	}
-	for _, in := range service.unpack(&v.stores[KindService].Kind).(*corev1.Service).Status.LoadBalancer.Ingress {
-		for _, text := range []string{in.IP, in.Hostname} {
-			if _, target, err := record.ParseDestination(text); err == nil {
-				inputs = append(inputs, addressInput(target.Value))
-			}
+	for _, text := range balancerAddresses(service.unpack(&v.stores[KindService].Kind).(*corev1.Service)) {
+		if _, target, err := record.ParseDestination(text); err == nil {
+			inputs = append(inputs, addressInput(target.Value))
 		}
 	}
 	return inputs
@@ -148,4 +146,12 @@ func stripSlice(s *discoveryv1.EndpointSlice) {
 
 func stripNamespace(ns *corev1.Namespace) {
 	*ns = corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: ns.Name, Labels: ns.Labels}}
+}
+
+// The parts of a Namespace are its labels, and they are all that a claim uses of it.
+
+func namespaceAsInput(*Options, Object) any { return nil }
+
+func changedLabels(before, after Object) []string {
+	return changedKeys(before.GetLabels(), after.GetLabels())
 }

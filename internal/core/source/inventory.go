@@ -29,8 +29,10 @@ type Inventory struct {
 	indexesAddresses bool
 	// gatewayServices caches the last, unpacked.
 	gatewayServices map[string][]*corev1.Service
-	hostnames       map[record.Name]resolution
-	newHostnames    bool
+	// istioHosts caches those of the Istio Gateways that VirtualServices have read.
+	istioHosts   map[*item]sets.Set[string]
+	hostnames    map[record.Name]resolution
+	newHostnames bool
 	// readers finds the claims that were computed from an input.
 	readers itemIndex
 	// nodeTargets caches the addresses of all Nodes, which every NodePort Service needs.
@@ -62,8 +64,6 @@ type item struct {
 	id            record.Object
 	inputs        []record.Object
 	endpointNames *endpointNames
-	// parts is nil unless the kind has inputParts.
-	parts inputParts
 	// awaits and changed are explained at [Entry].
 	awaits  record.Kind
 	changed bool
@@ -108,6 +108,7 @@ func newInventory(kinds []Kind, sources []record.Kind, options Options) *Invento
 		presets:         map[record.Kind]Kind{},
 		groups:          itemIndex{},
 		gatewayServices: map[string][]*corev1.Service{},
+		istioHosts:      map[*item]sets.Set[string]{},
 		hostnames:       map[record.Name]resolution{},
 		readers:         itemIndex{},
 		nodeTargets:     map[nodeAddressing]nodeLayout{},
@@ -293,17 +294,17 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	case it.equal(next):
 		return
 	default:
-		if sameInput = v.sameInput(&s.Kind, it, next); !sameInput {
+		var parts []string
+		if parts, sameInput = v.compareAsInput(&s.Kind, it, next); !sameInput {
 			v.touch(it, unlink)
 		}
+		v.touchParts(id, parts)
+		delete(v.istioHosts, it)
 	}
 	if s.source {
 		stale.add(it, it.object == nil || editedByOwner(it.object, next.object))
 	}
 	it.storedObject = next
-	if s.parts != nil {
-		v.setParts(it, s.parts(next.object))
-	}
 	if !sameInput {
 		v.touch(it, link)
 	}
@@ -313,6 +314,7 @@ func (v *Inventory) drop(it *item, explained bool, stale staleClaims) {
 	s := v.stores[it.id.Kind]
 	v.touch(it, unlink)
 	delete(s.items, it.id)
+	delete(v.istioHosts, it)
 	it.storedObject = storedObject{}
 	if s.source {
 		stale.add(it, explained)

@@ -131,7 +131,7 @@ type boundGateway struct {
 // istioServes reports whether a server that admits the builder's namespace has the name, "*", or a wildcard above the name.
 func (b *builder) istioServes(g boundGateway, name record.Name) bool {
 	return g.visible && slices.ContainsFunc(hostsCovering(name), func(host string) bool {
-		return b.readPart(g.id, hostOfNamespace("*", host)) != nil || b.readPart(g.id, hostOfNamespace(b.Object.Namespace, host)) != nil
+		return b.hasIstioHost(g.id, hostOfNamespace("*", host)) || b.hasIstioHost(g.id, hostOfNamespace(b.Object.Namespace, host))
 	})
 }
 

@@ -82,8 +82,9 @@ type Kind struct {
 	// asInput, if set, returns all that other objects' claims use of an object. An edit that
 	// leaves it equal recomputes none of them.
 	asInput func(*Options, Object) any
-	// parts, if set, returns the parts of an object that are inputs of their own. asInput leaves them out.
-	parts func(Object) inputParts
+	// changedParts, if set, returns the keys of the parts that an edit has changed. Each is an input
+	// of its own, and asInput leaves them out.
+	changedParts func(before, after Object) []string
 	// optIn kinds get names only if --sources lists them.
 	optIn bool
 	// endpoint kinds are what names point at. Their objects come and go routinely, so the
@@ -116,7 +117,7 @@ var kinds = slices.Concat(builtinKinds, presets, inputKinds)
 var builtinKinds = []Kind{
 	row[corev1.Service, corev1.ServiceList](service, stripService, Kind{
 		Name: KindService, Resource: "services", Versions: v1, ShortName: "svc", Flag: "service", ExternalDNSFlag: "service",
-		condition: serviceCondition, endpoint: true, readsOwners: true, asInput: serviceAsInput,
+		condition: serviceCondition, endpoint: true, readsOwners: true, asInput: serviceAsInput, changedParts: changedServiceParts,
 	}),
 	row[networkingv1.Ingress, networkingv1.IngressList](ingress, stripIngress, Kind{
 		Name: KindIngress, Group: networkingv1.GroupName, Resource: "ingresses", Versions: v1, ShortName: "ing", Flag: "ingress", ExternalDNSFlag: "ingress",
@@ -124,7 +125,7 @@ var builtinKinds = []Kind{
 	}),
 	row[gatewayObject, listOf[gatewayObject]](gateway, nil, Kind{
 		Name: KindGateway, Group: gatewayGroup, Resource: "gateways", Versions: []string{"v1", "v1beta1"}, Custom: true,
-		ShortName: "gtw", Flag: "gateway", CrossNamespace: true, condition: gatewayCondition, asInput: gatewayAsInput, parts: gatewayParts,
+		ShortName: "gtw", Flag: "gateway", CrossNamespace: true, condition: gatewayCondition, asInput: gatewayAsInput, changedParts: changedGatewayParts,
 	}),
 	routeKind(KindHTTPRoute, "v1beta1"),
 	routeKind(KindGRPCRoute, "v1alpha2"),
@@ -151,7 +152,7 @@ var builtinKinds = []Kind{
 	row[istioGateway, listOf[istioGateway]](istioGatewayClaim, nil, Kind{
 		Name: KindIstioGateway, Group: istioGroup, Resource: "gateways", Versions: istioVersions, Custom: true,
 		ShortName: "gw", Flag: "istio-gateway", ExternalDNSFlag: "istio-gateway", optIn: true, CrossNamespace: true, borrowsTargets: true,
-		asInput: istioGatewayAsInput, parts: istioGatewayParts,
+		asInput: istioGatewayAsInput, changedParts: changedIstioHosts,
 	}),
 	row[virtualService, listOf[virtualService]](virtualServiceClaim, nil, Kind{
 		Name: KindVirtualService, Group: istioGroup, Resource: "virtualservices", Versions: istioVersions, Custom: true,
@@ -168,9 +169,11 @@ var inputKinds = []Kind{
 	}),
 	row[listenerSet, listOf[listenerSet]](nil, nil, Kind{
 		Name: KindListenerSet, Group: gatewayGroup, Resource: "listenersets", Versions: v1, Custom: true, CrossNamespace: true,
-		asInput: listenerSetAsInput, parts: listenerSetParts,
+		asInput: listenerSetAsInput, changedParts: changedListenerSetParts,
 	}),
-	row[corev1.Namespace, corev1.NamespaceList](nil, stripNamespace, Kind{Name: KindNamespace, Resource: "namespaces", Versions: v1}),
+	row[corev1.Namespace, corev1.NamespaceList](nil, stripNamespace, Kind{
+		Name: KindNamespace, Resource: "namespaces", Versions: v1, asInput: namespaceAsInput, changedParts: changedLabels,
+	}),
 }
 
 func routeKind(name record.Kind, olderVersions ...string) Kind {

@@ -18,6 +18,8 @@ func TestAnEditOfListenersOrHostsReachesEveryRouteThatItChanges(t *testing.T) {
 		http("hostname: c.test"), http(`hostname: "*.x.test"`) + `, {name: more, port: 443, protocol: HTTPS, hostname: c.x.test}`,
 		http(`hostname: "*.x.test"`) + `, {name: more, port: 443, protocol: HTTPS, hostname: b.test}`,
 		http(`hostname: "*.x.test"`) + `, {name: more, port: 443, protocol: HTTPS, hostname: b.test, allowedRoutes: {namespaces: {from: None}}}`,
+		http("hostname: a.x.test, allowedRoutes: {namespaces: {from: All}}"), http("hostname: d.c.x.test, allowedRoutes: {namespaces: {from: All}}"),
+		http("hostname: c.test") + `, {name: more, port: 443, protocol: HTTPS, hostname: d.test}`, `{name: more, port: 443, protocol: HTTPS, hostname: d.test}`,
 	} {
 		gateways = append(gateways, strings.Replace(gateway(1, "", listeners), "spec: {", "spec: {allowedListeners: {namespaces: {from: All}}, ", 1))
 		listenerSets = append(listenerSets, fmt.Sprintf(`ListenerSet set {spec: {parentRef: {name: gw1}, listeners: [%s]}, status: {%s}}`, listeners, acceptedStatus))
@@ -30,11 +32,56 @@ func TestAnEditOfListenersOrHostsReachesEveryRouteThatItChanges(t *testing.T) {
 		for _, ref := range []string{"{name: gw1}", "{name: gw1, sectionName: web}", "{kind: ListenerSet, name: set}"} {
 			objects = append(objects, route(fmt.Sprint("HTTPRoute r", len(objects)), "", hosts, ref))
 		}
+		objects = append(objects, route(fmt.Sprint("HTTPRoute team/r", len(objects)), "", hosts, "{namespace: shop, name: gw1}"))
+		rejected := strings.Replace(route(fmt.Sprint("HTTPRoute r", len(objects)), "", hosts, "{name: gw1}"), `"True"`, `"False"`, 1)
+		onlyMore := strings.Replace(rejected, "parents: [", "parents: [{parentRef: {name: gw1, sectionName: more}, "+acceptedStatus+"}, ", 1)
+		objects = append(objects, rejected, strings.Replace(onlyMore, "HTTPRoute r", "HTTPRoute more", 1))
 		objects = append(objects, fmt.Sprintf(`%s v%d {spec: {hosts: [%s], gateways: [gw]}}`, source.KindVirtualService, len(objects), hosts))
 	}
 
+	checkEveryEdit(t, objects, gateways, listenerSets, istioGateways)
+}
+
+func TestAnEditOfLabelsReachesEveryRouteThatItChanges(t *testing.T) {
+	var namespaces []string
+	for _, labels := range []string{"", "a: b", "a: c", `a: ""`, "a: b, c: d", "c: d"} {
+		namespaces = append(namespaces, `Namespace /team {labels: {`+labels+`}}`)
+	}
+	var objects []string
+	for i, selector := range []string{
+		"matchLabels: {a: b}", `matchLabels: {a: ""}`, "matchExpressions: [{key: c, operator: DoesNotExist}]", "matchExpressions: [{key: a, operator: NotIn, values: [b]}]",
+	} {
+		objects = append(objects, gateway(i, "", http("allowedRoutes: {namespaces: {from: Selector, selector: {"+selector+"}}}")),
+			route(fmt.Sprint("HTTPRoute team/r", i), "", "a.test", fmt.Sprintf("{namespace: shop, name: gw%d}", i)))
+	}
+	checkEveryEdit(t, objects, namespaces)
+}
+
+func TestAnEditOfAServiceReachesEveryDNSNameThatItChanges(t *testing.T) {
+	var services []string
+	for _, text := range []string{
+		balanced, strings.Replace(balanced, "192.0.2.1", "192.0.2.2", 1),
+		`annotations: {zs/ttl: "5"}, ` + balanced, `annotations: {zs/hostname: own.test}, ` + balanced, `annotations: {zs/skip: "true"}, ` + balanced,
+		`spec: {type: LoadBalancer, externalIPs: [192.0.2.3]}`, `spec: {type: LoadBalancer, clusterIP: 10.0.0.1}`, `spec: {clusterIP: 10.0.0.1}`,
+		`spec: {type: ExternalName, externalName: a.example.net}`, `spec: {type: ExternalName, externalName: b.example.net}`,
+		`spec: {clusterIP: None}`, `spec: {clusterIP: None, publishNotReadyAddresses: true}`,
+		`spec: {type: NodePort, ports: [{nodePort: 30000}]}`, `spec: {type: NodePort, ports: [{nodePort: 30001}]}`,
+		`spec: {type: NodePort, ports: [{nodePort: 30000}], ipFamilies: [IPv6]}`, `spec: {type: NodePort, ports: [{nodePort: 30000}], externalTrafficPolicy: Local}`,
+	} {
+		services = append(services, `Service db {`+text+`}`)
+	}
+	checkEveryEdit(t, append(each(1, `Node /n# {`+readyNode+`}`),
+		slice("s", "", `{addresses: [10.0.1.1]}, {addresses: [10.0.1.2], conditions: {ready: false}}`),
+		`DNSName outside {spec: {hostnames: [a.test], serviceRef: {name: db}}}`,
+		`DNSName inside {spec: {hostnames: [b.test], serviceRef: {name: db, internal: true}}}`,
+	), services)
+}
+
+// checkEveryEdit takes an object from each of its versions to each other, and compares the claims with fresh ones.
+func checkEveryEdit(t *testing.T, objects []string, versionsOfEach ...[]string) {
+	t.Helper()
 	inventory := inventoryOf(t, source.Options{}, objects...)
-	for _, versions := range [][]string{gateways, listenerSets, istioGateways} {
+	for _, versions := range versionsOfEach {
 		for _, before := range versions {
 			for _, after := range versions {
 				inventory.Set(decode(t, before))
@@ -42,7 +89,8 @@ func TestAnEditOfListenersOrHostsReachesEveryRouteThatItChanges(t *testing.T) {
 				known = append(inventory.Set(decode(t, after)), known...)
 				for _, fresh := range inventory.Restate() {
 					latest := known[slices.IndexFunc(known, func(u source.Update) bool { return u.Object == fresh.Object })]
-					if !fresh.Equal(latest.Claim) {
+					// An unserved route may read any one of its listeners.
+					if latest.Inputs = fresh.Inputs; !fresh.Equal(latest.Claim) {
 						t.Fatalf("from %s\nto %s\n%s (-fresh +incremental):\n%s", before, after, fresh.Object, cmp.Diff(fresh.Claim, latest.Claim))
 					}
 				}

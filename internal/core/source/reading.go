@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -78,8 +79,9 @@ type readings struct {
 	byDomain map[record.Name][]*Reading
 	// templated has the domain of each zone with a template.
 	templated map[record.Name]bool
-	// ownPrefix says that some zone reads annotations under a prefix of its own, and gatewayLabels that one selects Gateways by label.
-	ownPrefix, gatewayLabels bool
+	// ownPrefixes are those that only some zones read annotations under, and gatewaySelectors those that zones select Gateways by.
+	ownPrefixes      []string
+	gatewaySelectors []labels.Selector
 	// addresses says that some zone needs [Update.Assigned].
 	addresses bool
 }
@@ -100,10 +102,26 @@ func indexReadings(all []*Reading) readings {
 		if r.template != nil {
 			x.templated[r.domain] = true
 		}
-		x.ownPrefix = x.ownPrefix || r.selection.AnnotationPrefix != ""
-		x.gatewayLabels = x.gatewayLabels || r.selection.GatewaySelector != nil
+		if prefix := r.selection.AnnotationPrefix; prefix != "" {
+			x.ownPrefixes = append(x.ownPrefixes, prefix)
+		}
+		if selector := r.selection.gatewayLabels; selector != nil {
+			x.gatewaySelectors = append(x.gatewaySelectors, selector)
+		}
 	}
 	return x
+}
+
+// tellApart reports whether some zone reads an annotation or a label that differs between two versions of an input.
+func (x readings) tellApart(kind record.Kind, before, after Object) bool {
+	for _, key := range changedKeys(before.GetAnnotations(), after.GetAnnotations()) {
+		if slices.ContainsFunc(x.ownPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			return true
+		}
+	}
+	return (kind == KindGateway || kind == KindIstioGateway) && slices.ContainsFunc(x.gatewaySelectors, func(selector labels.Selector) bool {
+		return matches(selector, before.GetLabels()) != matches(selector, after.GetLabels())
+	})
 }
 
 // around returns the readings of byDomain whose zones have one of the names.

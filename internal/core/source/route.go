@@ -27,7 +27,11 @@ func anyRoute(b *builder, r *Route) {
 		return
 	}
 	names, inherits := b.routeNames(r, listeners)
-	b.readListeners(r, names, !inherits && servesAll(listeners, names))
+	// Any listener can give a route a name to inherit, its first attachment, or too much to match.
+	readsAll := inherits || len(listeners) == 0 || len(names)*len(listeners) > maxMatches/2
+	if readsAll {
+		b.readsListeners(r, everyListener)
+	}
 	if len(listeners) == 0 {
 		b.requestUnroutable(names, v1alpha1.CauseNoAddress, "waits for a Gateway to accept the route; see its parentRefs and status.parents")
 		return
@@ -40,6 +44,7 @@ func anyRoute(b *builder, r *Route) {
 
 	// Several raw names can narrow to one name, and several listeners can serve it.
 	var served, unserved []rawName
+	var valid []record.Name
 	parents, through := map[string][]int{}, map[int]listener{}
 	for _, raw := range names {
 		name, err := record.ParseName(raw.text)
@@ -47,6 +52,7 @@ func anyRoute(b *builder, r *Route) {
 			b.request(raw)
 			continue
 		}
+		valid = append(valid, name)
 		before := len(served)
 		for _, l := range listeners {
 			if narrower, ok := intersect(l.hostname, name); ok {
@@ -57,6 +63,13 @@ func anyRoute(b *builder, r *Route) {
 		if len(served) == before && !raw.optional {
 			unserved = append(unserved, raw)
 		}
+	}
+	if !readsAll {
+		b.readsListeners(r, listenersFor(valid))
+	}
+	if !readsAll && len(served) == 0 {
+		// The route is told something else once it has no listener at all, and until then one will do.
+		b.readsListeners(r, listenersLike(listeners[0]))
 	}
 	for _, l := range through {
 		if l.gateway != nil {
@@ -111,19 +124,6 @@ func (b *builder) routeNames(r *Route, listeners []listener) (_ []rawName, inher
 		}
 	}
 	return names, true
-}
-
-// servesAll reports whether each of a route's names has a listener, and none is a wildcard. Only listeners
-// that cover one of those names can then change the route's claim.
-func servesAll(listeners []listener, names []rawName) bool {
-	// Near the limit, any further listener could have the route refused.
-	return len(names)*len(listeners) <= maxMatches/2 && !slices.ContainsFunc(names, func(raw rawName) bool {
-		name, err := record.ParseName(raw.text)
-		return err != nil || name.IsWildcard() || !slices.ContainsFunc(listeners, func(l listener) bool {
-			_, served := intersect(l.hostname, name)
-			return served
-		})
-	})
 }
 
 // intersect returns the narrower of a listener's name and a route's, if one covers

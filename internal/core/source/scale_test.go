@@ -3,6 +3,7 @@ package source_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +79,26 @@ var shapes = map[string]struct {
 			`Namespace /ns0 {labels: {a: c}}`,
 		},
 	},
+	"routes of one namespace on a listener with a selector": {
+		objects: func(n int) []string {
+			return append(each(n, route("HTTPRoute team/r#", "", "n#.test", "{namespace: shop, name: gw1}")),
+				`Namespace /team {labels: {a: b}}`, gateway(1, "", http(openListener)))
+		},
+		edits: []string{`Namespace /team {labels: {a: b, owner: web}}`},
+	},
+	"routes with wildcards, with names that no listener has, and rejected ones": {
+		objects: func(n int) []string {
+			return slices.Concat(each(n, route("HTTPRoute wild#", "", `"*.n#.test"`, "{name: gw1}")), each(n, route("HTTPRoute unserved#", "", "n#.other", "{name: gw1}")),
+				each(n, strings.Replace(route("HTTPRoute rejected#", "", "", "{name: gw1}"), `"True"`, `"False"`, 1)), []string{gateway(1, "", http(`hostname: "*.test"`))})
+		},
+		edits: []string{gateway(1, "", http(`hostname: "*.test"`)+", {name: more, port: 443, protocol: HTTPS, hostname: a.n5.test}")},
+	},
+	"routes of another namespace that inherit their names": {
+		objects: func(n int) []string {
+			return append(each(n, route("HTTPRoute team/r#", "", "", "{namespace: shop, name: gw1}")), gateway(1, "", http("hostname: a.test, allowedRoutes: {namespaces: {from: All}}")))
+		},
+		edits: []string{gateway(1, "", http("hostname: a.test, allowedRoutes: {namespaces: {from: All}}")+", {name: own, port: 443, protocol: HTTPS, hostname: b.test}")},
+	},
 	"routes of one section of a Gateway": {
 		objects: func(n int) []string {
 			return append(each(n, route("HTTPRoute r#", "", `"*.n#.test"`, "{name: gw1, sectionName: web}")), gateway(1, "", http("")))
@@ -113,6 +134,8 @@ var shapes = map[string]struct {
 		edits: []string{
 			`Service s {` + strings.Replace(balanced, "status: {", "status: {"+acceptedStatus+", ", 1) + `}`,
 			`Service s {annotations: {example.net/deployed: today}, ` + balanced + `}`,
+			`Service s {` + strings.Replace(balanced, "spec: {", "spec: {ports: [{port: 443}], selector: {version: green}, ", 1) + `}`,
+			`Service s {annotations: {zs/hostname: own.test}, ` + balanced + `}`,
 		},
 	},
 }

@@ -1,8 +1,11 @@
 package source
 
 import (
+	"maps"
+	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -209,7 +212,39 @@ func serviceCondition(obj Object) ConditionSlot {
 	return ConditionSlot{Conditions: obj.(*corev1.Service).Status.Conditions}
 }
 
-func serviceAsInput(_ *Options, obj Object) any {
+// serviceAsInput has what decides a Service's addresses, and which Istio Gateways it is the proxy of.
+func serviceAsInput(o *Options, obj Object) any {
 	svc := obj.(*corev1.Service)
-	return []any{withOurPrefixes(svc.Annotations), svc.DeletionTimestamp != nil, svc.Spec, svc.Status.LoadBalancer}
+	spec := &svc.Spec
+	var selector map[string]string
+	if slices.Contains(o.istioNamespaces(), svc.Namespace) {
+		selector = spec.Selector
+	}
+	return []any{spec.Type, spec.ClusterIP, spec.ClusterIPs, spec.ExternalIPs, spec.ExternalName, selector, balancerAddresses(svc)}
+}
+
+// namingPart is a Service's one part: what a DNSName uses of it besides its addresses.
+const namingPart = "naming"
+
+func changedServiceParts(before, after Object) []string {
+	if reflect.DeepEqual(naming(before.(*corev1.Service)), naming(after.(*corev1.Service))) {
+		return nil
+	}
+	return []string{namingPart}
+}
+
+func naming(svc *corev1.Service) any {
+	settings := withOurPrefixes(svc.Annotations)
+	maps.DeleteFunc(settings, func(key, _ string) bool {
+		_, word, _ := strings.Cut(key, "/")
+		return v1alpha1.Prefix+word == v1alpha1.AnnotationHostname || v1alpha1.Prefix+word == v1alpha1.AnnotationInternalHostname
+	})
+	used := []any{settings, svc.DeletionTimestamp != nil}
+	switch spec := &svc.Spec; {
+	case spec.Type == corev1.ServiceTypeNodePort:
+		return append(used, spec.Ports, spec.IPFamilies, spec.ExternalTrafficPolicy, spec.PublishNotReadyAddresses)
+	case headless(svc):
+		return append(used, spec.PublishNotReadyAddresses)
+	}
+	return used
 }

@@ -67,16 +67,21 @@ func sameMetadata(a, b Object) bool {
 	return maps.Equal(a.GetAnnotations(), b.GetAnnotations()) && maps.Equal(a.GetLabels(), b.GetLabels())
 }
 
-// sameInput reports whether an edit changes nothing that other objects' claims use.
-func (v *Inventory) sameInput(kind *Kind, it *item, next storedObject) bool {
+// compareAsInput reports whether an edit changes nothing that other objects' claims use, but for the parts that it returns.
+func (v *Inventory) compareAsInput(kind *Kind, it *item, next storedObject) (changedParts []string, sameOtherwise bool) {
 	// With no reader there is nothing to save, unless the object is read as one of a group.
 	if kind.asInput == nil || len(v.readers[it.id]) == 0 && kind.Name != KindNode && !v.isGatewayService(it.id) {
-		return false
+		return nil, false
 	}
 	before, after := it.unpack(kind), next.unpack(kind)
-	metadataCounts := v.readings.ownPrefix || v.readings.gatewayLabels && (kind.Name == KindGateway || kind.Name == KindIstioGateway)
-	return decode.Fault(before) == decode.Fault(after) && (!metadataCounts || sameMetadata(before, after)) &&
-		reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after))
+	if decode.Fault(before) != decode.Fault(after) || v.readings.tellApart(kind.Name, before, after) ||
+		!reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after)) {
+		return nil, false
+	}
+	if kind.changedParts != nil {
+		changedParts = kind.changedParts(before, after)
+	}
+	return changedParts, true
 }
 
 // touch notes that an object has changed as an input. For one of a group it also
