@@ -53,7 +53,7 @@ func (b *bench) take(ctx context.Context, w *world, s subject, f *figures, measu
 	if err != nil {
 		return err
 	}
-	t := &turn{figures: f, subject: s, world: w, listen: listen, server: listen.DNS, logPath: filepath.Join(b.dir, string(s)+".log")}
+	t := &turn{figures: f, subject: s, world: w, listen: listen, server: listen.DNS, logPath: filepath.Join(b.dir, fmt.Sprintf("%s, %s.log", s, w.kind))}
 	ctx, t.fail = context.WithCancelCause(ctx)
 	defer t.fail(nil)
 	defer time.AfterFunc(turnLimit, func() { t.fail(fmt.Errorf("not done after %s", turnLimit)) }).Stop()

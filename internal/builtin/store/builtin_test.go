@@ -109,6 +109,38 @@ func testLatecomers(t *testing.T, s *cluster) {
 	s.expectStored(t, map[record.Name]string{web: "1", other: "1", third: "3"})
 }
 
+// signalling is a client that announces another latecomer after each creation but that of web, which it lets go first.
+type signalling struct {
+	client.Client
+	first, signal chan struct{}
+}
+
+func (c signalling) Create(ctx context.Context, object client.Object, options ...client.CreateOption) error {
+	if record.Name(object.(*v1alpha1.DNSRecord).Spec.Name) == web {
+		defer close(c.first)
+		return c.Client.Create(ctx, object, options...)
+	}
+	<-c.first
+	defer func() { c.signal <- struct{}{} }()
+	return c.Client.Create(ctx, object, options...)
+}
+
+func testTrickle(t *testing.T, s *cluster) {
+	signal := make(chan struct{}, 1)
+	s.client = signalling{Client: s.client, first: make(chan struct{}), signal: signal}
+	l := s.lead(t, "")
+	signal <- struct{}{}
+	late := backend.Latecomers{Signal: signal, Take: func(room int) []record.Change {
+		if room == 0 {
+			t.Error("the batch took latecomers until it was full")
+			return nil
+		}
+		name := record.Name(fmt.Sprintf("late-%d.example.com", room))
+		return []record.Change{{Name: name, New: []record.Set{set(name, record.A, "192.0.2.2")}}}
+	}}
+	must(t, l.backend.Traits().ApplyOpen(t.Context(), []record.Change{{Name: web, New: []record.Set{set(web, record.A, "192.0.2.1")}}}, late))
+}
+
 func testRevivedTombstone(t *testing.T, s *cluster) {
 	deposed := s.lead(t, "")
 	deposed.put(t, web, set(web, record.A, "192.0.2.1"))
