@@ -123,6 +123,7 @@ func (b *builder) parent(id record.Object) (_ parent, exists bool) {
 	if gw == nil {
 		return parent{}, true
 	}
+	b.readsPart(id, allowedListenersPart)
 	p := parent{namespace: set.Namespace, ignored: !b.serves(gw) || b.annotationsOf(set).skipped()}
 	verdict := acceptanceIn(set.Status.Conditions, set.Generation)
 	if verdict == rejected || !b.admits(gw.Spec.AllowedListeners.Namespaces, "None", gw.Namespace, set.Namespace) {

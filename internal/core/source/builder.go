@@ -32,9 +32,7 @@ type builder struct {
 	requested map[string]bool
 	// settingWarnings are reported only if the object asks for a name.
 	settingWarnings []claim.Problem
-	// partsRead counts the calls of readsPart, and readsAnyPart has the objects whose every part is an input.
-	partsRead    int
-	readsAnyPart map[record.Object]bool
+	partsRead       map[part]bool
 	// gathered counts the targets that were taken from other objects.
 	gathered int
 	// usesDefault says that some of the targets are the zone's default.

@@ -41,10 +41,7 @@ func gatewayAddresses(gw *gatewayObject) (own []string) {
 func gatewayAsInput(o *Options, obj Object) any {
 	gw := obj.(*gatewayObject)
 	own := annotations{gw.Annotations}
-	return []any{
-		gw.Spec.GatewayClassName, gw.Spec.AllowedListeners, o.admitsGateway(gw), own.skipped(), takenFromOperator(gw),
-		len(own.override()) > 0, firstOf(own.override(), gatewayAddresses(gw)),
-	}
+	return []any{gw.Spec.GatewayClassName, o.admitsGateway(gw), own.skipped(), len(own.override()) > 0, firstOf(own.override(), gatewayAddresses(gw))}
 }
 
 func listenerSetAsInput(_ *Options, obj Object) any {

@@ -79,8 +79,16 @@ func changedListeners(before, after []listenerSpec) []string {
 	return changedKeys(listenerParts(before), listenerParts(after))
 }
 
+// allowedListenersPart is the one further part of a Gateway, which only the routes of its ListenerSets read.
+const allowedListenersPart = "allowedListeners"
+
 func changedGatewayParts(before, after Object) []string {
-	return changedListeners(before.(*gatewayObject).Spec.Listeners, after.(*gatewayObject).Spec.Listeners)
+	was, is := &before.(*gatewayObject).Spec, &after.(*gatewayObject).Spec
+	keys := changedListeners(was.Listeners, is.Listeners)
+	if !reflect.DeepEqual(was.AllowedListeners, is.AllowedListeners) {
+		keys = append(keys, allowedListenersPart)
+	}
+	return keys
 }
 
 func changedListenerSetParts(before, after Object) []string {

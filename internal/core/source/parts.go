@@ -9,6 +9,11 @@ import (
 // Thousands of claims can read one gateway, Service or Namespace, and most edits of it concern few of them.
 // So each part of such an object is an input of its own. A claim reads the object, and the parts that it uses.
 
+type part struct {
+	object record.Object
+	key    string
+}
+
 // partInput stands for one part of an object. No real name has a slash.
 func partInput(object record.Object, key string) record.Object {
 	object.Name += "/" + key
@@ -25,14 +30,16 @@ const (
 
 // readsPart records a part as an input, whether or not the object has it.
 func (b *builder) readsPart(object record.Object, key string) {
-	if b.partsRead++; b.partsRead <= maxPartsRead {
-		b.reads(partInput(object, key))
-	} else if !b.readsAnyPart[object] {
-		if b.readsAnyPart == nil {
-			b.readsAnyPart = map[record.Object]bool{}
-		}
-		b.readsAnyPart[object] = true
-		b.reads(partInput(object, anyPart))
+	if b.partsRead == nil {
+		b.partsRead = map[part]bool{}
+	}
+	p := part{object, key}
+	if !b.partsRead[p] && len(b.partsRead) >= maxPartsRead {
+		p.key = anyPart
+	}
+	if !b.partsRead[p] {
+		b.partsRead[p] = true
+		b.reads(partInput(object, p.key))
 	}
 }
 

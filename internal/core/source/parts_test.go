@@ -21,9 +21,10 @@ func TestAnEditOfListenersOrHostsReachesEveryRouteThatItChanges(t *testing.T) {
 		http("hostname: a.x.test, allowedRoutes: {namespaces: {from: All}}"), http("hostname: d.c.x.test, allowedRoutes: {namespaces: {from: All}}"),
 		http("hostname: c.test") + `, {name: more, port: 443, protocol: HTTPS, hostname: d.test}`, `{name: more, port: 443, protocol: HTTPS, hostname: d.test}`,
 	} {
-		gateways = append(gateways, strings.Replace(gateway(1, "", listeners), "spec: {", "spec: {allowedListeners: {namespaces: {from: All}}, ", 1))
+		gateways = append(gateways, withListenerSets(gateway(1, "", listeners)))
 		listenerSets = append(listenerSets, fmt.Sprintf(`ListenerSet set {spec: {parentRef: {name: gw1}, listeners: [%s]}, status: {%s}}`, listeners, acceptedStatus))
 	}
+	gateways = append(gateways, gateway(1, "", http("")), gateways[0])
 	for _, hosts := range []string{"", `"*"`, "./A.x.test", "other/a.x.test", `"*.x.test"`, `"*.x.test", b.test`} {
 		istioGateways = append(istioGateways, istioGateway("gw", hosts, ""))
 	}
@@ -39,7 +40,39 @@ func TestAnEditOfListenersOrHostsReachesEveryRouteThatItChanges(t *testing.T) {
 		objects = append(objects, fmt.Sprintf(`%s v%d {spec: {hosts: [%s], gateways: [gw]}}`, source.KindVirtualService, len(objects), hosts))
 	}
 
-	checkEveryEdit(t, objects, gateways, listenerSets, istioGateways)
+	checkEveryEdit(t, inventoryOf(t, source.Options{}, append(objects, listenerSets[1])...), gateways, listenerSets, istioGateways)
+}
+
+func withListenerSets(gateway string) string {
+	return strings.Replace(gateway, "spec: {", "spec: {allowedListeners: {namespaces: {from: All}}, ", 1)
+}
+
+func TestAnEditOfAnInputReachesTheZonesThatReadItTheirOwnWay(t *testing.T) {
+	var gateways, listenerSets, istioGateways, pods []string
+	for _, annotations := range []string{
+		"ed/target: 192.0.2.9", "zs/target: 192.0.2.9", "ed/target: 192.0.2.9, zs/target: 192.0.2.9", "my.org/target: 192.0.2.8",
+		"ed/controller: other", `ed/controller: other, zs/skip: "true"`, "zs/hostname: own.test", "",
+	} {
+		gw := withListenerSets(gateway(1, annotations, http("")))
+		gateways = append(gateways, gw, strings.Replace(gw, "192.0.2.1", "192.0.2.2", 1))
+		listenerSets = append(listenerSets, fmt.Sprintf(`ListenerSet set {annotations: {%s}, spec: {parentRef: {name: gw1}, listeners: [%s]}, status: {%s}}`,
+			annotations, http(""), acceptedStatus))
+		istioGateways = append(istioGateways, istioGateway("gw", "a.test", "annotations: {"+annotations+"}"))
+		pods = append(pods, `Pod p {annotations: {`+annotations+`}}`)
+	}
+	for _, spec := range []string{"select: {annotationPrefix: my.org/}", "backend: {nsx: {besideOperator: true}}"} {
+		t.Run(spec, func(t *testing.T) {
+			reading, err := parseReading(t, spec)
+			if err != nil {
+				t.Fatal(err)
+			}
+			inventory := inventoryOf(t, source.Options{ReadPods: true}, istioProxy, virtualService("hosts: [a.test], gateways: [gw]", ""),
+				route("HTTPRoute direct", "", "a.test", "{name: gw1}"), route("HTTPRoute indirect", "", "a.test", "{kind: ListenerSet, name: set}"),
+				db("", "clusterIP: None"), slice("s", "", `{addresses: [10.0.0.1], targetRef: {kind: Pod, name: p}}`))
+			inventory.SetReadings([]*source.Reading{reading})
+			checkEveryEdit(t, inventory, gateways, listenerSets, istioGateways, pods)
+		})
+	}
 }
 
 func TestAnEditOfLabelsReachesEveryRouteThatItChanges(t *testing.T) {
@@ -54,7 +87,7 @@ func TestAnEditOfLabelsReachesEveryRouteThatItChanges(t *testing.T) {
 		objects = append(objects, gateway(i, "", http("allowedRoutes: {namespaces: {from: Selector, selector: {"+selector+"}}}")),
 			route(fmt.Sprint("HTTPRoute team/r", i), "", "a.test", fmt.Sprintf("{namespace: shop, name: gw%d}", i)))
 	}
-	checkEveryEdit(t, objects, namespaces)
+	checkEveryEdit(t, inventoryOf(t, source.Options{}, objects...), namespaces)
 }
 
 func TestAnEditOfAServiceReachesEveryDNSNameThatItChanges(t *testing.T) {
@@ -70,7 +103,7 @@ func TestAnEditOfAServiceReachesEveryDNSNameThatItChanges(t *testing.T) {
 	} {
 		services = append(services, `Service db {`+text+`}`)
 	}
-	checkEveryEdit(t, append(each(1, `Node /n# {`+readyNode+`}`),
+	checkEveryEdit(t, inventoryOf(t, source.Options{}, each(1, `Node /n# {`+readyNode+`}`)[0],
 		slice("s", "", `{addresses: [10.0.1.1]}, {addresses: [10.0.1.2], conditions: {ready: false}}`),
 		`DNSName outside {spec: {hostnames: [a.test], serviceRef: {name: db}}}`,
 		`DNSName inside {spec: {hostnames: [b.test], serviceRef: {name: db, internal: true}}}`,
@@ -78,9 +111,8 @@ func TestAnEditOfAServiceReachesEveryDNSNameThatItChanges(t *testing.T) {
 }
 
 // checkEveryEdit takes an object from each of its versions to each other, and compares the claims with fresh ones.
-func checkEveryEdit(t *testing.T, objects []string, versionsOfEach ...[]string) {
+func checkEveryEdit(t *testing.T, inventory *source.Inventory, versionsOfEach ...[]string) {
 	t.Helper()
-	inventory := inventoryOf(t, source.Options{}, objects...)
 	for _, versions := range versionsOfEach {
 		for _, before := range versions {
 			for _, after := range versions {

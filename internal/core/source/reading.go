@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -84,12 +85,15 @@ type readings struct {
 	gatewaySelectors []labels.Selector
 	// addresses says that some zone needs [Update.Assigned].
 	addresses bool
+	// besideOperator says that some zone leaves objects to nsx-operator.
+	besideOperator bool
 }
 
 func indexReadings(all []*Reading) readings {
 	x := readings{all: all, byDomain: map[record.Name][]*Reading{}, templated: map[record.Name]bool{}}
 	for _, r := range all {
 		x.addresses = x.addresses || r.spec.addresses
+		x.besideOperator = x.besideOperator || r.spec.besideOperator
 		switch {
 		case !r.perZone() && r.spec.template == "":
 		case !r.perZone():
@@ -112,15 +116,27 @@ func indexReadings(all []*Reading) readings {
 	return x
 }
 
-// tellApart reports whether some zone reads an annotation or a label that differs between two versions of an input.
+// tellApart reports whether some zone may see a difference between two versions of an input, where the plain reading sees none.
 func (x readings) tellApart(kind record.Kind, before, after Object) bool {
-	for _, key := range changedKeys(before.GetAnnotations(), after.GetAnnotations()) {
-		if slices.ContainsFunc(x.ownPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
-			return true
-		}
-	}
-	return (kind == KindGateway || kind == KindIstioGateway) && slices.ContainsFunc(x.gatewaySelectors, func(selector labels.Selector) bool {
+	reselected := slices.ContainsFunc(x.gatewaySelectors, func(selector labels.Selector) bool {
 		return matches(selector, before.GetLabels()) != matches(selector, after.GetLabels())
+	})
+	return x.prefixesTellApart(before, after) || reselected && (kind == KindGateway || kind == KindIstioGateway) ||
+		x.besideOperator && kind == KindGateway && takenFromOperator(before) != takenFromOperator(after)
+}
+
+// prefixesTellApart is tellApart for the zones with a prefix of their own. Those ignore ExternalDNS's
+// annotations, so they also see what those hide from the plain reading.
+func (x readings) prefixesTellApart(before, after Object) bool {
+	if len(x.ownPrefixes) == 0 {
+		return false
+	}
+	if gw, ok := before.(*gatewayObject); ok && !slices.Equal(gatewayAddresses(gw), gatewayAddresses(after.(*gatewayObject))) {
+		return true
+	}
+	was, is := before.GetAnnotations(), after.GetAnnotations()
+	return !maps.Equal(withOurPrefixes(was), withOurPrefixes(is)) || slices.ContainsFunc(changedKeys(was, is), func(key string) bool {
+		return slices.ContainsFunc(x.ownPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
 }
 

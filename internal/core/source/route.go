@@ -68,7 +68,7 @@ func anyRoute(b *builder, r *Route) {
 		b.readsListeners(r, listenersFor(valid))
 	}
 	if !readsAll && len(served) == 0 {
-		// The route is told something else once it has no listener at all, and until then one will do.
+		// The route's verdict changes when its last listener goes. Reading any one of them is enough to hear of that.
 		b.readsListeners(r, listenersLike(listeners[0]))
 	}
 	for _, l := range through {

@@ -75,6 +75,7 @@ var shapes = map[string]struct {
 			strings.Replace(gateway(1, "", http(openListener)), "status: {", "status: {"+acceptedStatus+", ", 1),
 			gateway(1, "", http(openListener)+", {name: db, port: 5432, protocol: TCP}"),
 			gateway(1, "", http(openListener)+", {name: own, port: 443, protocol: HTTPS, hostname: n5.test, "+openListener+"}"),
+			withListenerSets(gateway(1, "zs/hostname: gw.test", http(openListener))),
 			route("HTTPRoute ns0/r", "", "other.test", "{namespace: shop, name: gw1}"),
 			`Namespace /ns0 {labels: {a: c}}`,
 		},
@@ -82,7 +83,7 @@ var shapes = map[string]struct {
 	"routes of one namespace on a listener with a selector": {
 		objects: func(n int) []string {
 			return append(each(n, route("HTTPRoute team/r#", "", "n#.test", "{namespace: shop, name: gw1}")),
-				`Namespace /team {labels: {a: b}}`, gateway(1, "", http(openListener)))
+				`Namespace /team {labels: {a: b}}`, gateway(1, "", http(openListener)+", "+list(250, "{name: l#, port: 80, protocol: HTTP, hostname: l#.test, "+openListener+"}")))
 		},
 		edits: []string{`Namespace /team {labels: {a: b, owner: web}}`},
 	},
@@ -125,7 +126,7 @@ var shapes = map[string]struct {
 			return append(each(n, `Ingress ns#/web {annotations: {zs/health: endpoints}, spec: {rules: [{host: n#.test}]}, `+
 				`status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}`), `Service db {`+balanced+`}`, slice("s", "", list(2, `{addresses: ["@"]}`)))
 		},
-		edits: []string{slice("s", "", list(3, `{addresses: ["@"]}`))},
+		edits: []string{slice("s", "", list(3, `{addresses: ["@"]}`)), `Service db {annotations: {example.net/deployed: today}, ` + balanced + `}`},
 	},
 	"DNSNames of one Service": {
 		objects: func(n int) []string {
