@@ -86,6 +86,7 @@ func (l *Ledger) admit(c *claimant) {
 		}
 	}
 	for _, b := range slices.Concat(together, alone) {
+		l.queueTransfer(b.entry()) // What a transfer waits for depends on the problems of those who ask.
 		l.offerQuota(b.zone().quotas[c.Object.Namespace])
 		l.offerCapacity(b.slot.capacities[c.Object.Namespace])
 	}
@@ -116,6 +117,7 @@ func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
 	overQuota := map[string]bool{}
 	taking := map[*zone]policy.Quota{}
 	var last *entry
+	var refused []*binding
 	eligible = slices.DeleteFunc(eligible, func(b *binding) bool {
 		z := b.zone()
 		if blocked[z.View] && !held[b.entry()] || !b.usesQuota() {
@@ -127,15 +129,18 @@ func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
 		}
 		over := !withinQuota(b, taking[z]-1)
 		overQuota[z.View] = overQuota[z.View] || over
+		if over && !held[b.entry()] {
+			refused = append(refused, b)
+		}
 		return over
 	})
+	waitForLastName(refused)
 
 	for _, b := range eligible {
 		if view := b.zone().View; held[b.entry()] || !blocked[view] && !overQuota[view] {
 			l.take(b)
 		} else if b.problem.None() {
 			b.problem = withheld(b)
-			l.queueTransfer(b.entry())
 		}
 	}
 }

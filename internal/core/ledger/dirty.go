@@ -91,7 +91,7 @@ type crowd struct {
 	underscore, below occupants
 	// heldUnderscore counts each namespace's underscore names that are shown as held.
 	heldUnderscore map[string]int
-	// unsettledUnderscore has the underscore names that have more to them than one holder with no problem.
+	// unsettledUnderscore has the underscore names that have more to them than one holder with no problem and no transfer-to.
 	unsettledUnderscore sets.Set[*entry]
 }
 

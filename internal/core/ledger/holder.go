@@ -176,6 +176,9 @@ func (l *Ledger) release(b *binding, why reason) {
 	if slices.Contains(s.firsts, b) {
 		s.firsts = nil
 	}
+	if wait := e.transferWait(); wait.slot != nil {
+		l.retryWaitingTogether(e.zone.quotas[wait.recipient])
+	}
 
 	if s.search == searchWaiting {
 		// The stored sets are not only this binding's, so its edit cannot explain their deletion.

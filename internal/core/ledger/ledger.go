@@ -64,6 +64,7 @@ type Ledger struct {
 	toReview   []*entry
 	toOffer    []*probeQuota
 	toAdmit    queue[*claimant]
+	recounted  []*quota
 	toTransfer transferQueue
 	toRecheck  []*entry
 	deadlines  queue[deadline]
@@ -142,6 +143,8 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			l.toOffer = l.toOffer[1:]
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
+		case len(l.recounted) > 0:
+			l.retryRecounted()
 		case len(l.toTransfer.bases) > 0:
 			l.tryTransfers(l.toTransfer.pop())
 		case len(l.toRecheck) > 0:

@@ -49,7 +49,8 @@ func (l *Ledger) SetNamespace(config policy.Namespace) {
 	ns := l.namespace(config.Name)
 	ns.removed = false
 	l.effects.Namespaces.Insert(config.Name)
-	if ns.known && maps.Equal(ns.Labels, config.Labels) && ns.External.Equal(config.External) {
+	if ns.known && ns.External.Equal(config.External) && !l.rulesTellApart(ns.Namespace, config) {
+		ns.Namespace = config
 		return
 	}
 	if !ns.known && len(ns.claimants) > 0 {
@@ -57,6 +58,19 @@ func (l *Ledger) SetNamespace(config policy.Namespace) {
 	}
 	ns.Namespace, ns.known, ns.allowed = config, true, ""
 	l.rebind(ns.claimants)
+}
+
+// rulesTellApart reports whether other rules apply to a namespace once it has other labels.
+func (l *Ledger) rulesTellApart(before, after policy.Namespace) bool {
+	if maps.Equal(before.Labels, after.Labels) {
+		return false
+	}
+	for _, z := range l.zones {
+		if !z.SameRulesApply(before, after) {
+			return true
+		}
+	}
+	return false
 }
 
 // RemoveNamespace forgets a namespace. Its claims are removed one by one.

@@ -1,9 +1,6 @@
 package ledger
 
 import (
-	"maps"
-	"slices"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -14,11 +11,11 @@ import (
 // quota is one namespace's use of one zone.
 type quota struct {
 	used policy.Quota
-	// waiting has the bindings that were refused for it, by the quota that applies to them.
+	// waiting has the bindings that were refused for it, by the value that used must fall below.
 	waiting map[policy.Quota]*waitList
-	// waitingTogether are further new names of all-or-nothing claims. Which of those find no
-	// room changes with used, so they are judged again whenever it does.
-	waitingTogether sets.Set[*binding]
+	// waitingTogether are those that were refused after other new names of their claim or transfer, by the
+	// value that used had. Which of such names find no room changes with it, and so do their verdicts.
+	waitingTogether map[policy.Quota]sets.Set[*binding]
 	// probes is nil until the namespace has asked for one.
 	probes *probeQuota
 }
@@ -26,7 +23,7 @@ type quota struct {
 func (z *zone) quota(namespace string) *quota {
 	q := z.quotas[namespace]
 	if q == nil {
-		q = &quota{waiting: map[policy.Quota]*waitList{}, waitingTogether: sets.New[*binding]()}
+		q = &quota{waiting: map[policy.Quota]*waitList{}, waitingTogether: map[policy.Quota]sets.Set[*binding]{}}
 		z.quotas[namespace] = q
 	}
 	return q
@@ -81,23 +78,69 @@ func (l *Ledger) count(q *quota, names policy.Quota) {
 		return
 	}
 	q.used += names
-	for _, b := range slices.SortedFunc(maps.Keys(q.waitingTogether), byAgeOfClaimant) {
+	if len(q.waitingTogether) > 0 {
+		l.recounted = append(l.recounted, q)
+	}
+	l.offerQuota(q)
+}
+
+// retryRecounted brings the verdicts of waitingTogether up to date. It comes after all admissions, so
+// a rename, which leaves the count as it was, wakes nobody.
+func (l *Ledger) retryRecounted() {
+	for _, q := range l.recounted {
+		for used := range q.waitingTogether {
+			if used != q.used {
+				l.retryRefusedAt(q, used)
+			}
+		}
+	}
+	l.recounted = nil
+}
+
+// retryWaitingTogether is for when a transfer has fewer names than it was refused with. The quota may be nil.
+func (l *Ledger) retryWaitingTogether(q *quota) {
+	if q != nil {
+		for used := range q.waitingTogether {
+			l.retryRefusedAt(q, used)
+		}
+	}
+}
+
+func (l *Ledger) retryRefusedAt(q *quota, used policy.Quota) {
+	for b := range q.waitingTogether[used] {
 		l.queueAdmission(b)
 	}
-	clear(q.waitingTogether)
-	l.offerQuota(q)
+	delete(q.waitingTogether, used)
 }
 
 // wait lists a binding that has found no room, after its claimant's other new names.
 func (q *quota) wait(b *binding, taking policy.Quota) {
-	if taking > 0 {
-		q.waitingTogether.Insert(b)
+	limit := b.quota - taking
+	if q.waiting[limit] == nil {
+		q.waiting[limit] = newWaitList()
+	}
+	q.waiting[limit].insert(b)
+	if taking == 0 {
 		return
 	}
-	if q.waiting[b.quota] == nil {
-		q.waiting[b.quota] = newWaitList()
+	if q.waitingTogether[q.used] == nil {
+		q.waitingTogether[q.used] = sets.New[*binding]()
 	}
-	q.waiting[b.quota].insert(b)
+	q.waitingTogether[q.used].Insert(b)
+}
+
+// waitForLastName takes the refused bindings of an all-or-nothing claim. Room for its first names
+// is of no use to it, so only the last name in each zone stays on a list.
+func waitForLastName(refused []*binding) {
+	last := map[*zone]*entry{}
+	for _, b := range refused {
+		last[b.zone()] = b.entry()
+	}
+	for _, b := range refused {
+		if b.entry() != last[b.zone()] {
+			b.leaveWaitList()
+		}
+	}
 }
 
 // offerQuota has the oldest binding that waits under each quota with room judged again. Its

@@ -143,6 +143,10 @@ var shapes = map[string]shape{
 			w.warnedOf("a/n2", v1alpha1.CauseProbeNotAllowed)
 		},
 	},
+	"names of a namespace that gets a label": {
+		func(w *world, n int) { eachOf(n, func(object, label string, _ int) { w.edit(object, label, ".1") }) },
+		func(w *world, _ int) { w.label("a", "gold") },
+	},
 	"claims over a quota": {
 		func(w *world, n int) {
 			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], maxNames: 5}]}")
@@ -152,6 +156,18 @@ var shapes = map[string]shape{
 			w.remove("a/n0")
 			w.hears("a/n5", "Published")
 			w.claim("a/new", "new", ".1")
+		},
+	},
+	"claims of two names over a quota": {
+		func(w *world, n int) {
+			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], maxNames: 1}]}")
+			eachOf(n, func(object, label string, _ int) { w.edit(object, label+" www."+label, ".1") })
+			w.edit("a/youngest", "web", ".1")
+		},
+		func(w *world, _ int) {
+			w.claim("a/youngest", "renamed", ".1")
+			w.hears("a/youngest", "Published")
+			w.hears("a/n5", "QuotaExceeded QuotaExceeded")
 		},
 	},
 	"underscore names of a held base": {

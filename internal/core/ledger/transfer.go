@@ -114,7 +114,7 @@ func (l *Ledger) tryTransfer(names []*entry, to string) transferWait {
 		wait.slot = l.firstOverQuota(successors)
 	}
 	if wait.slot != nil {
-		return wait.explained(names, to)
+		return wait.withRecipient(names, to)
 	}
 
 	for _, e := range leaving {
@@ -139,8 +139,8 @@ func (l *Ledger) tryTransfer(names []*entry, to string) transferWait {
 	return transferWait{}
 }
 
-// explained adds what the verdicts say of the recipient.
-func (w transferWait) explained(names []*entry, to string) transferWait {
+// withRecipient adds what the verdicts say of the recipient.
+func (w transferWait) withRecipient(names []*entry, to string) transferWait {
 	w.recipient = to
 	w.asked = slices.ContainsFunc(names, func(e *entry) bool { return e.hasWaiting(to) })
 	w.withheld = slices.ContainsFunc(w.slot.bindings, func(b *binding) bool {

@@ -164,6 +164,29 @@ func TestTransfersStayWithinTheRecipientsQuota(t *testing.T) {
 	w.hears("b/new", "Published QuotaExceeded")
 }
 
+func TestATransferThatLosesANameMayFitTheQuota(t *testing.T) {
+	overQuota := func() *world {
+		w := newWorld(t, "{domain: example.com, allow: [{namespaces: [a], recordTypes: [TXT]}, {namespaces: [b], recordTypes: [TXT], maxNames: 2}]}")
+		w.claim("a/base", "web", "TXT=old", transferTo("b"))
+		w.claim("a/first", "_a.web", "TXT=old", transferTo("b"))
+		w.claim("a/last", "_b.web", "TXT=old", transferTo("b"))
+		w.claim("b/base", "web", "TXT=new")
+		w.claim("b/first", "_a.web", "TXT=new")
+		w.claim("b/last", "_b.web", "TXT=new")
+		w.hears("b/last", "QuotaExceeded")
+		w.remove("b/first")
+		return w
+	}
+
+	w := overQuota()
+	w.remove("a/first")
+	w.hears("b/last", "Published")
+
+	w = overQuota()
+	w.claim("a/base", "web", "TXT=old", sharedWith("b"))
+	w.hears("b/last", "Published")
+}
+
 func TestUnderscoreNamesPassWithTheirBaseName(t *testing.T) {
 	w := newWorld(t, open)
 	w.claim("a/web", "web", ".1", transferTo("b"))
@@ -277,6 +300,15 @@ func TestAHolderIsToldWhenItsTransferWaitsForSomethingElse(t *testing.T) {
 	if !told {
 		t.Error("the holder's warning changed, and the holder was not among the effects")
 	}
+}
+
+func TestAHolderIsToldWhenItsSuccessorRunsOutOfQuota(t *testing.T) {
+	w := newWorld(t, "{domain: example.com, allow: [{namespaceSelector: {}, maxNames: 1}]}")
+	w.claim("a/old", "web", ".1", transferTo("b"))
+	w.claim("b/new", "web www", ".2")
+	w.warned("a/old", "can publish its other names too")
+	w.claim("b/other", "other", ".3")
+	w.warned("a/old", "can publish the address")
 }
 
 func TestATransferWaitsForTheUnlistedHolderOfAnUnderscoreName(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 // waitingTransfers are those of a base name and its underscore names. The zero value is none.
 type waitingTransfers struct {
 	together transferWait
-	// offered is the first name that has a recipient, and asked is one that the recipient asks for, or nil.
+	// offered is the first name that has a recipient, and wanted is one that the recipient asks for, or nil.
 	// They are set with together.
-	offered, asked *entry
-	alone          map[*entry]transferWait
+	offered, wanted *entry
+	alone           map[*entry]transferWait
 }
 
 func (w waitingTransfers) none() bool { return w.together.slot == nil && len(w.alone) == 0 }
@@ -65,6 +65,7 @@ func (l *Ledger) tryTransfers(base *entry, changed sets.Set[*entry]) {
 	case staysPut && last.together.slot == nil:
 		next.alone = l.tryEachAlone(byName(changed), last.alone)
 	case staysPut:
+		l.retryWaitingTogether(base.zone.quotas[last.together.recipient])
 		next.alone = l.tryEachAlone(byName(base.underscoreNames), nil)
 		l.tellOfWaits(base, last, next)
 	default:
@@ -113,33 +114,33 @@ func (l *Ledger) tryTogether(names []*entry) waitingTransfers {
 	if i < 0 {
 		return waitingTransfers{}
 	}
-	return waitingTogether(names, names[i], l.tryTransfer(names, names[i].recipient()))
+	return jointWait(names, names[i], l.tryTransfer(names, names[i].recipient()))
 }
 
-func waitingTogether(names []*entry, offered *entry, wait transferWait) waitingTransfers {
+func jointWait(names []*entry, offered *entry, wait transferWait) waitingTransfers {
 	w := waitingTransfers{together: wait, offered: offered}
 	if wait.asked {
-		w.asked = names[slices.IndexFunc(names, func(e *entry) bool { return e.hasWaiting(wait.recipient) })]
+		w.wanted = names[slices.IndexFunc(names, func(e *entry) bool { return e.hasWaiting(wait.recipient) })]
 	}
 	return w
 }
 
 // stillWaiting reports whether some changes leave a joint transfer waiting for the same thing. The names that
-// it leaves out have not changed, and come after those that decided the wait, so they cannot decide it now.
+// it leaves out have not changed: each was not in the way, or comes after the one that was.
 func (l *Ledger) stillWaiting(base *entry, changed sets.Set[*entry], last waitingTransfers) (_ waitingTransfers, same bool) {
 	if last.together.slot == nil || !l.isOffered(last.offered) {
 		return waitingTransfers{}, false
 	}
-	changed.Insert(last.offered, last.together.slot.entry, cmp.Or(last.asked, base))
+	changed.Insert(last.offered, last.together.slot.entry, cmp.Or(last.wanted, base))
 	names := withBase(base, changed)
 	l.steps += len(names)
 	offered := names[slices.IndexFunc(names, l.isOffered)]
 	to := offered.recipient()
 	_, wait := l.chooseSuccessors(passing(names, to), to)
-	if wait.slot == nil || wait.explained(names, to) != last.together {
+	if wait.slot == nil || wait.withRecipient(names, to) != last.together {
 		return waitingTransfers{}, false
 	}
-	return waitingTogether(names, offered, last.together), true
+	return jointWait(names, offered, last.together), true
 }
 
 // tellOfWaits touches the claimants of the names whose wait has changed.

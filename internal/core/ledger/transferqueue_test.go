@@ -53,7 +53,7 @@ func (h *history) checkUnderscoreNames() {
 			if _, want = h.l.chooseSuccessors(passing(group, to), to); want.slot == nil {
 				h.t.Fatalf("nothing is in the way of the transfer of %s", e.name)
 			}
-			want = want.explained(group, to)
+			want = want.withRecipient(group, to)
 		}
 		if got := e.transferWait(); got != want {
 			h.t.Fatalf("%s waits for %+v, want %+v", e.name, got, want)

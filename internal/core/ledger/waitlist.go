@@ -33,12 +33,20 @@ func (list *waitList) insert(b *binding) {
 
 func (list *waitList) oldest() *binding { return list.peek().binding }
 
-func (b *binding) stopWaiting() {
+func (b *binding) leaveWaitList() {
 	if w := b.waiter; w != nil {
 		w.list.remove(w.index)
 		b.waiter = nil
 	}
+}
+
+func (b *binding) stopWaiting() {
+	b.leaveWaitList()
 	if q := b.zone().quotas[b.namespace()]; q != nil {
-		q.waitingTogether.Delete(b)
+		for used, together := range q.waitingTogether {
+			if together.Delete(b); len(together) == 0 {
+				delete(q.waitingTogether, used)
+			}
+		}
 	}
 }

@@ -136,6 +136,11 @@ func (r *Rule) appliesTo(ns Namespace) bool {
 	return slices.Contains(r.namespaces, ns.Name) || r.selector.Matches(ns.Labels) || ns.External.covers(r.externalID)
 }
 
+// SameRulesApply reports whether each of the zone's rules applies to both namespaces, or to neither.
+func (z *Zone) SameRulesApply(a, b Namespace) bool {
+	return !slices.ContainsFunc(z.Rules, func(r Rule) bool { return r.appliesTo(a) != r.appliesTo(b) })
+}
+
 // subdomainsFor fills in the placeholder. A subdomain that has one is not for Nodes.
 func (r *Rule) subdomainsFor(ns Namespace) []record.Name {
 	names := make([]record.Name, 0, len(r.subdomains))
