@@ -134,7 +134,7 @@ func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
 		}
 		return over
 	})
-	waitForLastName(refused)
+	unlistAllButLastName(refused)
 
 	for _, b := range eligible {
 		if view := b.zone().View; held[b.entry()] || !blocked[view] && !overQuota[view] {

@@ -297,6 +297,9 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 	case len(r.Sets) == 0 && len(b.request.Sets) > 0:
 		b.addressLoss = p.why
 	}
+	if b.quota != quota {
+		p.l.retrySuccessors(s.entry)
+	}
 	b.request, b.index, b.position, b.parent, b.quota = r, index, len(p.c.bindings), parent, quota
 	p.c.bindings = append(p.c.bindings, b)
 	p.made[key] = b
@@ -316,6 +319,7 @@ func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding,
 
 func (l *Ledger) unbind(b *binding, why reason) {
 	l.release(b, why)
+	l.retrySuccessors(b.entry())
 	b.slot.bindings = slices.DeleteFunc(b.slot.bindings, func(other *binding) bool { return other == b })
 	b.unbound = true
 	b.stopWaiting()

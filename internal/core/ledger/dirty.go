@@ -93,6 +93,8 @@ type crowd struct {
 	heldUnderscore map[string]int
 	// unsettledUnderscore has the underscore names that have more to them than one holder with no problem and no transfer-to.
 	unsettledUnderscore sets.Set[*entry]
+	// successorsOverQuota found no room in their namespace's quota after the other names of a joint transfer.
+	successorsOverQuota sets.Set[*binding]
 }
 
 type lastHolder struct {

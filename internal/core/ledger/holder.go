@@ -176,9 +176,7 @@ func (l *Ledger) release(b *binding, why reason) {
 	if slices.Contains(s.firsts, b) {
 		s.firsts = nil
 	}
-	if wait := e.transferWait(); wait.slot != nil {
-		l.retryWaitingTogether(e.zone.quotas[wait.recipient])
-	}
+	l.retrySuccessors(e)
 
 	if s.search == searchWaiting {
 		// The stored sets are not only this binding's, so its edit cannot explain their deletion.

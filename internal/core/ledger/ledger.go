@@ -61,16 +61,16 @@ type Ledger struct {
 	postponed  postponements
 
 	// The work left for Settle.
-	toReview   []*entry
-	toOffer    []*probeQuota
-	toAdmit    queue[*claimant]
-	recounted  []*quota
-	toTransfer transferQueue
-	toRecheck  []*entry
-	deadlines  queue[deadline]
-	toCompose  sets.Set[*entry]
-	toDerive   []record.Object
-	effects    Effects
+	toReview      []*entry
+	toOffer       []*probeQuota
+	toAdmit       queue[*claimant]
+	changedQuotas []*quota
+	toTransfer    transferQueue
+	toRecheck     []*entry
+	deadlines     queue[deadline]
+	toCompose     sets.Set[*entry]
+	toDerive      []record.Object
+	effects       Effects
 	// trigger is what has led to this step.
 	trigger claim.Trigger
 
@@ -143,8 +143,8 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			l.toOffer = l.toOffer[1:]
 		case l.toAdmit.Len() > 0:
 			l.admit(l.toAdmit.pop())
-		case len(l.recounted) > 0:
-			l.retryRecounted()
+		case len(l.changedQuotas) > 0:
+			l.retryChangedQuotas()
 		case len(l.toTransfer.bases) > 0:
 			l.tryTransfers(l.toTransfer.pop())
 		case len(l.toRecheck) > 0:

@@ -13,8 +13,8 @@ type quota struct {
 	used policy.Quota
 	// waiting has the bindings that were refused for it, by the value that used must fall below.
 	waiting map[policy.Quota]*waitList
-	// waitingTogether are those that were refused after other new names of their claim or transfer, by the
-	// value that used had. Which of such names find no room changes with it, and so do their verdicts.
+	// waitingTogether has those that were refused after other new names of their claim or transfer. The key is
+	// used at the time of the refusal: once that differs, other names find no room, and the verdicts change.
 	waitingTogether map[policy.Quota]sets.Set[*binding]
 	// probes is nil until the namespace has asked for one.
 	probes *probeQuota
@@ -79,38 +79,26 @@ func (l *Ledger) count(q *quota, names policy.Quota) {
 	}
 	q.used += names
 	if len(q.waitingTogether) > 0 {
-		l.recounted = append(l.recounted, q)
+		l.changedQuotas = append(l.changedQuotas, q)
 	}
 	l.offerQuota(q)
 }
 
-// retryRecounted brings the verdicts of waitingTogether up to date. It comes after all admissions, so
+// retryChangedQuotas brings the verdicts of waitingTogether up to date. It comes after all admissions, so
 // a rename, which leaves the count as it was, wakes nobody.
-func (l *Ledger) retryRecounted() {
-	for _, q := range l.recounted {
-		for used := range q.waitingTogether {
-			if used != q.used {
-				l.retryRefusedAt(q, used)
+func (l *Ledger) retryChangedQuotas() {
+	for _, q := range l.changedQuotas {
+		for used, refused := range q.waitingTogether {
+			if used == q.used {
+				continue
 			}
+			for b := range refused {
+				l.queueAdmission(b)
+			}
+			delete(q.waitingTogether, used)
 		}
 	}
-	l.recounted = nil
-}
-
-// retryWaitingTogether is for when a transfer has fewer names than it was refused with. The quota may be nil.
-func (l *Ledger) retryWaitingTogether(q *quota) {
-	if q != nil {
-		for used := range q.waitingTogether {
-			l.retryRefusedAt(q, used)
-		}
-	}
-}
-
-func (l *Ledger) retryRefusedAt(q *quota, used policy.Quota) {
-	for b := range q.waitingTogether[used] {
-		l.queueAdmission(b)
-	}
-	delete(q.waitingTogether, used)
+	l.changedQuotas = nil
 }
 
 // wait lists a binding that has found no room, after its claimant's other new names.
@@ -129,9 +117,9 @@ func (q *quota) wait(b *binding, taking policy.Quota) {
 	q.waitingTogether[q.used].Insert(b)
 }
 
-// waitForLastName takes the refused bindings of an all-or-nothing claim. Room for its first names
-// is of no use to it, so only the last name in each zone stays on a list.
-func waitForLastName(refused []*binding) {
+// unlistAllButLastName takes an all-or-nothing claim's refused bindings off the lists in waiting, but for its
+// last name in each zone. Room for its first names alone is of no use to it.
+func unlistAllButLastName(refused []*binding) {
 	last := map[*zone]*entry{}
 	for _, b := range refused {
 		last[b.zone()] = b.entry()

@@ -170,6 +170,15 @@ var shapes = map[string]shape{
 			w.hears("a/n5", "QuotaExceeded QuotaExceeded")
 		},
 	},
+	"claims over the quota of a transfer's recipient": {
+		func(w *world, n int) {
+			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], recordTypes: [A, TXT]}, {namespaces: [b], maxNames: 1}]}")
+			w.edit("a/web", "web", ".1", transferTo("b"))
+			w.edit("a/acme", "_acme.web", "TXT=x", transferTo("b"))
+			eachOf(n, func(_, label string, _ int) { w.edit("b/"+label, label+" www."+label, ".2") })
+		},
+		func(w *world, _ int) { w.remove("a/acme") },
+	},
 	"underscore names of a held base": {
 		func(w *world, n int) {
 			w.edit("a/web", "web", ".1")

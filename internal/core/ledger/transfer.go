@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/policy"
@@ -191,11 +193,26 @@ func (l *Ledger) firstOverQuota(successors []*binding) *slot {
 			last, taking = b.entry(), taking+1
 		}
 		if !withinQuota(b, taking-1) {
+			if taking > 1 { // The base name comes first, so this is an underscore name.
+				c := b.entry().base.needCrowd()
+				c.successorsOverQuota = c.successorsOverQuota.Union(sets.New(b))
+			}
 			l.touch(b.claimant)
 			return b.slot
 		}
 	}
 	return nil
+}
+
+// retrySuccessors has those judged again whom firstOverQuota refused in the name's joint transfer. It is for
+// changes after which the transfer may need less of its recipient's quota, though that quota's use stays the same.
+func (l *Ledger) retrySuccessors(e *entry) {
+	if c := cmp.Or(e.base, e).crowd; c != nil {
+		for b := range c.successorsOverQuota {
+			l.queueAdmission(b)
+		}
+		c.successorsOverQuota = nil
+	}
 }
 
 // oldestReady returns a successor whose sets can stand beside those of the other slots', or nil.

@@ -175,6 +175,7 @@ func TestATransferThatLosesANameMayFitTheQuota(t *testing.T) {
 		w.claim("b/last", "_b.web", "TXT=new")
 		w.hears("b/last", "QuotaExceeded")
 		w.remove("b/first")
+		w.hears("b/last", "TransferPending")
 		return w
 	}
 
@@ -184,6 +185,20 @@ func TestATransferThatLosesANameMayFitTheQuota(t *testing.T) {
 
 	w = overQuota()
 	w.claim("a/base", "web", "TXT=old", sharedWith("b"))
+	w.hears("b/last", "Published")
+}
+
+func TestATransferFitsOnceASuccessorComesUnderARuleWithNoQuota(t *testing.T) {
+	w := newWorld(t, "{domain: example.com, allow: [{namespaces: [a], recordTypes: [A, TXT]}, "+
+		"{namespaces: [b], recordTypes: [A, TXT], maxNames: 2}, {namespaces: [b], targetCIDRs: [192.0.2.9/32]}]}")
+	w.claim("a/base", "web", ".1", transferTo("b"))
+	w.claim("a/first", "_a.web", "TXT=old", transferTo("b"))
+	w.claim("a/last", "_b.web", "TXT=old", transferTo("b"))
+	w.claim("b/base", "web", ".2")
+	w.claim("b/first", "_a.web", "TXT=new")
+	w.claim("b/last", "_b.web", "TXT=new")
+	w.hears("b/last", "QuotaExceeded")
+	w.claim("b/base", "web", ".9")
 	w.hears("b/last", "Published")
 }
 

@@ -65,7 +65,7 @@ func (l *Ledger) tryTransfers(base *entry, changed sets.Set[*entry]) {
 	case staysPut && last.together.slot == nil:
 		next.alone = l.tryEachAlone(byName(changed), last.alone)
 	case staysPut:
-		l.retryWaitingTogether(base.zone.quotas[last.together.recipient])
+		l.retrySuccessors(base)
 		next.alone = l.tryEachAlone(byName(base.underscoreNames), nil)
 		l.tellOfWaits(base, last, next)
 	default:

@@ -125,8 +125,8 @@ func (x readings) tellApart(kind record.Kind, before, after Object) bool {
 		x.besideOperator && kind == KindGateway && takenFromOperator(before) != takenFromOperator(after)
 }
 
-// prefixesTellApart is tellApart for the zones with a prefix of their own. Those ignore ExternalDNS's
-// annotations, so they also see what those hide from the plain reading.
+// prefixesTellApart is tellApart for the zones with a prefix of their own. Such a zone ignores ExternalDNS's
+// annotations, so it sees what the plain reading does not: a Gateway's addresses behind a target annotation, for one.
 func (x readings) prefixesTellApart(before, after Object) bool {
 	if len(x.ownPrefixes) == 0 {
 		return false

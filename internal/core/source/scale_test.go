@@ -124,9 +124,9 @@ var shapes = map[string]struct {
 	"Ingresses that check the endpoints of one proxy": {
 		objects: func(n int) []string {
 			return append(each(n, `Ingress ns#/web {annotations: {zs/health: endpoints}, spec: {rules: [{host: n#.test}]}, `+
-				`status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}`), `Service db {`+balanced+`}`, slice("s", "", list(2, `{addresses: ["@"]}`)))
+				`status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}`), `Service db {`+balanced+`}`, `Service second {`+balanced+`}`, slice("s", "", list(2, `{addresses: ["@"]}`)))
 		},
-		edits: []string{slice("s", "", list(3, `{addresses: ["@"]}`)), `Service db {annotations: {example.net/deployed: today}, ` + balanced + `}`},
+		edits: []string{slice("s", "", list(3, `{addresses: ["@"]}`)), `Service second {annotations: {example.net/deployed: today}, ` + balanced + `}`},
 	},
 	"DNSNames of one Service": {
 		objects: func(n int) []string {

@@ -69,9 +69,9 @@ func sameMetadata(a, b Object) bool {
 
 // compareAsInput reports whether an edit changes nothing that other objects' claims use, but for the parts that it returns.
 func (v *Inventory) compareAsInput(kind *Kind, it *item, next storedObject) (changedParts []string, sameOtherwise bool) {
-	// With no reader there is nothing to save, unless the object is read as one of a group.
-	inGroup := kind.Name == KindNode || kind.Name == KindService && v.indexesAddresses || v.isGatewayService(it.id)
-	if kind.asInput == nil || len(v.readers[it.id]) == 0 && !inGroup {
+	// With no reader there is nothing to save, unless the object may be read as one of a group.
+	mayBeInGroup := kind.Name == KindNode || kind.Name == KindService && v.indexesAddresses || v.isGatewayService(it.id)
+	if kind.asInput == nil || len(v.readers[it.id]) == 0 && !mayBeInGroup {
 		return nil, false
 	}
 	before, after := it.unpack(kind), next.unpack(kind)
