@@ -10,8 +10,9 @@ import (
 	"github.com/zonesmith/zonesmith/test/rig"
 )
 
-// restPeriod is how long a cluster must see no write to count as at rest.
-const restPeriod = 500 * time.Millisecond
+// restPeriod is how long a cluster must see no write to count as at rest. It exceeds
+// the second by which the controller puts off a zone's count of names.
+const restPeriod = 1500 * time.Millisecond
 
 var writeCounter = regexp.MustCompile(`(?m)^apiserver_request_total(\{.*verb="(?:POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)".*\}) (.+)$`)
 
