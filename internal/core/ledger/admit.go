@@ -20,7 +20,7 @@ func (l *Ledger) queueAdmission(b *binding) {
 func (l *Ledger) queueClaimant(c *claimant) {
 	if !c.queued {
 		c.queued = true
-		l.toAdmit.push(c)
+		l.toAdmit.Push(c)
 	}
 }
 

@@ -33,7 +33,7 @@ func (l *Ledger) scheduleDeadline(e *entry, dirty []*binding) {
 	// An earlier deadline will do, since its review schedules the next.
 	if !next.IsZero() && (e.deadline.IsZero() || next.Before(e.deadline)) {
 		e.deadline = next
-		l.deadlines.push(deadline{next, e})
+		l.deadlines.Push(deadline{next, e})
 	}
 }
 

@@ -27,6 +27,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/minheap"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -63,11 +64,11 @@ type Ledger struct {
 	// The work left for Settle.
 	toReview      []*entry
 	toOffer       []*probeQuota
-	toAdmit       queue[*claimant]
+	toAdmit       minheap.Heap[*claimant]
 	changedQuotas []*quota
 	toTransfer    transferQueue
 	toRecheck     []*entry
-	deadlines     queue[deadline]
+	deadlines     minheap.Heap[deadline]
 	toCompose     sets.Set[*entry]
 	toDerive      []record.Object
 	effects       Effects
@@ -117,8 +118,8 @@ func New(addressHold time.Duration) *Ledger {
 		paused:      sets.New[*claimant](),
 		probes:      map[Probe]*probeState{},
 		nameCounts:  map[Class]int{},
-		toAdmit:     queue[*claimant]{compare: byAge},
-		deadlines:   queue[deadline]{compare: func(a, b deadline) int { return a.at.Compare(b.at) }},
+		toAdmit:     minheap.Heap[*claimant]{Compare: byAge},
+		deadlines:   minheap.Heap[deadline]{Compare: func(a, b deadline) int { return a.at.Compare(b.at) }},
 		toCompose:   sets.New[*entry](),
 		effects:     newEffects(),
 	}
@@ -142,15 +143,15 @@ func (l *Ledger) Settle(now time.Time) Effects {
 			l.offerProbes(l.toOffer[0])
 			l.toOffer = l.toOffer[1:]
 		case l.toAdmit.Len() > 0:
-			l.admit(l.toAdmit.pop())
+			l.admit(l.toAdmit.Pop())
 		case len(l.changedQuotas) > 0:
 			l.retryChangedQuotas()
 		case len(l.toTransfer.bases) > 0:
 			l.tryTransfers(l.toTransfer.pop())
 		case len(l.toRecheck) > 0:
 			l.recheckVacancies()
-		case l.deadlines.Len() > 0 && !l.deadlines.peek().at.After(now):
-			l.expire(l.deadlines.pop())
+		case l.deadlines.Len() > 0 && !l.deadlines.Peek().at.After(now):
+			l.expire(l.deadlines.Pop())
 		default:
 			return l.conclude()
 		}
@@ -189,7 +190,7 @@ func (l *Ledger) conclude() Effects {
 	effects := l.effects
 	l.effects, l.trigger = newEffects(), claim.Trigger{}
 	if l.deadlines.Len() > 0 {
-		effects.Next = l.deadlines.peek().at
+		effects.Next = l.deadlines.Peek().at
 	}
 	effects.Next, effects.Postponed = l.references.nextHoldEnd(effects.Next), l.postponed.waiting.Len() > 0
 	return effects

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/minheap"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
@@ -73,7 +74,7 @@ type referenceIndex struct {
 	toLookUp sets.Set[*target]
 	toJudge  sets.Set[*reference]
 	toTidy   []*zone
-	holds    queue[heldReference]
+	holds    minheap.Heap[heldReference]
 	// released has the addresses that objects have lost in this step, and whose they were.
 	released map[string][]v1alpha1.TargetOwner
 	// asOf is what all references were last judged under.
@@ -231,7 +232,7 @@ func (l *Ledger) addReference(r *reference) {
 	x, refs := &l.references, &r.zone.references
 	if x.targets == nil {
 		x.targets = map[targetKey]*target{}
-		x.holds.compare = func(a, b heldReference) int { return a.until.Compare(b.until) }
+		x.holds.Compare = func(a, b heldReference) int { return a.until.Compare(b.until) }
 	}
 	if refs.byName == nil {
 		refs.byName, refs.dangling = map[record.Name][]*reference{}, map[record.Name][]*reference{}

@@ -30,7 +30,8 @@ type heldReference struct {
 func (l *Ledger) judgeReferences() {
 	x := &l.references
 	if x.released = nil; len(x.targets) == 0 {
-		x.toTidy, x.holds.items = nil, nil
+		x.toTidy = nil
+		x.holds.Clear()
 		return
 	}
 	_, unsynced := l.unsyncedKind()
@@ -51,8 +52,8 @@ func (l *Ledger) judgeReferences() {
 			}
 		}
 	}
-	for x.holds.Len() > 0 && !x.holds.peek().until.After(l.now) {
-		r := x.holds.pop().reference
+	for x.holds.Len() > 0 && !x.holds.Peek().until.After(l.now) {
+		r := x.holds.Pop().reference
 		if t := l.targetOf(r); t != nil && t.references.Has(r) {
 			add(&x.toJudge, r)
 		}
@@ -78,8 +79,8 @@ func (l *Ledger) queueAllReferences() {
 
 // nextHoldEnd returns the earlier of a time, which may be zero, and the end of the next address hold.
 func (x *referenceIndex) nextHoldEnd(next time.Time) time.Time {
-	if x.holds.Len() > 0 && (next.IsZero() || x.holds.peek().until.Before(next)) {
-		return x.holds.peek().until
+	if x.holds.Len() > 0 && (next.IsZero() || x.holds.Peek().until.Before(next)) {
+		return x.holds.Peek().until
 	}
 	return next
 }
@@ -112,7 +113,7 @@ func (l *Ledger) judgeReference(r *reference) {
 	until := r.since.Add(l.addressHold)
 	dangling := lost && (r.dangling || problem == v1alpha1.TargetReassigned || !until.After(l.now))
 	if lost && !dangling && last.problem != problem {
-		l.references.holds.push(heldReference{until, r})
+		l.references.holds.Push(heldReference{until, r})
 	}
 	l.setDangling(r, dangling)
 	if *r == last {

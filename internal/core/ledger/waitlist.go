@@ -3,17 +3,19 @@ package ledger
 import (
 	"cmp"
 	"time"
+
+	"github.com/zonesmith/zonesmith/internal/core/minheap"
 )
 
 // waitList has the bindings that wait for room in a quota or a slot, oldest first.
-type waitList struct{ queue[*waiter] }
+type waitList struct{ minheap.Heap[*waiter] }
 
 func newWaitList() *waitList {
-	return &waitList{queue[*waiter]{
-		compare: func(x, y *waiter) int {
+	return &waitList{minheap.Heap[*waiter]{
+		Compare: func(x, y *waiter) int {
 			return cmp.Or(x.created.Compare(y.created), x.binding.object().Compare(y.binding.object()))
 		},
-		placed: func(w *waiter, index int) { w.index = index },
+		Placed: func(w *waiter, index int) { w.index = index },
 	}}
 }
 
@@ -28,14 +30,14 @@ type waiter struct {
 
 func (list *waitList) insert(b *binding) {
 	b.waiter = &waiter{binding: b, created: b.claimant.Created, list: list}
-	list.push(b.waiter)
+	list.Push(b.waiter)
 }
 
-func (list *waitList) oldest() *binding { return list.peek().binding }
+func (list *waitList) oldest() *binding { return list.Peek().binding }
 
 func (b *binding) leaveWaitList() {
 	if w := b.waiter; w != nil {
-		w.list.remove(w.index)
+		w.list.Remove(w.index)
 		b.waiter = nil
 	}
 }
