@@ -118,8 +118,13 @@ func (b *builder) build(obj Object) {
 // has, and whatever else the builder collects is discarded.
 func (b *builder) keepRecords(cause v1alpha1.Cause, format string, args ...any) {
 	if !b.KeepsRecords {
-		b.KeepsRecords, b.keptBecause = true, claim.Problemf(cause, format+". Until then its records stay as they are", args...)
+		b.KeepsRecords, b.keptBecause = true, keptRecords(cause, format, args...)
 	}
+}
+
+// keptRecords words the refusal of a claim that keeps its records. The format ends with the remedy.
+func keptRecords(cause v1alpha1.Cause, format string, args ...any) claim.Problem {
+	return claim.Problemf(cause, format+". Until then its records stay as they are", args...)
 }
 
 // maxGathered bounds the targets that one claim takes from endpoints, Pods and Gateways.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,6 +42,7 @@ type Inventory struct {
 	touched []record.Object
 	// wasReady has what the readiness inputs said before this change, for those that it may have changed.
 	wasReady map[record.Object]bool
+	limiter  limiter
 	steps    int
 }
 
@@ -61,12 +63,22 @@ type kindStore struct {
 
 type item struct {
 	storedObject
-	id            record.Object
+	id record.Object
+	// created is in Unix seconds.
+	created       int64
 	inputs        []record.Object
 	endpointNames *endpointNames
+	usage         usage
 	// awaits and changed are explained at [Entry].
 	awaits  record.Kind
 	changed bool
+}
+
+func byAge(a, b *item) int {
+	if a.created != b.created {
+		return cmp.Compare(a.created, b.created)
+	}
+	return a.id.Compare(b.id)
 }
 
 // Entry is an object in the inventory.
@@ -112,6 +124,7 @@ func newInventory(kinds []Kind, sources []record.Kind, options Options) *Invento
 		hostnames:       map[record.Name]resolution{},
 		readers:         itemIndex{},
 		nodeTargets:     map[nodeAddressing]nodeLayout{},
+		limiter:         newLimiter(),
 	}
 	for _, k := range kinds {
 		source := slices.Contains(sources, k.Name)
@@ -304,7 +317,7 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	if s.source {
 		stale.add(it, it.object == nil || editedByOwner(it.object, next.object))
 	}
-	it.storedObject = next
+	it.storedObject, it.created = next, obj.GetCreationTimestamp().Unix()
 	if !sameInput {
 		v.touch(it, link)
 	}

@@ -54,7 +54,7 @@ func (v *Inventory) touchParts(object record.Object, keys []string) {
 }
 
 // changedKeys returns those that only one of two maps has, or that have another value.
-func changedKeys[V any](before, after map[string]V) (keys []string) {
+func changedKeys[K comparable, V any](before, after map[K]V) (keys []K) {
 	for key, was := range before {
 		if is, stays := after[key]; !stays || !reflect.DeepEqual(was, is) {
 			keys = append(keys, key)

@@ -8,12 +8,11 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/decode"
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// This file finds the claims that a change to an object makes stale, and computes them again.
+// This file finds the claims that a change to an object makes stale.
 
 // staleClaims are the objects whose claims are to be computed again, and whether
 // the change is explained.
@@ -145,44 +144,6 @@ func (v *Inventory) addReaders(stale staleClaims) {
 		}
 	}
 	v.touched, v.wasReady = nil, nil
-}
-
-// refresh computes the stale claims, and notes what each has read.
-func (v *Inventory) refresh(stale staleClaims) []Update {
-	updates := make([]Update, 0, len(stale))
-	for it, explained := range stale {
-		v.steps++
-		s := v.stores[it.id.Kind]
-		for _, input := range it.inputs {
-			unlink(v.readers, input, it)
-		}
-		if it.awaits != "" {
-			v.stores[it.awaits].awaitedBy.Delete(it)
-			s.waiting--
-		}
-
-		c := claim.Claim{Object: it.id}
-		var assigned []string
-		if it.awaits = ""; !it.none() {
-			obj := it.unpack(&s.Kind)
-			if c, it.awaits = v.compute(&s.Kind, it, obj); v.needsAddresses(c.PTR) {
-				assigned = assignedAddresses(obj)
-			}
-			c.Object = it.id // Reuse the strings, so that the ledger holds no second copy.
-		}
-		it.inputs = c.Inputs
-		for _, input := range it.inputs {
-			link(v.readers, input, it)
-		}
-		if it.awaits != "" {
-			v.stores[it.awaits].awaitedBy.Insert(it)
-			s.waiting++
-			c = claim.Claim{Object: it.id}
-		}
-		updates = append(updates, Update{Claim: c, Unknown: it.awaits != "", Explained: explained, Assigned: assigned})
-	}
-	slices.SortFunc(updates, func(a, b Update) int { return a.Object.Compare(b.Object) })
-	return updates
 }
 
 type itemIndex = map[record.Object]sets.Set[*item]

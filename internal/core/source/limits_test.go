@@ -1,0 +1,165 @@
+package source_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+
+	"github.com/zonesmith/zonesmith/api/v1alpha1"
+	"github.com/zonesmith/zonesmith/internal/core/claim"
+	"github.com/zonesmith/zonesmith/internal/core/record"
+	"github.com/zonesmith/zonesmith/internal/core/source"
+)
+
+// limited has, for each limit, the spec of a DNSName and how many of those a namespace has room for.
+// The objects differ where a name has a "$".
+var limited = map[string]struct {
+	spec string
+	room int
+}{
+	"20000 objects whose records follow other objects": {`hostnames: [$.test], serviceRef: {name: s}`, 20_000},
+	"10000 underscore names of web.test":               {`hostnames: [` + list(100, "$-#._domainkey.web.test") + `], records: [{type: TXT, values: [hi]}]`, 100},
+	"250000 names":                                     {`hostnames: [` + list(1000, "$-#.test") + `], records: [{type: A, values: [192.0.2.1]}]`, 250},
+}
+
+// numbered returns a function that makes DNSNames with a spec. Each is younger than those with a lower number.
+func numbered(t testingT, spec string) func(namespace string, i int) source.Object {
+	_, model := decode(t, `DNSName n {spec: {`+spec+`}}`)
+	return func(namespace string, i int) source.Object {
+		n := model.(*v1alpha1.DNSName).DeepCopy()
+		n.Namespace, n.Name, n.CreationTimestamp = namespace, fmt.Sprint("n", i), metav1.NewTime(time.Unix(int64(i), 0))
+		for i, name := range n.Spec.Hostnames {
+			n.Spec.Hostnames[i] = strings.Replace(name, "$", n.Name, 1)
+		}
+		return n
+	}
+}
+
+func refusedIn(updates []source.Update) (names []string) {
+	for _, u := range updates {
+		if u.KeepsRecords {
+			names = append(names, u.Object.Name)
+		}
+	}
+	return names
+}
+
+func TestANamespaceIsRefusedBeyondItsLimits(t *testing.T) {
+	for words, limit := range limited {
+		t.Run(words, func(t *testing.T) {
+			inventory, dnsName := inventoryOf(t, source.Options{}), numbered(t, limit.spec)
+			objects := []source.Object{dnsName("other", limit.room+2)}
+			for i := range limit.room + 2 {
+				objects = append(objects, dnsName("shop", i))
+			}
+			updates := inventory.List(source.KindDNSName, objects)
+			first, second := fmt.Sprint("n", limit.room), fmt.Sprint("n", limit.room+1)
+			if got := refusedIn(updates); !slices.Equal(got, []string{first, second}) {
+				t.Fatalf("%v are refused, want the two youngest of the namespace", got)
+			}
+			refusal := updates[slices.IndexFunc(updates, func(u source.Update) bool { return u.KeepsRecords })].Refusal
+			if refusal.Cause != v1alpha1.CauseTooLarge || !strings.Contains(refusal.Message, "its limit of "+words+";") {
+				t.Errorf("the refusal is %+v", refusal)
+			}
+
+			renamed := dnsName("shop", 5).(*v1alpha1.DNSName)
+			renamed.Spec.Hostnames[0] = "new-" + renamed.Spec.Hostnames[0]
+			if updates = inventory.Set(source.KindDNSName, renamed); len(updates) != 1 || updates[0].KeepsRecords {
+				t.Errorf("a rename gives %d updates, and %v are refused", len(updates), refusedIn(updates))
+			}
+			updates = inventory.Remove(source.KindDNSName, dnsName("shop", 0), true)
+			if expect(t, "n0 explained, "+first+" unexplained", updates); refusedIn(updates) != nil {
+				t.Errorf("%s is still refused when there is room", first)
+			}
+		})
+	}
+}
+
+func TestWorkFollowsTheChangeBeyondALimit(t *testing.T) {
+	steps := func(n int) int {
+		inventory, dnsName := inventoryOf(t, source.Options{}), numbered(t, `hostnames: [$.test], serviceRef: {name: s}`)
+		inventory.SetLimits(10, 10, 1000)
+		for i := range n {
+			inventory.Set(source.KindDNSName, dnsName("shop", i))
+		}
+		before := inventory.Steps()
+		inventory.Set(decode(t, `Service s {`+balanced+`}`))
+		inventory.Set(source.KindDNSName, dnsName("shop", n))
+		inventory.Remove(source.KindDNSName, dnsName("shop", 0), true)
+		return inventory.Steps() - before
+	}
+	if small, large := steps(100), steps(1000); small != large {
+		t.Errorf("the changes take %d steps among 100 objects, and %d among 1,000", small, large)
+	}
+}
+
+// The limits are judged by what the ledger would have: the last claim of each object that was not refused.
+func TestOnlyAFullNamespaceIsRefused(t *testing.T) {
+	const followers, underscoreNames, names, largest = 2, 2, 5, 3
+	const text = `, records: [{type: TXT, values: [hi]}]`
+	specs := []string{
+		`hostnames: [$.test], serviceRef: {name: s}`, `hostnames: [$.test, _$.web.test], serviceRef: {name: s}`, `hostnames: [$.test]` + text,
+		`hostnames: [_$.web.test]` + text, `hostnames: [_$.web.test, $._tcp.web.test, _$.db.test]` + text, `hostnames: [$.test, www.$.test]` + text, `hostnames: 5`,
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		inventory := inventoryOf(t, source.Options{})
+		inventory.SetLimits(followers, underscoreNames, names)
+		latest, requests := map[record.Object]claim.Claim{}, map[record.Object][]claim.Request{}
+		for range 20 {
+			var edits []source.Edit
+			for _, i := range rapid.SliceOfNDistinct(rapid.IntRange(0, 5), 1, 3, rapid.ID).Draw(t, "objects") {
+				obj := numbered(t, rapid.SampledFrom(specs).Draw(t, "spec"))("shop", i)
+				edits = append(edits, source.Edit{Kind: source.KindDNSName, Object: obj, Removed: rapid.IntRange(0, 3).Draw(t, "remove") == 3})
+			}
+			updates := inventory.Apply(edits...)
+			for i, u := range updates {
+				if i > 0 && updates[i-1].Object == u.Object {
+					t.Fatalf("%s has two updates", u.Object)
+				}
+				if latest[u.Object] = u.Claim; !u.KeepsRecords {
+					requests[u.Object] = u.Requests
+				}
+			}
+
+			room := map[string]int{"objects whose": followers, "names of web.test": underscoreNames, "names of db.test": underscoreNames, "5 names": names}
+			for id, c := range latest {
+				room["objects whose"] -= min(1, len(c.Inputs))
+				for _, r := range requests[id] {
+					if room["5 names"]--; r.Name.Base("test") != r.Name {
+						room["names of "+string(r.Name.Base("test"))]--
+					}
+				}
+			}
+			for words, left := range room {
+				if left <= -largest {
+					t.Fatalf("the limit of %q is exceeded by %d", words, -left)
+				}
+				for id, c := range latest {
+					if left > 0 && strings.Contains(c.Refusal.Message, words) {
+						t.Fatalf("%s is refused with room for %d: %s", id, left, c.Refusal.Message)
+					}
+				}
+			}
+		}
+	})
+}
+
+// BenchmarkFollowers has the time for which a Gateway's new address keeps the inventory busy, when a
+// namespace has as many routes as it may.
+func BenchmarkFollowers(b *testing.B) {
+	var routes []source.Object
+	for _, text := range each(20_000, route("HTTPRoute r#", "", "n#.test", "{name: gw1}")) {
+		_, obj := decode(b, text)
+		routes = append(routes, obj)
+	}
+	inventory := inventoryOf(b, source.Options{}, gateway(1, "", http("")))
+	inventory.List(source.KindHTTPRoute, routes)
+	for i := 0; b.Loop(); i++ {
+		inventory.Set(decode(b, gateway(1, fmt.Sprint("zs/target: 192.0.2.", 2+i%2), http(""))))
+	}
+}
