@@ -25,7 +25,7 @@ type listOf[T any] struct {
 
 func (l *listOf[T]) DeepCopyObject() runtime.Object { return deepCopy(l) }
 
-// deepCopy goes through JSON, which is slow. Only `plan` copies these objects.
+// deepCopy goes through JSON, which is slow. These objects are seldom copied.
 func deepCopy[T any](obj *T) *T {
 	copied := new(T)
 	data, err := json.Marshal(obj)

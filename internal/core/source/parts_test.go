@@ -48,16 +48,18 @@ func withListenerSets(gateway string) string {
 }
 
 func TestAnEditOfAnInputReachesTheZonesThatReadItTheirOwnWay(t *testing.T) {
-	var gateways, listenerSets, istioGateways, pods []string
+	var gateways, listenerSets, istioGateways, pods, services []string
 	for _, annotations := range []string{
 		"ed/target: 192.0.2.9", "zs/target: 192.0.2.9", "ed/target: 192.0.2.9, zs/target: 192.0.2.9", "my.org/target: 192.0.2.8",
 		"ed/controller: other", `ed/controller: other, zs/skip: "true"`, "zs/hostname: own.test", "",
+		`my.org/ttl: "5"`, `my.org/ttl: "5", ed/ttl: "5"`, "my.org/controller: other", "my.org/ingress: none",
 	} {
 		gw := withListenerSets(gateway(1, annotations, http("")))
 		gateways = append(gateways, gw, strings.Replace(gw, "192.0.2.1", "192.0.2.2", 1))
 		listenerSets = append(listenerSets, fmt.Sprintf(`ListenerSet set {annotations: {%s}, spec: {parentRef: {name: gw1}, listeners: [%s]}, status: {%s}}`,
 			annotations, http(""), acceptedStatus))
 		istioGateways = append(istioGateways, istioGateway("gw", "a.test", "annotations: {"+annotations+"}"))
+		services = append(services, `Service s {annotations: {`+annotations+`}, `+balanced+`}`)
 		pods = append(pods, `Pod p {annotations: {`+annotations+`}}`)
 	}
 	for _, spec := range []string{"select: {annotationPrefix: my.org/}", "backend: {nsx: {besideOperator: true}}"} {
@@ -68,9 +70,10 @@ func TestAnEditOfAnInputReachesTheZonesThatReadItTheirOwnWay(t *testing.T) {
 			}
 			inventory := inventoryOf(t, source.Options{ReadPods: true}, istioProxy, virtualService("hosts: [a.test], gateways: [gw]", ""),
 				route("HTTPRoute direct", "", "a.test", "{name: gw1}"), route("HTTPRoute indirect", "", "a.test", "{kind: ListenerSet, name: set}"),
+				`DNSName n {spec: {hostnames: [n.test], serviceRef: {name: s}}}`,
 				db("", "clusterIP: None"), slice("s", "", `{addresses: [10.0.0.1], targetRef: {kind: Pod, name: p}}`))
 			inventory.SetReadings([]*source.Reading{reading})
-			checkEveryEdit(t, inventory, gateways, listenerSets, istioGateways, pods)
+			checkEveryEdit(t, inventory, gateways, listenerSets, istioGateways, pods, services)
 		})
 	}
 }

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -106,7 +105,7 @@ func indexReadings(all []*Reading) readings {
 		if r.template != nil {
 			x.templated[r.domain] = true
 		}
-		if prefix := r.selection.AnnotationPrefix; prefix != "" {
+		if prefix := r.selection.AnnotationPrefix; prefix != "" && !slices.Contains(x.ownPrefixes, prefix) {
 			x.ownPrefixes = append(x.ownPrefixes, prefix)
 		}
 		if selector := r.selection.gatewayLabels; selector != nil {
@@ -116,28 +115,13 @@ func indexReadings(all []*Reading) readings {
 	return x
 }
 
-// tellApart reports whether some zone may see a difference between two versions of an input, where the plain reading sees none.
-func (x readings) tellApart(kind record.Kind, before, after Object) bool {
+// reselect reports whether some zone selects only one of two versions of an input.
+func (x readings) reselect(kind record.Kind, before, after Object) bool {
 	reselected := slices.ContainsFunc(x.gatewaySelectors, func(selector labels.Selector) bool {
 		return matches(selector, before.GetLabels()) != matches(selector, after.GetLabels())
 	})
-	return x.prefixesTellApart(before, after) || reselected && (kind == KindGateway || kind == KindIstioGateway) ||
+	return reselected && (kind == KindGateway || kind == KindIstioGateway) ||
 		x.besideOperator && kind == KindGateway && takenFromOperator(before) != takenFromOperator(after)
-}
-
-// prefixesTellApart is tellApart for the zones with a prefix of their own. Such a zone ignores ExternalDNS's
-// annotations, so it sees what the plain reading does not: a Gateway's addresses behind a target annotation, for one.
-func (x readings) prefixesTellApart(before, after Object) bool {
-	if len(x.ownPrefixes) == 0 {
-		return false
-	}
-	if gw, ok := before.(*gatewayObject); ok && !slices.Equal(gatewayAddresses(gw), gatewayAddresses(after.(*gatewayObject))) {
-		return true
-	}
-	was, is := before.GetAnnotations(), after.GetAnnotations()
-	return !maps.Equal(withOurPrefixes(was), withOurPrefixes(is)) || slices.ContainsFunc(changedKeys(was, is), func(key string) bool {
-		return slices.ContainsFunc(x.ownPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-	})
 }
 
 // around returns the readings of byDomain whose zones have one of the names.

@@ -44,6 +44,8 @@ const (
 var shapes = map[string]struct {
 	objects func(n int) []string
 	edits   []string
+	// zone is the spec of one that reads objects its own way, if there is one.
+	zone string
 }{
 	"names and targets on one Service": {objects: func(n int) []string {
 		return []string{`Service s {annotations: {zs/hostname: "` + list(n, "n#.test") + `", zs/target: "` + list(n, "@") + `"}, ` + balanced + `}`}
@@ -128,6 +130,17 @@ var shapes = map[string]struct {
 		},
 		edits: []string{slice("s", "", list(3, `{addresses: ["@"]}`)), `Service second {annotations: {example.net/deployed: today}, ` + balanced + `}`},
 	},
+	"followers in a zone with its own prefix": {
+		zone: "select: {annotationPrefix: my.org/}",
+		objects: func(n int) []string {
+			return slices.Concat(each(n, route("HTTPRoute r#", "", "n#.test", "{name: gw1}")), []string{gateway(1, "", http(""))},
+				each(n, `DNSName n# {spec: {hostnames: [n#.test], serviceRef: {name: s}}}`), []string{`Service s {` + balanced + `}`})
+		},
+		edits: []string{
+			gateway(1, `zs/ttl: "5", my.org/hostname: gw.test`, http("")),
+			`Service s {annotations: {zs/hostname: own.test, my.org/hostname: other.test}, ` + balanced + `}`,
+		},
+	},
 	"DNSNames of one Service": {
 		objects: func(n int) []string {
 			return append(each(n, `DNSName n# {spec: {hostnames: [n#.test], serviceRef: {name: s}}}`), `Service s {`+balanced+`}`)
@@ -152,6 +165,13 @@ func TestWorkFollowsTheSizeOfTheChange(t *testing.T) {
 					byKind[kind] = append(byKind[kind], obj)
 				}
 				inventory := inventoryOf(t, source.Options{ReadPods: true})
+				if shape.zone != "" {
+					reading, err := parseReading(t, shape.zone)
+					if err != nil {
+						t.Fatal(err)
+					}
+					inventory.SetReadings([]*source.Reading{reading})
+				}
 				all := []work{measure(inventory, func() {
 					for _, kind := range source.Kinds() {
 						inventory.List(kind.Name, byKind[kind.Name])

@@ -145,12 +145,16 @@ func (s selection) selectsGateway(gateway metav1.Object) bool {
 	return s.listsGateway(gateway.GetNamespace(), gateway.GetName()) && matches(s.gatewayLabels, gateway.GetLabels())
 }
 
-// annotationsOf returns an object's annotations as the builder's zone reads them. Those under the
-// zone's own prefix are respelled under ExternalDNS's, and take the place of the ones there.
+// annotationsOf returns an object's annotations as the builder's zone reads them.
 func (b *builder) annotationsOf(obj metav1.Object) annotations {
-	prefix := b.reading.selection.AnnotationPrefix
+	return annotations{respelledAnnotations(obj, b.reading.selection.AnnotationPrefix)}
+}
+
+// respelledAnnotations returns an object's annotations as a zone with a prefix of its own reads them, or with none.
+// Those under that prefix are respelled under ExternalDNS's, and take the place of the ones there.
+func respelledAnnotations(obj metav1.Object, prefix string) map[string]string {
 	if prefix == "" {
-		return annotations{obj.GetAnnotations()}
+		return obj.GetAnnotations()
 	}
 	respelled := map[string]string{}
 	for key, value := range obj.GetAnnotations() {
@@ -161,5 +165,14 @@ func (b *builder) annotationsOf(obj metav1.Object) annotations {
 			respelled[key] = value
 		}
 	}
-	return annotations{respelled}
+	return respelled
+}
+
+func withRespelledAnnotations(obj Object, prefix string) Object {
+	if prefix == "" {
+		return obj
+	}
+	copied := obj.DeepCopyObject().(Object)
+	copied.SetAnnotations(respelledAnnotations(obj, prefix))
+	return copied
 }

@@ -74,12 +74,19 @@ func (v *Inventory) compareAsInput(kind *Kind, it *item, next storedObject) (cha
 		return nil, false
 	}
 	before, after := it.unpack(kind), next.unpack(kind)
-	if decode.Fault(before) != decode.Fault(after) || v.readings.tellApart(kind.Name, before, after) ||
-		!reflect.DeepEqual(kind.asInput(&v.options, before), kind.asInput(&v.options, after)) {
+	if decode.Fault(before) != decode.Fault(after) || v.readings.reselect(kind.Name, before, after) {
 		return nil, false
 	}
-	if kind.changedParts != nil {
-		changedParts = kind.changedParts(before, after)
+	// A zone with a prefix of its own ignores ExternalDNS's annotations, so it can see what the
+	// plain reading does not: a Gateway's addresses behind a target annotation, for one.
+	for _, prefix := range append([]string{""}, v.readings.ownPrefixes...) {
+		was, is := withRespelledAnnotations(before, prefix), withRespelledAnnotations(after, prefix)
+		if !reflect.DeepEqual(kind.asInput(&v.options, was), kind.asInput(&v.options, is)) {
+			return nil, false
+		}
+		if kind.changedParts != nil {
+			changedParts = append(changedParts, kind.changedParts(was, is)...)
+		}
 	}
 	return changedParts, true
 }
