@@ -137,9 +137,12 @@ func (l *Ledger) admitTogether(c *claimant, bindings []*binding) {
 	unlistAllButLastName(refused)
 
 	for _, b := range eligible {
-		if view := b.zone().View; held[b.entry()] || !blocked[view] && !overQuota[view] {
+		switch view := b.zone().View; {
+		case held[b.entry()] || !blocked[view] && !overQuota[view]:
 			l.take(b)
-		} else if b.problem.None() {
+		case !blocked[view] && b.overQuotaAsAWhole(taking[b.zone()]):
+			b.problem = quotaExceeded(b)
+		case b.problem.None():
 			b.problem = withheld(b)
 		}
 	}

@@ -244,3 +244,13 @@ allow: [{namespaces: [a, b], subdomains: ["{namespace}.example.com", shop.exampl
 		t.Error("there is an answer before the zone has been read")
 	}
 }
+
+func TestAClaimThatIsNotToldWhichNamesFitStillGetsItsTurn(t *testing.T) {
+	w := newWorld(t, "{domain: example.com, allow: [{namespaces: [a], maxNames: 2}]}")
+	w.claim("a/holder", "web", ".1")
+	eachOf(maxWaitingTogether, func(object, label string, _ int) { w.claim(object, label+" www."+label+" api."+label, ".1") })
+	w.claim("a/pair", "one two", ".1")
+	w.hears("a/pair", "QuotaExceeded QuotaExceeded", "quota of 2")
+	w.remove("a/holder")
+	w.hears("a/pair", "Published Published")
+}

@@ -8,6 +8,10 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/policy"
 )
 
+// maxWaitingTogether is how many claims over one quota are told which of their new names would fit. That changes with
+// each name that the namespace takes or gives up. So further claims are told that none fits, which stays true.
+const maxWaitingTogether = 100
+
 // quota is one namespace's use of one zone.
 type quota struct {
 	used policy.Quota
@@ -15,7 +19,7 @@ type quota struct {
 	waiting map[policy.Quota]*waitList
 	// waitingTogether has those that were refused after other new names of their claim or transfer. The key is
 	// used at the time of the refusal: once that differs, other names find no room, and the verdicts change.
-	waitingTogether map[policy.Quota]sets.Set[*binding]
+	waitingTogether map[policy.Quota]map[*claimant]sets.Set[*binding]
 	// probes is nil until the namespace has asked for one.
 	probes *probeQuota
 }
@@ -23,7 +27,7 @@ type quota struct {
 func (z *zone) quota(namespace string) *quota {
 	q := z.quotas[namespace]
 	if q == nil {
-		q = &quota{waiting: map[policy.Quota]*waitList{}, waitingTogether: map[policy.Quota]sets.Set[*binding]{}}
+		q = &quota{waiting: map[policy.Quota]*waitList{}, waitingTogether: map[policy.Quota]map[*claimant]sets.Set[*binding]{}}
 		z.quotas[namespace] = q
 	}
 	return q
@@ -52,10 +56,35 @@ func withinQuota(b *binding, taking policy.Quota) bool {
 	}
 	b.stopWaiting()
 	q.wait(b, taking)
-	b.problem = claim.Problemf(v1alpha1.CauseQuotaExceeded,
+	b.problem = quotaExceeded(b)
+	return false
+}
+
+func quotaExceeded(b *binding) claim.Problem {
+	return claim.Problemf(v1alpha1.CauseQuotaExceeded,
 		"hostname %q is over the namespace's quota of %d names in DNS zone %s; give up another name, or ask for a higher maxNames",
 		b.entry().name, b.quota, b.zone().Domain)
-	return false
+}
+
+// overQuotaAsAWhole reports whether a binding is told of the quota though it would fit by itself, because its
+// claim's new names in the zone do not fit together, and waitingTogether has no room for the claim.
+func (b *binding) overQuotaAsAWhole(newNames policy.Quota) bool {
+	if !b.usesQuota() {
+		return false
+	}
+	q := b.zone().quota(b.namespace())
+	return q.used+newNames > b.quota && !q.mayWaitTogether(b.claimant)
+}
+
+func (q *quota) mayWaitTogether(c *claimant) bool {
+	claimants := 0
+	for _, refused := range q.waitingTogether {
+		if refused[c] != nil {
+			return true
+		}
+		claimants += len(refused)
+	}
+	return claimants < maxWaitingTogether
 }
 
 // charge counts a name against the quota of the namespace that has it, and against no other.
@@ -92,8 +121,10 @@ func (l *Ledger) retryChangedQuotas() {
 			if used == q.used {
 				continue
 			}
-			for b := range refused {
-				l.queueAdmission(b)
+			for _, bindings := range refused {
+				for b := range bindings {
+					l.queueAdmission(b)
+				}
 			}
 			delete(q.waitingTogether, used)
 		}
@@ -108,13 +139,28 @@ func (q *quota) wait(b *binding, taking policy.Quota) {
 		q.waiting[limit] = newWaitList()
 	}
 	q.waiting[limit].insert(b)
-	if taking == 0 {
+	if taking == 0 || !q.mayWaitTogether(b.claimant) {
 		return
 	}
 	if q.waitingTogether[q.used] == nil {
-		q.waitingTogether[q.used] = sets.New[*binding]()
+		q.waitingTogether[q.used] = map[*claimant]sets.Set[*binding]{}
 	}
-	q.waitingTogether[q.used].Insert(b)
+	refused := q.waitingTogether[q.used]
+	if refused[b.claimant] == nil {
+		refused[b.claimant] = sets.New[*binding]()
+	}
+	refused[b.claimant].Insert(b)
+}
+
+func (q *quota) stopWaitingTogether(b *binding) {
+	for used, refused := range q.waitingTogether {
+		if refused[b.claimant].Delete(b); len(refused[b.claimant]) == 0 {
+			delete(refused, b.claimant)
+		}
+		if len(refused) == 0 {
+			delete(q.waitingTogether, used)
+		}
+	}
 }
 
 // unlistAllButLastName takes an all-or-nothing claim's refused bindings off the lists in waiting, but for its

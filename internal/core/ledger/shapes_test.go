@@ -170,6 +170,19 @@ var shapes = map[string]shape{
 			w.hears("a/n5", "QuotaExceeded QuotaExceeded")
 		},
 	},
+	"claims of three names, of which some would fit the quota": {
+		func(w *world, n int) {
+			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], maxNames: 2}]}")
+			eachOf(maxWaitingTogether+n, func(object, label string, _ int) { w.edit(object, label+" www."+label+" api."+label, ".1") })
+		},
+		func(w *world, _ int) {
+			w.claim("a/new", "new", ".1")
+			w.hears("a/n0", "Withheld QuotaExceeded QuotaExceeded")
+			w.remove("a/new")
+			w.hears("a/n0", "Withheld Withheld QuotaExceeded")
+			w.hears("a/n150", "QuotaExceeded QuotaExceeded QuotaExceeded")
+		},
+	},
 	"claims over the quota of a transfer's recipient": {
 		func(w *world, n int) {
 			w.setZone("z", "{domain: example.com, allow: [{namespaces: [a], recordTypes: [A, TXT]}, {namespaces: [b], maxNames: 1}]}")

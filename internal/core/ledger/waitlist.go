@@ -45,10 +45,6 @@ func (b *binding) leaveWaitList() {
 func (b *binding) stopWaiting() {
 	b.leaveWaitList()
 	if q := b.zone().quotas[b.namespace()]; q != nil {
-		for used, together := range q.waitingTogether {
-			if together.Delete(b); len(together) == 0 {
-				delete(q.waitingTogether, used)
-			}
-		}
+		q.stopWaitingTogether(b)
 	}
 }
