@@ -425,3 +425,15 @@ func BenchmarkCrowdedName(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkUnderscoreNames has the time for the start or end of a transfer, when the holder's
+// namespace and the recipient both have as many underscore names of the base name as they may.
+func BenchmarkUnderscoreNames(b *testing.B) {
+	w := newWorld(b, open)
+	shapes["underscore names whose transfer waits"].fill(w, 10_000)
+	w.restart()
+	for i := 0; b.Loop(); i++ {
+		w.writes = w.writes[:0]
+		w.claim("a/web", "web", ".1", [][]option{nil, {transferTo("b")}}[i%2]...)
+	}
+}
