@@ -141,18 +141,14 @@ func (l *Ledger) setClaim(next claim.Claim, why reason) {
 	} else if c.Equal(next) {
 		return
 	}
-	if c.requestsUnknown() {
-		l.retryIncomplete()
-	}
+	l.retryAwaiting(c)
 	previous := c.Claim
 	c.Claim = next
 	l.bind(c, why, &previous)
 }
 
 func (l *Ledger) removeClaimant(c *claimant, why reason) {
-	if c.requestsUnknown() {
-		l.retryIncomplete()
-	}
+	l.retryAwaiting(c)
 	c.Requests, c.Refusal, c.Paused = nil, claim.Problem{}, false
 	l.bind(c, why, nil)
 	l.uncount(c)

@@ -52,8 +52,10 @@ type Ledger struct {
 	partlyBound sets.Set[*claimant]
 	// incomplete slots are reviewed again when a kind is synced or a zone is first read.
 	incomplete sets.Set[*slot]
-	paused     sets.Set[*claimant]
-	probes     map[Probe]*probeState
+	// awaiting has those of them that wait to learn what one object, their stored holder, asks for.
+	awaiting map[*claimant]sets.Set[*slot]
+	paused   sets.Set[*claimant]
+	probes   map[Probe]*probeState
 	// nameCounts has no class with a count of zero.
 	nameCounts map[Class]int
 	// addresses and references are empty unless a zone follows its targets or derives PTR records.
@@ -115,6 +117,7 @@ func New(addressHold time.Duration) *Ledger {
 		synced:      map[record.Kind]bool{},
 		partlyBound: sets.New[*claimant](),
 		incomplete:  sets.New[*slot](),
+		awaiting:    map[*claimant]sets.Set[*slot]{},
 		paused:      sets.New[*claimant](),
 		probes:      map[Probe]*probeState{},
 		nameCounts:  map[Class]int{},

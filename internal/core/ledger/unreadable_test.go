@@ -42,3 +42,22 @@ func TestAnUnreadableObjectKeepsItsRecords(t *testing.T) {
 		w.has()
 	}
 }
+
+func TestTheWorkForOneUnreadableObjectDoesNotGrowWithTheOthers(t *testing.T) {
+	checkFlat(t, func(n int) (*world, func()) {
+		w := newWorld(t, open)
+		eachOf(n, func(object, label string, _ int) { w.edit(object, label, ".1") })
+		w.restart()
+		eachOf(n, func(object, _ string, _ int) { w.spoil(object) })
+		w.restart()
+		return w, func() {
+			w.remove("a/n5")
+			w.claim("a/n6", "renamed", ".1")
+			for name, want := range map[string]int{"n5": 0, "n6": 0, "renamed": 1, "n7": 1} {
+				if got := w.stored["z"][nameOf(name)]; len(got) != want {
+					t.Errorf("%s has the sets %v, want %d", name, got, want)
+				}
+			}
+		}
+	})
+}

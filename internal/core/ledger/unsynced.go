@@ -3,6 +3,8 @@ package ledger
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -88,6 +90,7 @@ func (l *Ledger) trackIncomplete(s *slot) {
 	}
 	if s.search == searchWaiting || len(s.unaccounted) > 0 || !s.entry.zone.allSynced() && len(s.unwatched()) > 0 {
 		l.incomplete.Insert(s)
+		l.trackAwaiting(s)
 	} else {
 		l.incomplete.Delete(s)
 	}
@@ -95,8 +98,32 @@ func (l *Ledger) trackIncomplete(s *slot) {
 
 func (l *Ledger) retryIncomplete() {
 	for s := range l.incomplete {
+		l.steps++
 		l.markDirty(s.entry)
 	}
+}
+
+// trackAwaiting lists a slot under those of its stored holders, here or in another zone, whose requests are unknown.
+func (l *Ledger) trackAwaiting(s *slot) {
+	beforeMove, _ := l.setsBeforeMove(s.entry)
+	for _, set := range slices.Concat(s.ours(), beforeMove) {
+		if c := l.claimants[set.Owner.Holder]; c != nil && c.requestsUnknown() {
+			if l.awaiting[c] == nil {
+				l.awaiting[c] = sets.New[*slot]()
+			}
+			l.awaiting[c].Insert(s)
+		}
+	}
+}
+
+// retryAwaiting is called when an object's claim changes or goes. It leaves alone the slots that wait for other objects.
+func (l *Ledger) retryAwaiting(c *claimant) {
+	for s := range l.awaiting[c] {
+		if l.steps++; l.incomplete.Has(s) {
+			l.markDirty(s.entry)
+		}
+	}
+	delete(l.awaiting, c)
 }
 
 // waitReason returns what the search for a slot's holder must wait for, if anything.
@@ -144,11 +171,11 @@ func (s *slot) mayHaveUnknownSuccessor() bool {
 
 // storedTargets returns the slot's live sets with no owner, as a pool can take them.
 func (s *slot) storedTargets() []record.Set {
-	sets := filter(s.ours(), record.Set.Live)
-	for i := range sets {
-		sets[i].Owner, sets[i].Shares, sets[i].Settings = record.Owner{}, nil, sets[i].Settings.WithWeights("")
+	live := filter(s.ours(), record.Set.Live)
+	for i := range live {
+		live[i].Owner, live[i].Shares, live[i].Settings = record.Owner{}, nil, live[i].Settings.WithWeights("")
 	}
-	return sets
+	return live
 }
 
 // mayBeUnsyncedSharers returns the stored targets that are not a holder's own, as far as can be
