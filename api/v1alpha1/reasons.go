@@ -192,7 +192,7 @@ const (
 	CauseInvalidSetting Cause = "InvalidSetting"
 	// CauseTooManyNames means that the object lists more than 1,000 names.
 	CauseTooManyNames Cause = "TooManyNames"
-	// CauseTooLarge means that the object has too many targets, listeners or record sets to work out, or that its namespace has reached a limit.
+	// CauseTooLarge means that the object has too many targets, listeners or record sets to work out, or its namespace has reached a limit.
 	CauseTooLarge Cause = "TooLarge"
 	// CauseUnreadable means that the object, or one that it depends on, cannot be read. It keeps its records.
 	CauseUnreadable Cause = "Unreadable"

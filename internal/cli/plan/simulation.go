@@ -212,7 +212,7 @@ func (r *run) read(z zoneset.Zone) {
 // applyObjects makes the files' edits to objects, all in one step.
 func (r *run) applyObjects(inventory *source.Inventory, after *World) {
 	edited := map[record.Object]source.Update{}
-	for id := range r.Files.Objects {
+	for _, id := range slices.SortedFunc(maps.Keys(r.Files.Objects), record.Object.Compare) {
 		for _, u := range inventory.Set(id.Kind, after.Objects[id]) {
 			u.Explained = u.Explained || edited[u.Object].Explained
 			edited[u.Object], r.claims[u.Object] = u, u.Claim

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -63,22 +62,13 @@ type kindStore struct {
 
 type item struct {
 	storedObject
-	id record.Object
-	// created is in Unix seconds.
-	created       int64
+	id            record.Object
 	inputs        []record.Object
 	endpointNames *endpointNames
 	usage         usage
 	// awaits and changed are explained at [Entry].
 	awaits  record.Kind
 	changed bool
-}
-
-func byAge(a, b *item) int {
-	if a.created != b.created {
-		return cmp.Compare(a.created, b.created)
-	}
-	return a.id.Compare(b.id)
 }
 
 // Entry is an object in the inventory.
@@ -202,6 +192,7 @@ type Edit struct {
 func (e Edit) ID() record.Object { return identify(e.Kind, e.Object) }
 
 // Apply takes in edits of different objects. It computes each claim once, however many of them affect it.
+// It alone refuses an object for its namespace's limits.
 func (v *Inventory) Apply(edits ...Edit) []Update {
 	stale, redefined := staleClaims{}, false
 	for _, e := range edits {
@@ -218,7 +209,7 @@ func (v *Inventory) Apply(edits ...Edit) []Update {
 		redefined = redefined || e.Kind == KindDNSSource
 	}
 	v.addReaders(stale)
-	updates := v.refresh(stale.mark(true))
+	updates := v.refreshWithinLimits(stale.mark(true))
 	for i := range updates {
 		updates[i].Edited = true
 	}
@@ -317,7 +308,7 @@ func (v *Inventory) put(s *kindStore, obj Object, stale staleClaims) {
 	if s.source {
 		stale.add(it, it.object == nil || editedByOwner(it.object, next.object))
 	}
-	it.storedObject, it.created = next, obj.GetCreationTimestamp().Unix()
+	it.storedObject = next
 	if !sameInput {
 		v.touch(it, link)
 	}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -13,8 +14,8 @@ import (
 )
 
 // One change can bear on a whole group: a Gateway's on its routes, a transfer on a base name's underscore names.
-// So each namespace has limits on what it adds to such groups. Once it has reached one, an object that would add
-// more is refused and keeps its records, until there is room. No namespace uses up another's room.
+// So each namespace has limits on what it adds to such groups. Once it has reached one, an edit that would add
+// more is refused, and its object keeps its records until there is room. No namespace uses up another's room.
 
 // limit is one thing that a namespace's objects add up to.
 type limit uint8
@@ -23,7 +24,7 @@ const (
 	// followerLimit counts the objects whose claims have inputs, and are computed again when one of those changes.
 	followerLimit limit = iota
 	underscoreLimit
-	// nameLimit bounds every other group, and the memory that one namespace's claims take.
+	// nameLimit bounds every other group.
 	nameLimit
 )
 
@@ -57,22 +58,26 @@ func (u usage) after(c *claim.Claim) usage {
 	if u.followers = int32(min(len(c.Inputs), 1)); c.KeepsRecords {
 		return u // The ledger still has the names of its last claim.
 	}
-	u.names, u.underscore = int32(len(c.Requests)), nil
+	next := usage{names: int32(len(c.Requests)), followers: u.followers}
 	for i := range c.Requests {
-		if name := c.Requests[i].Name; strings.Contains(string(name), "_") {
-			u.addUnderscoreName(name)
+		if name := c.Requests[i].Name; strings.Contains(string(name), "_") && name.Base("") != name {
+			next.addUnderscoreNames(name.Base(""), 1)
 		}
 	}
-	return u
+	if c.Paused { // It also keeps the names that it no longer asks for.
+		next.names = max(next.names, u.names)
+		for base, names := range u.underscore {
+			next.addUnderscoreNames(base, max(0, names-next.underscore[base]))
+		}
+	}
+	return next
 }
 
-func (u *usage) addUnderscoreName(name record.Name) {
-	if base := name.Base(""); base != name {
-		if u.underscore == nil {
-			u.underscore = map[record.Name]int{}
-		}
-		u.underscore[base]++
+func (u *usage) addUnderscoreNames(base record.Name, names int) {
+	if u.underscore == nil {
+		u.underscore = map[record.Name]int{}
 	}
+	u.underscore[base] += names
 }
 
 // changeTo yields each counter that differs in the next usage, and by how much.
@@ -99,21 +104,23 @@ type limiter struct {
 	// waiting has no counter without a waiter.
 	waiting map[counter]*minheap.Heap[*waiter]
 	waiters map[*item]*waiter
-	// lowered are the counters that may have room for a waiter.
-	lowered []counter
+	// mayHaveRoom are the counters that have fallen while objects waited for them.
+	mayHaveRoom []counter
 }
 
+// waiter is an object that was refused.
 type waiter struct {
-	item *item
-	// created is the age that the item had, so that an object which is made anew cannot break the heap's order.
-	created int64
-	counter counter
+	item    *item
+	created time.Time
+	// explained says that the refused update was. An edit still explains what it deletes when it is taken in late.
+	explained bool
+	counter   counter
 	// index is the waiter's place in the counter's heap.
 	index int
 }
 
 func oldestFirst(a, b *waiter) int {
-	return cmp.Or(cmp.Compare(a.created, b.created), a.item.id.Compare(b.item.id))
+	return cmp.Or(a.created.Compare(b.created), a.item.id.Compare(b.item.id))
 }
 
 func newLimiter() limiter {
@@ -125,38 +132,48 @@ func newLimiter() limiter {
 	}
 }
 
-// admit counts an object's new claim and returns it, or else the refusal that takes its place. An object that adds
-// nothing always passes. The last one to be admitted can take a counter beyond its limit, by the object's own size.
-func (l *limiter) admit(it *item, c claim.Claim) claim.Claim {
-	next := it.usage.after(&c)
-	for counter, by := range it.usage.changeTo(next, it.id.Namespace) {
-		if by > 0 && l.full(counter) {
-			c = l.refuse(it, c, counter)
-			next = it.usage.after(&c)
-			break
-		}
-	}
+// admission counts an object's new claim towards its namespace's limits. It may put a refusal in the claim's place.
+type admission func(*item, *Update)
+
+// pass is the admission that refuses nothing.
+func (l *limiter) pass(it *item, u *Update) {
+	next := it.usage.after(&u.Claim)
 	for counter, by := range it.usage.changeTo(next, it.id.Namespace) {
 		if l.counts[counter] += by; l.counts[counter] == 0 {
 			delete(l.counts, counter)
 		}
 		if by < 0 && l.waiting[counter] != nil {
-			l.lowered = append(l.lowered, counter)
+			l.mayHaveRoom = append(l.mayHaveRoom, counter)
 		}
 	}
 	it.usage = next
-	return c
 }
 
-// refuse has an object wait for room in a counter. Unless it is a follower already, its inputs do not wake it meanwhile.
-func (l *limiter) refuse(it *item, c claim.Claim, full counter) claim.Claim {
-	l.wait(&waiter{item: it, created: it.created, counter: full})
-	refused := claim.Claim{Created: c.Created, KeepsRecords: true, Refusal: keptRecords(v1alpha1.CauseTooLarge,
-		"the namespace has reached its limit of %d %s; remove some, or use another namespace", l.max[full.limit], full)}
-	if it.endpointNames = nil; it.usage.followers > 0 {
-		refused.Inputs = c.Inputs
+// judge is the admission that refuses a claim which adds to a counter with no room for it. The last
+// one to pass can take a counter beyond its limit, by the object's own size.
+func (l *limiter) judge(it *item, u *Update) {
+	for counter, by := range it.usage.changeTo(it.usage.after(&u.Claim), it.id.Namespace) {
+		if by < 0 {
+			continue
+		}
+		w := &waiter{item: it, created: u.Created, explained: u.Explained, counter: counter}
+		if others := l.waiting[counter]; l.full(counter) || others != nil && oldestFirst(others.Peek(), w) < 0 {
+			u.Claim = l.refuse(w, u.Inputs)
+			break
+		}
 	}
-	return refused
+	l.pass(it, u)
+}
+
+// refuse has an object wait, and returns its claim for that time. Its inputs wake it meanwhile only if it has room as a follower.
+func (l *limiter) refuse(w *waiter, inputs []record.Object) claim.Claim {
+	l.wait(w)
+	it, full := w.item, w.counter
+	if it.endpointNames = nil; it.usage.followers == 0 && (full.limit == followerLimit || l.full(counter{namespace: full.namespace, limit: followerLimit})) {
+		inputs = nil
+	}
+	return claim.Claim{Created: w.created, Inputs: inputs, KeepsRecords: true, Refusal: keptRecords(v1alpha1.CauseTooLarge,
+		"the namespace has reached its limit of %d %s; remove some of those", l.max[full.limit], full)}
 }
 
 func (l *limiter) full(c counter) bool { return l.counts[c] >= l.max[c.limit] }
@@ -182,10 +199,10 @@ func (l *limiter) stopWaiting(it *item) {
 
 // nextWithRoom returns the oldest object that waits for a counter which has room now, or nil. It returns one
 // at a time, so that room for one object does not wake all who wait.
-func (l *limiter) nextWithRoom() *item {
-	for ; len(l.lowered) > 0; l.lowered = l.lowered[1:] {
-		if c := l.lowered[0]; !l.full(c) && l.waiting[c] != nil {
-			return l.waiting[c].Peek().item
+func (l *limiter) nextWithRoom() *waiter {
+	for ; len(l.mayHaveRoom) > 0; l.mayHaveRoom = l.mayHaveRoom[1:] {
+		if c := l.mayHaveRoom[0]; !l.full(c) && l.waiting[c] != nil {
+			return l.waiting[c].Peek()
 		}
 	}
 	return nil

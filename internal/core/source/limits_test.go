@@ -53,14 +53,16 @@ func TestANamespaceIsRefusedBeyondItsLimits(t *testing.T) {
 	for words, limit := range limited {
 		t.Run(words, func(t *testing.T) {
 			inventory, dnsName := inventoryOf(t, source.Options{}), numbered(t, limit.spec)
-			objects := []source.Object{dnsName("other", limit.room+2)}
-			for i := range limit.room + 2 {
+			var objects []source.Object
+			for i := range limit.room {
 				objects = append(objects, dnsName("shop", i))
 			}
-			updates := inventory.List(source.KindDNSName, objects)
+			inventory.List(source.KindDNSName, objects)
 			first, second := fmt.Sprint("n", limit.room), fmt.Sprint("n", limit.room+1)
-			if got := refusedIn(updates); !slices.Equal(got, []string{first, second}) {
-				t.Fatalf("%v are refused, want the two youngest of the namespace", got)
+			updates := slices.Concat(inventory.Set(source.KindDNSName, dnsName("shop", limit.room+1)),
+				inventory.Set(source.KindDNSName, dnsName("shop", limit.room)), inventory.Set(source.KindDNSName, dnsName("other", 0)))
+			if got := refusedIn(updates); !slices.Equal(got, []string{second, first}) {
+				t.Fatalf("%v are refused, want the two of the full namespace", got)
 			}
 			refusal := updates[slices.IndexFunc(updates, func(u source.Update) bool { return u.KeepsRecords })].Refusal
 			if refusal.Cause != v1alpha1.CauseTooLarge || !strings.Contains(refusal.Message, "its limit of "+words+";") {
@@ -73,11 +75,58 @@ func TestANamespaceIsRefusedBeyondItsLimits(t *testing.T) {
 				t.Errorf("a rename gives %d updates, and %v are refused", len(updates), refusedIn(updates))
 			}
 			updates = inventory.Remove(source.KindDNSName, dnsName("shop", 0), true)
-			if expect(t, "n0 explained, "+first+" unexplained", updates); refusedIn(updates) != nil {
+			if expect(t, "n0 explained, "+first+" explained", updates); refusedIn(updates) != nil {
 				t.Errorf("%s is still refused when there is room", first)
 			}
 		})
 	}
+}
+
+// full returns an inventory whose namespace has room for two names, and has them. Its third DNSName waits.
+func full(t *testing.T) (*source.Inventory, func(string, int) source.Object) {
+	inventory, dnsName := inventoryOf(t, source.Options{}), numbered(t, `hostnames: [$.test], records: [{type: TXT, values: [hi]}]`)
+	inventory.SetLimits(10, 10, 2)
+	inventory.Set(source.KindDNSName, dnsName("shop", 0))
+	inventory.Set(source.KindDNSName, dnsName("shop", 1))
+	expectRefused(t, "n2", inventory.Set(source.KindDNSName, dnsName("shop", 2)))
+	return inventory, dnsName
+}
+
+func expectRefused(t *testing.T, want string, updates []source.Update) {
+	t.Helper()
+	if got := strings.Join(refusedIn(updates), " "); got != want || len(updates) == 0 {
+		t.Errorf("of %d updates, %q are refused, want %q", len(updates), got, want)
+	}
+}
+
+func TestANewLedgerGetsEveryClaimThoughALimitIsExceeded(t *testing.T) {
+	inventory, dnsName := full(t)
+	expectRefused(t, "", inventory.Restate())
+	expectRefused(t, "", inventory.List(source.KindDNSName, []source.Object{dnsName("shop", 0), dnsName("shop", 1), dnsName("shop", 2), dnsName("shop", 3)}))
+	expectRefused(t, "n4", inventory.Set(source.KindDNSName, dnsName("shop", 4)))
+	expect(t, "n0 explained", inventory.Remove(source.KindDNSName, dnsName("shop", 0), true))
+}
+
+func TestRoomGoesToTheObjectThatWaitsAndNotToANewOne(t *testing.T) {
+	inventory, dnsName := full(t)
+	updates := inventory.Apply(source.Edit{Kind: source.KindDNSName, Object: dnsName("shop", 0), Removed: true}, source.Edit{Kind: source.KindDNSName, Object: dnsName("shop", 3)})
+	expect(t, "n0 explained, n2 explained, n3 explained", updates)
+	expectRefused(t, "n3", updates)
+}
+
+func TestAPausedObjectCountsWithTheNamesThatItKeeps(t *testing.T) {
+	inventory, _ := full(t)
+	expect(t, "n0 explained", inventory.Set(decode(t, `DNSName n0 {annotations: {zs/paused: "true", zs/skip: "true"}}`)))
+	expect(t, "n0 explained, n2 explained", inventory.Set(decode(t, `DNSName n0 {annotations: {zs/skip: "true"}}`)))
+}
+
+func TestARefusalEndsWhenTheRouteAsksForNothing(t *testing.T) {
+	inventory, _ := full(t)
+	inventory.Set(decode(t, gateway(1, "", http(""))))
+	expectRefused(t, "r", inventory.Set(decode(t, route("HTTPRoute r", "", "a.test", "{name: gw1}"))))
+	updates := inventory.Set(decode(t, gateway(1, `zs/skip: "true"`, http(""))))
+	expect(t, "gw1 explained, r unexplained", updates)
+	expectRefused(t, "", updates)
 }
 
 func TestWorkFollowsTheChangeBeyondALimit(t *testing.T) {

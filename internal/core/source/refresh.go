@@ -8,25 +8,34 @@ import (
 	"github.com/zonesmith/zonesmith/internal/core/record"
 )
 
-// refresh computes the stale claims, and then those that their namespace's limits have room for.
-func (v *Inventory) refresh(stale staleClaims) []Update {
+// refresh computes the stale claims, and lets each pass its namespace's limits. It is for a start, a list or a change
+// to the zones. The objects may then have records that the ledger knows nothing of, and a refusal could lose those.
+func (v *Inventory) refresh(stale staleClaims) []Update { return v.refreshBy(v.limiter.pass, stale) }
+
+func (v *Inventory) refreshWithinLimits(stale staleClaims) []Update {
+	return v.refreshBy(v.limiter.judge, stale)
+}
+
+// refreshBy computes the stale claims, and then those of the refused objects that there is room for.
+func (v *Inventory) refreshBy(admit admission, stale staleClaims) []Update {
 	updates := make([]Update, 0, len(stale))
-	// The oldest objects have first call on the limits, so a restart admits much the same ones as before.
-	for _, it := range slices.SortedFunc(maps.Keys(stale), byAge) {
-		updates = append(updates, v.recompute(it, stale[it]))
+	for _, it := range slices.SortedFunc(maps.Keys(stale), func(a, b *item) int { return a.id.Compare(b.id) }) {
+		updates = append(updates, v.recompute(it, stale[it], admit))
 	}
 	retried := map[record.Object]Update{}
-	for it := v.limiter.nextWithRoom(); it != nil; it = v.limiter.nextWithRoom() {
-		retried[it.id] = v.recompute(it, stale[it])
+	for w := v.limiter.nextWithRoom(); w != nil; w = v.limiter.nextWithRoom() {
+		retried[w.item.id] = v.recompute(w.item, w.explained, v.limiter.judge)
 	}
-	updates = slices.DeleteFunc(updates, func(u Update) bool { _, again := retried[u.Object]; return again })
-	updates = slices.AppendSeq(updates, maps.Values(retried))
-	slices.SortFunc(updates, func(a, b Update) int { return a.Object.Compare(b.Object) })
+	if len(retried) > 0 {
+		updates = slices.DeleteFunc(updates, func(u Update) bool { _, again := retried[u.Object]; return again })
+		updates = slices.AppendSeq(updates, maps.Values(retried))
+		slices.SortFunc(updates, func(a, b Update) int { return a.Object.Compare(b.Object) })
+	}
 	return updates
 }
 
 // recompute returns an object's update, and notes what its claim has read and what it waits for.
-func (v *Inventory) recompute(it *item, explained bool) Update {
+func (v *Inventory) recompute(it *item, explained bool, admit admission) Update {
 	v.steps++
 	s := v.stores[it.id.Kind]
 	for _, input := range it.inputs {
@@ -46,7 +55,7 @@ func (v *Inventory) recompute(it *item, explained bool) Update {
 		}
 	}
 	if it.awaits == "" {
-		u.Claim = v.limiter.admit(it, u.Claim)
+		admit(it, &u)
 	}
 	if it.inputs = u.Inputs; it.awaits != "" {
 		v.stores[it.awaits].awaitedBy.Insert(it)

@@ -23,7 +23,7 @@ type packable interface {
 	Unmarshal([]byte) error
 }
 
-// packedObject is an object that was packed while its list was arriving. Only its name and age can be read.
+// packedObject is an object that was packed while its list was arriving. Only its name can be read.
 type packedObject struct {
 	metav1.PartialObjectMetadata
 	packed string
@@ -37,7 +37,7 @@ func (k Kind) Pack(obj Object) Object {
 		return s.object
 	}
 	p := &packedObject{packed: s.packed}
-	p.Namespace, p.Name, p.CreationTimestamp = obj.GetNamespace(), obj.GetName(), obj.GetCreationTimestamp()
+	p.Namespace, p.Name = obj.GetNamespace(), obj.GetName()
 	return p
 }
 
