@@ -196,7 +196,7 @@ func (p *binder) bindSlots(z *zone, index int, r *claim.Request, parent *binding
 
 	admitted = p.c.Refusal.None()
 	for _, g := range groups {
-		if !p.c.Refusal.None() && !p.holds(z.entries[r.Name], g) {
+		if !p.c.Refusal.None() && !p.mayHold(z, r.Name, g) {
 			continue
 		}
 		part := r
@@ -268,7 +268,19 @@ func (p *binder) mayHavePooled(e *entry) []record.Set {
 	})
 }
 
-func (p *binder) holds(e *entry, g group) bool { return slices.ContainsFunc(p.heldSets(e), g.contains) }
+// mayHold reports whether a claim that is refused as a whole has a slot, here or in the zone that the name has
+// come from. One that keeps its records may also turn out to share a pool whose members are not known yet.
+func (p *binder) mayHold(z *zone, name record.Name, g group) bool {
+	e := z.entries[name]
+	if slices.ContainsFunc(p.heldSets(e), g.contains) || p.formerHolding(slotKey{z.View, name, g}) != nil {
+		return true
+	}
+	if e == nil || !p.c.KeepsRecords {
+		return false
+	}
+	s := e.findSlot(g)
+	return p.old[s] != nil && (!z.read || s.searching() && s.live())
+}
 
 func (p *binder) bindSlot(s *slot, index int, r *claim.Request, parent *binding, quota policy.Quota) {
 	key := slotKey{s.entry.zone.View, r.Name, s.group}

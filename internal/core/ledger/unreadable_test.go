@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
@@ -59,5 +60,33 @@ func TestTheWorkForOneUnreadableObjectDoesNotGrowWithTheOthers(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+func TestTheRecordsOfAnUnreadableObjectMoveBetweenZones(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/web", "web.int", ".1")
+	w.spoil("a/web")
+	w.zone("child", strings.Replace(open, "example.com", "int.example.com", 1))
+	if got := w.stored["child"][nameOf("web.int")]; len(got) != 1 {
+		t.Errorf("the new child zone has %v", got)
+	}
+	delete(w.stored["z"], nameOf("web.int"))
+	w.read("z")
+	w.removeZone("child")
+	w.has("web.int .1 a/web")
+}
+
+func TestAnObjectThatIsRefusedBeforeTheZoneIsReadStaysInItsPool(t *testing.T) {
+	w := newWorld(t, open)
+	w.claim("a/holder", "web", ".1", shared)
+	w.claim("a/member", "web", ".2", shared)
+	w.edit("a/member", "web new", ".2", shared)
+	w.costs(0, func() {
+		w.boot()
+		w.l.Synced("Service")
+		w.spoil("a/member")
+		w.read("z")
+		w.publish()
 	})
 }
