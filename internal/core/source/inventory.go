@@ -192,7 +192,6 @@ type Edit struct {
 func (e Edit) ID() record.Object { return identify(e.Kind, e.Object) }
 
 // Apply takes in edits of different objects. It computes each claim once, however many of them affect it.
-// It alone refuses an object for its namespace's limits.
 func (v *Inventory) Apply(edits ...Edit) []Update {
 	stale, redefined := staleClaims{}, false
 	for _, e := range edits {

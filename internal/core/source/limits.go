@@ -1,11 +1,9 @@
 package source
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
@@ -51,21 +49,24 @@ type usage struct {
 	names, followers int32
 	// underscore counts names by their base name.
 	underscore map[record.Name]int
+	// unknown says that the object could not be read when it was listed. It may have records, so its first claim passes.
+	unknown bool
 }
 
 // after returns the usage once the object has made a claim.
 func (u usage) after(c *claim.Claim) usage {
-	if u.followers = int32(min(len(c.Inputs), 1)); c.KeepsRecords {
-		return u // The ledger still has the names of its last claim.
+	next := usage{names: int32(len(c.Requests)), followers: int32(min(len(c.Inputs), 1))}
+	if c.KeepsRecords { // Its last claim stays in force.
+		u.followers = max(u.followers, next.followers)
+		return u
 	}
-	next := usage{names: int32(len(c.Requests)), followers: u.followers}
 	for i := range c.Requests {
 		if name := c.Requests[i].Name; strings.Contains(string(name), "_") && name.Base("") != name {
 			next.addUnderscoreNames(name.Base(""), 1)
 		}
 	}
 	if c.Paused { // It also keeps the names that it no longer asks for.
-		next.names = max(next.names, u.names)
+		next.names, next.followers = max(next.names, u.names), max(next.followers, u.followers)
 		for base, names := range u.underscore {
 			next.addUnderscoreNames(base, max(0, names-next.underscore[base]))
 		}
@@ -108,21 +109,6 @@ type limiter struct {
 	mayHaveRoom []counter
 }
 
-// waiter is an object that was refused.
-type waiter struct {
-	item    *item
-	created time.Time
-	// explained says that the refused update was. An edit still explains what it deletes when it is taken in late.
-	explained bool
-	counter   counter
-	// index is the waiter's place in the counter's heap.
-	index int
-}
-
-func oldestFirst(a, b *waiter) int {
-	return cmp.Or(a.created.Compare(b.created), a.item.id.Compare(b.item.id))
-}
-
 func newLimiter() limiter {
 	return limiter{
 		max:     map[limit]int{followerLimit: 20_000, underscoreLimit: 10_000, nameLimit: 250_000},
@@ -137,7 +123,12 @@ type admission func(*item, *Update)
 
 // pass is the admission that refuses nothing.
 func (l *limiter) pass(it *item, u *Update) {
-	next := it.usage.after(&u.Claim)
+	l.count(it, &u.Claim)
+	it.usage.unknown = u.KeepsRecords && it.usage.names == 0
+}
+
+func (l *limiter) count(it *item, c *claim.Claim) {
+	next := it.usage.after(c)
 	for counter, by := range it.usage.changeTo(next, it.id.Namespace) {
 		if l.counts[counter] += by; l.counts[counter] == 0 {
 			delete(l.counts, counter)
@@ -153,16 +144,17 @@ func (l *limiter) pass(it *item, u *Update) {
 // one to pass can take a counter beyond its limit, by the object's own size.
 func (l *limiter) judge(it *item, u *Update) {
 	for counter, by := range it.usage.changeTo(it.usage.after(&u.Claim), it.id.Namespace) {
-		if by < 0 {
-			continue
-		}
-		w := &waiter{item: it, created: u.Created, explained: u.Explained, counter: counter}
-		if others := l.waiting[counter]; l.full(counter) || others != nil && oldestFirst(others.Peek(), w) < 0 {
-			u.Claim = l.refuse(w, u.Inputs)
+		if by > 0 && !it.usage.unknown && !l.hasRoom(counter, &waiter{item: it, created: u.Created}) {
+			u.Claim = l.refuse(newWaiter(it, u, counter), u.Inputs)
 			break
 		}
 	}
-	l.pass(it, u)
+	l.count(it, &u.Claim)
+}
+
+// hasRoom reports whether a counter is below its limit, and no older object waits for it.
+func (l *limiter) hasRoom(c counter, w *waiter) bool {
+	return !l.full(c) && (l.waiting[c] == nil || oldestFirst(w, l.waiting[c].Peek()) < 0)
 }
 
 // refuse has an object wait, and returns its claim for that time. Its inputs wake it meanwhile only if it has room as a follower.
@@ -177,33 +169,3 @@ func (l *limiter) refuse(w *waiter, inputs []record.Object) claim.Claim {
 }
 
 func (l *limiter) full(c counter) bool { return l.counts[c] >= l.max[c.limit] }
-
-func (l *limiter) wait(w *waiter) {
-	if l.waiting[w.counter] == nil {
-		l.waiting[w.counter] = &minheap.Heap[*waiter]{Compare: oldestFirst, Placed: func(w *waiter, index int) { w.index = index }}
-	}
-	l.waiting[w.counter].Push(w)
-	l.waiters[w.item] = w
-}
-
-func (l *limiter) stopWaiting(it *item) {
-	w := l.waiters[it]
-	if w == nil {
-		return
-	}
-	delete(l.waiters, it)
-	if l.waiting[w.counter].Remove(w.index); l.waiting[w.counter].Len() == 0 {
-		delete(l.waiting, w.counter)
-	}
-}
-
-// nextWithRoom returns the oldest object that waits for a counter which has room now, or nil. It returns one
-// at a time, so that room for one object does not wake all who wait.
-func (l *limiter) nextWithRoom() *waiter {
-	for ; len(l.mayHaveRoom) > 0; l.mayHaveRoom = l.mayHaveRoom[1:] {
-		if c := l.mayHaveRoom[0]; !l.full(c) && l.waiting[c] != nil {
-			return l.waiting[c].Peek()
-		}
-	}
-	return nil
-}

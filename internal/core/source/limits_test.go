@@ -2,6 +2,7 @@ package source_test
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -129,6 +130,56 @@ func TestARefusalEndsWhenTheRouteAsksForNothing(t *testing.T) {
 	expectRefused(t, "", updates)
 }
 
+func TestALateUpdateIsExplainedIfEveryChangeToItsNamesWas(t *testing.T) {
+	gw := func(annotations, listeners string) string { return gateway(1, annotations, listeners) }
+	two := http("hostname: a.test") + ", {name: more, port: 443, protocol: HTTPS, hostname: b.test}"
+	for _, test := range []struct {
+		rule  string
+		edits []string
+		want  string
+	}{
+		{"the owner's edit, and then a new address", []string{route("HTTPRoute r", "zs/hostname: more.test", "", "{name: gw1}"), gw("zs/target: 192.0.2.9", http(`hostname: "*.test"`))}, "explained"},
+		{"the owner's edit, and then new listeners", []string{route("HTTPRoute r", "zs/hostname: more.test", "", "{name: gw1}"), gw("", two)}, "unexplained"},
+		{"new listeners, and then the owner's edit", []string{gw("", two), route("HTTPRoute r", `zs/ttl: "5"`, "", "{name: gw1}")}, "unexplained"},
+	} {
+		t.Run(test.rule, func(t *testing.T) {
+			const other = `DNSName n {spec: {hostnames: [n.test], records: [{type: TXT, values: [hi]}]}}`
+			inventory := inventoryOf(t, source.Options{}, gw("", http(`hostname: "*.test"`)), route("HTTPRoute r", "", "", "{name: gw1}"), other)
+			inventory.SetLimits(10, 10, 2)
+			for _, edit := range test.edits {
+				expectRefused(t, "r", inventory.Set(decode(t, edit)))
+			}
+			kind, obj := decode(t, other)
+			expect(t, "n explained, r "+test.want, inventory.Remove(kind, obj, true))
+		})
+	}
+}
+
+func TestAMendedObjectGetsItsPlaceBack(t *testing.T) {
+	const spec = `hostnames: [$.test], serviceRef: {name: s}`
+	dnsName, unreadable := numbered(t, spec), numbered(t, "hostnames: 5")
+	for name, listed := range map[string]source.Object{"spoilt later": dnsName("shop", 0), "spoilt before the start": unreadable("shop", 0)} {
+		t.Run(name, func(t *testing.T) {
+			inventory := inventoryOf(t, source.Options{})
+			inventory.SetLimits(1, 10, 10)
+			inventory.List(source.KindDNSName, []source.Object{listed, dnsName("shop", 1)})
+			inventory.Set(source.KindDNSName, unreadable("shop", 0))
+			expectRefused(t, "", inventory.Set(source.KindDNSName, dnsName("shop", 0)))
+		})
+	}
+}
+
+func TestALookupLetsNoObjectPastALimit(t *testing.T) {
+	inventory, _ := full(t)
+	reading, err := parseReading(t, "targets: {resolveHostnames: true}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	inventory.SetReadings([]*source.Reading{reading})
+	expectRefused(t, "s", inventory.Set(decode(t, `Service s {annotations: {zs/hostname: s.test}, spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [{hostname: lb.example.net}]}}}`)))
+	expectRefused(t, "s", inventory.SetAddresses("lb.example.net", []netip.Addr{netip.MustParseAddr("192.0.2.1")}))
+}
+
 func TestWorkFollowsTheChangeBeyondALimit(t *testing.T) {
 	steps := func(n int) int {
 		inventory, dnsName := inventoryOf(t, source.Options{}), numbered(t, `hostnames: [$.test], serviceRef: {name: s}`)
@@ -158,7 +209,7 @@ func TestOnlyAFullNamespaceIsRefused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		inventory := inventoryOf(t, source.Options{})
 		inventory.SetLimits(followers, underscoreNames, names)
-		latest, requests := map[record.Object]claim.Claim{}, map[record.Object][]claim.Request{}
+		latest, requests, follows := map[record.Object]claim.Claim{}, map[record.Object][]claim.Request{}, map[record.Object]int{}
 		for range 20 {
 			var edits []source.Edit
 			for _, i := range rapid.SliceOfNDistinct(rapid.IntRange(0, 5), 1, 3, rapid.ID).Draw(t, "objects") {
@@ -171,13 +222,14 @@ func TestOnlyAFullNamespaceIsRefused(t *testing.T) {
 					t.Fatalf("%s has two updates", u.Object)
 				}
 				if latest[u.Object] = u.Claim; !u.KeepsRecords {
-					requests[u.Object] = u.Requests
+					requests[u.Object], follows[u.Object] = u.Requests, 0
 				}
+				follows[u.Object] = max(follows[u.Object], min(1, len(u.Inputs)))
 			}
 
 			room := map[string]int{"objects whose": followers, "names of web.test": underscoreNames, "names of db.test": underscoreNames, "5 names": names}
-			for id, c := range latest {
-				room["objects whose"] -= min(1, len(c.Inputs))
+			for id := range latest {
+				room["objects whose"] -= follows[id]
 				for _, r := range requests[id] {
 					if room["5 names"]--; r.Name.Base("test") != r.Name {
 						room["names of "+string(r.Name.Base("test"))]--

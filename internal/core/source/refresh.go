@@ -12,6 +12,7 @@ import (
 // to the zones. The objects may then have records that the ledger knows nothing of, and a refusal could lose those.
 func (v *Inventory) refresh(stale staleClaims) []Update { return v.refreshBy(v.limiter.pass, stale) }
 
+// refreshWithinLimits is for a watched edit or a lookup.
 func (v *Inventory) refreshWithinLimits(stale staleClaims) []Update {
 	return v.refreshBy(v.limiter.judge, stale)
 }
@@ -24,7 +25,7 @@ func (v *Inventory) refreshBy(admit admission, stale staleClaims) []Update {
 	}
 	retried := map[record.Object]Update{}
 	for w := v.limiter.nextWithRoom(); w != nil; w = v.limiter.nextWithRoom() {
-		retried[w.item.id] = v.recompute(w.item, w.explained, v.limiter.judge)
+		retried[w.item.id] = v.recompute(w.item, false, v.limiter.judge)
 	}
 	if len(retried) > 0 {
 		updates = slices.DeleteFunc(updates, func(u Update) bool { _, again := retried[u.Object]; return again })
@@ -45,13 +46,16 @@ func (v *Inventory) recompute(it *item, explained bool, admit admission) Update 
 		v.stores[it.awaits].awaitedBy.Delete(it)
 		s.waiting--
 	}
-	v.limiter.stopWaiting(it)
+	waited := v.limiter.stopWaiting(it)
 
 	u := Update{Explained: explained}
 	if it.awaits = ""; !it.none() {
 		obj := it.unpack(&s.Kind)
 		if u.Claim, it.awaits = v.compute(&s.Kind, it, obj); v.needsAddresses(u.PTR) {
 			u.Assigned = assignedAddresses(obj)
+		}
+		if waited != nil {
+			u.Explained = waited.explains(&u)
 		}
 	}
 	if it.awaits == "" {

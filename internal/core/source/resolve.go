@@ -84,5 +84,5 @@ func (v *Inventory) SetAddresses(host record.Name, found []netip.Addr) []Update 
 	for reader := range v.readers[record.Object{Kind: kindHostname, Name: string(host)}] {
 		stale.add(reader, false)
 	}
-	return v.refresh(stale)
+	return v.refreshWithinLimits(stale)
 }
