@@ -52,7 +52,7 @@ type Ledger struct {
 	partlyBound sets.Set[*claimant]
 	// incomplete slots are reviewed again when a kind is synced or a zone is first read.
 	incomplete sets.Set[*slot]
-	// awaiting has those of them that wait to learn what one object, their stored holder, asks for.
+	// awaiting lists incomplete slots under their stored holder, if the ledger does not know what that object asks for.
 	awaiting map[*claimant]sets.Set[*slot]
 	paused   sets.Set[*claimant]
 	probes   map[Probe]*probeState
@@ -117,7 +117,6 @@ func New(addressHold time.Duration) *Ledger {
 		synced:      map[record.Kind]bool{},
 		partlyBound: sets.New[*claimant](),
 		incomplete:  sets.New[*slot](),
-		awaiting:    map[*claimant]sets.Set[*slot]{},
 		paused:      sets.New[*claimant](),
 		probes:      map[Probe]*probeState{},
 		nameCounts:  map[Class]int{},

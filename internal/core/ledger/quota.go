@@ -142,21 +142,14 @@ func (q *quota) wait(b *binding, taking policy.Quota) {
 	if taking == 0 || !q.mayWaitTogether(b.claimant) {
 		return
 	}
-	if q.waitingTogether[q.used] == nil {
-		q.waitingTogether[q.used] = map[*claimant]sets.Set[*binding]{}
-	}
 	refused := q.waitingTogether[q.used]
-	if refused[b.claimant] == nil {
-		refused[b.claimant] = sets.New[*binding]()
-	}
-	refused[b.claimant].Insert(b)
+	link(&refused, b.claimant, b, true)
+	q.waitingTogether[q.used] = refused
 }
 
 func (q *quota) stopWaitingTogether(b *binding) {
 	for used, refused := range q.waitingTogether {
-		if refused[b.claimant].Delete(b); len(refused[b.claimant]) == 0 {
-			delete(refused, b.claimant)
-		}
+		link(&refused, b.claimant, b, false)
 		if len(refused) == 0 {
 			delete(q.waitingTogether, used)
 		}

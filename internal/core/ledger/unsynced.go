@@ -3,8 +3,6 @@ package ledger
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/zonesmith/zonesmith/api/v1alpha1"
 	"github.com/zonesmith/zonesmith/internal/core/claim"
 	"github.com/zonesmith/zonesmith/internal/core/record"
@@ -108,18 +106,16 @@ func (l *Ledger) trackAwaiting(s *slot) {
 	beforeMove, _ := l.setsBeforeMove(s.entry)
 	for _, set := range slices.Concat(s.ours(), beforeMove) {
 		if c := l.claimants[set.Owner.Holder]; c != nil && c.requestsUnknown() {
-			if l.awaiting[c] == nil {
-				l.awaiting[c] = sets.New[*slot]()
-			}
-			l.awaiting[c].Insert(s)
+			link(&l.awaiting, c, s, true)
 		}
 	}
 }
 
-// retryAwaiting is called when an object's claim changes or goes. It leaves alone the slots that wait for other objects.
+// retryAwaiting has the slots reviewed that wait for one object, whose claim has changed or gone.
 func (l *Ledger) retryAwaiting(c *claimant) {
 	for s := range l.awaiting[c] {
-		if l.steps++; l.incomplete.Has(s) {
+		l.steps++
+		if l.incomplete.Has(s) {
 			l.markDirty(s.entry)
 		}
 	}

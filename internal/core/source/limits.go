@@ -26,7 +26,7 @@ const (
 	nameLimit
 )
 
-// counter is one namespace's count towards a limit. That of underscore names has one for each base name.
+// counter is one namespace's count towards a limit. Underscore names have a counter for each base name.
 type counter struct {
 	namespace string
 	limit     limit
@@ -49,7 +49,7 @@ type usage struct {
 	names, followers int32
 	// underscore counts names by their base name.
 	underscore map[record.Name]int
-	// unknown says that the object could not be read when it was listed. It may have records, so its first claim passes.
+	// unknown says that the object could not be read when it was listed. It may have records, so the limiter lets its first readable claim pass.
 	unknown bool
 }
 
@@ -61,8 +61,12 @@ func (u usage) after(c *claim.Claim) usage {
 		return u
 	}
 	for i := range c.Requests {
-		if name := c.Requests[i].Name; strings.Contains(string(name), "_") && name.Base("") != name {
-			next.addUnderscoreNames(name.Base(""), 1)
+		name := c.Requests[i].Name
+		if !strings.Contains(string(name), "_") {
+			continue
+		}
+		if base := name.Base(""); base != name {
+			next.addUnderscoreNames(base, 1)
 		}
 	}
 	if c.Paused { // It also keeps the names that it no longer asks for.
@@ -123,12 +127,11 @@ type admission func(*item, *Update)
 
 // pass is the admission that refuses nothing.
 func (l *limiter) pass(it *item, u *Update) {
-	l.count(it, &u.Claim)
+	l.setUsage(it, it.usage.after(&u.Claim))
 	it.usage.unknown = u.KeepsRecords && it.usage.names == 0
 }
 
-func (l *limiter) count(it *item, c *claim.Claim) {
-	next := it.usage.after(c)
+func (l *limiter) setUsage(it *item, next usage) {
 	for counter, by := range it.usage.changeTo(next, it.id.Namespace) {
 		if l.counts[counter] += by; l.counts[counter] == 0 {
 			delete(l.counts, counter)
@@ -141,15 +144,17 @@ func (l *limiter) count(it *item, c *claim.Claim) {
 }
 
 // judge is the admission that refuses a claim which adds to a counter with no room for it. The last
-// one to pass can take a counter beyond its limit, by the object's own size.
+// claim to pass can take a counter beyond its limit, by the object's own size.
 func (l *limiter) judge(it *item, u *Update) {
-	for counter, by := range it.usage.changeTo(it.usage.after(&u.Claim), it.id.Namespace) {
+	next := it.usage.after(&u.Claim)
+	for counter, by := range it.usage.changeTo(next, it.id.Namespace) {
 		if by > 0 && !it.usage.unknown && !l.hasRoom(counter, &waiter{item: it, created: u.Created}) {
 			u.Claim = l.refuse(newWaiter(it, u, counter), u.Inputs)
+			next = it.usage.after(&u.Claim)
 			break
 		}
 	}
-	l.count(it, &u.Claim)
+	l.setUsage(it, next)
 }
 
 // hasRoom reports whether a counter is below its limit, and no older object waits for it.
@@ -157,11 +162,13 @@ func (l *limiter) hasRoom(c counter, w *waiter) bool {
 	return !l.full(c) && (l.waiting[c] == nil || oldestFirst(w, l.waiting[c].Peek()) < 0)
 }
 
-// refuse has an object wait, and returns its claim for that time. Its inputs wake it meanwhile only if it has room as a follower.
+// refuse has an object wait, and returns the claim that stands for it meanwhile. That claim keeps the object's
+// inputs only if the object counts as a follower already, or its namespace has room for another.
 func (l *limiter) refuse(w *waiter, inputs []record.Object) claim.Claim {
 	l.wait(w)
 	it, full := w.item, w.counter
-	if it.endpointNames = nil; it.usage.followers == 0 && (full.limit == followerLimit || l.full(counter{namespace: full.namespace, limit: followerLimit})) {
+	it.endpointNames = nil // A refused Service publishes no new endpoints, so its cache would only take memory.
+	if it.usage.followers == 0 && (full.limit == followerLimit || l.full(counter{namespace: full.namespace, limit: followerLimit})) {
 		inputs = nil
 	}
 	return claim.Claim{Created: w.created, Inputs: inputs, KeepsRecords: true, Refusal: keptRecords(v1alpha1.CauseTooLarge,

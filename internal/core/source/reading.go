@@ -115,8 +115,8 @@ func indexReadings(all []*Reading) readings {
 	return x
 }
 
-// reselect reports whether some zone selects only one of two versions of an input.
-func (x readings) reselect(kind record.Kind, before, after Object) bool {
+// selectOnlyOne reports whether some zone selects only one of two versions of an input.
+func (x readings) selectOnlyOne(kind record.Kind, before, after Object) bool {
 	reselected := slices.ContainsFunc(x.gatewaySelectors, func(selector labels.Selector) bool {
 		return matches(selector, before.GetLabels()) != matches(selector, after.GetLabels())
 	})

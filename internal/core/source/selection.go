@@ -150,7 +150,7 @@ func (b *builder) annotationsOf(obj metav1.Object) annotations {
 	return annotations{respelledAnnotations(obj, b.reading.selection.AnnotationPrefix)}
 }
 
-// respelledAnnotations returns an object's annotations as a zone with a prefix of its own reads them, or with none.
+// respelledAnnotations returns an object's annotations as a zone reads them. The prefix is the zone's own, or empty.
 // Those under that prefix are respelled under ExternalDNS's, and take the place of the ones there.
 func respelledAnnotations(obj metav1.Object, prefix string) map[string]string {
 	if prefix == "" {

@@ -74,7 +74,7 @@ func (v *Inventory) compareAsInput(kind *Kind, it *item, next storedObject) (cha
 		return nil, false
 	}
 	before, after := it.unpack(kind), next.unpack(kind)
-	if decode.Fault(before) != decode.Fault(after) || v.readings.reselect(kind.Name, before, after) {
+	if decode.Fault(before) != decode.Fault(after) || v.readings.selectOnlyOne(kind.Name, before, after) {
 		return nil, false
 	}
 	// A zone with a prefix of its own ignores ExternalDNS's annotations, so it can see what the

@@ -14,7 +14,7 @@ type waiter struct {
 	item    *item
 	created time.Time
 	counter counter
-	// explained is that of the refused update, and asked is a hash of the names and types that it asked for.
+	// explained says whether the refused update was explained. asked is a hash of the names and types in that update.
 	explained bool
 	seed      maphash.Seed
 	asked     uint64
